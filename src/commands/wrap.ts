@@ -1,0 +1,1 @@
+export function wrap(_args: readonly string[]): void {}

@@ -1,0 +1,27 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import type { StdioLaunch } from '../model/launch.js';
+
+/** What execvp searches when PATH is unset. */
+const DEFAULT_PATH = '/usr/bin:/bin';
+
+function isExecutable(file: string): boolean {
+  try {
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The file that this launch would run, found as the client's spawn finds it. */
+export function findCommand({
+  command,
+  cwd,
+  env,
+  inherited,
+}: Omit<StdioLaunch, 'args' | 'transport'>): string | undefined {
+  const folders = command.includes('/') ? [''] : (env.PATH ?? inherited.PATH ?? DEFAULT_PATH).split(delimiter);
+  return folders.map((folder) => resolve(cwd, folder, command)).find(isExecutable);
+}

@@ -1,0 +1,64 @@
+import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { codeOf, messageOf } from '../model/text.js';
+
+export const MEBIBYTE = 1024 * 1024;
+
+export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'latin1';
+
+export type TextFile =
+  | { readonly kind: 'missing' }
+  | { readonly kind: 'unreadable'; readonly reason: string }
+  | { readonly kind: 'text'; readonly text: string; readonly encoding: Encoding };
+
+const REASONS: Readonly<Record<string, string>> = {
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  ELOOP: 'a loop of symbolic links',
+};
+
+/** The text without its byte-order mark. PowerShell writes UTF-16, and older editors a Western code page. */
+export function decode(bytes: Buffer): { readonly text: string; readonly encoding: Encoding } {
+  const [first, second, third] = bytes;
+  if (first === 0xef && second === 0xbb && third === 0xbf)
+    return { text: bytes.toString('utf8', 3), encoding: 'utf-8-bom' };
+  const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
+  if (little || (first === 0xfe && second === 0xff) || (first === 0 && second !== 0 && second !== undefined)) {
+    const encoding = little ? 'utf-16le' : 'utf-16be';
+    return { text: new TextDecoder(encoding).decode(bytes), encoding };
+  }
+  try {
+    return { text: new TextDecoder('utf-8', { fatal: true }).decode(bytes), encoding: 'utf-8' };
+  } catch {
+    return { text: bytes.toString('latin1'), encoding: 'latin1' };
+  }
+}
+
+/** Never throws, and never blocks on a named pipe or a device that stands where a file should. */
+export function readTextFile(file: string, limit: number): TextFile {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile())
+      return { kind: 'unreadable', reason: stats.isDirectory() ? 'it is a folder' : 'it is not a regular file' };
+    if (stats.size > limit) return { kind: 'unreadable', reason: `it is larger than ${limit / MEBIBYTE} MiB` };
+    return { kind: 'text', ...decode(readFileSync(descriptor)) };
+  } catch (error) {
+    const code = codeOf(error) ?? '';
+    if (code === 'ENOENT' || code === 'ENOTDIR') return { kind: 'missing' };
+    return { kind: 'unreadable', reason: REASONS[code] ?? messageOf(error) };
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** One-based line and column of an offset. */
+export function positionOf(text: string, offset: number): { readonly line: number; readonly column: number } {
+  let line = 1;
+  let start = 0;
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) {
+    line += 1;
+    start = at + 1;
+  }
+  return { line, column: offset - start + 1 };
+}

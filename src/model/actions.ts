@@ -1,0 +1,41 @@
+import type { Snapshot } from './snapshot.js';
+
+export type Tone = 'plain' | 'dim' | 'heading' | 'good' | 'warning' | 'error' | 'added' | 'removed';
+
+/** A line for a person, already masked. The screen and the commands each colour it by its tone. */
+export type Line = { readonly text: string; readonly tone: Tone };
+
+export type Choice = {
+  readonly label: string;
+  /** It loses work or ends a process. */
+  readonly dangerous?: boolean;
+  readonly run: () => Promise<Reply>;
+};
+
+/** What an action has to say. A question changes nothing until one of its choices is run. */
+export type Reply =
+  | ({ readonly kind: 'notice' } & Line)
+  | { readonly kind: 'report'; readonly title: string; readonly lines: readonly Line[] }
+  | {
+      readonly kind: 'question';
+      readonly title: string;
+      readonly lines: readonly Line[];
+      readonly choices: readonly Choice[];
+    };
+
+/** What a key can ask for. A missing action has no key: that is how `--read-only` and `--from` remove them. */
+export type Actions = {
+  readonly recheck?: (serverId: string) => Promise<Reply>;
+  readonly recheckAll?: () => Promise<Reply>;
+  readonly save?: () => Promise<Reply>;
+  readonly restart?: (serverId: string) => Promise<Reply>;
+  readonly drill?: (serverId: string) => Promise<Reply>;
+  readonly fix?: (serverId: string) => Promise<Reply>;
+  readonly undo?: () => Promise<Reply>;
+};
+
+/** A snapshot that may change. `snapshot` returns the same object until something in it has. */
+export type Feed = {
+  readonly snapshot: () => Snapshot;
+  readonly subscribe: (listener: () => void) => () => void;
+};

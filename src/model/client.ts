@@ -1,0 +1,23 @@
+export const CLIENT_IDS = [
+  'claude-code',
+  'claude-desktop',
+  'cursor',
+  'vscode',
+  'codex',
+  'gemini-cli',
+  'opencode',
+  'copilot-cli',
+] as const;
+
+export type ClientId = (typeof CLIENT_IDS)[number];
+
+export const CLIENT_TITLES: Readonly<Record<ClientId, string>> = {
+  'claude-code': 'Claude Code',
+  'claude-desktop': 'Claude Desktop',
+  cursor: 'Cursor',
+  vscode: 'VS Code',
+  codex: 'Codex',
+  'gemini-cli': 'Gemini CLI',
+  opencode: 'OpenCode',
+  'copilot-cli': 'Copilot CLI',
+};

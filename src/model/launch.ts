@@ -1,0 +1,49 @@
+import type { Environment } from './host.js';
+
+/** How to reach a server, with every variable expanded. Holds secrets: it never enters a snapshot or a journal. */
+export type Launch = StdioLaunch | RemoteLaunch;
+
+export type StdioLaunch = {
+  readonly transport: 'stdio';
+  readonly command: string;
+  readonly args: readonly string[];
+  /** The entry's own variables. They are laid over `inherited`. */
+  readonly env: Readonly<Record<string, string>>;
+  /** What this client passes on from its own environment. */
+  readonly inherited: Environment;
+  readonly cwd: string;
+};
+
+export type RemoteLaunch = {
+  readonly transport: 'http' | 'sse';
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+};
+
+export type WrapLine = {
+  /** The words that start mcptether: `mcptether`, `node …/cli.js`, `npx -y mcptether`. */
+  readonly launcher: readonly string[];
+  readonly name: string;
+  readonly flags: readonly string[];
+  /** The server's own command and arguments. */
+  readonly inner: readonly string[];
+};
+
+/** Reads `… wrap --name NAME [flags] -- COMMAND…`, however mcptether itself is started. */
+export function readWrapLine(words: readonly string[]): WrapLine | undefined {
+  const start = words.indexOf('wrap');
+  const end = words.indexOf('--', start);
+  if (start < 1 || end < 0 || end === words.length - 1) return undefined;
+  const launcher = words.slice(0, start);
+  if (!launcher.some((word) => /mcptether|(?:^|\/)cli\.js$/.test(word))) return undefined;
+  const flags = words.slice(start + 1, end);
+  const at = flags.findIndex((flag) => flag === '--name' || flag.startsWith('--name='));
+  const name = flags[at] === '--name' ? flags[at + 1] : flags[at]?.slice('--name='.length);
+  return name === undefined ? undefined : { launcher, name, flags, inner: words.slice(end + 1) };
+}
+
+/** The server itself, without our wrapper. A probe starts this, so that it leaves no trace as an instance. */
+export function unwrapped(launch: StdioLaunch): StdioLaunch {
+  const [command, ...args] = readWrapLine([launch.command, ...launch.args])?.inner ?? [];
+  return command === undefined ? launch : unwrapped({ ...launch, command, args });
+}

@@ -1,0 +1,59 @@
+export const SEVERITIES = ['error', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export type Step = 1 | 2 | 3 | 4 | 5;
+
+export const STEPS = [
+  { step: 1, label: 'registered' },
+  { step: 2, label: 'one scope' },
+  { step: 3, label: 'whitelist' },
+  { step: 4, label: 'supervised' },
+  { step: 5, label: 'transport' },
+] as const;
+
+export type RuleFacts = {
+  readonly step: Step;
+  readonly severity: Severity;
+  /** An error under `--production`. */
+  readonly production?: true;
+};
+
+const TABLE = {
+  'config-unreadable': { step: 1, severity: 'error' },
+  'entry-invalid': { step: 1, severity: 'error' },
+  'not-registered': { step: 1, severity: 'error' },
+  'command-not-found': { step: 1, severity: 'error' },
+  'ignored-location': { step: 1, severity: 'warning' },
+  'variable-unset': { step: 1, severity: 'warning' },
+  'entry-suspect': { step: 1, severity: 'warning' },
+  unapproved: { step: 1, severity: 'info' },
+  'supervisor-bypassed': { step: 2, severity: 'error' },
+  'scope-conflict': { step: 2, severity: 'info', production: true },
+  'tool-not-whitelisted': { step: 3, severity: 'error' },
+  'not-audited': { step: 3, severity: 'error' },
+  'tool-invalid': { step: 3, severity: 'warning' },
+  'tools-lost': { step: 3, severity: 'warning' },
+  'tool-limit': { step: 3, severity: 'warning' },
+  'whitelist-stale': { step: 3, severity: 'warning' },
+  'tool-hidden': { step: 3, severity: 'info' },
+  disconnected: { step: 4, severity: 'error' },
+  'crash-loop': { step: 4, severity: 'error' },
+  unresponsive: { step: 4, severity: 'error' },
+  'naive-restart-loop': { step: 4, severity: 'warning', production: true },
+  orphan: { step: 4, severity: 'warning' },
+  unsupervised: { step: 4, severity: 'info', production: true },
+  'hard-exit': { step: 4, severity: 'info', production: true },
+  'probe-failed': { step: 5, severity: 'error' },
+  'transport-error': { step: 5, severity: 'warning' },
+  'stdout-noise': { step: 5, severity: 'warning' },
+  'unhandled-disconnect': { step: 5, severity: 'info', production: true },
+} as const satisfies Record<string, RuleFacts>;
+
+export type Rule = keyof typeof TABLE;
+export const RULES: Readonly<Record<Rule, RuleFacts>> = TABLE;
+export const RULE_NAMES = Object.keys(TABLE).filter((name): name is Rule => name in TABLE);
+
+/** Sorts the worst first. */
+export function bySeverity(a: { readonly severity: Severity }, b: { readonly severity: Severity }): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}

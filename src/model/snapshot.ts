@@ -1,0 +1,190 @@
+// The one shape behind `check --json`, the `s` key and `--from`. Everything in it is masked and safe to print.
+// Saved snapshots must open in every later release: add fields as optional, and never rename or remove one.
+import * as z from 'zod';
+import { CAUSES } from './cause.js';
+import { CLIENT_IDS } from './client.js';
+import { RULE_NAMES, SEVERITIES } from './rules.js';
+
+const client = z.enum(CLIENT_IDS);
+const time = z.iso.datetime({ offset: true });
+const pid = z.number();
+const names = z.array(z.string());
+
+const agent = z.object({
+  pid,
+  client,
+  /** Null for a desktop app, which serves every folder. */
+  project: z.string().nullable(),
+  mode: z.enum(['interactive', 'headless', 'unknown']),
+  startedAt: time,
+});
+
+const supervisor = z.enum(['mcptether', 'shell-loop', 'systemd', 'container', 'other', 'none']);
+
+const registration = z.object({
+  scope: z.enum(['managed', 'flag', 'local', 'project', 'user', 'plugin', 'system']),
+  file: z.string(),
+  line: z.number().optional(),
+  state: z.enum(['active', 'shadowed', 'ignored', 'disabled', 'unapproved', 'invalid']),
+  /** Why it is not active, or what is special about it. */
+  reason: z.string().optional(),
+  transport: z.enum(['stdio', 'http', 'sse']).optional(),
+  /** The command line or URL as written. */
+  invocation: z.string(),
+  /** Names only. */
+  env: names,
+  headers: names,
+  supervisor,
+  /** The live agents for which this entry wins. */
+  agents: z.array(pid),
+});
+
+const instance = z.object({
+  /** The top of its tree: the wrapper, the launcher or the server itself. */
+  pid,
+  agentPid: pid.nullable(),
+  state: z.enum(['up', 'starting', 'restarting', 'unresponsive', 'orphan']),
+  supervisor,
+  /** The systemd unit, container id or program that supervises it. */
+  unit: z.string().optional(),
+  restarts: z.number(),
+  /** When the current server process started. */
+  startedAt: time,
+  /** It runs an entry that has since been edited or hidden. */
+  outdated: z.boolean(),
+  /** Percent of one core and bytes, for the whole tree. Null until measured. */
+  cpu: z.number().nullable(),
+  memory: z.number().nullable(),
+  /** Oldest first, a sample every ten seconds. */
+  history: z.array(z.object({ cpu: z.number(), memory: z.number() })),
+  tree: z.array(z.object({ pid, depth: z.number(), command: z.string() })),
+  /** Only a wrapper knows these. `latencyMs` is the median of recent tool calls. */
+  calls: z
+    .object({ inFlight: z.number(), total: z.number(), failed: z.number(), latencyMs: z.number().nullable() })
+    .optional(),
+  stderr: names,
+});
+
+const hiddenTool = z.object({
+  name: z.string(),
+  /** The rule and the file that take it. */
+  by: z.string(),
+  /** Stripped by the whitelist, left out of it on purpose, filtered by the client, or dropped as malformed. */
+  kind: z.enum(['whitelist', 'excluded', 'filter', 'invalid']),
+});
+
+const tools = z.object({
+  /** Every tool of the server, hidden ones included. The model gets those that are not in `hidden`. */
+  offered: names,
+  hidden: z.array(hiddenTool),
+  /** The agent's own instance, a fresh copy that we started, or an HTTP server. */
+  source: z.enum(['live', 'copy', 'remote']),
+  at: time,
+  /** Where the whitelist is kept, when one applies. */
+  whitelist: z.string().optional(),
+  /** Offered earlier, or in the baseline, and not now. */
+  lost: names,
+  /** Subagents that get fewer of the tools, with their patterns that silently match nothing. */
+  subagents: z.array(z.object({ name: z.string(), file: z.string(), tools: names, deadPatterns: names })),
+});
+
+/** The latest attempt to list the tools. */
+const probe = z.object({
+  state: z.enum(['pending', 'running', 'ok', 'failed', 'needs-login', 'skipped']),
+  at: time.optional(),
+  message: z.string().optional(),
+  cause: z.enum(CAUSES).optional(),
+  stderr: names,
+});
+
+const server = z.object({
+  id: z.string(),
+  name: z.string(),
+  project: z.string(),
+  client,
+  /** Other clients that run this same entry of this same file. */
+  sharedWith: z.array(client),
+  /**
+   * The worst of its instances. `gone`: an agent had it and lost it. `failed`: an agent could not start it.
+   * `idle`: no agent has started it. `off`: no entry is active. `reachable`: a remote server that answers.
+   */
+  state: z.enum([
+    'up',
+    'starting',
+    'restarting',
+    'unresponsive',
+    'gone',
+    'failed',
+    'orphan',
+    'idle',
+    'off',
+    'reachable',
+    'unreachable',
+    'unknown',
+  ]),
+  /** When that state began, if we know. */
+  since: time.optional(),
+  /** In order of precedence. */
+  registrations: z.array(registration),
+  instances: z.array(instance),
+  tools: tools.nullable(),
+  probe,
+});
+
+const finding = z.object({
+  rule: z.enum(RULE_NAMES),
+  severity: z.enum(SEVERITIES),
+  /** Both are null for a finding about a whole file or client. */
+  server: z.string().nullable(),
+  serverId: z.string().nullable(),
+  message: z.string(),
+  fix: z.string(),
+  file: z.string().optional(),
+  line: z.number().optional(),
+  /** Every tool concerned. The message may name only the first of a long list. */
+  tools: names.optional(),
+  cause: z.enum(CAUSES).optional(),
+});
+
+const event = z.object({
+  /** The latest of its repeats. */
+  at: time,
+  server: z.string().nullable(),
+  serverId: z.string().nullable(),
+  /** Such as `started`, `exited`, `restarted`, `gone`, `connected`, `transport-error` or `incident`. */
+  kind: z.string(),
+  source: z.enum(['process', 'probe', 'client-log', 'wrapper', 'monitor']),
+  severity: z.enum(SEVERITIES),
+  message: z.string(),
+  count: z.number(),
+  cause: z.enum(CAUSES).optional(),
+});
+
+export const snapshotSchema = z.object({
+  version: z.literal(1),
+  takenAt: time,
+  home: z.string(),
+  /** The first is the one that mcptether was started for. */
+  projects: names,
+  /** Where we looked for servers. */
+  files: z.array(z.object({ client, file: z.string(), found: z.boolean() })),
+  agents: z.array(agent),
+  servers: z.array(server),
+  /** Worst first. */
+  findings: z.array(finding),
+  /** Oldest first. */
+  events: z.array(event),
+});
+
+export type Snapshot = Readonly<z.infer<typeof snapshotSchema>>;
+export type Agent = Readonly<z.infer<typeof agent>>;
+export type Server = Readonly<z.infer<typeof server>>;
+export type Registration = Readonly<z.infer<typeof registration>>;
+export type Instance = Readonly<z.infer<typeof instance>>;
+export type Supervisor = z.infer<typeof supervisor>;
+export type Tools = Readonly<z.infer<typeof tools>>;
+export type HiddenTool = Readonly<z.infer<typeof hiddenTool>>;
+export type Probe = Readonly<z.infer<typeof probe>>;
+export type Finding = Readonly<z.infer<typeof finding>>;
+export type Event = Readonly<z.infer<typeof event>>;
+export type Scope = Registration['scope'];

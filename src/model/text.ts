@@ -1,0 +1,36 @@
+// oxlint-disable no-control-regex -- finding control characters is this file's job
+
+/** CSI sequences, then OSC, DCS and their kin up to their terminator, then two-character escapes. */
+const SEQUENCES =
+  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]/g;
+/** Includes the bidirectional overrides, which reorder what a terminal shows. */
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+/** Outside text without anything that a terminal would obey. Line feeds stay. */
+export function plain(text: string): string {
+  return text.replace(SEQUENCES, '').replace(CONTROLS, '').replaceAll('\t', '  ');
+}
+
+/** Outside text as one bounded line. Mask before calling this: a secret cut in half is no longer recognised. */
+export function oneLine(text: string, limit = 400): string {
+  const line = plain(text).replace(/\s+/g, ' ').trim();
+  return line.length > limit ? `${line.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** Words as a line that a person can paste into a shell. We never run the result. */
+export function commandLine(words: readonly string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./•-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}

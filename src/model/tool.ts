@@ -1,0 +1,15 @@
+export const TOOL_FAULTS = [
+  'no-name',
+  'duplicate',
+  'no-schema',
+  'not-object',
+  'invalid-schema',
+  'property-key',
+  'app-only',
+] as const;
+
+/** What is odd about a tool's definition. Whether that costs the tool is each client's own business. */
+export type ToolFault = { readonly kind: (typeof TOOL_FAULTS)[number]; readonly detail: string };
+
+/** What we keep of a tool. Its name is as the server sent it; a tool with none is named by position, as `#3`. */
+export type Tool = { readonly name: string; readonly faults: readonly ToolFault[] };
