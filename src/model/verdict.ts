@@ -1,0 +1,111 @@
+// How a server stands, in the terms that the screen and `check` share.
+import { bySeverity, RULES, SEVERITIES, type Severity, STEPS, type Step } from './rules.js';
+import type { Finding, Server, Snapshot } from './snapshot.js';
+import { count } from './text.js';
+
+export type Mark = 'pass' | Severity | 'unknown';
+export type StepMark = { readonly step: Step; readonly label: string; readonly mark: Mark };
+
+/** What the facts say about a step by themselves. A pass needs evidence: the lack of a finding is none. */
+function observed(server: Server, step: Step): Mark {
+  const registered = server.registrations.some(({ state }) => state === 'active');
+  switch (step) {
+    case 1:
+      return registered ? 'pass' : 'unknown';
+    case 2:
+      return server.registrations.length > 0 ? 'pass' : 'unknown';
+    case 3:
+      return server.tools ? 'pass' : 'unknown';
+    case 4:
+      if (server.state !== 'up') return 'unknown';
+      if (server.instances.some(({ supervisor }) => supervisor === 'none')) return 'info';
+      return server.instances.length > 0 ? 'pass' : 'unknown';
+    case 5:
+      // A fresh copy that answers says nothing for an agent's copy that is dead or hung.
+      if (!['up', 'idle', 'reachable'].includes(server.state)) return 'unknown';
+      if (server.probe.state === 'running') return server.tools || server.state === 'up' ? 'pass' : 'unknown';
+      return server.probe.state === 'ok' || (server.state === 'up' && server.probe.state !== 'failed')
+        ? 'pass'
+        : 'unknown';
+  }
+}
+
+/** The five steps for one server. `findings` may hold those of other servers too. */
+export function stepMarks(server: Server, findings: readonly Finding[]): StepMark[] {
+  const own = findings.filter(({ serverId }) => serverId === server.id).sort(bySeverity);
+  return STEPS.map(({ step, label }) => ({
+    step,
+    label,
+    mark: own.find(({ rule }) => RULES[rule].step === step)?.severity ?? observed(server, step),
+  }));
+}
+
+function standing({ state, instances, registrations }: Server): string {
+  switch (state) {
+    case 'up':
+      if (instances.length === 0) return 'Running';
+      if (instances.every(({ supervisor }) => supervisor === 'mcptether')) return 'Running under mcptether';
+      return instances.some(({ supervisor }) => supervisor === 'none') ? 'Running with no supervisor' : 'Running';
+    case 'starting':
+      return 'Starting';
+    case 'restarting':
+      return 'Restarting';
+    case 'unresponsive':
+      return 'Running but not answering';
+    case 'gone':
+      return 'An agent had it and lost it';
+    case 'failed':
+      return 'An agent could not start it';
+    case 'orphan':
+      return 'Still running after its agent ended';
+    case 'idle':
+      return 'No agent has started it';
+    case 'off':
+      if (registrations.some((entry) => entry.state === 'unapproved')) return 'Not approved, so not started';
+      return registrations.some((entry) => entry.state === 'disabled') ? 'Turned off' : 'No entry is active';
+    case 'reachable':
+      return 'Reachable';
+    case 'unreachable':
+      return 'Not reachable';
+    case 'unknown':
+      return 'Whether it is running is not known';
+  }
+}
+
+const OFFERED_BY = { live: 'it offers', copy: 'a fresh copy offers', remote: 'it offers' } as const;
+
+function offering({ tools, probe }: Server): string {
+  if (probe.state === 'needs-login') return 'it needs a login before it lists its tools';
+  if (!tools) {
+    if (probe.state === 'running') return 'its tools are being listed';
+    return probe.state === 'failed' ? 'its tools could not be listed' : 'its tools have not been listed';
+  }
+  const hidden = tools.hidden.length > 0 ? `, with ${tools.hidden.length} kept from the model` : '';
+  const stale = probe.state === 'failed' ? 'the latest check failed, but earlier it offered' : undefined;
+  return `${stale ?? OFFERED_BY[tools.source]} ${count(tools.offered.length, 'tool')}${hidden}`;
+}
+
+/** One sentence for a server with no error or warning. */
+export function verdict(server: Server, findings: readonly Finding[]): string {
+  const notes = findings.filter(({ serverId, severity }) => serverId === server.id && severity === 'info').length;
+  const facts = server.state === 'off' ? standing(server) : `${standing(server)}; ${offering(server)}`;
+  return notes > 0 ? `${facts} (${count(notes, 'note')}).` : `${facts}.`;
+}
+
+const AILING: readonly Server['state'][] = ['gone', 'failed', 'unresponsive', 'unreachable', 'restarting', 'orphan'];
+
+/** Errors, then warnings, then bad states that raised no finding, then the rest by name, with those that are off last. */
+export function worstFirst({ servers, findings }: Pick<Snapshot, 'servers' | 'findings'>): Server[] {
+  const worst = new Map<string | null, number>();
+  for (const { serverId, severity } of findings) {
+    if (severity === 'info') continue;
+    worst.set(serverId, Math.min(SEVERITIES.indexOf(severity), worst.get(serverId) ?? Infinity));
+  }
+  const rank = ({ id, state }: Server): number =>
+    (worst.get(id) ?? 2) * 3 + (AILING.includes(state) ? 0 : state === 'off' ? 2 : 1);
+  // Not `localeCompare`: its first call loads a collator, which would delay the first frame.
+  const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
+  return servers.toSorted(
+    (a, b) => rank(a) - rank(b) || compare(a.name.toLowerCase(), b.name.toLowerCase()) || compare(a.id, b.id),
+  );
+}
