@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { codeOf, messageOf } from '../model/text.js';
 
 export const MEBIBYTE = 1024 * 1024;
@@ -61,4 +61,18 @@ export function positionOf(text: string, offset: number): { readonly line: numbe
     start = at + 1;
   }
   return { line, column: offset - start + 1 };
+}
+
+/** The first line of a file that may be huge, as far as its first 8 KiB go; empty if it cannot be read. */
+export function firstLine(file: string): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+    const head = Buffer.alloc(8192);
+    return head.toString('utf8', 0, readSync(descriptor, head)).split('\n', 1)[0] ?? '';
+  } catch {
+    return '';
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
 }

@@ -1,0 +1,37 @@
+import { basename } from 'node:path';
+import type { ProcessRow } from '../../model/process.js';
+import type { AgentTraits } from '../adapter.js';
+
+/** Subcommands that are not a session. `mcp list` does start servers, but only for a moment. */
+const SUBCOMMANDS = /^(?:mcp|plugins?|config|doctor|update|upgrade|install|auth|setup-token|-v|--version|-h|--help)$/;
+const PROGRAM = /(?:^|\/)claude(?:\.exe)?$|\/claude-code\/cli\.js$|\/claude\/versions\/[\d.]+$/;
+
+export function recognise({ argv, name }: ProcessRow): AgentTraits | undefined {
+  const [first = '', second = ''] = argv;
+  const scripted = /^(?:node|bun)$/.test(basename(first)) && PROGRAM.test(second);
+  if (!scripted && !PROGRAM.test(first) && name !== 'claude') return undefined;
+  const args = argv.slice(scripted ? 2 : 1);
+  if (SUBCOMMANDS.test(args[0] ?? '')) return undefined;
+  const headless = args.some((arg) => /^(?:-p|--print|--(?:in|out)put-format(?:=.*)?)$/.test(arg));
+  return { mode: headless ? 'headless' : 'interactive' };
+}
+
+/** The values of a flag. Like the client's own parser, it takes every word up to the next flag. */
+export function flagValues(argv: readonly string[], ...flags: readonly string[]): string[] {
+  const values: string[] = [];
+  let taking = false;
+  for (const arg of argv) {
+    if (arg === '--') break;
+    if (arg.startsWith('-')) {
+      const [flag = '', ...inline] = arg.split('=');
+      taking = flags.includes(flag) && inline.length === 0;
+      if (flags.includes(flag) && !taking) values.push(inline.join('='));
+    } else if (taking) values.push(arg);
+  }
+  return values;
+}
+
+/** Tool rules as flags and frontmatter list them: apart by commas or spaces, except inside brackets. */
+export function splitRules(text: string): string[] {
+  return text.match(/(?:[^\s,(]|\([^)]*\))+/g) ?? [];
+}

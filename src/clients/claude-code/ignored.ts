@@ -1,0 +1,76 @@
+// The places where guides tell people to put servers, and that the client passes over without a word.
+import { join } from 'node:path';
+import type { Scope } from '../../model/snapshot.js';
+import type { Entry, Place, Query } from '../adapter.js';
+import { readSection } from '../config-file.js';
+import type { Dialect } from '../invocation.js';
+import { readFields } from './entries.js';
+import { flagValues } from './flags.js';
+import { flagDocument, type Places } from './places.js';
+
+function homeOf(name: string, scope: Scope, project: string, { userFile, key }: Places): Place | undefined {
+  if (scope === 'user') return { scope, file: userFile, path: ['mcpServers', name] };
+  if (scope === 'local') return { scope, file: userFile, path: ['projects', key, 'mcpServers', name] };
+  return scope === 'project' ? { scope, file: join(project, '.mcp.json'), path: ['mcpServers', name] } : undefined;
+}
+
+export function ignoredEntries(query: Query, places: Places, dialect: Dialect): Entry[] {
+  const { files, project, host, agent } = query;
+  const within = (scope: Scope, folder: string, ...names: string[]): (readonly [Scope, string])[] =>
+    names.map((name) => [scope, join(folder, name)]);
+  const inProject =
+    project === host.home
+      ? []
+      : [
+          ...within('local', project, '.claude/settings.local.json'),
+          ...within(
+            'project',
+            project,
+            '.claude.json',
+            '.claude/settings.json',
+            '.claude/mcp.json',
+            '.claude/.mcp.json',
+          ),
+        ];
+  const candidates = [
+    ...within('managed', places.managedFolder, 'managed-settings.json'),
+    ...inProject,
+    ...within(
+      'user',
+      places.configFolder,
+      'settings.json',
+      'settings.local.json',
+      'mcp.json',
+      '.mcp.json',
+      '.claude.json',
+    ),
+  ]
+    .filter(([, file]) => file !== places.userFile)
+    .map(([scope, file]) => ({ scope, document: files.json(file), path: ['mcpServers'] }));
+  const flagged = flagValues(agent?.process.argv ?? [], '--settings')
+    .slice(0, 1)
+    .map((value) => ({
+      scope: 'flag' as const,
+      document: flagDocument('--settings', value, project, files),
+      path: ['mcpServers'],
+    }));
+  // The user file is read, but not under another client's key, nor under a folder that is not the project's key.
+  const user = files.json(places.userFile);
+  const misplaced = [
+    { scope: 'user' as const, document: user, path: ['servers'] },
+    ...(project === places.key
+      ? []
+      : [{ scope: 'local' as const, document: user, path: ['projects', project, 'mcpServers'] }]),
+  ];
+  return [...flagged, ...candidates, ...misplaced]
+    .flatMap((section) => readSection(section, readFields, dialect))
+    .map((entry) => ({
+      ...entry,
+      state: 'ignored',
+      reason: 'Claude Code does not read servers here',
+      slips: [],
+      fromProject: inProject.some(([, file]) => file === entry.file),
+      belongs: homeOf(entry.name, entry.scope, project, places),
+      locked: entry.scope === 'managed' || entry.scope === 'flag' ? `it is in ${entry.scope} settings` : undefined,
+    }));
+}

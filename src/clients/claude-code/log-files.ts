@@ -1,0 +1,66 @@
+// Which log files belong to a live agent. Each client process writes one for each server, and names no pid in it.
+import { join } from 'node:path';
+import { firstLine } from '../../files/text-file.js';
+import type { Host } from '../../model/host.js';
+import type { ClientLogs, LiveAgent } from '../adapter.js';
+
+const LONGEST_FOLDER = 200;
+/** A process's start time is known only to the second. */
+const CLOCK_SLACK = 1500;
+/** How long after its start an agent's first connections can still be told by their time alone. */
+const START_WINDOW = 60_000;
+
+function javaHash(text: string): number {
+  let hash = 0;
+  for (let at = 0; at < text.length; at += 1) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return hash;
+}
+
+function folderName(text: string): string {
+  const name = text.replace(/[^a-zA-Z0-9]/g, '-');
+  return name.length > LONGEST_FOLDER
+    ? `${name.slice(0, LONGEST_FOLDER)}-${Math.abs(javaHash(text)).toString(36)}`
+    : name;
+}
+
+export function logFolder(host: Pick<Host, 'home' | 'env' | 'platform'>, project: string, server: string): string {
+  const cache =
+    host.platform === 'darwin'
+      ? join(host.home, 'Library', 'Caches')
+      : host.env.XDG_CACHE_HOME || join(host.home, '.cache');
+  return join(cache, 'claude-cli-nodejs', folderName(project), `mcp-logs-${folderName(server)}`);
+}
+
+function timeOf(name: string): number {
+  return Date.parse(name.replace(/T(\d\d)-(\d\d)-(\d\d)-(\d+)Z\.jsonl$/, 'T$1:$2:$3.$4Z'));
+}
+
+export const findLogs: ClientLogs['find'] = ({ host, files, agent, others, servers }) => {
+  const { startedAt } = agent.process;
+  const logs = servers
+    .flatMap((server) => {
+      const folder = logFolder(host, agent.project, server);
+      return files.names(folder).map((name) => ({ server, file: join(folder, name), at: timeOf(name) }));
+    })
+    .filter(({ at }) => at >= startedAt - CLOCK_SLACK)
+    .sort((a, b) => a.at - b.at)
+    .map((log) => {
+      const session = /"sessionId":\s*"([^"]+)"/.exec(firstLine(log.file))?.[1];
+      // The file is created before its first line is written: ask to hear of that write.
+      if (session === undefined) files.stamp(log.file);
+      return { ...log, session };
+    });
+
+  // `/clear` gives the session a new id, so the one that it began with may never have been seen. Then time decides.
+  const rivals = others.filter(({ project }) => project === agent.project);
+  const startedSince = (rival: LiveAgent, at: number): boolean =>
+    rival.process.startedAt > startedAt && rival.process.startedAt <= at;
+  const known = logs.some(({ session }) => agent.sessions.includes(session ?? ''));
+  const first = logs.find(({ session }) => !rivals.some(({ sessions }) => sessions.includes(session ?? '')));
+  const adopted =
+    first &&
+    (!known || first.at >= startedAt) &&
+    (agent.sessions.length === 0 || first.at - startedAt < START_WINDOW) &&
+    !rivals.some((rival) => startedSince(rival, first.at));
+  return logs.filter((log) => agent.sessions.includes(log.session ?? '') || (adopted && log.session === first.session));
+};

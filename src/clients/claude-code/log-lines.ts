@@ -1,0 +1,42 @@
+import { parseJson, valueAt } from '../../model/record.js';
+import type { LogRecord } from '../adapter.js';
+
+/**
+ * The first match decides, and its group, if any, is the text that we keep. Lines that match nothing are dropped:
+ * a tool's own error is logged verbatim, so an unknown line may be a tool's result.
+ */
+const LINES: readonly (readonly [RegExp, LogRecord['kind']])[] = [
+  [/^Starting connection with timeout/, 'connecting'],
+  [/^Successfully connected|^Reconnected \(attempt|^\w+ reconnection successful/, 'connected'],
+  [/^Connection failed \([\w-]+\): .*|^Connection failed: .*/s, 'connect-failed'],
+  [/^Sending SIGINT to MCP server process/, 'closing'],
+  [/^\w+ connection closed after/, 'closed'],
+  [/^Still failing after \d+ attempts|^Giving up after reconnection attempt.*/, 'gave-up'],
+  [/^Server stderr: (.*)|^stderr of the stdio server before restarting it: (.*)/s, 'stderr'],
+  [/^Tool '.*' still running \(.*\)/, 'call-hanging'],
+  [
+    /^Tool '.*' failed after \w+: (?:MCP server ".*" (tool ".*" timed out after \w+)|MCP error -32001: Request timed out)/,
+    'call-timed-out',
+  ],
+  [/^Tool '.*' failed after \w+: (?:MCP error -32000: )?Connection closed$/, 'transport-error'],
+  [/^Tool '.*' failed after \w+: Received request before initialization was complete$/, 'transport-error'],
+  [/^Tool '[^']*' (?:completed successfully|failed after \w+(?=: (?!ECONN)))/, 'call-answered'],
+  [/^Ignoring non-JSON line on stdout.*/, 'stdout-noise'],
+  [/^wrote >16MB to stdout without a JSON-RPC message boundary/, 'transport-error'],
+  [/^MCP session expired \(.*\)|^Connection (?:refused|reset) - .*|^Failed to fetch tools: .*/, 'transport-error'],
+  [/^Connection error: (Received a (?:progress notification|response) for an unknown \w+(?: ID)?)/, 'transport-error'],
+  [/^Connection error: (.*\b(?:EPIPE|ECONNRESET)\b.*)|^Closing transport \(stdio transport error.*/, 'transport-error'],
+];
+
+export function parseLogLine(line: string): LogRecord | undefined {
+  const fields = parseJson(line);
+  const text = valueAt(fields, 'debug') ?? valueAt(fields, 'error');
+  const stamp = valueAt(fields, 'timestamp');
+  const at = typeof stamp === 'string' ? Date.parse(stamp) : Number.NaN;
+  if (typeof text !== 'string' || Number.isNaN(at)) return undefined;
+  for (const [pattern, kind] of LINES) {
+    const match = pattern.exec(text);
+    if (match) return { at, kind, text: match.slice(1).find(Boolean) ?? match[0] };
+  }
+  return undefined;
+}

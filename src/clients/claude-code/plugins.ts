@@ -1,0 +1,97 @@
+import { join, resolve } from 'node:path';
+import { isRecord, valueAt } from '../../model/record.js';
+import type { Entry, Query } from '../adapter.js';
+import { readSection, type Section } from '../config-file.js';
+import type { Dialect } from '../invocation.js';
+import { readFields } from './entries.js';
+import type { Places } from './places.js';
+import { isProjectOwned, type SettingsFile } from './settings.js';
+
+function textAt(value: unknown, ...path: readonly string[]): string | undefined {
+  const found = valueAt(value, ...path);
+  return typeof found === 'string' ? found : undefined;
+}
+
+function itemsAt(value: unknown, ...path: readonly string[]): unknown[] {
+  return [valueAt(value, ...path) ?? []].flat();
+}
+
+/** A plugin from a directory marketplace runs from its source folder, not from the installed copy. */
+function pluginRoot(id: string, { files, project }: Query, places: Places): string | undefined {
+  const folder = join(places.configFolder, 'plugins');
+  const installs = itemsAt(files.json(join(folder, 'installed_plugins.json')).value, 'plugins', id);
+  const install = installs.find((one) => [undefined, project, places.root].includes(textAt(one, 'projectPath')));
+  if (install === undefined) return undefined;
+  const [name, market = ''] = id.split('@');
+  const source = valueAt(files.json(join(folder, 'known_marketplaces.json')).value, market, 'source');
+  const directory = textAt(source, 'source') === 'directory' ? textAt(source, 'path') : undefined;
+  if (directory) {
+    const listed = itemsAt(files.json(join(directory, '.claude-plugin', 'marketplace.json')).value, 'plugins');
+    const relative = textAt(
+      listed.find((plugin) => textAt(plugin, 'name') === name),
+      'source',
+    );
+    if (relative) return resolve(directory, relative);
+  }
+  return textAt(install, 'installPath');
+}
+
+function sectionsOf(root: string, { files }: Query): Section[] {
+  const manifest = files.json(join(root, '.claude-plugin', 'plugin.json'));
+  const named = itemsAt(manifest.value, 'mcpServers').filter((item) => typeof item === 'string');
+  const lists = [...new Set([...named, '.mcp.json'].map((file) => resolve(root, file)))].map((file) =>
+    files.json(file),
+  );
+  return [manifest, ...lists].map((document) => ({
+    document,
+    path: document === manifest || valueAt(document.value, 'mcpServers') ? ['mcpServers'] : [],
+    scope: 'plugin',
+    rejected: document.fault !== undefined,
+  }));
+}
+
+export function pluginEntries(query: Query, places: Places, settings: readonly SettingsFile[], base: Dialect): Entry[] {
+  const enabledBy = new Map<string, SettingsFile>();
+  for (const file of settings) {
+    for (const [id, on] of Object.entries(isRecord(file.value.enabledPlugins) ? file.value.enabledPlugins : {})) {
+      if (!on) enabledBy.delete(id);
+      else if (!enabledBy.has(id)) enabledBy.set(id, file);
+    }
+  }
+  return [...enabledBy].flatMap(([id, file]) => {
+    const root = pluginRoot(id, query, places);
+    if (root === undefined) return [];
+    const own = {
+      CLAUDE_PLUGIN_ROOT: root,
+      CLAUDE_PLUGIN_DATA: join(places.configFolder, 'plugins', 'data', id.replace(/[^\w-]/g, '-')),
+      CLAUDE_PROJECT_DIR: query.project,
+    };
+    const dialect = { ...base, variables: { ...base.variables, ...own }, inherited: { ...base.inherited, ...own } };
+    return sectionsOf(root, query)
+      .flatMap((section) => readSection(section, readFields, dialect))
+      .map((entry) => ({
+        ...entry,
+        name: `plugin:${id.split('@')[0]}:${entry.name}`,
+        fromProject: isProjectOwned(file),
+        locked: 'it belongs to a plugin',
+        ...(JSON.stringify(entry.raw).includes('${user_config.') && {
+          slips: [],
+          skipProbe: 'it needs a plugin option that only Claude Code holds',
+        }),
+      }));
+  });
+}
+
+/** The client drops a plugin's server when the user has one with the same command and arguments, or URL. */
+export function dropPluginTwins(entries: readonly Entry[]): Entry[] {
+  const endpoint = ({ launch }: Entry): string =>
+    JSON.stringify(launch?.transport === 'stdio' ? [launch.command, ...launch.args] : [launch?.url]);
+  const runs = (entry: Entry): boolean => entry.state === 'active' && entry.launch !== undefined;
+  const manual = new Map(
+    entries.filter((one) => runs(one) && one.scope !== 'plugin').map((one) => [endpoint(one), one]),
+  );
+  return entries.map((entry) => {
+    const twin = entry.scope === 'plugin' && runs(entry) ? manual.get(endpoint(entry)) : undefined;
+    return twin ? { ...entry, state: 'shadowed', reason: `the same server as "${twin.name}"` } : entry;
+  });
+}

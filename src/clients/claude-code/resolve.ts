@@ -1,0 +1,117 @@
+import { isInside, shortPath } from '../../model/host.js';
+import { secretsInTable } from '../../model/mask.js';
+import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { Entry, Query, Resolution } from '../adapter.js';
+import { firstWins, readSection, repeatedSections } from '../config-file.js';
+import { tableOf } from '../fields.js';
+import { dialectOf, readFields } from './entries.js';
+import { ignoredEntries } from './ignored.js';
+import { placesOf } from './places.js';
+import { dropPluginTwins, pluginEntries } from './plugins.js';
+import { policyOf } from './policy.js';
+import { isProjectOwned, loadsScope, readSettings } from './settings.js';
+import { sourcesOf } from './sources.js';
+import { toolFilter } from './tools.js';
+
+type Approvals = {
+  readonly trusted: boolean;
+  /** The files whose approvals count, and all those whose refusals do. */
+  readonly granting: readonly UnknownRecord[];
+  readonly refusing: readonly UnknownRecord[];
+};
+
+function off(entry: Entry, reason: string): Entry {
+  return entry.state === 'active' || entry.state === 'shadowed' ? { ...entry, state: 'disabled', reason } : entry;
+}
+
+/** A refused or pending project entry steps aside, and a lower scope of that name runs. */
+function approve(entry: Entry, query: Query, { trusted, granting, refusing }: Approvals): Entry {
+  if (entry.scope !== 'project' || entry.state !== 'active') return entry;
+  const lists = (file: UnknownRecord, key: string): boolean => stringsOf(file[key]).includes(entry.name);
+  if (refusing.some((file) => lists(file, 'disabledMcpjsonServers')))
+    return off(entry, 'listed in disabledMcpjsonServers');
+  const granted = granting.some(
+    (file) => file.enableAllProjectMcpServers === true || lists(file, 'enabledMcpjsonServers'),
+  );
+  if (query.trustProject || (trusted && granted)) return entry;
+  const reason = trusted ? 'not approved yet' : 'this folder is not trusted yet';
+  // `claude -p` asks nobody. It runs the entry; we still do not.
+  if (query.agent?.mode === 'headless')
+    return { ...entry, reason: 'a headless agent runs it without approval', skipProbe: reason };
+  return { ...entry, state: 'unapproved', reason };
+}
+
+/** The switches that take whole scopes out of play. */
+function exclusion(entry: Entry, query: Query, exclusiveFile: string | undefined): string | undefined {
+  if (exclusiveFile) return entry.file === exclusiveFile ? undefined : 'managed-mcp.json allows only its own servers';
+  if (entry.scope === 'flag') return undefined;
+  const flag = query.agent?.process.argv.find((arg) => /^--(?:strict-mcp-config|bare|safe-mode)$/.test(arg));
+  if (flag) return `the agent runs with ${flag}`;
+  return loadsScope(query, entry.scope) ? undefined : 'left out by --setting-sources';
+}
+
+function locked(entry: Entry, project: string): Entry {
+  if (entry.scope === 'managed') return { ...entry, locked: 'it is managed by an administrator' };
+  if (entry.scope !== 'flag') return entry;
+  return { ...entry, locked: 'it comes from --mcp-config', fromProject: isInside(project, entry.file) };
+}
+
+export function resolve(query: Query): Resolution {
+  const { host, project, files } = query;
+  const places = placesOf(query);
+  const sources = sourcesOf(query, places);
+  const user = files.json(places.userFile);
+  const recordOf = (folder: string): UnknownRecord => {
+    const found = valueAt(user.value, 'projects', folder);
+    return isRecord(found) ? found : {};
+  };
+  const record = recordOf(places.key);
+  const trusted = query.trustProject || [record, recordOf(project)].some((one) => one.hasTrustDialogAccepted === true);
+
+  const settings = readSettings(query, places);
+  const counted = settings.filter((file) => trusted || !isProjectOwned(file));
+  // Started from inside an agent, we inherit this one; the client itself never has it to expand.
+  const { CLAUDE_PROJECT_DIR: _, ...shell } = host.env;
+  const added = Object.fromEntries(counted.flatMap((file) => Object.entries(tableOf(file.value.env))));
+  const dialect = dialectOf({ ...shell, ...added }, project);
+  const approvals = {
+    trusted,
+    granting: [record, ...counted.map((file) => file.value)],
+    refusing: [record, ...settings.map((file) => file.value)],
+  };
+
+  const exclusiveFile = sources[0]?.document.exists ? sources[0].document.file : undefined;
+  const candidates = [
+    ...sources.flatMap((source) => readSection(source, readFields, dialect)),
+    ...pluginEntries(query, places, settings, dialect),
+  ]
+    .filter(({ path, written }) => path[0] !== 'managedMcpServers' || written?.transport !== 'stdio')
+    .map((entry) => {
+      const reason = exclusion(entry, query, exclusiveFile);
+      return locked(reason ? off(entry, reason) : approve(entry, query, approvals), project);
+    });
+
+  // These two strike after precedence is settled, so no lower scope takes over.
+  const policy = policyOf(settings);
+  const entries = dropPluginTwins(firstWins(candidates)).map((entry) => {
+    if (stringsOf(record.disabledMcpServers).includes(entry.name))
+      return off(entry, 'disabled for this project in /mcp');
+    const blocker = entry.state === 'active' ? policy.blocker(entry) : undefined;
+    return blocker ? off(entry, `blocked by ${blocker.key} in ${shortPath(blocker.file, host.home, project)}`) : entry;
+  });
+
+  const masked = secretsInTable(added);
+  return {
+    entries: [...entries, ...ignoredEntries(query, places, dialect)].map((entry) => ({
+      ...entry,
+      secrets: [...entry.secrets, ...masked],
+    })),
+    slips: [...[...sources, ...settings].flatMap(({ slip }) => slip ?? []), ...sources.flatMap(repeatedSections)],
+    sources: sources
+      .filter(({ scope, document }) => document.exists || scope === 'user' || document.file === `${project}/.mcp.json`)
+      .map(({ document }) => document.file),
+    trusted,
+    viewTools: toolFilter(query, places, settings),
+    commandPolicy: policy.commandRule,
+  };
+}

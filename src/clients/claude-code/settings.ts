@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import type { Document } from '../../files/document.js';
+import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { FileSlip, Query } from '../adapter.js';
+import { rejection } from '../config-file.js';
+import { flagValues } from './flags.js';
+import { flagDocument, type Places } from './places.js';
+
+export type SettingsFile = {
+  readonly scope: 'user' | 'project' | 'local' | 'flag' | 'managed';
+  readonly document: Document;
+  /** Empty when the client ignores the file. */
+  readonly value: UnknownRecord;
+  readonly slip?: FileSlip;
+};
+
+const IGNORED = 'Claude Code ignores this whole file, with its approvals and deny rules.';
+
+const isList = (value: unknown): boolean => Array.isArray(value);
+/** The fields that concern servers. One of the wrong type costs the whole file. */
+const SHAPES: readonly (readonly [path: readonly string[], shape: string, fits: (value: unknown) => boolean])[] = [
+  [['permissions'], 'an object', isRecord],
+  [['permissions', 'allow'], 'a list', isList],
+  [['permissions', 'deny'], 'a list', isList],
+  [['env'], 'an object', isRecord],
+  [['enabledPlugins'], 'an object', isRecord],
+  [['enableAllProjectMcpServers'], 'true or false', (value) => typeof value === 'boolean'],
+  [['enabledMcpjsonServers'], 'a list', isList],
+  [['disabledMcpjsonServers'], 'a list', isList],
+  [['allowedMcpServers'], 'a list', isList],
+  [['deniedMcpServers'], 'a list', isList],
+];
+
+function wrongType(document: Document): FileSlip | undefined {
+  for (const [path, shape, fits] of SHAPES) {
+    const value = valueAt(document.value, ...path);
+    if (value === undefined || fits(value)) continue;
+    const message = `${path.join('.')} is not ${shape}. ${IGNORED}`;
+    const { file } = document;
+    return { rule: 'config-unreadable', file, line: document.lineOf(path), message, fix: `Make it ${shape}.` };
+  }
+  return undefined;
+}
+
+/** Whether the agent loads a scope at all: `--setting-sources` filters settings and servers alike. */
+export function loadsScope(query: Query, scope: string): boolean {
+  const [sources] = flagValues(query.agent?.process.argv ?? [], '--setting-sources');
+  return sources === undefined || !['user', 'project', 'local'].includes(scope) || sources.split(',').includes(scope);
+}
+
+/** The settings files in force, weakest first. */
+export function readSettings(query: Query, places: Places): SettingsFile[] {
+  const { files, project, agent } = query;
+  const [flagged] = flagValues(agent?.process.argv ?? [], '--settings');
+  const candidates: (readonly [SettingsFile['scope'], Document])[] = [
+    ['user', files.json(join(places.configFolder, 'settings.json'))],
+    // From a subfolder, the git root's local settings apply but its shared ones do not.
+    ['project', files.json(join(project, '.claude', 'settings.json'))],
+    ['local', files.json(join(places.root, '.claude', 'settings.local.json'))],
+    ['local', files.json(join(project, '.claude', 'settings.local.json'))],
+    ...(flagged ? [['flag', flagDocument('--settings', flagged, project, files)] as const] : []),
+    ['managed', files.json(join(places.managedFolder, 'managed-settings.json'))],
+  ];
+  return candidates
+    .filter(([scope, document], index) => {
+      const first = candidates.findIndex(([, other]) => other.file === document.file);
+      return document.exists && first === index && loadsScope(query, scope);
+    })
+    .map(([scope, document]) => {
+      const slip = rejection(document, ['bom', 'empty'], IGNORED) ?? wrongType(document);
+      return { scope, document, slip, value: !slip && isRecord(document.value) ? document.value : {} };
+    });
+}
+
+/** A repository can commit both of these, whatever their names say. */
+export function isProjectOwned({ scope }: SettingsFile): boolean {
+  return scope === 'project' || scope === 'local';
+}

@@ -1,0 +1,65 @@
+// The files that hold servers, in order of precedence.
+import { join } from 'node:path';
+import type { Document } from '../../files/document.js';
+import { ancestors } from '../../files/folders.js';
+import { isRecord, valueAt } from '../../model/record.js';
+import type { Scope } from '../../model/snapshot.js';
+import type { FileSlip, Query } from '../adapter.js';
+import { rejection, type Section } from '../config-file.js';
+import { flagValues } from './flags.js';
+import { flagDocument, type Places } from './places.js';
+
+export type Source = Section & { readonly slip?: FileSlip };
+
+const DROPPED = 'Claude Code drops this whole file.';
+
+/** A file that is only a list of servers. Under the wrong key, or none, its entries are still shown. */
+function serverList(document: Document, scope: Scope): Source {
+  const { value, file, exists } = document;
+  const path = ['mcpServers'];
+  const slip = rejection(document, ['bom'], DROPPED);
+  if (slip || !exists || isRecord(valueAt(value, ...path)))
+    return { document, scope, path, slip, rejected: Boolean(slip) };
+  const key = ['servers', 'mcp_servers', 'mcpservers', 'mcp', 'context_servers'].find((one) =>
+    isRecord(valueAt(value, one)),
+  );
+  const bare = Object.values(isRecord(value) ? value : {}).some(
+    (one) => valueAt(one, 'command') ?? valueAt(one, 'url'),
+  );
+  return {
+    document,
+    scope,
+    path: key ? [key] : bare ? [] : path,
+    rejected: true,
+    slip: {
+      rule: 'config-unreadable',
+      file,
+      line: key ? document.lineOf([key]) : 1,
+      message: `${key ? `the servers are under "${key}"` : 'there is no "mcpServers" object'}. ${DROPPED}`,
+      fix: key ? `Rename "${key}" to "mcpServers".` : 'Put the servers inside { "mcpServers": { … } }.',
+    },
+  };
+}
+
+export function sourcesOf({ files, project, agent }: Query, places: Places): Source[] {
+  const user = files.json(places.userFile);
+  const slip = rejection(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
+  const rejected = Boolean(slip);
+  const flagged = flagValues(agent?.process.argv ?? [], '--mcp-config')
+    .map((value) => flagDocument('--mcp-config', value, project, files))
+    // `ps` splits inline JSON at its spaces, and a live agent has plainly accepted what it was given.
+    .filter((document) => document.exists && !document.fault)
+    .toReversed();
+  return [
+    serverList(files.json(join(places.managedFolder, 'managed-mcp.json')), 'managed'),
+    ...flagged.map((document) => serverList(document, 'flag')),
+    {
+      document: files.json(join(places.managedFolder, 'managed-settings.json')),
+      scope: 'managed',
+      path: ['managedMcpServers'],
+    },
+    { document: user, scope: 'local', path: ['projects', places.key, 'mcpServers'], rejected },
+    ...ancestors(project).map((folder) => serverList(files.json(join(folder, '.mcp.json')), 'project')),
+    { document: user, scope: 'user', path: ['mcpServers'], rejected, slip },
+  ];
+}

@@ -1,0 +1,101 @@
+// Which of a server's tools Claude Code sends to the model.
+import { join } from 'node:path';
+import { fitsGlob } from '../../model/glob.js';
+import { shortPath } from '../../model/host.js';
+import { stringsOf, valueAt } from '../../model/record.js';
+import type { HiddenTool } from '../../model/snapshot.js';
+import type { Query, Resolution } from '../adapter.js';
+import { flagValues, splitRules } from './flags.js';
+import type { Places } from './places.js';
+import type { SettingsFile } from './settings.js';
+import { readSubagents, type Subagent } from './subagents.js';
+
+const LONGEST_NAME = 128;
+
+/** Each UTF-16 unit on its own, so an emoji becomes two underscores. */
+function normalise(name: string): string {
+  return name.replace(/[^A-Za-z0-9_-]/g, '_');
+}
+
+function prefixOf(server: string): string {
+  return `mcp__${normalise(server)}`;
+}
+
+export function fullName(server: string, tool: string): string {
+  return `${prefixOf(server)}__${normalise(tool)}`;
+}
+
+function denies(rule: string, server: string, tool: string): boolean {
+  return rule === prefixOf(server) || fitsGlob(rule, fullName(server, tool));
+}
+
+/** Unlike a deny rule, a subagent's `tools:` knows no glob but the whole server. */
+function admits(rule: string, server: string, tool: string): boolean {
+  return rule === prefixOf(server) || rule === `${prefixOf(server)}__*` || rule === fullName(server, tool);
+}
+
+function subagentTools({ allowed, denied }: Subagent, server: string, tools: readonly string[]): string[] {
+  return tools.filter(
+    (tool) =>
+      (allowed?.some((rule) => admits(rule, server, tool)) ?? true) &&
+      !denied.some((rule) => denies(rule, server, tool)),
+  );
+}
+
+export function toolFilter(query: Query, places: Places, settings: readonly SettingsFile[]): Resolution['viewTools'] {
+  const { host, project, files, agent } = query;
+  const short = (file: string): string => shortPath(file, host.home, project);
+  const argv = agent?.process.argv ?? [];
+  const rules = [
+    ...settings.flatMap(({ value, document }) =>
+      stringsOf(valueAt(value, 'permissions', 'deny')).map((rule) => ({
+        rule,
+        by: `deny rule ${rule} in ${short(document.file)}`,
+      })),
+    ),
+    ...flagValues(argv, '--disallowedTools', '--disallowed-tools')
+      .flatMap(splitRules)
+      .map((rule) => ({ rule, by: `--disallowedTools ${rule} of agent ${agent?.process.pid}` })),
+  ].filter(({ rule }) => !rule.includes('('));
+  const folders = [join(project, '.claude'), join(places.root, '.claude'), places.configFolder];
+  const subagents = readSubagents(
+    [...new Set(folders)].map((folder) => join(folder, 'agents')),
+    files,
+  );
+  // With `--agent`, the whole session runs as that subagent.
+  const mainName = flagValues(argv, '--agent')[0] ?? settings.findLast(({ value }) => value.agent)?.value.agent;
+  const main = subagents.find(({ name }) => name === mainName);
+
+  return ({ name: server }, tools) => {
+    const hidden: HiddenTool[] = [];
+    const sent = new Map<string, string>();
+    for (const { name, faults } of tools) {
+      const full = fullName(server, name);
+      const twin = sent.get(full);
+      const [fault] = faults;
+      const denial = rules.find(({ rule }) => denies(rule, server, name));
+      if (fault) hidden.push({ name, by: fault.detail, kind: fault.kind === 'app-only' ? 'filter' : 'invalid' });
+      else if (full.length > LONGEST_NAME)
+        hidden.push({ name, by: `its full name is over ${LONGEST_NAME} characters`, kind: 'invalid' });
+      else if (twin !== undefined)
+        hidden.push({ name, by: `its full name collides with that of ${twin}`, kind: 'invalid' });
+      else if (denial) hidden.push({ name, by: denial.by, kind: 'filter' });
+      else if (main && subagentTools(main, server, [name]).length === 0) {
+        hidden.push({ name, by: `the tools of agent ${main.name} in ${short(main.file)}`, kind: 'filter' });
+      } else sent.set(full, name);
+    }
+    const reaching = [...sent.values()];
+    const views = subagents.map((subagent) => ({
+      name: subagent.name,
+      file: subagent.file,
+      tools: subagentTools(subagent, server, reaching),
+      deadPatterns: (subagent.allowed ?? []).filter(
+        (rule) => rule.startsWith(`${prefixOf(server)}__`) && !tools.some(({ name }) => admits(rule, server, name)),
+      ),
+    }));
+    return {
+      hidden,
+      subagents: views.filter((view) => view.tools.length < reaching.length || view.deadPatterns.length > 0),
+    };
+  };
+}

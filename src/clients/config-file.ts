@@ -1,0 +1,117 @@
+// From one config file to its entries, and to what the client makes of a file that is not clean.
+import type { Document, KeyPath, Quirk } from '../files/document.js';
+import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
+import type { Scope } from '../model/snapshot.js';
+import type { Entry, FileSlip, Slip, Written } from './adapter.js';
+import type { Mistake } from './fields.js';
+import { type Dialect, invocationOf } from './invocation.js';
+
+const QUIRKS: Readonly<Record<Quirk['kind'], Mistake>> = {
+  bom: { message: 'byte-order mark', fix: 'Save it as UTF-8 without a byte-order mark.' },
+  'utf-16': { message: 'saved as UTF-16', fix: 'Save it as UTF-8.' },
+  comment: { message: 'comment', fix: 'Remove the comment.' },
+  'trailing-comma': { message: 'trailing comma', fix: 'Remove the comma.' },
+  empty: { message: 'the file is empty', fix: 'Restore it, or delete it.' },
+};
+
+/** Why the client refuses this file, if it does. `consequence` is a sentence on what the client then does. */
+export function rejection(
+  document: Document,
+  accepts: readonly Quirk['kind'][],
+  consequence: string,
+): FileSlip | undefined {
+  const slip = (at: { line?: number; column?: number }, { message, fix }: Mistake): FileSlip => ({
+    rule: 'config-unreadable',
+    file: document.file,
+    line: at.line,
+    column: at.column,
+    message: `${message}. ${consequence}`,
+    fix,
+  });
+  const { fault, quirks, exists, value } = document;
+  if (fault) {
+    return slip(fault, {
+      message: fault.problem,
+      fix: fault.line ? 'Correct the syntax there.' : 'Make it a readable file.',
+    });
+  }
+  const quirk = quirks.find(({ kind }) => !accepts.includes(kind));
+  if (quirk) return slip(quirk, QUIRKS[quirk.kind]);
+  if (exists && !isRecord(value)) return slip({ line: 1 }, { message: 'it is not an object', fix: 'Wrap it in { }.' });
+  return undefined;
+}
+
+/** How a client reads one entry's fields: what it would run, and the mistake that makes it skip the entry. */
+export type FieldReader = (raw: UnknownRecord) => {
+  readonly written?: Written;
+  readonly mistake?: Mistake;
+  readonly slips?: readonly Slip[];
+};
+
+export type Section = {
+  readonly document: Document;
+  /** The key path of the table of servers. */
+  readonly path: KeyPath;
+  readonly scope: Scope;
+  /** The client drops the whole file. Its entries are still shown. */
+  readonly rejected?: boolean;
+};
+
+function duplicateSlips({ duplicates }: Document, path: KeyPath): Slip[] {
+  return duplicates
+    .filter((duplicate) => path.every((key, index) => duplicate.path[index] === key))
+    .map((duplicate) => ({
+      rule: 'entry-suspect',
+      message: `"${duplicate.path.at(-1)}" is written twice, and only the one on line ${duplicate.line} counts.`,
+      fix: 'Remove or rename one of them.',
+    }));
+}
+
+/** A key above the entries that is written twice: every server under the earlier one is lost. */
+export function repeatedSections({ document, path }: Section): FileSlip[] {
+  return document.duplicates
+    .filter((duplicate) => duplicate.path.length <= path.length && duplicate.path.every((key, at) => key === path[at]))
+    .map(({ path: keys, line }) => ({
+      rule: 'entry-suspect',
+      file: document.file,
+      line,
+      message: `"${keys.at(-1)}" is written twice, so everything under the earlier one is lost.`,
+      fix: 'Merge the two.',
+    }));
+}
+
+/** Every entry of a section, each either `invalid` or `active`. Precedence is decided afterwards. */
+export function readSection(section: Section, readFields: FieldReader, dialect: Dialect): Entry[] {
+  const { document, scope, rejected } = section;
+  const table = valueAt(document.value, ...section.path);
+  return Object.entries(isRecord(table) ? table : {}).map(([name, value]): Entry => {
+    const path = [...section.path, name];
+    const raw = isRecord(value) ? value : {};
+    const fields: ReturnType<FieldReader> = isRecord(value)
+      ? readFields(value)
+      : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
+    const { written, mistake } = fields;
+    const { launch, secrets = [], slips = [] } = written ? invocationOf(written, dialect) : {};
+    const place = { name, scope, file: document.file, path, line: document.lineOf(path) };
+    const entry = { ...place, raw, written, launch, secrets, fromProject: scope === 'project' };
+    if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, slips: [] };
+    if (mistake) {
+      const message = `${dialect.title} skips this entry: ${mistake.message}.`;
+      const slip: Slip = { rule: 'entry-invalid', message, fix: mistake.fix };
+      return { ...entry, state: 'invalid', reason: mistake.message, slips: [slip] };
+    }
+    return { ...entry, state: 'active', slips: [...slips, ...(fields.slips ?? []), ...duplicateSlips(document, path)] };
+  });
+}
+
+/** Given entries in order of precedence, leaves the first active one of each name and shadows the rest. */
+export function firstWins(entries: readonly Entry[]): Entry[] {
+  const winners = new Map<string, Entry>();
+  return entries.map((entry) => {
+    if (entry.state !== 'active') return entry;
+    const winner = winners.get(entry.name);
+    if (winner) return { ...entry, state: 'shadowed', reason: `hidden by the ${winner.scope} entry` };
+    winners.set(entry.name, entry);
+    return entry;
+  });
+}

@@ -1,0 +1,112 @@
+// From an entry as written to the launch that a client makes of it.
+import { basename } from 'node:path';
+import type { Environment } from '../model/host.js';
+import { type Launch, readWrapLine } from '../model/launch.js';
+import { isSecretName, secretsInArguments, secretsInTable } from '../model/mask.js';
+import type { Entry, Slip, Written } from './adapter.js';
+
+export type Field = 'command' | 'args' | 'env' | 'url' | 'headers';
+
+/** Looks a variable up. Pass `optional` where the reference has a default, so that unset is no mistake. */
+export type Lookup = (name: string, optional?: boolean) => string | undefined;
+
+/** How one client turns text into a launch. */
+export type Dialect = {
+  readonly title: string;
+  /** The variables that references can see. */
+  readonly variables: Environment;
+  readonly expand: (text: string, lookup: Lookup, field: Field) => string;
+  /** How this client spells a reference; undefined if it expands none. */
+  readonly spell: (name: string) => string | undefined;
+  readonly inherited: Environment;
+  readonly cwd: string;
+};
+
+const SHELL = /^(?:ba|da|z|k|a|fi)?sh$/;
+const INTERPRETER = /^(?:node|bun|deno|tsx|python[\d.]*|ruby|php|(?:ba|z)?sh)$/;
+/** A reference in any client's syntax. A bare `$NAME` counts only as a whole value, since passwords hold `$` too. */
+const REFERENCE = /\$\{(?:(?:env|input):)?([A-Za-z_][\w-]*)[^}]*\}|\{env:(\w+)\}|^(?:Bearer )?\$([A-Z][A-Z_]+)$/g;
+
+function mapValues(table: Readonly<Record<string, string>>, change: (text: string) => string): Record<string, string> {
+  return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));
+}
+
+function tildeSlips([program = '', ...args]: readonly string[], title: string): Slip[] {
+  const at = args.findIndex((arg) => arg.startsWith('~/'));
+  if (at < 0 || args.slice(0, at).some((arg) => /^-\w*c$/.test(arg))) return [];
+  // Some servers expand it themselves. An interpreter that is handed it as its script never does.
+  const isScript = INTERPRETER.test(basename(program)) && args.slice(0, at).every((arg) => arg.startsWith('-'));
+  return [
+    {
+      rule: 'entry-suspect',
+      severity: isScript ? 'warning' : 'info',
+      message: `An argument starts with ~, which ${title} passes on as it is.`,
+      fix: 'Write the full path.',
+    },
+  ];
+}
+
+export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'launch' | 'secrets' | 'slips'> {
+  const { title, inherited, cwd } = dialect;
+  const secrets: string[] = [];
+  const unset = new Set<string>();
+  const foreign = new Map<string, string>();
+  const words = written.transport === 'stdio' ? (readWrapLine(written.words)?.inner ?? written.words) : [];
+  const own = written.transport === 'stdio' ? written.env : {};
+  const inShell = SHELL.test(basename(words[0] ?? ''));
+
+  const expand = (text: string, field: Field): string => {
+    // A shell expands what the client left, and so does mcp-remote, from the entry's own `env`.
+    const leftForServer = (name: string): boolean => field === 'args' && (inShell || Object.hasOwn(own, name));
+    const lookup: Lookup = (name, optional) => {
+      const value = Object.hasOwn(dialect.variables, name) ? dialect.variables[name] : undefined;
+      if (value === undefined && !optional && !leftForServer(name)) unset.add(name);
+      // A folder in an argument is no secret, and masking it would hide every path in a trace.
+      if (value && (isSecretName(name) || !value.startsWith('/'))) secrets.push(...secretsInTable({ [name]: value }));
+      return value;
+    };
+    const expanded = dialect.expand(text, lookup, field);
+    for (const [reference, ...names] of text.matchAll(REFERENCE)) {
+      const name = names.find(Boolean) ?? '';
+      if (!expanded.includes(reference) || unset.has(name) || leftForServer(name)) continue;
+      // A default can hold a secret, so only the part up to the name is repeated.
+      foreign.set(reference.replace(/^Bearer /, '').replace(new RegExp(`(${name})[^}]+`), '$1…'), name);
+    }
+    return expanded;
+  };
+
+  let launch: Launch;
+  if (written.transport === 'stdio') {
+    const [command = '', ...args] = written.words.map((word, index) => expand(word, index === 0 ? 'command' : 'args'));
+    const env = mapValues(written.env, (text) => expand(text, 'env'));
+    launch = { transport: 'stdio', command, args, env, inherited, cwd };
+    secrets.push(...secretsInTable(env), ...secretsInArguments([command, ...args]));
+  } else {
+    const headers = mapValues(written.headers, (text) => expand(text, 'headers'));
+    launch = { transport: written.transport, url: expand(written.url, 'url'), headers };
+    secrets.push(...secretsInTable(headers), ...secretsInArguments([launch.url]));
+  }
+
+  const slips: Slip[] = [];
+  if (unset.size > 0) {
+    const names = [...unset].join(', ');
+    slips.push({
+      rule: 'variable-unset',
+      message: `The entry refers to ${names}, which ${unset.size === 1 ? 'is' : 'are'} not set.`,
+      fix: `Set ${names} where ${title} starts.`,
+    });
+  }
+  for (const [reference, name] of foreign) {
+    const spelt = dialect.spell(name);
+    slips.push({
+      rule: 'variable-unset',
+      message: `${title} does not expand ${reference}, so the server gets that text instead of a value.`,
+      fix: spelt ? `Write ${spelt}.` : 'Write the value itself.',
+    });
+  }
+  if (launch.transport === 'stdio') {
+    const expanded = [launch.command, ...launch.args];
+    slips.push(...tildeSlips(readWrapLine(expanded)?.inner ?? expanded, title));
+  }
+  return { launch, secrets, slips };
+}

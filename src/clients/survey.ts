@@ -1,0 +1,179 @@
+// From every client's view of every project to one list of servers.
+import type { Files } from '../files/files.js';
+import type { ClientId } from '../model/client.js';
+import type { Host } from '../model/host.js';
+import type { Launch } from '../model/launch.js';
+import { createMasker, type Masker } from '../model/mask.js';
+import { messageOf } from '../model/text.js';
+import type { Adapter, Entry, FileSlip, LiveAgent, Query, Resolution } from './adapter.js';
+import { ADAPTERS } from './adapters.js';
+
+/** One client's reading of one project, for one live agent or for a session yet to start. */
+export type View = {
+  readonly adapter: Adapter;
+  readonly project: string;
+  readonly agent?: LiveAgent;
+  readonly resolution: Resolution;
+};
+
+/** A server as one view has it. */
+export type Standing = View & { readonly entries: readonly Entry[]; readonly winner?: Entry };
+
+export type RegisteredServer = {
+  readonly id: string;
+  readonly name: string;
+  readonly adapter: Adapter;
+  readonly project: string;
+  readonly sharedWith: readonly ClientId[];
+  readonly standings: readonly Standing[];
+  /** Each registration once. One that wins for any view is active. */
+  readonly entries: readonly Entry[];
+  /** The standing that speaks for the server: one with a winner, and one that we may probe, if there is such. */
+  readonly main: Standing;
+  readonly masker: Masker;
+};
+
+export type Survey = {
+  readonly servers: readonly RegisteredServer[];
+  readonly views: readonly View[];
+  readonly slips: readonly FileSlip[];
+};
+
+export type SurveyOptions = {
+  readonly host: Host;
+  readonly files: Files;
+  readonly projects: readonly string[];
+  /** The projects that `--trust-project` covers. */
+  readonly trusted: readonly string[];
+  readonly agents: readonly LiveAgent[];
+  /** From `--client`. These are read whether or not they seem to be installed. */
+  readonly clients: readonly ClientId[];
+};
+
+export function entryKey({ file, path }: Pick<Entry, 'file' | 'path'>): string {
+  return [file, ...path].join('\0');
+}
+
+/** What is run or contacted, without the folder or the environment that it inherits. */
+export function invocationKey(launch: Launch | undefined): string {
+  if (launch?.transport === 'stdio') return JSON.stringify([launch.command, launch.args, launch.env]);
+  return JSON.stringify(launch ?? null);
+}
+
+/** Why we must not start or contact a standing's winner, if there is a reason. */
+export function probeBar({ winner, resolution }: Standing): string | undefined {
+  if (!winner) return 'no entry is active';
+  if (winner.fromProject && !resolution.trusted) return 'this folder is not trusted yet';
+  return winner.skipProbe ?? (winner.launch ? undefined : 'we cannot speak its transport');
+}
+
+function resolveSafely(adapter: Adapter, query: Query): Resolution {
+  try {
+    return adapter.resolve(query);
+  } catch (error) {
+    const message = `the files of ${adapter.id} could not be read: ${messageOf(error)}.`;
+    const slip: FileSlip = { rule: 'config-unreadable', file: query.project, message, fix: 'Check those files.' };
+    return {
+      entries: [],
+      slips: [slip],
+      sources: [],
+      trusted: false,
+      viewTools: () => ({ hidden: [], subagents: [] }),
+    };
+  }
+}
+
+function viewsOf({ host, files, projects, trusted, agents, clients }: SurveyOptions): View[] {
+  const queries = projects.map((project) => ({ host, files, project, trustProject: trusted.includes(project) }));
+  const present = ADAPTERS.filter((adapter) =>
+    clients.length > 0
+      ? clients.includes(adapter.id)
+      : agents.some(({ client }) => client === adapter.id) || queries.some((query) => adapter.installed(query)),
+  );
+  // A CI machine has no client at all, and still has the project's .mcp.json to check.
+  return (present.length > 0 ? present : ADAPTERS.slice(0, 1)).flatMap((adapter) =>
+    queries.flatMap((query) => {
+      const live = agents.filter(
+        (agent) => agent.client === adapter.id && (agent.everywhere || agent.project === query.project),
+      );
+      return (live.length > 0 ? live : [undefined]).map((agent) => ({
+        adapter,
+        project: query.project,
+        agent,
+        resolution: resolveSafely(adapter, { ...query, agent }),
+      }));
+    }),
+  );
+}
+
+/** The standings of each name, for each client in each project. */
+function standingsOf(views: readonly View[]): Map<string, Standing[]> {
+  const groups = new Map<string, Standing[]>();
+  for (const view of views) {
+    const byName = new Map<string, Entry[]>();
+    for (const entry of view.resolution.entries) byName.set(entry.name, [...(byName.get(entry.name) ?? []), entry]);
+    for (const [name, entries] of byName) {
+      const id = `${view.adapter.id}:${name}@${view.project}`;
+      const winner = entries.find(({ state }) => state === 'active');
+      groups.set(id, [...(groups.get(id) ?? []), { ...view, entries, winner }]);
+    }
+  }
+  return groups;
+}
+
+/** Two groups are one server when they come down to the same entries of the same files. */
+function identityOf(standings: readonly Standing[]): string {
+  const winners = standings.flatMap(({ winner }) => winner ?? []);
+  const decisive = winners.length > 0 ? winners : standings.flatMap(({ entries }) => entries.slice(0, 1));
+  return [...new Set(decisive.map(entryKey))].sort().join('\n');
+}
+
+function serverOf(id: string, standings: readonly Standing[]): RegisteredServer[] {
+  const main = standings.find((one) => !probeBar(one)) ?? standings.find(({ winner }) => winner) ?? standings[0];
+  const [first] = standings;
+  const name = main?.entries[0]?.name;
+  if (!main || !first || name === undefined) return [];
+  const entries = new Map<string, Entry>();
+  for (const entry of standings.flatMap((standing) => standing.entries)) {
+    const earlier = entries.get(entryKey(entry));
+    if (!earlier || (entry.state === 'active' && earlier.state !== 'active')) entries.set(entryKey(entry), entry);
+  }
+  const running = standings.filter(({ winner }) => winner).map(({ adapter }) => adapter.id);
+  return [
+    {
+      id,
+      name,
+      adapter: first.adapter,
+      project: first.project,
+      sharedWith: [...new Set(running)].filter((client) => client !== first.adapter.id),
+      standings,
+      entries: [...entries.values()],
+      main,
+      masker: createMasker(new Set(standings.flatMap((one) => one.entries.flatMap(({ secrets }) => secrets)))),
+    },
+  ];
+}
+
+export function survey(options: SurveyOptions): Survey {
+  const views = viewsOf(options);
+  const groups = [...standingsOf(views)];
+  const runs = (standings: readonly Standing[]): boolean => standings.some(({ winner }) => winner);
+  const merged = new Map<string, { id: string; standings: Standing[] }>();
+  // Those that run go first, so that a client which merely sees a shared file does not name the row.
+  for (const [id, standings] of [...groups.filter(([, one]) => runs(one)), ...groups.filter(([, one]) => !runs(one))]) {
+    const identity = identityOf(standings);
+    const same = merged.get(identity);
+    if (same) same.standings.push(...standings);
+    else merged.set(identity, { id, standings: [...standings] });
+  }
+  const slips = new Map<string, FileSlip>();
+  for (const slip of views.flatMap(({ resolution }) => resolution.slips)) {
+    const key = [slip.rule, slip.file, slip.line].join('\0');
+    if (!slips.has(key)) slips.set(key, slip);
+  }
+  return {
+    servers: [...merged.values()].flatMap(({ id, standings }) => serverOf(id, standings)),
+    views,
+    slips: [...slips.values()],
+  };
+}

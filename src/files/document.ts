@@ -1,0 +1,38 @@
+import type { Encoding } from './text-file.js';
+
+export type KeyPath = readonly string[];
+
+/** Something that we read past, and that some clients refuse. */
+export type Quirk = {
+  readonly kind: 'bom' | 'utf-16' | 'comment' | 'trailing-comma' | 'empty';
+  readonly line: number;
+  readonly column: number;
+};
+
+export type Fault = { readonly problem: string; readonly line?: number; readonly column?: number };
+
+/** A structured file, read as leniently as we can. Whether a client accepts it is for that client's adapter to say. */
+export type Document = {
+  readonly file: string;
+  readonly exists: boolean;
+  /** With a fault, whatever could be salvaged. */
+  readonly value: unknown;
+  /** Why no client can read it. */
+  readonly fault?: Fault;
+  /** The first of each kind. */
+  readonly quirks: readonly Quirk[];
+  /** Keys written twice in one object, at the later of the two. An ordinary parser hides them. */
+  readonly duplicates: readonly { readonly path: KeyPath; readonly line: number }[];
+  readonly lineOf: (path: KeyPath) => number | undefined;
+};
+
+export type Parser = (text: string) => Omit<Document, 'file' | 'exists'>;
+
+export function encodingQuirks(encoding: Encoding): Quirk[] {
+  if (encoding === 'utf-8-bom') return [{ kind: 'bom', line: 1, column: 1 }];
+  return encoding.startsWith('utf-16') ? [{ kind: 'utf-16', line: 1, column: 1 }] : [];
+}
+
+export function blankDocument(file: string): Document {
+  return { file, exists: false, value: undefined, quirks: [], duplicates: [], lineOf: () => undefined };
+}

@@ -1,0 +1,137 @@
+import { readdirSync, statSync } from 'node:fs';
+import { messageOf } from '../model/text.js';
+import { blankDocument, type Document, encodingQuirks, type Parser } from './document.js';
+import { parseJsonDocument } from './json-document.js';
+import { MEBIBYTE, readTextFile } from './text-file.js';
+
+const CONFIG_LIMIT = 128 * MEBIBYTE;
+const TEXT_LIMIT = MEBIBYTE;
+
+type Kind = 'file' | 'folder' | 'missing';
+
+type Watched = {
+  stamp: string;
+  /** For a path whose mere presence matters: a busy folder such as `.git` must not count as a change. */
+  onlyKind: boolean;
+  used: boolean;
+  document?: Document;
+  /** The last reading without a fault, so that servers do not vanish while an editor is half-way through a save. */
+  lastGood?: Document;
+  text?: string | null;
+  names?: readonly string[];
+};
+
+function inspect(path: string): { kind: Kind; stamp: string } {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats) {
+      const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+      return { kind: stats.isDirectory() ? 'folder' : 'file', stamp };
+    }
+  } catch {
+    // Below a file, or in a folder that we may not enter. A read of it will say which.
+  }
+  return { kind: 'missing', stamp: 'missing' };
+}
+
+export function readDocument(file: string, parser: Parser): Document {
+  const read = readTextFile(file, CONFIG_LIMIT);
+  if (read.kind === 'missing') return blankDocument(file);
+  const failed = (problem: string): Document => ({ ...blankDocument(file), exists: true, fault: { problem } });
+  if (read.kind === 'unreadable') return failed(read.reason);
+  try {
+    const parsed = parser(read.text);
+    return { ...parsed, file, exists: true, quirks: [...encodingQuirks(read.encoding), ...parsed.quirks] };
+  } catch (error) {
+    return failed(error instanceof RangeError ? 'it is nested too deeply' : messageOf(error));
+  }
+}
+
+/**
+ * Reads files once and remembers which were asked for, so that `changed` can tell when any answer is out of date.
+ * It polls: watchers miss files that do not exist yet, editors that save by renaming, and network homes.
+ */
+export class Files {
+  readonly #watched = new Map<string, Watched>();
+
+  json(file: string): Document {
+    return this.document(file, parseJsonDocument);
+  }
+
+  document(file: string, parser: Parser): Document {
+    const watched = this.#watch(file, false);
+    if (!watched.document) {
+      const read = readDocument(file, parser);
+      const whole = !read.fault && !read.quirks.some((quirk) => quirk.kind === 'empty');
+      if (whole) watched.lastGood = read.exists ? read : undefined;
+      watched.document = whole || !watched.lastGood ? read : { ...read, value: watched.lastGood.value };
+    }
+    return watched.document;
+  }
+
+  /** A small text file, or undefined if it cannot be read. */
+  text(file: string): string | undefined {
+    const watched = this.#watch(file, false);
+    if (watched.text === undefined) {
+      const read = readTextFile(file, TEXT_LIMIT);
+      watched.text = read.kind === 'text' ? read.text : null;
+    }
+    return watched.text ?? undefined;
+  }
+
+  /** The sorted names in a folder; none if it cannot be read. */
+  names(folder: string): readonly string[] {
+    const watched = this.#watch(folder, false);
+    try {
+      watched.names ??= watched.stamp === 'missing' ? [] : readdirSync(folder).sort();
+    } catch {
+      watched.names = [];
+    }
+    return watched.names;
+  }
+
+  exists(path: string): boolean {
+    return this.#watch(path, true).stamp !== 'missing';
+  }
+
+  isFile(path: string): boolean {
+    return this.exists(path) && inspect(path).kind === 'file';
+  }
+
+  /** Differs after any change to the file. For a reader that keeps its own results. */
+  stamp(file: string): string {
+    return this.#watch(file, false).stamp;
+  }
+
+  changed(): boolean {
+    let changed = false;
+    for (const [path, watched] of this.#watched) {
+      const found = inspect(path);
+      const stamp = watched.onlyKind ? found.kind : found.stamp;
+      if (stamp === watched.stamp) continue;
+      this.#watched.set(path, { stamp, onlyKind: watched.onlyKind, used: watched.used, lastGood: watched.lastGood });
+      changed = true;
+    }
+    return changed;
+  }
+
+  /** Stops watching whatever was not asked for since the last call. */
+  forgetUnused(): void {
+    for (const [path, watched] of this.#watched) {
+      if (!watched.used) this.#watched.delete(path);
+      watched.used = false;
+    }
+  }
+
+  #watch(path: string, onlyKind: boolean): Watched {
+    let watched = this.#watched.get(path);
+    if (!watched || (watched.onlyKind && !onlyKind)) {
+      // Stamped before it is read: a write in between then shows as a change.
+      const found = inspect(path);
+      watched = { stamp: onlyKind ? found.kind : found.stamp, onlyKind, used: true };
+      this.#watched.set(path, watched);
+    }
+    watched.used = true;
+    return watched;
+  }
+}

@@ -1,0 +1,29 @@
+import type { RegisteredServer } from '../clients/survey.js';
+import type { KeyPath } from '../files/document.js';
+import type { ProcessRow } from '../model/process.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { ListReference } from '../whitelist/reference.js';
+
+/** A whitelist in a file of its own, or a list written in our settings. */
+export type WhitelistHome =
+  | { readonly kind: 'file'; readonly reference: ListReference }
+  | { readonly kind: 'settings'; readonly file: string; readonly path: KeyPath };
+
+export type Orphan = {
+  readonly serverId: string;
+  /** The top of the tree first. */
+  readonly processes: readonly ProcessRow[];
+  readonly memory: number | null;
+};
+
+/** What a repair is planned from. */
+export type Situation = {
+  readonly servers: readonly RegisteredServer[];
+  /** Its findings already have the severities that `--production` and the settings give them. */
+  readonly snapshot: Snapshot;
+  readonly whitelists: ReadonlyMap<string, WhitelistHome>;
+  readonly orphans: readonly Orphan[];
+};
+
+/** Reads the files and the process table again. */
+export type Look = () => Promise<Situation>;
