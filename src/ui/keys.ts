@@ -1,0 +1,99 @@
+// The one table of keys. The handler, the footer, the help and the test of the manual all read it.
+import type { Actions } from '../model/actions.js';
+
+/** `page` is the details, the findings or the help. `typing` is the filter's prompt. */
+export type Mode = 'panes' | 'page' | 'report' | 'question' | 'typing';
+
+export type Movement = 'down' | 'up' | 'page-down' | 'page-up' | 'top' | 'bottom';
+export type Command =
+  | Movement
+  | keyof Actions
+  | 'next'
+  | 'previous'
+  | 'pane'
+  | 'details'
+  | 'findings'
+  | 'filter'
+  | 'client'
+  | 'zoom'
+  | 'help'
+  | 'back'
+  | 'pick'
+  | 'yes'
+  | 'no'
+  | 'keep'
+  | 'erase'
+  | 'erase-all'
+  | 'repaint'
+  | 'suspend'
+  | 'quit';
+
+export type Binding = {
+  readonly command: Command;
+  readonly keys: readonly string[];
+  /** How the keys are written, where a list of them would be long. */
+  readonly label?: string;
+  readonly modes: readonly Mode[];
+  readonly group: 'Move' | 'Look' | 'Act' | 'Answer' | 'Filter' | 'Leave';
+  readonly help: string;
+  /** Its words in the footer. Where the footer is short of room, the highest rank goes first. */
+  readonly hint?: readonly [words: string, rank: number];
+};
+
+const PANES = ['panes'] as const;
+const BROWSING = ['panes', 'page'] as const;
+const READING = ['panes', 'page', 'report', 'question'] as const;
+const QUESTION = ['question'] as const;
+const TYPING = ['typing'] as const;
+const ALWAYS = [...READING, 'typing'] as const;
+
+// biome-ignore format: a table reads best with one row a line
+export const KEYS: readonly Binding[] = [
+  { group: 'Answer', command: 'pick', keys: Array.from('123456789'), label: '1-9', modes: QUESTION, help: 'Mark one of several choices; Tab marks the next', hint: ['pick', 1] },
+  { group: 'Answer', command: 'yes', keys: ['y'], modes: QUESTION, help: 'Go ahead', hint: ['yes', 0] },
+  { group: 'Answer', command: 'no', keys: ['n'], modes: QUESTION, help: 'Change nothing', hint: ['no', 0] },
+  { group: 'Act', command: 'restart', keys: ['r'], modes: BROWSING, help: 'Restart the server', hint: ['restart', 3] },
+  { group: 'Act', command: 'recheck', keys: ['c'], modes: BROWSING, help: 'Re-check the server', hint: ['re-check', 4] },
+  { group: 'Act', command: 'recheckAll', keys: ['C'], modes: BROWSING, help: 'Re-check every server' },
+  { group: 'Act', command: 'save', keys: ['s'], modes: BROWSING, help: 'Save a snapshot', hint: ['snapshot', 5] },
+  { group: 'Act', command: 'fix', keys: ['f'], modes: BROWSING, help: 'Show a repair, and apply it if you agree', hint: ['fix', 2] },
+  { group: 'Act', command: 'undo', keys: ['u'], modes: BROWSING, help: 'Take the last repair back', hint: ['undo', 10] },
+  { group: 'Act', command: 'drill', keys: ['d'], modes: BROWSING, help: "Break a fresh copy's transport", hint: ['drill', 9] },
+  { group: 'Look', command: 'details', keys: ['Enter'], modes: BROWSING, help: 'Details of the server', hint: ['details', 1] },
+  { group: 'Look', command: 'findings', keys: ['!'], modes: BROWSING, help: 'Every finding, with those about whole files', hint: ['findings', 11] },
+  { group: 'Look', command: 'filter', keys: ['/'], modes: PANES, help: 'Filter by name, client or project', hint: ['filter', 6] },
+  { group: 'Look', command: 'client', keys: ['a'], modes: PANES, help: 'Show one client at a time, then all', hint: ['client', 7] },
+  { group: 'Look', command: 'zoom', keys: ['z'], modes: PANES, help: 'Zoom the pane in or out', hint: ['zoom', 8] },
+  { group: 'Move', command: 'down', keys: ['j', '↓'], modes: READING, help: 'Next server, or scroll down', hint: ['scroll', 2] },
+  { group: 'Move', command: 'up', keys: ['k', '↑'], modes: READING, help: 'Previous server, or scroll up' },
+  { group: 'Move', command: 'page-down', keys: ['PgDn', 'Space'], modes: READING, help: 'A page down' },
+  { group: 'Move', command: 'page-up', keys: ['PgUp'], modes: READING, help: 'A page up' },
+  { group: 'Move', command: 'top', keys: ['g', 'Home'], modes: READING, help: 'To the top' },
+  { group: 'Move', command: 'bottom', keys: ['G', 'End'], modes: READING, help: 'To the bottom' },
+  { group: 'Move', command: 'next', keys: ['Tab', '→'], modes: READING, help: 'Next pane; in details, next server' },
+  { group: 'Move', command: 'previous', keys: ['Shift-Tab', '←'], modes: READING, help: 'Previous pane; in details, previous server' },
+  { group: 'Move', command: 'pane', keys: Array.from('1234'), label: '1-4', modes: BROWSING, help: 'Go to that pane' },
+  { group: 'Filter', command: 'keep', keys: ['Enter'], modes: TYPING, help: 'Keep the filter', hint: ['keep', 1] },
+  { group: 'Filter', command: 'erase', keys: ['Backspace'], modes: TYPING, help: 'Erase a character' },
+  { group: 'Filter', command: 'erase-all', keys: ['Ctrl-U'], modes: TYPING, help: 'Erase the line' },
+  { group: 'Leave', command: 'back', keys: ['Esc'], modes: ALWAYS, help: 'Go back, or clear the filter', hint: ['back', 0] },
+  { group: 'Look', command: 'help', keys: ['?'], modes: BROWSING, help: 'Keys and glyphs', hint: ['help', 0] },
+  { group: 'Look', command: 'repaint', keys: ['Ctrl-L'], modes: ALWAYS, help: 'Draw the screen again' },
+  { group: 'Leave', command: 'suspend', keys: ['Ctrl-Z'], modes: ALWAYS, help: 'Suspend to the shell' },
+  { group: 'Leave', command: 'quit', keys: ['q', 'Ctrl-C'], modes: ALWAYS, help: 'Quit', hint: ['quit', 0] },
+];
+
+const ACTIONS: readonly (keyof Actions)[] = ['recheck', 'recheckAll', 'save', 'restart', 'drill', 'fix', 'undo'];
+
+export function isAction(command: Command): command is keyof Actions {
+  return ACTIONS.some((action) => action === command);
+}
+
+/** An action that is absent has no key, no hint and no line in the help. */
+export function bindingsFor(actions: Actions): Binding[] {
+  return KEYS.filter(({ command }) => !isAction(command) || actions[command]);
+}
+
+export function labelOf({ keys, label }: Binding): string {
+  return label ?? keys.join(' ');
+}

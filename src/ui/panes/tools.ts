@@ -1,0 +1,81 @@
+import type { Server, Tools } from '../../model/snapshot.js';
+import { age, ago, bar } from '../draw/figures.js';
+import { CHECKING, MARKS, signed } from '../draw/glyphs.js';
+import type { Content, Size } from '../draw/panel.js';
+import { dim, firstFitting, joined, type Row, span, widest } from '../draw/row.js';
+import { toolNames } from '../pages/tool-names.js';
+import type { Scene } from '../scene.js';
+import { type Column, serverTable } from './table.js';
+
+const reaching = ({ offered, hidden }: Tools): number => Math.max(0, offered.length - hidden.length);
+const ratioOf = ({ tools }: Server): string => (tools ? `${reaching(tools)}/${tools.offered.length}` : '?');
+const amountOf = ({ hidden }: Tools, kind: string): number => hidden.filter((tool) => tool.kind === kind).length;
+
+/** What is the matter with the list, worst first. */
+function troubles({ tools, probe }: Server): Row[] {
+  const failed = probe.state === 'failed' ? [[signed(MARKS.error, 'check failed')]] : [];
+  const login = probe.state === 'needs-login' ? [[span('needs login', 'accent')]] : [];
+  if (!tools) return [...failed, ...login];
+  const amounts = [
+    [amountOf(tools, 'whitelist'), 'stripped', 'error'],
+    [tools.lost.length, 'lost', 'warning'],
+    [amountOf(tools, 'invalid'), 'invalid', 'warning'],
+    [amountOf(tools, 'filter') + amountOf(tools, 'excluded'), 'hidden', 'plain'],
+  ] as const;
+  return [
+    ...failed,
+    ...login,
+    ...amounts.flatMap(([amount, word, style]) => (amount ? [[span(`${amount} ${word}`, style)]] : [])),
+  ];
+}
+
+function noteOf(server: Server, now: number, width: number): Row {
+  const { tools, probe } = server;
+  if (probe.state === 'running') return [signed(CHECKING)];
+  const parts = troubles(server);
+  if (!tools) return parts[0] ?? [dim(probe.state === 'pending' ? 'not listed yet' : 'not listed')];
+  const sources = [`${tools.source}, ${ago(tools.at, now)}`, `${tools.source} ${age(tools.at, now)}`];
+  const lines = [...sources.map((source) => [...parts, [dim(source)]]), parts, parts.slice(0, 1)];
+  return firstFitting(
+    lines.filter((line) => line.length > 0).map((line) => joined(line, dim(' · '))),
+    width,
+  );
+}
+
+function barOf({ tools }: Server, width: number): Row {
+  if (!tools) return bar(0, 0, width, 'good');
+  const doubtful = tools.lost.length > 0 || amountOf(tools, 'invalid') > 0;
+  const style = amountOf(tools, 'whitelist') > 0 ? 'error' : doubtful ? 'warning' : 'good';
+  return bar(reaching(tools), tools.offered.length, width, style);
+}
+
+export function toolsPane(scene: Scene, room: Size): Content {
+  const ratio: Column = {
+    title: 'tools',
+    width: Math.max(
+      5,
+      widest(scene.roster.servers, (server) => ratioOf(server).length),
+    ),
+    align: 'right',
+    cell: (server) => [span(ratioOf(server), server.tools ? 'plain' : 'dim')],
+  };
+  const gauge = (width: number): Column => ({ title: '', width, cell: barOf });
+  const note = (width: number): Column => ({
+    title: 'listed',
+    width,
+    most: Infinity,
+    cell: (server, cells) => noteOf(server, scene.now, cells),
+  });
+  return serverTable(scene, room, {
+    pane: 'tools',
+    steps: [3],
+    forms: [
+      [ratio, gauge(20), note(34)],
+      [ratio, gauge(10), note(14)],
+      [ratio, gauge(5), note(14)],
+      [ratio, note(8)],
+      [ratio],
+    ],
+    preview: (server, size) => toolNames(scene, server, size),
+  });
+}
