@@ -1,0 +1,41 @@
+import { seconds, TimedOut } from './failure.js';
+import type { ProbeOptions } from './listing.js';
+
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Ends a probe's waiting at the first of: its time is up, it is cancelled, its transport fails. */
+export class Deadline {
+  readonly #stopped = new AbortController();
+  readonly #timer: NodeJS.Timeout;
+  readonly #signal: AbortSignal | undefined;
+  readonly #cancel = (): void => this.fail(new Error('cancelled'));
+
+  constructor({ timeoutMs, signal }: ProbeOptions) {
+    const expire = (): void => this.fail(new TimedOut(`timed out after ${seconds(timeoutMs)}`));
+    this.#timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    this.#signal = signal;
+    signal?.addEventListener('abort', this.#cancel);
+    if (signal?.aborted) this.#cancel();
+  }
+
+  readonly fail = (error: unknown): void => this.#stopped.abort(error);
+
+  /** Starts the work, unless the probe has already been stopped, and waits for it until then. */
+  async within<T>(work: () => Promise<T>): Promise<T> {
+    const { signal } = this.#stopped;
+    signal.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      const stop = (): void => reject(signal.reason);
+      signal.addEventListener('abort', stop);
+      void work()
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener('abort', stop));
+    });
+  }
+
+  clear(): void {
+    clearTimeout(this.#timer);
+    this.#signal?.removeEventListener('abort', this.#cancel);
+  }
+}

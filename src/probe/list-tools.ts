@@ -1,0 +1,65 @@
+import type { Launch, RemoteLaunch, StdioLaunch } from '../model/launch.js';
+import { Copy } from './copy.js';
+import { Deadline } from './deadline.js';
+import { describeTools } from './describe-tools.js';
+import { failedListing } from './failure.js';
+import type { Listing, ProbeOptions } from './listing.js';
+import { readPages } from './pages.js';
+import { Session } from './session.js';
+import { StdioTransport } from './stdio-transport.js';
+
+async function listed(session: Session): Promise<Extract<Listing, { kind: 'listed' }>> {
+  const { definitions, incomplete } = await readPages(session);
+  return {
+    kind: 'listed',
+    tools: await describeTools(definitions),
+    noise: [],
+    stderr: '',
+    ...(incomplete !== undefined && { incomplete }),
+    ...(!session.declaresTools && definitions.length > 0 && { undeclared: true }),
+  };
+}
+
+async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: Deadline): Promise<Listing> {
+  options.signal?.throwIfAborted();
+  const copy = await Copy.start(launch);
+  const transport = new StdioTransport(copy, deadline.fail);
+  const session = new Session(options, deadline);
+  try {
+    await session.open(transport);
+    return { ...(await listed(session)), noise: transport.noise, stderr: copy.stderr };
+  } catch (error) {
+    return failedListing(error, {
+      phase: session.era ? 'running' : 'start',
+      stderr: copy.stderr,
+      noise: transport.noise,
+    });
+  } finally {
+    await transport.close();
+    await copy.end();
+  }
+}
+
+async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline: Deadline): Promise<Listing> {
+  const { withRemote } = await import('./remote.js');
+  let session: Session | undefined;
+  try {
+    return await withRemote(launch, deadline, () => (session = new Session(options, deadline)), listed);
+  } catch (error) {
+    return failedListing(error, { phase: session?.era ? 'running' : 'start', stderr: '', noise: [] });
+  }
+}
+
+/** Asks a server for its tools and leaves nothing behind: no process, no HTTP session. Never rejects. */
+export async function listTools(launch: Launch, options: ProbeOptions): Promise<Listing> {
+  const deadline = new Deadline(options);
+  try {
+    return await (launch.transport === 'stdio'
+      ? listStdio(launch, options, deadline)
+      : listRemote(launch, options, deadline));
+  } catch (error) {
+    return failedListing(error, { phase: 'start', stderr: '', noise: [] });
+  } finally {
+    deadline.clear();
+  }
+}

@@ -1,0 +1,30 @@
+import type { Diagnosis } from '../model/cause.js';
+import type { UnknownRecord } from '../model/record.js';
+import type { Tool } from '../model/tool.js';
+
+export type ProbeOptions = {
+  /** For the whole probe: start, handshake and every page. */
+  readonly timeoutMs: number;
+  /** What the client declares. Servers offer tools by it. */
+  readonly capabilities: UnknownRecord;
+  /** The folder to answer roots/list with. */
+  readonly root: string;
+  readonly signal?: AbortSignal;
+};
+
+/** All text here is the server's own, unmasked and in whole lines. */
+export type Listing =
+  | {
+      readonly kind: 'listed';
+      readonly tools: readonly Tool[];
+      /** The first few lines on stdout that were not protocol. */
+      readonly noise: readonly string[];
+      /** A bounded tail, cut at the start of a line. */
+      readonly stderr: string;
+      /** Why the list was cut short. */
+      readonly incomplete?: string;
+      /** It has tools but does not declare the `tools` capability, so Claude Code never asks for them. */
+      readonly undeclared?: true;
+    }
+  | { readonly kind: 'needs-login'; readonly message: string }
+  | { readonly kind: 'failed'; readonly diagnosis: Diagnosis; readonly message: string; readonly stderr: string };

@@ -1,0 +1,143 @@
+import { SSEClientTransport, SseError } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { MEBIBYTE } from '../files/text-file.js';
+import type { RemoteLaunch } from '../model/launch.js';
+import { parseJson, valueAt } from '../model/record.js';
+import { atMost } from './copy.js';
+import type { Deadline } from './deadline.js';
+import { HttpRefusal, Misbehaved, quote } from './failure.js';
+import { isWrongDoor, type Session } from './session.js';
+
+const TOTAL_BYTES = 64 * MEBIBYTE;
+const GOODBYE_MS = 2000;
+
+function addressOf(launch: RemoteLaunch): { url: URL; headers: Headers } {
+  const url = URL.canParse(launch.url) ? new URL(launch.url) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new Error('its URL is not a valid http:// or https:// address');
+  const headers = new Headers();
+  // `fetch` refuses credentials in a URL.
+  if (url.username || url.password) {
+    const credentials = decodeURIComponent(`${url.username}:${url.password}`);
+    headers.set('authorization', `Basic ${Buffer.from(credentials).toString('base64')}`);
+    url.username = '';
+    url.password = '';
+  }
+  for (const [name, value] of Object.entries(launch.headers)) {
+    try {
+      headers.set(name, value);
+    } catch {
+      // The platform's message would quote the value.
+      throw new Error(`its header ${name} holds a character that HTTP does not allow`);
+    }
+  }
+  return { url, headers };
+}
+
+async function refusalOf(response: Response, inSession: boolean): Promise<HttpRefusal> {
+  const { status, headers } = response;
+  if (status === 401 || (status === 403 && headers.has('www-authenticate'))) return new HttpRefusal(status, '', true);
+  if (status === 404 && inSession) return new HttpRefusal(status, 'session not found');
+  const body = await response.text().catch(() => '');
+  const said = valueAt(parseJson(body), 'error', 'message') ?? body.trim().split('\n')[0];
+  const isText = typeof said === 'string' && said !== '' && !said.startsWith('<');
+  return new HttpRefusal(status, isText ? quote(said) : response.statusText);
+}
+
+/** Bounds what a server can send, keeps to its origin, and keeps the errors that the SDK would flatten into text. */
+function probeFetch(origin: string, deadline: Deadline, onError: (error: unknown) => void): FetchLike {
+  let bytes = 0;
+  const bounded = (source: ReadableStream<Uint8Array>, isReply: boolean): ReadableStream<Uint8Array> => {
+    const reader = source.getReader();
+    return new ReadableStream({
+      async pull(controller) {
+        try {
+          const { done, value } = await reader.read();
+          if (done) return controller.close();
+          bytes += value.length;
+          if (bytes > TOTAL_BYTES) throw new Misbehaved(`it sent over ${TOTAL_BYTES / MEBIBYTE} MiB`);
+          controller.enqueue(value);
+        } catch (error) {
+          if (isReply || error instanceof Misbehaved) deadline.fail(error);
+          throw error;
+        }
+      },
+      cancel: (reason) => reader.cancel(reason),
+    });
+  };
+
+  const exchange: FetchLike = async (url, init) => {
+    const headers = new Headers(init?.headers);
+    const method = typeof init?.body === 'string' ? valueAt(parseJson(init.body), 'method') : undefined;
+    const isModern = (headers.get('mcp-protocol-version') ?? '') >= '2026';
+    if (isModern && typeof method === 'string') headers.set('mcp-method', method);
+    const raw = await fetch(url, { ...init, headers, redirect: 'manual' });
+    const location = raw.status >= 300 && raw.status < 400 ? raw.headers.get('location') : null;
+    if (location !== null) {
+      const target = new URL(location, url).origin;
+      // The SDK follows a redirect within the origin. The entry's headers are not meant for any other.
+      if (target === origin) return raw;
+      await raw.body?.cancel();
+      throw new HttpRefusal(raw.status, `it redirects to another origin, ${target}, which a probe does not follow`);
+    }
+    const response = raw.body ? new Response(bounded(raw.body, raw.ok && init?.method === 'POST'), raw) : raw;
+    if (response.ok) return response;
+    throw await refusalOf(response, headers.has('mcp-session-id') || /[?&]session_?id=/i.test(String(url)));
+  };
+  return (url, init) =>
+    exchange(url, init).catch((error: unknown) => {
+      onError(error);
+      throw error;
+    });
+}
+
+function isUnreadable(error: unknown): error is Error {
+  return error instanceof Error && (error instanceof SyntaxError || /ZodError/.test(error.name));
+}
+
+/** Opens a session over HTTP, uses it and closes it. */
+export async function withRemote<T>(
+  launch: RemoteLaunch,
+  deadline: Deadline,
+  newSession: () => Session,
+  use: (session: Session) => Promise<T>,
+): Promise<T> {
+  const { url, headers } = addressOf(launch);
+  let fetchError: unknown;
+  const options = {
+    requestInit: { headers },
+    fetch: probeFetch(url.origin, deadline, (error) => (fetchError = error)),
+  };
+
+  const attempt = async (transport: Transport, session: Session): Promise<T> => {
+    fetchError = undefined;
+    session.onerror = (error) => {
+      if (error instanceof SseError && session.era)
+        deadline.fail(fetchError ?? new Misbehaved('its event stream ended'));
+    };
+    try {
+      await session.open(transport);
+      return await use(session);
+    } catch (error) {
+      if (error instanceof SseError) throw fetchError ?? new Misbehaved(error.message);
+      if (isUnreadable(error)) throw new Misbehaved('its answer is not JSON-RPC');
+      throw error instanceof Error && error.message.includes('content type') ? new Misbehaved(error.message) : error;
+    } finally {
+      if (transport instanceof StreamableHTTPClientTransport)
+        await atMost(GOODBYE_MS, Promise.allSettled([transport.terminateSession()]));
+      await transport.close();
+    }
+  };
+
+  const session = newSession();
+  if (launch.transport === 'sse') return attempt(new SSEClientTransport(url, options), session);
+  try {
+    return await attempt(new StreamableHTTPClientTransport(url, options), session);
+  } catch (refusal) {
+    if (session.era || !isWrongDoor(refusal)) throw refusal;
+    const fallback = newSession();
+    return attempt(new SSEClientTransport(url, options), fallback).catch((error: unknown) => {
+      throw fallback.era || (error instanceof HttpRefusal && error.wantsLogin) ? error : refusal;
+    });
+  }
+}

@@ -1,0 +1,25 @@
+import { basename } from 'node:path';
+import type { Host } from '../model/host.js';
+import type { StdioLaunch } from '../model/launch.js';
+import { type Step, stepsOf } from './launch-steps.js';
+import { missingNodePackage } from './node-packages.js';
+import { missingPythonPackage } from './python-packages.js';
+
+const ENGINE = /^(?:docker|podman|nerdctl|finch|container|kubectl|(?:docker|podman)-compose)$/;
+
+function riskOf(step: Step, host: Host): string | undefined {
+  const [command = '', ...args] = step.words;
+  if (ENGINE.test(basename(command)) && args.some((arg) => /^(?:run|exec|start|up)$/.test(arg)))
+    return 'it runs in a container, which can outlive a probe';
+  if (step.words.some((word) => /(?:^|[/=])mcp-remote(?:$|[@/])/.test(word)))
+    return "mcp-remote may open a browser or use up the agent's login";
+  const missing = missingNodePackage(step, host) ?? missingPythonPackage(step, host);
+  return missing && `${basename(command)} would first install ${missing}`;
+}
+
+/** Why starting a second copy of this server may do harm, as a phrase. Reads files only. */
+export function secondCopyRisk(launch: StdioLaunch, host: Host): string | undefined {
+  return stepsOf(launch)
+    .map((step) => riskOf(step, host))
+    .find(Boolean);
+}

@@ -1,0 +1,108 @@
+import { basename } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Protocol } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  ElicitRequestSchema,
+  LATEST_PROTOCOL_VERSION,
+  ListRootsRequestSchema,
+  McpError,
+  type Notification,
+  type Request,
+  type Result,
+  ResultSchema,
+} from '@modelcontextprotocol/sdk/types.js';
+import { version } from '../../package.json';
+import { type UnknownRecord, valueAt } from '../model/record.js';
+import { type Deadline, LONGEST_TIMER_MS } from './deadline.js';
+import { HttpRefusal, Misbehaved } from './failure.js';
+import type { ProbeOptions } from './listing.js';
+
+const MODERN_VERSION = '2026-07-28';
+const CLIENT = { name: 'mcptether', version };
+
+/** How an HTTP server turns down a request of the other era, or of the other transport. */
+export const isWrongDoor = (error: unknown): boolean =>
+  error instanceof HttpRefusal && [400, 404, 405].includes(error.status);
+
+/**
+ * A client of either protocol era. The SDK's `Client` knows only the older one, compiles a validator for every output
+ * schema, and rejects a whole list for one bad tool, so this builds on its `Protocol`.
+ */
+export class Session extends Protocol<Request, Notification, Result> {
+  /** Known once the handshake is done. */
+  era: 'legacy' | 'modern' | undefined;
+  declaresTools = false;
+  /** How often the server has said that its tools changed. */
+  changes = 0;
+
+  constructor(
+    private readonly probe: ProbeOptions,
+    private readonly deadline: Deadline,
+  ) {
+    super();
+    this.setRequestHandler(ListRootsRequestSchema, () => ({
+      roots: [{ uri: pathToFileURL(probe.root).href, name: basename(probe.root) }],
+    }));
+    this.setRequestHandler(ElicitRequestSchema, () => ({ action: 'cancel' }));
+    this.fallbackNotificationHandler = async ({ method }) => {
+      if (method === 'notifications/tools/list_changed') this.changes += 1;
+    };
+  }
+
+  /** `initialize` goes first, because some older servers exit on any other first request. */
+  async open(transport: Transport): Promise<void> {
+    await this.deadline.within(() => this.connect(transport));
+    const { capabilities } = this.probe;
+    let greeting: Result;
+    try {
+      greeting = await this.#ask('initialize', {
+        protocolVersion: LATEST_PROTOCOL_VERSION,
+        capabilities,
+        clientInfo: CLIENT,
+      });
+    } catch (refusal) {
+      if (!(refusal instanceof McpError) && !isWrongDoor(refusal)) throw refusal;
+      transport.setProtocolVersion?.(MODERN_VERSION);
+      greeting = await this.#ask('server/discover', this.#modern({})).catch(() => Promise.reject(refusal));
+      this.#opened('modern', greeting);
+      return;
+    }
+    if (typeof greeting.protocolVersion !== 'string')
+      throw new Misbehaved('its answer to initialize has no protocol version');
+    transport.setProtocolVersion?.(greeting.protocolVersion);
+    await this.deadline.within(() => this.notification({ method: 'notifications/initialized' }));
+    this.#opened('legacy', greeting);
+  }
+
+  page(cursor?: string): Promise<Result> {
+    const params = cursor === undefined ? {} : { cursor };
+    return this.#ask('tools/list', this.era === 'modern' ? this.#modern(params) : params);
+  }
+
+  #opened(era: 'legacy' | 'modern', greeting: Result): void {
+    this.era = era;
+    this.declaresTools = Boolean(valueAt(greeting, 'capabilities', 'tools'));
+  }
+
+  #modern(params: UnknownRecord): UnknownRecord {
+    const _meta = {
+      'io.modelcontextprotocol/protocolVersion': MODERN_VERSION,
+      'io.modelcontextprotocol/clientCapabilities': this.probe.capabilities,
+      'io.modelcontextprotocol/clientInfo': CLIENT,
+    };
+    return { ...params, _meta };
+  }
+
+  #ask(method: string, params: UnknownRecord): Promise<Result> {
+    // The SDK's own timeout would send a cancellation, and older Python servers die of one.
+    return this.deadline.within(() => this.request({ method, params }, ResultSchema, { timeout: LONGEST_TIMER_MS }));
+  }
+
+  // A probe declares another client's capabilities, so there is nothing of its own to hold it to.
+  protected assertCapabilityForMethod(): void {}
+  protected assertNotificationCapability(): void {}
+  protected assertRequestHandlerCapability(): void {}
+  protected assertTaskCapability(): void {}
+  protected assertTaskHandlerCapability(): void {}
+}
