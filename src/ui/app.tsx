@@ -1,11 +1,9 @@
-import { Box, Transform, useApp, useInput, usePaste, useStdout } from 'ink';
-import { type ReactNode, useEffect, useMemo, useRef, useSyncExternalStore } from 'react';
-import type { Block } from './frame.js';
-import type { JobControl, Terminal } from './job-control.js';
+import { Box, Transform, useApp, useInput, usePaste } from 'ink';
+import { type ReactNode, useEffect, useRef, useSyncExternalStore } from 'react';
+import type { Block } from './draw/frame.js';
+import type { JobControl, Lend } from './job-control.js';
 import { keyNames } from './key-names.js';
 import type { Screen } from './screen.js';
-
-const CLEAR = '\x1b[H\x1b[J';
 
 /** The lines are already cut to size. As a transform of blank ones they skip Ink's measuring and wrapping. */
 function Lines({ width, lines }: Block<string>): ReactNode {
@@ -16,33 +14,27 @@ function Lines({ width, lines }: Block<string>): ReactNode {
   );
 }
 
-type Props = {
-  readonly screen: Screen;
-  /** Absent where the terminal is not this process's own. */
-  readonly controlJob?: (terminal: Terminal) => JobControl;
+export type Terminal = {
+  readonly repaint: () => void;
+  readonly controlJob: (lend: Lend) => JobControl | undefined;
 };
 
-export function App({ screen, controlJob }: Props): ReactNode {
+export function App({ screen, terminal }: { readonly screen: Screen; readonly terminal?: Terminal }): ReactNode {
   const frame = useSyncExternalStore(screen.subscribe, screen.frame);
   const { exit, suspendTerminal } = useApp();
-  const { write } = useStdout();
   const job = useRef<JobControl>(undefined);
-  const terminal = useMemo<Terminal>(
-    () => ({ lend: (meanwhile) => suspendTerminal(meanwhile).catch(exit), repaint: () => write(CLEAR) }),
-    [exit, suspendTerminal, write],
-  );
 
   useEffect(() => {
-    job.current = controlJob?.(terminal);
+    job.current = terminal?.controlJob((meanwhile) => suspendTerminal(meanwhile).catch(exit));
     return job.current?.stop;
-  }, [controlJob, terminal]);
+  }, [terminal, suspendTerminal, exit]);
 
   useInput((input, key) => {
     try {
       const request = screen.press(keyNames(input, key));
       if (request === 'quit') exit();
       else if (request === 'suspend') job.current?.suspend();
-      else if (request === 'repaint') terminal.repaint();
+      else if (request === 'repaint') terminal?.repaint();
     } catch (error) {
       exit(error);
     }

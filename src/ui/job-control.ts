@@ -1,17 +1,14 @@
 // In raw mode the terminal no longer stops us on Ctrl-Z, so we hand it back and stop ourselves.
 
-export type Terminal = {
-  /** Restores the terminal, runs `meanwhile`, then takes it again and draws everything. */
-  readonly lend: (meanwhile: () => void) => Promise<void>;
-  readonly repaint: () => void;
-};
+/** Restores the terminal, runs `meanwhile`, then takes it again and draws everything. */
+export type Lend = (meanwhile: () => void) => Promise<void>;
 
 export type JobControl = { readonly suspend: () => void; readonly stop: () => void };
 
 /** A resize that is undone before we look leaves the size as it was and the screen spoiled. */
 const RESIZE_SETTLES = 150;
 
-export function controlJob(terminal: Terminal): JobControl {
+export function controlJob(repaint: () => void, lendTerminal: Lend): JobControl {
   let lent = false;
   let stopped = false;
   let settling: NodeJS.Timeout | undefined;
@@ -20,7 +17,7 @@ export function controlJob(terminal: Terminal): JobControl {
     if (lent) return;
     lent = true;
     unlisten();
-    void terminal.lend(meanwhile).finally(() => {
+    void lendTerminal(meanwhile).finally(() => {
       lent = false;
       if (stopped) return;
       listen();
@@ -34,7 +31,7 @@ export function controlJob(terminal: Terminal): JobControl {
     SIGCONT: () => lend(() => {}),
     SIGWINCH: () => {
       clearTimeout(settling);
-      settling = setTimeout(terminal.repaint, RESIZE_SETTLES);
+      settling = setTimeout(repaint, RESIZE_SETTLES);
     },
   });
   function listen(): void {

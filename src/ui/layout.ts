@@ -4,7 +4,7 @@ import { clamp } from './draw/figures.js';
 import { type Content, inside, panel, type Scroll, type Size, scrollOf } from './draw/panel.js';
 import { dim, firstFitting, joined, type Row, space, span } from './draw/row.js';
 import { footer, notices } from './footer.js';
-import type { Band } from './frame.js';
+import type { Band } from './draw/frame.js';
 import { header } from './header.js';
 import { pageOf } from './pages/page.js';
 import { sheetOf } from './pages/sheet.js';
@@ -61,7 +61,7 @@ function tabbed(scene: Scene, size: Size): Layout {
   );
   const title = firstFitting(tabs, inside(size, bordered).width - 4);
   return {
-    bands: [[{ width: size.width, lines: panel(title, content, size, { focused: true, bordered }) }]],
+    bands: [panel(title, content, size, { focused: true, bordered })],
     scroll: content.scroll,
     tableTop: pane === 'log' ? undefined : content.scroll.top,
   };
@@ -73,13 +73,13 @@ function tiled(scene: Scene, size: Size, tiles: readonly (readonly PaneName[])[]
   const left = Math.floor(size.width * 0.45);
   const scrolls = new Map<PaneName, Scroll>();
   const bands = tiles.map((names, band) =>
-    names.map((name, column) => {
+    names.flatMap((name, column) => {
       const width = names.length === 1 ? size.width : column === 0 ? left : size.width - left;
       const height = band === tiles.length - 1 ? size.height - share * band : share;
       const focused = name === scene.view.pane && !scene.talk.sheet;
       const content = PANES[name].draw(scene, inside({ width, height }, true));
       scrolls.set(name, content.scroll);
-      return { width, lines: panel(titleOf(name, focused), content, { width, height }, { focused, bordered: true }) };
+      return panel(titleOf(name, focused), content, { width, height }, { focused, bordered: true });
     }),
   );
   return { bands, scroll: scrolls.get(scene.view.pane) ?? NOTHING.scroll, tableTop: scrolls.get('scopes')?.top };
@@ -103,11 +103,19 @@ function panes(scene: Scene, size: Size): Layout {
 
 const wide = (width: number, lines: readonly Row[]): Band<Row> => [{ width, lines }];
 
+/** It follows the terminal and not the text, so that the panes stay put as the cursor moves. */
+function diagnosisHeight({ width, height }: Size): number {
+  if (height < 22) return height < 13 ? 3 : 4;
+  if (width < LEAST_GRID_WIDTH) return height < 36 ? 5 : 7;
+  return width < 140 ? 5 : 4;
+}
+
 /** The panes, between the findings that have no server and the diagnosis of the selected one. */
 function overview(scene: Scene, { width, height }: Size, rows: number): Layout {
   const above = generalFindings(scene, width, height < 6 ? 0 : rows < 20 ? 1 : rows < 30 ? 2 : 3);
-  // Its height follows the terminal and not the text, so that the panes stay put as the cursor moves.
-  const wanted = rows < 13 ? 3 : rows < 22 ? 4 : width < LEAST_GRID_WIDTH && rows >= 36 ? 7 : width < 140 ? 5 : 4;
+  // A notice takes its lines from the diagnosis first, and only then from the panes.
+  const noticeLines = rows - 2 - height;
+  const wanted = Math.max(3, diagnosisHeight({ width, height: rows }) - noticeLines);
   const below = diagnosis(scene, { width, height: clamp(height - above.length - 4, 0, scene.talk.sheet ? 1 : wanted) });
   const middle = panes(scene, { width, height: height - above.length - below.length });
   return { ...middle, bands: [wide(width, above), ...middle.bands, wide(width, below)] };
@@ -118,8 +126,8 @@ function behindSheet(scene: Scene, size: Size, rows: number): Layout {
   const bordered = hasBorder(size);
   const page = pageOf(scene, inside(size, bordered));
   if (!page) return overview(scene, size, rows);
-  const lines = panel(page.title, page, size, { focused: !scene.talk.sheet, bordered });
-  return { bands: [wide(size.width, lines)], scroll: page.scroll };
+  const band = panel(page.title, page, size, { focused: !scene.talk.sheet, bordered });
+  return { bands: [band], scroll: page.scroll };
 }
 
 /** A short report or question sits below the panes, and a long one takes their place. */
@@ -130,9 +138,9 @@ function body(scene: Scene, size: Size, rows: number): Layout {
   const room = inside(size, bordered);
   const content = sheetOf(sheet, room);
   const spare = room.height - content.rows.length >= 8 ? room.height - content.rows.length : 0;
-  const lines = panel(content.title, content, { ...size, height: size.height - spare }, { focused: true, bordered });
+  const band = panel(content.title, content, { ...size, height: size.height - spare }, { focused: true, bordered });
   const behind = behindSheet(scene, { ...size, height: spare }, rows);
-  return { bands: [...behind.bands, wide(size.width, lines)], scroll: content.scroll };
+  return { bands: [...behind.bands, band], scroll: content.scroll };
 }
 
 /** Fills the size exactly, however small it is. */

@@ -8,7 +8,7 @@ import { Conversation } from './conversation.js';
 import { MINUTE } from './draw/figures.js';
 import type { Size } from './draw/panel.js';
 import { type Theme, themeFor } from './draw/theme.js';
-import { type Frame, paint, sameFrame } from './frame.js';
+import { type Frame, paint, sameFrame } from './draw/frame.js';
 import { textOf } from './key-names.js';
 import { type Binding, bindingsFor, isAction } from './keys.js';
 import { type Layout, layOut } from './layout.js';

@@ -1,9 +1,9 @@
 import { render } from 'ink';
 import { Alerts } from './alerts.js';
-import { App } from './app.js';
-import type { Size } from './draw/panel.js';
+import { App, type Terminal } from './app.js';
 import { followFeed } from './follow-feed.js';
-import { controlJob, type JobControl, type Terminal } from './job-control.js';
+import { controlJob } from './job-control.js';
+import { LineWriter, sizeOf } from './line-writer.js';
 import { Screen, type ScreenOptions } from './screen.js';
 
 export type ShowOptions = ScreenOptions & {
@@ -14,53 +14,25 @@ export type ShowOptions = ScreenOptions & {
   readonly signal: AbortSignal;
 };
 
-/** A serial line, or a container started without a size, reports zero. */
-const sizeOf = ({ columns, rows }: NodeJS.WriteStream): Size => ({ width: columns || 80, height: rows || 24 });
+type Failure = { readonly error: unknown };
 
 /** Shows the monitor until the user quits, `signal` aborts or the terminal goes away. It always restores the terminal. */
 export async function showScreen(options: ShowOptions): Promise<void> {
   const { feed, bell, now, stdin, stdout, signal } = options;
   if (signal.aborted) return;
   const screen = new Screen(options, sizeOf(stdout));
-  const write = (text: string): void => {
-    if (stdout.writable) stdout.write(text);
-  };
-  const alerts = bell ? new Alerts(feed.snapshot(), now, write) : undefined;
+  const writer = new LineWriter(stdout);
+  const alerts = bell ? new Alerts(feed.snapshot(), now, (text) => writer.send(text)) : undefined;
 
-  const withTitle = ({ lend, repaint }: Terminal): JobControl =>
-    controlJob({
-      repaint,
-      lend: async (meanwhile) => {
-        alerts?.release();
-        await lend(meanwhile);
-        refresh();
-      },
-    });
-  const app = <App screen={screen} controlJob={stdin === process.stdin ? withTitle : undefined} />;
-
-  let finish: (failure?: { readonly error: unknown }) => void = () => {};
-  const finished = new Promise<Parameters<typeof finish>[0]>((resolve) => {
+  let finish: (failure?: Failure) => void;
+  const finished = new Promise<Failure | undefined>((resolve) => {
     finish = resolve;
   });
-  const leave = (): void => finish();
+  const leave = (): void => finish(undefined);
   // These stay for good: a terminal that has gone fails every later write too, and that must not end the process.
   for (const stream of [stdin, stdout]) stream.on('error', leave);
 
-  const ink = render(app, {
-    stdin,
-    stdout,
-    // Left to itself, Ink draws nothing on a real terminal when CI is set.
-    interactive: true,
-    alternateScreen: true,
-    incrementalRendering: true,
-    exitOnCtrlC: false,
-    patchConsole: false,
-    isScreenReaderEnabled: false,
-    maxFps: 60,
-  });
-  ink.waitUntilExit().then(leave, (error: unknown) => finish({ error }));
-
-  function refresh(): number {
+  const refresh = (): number => {
     try {
       alerts?.update(feed.snapshot());
       return screen.refresh();
@@ -68,14 +40,40 @@ export async function showScreen(options: ShowOptions): Promise<void> {
       finish({ error });
       return 0;
     }
-  }
+  };
+  const repaint = (): void => writer.repaint();
+  const terminal: Terminal = {
+    repaint,
+    // Only this process's own terminal has a shell waiting behind it.
+    controlJob: (lend) => {
+      if (stdin !== process.stdin) return undefined;
+      return controlJob(repaint, async (meanwhile) => {
+        alerts?.release();
+        await lend(meanwhile);
+      });
+    },
+  };
+
+  const ink = render(<App screen={screen} terminal={terminal} />, {
+    stdin,
+    stdout: writer,
+    // Whole frames, for the writer to compare.
+    debug: true,
+    // Left to itself, Ink takes no charge of a real terminal when CI is set.
+    interactive: true,
+    alternateScreen: true,
+    exitOnCtrlC: false,
+    patchConsole: false,
+    isScreenReaderEnabled: false,
+  });
+  ink.waitUntilExit().then(leave, (error: unknown) => finish({ error }));
+
   const resize = (): void => {
+    writer.forget();
     screen.resize(sizeOf(stdout));
-    ink.rerender(app);
   };
   const stopFollowing = followFeed(feed, refresh);
-  // Ahead of Ink's own listener, which would otherwise draw the old frame at the new size.
-  stdout.prependListener('resize', resize).on('close', leave);
+  stdout.on('resize', resize).on('close', leave);
   stdin.on('end', leave).on('close', leave);
   signal.addEventListener('abort', leave);
 

@@ -46,7 +46,7 @@ export const SUPERVISORS: Readonly<Record<Supervisor, { readonly under: string; 
   'shell-loop': { under: 'sh loop', entry: 'loop' },
   systemd: { under: 'systemd', entry: 'systemd' },
   container: { under: 'container', entry: 'container' },
-  other: { under: 'other', entry: 'managed' },
+  other: { under: 'other', entry: 'supervised' },
   none: { under: 'nothing', entry: 'direct' },
 };
 

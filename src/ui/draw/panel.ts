@@ -1,5 +1,6 @@
 import { clamp } from './figures.js';
-import { clip, fit, type Row, type Span, space, span, widthOf } from './row.js';
+import type { Band, Block } from './frame.js';
+import { clip, type Row, type Span, space, span, widthOf } from './row.js';
 
 export type Size = { readonly width: number; readonly height: number };
 
@@ -31,23 +32,37 @@ function thumbOf({ top, last, page }: Scroll, height: number): readonly [number,
   return [start, start + size];
 }
 
-export function panel(title: Row, content: Content, size: Size, look: { focused: boolean; bordered: boolean }): Row[] {
+/**
+ * The two sides are blocks of their own. Ink parses each different line of a frame character by character, and
+ * this way it parses a side once, and none of the padding before it.
+ */
+export function panel(
+  title: Row,
+  content: Content,
+  size: Size,
+  look: { focused: boolean; bordered: boolean },
+): Band<Row> {
   const room = inside(size, look.bordered);
   const line = (text: string): Span => span(text, look.focused ? 'accent' : 'dim');
   const rule = (cells: number): Span => line('─'.repeat(Math.max(0, cells)));
   const label = (row: Row): Row => (row.length > 0 ? [space(1), ...clip(row, room.width - 4), space(1)] : []);
-  const body = Array.from({ length: room.height }, (_, index) => fit(content.rows[index] ?? [], room.width));
+  const body = Array.from({ length: room.height }, (_, index) => content.rows[index] ?? []);
   const top = label(title);
   if (!look.bordered) {
     const { top: first, last } = content.scroll;
     const more = `${first > 0 ? '↑' : ''}${first < last ? '↓' : ''}`;
-    return [fit([...top, rule(room.width - widthOf(top) - more.length), line(more)], size.width), ...body];
+    return [
+      { width: size.width, lines: [[...top, rule(room.width - widthOf(top) - more.length), line(more)], ...body] },
+    ];
   }
   const bottom = label(content.caption ?? []);
   const [from, to] = thumbOf(content.scroll, room.height);
+  const side = (...glyphs: string[]): Block<Row> => ({ width: 1, lines: glyphs.map((glyph) => [line(glyph)]) });
+  const above = [rule(1), ...top, rule(room.width - 1 - widthOf(top))];
+  const below = [rule(room.width - 1 - widthOf(bottom)), ...bottom, rule(1)];
   return [
-    [line('╭─'), ...top, rule(room.width - 1 - widthOf(top)), line('╮')],
-    ...body.map((row, index) => [line('│'), ...row, line(index >= from && index < to ? '┃' : '│')]),
-    [line('╰'), rule(room.width - 1 - widthOf(bottom)), ...bottom, line('─╯')],
+    side('╭', ...body.map(() => '│'), '╰'),
+    { width: room.width, lines: [above, ...body, below] },
+    side('╮', ...body.map((_, index) => (index >= from && index < to ? '┃' : '│')), '╯'),
   ];
 }

@@ -53,7 +53,9 @@ export function paragraph(text: string, style: Style, width: number, lead: Row =
 export function limited(lines: readonly Row[], most: number, width: number): Row[] {
   if (lines.length <= most) return [...lines];
   return lines.slice(0, Math.max(0, most)).map((line, index) => {
-    return index === most - 1 ? clip([...line, span(' …', 'dim')], width) : line;
+    return index === most - 1
+      ? clip([...line, span(line.at(-1)?.text.endsWith(' ') ? '…' : ' …', 'dim')], width)
+      : line;
   });
 }
 

@@ -1,4 +1,4 @@
-// Everything known about one server. The tool names come last, as there may be thousands.
+// Everything known about one server.  The lists that can be long come last.
 import type { Server } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { verdict } from '../../model/verdict.js';
@@ -66,8 +66,9 @@ export function details(scene: Scene, server: Server, width: number): Row[] {
     section('Last check', '', probeRows(probe, now, width)),
     ...instances.map((instance) => section('Stderr', `of live instance ${instance.pid}`, stderr(instance.stderr))),
     section('Stderr', `of a fresh copy${probe.at ? `, ${ago(probe.at, now)}` : ''}`, stderr(probe.stderr)),
-    section('Events', 'newest first', events(scene, server, width)),
-    section('Subagents', '', subagents(scene, server, width)),
+
     section('Tools', listed, tools ? [...whitelist, ...toolNames(scene, server, { width, height: Infinity })] : []),
+    section('Subagents', '', subagents(scene, server, width)),
+    section('Events', 'newest first', events(scene, server, width)),
   ]);
 }

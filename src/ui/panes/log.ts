@@ -34,7 +34,10 @@ export function logPane({ roster, selected, view, now, snapshot }: Scene, room: 
     4,
     Math.min(20, Math.floor(width / 4)),
   );
-  const most = view.zoomed ? 6 : room.height >= 10 ? 2 : 1;
+  // An event gets more lines while there is room for them, and always when zoomed.
+  const most = view.zoomed
+    ? 8
+    : clamp(Math.floor(room.height / Math.max(1, events.length)), room.height >= 10 ? 2 : 1, 4);
 
   const draw = (event: Event): Row[] => {
     const own = selected !== undefined && event.serverId === selected.id;

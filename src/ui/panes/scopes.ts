@@ -2,7 +2,7 @@ import type { Registration, Scope, Server } from '../../model/snapshot.js';
 import { ENTRIES, SUPERVISORS, signed } from '../draw/glyphs.js';
 import type { Content, Size } from '../draw/panel.js';
 import { dim, joined, type Row, space, span, widest, widthOf } from '../draw/row.js';
-import { hang } from '../draw/wrap.js';
+import { hang, limited } from '../draw/wrap.js';
 import { placeOf, type Scene } from '../scene.js';
 import { type Column, serverTable } from './table.js';
 
@@ -64,13 +64,14 @@ function formsOf(servers: readonly Server[]): Column[][] {
   ];
 }
 
-function preview({ snapshot }: Scene, server: Server, width: number): Row[] {
+function preview({ snapshot }: Scene, server: Server, { width, height }: Size): Row[] {
+  const most = Math.max(1, Math.floor(height / server.registrations.length) - 1);
   return server.registrations.flatMap((entry) => {
     const sign = ENTRIES[entry.state];
     const place = dim(`  ${placeOf(snapshot, entry.file, entry.line)}`);
     return [
       ...hang([signed(sign, ''), space(1)], [span(`${entry.scope} `), span(sign.word, sign.style), place], width),
-      ...hang([space(2)], [span(entry.invocation)], width).slice(0, 2),
+      ...limited(hang([space(2)], [span(entry.invocation)], width), most, width),
     ];
   });
 }
@@ -91,7 +92,7 @@ export function scopesPane(scene: Scene, room: Size): Content {
     pane: 'scopes',
     steps: [1, 2],
     forms,
-    preview: (server, { width }) => preview(scene, server, width),
+    preview: (server, size) => preview(scene, server, size),
     legend: legendOf(scene.selected),
   });
 }

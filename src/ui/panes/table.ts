@@ -64,7 +64,9 @@ function nameColumns({ roster, selected, snapshot }: Scene, steps: readonly Step
 
 function chooseColumns(scene: Scene, { steps, forms }: Table, room: number): { columns: Column[]; gap: number } {
   const names = nameColumns(scene, steps, room);
-  const form = forms.find((columns) => needed([...names, ...columns], 1) - 1 <= room) ?? forms.at(-1) ?? [];
+  // Columns crowd together only in a narrow pane. A wide one does without a column instead.
+  const tight = room < 50 ? 1 : 2;
+  const form = forms.find((columns) => needed([...names, ...columns], tight) - tight <= room) ?? forms.at(-1) ?? [];
   const chosen = [...names, ...form];
   const gap = needed(chosen, 2) - 2 <= room ? 2 : 1;
   let spare = Math.max(0, room - needed(chosen, gap) + gap);
@@ -106,14 +108,14 @@ export function serverTable(scene: Scene, room: Size, table: Table): Content {
   };
   const rows = [...titles, ...listings.slice(scroll.top, scroll.top + page).map(draw)];
 
-  const spare = room.height - rows.length - 1;
+  const gapAbove = room.height - rows.length > 7 ? [[]] : [];
+  const spare = room.height - rows.length - gapAbove.length - 1;
   const preview =
     selected && spare >= 2 ? limited(table.preview(selected, { width, height: spare }), spare, width) : [];
   if (selected && preview.length > 0) {
     const name = clip([span(selected.name)], width - 4);
     const rule = dim('─'.repeat(Math.max(0, width - 4 - cellsOf(name[0]?.text ?? ''))));
-    if (spare > preview.length) rows.push([]);
-    rows.push([dim(' ── '), ...name, space(1), rule], ...preview.map((row) => [space(1), ...row]));
+    rows.push(...gapAbove, [dim(' ── '), ...name, space(1), rule], ...preview.map((row) => [space(1), ...row]));
   }
   const position =
     selected && scroll.last > 0 ? `${roster.servers.indexOf(selected) + 1}/${roster.servers.length}` : '';

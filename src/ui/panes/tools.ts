@@ -12,9 +12,9 @@ const ratioOf = ({ tools }: Server): string => (tools ? `${reaching(tools)}/${to
 const amountOf = ({ hidden }: Tools, kind: string): number => hidden.filter((tool) => tool.kind === kind).length;
 
 /** What is the matter with the list, worst first. */
-function troubles({ tools, probe }: Server): Row[] {
-  const failed = probe.state === 'failed' ? [[signed(MARKS.error, 'check failed')]] : [];
-  const login = probe.state === 'needs-login' ? [[span('needs login', 'accent')]] : [];
+function troubles({ tools, probe }: Server, width: number): Row[] {
+  const failed = probe.state === 'failed' ? [[signed(MARKS.error, width < 14 ? 'failed' : 'check failed')]] : [];
+  const login = probe.state === 'needs-login' ? [[span(width < 11 ? 'login' : 'needs login', 'accent')]] : [];
   if (!tools) return [...failed, ...login];
   const amounts = [
     [amountOf(tools, 'whitelist'), 'stripped', 'error'],
@@ -32,8 +32,8 @@ function troubles({ tools, probe }: Server): Row[] {
 function noteOf(server: Server, now: number, width: number): Row {
   const { tools, probe } = server;
   if (probe.state === 'running') return [signed(CHECKING)];
-  const parts = troubles(server);
-  if (!tools) return parts[0] ?? [dim(probe.state === 'pending' ? 'not listed yet' : 'not listed')];
+  const parts = troubles(server, width);
+  if (!tools) return parts[0] ?? [dim(probe.state === 'pending' ? 'not yet' : 'not listed')];
   const sources = [`${tools.source}, ${ago(tools.at, now)}`, `${tools.source} ${age(tools.at, now)}`];
   const lines = [...sources.map((source) => [...parts, [dim(source)]]), parts, parts.slice(0, 1)];
   return firstFitting(
