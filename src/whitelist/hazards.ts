@@ -1,0 +1,120 @@
+import type { SyntaxNode } from '@lezer/common';
+import { findAll, nearest, textOf } from '../source/syntax.js';
+import { type Program, rootOf } from './program.js';
+import { parametersOf, useOf } from './uses.js';
+import { type Unknown, unknown } from './value.js';
+import { type Dialect, variableResolver } from './variables.js';
+
+type Change = { readonly reason: Unknown; readonly deep: boolean };
+
+/** What may happen to the file's variables outside the statements that we follow: in a function, a branch or a loop. */
+export type Hazards = {
+  /** Variables that may get another value. */
+  readonly rebound: ReadonlyMap<string, Unknown>;
+  /** Variables whose value may be changed in place. */
+  readonly changed: ReadonlyMap<string, Change>;
+};
+
+type Flow = { readonly from: string; readonly deep: boolean; readonly followed: boolean };
+
+const STATEMENT = /(?:Statement|Declaration|Definition)$/;
+const COMPOUND = /^(?:Script|Body|Block|ClassBody)$/;
+
+const wordsIn = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
+
+/** The text in which a syntax error may hide something. The parsers lag their languages, so the rest still counts. */
+function around(error: SyntaxNode, source: string): string {
+  const statement = nearest(error, new RegExp(`${STATEMENT.source}|${COMPOUND.source}`));
+  const isSimple =
+    statement && !COMPOUND.test(statement.name) && !statement.getChild('Body') && !statement.getChild('Block');
+  const earlier =
+    error.parent?.name === 'Script' && !/Definition|Function|Class/.test(error.prevSibling?.name ?? '')
+      ? error.prevSibling
+      : null;
+  const { from, to } = isSimple ? statement : { from: (earlier ?? error).from, to: error.to };
+  const end = source.indexOf('\n', Math.max(from, to - 1));
+  return source.slice(source.lastIndexOf('\n', from - 1) + 1, end < 0 ? undefined : end);
+}
+
+function importReason(name: SyntaxNode, text: string): Unknown | undefined {
+  const isImported = nearest(name, /^Import(?:Statement|Declaration)$/) !== undefined;
+  return isImported
+    ? unknown(name.from, `${text} comes from another file. Point at the file that defines it`)
+    : undefined;
+}
+
+export function findHazards({ source, root, statements }: Program, dialect: Dialect): Hazards {
+  const followed = new Set(
+    statements
+      .flatMap((statement) =>
+        statement.kind === 'assign' ? statement.targets : statement.kind === 'change' ? [statement.target] : [],
+      )
+      .map((target) => rootOf(target)?.at),
+  );
+  const names = findAll(root, (name) => /^(?:VariableName|VariableDefinition|this)$/.test(name));
+  const variableOf = variableResolver(names, source, dialect);
+  const keyOf = (node: SyntaxNode): string =>
+    node.name.startsWith('Property') ? `.${textOf(source, node)}` : variableOf(node);
+  const parameters = parametersOf(root, source);
+  const rebound = new Map<string, Unknown>();
+  const changes: { key: string; change: Change; followed: boolean }[] = [];
+  const flows = new Map<string, Flow[]>();
+  const lose = (words: readonly string[], reason: Unknown): void => {
+    for (const key of words) {
+      if (!rebound.has(key)) rebound.set(key, reason);
+      changes.push({ key, change: { reason, deep: true }, followed: false });
+    }
+  };
+
+  for (const error of findAll(root, (name) => name === '⚠'))
+    lose(
+      wordsIn(around(error, source)),
+      unknown(error.from, 'there is a syntax error here, or syntax that the reader does not know'),
+    );
+
+  for (const name of names) {
+    const [key, text, isFollowed] = [variableOf(name), textOf(source, name), followed.has(name.from)];
+    const unsure = (verb: string): Unknown =>
+      unknown(name.from, `${text} is ${verb} here in a way that cannot be followed without running the file`);
+    const changed = (changedKey: string, deep: boolean): void =>
+      void changes.push({ key: changedKey, change: { reason: unsure('changed'), deep }, followed: isFollowed });
+    if (/^(?:globals|exec|eval)$/.test(text) && name.nextSibling?.name === 'ArgList')
+      lose(
+        wordsIn(textOf(source, nearest(name, STATEMENT))),
+        unknown(name.from, `the effect of ${text}() cannot be known without running the file`),
+      );
+    if (dialect.binds(name)) {
+      if (!isFollowed && !rebound.has(key)) rebound.set(key, importReason(name, text) ?? unsure('set'));
+      if (name.nextSibling?.name === 'UpdateOp') changed(key, false);
+      continue;
+    }
+    const use = useOf(name, source, parameters);
+    if (use.kind === 'changes') {
+      changed(key, use.deep);
+      if (use.property) changed(`.${use.property}`, false);
+      continue;
+    }
+    for (const receiver of use.into) {
+      const flow = { from: key, deep: use.deep, followed: use.plain && followed.has(receiver.from) };
+      if (flows.get(keyOf(receiver))?.push(flow) === undefined) flows.set(keyOf(receiver), [flow]);
+    }
+  }
+
+  // A change reaches every variable whose value may have flowed here, unless we follow both the change and the flow.
+  const changed = new Map<string, Change>();
+  const seen = new Set<string>();
+  for (const { key, change, followed: isFollowed } of changes) {
+    const stillFollowed = isFollowed && !rebound.has(key);
+    const visit = `${key} ${change.deep} ${stillFollowed}`;
+    if (seen.has(visit)) continue;
+    seen.add(visit);
+    if (!stillFollowed && (change.deep || !changed.has(key))) changed.set(key, change);
+    for (const flow of flows.get(key) ?? [])
+      changes.push({
+        key: flow.from,
+        change: { ...change, deep: change.deep || flow.deep },
+        followed: stillFollowed && flow.followed,
+      });
+  }
+  return { rebound, changed };
+}

@@ -1,0 +1,145 @@
+import type { SyntaxNode } from '@lezer/common';
+import { childrenOf, findAll, itemsOf, nearest, textOf } from '../source/syntax.js';
+import { isTarget } from './variables.js';
+
+const MUTATOR =
+  /^(?:add|update|append|extend|insert|remove|discard|pop|popitem|clear|setdefault|\w+_update|__(?:i(?:or|and|sub|xor|add)|setitem|delitem)__|push|unshift|shift|splice|fill|copyWithin|delete|set)$/;
+/** Calls that change their first argument. */
+const MUTATING_CALL =
+  /^(?:(?:set|list|dict)\.(?:add|update|append|extend|insert|remove|discard|pop|clear)|operator\.i\w+|(?:bisect\.)?insort|Object\.(?:assign|definePropert\w+)|Reflect\.(?:set|deleteProperty)|(?:Array|Set)\.prototype\.(?:push|unshift|splice|pop|shift|add|delete|clear)\.(?:call|apply))$/;
+/** Methods that hand out what the value holds, and not a copy. */
+const ACCESSOR = /^(?:get|values|items|entries|at)$/;
+const FUNCTION = /^(?:Function(?:Definition|Declaration|Expression)|ArrowFunction|LambdaExpression|MethodDeclaration)$/;
+
+/** What one occurrence of a variable does with its value. `deep` is about something inside that value. */
+export type Use =
+  | { readonly kind: 'changes'; readonly deep: boolean; readonly property: string }
+  /** The value gets these other names, often none. `plain` is `B = A` or `B = A.b`, with nothing in between. */
+  | { readonly kind: 'flows'; readonly deep: boolean; readonly into: readonly SyntaxNode[]; readonly plain: boolean };
+
+type Parameters = ReadonlyMap<string, readonly SyntaxNode[]>;
+
+const isName = (name: string): boolean => name === 'VariableName' || name === 'VariableDefinition';
+
+/** The variables, or for `self.tools` the property, that a target writes to. */
+function namesIn(target: SyntaxNode): SyntaxNode[] {
+  if (target.name === 'MemberExpression') return target.getChildren('PropertyName');
+  return target.name.startsWith('Type') ? [] : findAll(target, isName);
+}
+
+/** The name that a function is called by. */
+function nameOfFunction(node: SyntaxNode): SyntaxNode | undefined {
+  const own = childrenOf(node).find(({ name }) => isName(name) || name === 'PropertyDefinition');
+  if (own && !/^(?:Arrow|Lambda)/.test(node.name)) return own;
+  let before = node.prevSibling;
+  while (before && /^(?:Equals|AssignOp|Type\w+)$/.test(before.name)) before = before.prevSibling;
+  return before && isName(before.name) ? before : undefined;
+}
+
+/** The parameters of the file's own functions, by the function's name, in order. */
+export function parametersOf(root: SyntaxNode, source: string): Parameters {
+  const found = new Map<string, SyntaxNode[]>();
+  for (const node of findAll(root, (name) => FUNCTION.test(name))) {
+    const name = textOf(source, nameOfFunction(node));
+    const list = node.getChild('ParamList');
+    const parameters = (list ? childrenOf(list) : []).filter(
+      (child) =>
+        isName(child.name) &&
+        !/^(?:AssignOp|Equals)$/.test(child.prevSibling?.name ?? '') &&
+        !/^(?:self|cls)$/.test(textOf(source, child)),
+    );
+    if (name) found.set(name, parameters);
+  }
+  return found;
+}
+
+/** Whether the parent has the very value of this node (`same`), may have it (`maybe`), or is something else. */
+function passesOn(node: SyntaxNode, parent: SyntaxNode, source: string): 'same' | 'maybe' | undefined {
+  if (/^(?:ParenthesizedExpression|PrefixCast|PostfixExpression)$/.test(parent.name)) return 'same';
+  if (parent.name === 'ConditionalExpression') return 'maybe';
+  if (parent.name === 'BinaryExpression') {
+    const operator = textOf(source, childrenOf(parent)[1]);
+    if (/^(?:as|satisfies)$/.test(operator)) return 'same';
+    return /^(?:or|and|\|\||&&|\?\?)$/.test(operator) ? 'maybe' : undefined;
+  }
+  // As in `for tools in (READ, WRITE)`.
+  const isLoopedOver =
+    /^(?:Tuple|Array)Expression$/.test(parent.name) && /^(?:in|of)$/.test(parent.prevSibling?.name ?? '');
+  return isLoopedOver && !/^(?:\*|Spread)$/.test(node.prevSibling?.name ?? '') ? 'maybe' : undefined;
+}
+
+/** The names that get this expression's value or, in a loop or a pattern, what it holds. */
+function receiversOf(
+  node: SyntaxNode,
+  source: string,
+  parameters: Parameters,
+): { into: readonly SyntaxNode[]; inside?: boolean } {
+  const { parent, prevSibling: before } = node;
+  if (!parent || !before || parent.name === 'BinaryExpression') return { into: [] };
+  if (before.name === 'in' || before.name === 'of') {
+    const earlier = childrenOf(parent).filter(({ to }) => to <= node.from);
+    return {
+      into: earlier.slice(earlier.findLastIndex(({ name }) => name === 'for') + 1).flatMap(namesIn),
+      inside: true,
+    };
+  }
+  if (parent.name === 'ArgList') {
+    const own = parameters.get(textOf(source, parent.prevSibling).replace(/^(?:self|cls|this)\./, '')) ?? [];
+    if (own.length === 0) return { into: [] };
+    if (before.name === 'AssignOp')
+      return { into: own.filter((name) => textOf(source, name) === textOf(source, before.prevSibling)) };
+    const at = itemsOf(parent).findIndex(([first]) => first?.from === node.from);
+    return { into: at < 0 ? [] : own.slice(at, at + 1) };
+  }
+  if (parent.name === 'ReturnStatement' || before.name === 'Arrow') {
+    const owner = nearest(node, FUNCTION);
+    const called = owner && nameOfFunction(owner);
+    return { into: called ? [called] : [] };
+  }
+  if (parent.name === 'AssignStatement') {
+    const end = parent.getChildren('AssignOp').at(-1)?.from ?? 0;
+    return {
+      into: childrenOf(parent)
+        .filter(({ to }) => to <= end)
+        .flatMap(namesIn),
+    };
+  }
+  if (before.name !== 'Equals' && before.name !== 'AssignOp') return { into: [] };
+  const target = before.prevSibling?.name.startsWith('Type') ? before.prevSibling.prevSibling : before.prevSibling;
+  return { into: target ? namesIn(target) : [], inside: target?.name.endsWith('Pattern') };
+}
+
+/** Follows one occurrence of a variable outwards, to what is done with it. */
+export function useOf(name: SyntaxNode, source: string, parameters: Parameters): Use {
+  let node = name;
+  let deep = false;
+  let plain = true;
+  let property = '';
+  for (let parent = node.parent; parent; node = parent, parent = parent.parent) {
+    const isFirst = parent.from === node.from;
+    if (parent.name === 'MemberExpression' && isFirst) {
+      const member = textOf(source, parent.getChild('PropertyName'));
+      // `TOOLS["docs"] |= …` changes what is inside as well.
+      if (parent.nextSibling?.name === 'UpdateOp') return { kind: 'changes', deep: true, property: member };
+      if (MUTATOR.test(member) || isTarget(parent)) return { kind: 'changes', deep, property };
+      property = member || property;
+      deep = true;
+    } else if (parent.name === 'CallExpression' && isFirst && (!deep || ACCESSOR.test(property))) {
+      plain = false;
+    } else {
+      const passed = passesOn(node, parent, source);
+      if (passed === undefined) break;
+      plain &&= passed === 'same';
+    }
+  }
+  const isFirstArgument = node.parent?.name === 'ArgList' && node.prevSibling?.name === '(';
+  if (isFirstArgument && MUTATING_CALL.test(textOf(source, node.parent?.prevSibling)))
+    return { kind: 'changes', deep, property };
+  const { into, inside = false } = receiversOf(node, source, parameters);
+  return {
+    kind: 'flows',
+    deep: deep || inside,
+    into,
+    plain: plain && node.parent?.name !== 'ArgList' && node.parent?.name !== 'ReturnStatement',
+  };
+}
