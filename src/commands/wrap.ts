@@ -1,1 +1,28 @@
-export function wrap(_args: readonly string[]): void {}
+import { homedir } from 'node:os';
+import type { Host } from '../model/host.js';
+import { plain } from '../model/text.js';
+import { parseFlags, usage } from '../supervisor/flags.js';
+import { Supervisor } from '../supervisor/supervisor.js';
+
+/** A client may start us in a folder that has been deleted, or as a user with no home. The server still runs. */
+function orRoot(find: () => string): string {
+  try {
+    return find() || '/';
+  } catch {
+    return '/';
+  }
+}
+
+export function wrap(args: readonly string[]): void {
+  const parsed = parseFlags(args);
+  if (parsed.kind === 'help') process.stdout.write(usage());
+  else if (parsed.kind === 'wrong') {
+    process.stderr.write(`mcptether wrap: ${plain(parsed.message)}\nSee mcptether wrap --help.\n`);
+    process.exitCode = 2;
+  } else {
+    const { env, platform } = process;
+    const cwd = orRoot(() => process.cwd());
+    const host: Host = { home: env.HOME || orRoot(homedir), cwd, env, platform, root: '/', now: Date.now };
+    new Supervisor(parsed.settings, host).run();
+  }
+}

@@ -19,7 +19,8 @@ export type WrapperEvent = {
   readonly at: number;
   /**
    * `exited`: the server ended unasked. `restarted`: it is back in service. `start-failed`: it ended before its
-   * handshake. `stopped`: we ended it, on request or over a limit. `ended`: the client left.
+   * handshake. `stopped`: we ended it, on request or over a limit. `responsive`: it answers again after
+   * `unresponsive`. `ended`: the client left.
    */
   readonly kind:
     | 'started'
@@ -28,6 +29,7 @@ export type WrapperEvent = {
     | 'stopped'
     | 'restarted'
     | 'unresponsive'
+    | 'responsive'
     | 'stdout-noise'
     | 'dropped'
     | 'oversize'
@@ -58,6 +60,44 @@ export type WrapperStatus = {
     /** Cumulative counts, one for each of `LATENCY_BOUNDS`. */
     readonly buckets: readonly number[];
   };
+  /** Pieces of text on stdout, and messages, that were kept from the client. */
+  readonly noise: number;
+  readonly dropped: number;
   /** The last lines, masked. */
   readonly stderr: readonly string[];
 };
+
+export type RestartResult = { readonly ok: boolean; readonly message: string; readonly lostCalls: number };
+
+/** Of the journal and of the control socket. Raised only by a change that an older monitor would misread. */
+export const JOURNAL_VERSION = 1;
+
+/** The first line of a journal. Every later line is a `JournalEntry`. */
+export type JournalHeader = {
+  readonly version: number;
+  readonly wrapper: WrapperIdentity;
+  /** The start time in /proc/PID/stat, which tells this wrapper from a later process with its pid. */
+  readonly procStart: string | null;
+};
+
+/** `seq` counts from 1, so that an event read from both the journal and the socket is shown once. */
+export type JournalEntry = WrapperEvent & { readonly seq: number };
+
+/** A line from a monitor. `known` is the edition of the tool list that it already has. */
+export type ControlRequest = { readonly ask: number } & (
+  | { readonly type: 'ping' }
+  | { readonly type: 'restart' }
+  | { readonly type: 'tools'; readonly timeoutMs: number; readonly known: number }
+);
+
+export type ToolsAnswer =
+  | { readonly kind: 'listed'; readonly edition: number; readonly tools: readonly unknown[] }
+  | { readonly kind: 'unchanged' }
+  | { readonly kind: 'failed'; readonly message: string };
+
+/** A line to a monitor. A connection opens with `hello`, the recent events, and a status. */
+export type ControlMessage =
+  | { readonly type: 'hello'; readonly header: JournalHeader }
+  | { readonly type: 'event'; readonly entry: JournalEntry }
+  | { readonly type: 'status'; readonly status: WrapperStatus }
+  | { readonly type: 'answer'; readonly ask: number; readonly answer: RestartResult | ToolsAnswer | null };

@@ -1,0 +1,24 @@
+import type { Clock } from './session/ports.js';
+
+/** A timer this late has slept through a suspend. */
+const OVERSLEPT = 5000;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+const now = (): number => process.uptime() * 1000;
+
+/** Time during which the machine was asleep is not held against a server. */
+export const systemClock: Clock = {
+  now,
+  after(ms, run) {
+    let timer: NodeJS.Timeout;
+    const arm = (mayRepeat: boolean): void => {
+      const due = now() + ms;
+      timer = setTimeout(
+        () => (mayRepeat && now() - due > OVERSLEPT ? arm(false) : run()),
+        Math.min(ms, LONGEST_TIMER),
+      );
+    };
+    arm(true);
+    return () => clearTimeout(timer);
+  },
+};

@@ -1,0 +1,116 @@
+import { existsSync } from 'node:fs';
+import { createServer, type Server, type Socket } from 'node:net';
+import { dirname } from 'node:path';
+import type { ControlMessage, RestartResult, ToolsAnswer } from '../model/journal.js';
+import { parseJson, valueAt } from '../model/record.js';
+import type { Listing } from './session/tool-listing.js';
+import { makeFolder, removeFile, withSocketAddress } from './state-files.js';
+import { Lines } from './wire/lines.js';
+import { joined } from './wire/message.js';
+
+const LONGEST_REQUEST = 4096;
+/** A monitor this far behind has stopped reading. It gets the recent events again when it reconnects. */
+const MOST_UNSENT = 1024 * 1024;
+const MOST_MONITORS = 32;
+const DEFAULT_LIST_TIMEOUT = 10_000;
+
+export type Controlled = {
+  /** What a monitor is told when it connects. */
+  greeting(): ControlMessage[];
+  restart(done: (result: RestartResult) => void): void;
+  listTools(timeoutMs: number, done: (listing: Listing) => void): void;
+};
+
+/** Lets monitors watch and steer this wrapper. Nothing that happens on it can hold up the relay. */
+export class ControlSocket {
+  readonly #path: string;
+  readonly #controlled: Controlled;
+  /** With the size of the last tool list that each was sent, which may rightly still be on its way. */
+  readonly #monitors = new Map<Socket, number>();
+  #server: Server | undefined;
+  #lastTools = '';
+  #edition = 0;
+
+  constructor(path: string, controlled: Controlled) {
+    this.#path = path;
+    this.#controlled = controlled;
+  }
+
+  get isWatched(): boolean {
+    return this.#monitors.size > 0;
+  }
+
+  /** Listens, if it is not listening: at start, and after the socket's file was deleted. */
+  mend(): void {
+    if (this.#server?.listening && existsSync(this.#path)) return;
+    this.close();
+    try {
+      makeFolder(dirname(this.#path));
+      const server = createServer((socket) => this.#accept(socket)).on('error', () => {});
+      server.maxConnections = MOST_MONITORS;
+      // The file must never exist with a wider mode, and the server must inherit the mask that we were given.
+      const mask = process.umask(0o177);
+      try {
+        this.#server = withSocketAddress(this.#path, (address) => server.listen(address));
+      } finally {
+        process.umask(mask);
+      }
+    } catch {
+      // The folder is read-only or full. It is tried again later.
+    }
+  }
+
+  /** Monitors that are connected stay so. */
+  close(): void {
+    this.#server?.close();
+    this.#server = undefined;
+    removeFile(this.#path);
+  }
+
+  broadcast(message: ControlMessage): void {
+    for (const socket of this.#monitors.keys()) this.#send(socket, message);
+  }
+
+  #send(socket: Socket, message: ControlMessage): void {
+    if (socket.writableLength > MOST_UNSENT + (this.#monitors.get(socket) ?? 0)) socket.destroy();
+    else if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+  }
+
+  #accept(socket: Socket): void {
+    const lines = new Lines(() => LONGEST_REQUEST, {
+      line: (bytes) => this.#serve(socket, parseJson(joined(bytes).toString())),
+      overflow: () => socket.destroy(),
+    });
+    socket.on('data', (chunk: Buffer) => lines.push(chunk));
+    socket.on('error', () => {}).on('close', () => this.#monitors.delete(socket));
+    socket.cork();
+    for (const message of this.#controlled.greeting()) this.#send(socket, message);
+    socket.uncork();
+    this.#monitors.set(socket, 0);
+  }
+
+  /** A request from a later release that this one does not know is answered like a ping. */
+  #serve(socket: Socket, request: unknown): void {
+    const [ask, type, timeout, known] = ['ask', 'type', 'timeoutMs', 'known'].map((key) => valueAt(request, key));
+    if (typeof ask !== 'number') return;
+    const reply = (answer: RestartResult | ToolsAnswer | null): void =>
+      this.#send(socket, { type: 'answer', ask, answer });
+    if (type === 'restart') this.#controlled.restart(reply);
+    else if (type === 'tools') {
+      this.#controlled.listTools(typeof timeout === 'number' ? timeout : DEFAULT_LIST_TIMEOUT, (listing) => {
+        const answer = this.#compare(listing, known);
+        reply(answer);
+        if (answer.kind === 'listed' && !socket.destroyed)
+          this.#monitors.set(socket, Buffer.byteLength(this.#lastTools));
+      });
+    } else reply(null);
+  }
+
+  #compare(listing: Listing, known: unknown): ToolsAnswer {
+    if (listing.kind === 'failed') return listing;
+    const text = JSON.stringify(listing.tools);
+    if (text !== this.#lastTools) this.#edition += 1;
+    this.#lastTools = text;
+    return known === this.#edition ? { kind: 'unchanged' } : { ...listing, edition: this.#edition };
+  }
+}

@@ -1,0 +1,162 @@
+// `wrap` reads its own flags, since loading the argument parser would cost every wrapped server time and memory.
+import type { Settings } from './supervisor.js';
+
+const SECOND = 1000;
+const MEBIBYTE = 1024 * 1024;
+
+type Quantity = { readonly label: string; readonly like: string; readonly units: Readonly<Record<string, number>> };
+
+const TIME: Quantity = {
+  label: 'TIME',
+  like: 'a time such as 30, 500ms or 2m',
+  units: { '': SECOND, ms: 1, s: SECOND, m: 60 * SECOND, h: 3600 * SECOND },
+};
+const SIZE: Quantity = {
+  label: 'SIZE',
+  like: 'a size such as 512M, 2G or 64KiB',
+  units: Object.fromEntries([
+    ['', MEBIBYTE],
+    ['b', 1],
+    ...['k', 'm', 'g'].flatMap((unit, power) => ['', 'b', 'ib'].map((end) => [unit + end, 1024 ** (power + 1)])),
+  ]),
+};
+
+type Flag = {
+  readonly key: Exclude<keyof Settings, 'name' | 'command'>;
+  readonly quantity: Quantity;
+  readonly least: number;
+  readonly help: string;
+};
+
+export const FLAGS: Readonly<Record<string, Flag>> = {
+  '--hang-timeout': {
+    key: 'hangTimeout',
+    quantity: TIME,
+    least: 0,
+    help: 'restart a server that stops answering for this long (30s; 0: never)',
+  },
+  '--call-timeout': {
+    key: 'callTimeout',
+    quantity: TIME,
+    least: 0,
+    help: 'fail and cancel a tool call that takes longer (default: no limit)',
+  },
+  '--start-timeout': {
+    key: 'startTimeout',
+    quantity: TIME,
+    least: 0,
+    help: 'how long a restarted server gets for its handshake (60s; 0: no limit)',
+  },
+  '--restart-wait': {
+    key: 'restartWait',
+    quantity: TIME,
+    least: 0,
+    help: 'how long a request waits for a restart (30s)',
+  },
+  '--max-backoff': { key: 'maxBackoff', quantity: TIME, least: 0, help: 'the longest pause between restarts (30s)' },
+  '--max-rss': { key: 'maxRss', quantity: SIZE, least: MEBIBYTE, help: 'restart between calls above this much memory' },
+  '--max-message': {
+    key: 'maxMessage',
+    quantity: SIZE,
+    least: 1024,
+    help: 'the largest message passed on (64M; replies to Claude Code: 16M)',
+  },
+};
+
+const DEFAULTS = {
+  hangTimeout: 30 * SECOND,
+  callTimeout: 0,
+  startTimeout: 60 * SECOND,
+  restartWait: 30 * SECOND,
+  maxBackoff: 30 * SECOND,
+};
+
+export function usage(): string {
+  const rows = [
+    ['--name NAME', "the server's name in the client's config (required)"],
+    ...Object.entries(FLAGS).map(([flag, { quantity, help }]) => [`${flag} ${quantity.label}`, help]),
+    ['-h, --help', 'show this help'],
+  ];
+  return `Usage: mcptether wrap --name NAME [options] -- COMMAND [ARG...]
+
+Runs a stdio MCP server for a client, and restarts it when it crashes or hangs
+without the client losing its session. Put it in the client's config in place
+of the server's own command.
+
+Options:
+${rows.map(([flag = '', help]) => `  ${flag.padEnd(22)}${help}`).join('\n')}
+
+TIME is in seconds, or ends in ms, s, m or h. SIZE is in MiB, or ends in B, K, M or G.
+
+Examples:
+  mcptether wrap --name memory -- npx -y @modelcontextprotocol/server-memory
+  mcptether wrap --name hub --max-rss 1G --call-timeout 5m -- python -m hub
+  claude mcp add hub -- mcptether wrap --name hub -- python -m hub
+`;
+}
+
+export type Parsed =
+  | { readonly kind: 'run'; readonly settings: Settings }
+  | { readonly kind: 'help' }
+  | { readonly kind: 'wrong'; readonly message: string };
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, column) => column);
+  for (let line = 0; line < a.length; line++) {
+    const above = row;
+    row = [line + 1];
+    for (let at = 0; at < b.length; at++) {
+      row.push(Math.min((row[at] ?? 0) + 1, (above[at + 1] ?? 0) + 1, (above[at] ?? 0) + (a[line] === b[at] ? 0 : 1)));
+    }
+  }
+  return row[b.length] ?? 0;
+}
+
+function unknownFlag(flag: string): string {
+  const known = ['--name', '--help', ...Object.keys(FLAGS)];
+  const word = flag.replace(/^-+/, '');
+  const [nearest = ''] = known.toSorted((a, b) => editDistance(flag, a) - editDistance(flag, b));
+  const similar =
+    editDistance(flag, nearest) <= Math.min(3, word.length / 2)
+      ? [nearest]
+      : known.filter((name) => word.length > 2 && name.includes(word));
+  const advice = similar.length > 0 ? `Did you mean ${similar.join(' or ')}?` : "The server's own options go after --.";
+  return `unknown option ${flag}. ${advice}`;
+}
+
+function amountOf(text: string, { units }: Quantity): number | undefined {
+  const [, digits, unit = ''] = /^(\d+\.?\d*|\.\d+) ?([a-z]*)$/.exec(text.toLowerCase()) ?? [];
+  const scale = Object.hasOwn(units, unit) ? units[unit] : undefined;
+  return digits === undefined || scale === undefined ? undefined : Math.ceil(Number(digits) * scale);
+}
+
+export function parseFlags(args: readonly string[]): Parsed {
+  const wrong = (message: string): Parsed => ({ kind: 'wrong', message });
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const words = args.slice(0, end);
+  const command = args.slice(end + 1);
+  const amounts: Partial<Record<Flag['key'], number>> = {};
+  let name = '';
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    if (word === '--help' || word === '-h') return { kind: 'help' };
+    if (!word.startsWith('-'))
+      return wrong(`put -- before the server's command: wrap --name ${name || 'NAME'} -- ${word} …`);
+    const [, flag = word, attached] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
+    const known = FLAGS[flag];
+    if (!known && flag !== '--name') return wrong(unknownFlag(flag));
+    const value = attached ?? words.shift();
+    if (value === undefined || (attached === undefined && value.startsWith('--')))
+      return wrong(`${flag} needs a value.`);
+    if (!known) {
+      name = value;
+      continue;
+    }
+    const amount = amountOf(value, known.quantity);
+    if (amount === undefined) return wrong(`${flag} takes ${known.quantity.like}, not "${value}".`);
+    if (amount < known.least) return wrong(`${flag} must be at least ${known.least === MEBIBYTE ? '1M' : '1K'}.`);
+    amounts[known.key] = amount;
+  }
+  if (name.trim() === '') return wrong("--name is missing. Give the server's name in the client's config.");
+  if (!command[0]) return wrong(`the server's command is missing: wrap --name ${name} -- COMMAND [ARG...]`);
+  return { kind: 'run', settings: { ...DEFAULTS, ...amounts, name, command } };
+}

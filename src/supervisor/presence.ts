@@ -1,0 +1,77 @@
+import type { Host } from '../model/host.js';
+import { JOURNAL_VERSION, type JournalHeader, type WrapperStatus } from '../model/journal.js';
+import { oneLine } from '../model/text.js';
+import { type Controlled, ControlSocket } from './control-socket.js';
+import { Journal } from './journal.js';
+import { readStat } from './process-facts.js';
+import type { Report } from './session/ports.js';
+import { clearOld, pidExists, socketPath, wrapperId, wrappersFolder } from './state-files.js';
+
+export type Subject = Omit<Controlled, 'greeting'> & { status(): WrapperStatus };
+
+/** How a wrapper shows itself to monitors: its journal and its control socket. */
+export class Presence {
+  readonly #host: Host;
+  readonly #subject: Subject;
+  readonly #folder: string;
+  readonly #journal: Journal;
+  readonly #socket: ControlSocket;
+  #published = '';
+  #hasEnded = false;
+
+  constructor(host: Host, name: string, subject: Subject) {
+    const startedAt = Math.round(host.now() - process.uptime() * 1000);
+    const { pid, ppid: parentPid } = process;
+    const id = wrapperId(pid, startedAt);
+    const header: JournalHeader = {
+      version: JOURNAL_VERSION,
+      wrapper: { id, name: oneLine(name), pid, parentPid, cwd: host.cwd, startedAt },
+      procStart: readStat(pid)?.start ?? null,
+    };
+    this.#host = host;
+    this.#subject = subject;
+    this.#folder = wrappersFolder(host.home);
+    this.#journal = new Journal(this.#folder, header);
+    this.#socket = new ControlSocket(socketPath(this.#folder, id), {
+      ...subject,
+      greeting: () => [
+        { type: 'hello', header },
+        ...this.#journal.recent.map((entry) => ({ type: 'event' as const, entry })),
+        { type: 'status', status: subject.status() },
+      ],
+    });
+    // The socket comes first, so that a monitor which finds the journal can also connect.
+    this.#socket.mend();
+  }
+
+  /** `ended` is the journal's last word: how the server takes its dismissal is no news. */
+  report(report: Report): void {
+    if (this.#hasEnded) return;
+    this.#hasEnded = report.kind === 'ended';
+    this.#socket.broadcast({ type: 'event', entry: this.#journal.add({ at: this.#host.now(), ...report }) });
+    if (this.#hasEnded) this.#socket.close();
+  }
+
+  /** Tells the monitors the status, if it has changed. */
+  publish(): void {
+    if (!this.#socket.isWatched) {
+      this.#published = '';
+      return;
+    }
+    const status = this.#subject.status();
+    const text = JSON.stringify(status);
+    if (text !== this.#published) this.#socket.broadcast({ type: 'status', status });
+    this.#published = text;
+  }
+
+  mend(): void {
+    if (this.#hasEnded) return;
+    this.#socket.mend();
+    this.#journal.mend();
+  }
+
+  /** Keeps the folder bounded on a machine where no monitor is ever opened. */
+  clearOld(): void {
+    clearOld(this.#folder, this.#host.now(), (id) => pidExists(Number.parseInt(id, 10)));
+  }
+}

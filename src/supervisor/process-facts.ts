@@ -1,0 +1,84 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+
+export type ProcessFacts = {
+  readonly pid: number;
+  readonly parent: number;
+  readonly group: number;
+  /** Compared, never read: it tells a process from a later one with the same pid. */
+  readonly start: string;
+};
+
+/** One look at the processes. It reads only what it is asked about, where the system allows. */
+export type ProcessView = {
+  get(pid: number): ProcessFacts | undefined;
+  childrenOf(pid: number): number[];
+  /** Resident bytes. */
+  memoryOf(pid: number): number;
+};
+
+/** A process may end between any two reads. */
+function orElse<Value>(read: () => Value, otherwise: Value): Value {
+  try {
+    return read();
+  } catch {
+    return otherwise;
+  }
+}
+
+const readProc = (path: string): string => orElse(() => readFileSync(`/proc/${path}`, 'latin1'), '');
+
+/** Linux only. Undefined for a zombie too. */
+export function readStat(pid: number): ProcessFacts | undefined {
+  const stat = readProc(`${pid}/stat`);
+  // proc(5): the command name may itself hold spaces and parentheses.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const start = fields[19];
+  if (start === undefined || fields[0] === 'Z') return undefined;
+  return { pid, parent: Number(fields[1]), group: Number(fields[2]), start };
+}
+
+function procView(): ProcessView {
+  let all: ProcessFacts[] | undefined;
+  const listsChildren = existsSync(`/proc/${process.pid}/task/${process.pid}/children`);
+  return {
+    get: readStat,
+    memoryOf: (pid) => Number(/^VmRSS:\s*(\d+)/m.exec(readProc(`${pid}/status`))?.[1] ?? 0) * 1024,
+    childrenOf(pid) {
+      if (listsChildren) {
+        const threads = orElse(() => readdirSync(`/proc/${pid}/task`), []);
+        return threads.flatMap((thread) => readProc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? []).map(Number);
+      }
+      all ??= orElse(() => readdirSync('/proc'), []).flatMap((name) => (Number(name) && readStat(Number(name))) || []);
+      return all.filter(({ parent }) => parent === pid).map((child) => child.pid);
+    },
+  };
+}
+
+function psView(): ProcessView {
+  const columns = ['pid', 'ppid', 'pgid', 'rss', 'stat', 'lstart'].flatMap((column) => ['-o', `${column}=`]);
+  const table = spawnSync('ps', ['-A', ...columns], {
+    encoding: 'latin1',
+    env: { PATH: '/bin:/usr/bin' },
+    timeout: 2000,
+  });
+  const rows = [...(table.stdout ?? '').matchAll(/^ *(\d+) +(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.+)$/gm)].map(
+    ([, pid, parent, group, rss, start = '']) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      memory: Number(rss) * 1024,
+      start,
+    }),
+  );
+  const byPid = new Map(rows.map((row) => [row.pid, row]));
+  return {
+    get: (pid) => byPid.get(pid),
+    childrenOf: (pid) => rows.filter(({ parent }) => parent === pid).map((child) => child.pid),
+    memoryOf: (pid) => byPid.get(pid)?.memory ?? 0,
+  };
+}
+
+export function viewProcesses(platform: NodeJS.Platform): ProcessView {
+  return platform === 'linux' ? procView() : psView();
+}

@@ -1,0 +1,144 @@
+import { valueAt } from '../../model/record.js';
+import type { Id, Notification, Request } from '../wire/message.js';
+import type { Cancel } from './ports.js';
+
+/** Safe to send twice. Tool annotations are only hints, so no tool call is, and nor is a method that we do not know. */
+const READS = new Set([
+  'initialize',
+  'server/discover',
+  'ping',
+  'tools/list',
+  'prompts/list',
+  'prompts/get',
+  'resources/list',
+  'resources/templates/list',
+  'resources/read',
+  'resources/subscribe',
+  'resources/unsubscribe',
+  'completion/complete',
+  'logging/setLevel',
+  'tasks/get',
+  'tasks/list',
+]);
+const REMEMBERED = 256;
+
+/** A request of the client's that has no answer yet. */
+export type Pending = {
+  readonly request: Request;
+  readonly kind: 'read' | 'call' | 'listen';
+  readonly arrivedAt: number;
+  /** How many server processes it has been written to. */
+  attempts: number;
+  /** When it began to wait for a server that is away. */
+  waitingSince: number | undefined;
+  /** `Liveness.doubt` when it was written. */
+  doubt: number;
+  progress: number;
+  acknowledged: boolean;
+  stopTimeout: Cancel | undefined;
+};
+
+export function pendingFor(request: Request, now: number): Pending {
+  const { method } = request;
+  return {
+    request,
+    kind: READS.has(method) ? 'read' : method === 'subscriptions/listen' ? 'listen' : 'call',
+    arrivedAt: now,
+    attempts: 0,
+    waitingSince: undefined,
+    doubt: 0,
+    progress: Number.NEGATIVE_INFINITY,
+    acknowledged: false,
+    stopTimeout: undefined,
+  };
+}
+
+function tokenOf({ request }: Pending): unknown {
+  return valueAt(request.params, '_meta', 'progressToken');
+}
+
+function remember<Item>(recent: Set<Item>, item: Item): void {
+  recent.add(item);
+  for (const oldest of recent) {
+    if (recent.size <= REMEMBERED) break;
+    recent.delete(oldest);
+  }
+}
+
+/** The client's requests that the current server process has been sent and has not answered. */
+export class InFlight {
+  calls = 0;
+  /** A list for each id: a careless client reuses one that is still open, and is owed both answers. */
+  readonly #byId = new Map<Id, Pending[]>();
+  readonly #abandonedIds = new Set<Id>();
+  readonly #abandonedTokens = new Set<unknown>();
+  /** A task goes on reporting progress after the request that began it has been answered. */
+  readonly #taskTokens = new Set<unknown>();
+
+  get all(): Pending[] {
+    return [...this.#byId.values()].flat();
+  }
+
+  get(id: Id): Pending | undefined {
+    return this.#byId.get(id)?.[0];
+  }
+
+  add(pending: Pending): void {
+    const { id, params } = pending.request;
+    const twins = this.#byId.get(id);
+    if (twins) twins.push(pending);
+    else this.#byId.set(id, [pending]);
+    if (pending.kind !== 'call') return;
+    this.calls += 1;
+    if (valueAt(params, 'task') !== undefined) remember(this.#taskTokens, tokenOf(pending));
+  }
+
+  /** The request that a reply is for. A server written in JavaScript rounds a 64-bit id. */
+  match(id: Id): Pending | undefined {
+    const exact = this.get(id);
+    if (exact || this.#abandonedIds.has(id) || Number.isSafeInteger(Number(id))) return exact;
+    return this.all.find(({ request }) => Number(request.id) === Number(id));
+  }
+
+  remove(pending: Pending): void {
+    const { id } = pending.request;
+    const twins = this.#byId.get(id) ?? [];
+    if (twins.length > 1) twins.splice(twins.indexOf(pending), 1);
+    else this.#byId.delete(id);
+    pending.stopTimeout?.();
+    if (pending.kind === 'call') this.calls -= 1;
+  }
+
+  /** Nobody waits for it any more, and the server is not at fault if it still answers. */
+  abandon(pending: Pending): void {
+    this.remove(pending);
+    remember(this.#abandonedIds, pending.request.id);
+    remember(this.#abandonedTokens, tokenOf(pending));
+  }
+
+  wasAbandoned(id: Id): boolean {
+    return this.#abandonedIds.delete(id);
+  }
+
+  /** A retried read counts from the start again, and progress must only rise. */
+  judgeProgress({ params }: Notification): 'wanted' | 'needless' | 'late' {
+    const token = valueAt(params, 'progressToken') ?? null;
+    const progress = valueAt(params, 'progress');
+    const pending = this.all.find((candidate) => tokenOf(candidate) === token);
+    if (!pending)
+      return this.#taskTokens.has(token) ? 'wanted' : this.#abandonedTokens.has(token) ? 'needless' : 'late';
+    if (typeof progress !== 'number') return 'wanted';
+    if (pending.attempts > 1 && progress <= pending.progress) return 'needless';
+    pending.progress = progress;
+    return 'wanted';
+  }
+
+  /** Oldest first. */
+  takeAll(): Pending[] {
+    const all = this.all.sort((a, b) => a.arrivedAt - b.arrivedAt);
+    for (const pending of all) this.remove(pending);
+    this.#abandonedIds.clear();
+    this.#taskTokens.clear();
+    return all;
+  }
+}

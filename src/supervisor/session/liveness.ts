@@ -1,0 +1,98 @@
+import type { Cancel, Clock } from './ports.js';
+
+/** Silence is counted in beats and not in time, so a laptop's sleep of any length is one beat. */
+const BEATS = 3;
+/** After this long without a word, a call is preceded by a check. */
+const FRESH = 1000;
+
+export type LivenessHooks = {
+  /** Sends a check, if the session is far enough along for one. */
+  check(answered: () => void): Cancel | undefined;
+  isMuted(): boolean;
+  /** It has been silent for the whole timeout. Called again on every further beat. */
+  silent(): void;
+};
+
+/** Tells a server that has stopped answering from one that is idle. */
+export class Liveness {
+  /** The number of the check that has had no reply of any kind after it, or 0. */
+  doubt = 0;
+  readonly #clock: Clock;
+  readonly #timeout: number;
+  readonly #hooks: LivenessHooks;
+  #checks = 0;
+  #missed = 0;
+  #heardAt = 0;
+  #everAnswered = false;
+  #thisOneAnswered = false;
+  #deathsOnCheck = 0;
+  #stopBeat: Cancel | undefined;
+  #forgetCheck: Cancel | undefined;
+
+  constructor(clock: Clock, timeout: number, hooks: LivenessHooks) {
+    this.#clock = clock;
+    this.#timeout = timeout;
+    this.#hooks = hooks;
+  }
+
+  get isSilent(): boolean {
+    return this.#missed >= BEATS;
+  }
+
+  start(): void {
+    this.#thisOneAnswered = false;
+    // A server may exit on a request that it does not know. Our checks must not be what keeps killing it.
+    if (this.#timeout > 0 && (this.#everAnswered || this.#deathsOnCheck < 2)) {
+      this.#beatAfter(Math.min(FRESH, this.#timeout / BEATS));
+    }
+  }
+
+  stop(): void {
+    if (this.doubt !== 0) this.#deathsOnCheck += 1;
+    // The server may have been replaced by one that ignores checks. It pays for that once.
+    if (this.isSilent && !this.#thisOneAnswered) this.#everAnswered = false;
+    this.#stopBeat?.();
+    this.#stopBeat = undefined;
+    this.#forgetCheck?.();
+    this.doubt = 0;
+    this.#missed = 0;
+  }
+
+  heard(now: number): void {
+    this.#heardAt = now;
+    this.doubt = 0;
+    this.#missed = 0;
+  }
+
+  /**
+   * Whether a call should wait for a sign of life. A call that was never written to a hung server can go to its
+   * successor, and cannot be mistaken for the reason why the server is quiet.
+   */
+  holdsCall(now: number): boolean {
+    if (!this.#everAnswered || !this.#stopBeat) return false;
+    if (this.doubt === 0 && now - this.#heardAt > Math.min(FRESH, this.#timeout / BEATS)) this.#check();
+    return this.doubt !== 0;
+  }
+
+  #beatAfter(ms: number): void {
+    this.#stopBeat?.();
+    this.#stopBeat = this.#clock.after(ms, () => this.#beat());
+  }
+
+  #beat(): void {
+    this.#beatAfter(this.#timeout / BEATS);
+    if (this.#hooks.isMuted()) return;
+    if (this.doubt === 0) this.#check();
+    else if (this.#everAnswered && ++this.#missed >= BEATS) this.#hooks.silent();
+  }
+
+  #check(): void {
+    this.#forgetCheck?.();
+    this.#forgetCheck = this.#hooks.check(() => {
+      this.#everAnswered = true;
+      this.#thisOneAnswered = true;
+    });
+    if (this.#forgetCheck) this.doubt = ++this.#checks;
+    this.#beatAfter(this.#timeout / BEATS);
+  }
+}

@@ -1,0 +1,51 @@
+import { type Bytes, compose, type Id, OWN_PREFIX, type Reply, withId } from '../wire/message.js';
+import type { Cancel } from './ports.js';
+
+/** A method with its params, or a request of the client's to send again under an id of ours. */
+export type Question = { readonly method: string; readonly params?: unknown } | Bytes;
+
+/** The wrapper's own requests to the server. The client never sees their replies. */
+export class OwnRequests {
+  readonly #prefix: string;
+  readonly #send: (bytes: Bytes) => void;
+  readonly #open = new Map<Id, (reply: Reply | undefined) => void>();
+  #count = 0;
+
+  /** The tag keeps apart the ids of two wrappers, one inside the other. */
+  constructor(tag: string, send: (bytes: Bytes) => void) {
+    this.#prefix = `"${OWN_PREFIX}${tag}-`;
+    this.#send = send;
+  }
+
+  newId(): Id {
+    return `${this.#prefix}${++this.#count}"`;
+  }
+
+  /**
+   * `done` gets no reply if the server ends first. Giving up tells the server nothing: some servers die of a
+   * cancellation.
+   */
+  ask(question: Question, done: (reply: Reply | undefined) => void): Cancel {
+    const id = this.newId();
+    this.#open.set(id, done);
+    this.#send(
+      'method' in question ? compose(`"id":${id},${JSON.stringify(question).slice(1, -1)}`) : withId(question, id),
+    );
+    return () => this.#open.delete(id);
+  }
+
+  /** False for a reply that is not to us. */
+  take(reply: Reply): boolean {
+    if (!reply.id.startsWith(this.#prefix)) return false;
+    const done = this.#open.get(reply.id);
+    this.#open.delete(reply.id);
+    done?.(reply);
+    return true;
+  }
+
+  serverEnded(): void {
+    const open = [...this.#open.values()];
+    this.#open.clear();
+    for (const done of open) done(undefined);
+  }
+}

@@ -1,0 +1,55 @@
+// Everything that the session knows of the world. A test stands in for all of it, time included.
+import type { Diagnosis, Symptoms } from '../../model/cause.js';
+import type { WrapperEvent } from '../../model/journal.js';
+import type { Bytes } from '../wire/message.js';
+
+export type Cancel = () => void;
+
+export type Clock = {
+  /** Milliseconds that only go forward. */
+  now(): number;
+  after(ms: number, run: () => void): Cancel;
+};
+
+/** Times are in milliseconds, and 0 turns a timeout off. */
+export type Limits = {
+  /** Bytes. Left out, it depends on the client. */
+  readonly maxMessage?: number;
+  readonly maxBackoff: number;
+  readonly hangTimeout: number;
+  readonly callTimeout: number;
+  readonly startTimeout: number;
+  readonly restartWait: number;
+};
+
+/** `now` is for a server that cannot read its stdin any more; `finally` is for the end of the session. */
+export type Manner = 'now' | 'gently' | 'finally';
+
+export type Exit = Omit<Symptoms, 'phase'> & {
+  /** It closed this stream and lived on, so we ended it. */
+  readonly closed?: 'stdin' | 'stdout';
+};
+
+export type Report = Omit<WrapperEvent, 'at'>;
+
+export type Ports = {
+  readonly clock: Clock;
+  random(): number;
+  toClient(bytes: Bytes): void;
+  toServer(bytes: Bytes): void;
+  /** We have stopped reading the server because the client is behind, so its silence means nothing. */
+  isServerMuted(): boolean;
+  startServer(): void;
+  /** Followed, later, by `Session.serverEnded`. */
+  stopServer(manner: Manner): void;
+  diagnose(symptoms: Symptoms): Diagnosis;
+  /** The start of some outside text, without secrets or the values in recent tool calls. */
+  mask(text: string): string;
+  /** Text from the server's stdout that was kept from the client. */
+  divert(text: Buffer): void;
+  report(report: Report): void;
+  /** Something in `Session.status` may have changed, or the queue has moved. */
+  changed(): void;
+  /** The client has left, the server has ended and every request has its answer. */
+  finished(): void;
+};

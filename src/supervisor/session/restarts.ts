@@ -1,0 +1,107 @@
+import type { RestartResult } from '../../model/journal.js';
+import { count } from '../../model/text.js';
+import type { Lifecycle } from './lifecycle.js';
+import type { Cancel, Clock } from './ports.js';
+import { type Death, duration } from './wording.js';
+
+/** How long calls in flight get to finish. New requests wait meanwhile. */
+const DRAIN = 3000;
+/** A bloated server is never robbed of a call, so it holds up new ones only this often. */
+const DRAIN_AGAIN = 15_000;
+/** With no handshake to replay, a process that stays up this long is all the proof there can be. */
+const SURVIVAL = 500;
+const REQUESTED: Death = { reason: 'requested', how: 'restarted on request' };
+
+export type RestartParts = {
+  readonly clock: Clock;
+  readonly lifecycle: Lifecycle;
+  readonly callsInFlight: () => number;
+  readonly isSilent: () => boolean;
+  /** Lets the waiting requests through again. */
+  readonly release: () => void;
+};
+
+/** Restarts of a server that is alive: on request, or over its memory limit. */
+export class Restarts {
+  readonly #parts: RestartParts;
+  #wanted: Death | undefined;
+  #stopDrain: Cancel | undefined;
+  #stopSurvival: Cancel | undefined;
+  #drainedAt = Number.NEGATIVE_INFINITY;
+  #waiting: ((result: RestartResult) => void)[] = [];
+  #askedAt = 0;
+  #lostCalls = 0;
+
+  constructor(parts: RestartParts) {
+    this.#parts = parts;
+  }
+
+  get isDraining(): boolean {
+    return this.#stopDrain !== undefined;
+  }
+
+  /** A second request while one is under way shares its result. */
+  request(done: (result: RestartResult) => void): void {
+    const { clock, lifecycle, isSilent } = this.#parts;
+    if (lifecycle.isClosed) return done({ ok: false, message: 'its client has left', lostCalls: 0 });
+    if (this.#waiting.push(done) > 1) return;
+    this.#askedAt = clock.now();
+    this.#lostCalls = 0;
+    lifecycle.resetBackoff();
+    if (lifecycle.phase.kind === 'down') lifecycle.start(REQUESTED);
+    else if (lifecycle.phase.kind !== 'open' || isSilent()) lifecycle.stop(REQUESTED, 'now');
+    else this.#drain(REQUESTED, () => lifecycle.stop(REQUESTED, 'gently'));
+  }
+
+  /** Restarts at the first moment when no call is in flight. */
+  betweenCalls(death: Death): void {
+    const { clock, lifecycle, release } = this.#parts;
+    if (lifecycle.phase.kind !== 'open' || this.isDraining) return;
+    if (this.#wanted && clock.now() - this.#drainedAt < DRAIN_AGAIN) return;
+    this.#drain(death, release);
+  }
+
+  callEnded(): void {
+    if (this.#wanted && this.#parts.callsInFlight() === 0) this.#parts.lifecycle.stop(this.#wanted, 'gently');
+  }
+
+  interrupted(): void {
+    this.#wanted = undefined;
+    this.#stopDrain?.();
+    this.#stopDrain = undefined;
+    this.#stopSurvival?.();
+  }
+
+  opened(): void {
+    if (this.#waiting.length > 0) this.#stopSurvival = this.#parts.clock.after(SURVIVAL, () => this.proven());
+  }
+
+  proven(): void {
+    if (this.#wanted) return;
+    this.#stopSurvival?.();
+    const lost = this.#lostCalls > 0 ? `; ${count(this.#lostCalls, 'call')} lost` : '';
+    this.#settle(true, `back in ${duration(this.#parts.clock.now() - this.#askedAt)}${lost}`);
+  }
+
+  ended(death: Death, failedToStart: boolean, lostCalls: number): void {
+    this.#lostCalls += lostCalls;
+    if (this.#parts.lifecycle.isClosed) this.#settle(false, 'its client has left');
+    else if (failedToStart) this.#settle(false, `could not start: ${death.how}`);
+  }
+
+  #drain(death: Death, outOfTime: () => void): void {
+    const { clock } = this.#parts;
+    this.#wanted = death;
+    this.#drainedAt = clock.now();
+    this.#stopDrain?.();
+    this.#stopDrain = clock.after(DRAIN, () => {
+      this.#stopDrain = undefined;
+      outOfTime();
+    });
+    this.callEnded();
+  }
+
+  #settle(ok: boolean, message: string): void {
+    for (const done of this.#waiting.splice(0)) done({ ok, message, lostCalls: this.#lostCalls });
+  }
+}

@@ -1,0 +1,85 @@
+// Where wrappers keep their journals and sockets. Both the wrapper and the monitor use this.
+import { chmodSync, mkdirSync, readdirSync, statSync, unlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { stateFolder } from '../model/host.js';
+import { codeOf } from '../model/text.js';
+
+/** `sun_path` holds 104 bytes on macOS and 108 on Linux, and Node silently cuts a longer path. */
+const LONGEST_SOCKET_PATH = 100;
+const KEPT_FOR = 7 * 24 * 3600 * 1000;
+const MOST_KEPT = 200;
+
+export function wrappersFolder(home: string): string {
+  return join(stateFolder(home), 'wrappers');
+}
+
+export const journalPath = (folder: string, id: string): string => join(folder, `${id}.jsonl`);
+export const socketPath = (folder: string, id: string): string => join(folder, `${id}.sock`);
+
+export function wrapperId(pid: number, startedAt: number): string {
+  return `${pid}-${startedAt.toString(36)}`;
+}
+
+/** The ids of the wrappers that have a file in the folder. */
+export function listWrapperIds(folder: string): string[] {
+  try {
+    return [
+      ...new Set(readdirSync(folder).flatMap((name) => /^(\d+-[\da-z]+)\.(?:jsonl|sock)$/.exec(name)?.[1] ?? [])),
+    ];
+  } catch {
+    return [];
+  }
+}
+
+export function makeFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (statSync(folder).mode & 0o077) chmodSync(folder, 0o700);
+}
+
+export function removeFile(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch {
+    // Another monitor was first, or the folder is read-only.
+  }
+}
+
+/** Binds or connects, which Node does before it returns. A path that is too long is reached from its own folder. */
+export function withSocketAddress<Result>(path: string, use: (address: string) => Result): Result {
+  if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return use(path);
+  const cwd = process.cwd();
+  process.chdir(dirname(path));
+  try {
+    return use(`./${basename(path)}`);
+  } finally {
+    process.chdir(cwd);
+  }
+}
+
+export function pidExists(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
+
+/** Removes the files of wrappers that ended over a week ago, or that are not among the latest to have ended. */
+export function clearOld(folder: string, now: number, isAlive: (id: string) => boolean): void {
+  const changedAt = (id: string): number => {
+    try {
+      return statSync(journalPath(folder, id)).mtimeMs;
+    } catch {
+      return 0;
+    }
+  };
+  const dead = listWrapperIds(folder)
+    .filter((id) => !isAlive(id))
+    .map((id) => ({ id, at: changedAt(id) }))
+    .sort((a, b) => b.at - a.at);
+  for (const { id } of dead.filter(({ at }, rank) => rank >= MOST_KEPT || now - at > KEPT_FOR)) {
+    for (const path of [journalPath(folder, id), `${journalPath(folder, id)}.new`, socketPath(folder, id)]) {
+      removeFile(path);
+    }
+  }
+}

@@ -1,0 +1,217 @@
+import { diagnose } from '../logs/cause.js';
+import type { Host } from '../model/host.js';
+import type { WrapperStatus } from '../model/journal.js';
+import { systemClock } from './clock.js';
+import { MemoryLimit } from './memory-limit.js';
+import { Presence } from './presence.js';
+import { serverMask } from './privacy.js';
+import { ServerProcess } from './server-process.js';
+import type { Limits } from './session/ports.js';
+import { Session } from './session/session.js';
+import { StderrRelay } from './stderr.js';
+import { writeBytes } from './streams.js';
+import { Watchdog } from './watchdog.js';
+
+/** Counters reach a monitor this often. A change of state reaches it at once. */
+const PUBLISH_EVERY = 200;
+const CHORES_EVERY = 2000;
+/** Without /proc, a look at the tree costs a run of `ps`. */
+const PS_EVERY = 10_000;
+const CLEAR_AFTER = 5000;
+/** Our own answers to a client that sends and does not read. The server's are held back at their source. */
+const MOST_UNSENT = 128 * 1024 * 1024;
+/** After the server has gone, how long the client gets to read the last of its output. */
+const FLUSH_WAIT = { stdin: 10_000, other: 200 };
+
+export type Settings = Limits & {
+  readonly name: string;
+  readonly command: readonly string[];
+  /** Bytes. */
+  readonly maxRss?: number;
+};
+
+/** The shell around a `Session`: this process's streams and signals, the server's processes, and the monitors. */
+export class Supervisor {
+  readonly #settings: Settings;
+  readonly #host: Host;
+  readonly #session: Session;
+  readonly #stderr: StderrRelay;
+  readonly #memory: MemoryLimit | undefined;
+  readonly #watchdog = new Watchdog();
+  readonly #parent = process.ppid;
+  /** The current run, and earlier ones that still have a process. */
+  readonly #runs = new Set<ServerProcess>();
+  #server: ServerProcess | undefined;
+  #presence: Presence | undefined;
+  #state: WrapperStatus['state'] = 'starting';
+  #since: number;
+  #isPublishDue = false;
+  #surveyedAt = 0;
+  #isReading = true;
+  #flushWait: number | undefined;
+  #isFinished = false;
+
+  constructor(settings: Settings, host: Host) {
+    const mask = serverMask(host.env, settings.command, () => this.#session.privateTexts);
+    const { stdout } = process;
+    this.#settings = settings;
+    this.#host = host;
+    this.#since = host.now();
+    this.#stderr = new StderrRelay(process.stderr, mask);
+    this.#memory = settings.maxRss === undefined ? undefined : new MemoryLimit(settings.maxRss);
+    this.#session = new Session(settings.name, settings, {
+      clock: systemClock,
+      random: Math.random,
+      diagnose,
+      mask,
+      toClient: (bytes) => writeBytes(stdout, bytes),
+      toServer: (bytes) => this.#server?.write(bytes),
+      isServerMuted: () => this.#server?.isMuted === true,
+      startServer: () => this.#startServer(),
+      stopServer: (manner) => {
+        this.#server?.stop(manner);
+        this.#guard();
+      },
+      divert: (text) => this.#stderr.divert(text),
+      report: (report) => this.#presence?.report(report),
+      // The session is in the middle of a step. Its state is read once that is done.
+      changed: () => queueMicrotask(() => this.#settle()),
+      finished: () => {
+        this.#isFinished = true;
+        this.#exitIfDone();
+      },
+    });
+  }
+
+  run(): void {
+    const session = this.#session;
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'])
+      process.on(signal, () => this.#leave(`sent ${signal}`));
+    this.#guard();
+    session.start();
+    this.#presence = new Presence(this.#host, this.#settings.name, {
+      status: () => this.#status(),
+      listTools: (timeout, done) => session.listTools(timeout, done),
+      restart: (done) =>
+        session.restart((result) =>
+          queueMicrotask(() => {
+            this.#publish();
+            done(result);
+          }),
+        ),
+    });
+    this.#presence.report({ kind: 'started', message: 'started' });
+    process.stdout.on('drain', () => this.#settle()).on('error', () => this.#leave('stopped reading'));
+    process.stdin.on('end', () => this.#leave('closed the connection', FLUSH_WAIT.stdin));
+    process.stdin.on('error', () => this.#leave('reset the connection'));
+    process.stdin.on('data', (chunk: Buffer) => {
+      session.clientData(chunk);
+      this.#settle();
+    });
+    setInterval(() => this.#chores(), CHORES_EVERY);
+    setTimeout(() => this.#presence?.clearOld(), CLEAR_AFTER);
+  }
+
+  #startServer(): void {
+    const session = this.#session;
+    const server: ServerProcess = new ServerProcess(this.#settings.command, this.#host.platform, {
+      stdout: (chunk) => {
+        session.serverData(chunk);
+        this.#settle();
+      },
+      stderr: (chunk) => {
+        this.#stderr.add(chunk, server.stderr);
+        this.#settle();
+      },
+      drained: () => this.#settle(),
+      failing: () => session.serverFailing(),
+      ended: (exit) => {
+        this.#server = undefined;
+        session.serverEnded({ ...exit, stderr: this.#stderr.endRun() });
+      },
+      gone: () => {
+        this.#runs.delete(server);
+        this.#guard();
+        this.#exitIfDone();
+      },
+    });
+    this.#server = server;
+    this.#runs.add(server);
+    this.#guard();
+    this.#memory?.serverStarted(session.status.calls.total);
+  }
+
+  #guard(): void {
+    this.#watchdog.watch([...this.#runs].flatMap((run) => run.tree?.groups ?? []));
+  }
+
+  /** Runs after every chunk, so it does no more than compare. */
+  #settle(): void {
+    const { stdin, stdout } = process;
+    this.#server?.mute(stdout.writableNeedDrain);
+    const mayRead = !this.#session.isFull && !this.#server?.isFull && stdout.writableLength < MOST_UNSENT;
+    if (mayRead !== this.#isReading) stdin[mayRead ? 'resume' : 'pause']();
+    this.#isReading = mayRead;
+    if (this.#session.state !== this.#state) this.#publish();
+    if (this.#isPublishDue) return;
+    this.#isPublishDue = true;
+    setTimeout(() => {
+      this.#isPublishDue = false;
+      this.#publish();
+    }, PUBLISH_EVERY);
+  }
+
+  #publish(): void {
+    const { state } = this.#session;
+    if (state !== this.#state) this.#since = this.#host.now();
+    this.#state = state;
+    this.#stderr.lines();
+    this.#presence?.publish();
+    if (state === 'up') this.#survey();
+  }
+
+  #status(): WrapperStatus {
+    const serverPid = (this.#server?.isRunning && this.#server.pid) || null;
+    return { ...this.#session.status, since: this.#since, serverPid, stderr: this.#stderr.lines() };
+  }
+
+  /** A call may have started a process that leaves the server's group. */
+  #survey(): void {
+    if (this.#host.platform !== 'linux' && systemClock.now() - this.#surveyedAt < PS_EVERY) return;
+    this.#surveyedAt = systemClock.now();
+    this.#server?.tree?.survey();
+    this.#guard();
+  }
+
+  #chores(): void {
+    this.#presence?.mend();
+    // The end of stdin is not seen while it is paused.
+    if (!this.#isReading && process.ppid !== this.#parent) this.#leave('ended');
+    const tree = this.#server?.tree;
+    if (!this.#memory || !tree || this.#session.state !== 'up') return this.#survey();
+    const memory = tree.memory();
+    this.#guard();
+    if (this.#memory.isExceeded(memory, this.#session.status.calls.total)) {
+      this.#session.overMemoryLimit(memory, this.#memory.bytes);
+    }
+  }
+
+  #leave(how: string, flushWait = FLUSH_WAIT.other): void {
+    const isNews = this.#flushWait === undefined;
+    this.#flushWait = flushWait;
+    if (!isNews) return this.#exitIfDone();
+    this.#session.clientLeft();
+    this.#presence?.report({ kind: 'ended', message: `the client ${how}` });
+  }
+
+  #exitIfDone(): void {
+    if (!this.#isFinished || this.#runs.size > 0) return;
+    const exit = (): never => process.exit(this.#session.neverStarted ? 1 : 0);
+    const flushed = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((done) => stream.write('', done));
+    setTimeout(exit, this.#flushWait);
+    void flushed(process.stdout).then(() => {
+      setTimeout(exit, FLUSH_WAIT.other);
+      return flushed(process.stderr).then(exit);
+    });
+  }
+}

@@ -1,0 +1,122 @@
+// Says what a line is: a message, a batch, messages with text stuck to them, or something that cannot be delivered.
+import { parseJson, valueAt } from '../../model/record.js';
+import { type Edges, edgesOf, Lines } from './lines.js';
+import { type Bytes, type Id, joined, type Message, OWN_PREFIX, toMessage } from './message.js';
+import { elements, leadingMembers, otherEnd, type Span, skipSpace, trailingMembers } from './spans.js';
+
+/** Above this size a reply is routed by its two ends, and not parsed. */
+const LARGEST_PARSED = 64 * 1024;
+const LINE_FEED = Buffer.from('\n');
+
+export type Batch = { readonly kind: 'batch'; readonly messages: readonly Message[]; readonly bytes: Bytes };
+export type Text = { readonly kind: 'text'; readonly bytes: Bytes };
+export type Undeliverable = {
+  readonly kind: 'oversize' | 'malformed';
+  readonly size: number;
+  /** What it was meant to be, as far as its ends tell. */
+  readonly role: Message['kind'];
+  readonly id: Id | undefined;
+};
+export type Frame = Message | Batch | Text | Undeliverable;
+
+type Envelope = {
+  readonly role: Message['kind'];
+  readonly id: Id | undefined;
+  /** It says that it is JSON-RPC. */
+  readonly marked: boolean;
+  /** The key of the member that fills the middle, if the two ends fit together as one object. */
+  readonly bulk: string | undefined;
+};
+
+function readEnvelope({ head, tail }: Edges): Envelope {
+  const opening = head.search(/\{\s*"(?:jsonrpc|id|method|params|result|error)"/);
+  const { whole: first, cut } = leadingMembers(head, opening);
+  const last = trailingMembers(tail);
+  const textOf = (text: string, span?: Span): string | undefined =>
+    span && Buffer.from(text.slice(span.start, span.end), 'latin1').toString();
+  const member = (key: string): string | undefined => textOf(tail, last.get(key)) ?? textOf(head, first.get(key));
+  const raw = member('id');
+  const value = parseJson(raw ?? '');
+  const id = typeof value === 'string' || Number.isSafeInteger(value) ? JSON.stringify(value) : raw;
+  const fits = opening === 0 && /\}\s*$/.test(tail) && ![...first.keys()].some((key) => last.has(key));
+  return {
+    role: member('method') === undefined ? 'reply' : id === undefined ? 'notification' : 'request',
+    id: typeof value === 'string' || typeof value === 'number' ? id : undefined,
+    marked: member('jsonrpc') === '"2.0"',
+    bulk: fits ? cut : undefined,
+  };
+}
+
+function largeReply(bytes: Bytes, size: number): Message | undefined {
+  const { role, id, marked, bulk } = readEnvelope(edgesOf(bytes, size));
+  if (role !== 'reply' || id === undefined || !marked || (bulk !== 'result' && bulk !== 'error')) return undefined;
+  return { kind: 'reply', id, failed: bulk === 'error', bytes };
+}
+
+function cutOut(line: Buffer, { start, end }: Span): Bytes {
+  return [Buffer.concat([line.subarray(start, end), LINE_FEED])];
+}
+
+/** A server's structured log line may have a `method` or an `error` too, so its messages must carry the mark. */
+function parse(bytes: Bytes, needsMark: boolean): Message | Batch | undefined {
+  const line = joined(bytes);
+  const body = parseJson(line.toString());
+  const read = (value: unknown, own: Bytes): Message | undefined =>
+    needsMark && valueAt(value, 'jsonrpc') !== '2.0' ? undefined : toMessage(value, own);
+  if (!Array.isArray(body)) return read(body, bytes);
+  const messages = elements(line.toString('latin1')).flatMap((span, at) => read(body[at], cutOut(line, span)) ?? []);
+  return messages.length > 0 ? { kind: 'batch', messages, bytes } : undefined;
+}
+
+/** A server that prints `received {…}` is quoting the client, not asking it. */
+function isQuoted(frame: Message | Batch): boolean {
+  if (frame.kind === 'batch') return frame.messages.some(isQuoted);
+  if (frame.kind === 'notification') return /^notifications\/(?:initialized|roots\/)/.test(frame.method);
+  if (frame.kind === 'reply') return false;
+  return frame.id.startsWith(`"${OWN_PREFIX}`) || !/^(?:ping$|roots\/|sampling\/|elicitation\/)/.test(frame.method);
+}
+
+/** Takes whole messages off the end and the front of a line. Seen from the end, text in front cannot mislead. */
+function salvage(line: Buffer): Frame[] {
+  const text = line.toString('latin1');
+  const take = (from: number, step: 1 | -1): (Span & { frame: Frame }) | undefined => {
+    const to = (step === 1 ? /[{[]/ : /[}\]]/).test(text[from] ?? '') ? otherEnd(text, from, step) : -1;
+    const span = { start: Math.min(from, to), end: Math.max(from, to) + 1 };
+    const frame = to < 0 ? undefined : parse(cutOut(line, span), true);
+    return frame && !isQuoted(frame) ? { ...span, frame } : undefined;
+  };
+  const before: Frame[] = [];
+  const after: Frame[] = [];
+  let start = text.startsWith('\xef\xbb\xbf') ? 3 : 0;
+  let end = text.length;
+  for (let found; (found = take(skipSpace(text, end - 1, -1), -1)); end = found.start) after.push(found.frame);
+  for (let found; (found = take(skipSpace(text, start, 1), 1)) && found.end <= end; start = found.end) {
+    before.push(found.frame);
+  }
+  const rest = line.subarray(start, end);
+  return [...before, ...(/\S/.test(text.slice(start, end)) ? [leftover(rest)] : []), ...after.reverse()];
+}
+
+/** A broken reply holds a tool's result, so it must not be logged as text; and its request needs an answer. */
+function leftover(rest: Buffer): Frame {
+  const edges = edgesOf([rest], rest.length);
+  const { role, id, marked } = readEnvelope(edges);
+  const isBroken = (marked && role === 'reply') || /^\s*\{\s*"(?:jsonrpc|result)"/.test(edges.head);
+  return isBroken ? { kind: 'malformed', size: rest.length, role, id } : { kind: 'text', bytes: [rest] };
+}
+
+/** Whatever a client sends is the server's to judge, so its lines are never taken apart. */
+export function frameReader(side: 'client' | 'server', limit: () => number, deliver: (frame: Frame) => void): Lines {
+  return new Lines(limit, {
+    line(bytes, size) {
+      const frame = (size > LARGEST_PARSED ? largeReply(bytes, size) : undefined) ?? parse(bytes, side === 'server');
+      if (frame) deliver(frame);
+      else if (side === 'client') deliver({ kind: 'text', bytes });
+      else for (const part of salvage(joined(bytes))) deliver(part);
+    },
+    overflow(edges, size) {
+      const { role, id } = readEnvelope(edges);
+      deliver({ kind: 'oversize', size, role, id });
+    },
+  });
+}

@@ -1,0 +1,75 @@
+import type { Bytes } from './message.js';
+
+const LINE_FEED = 0x0a;
+
+/** How much of each end of a long line is read. A message's id lies before or after its one large member. */
+export const EDGE = 4096;
+
+export type Edges = { readonly head: string; readonly tail: string };
+
+export type LineListener = {
+  line(bytes: Bytes, size: number): void;
+  /** A line over the limit, of which only the ends were kept. */
+  overflow(edges: Edges, size: number): void;
+};
+
+function lastBytes(bytes: Bytes): Buffer {
+  let from = bytes.length;
+  for (let size = 0; from > 0 && size < EDGE; ) size += bytes[--from]?.length ?? 0;
+  return Buffer.concat(bytes.slice(from)).subarray(-EDGE);
+}
+
+export function edgesOf(bytes: Bytes, size: number): Edges {
+  return {
+    head: Buffer.concat(bytes, Math.min(size, EDGE)).toString('latin1'),
+    tail: lastBytes(bytes).toString('latin1'),
+  };
+}
+
+/** Cuts a stream into lines without copying it, and never holds more than the limit. */
+export class Lines {
+  readonly #limit: () => number;
+  readonly #listener: LineListener;
+  #pieces: Buffer[] = [];
+  #size = 0;
+  /** Set once the line is over the limit; `#pieces` then holds only its tail. */
+  #head: string | undefined;
+
+  constructor(limit: () => number, listener: LineListener) {
+    this.#limit = limit;
+    this.#listener = listener;
+  }
+
+  push(chunk: Buffer): void {
+    for (let start = 0; start < chunk.length; ) {
+      const feed = chunk.indexOf(LINE_FEED, start);
+      const end = feed < 0 ? chunk.length : feed + 1;
+      this.#add(end - start === chunk.length ? chunk : chunk.subarray(start, end), feed >= 0);
+      start = end;
+    }
+  }
+
+  /** The stream is over. What came after the last line feed counts as a line. */
+  end(): void {
+    if (this.#size > 0) this.push(Buffer.of(LINE_FEED));
+  }
+
+  #add(piece: Buffer, complete: boolean): void {
+    this.#pieces.push(piece);
+    this.#size += piece.length;
+    const size = this.#size;
+    const over = this.#head !== undefined || size - (complete ? 1 : 0) > this.#limit();
+    if (over && (complete || size > EDGE)) {
+      this.#head ??= edgesOf(this.#pieces, size).head;
+      this.#pieces = [lastBytes(this.#pieces)];
+    }
+    if (!complete) return;
+    const pieces = this.#pieces;
+    const head = this.#head;
+    this.#pieces = [];
+    this.#size = 0;
+    this.#head = undefined;
+    if (head === undefined) this.#listener.line(pieces, size);
+    else this.#listener.overflow({ head, tail: lastBytes(pieces).toString('latin1') }, size);
+  }
+}

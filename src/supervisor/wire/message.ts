@@ -1,0 +1,95 @@
+import { isRecord, parseJson, type UnknownRecord, valueAt } from '../../model/record.js';
+import { spanAt } from './spans.js';
+
+/** One line with its line feed, in the pieces in which it arrived. Forwarding these keeps a message unchanged. */
+export type Bytes = readonly Buffer[];
+
+/** An id as JSON text, so that `1` and `"1"` differ and a 64-bit number keeps every digit. */
+export type Id = string;
+
+type Call = { readonly method: string; readonly params: unknown; readonly bytes: Bytes };
+export type Request = Call & { readonly kind: 'request'; readonly id: Id };
+export type Notification = Call & { readonly kind: 'notification' };
+export type Reply = {
+  readonly kind: 'reply';
+  readonly id: Id;
+  readonly failed: boolean;
+  /** Missing for a reply too large to be worth parsing on its way through. Use `bodyOf`. */
+  readonly body?: UnknownRecord;
+  readonly bytes: Bytes;
+};
+export type Message = Request | Notification | Reply;
+
+/** Starts the id of every request that a wrapper makes or renames. */
+export const OWN_PREFIX = 'mcptether-';
+export const INTERNAL_ERROR = -32603;
+export const METHOD_NOT_FOUND = -32601;
+
+export function joined(bytes: Bytes): Buffer {
+  return bytes.length === 1 && bytes[0] ? bytes[0] : Buffer.concat(bytes);
+}
+
+export function sizeOf(bytes: Bytes): number {
+  return bytes.reduce((size, piece) => size + piece.length, 0);
+}
+
+/** The id that JSON.parse read as `value`. Only a number that it may have rounded is looked up in the text. */
+export function idOf(value: unknown, bytes: Bytes, path: readonly string[]): Id {
+  if (typeof value !== 'number') return JSON.stringify(value ?? null);
+  if (Number.isSafeInteger(value)) return String(value);
+  const text = joined(bytes).toString('latin1');
+  const span = spanAt(text, path);
+  return span ? text.slice(span.start, span.end) : String(value);
+}
+
+export function idInParams(message: Request | Notification, ...path: readonly string[]): Id {
+  return idOf(valueAt(message.params, ...path), message.bytes, ['params', ...path]);
+}
+
+const ID_PATH = ['id'];
+
+export function toMessage(body: unknown, bytes: Bytes): Message | undefined {
+  if (!isRecord(body)) return undefined;
+  const { id, method, params } = body;
+  if (typeof method === 'string') {
+    return id === undefined
+      ? { kind: 'notification', method, params, bytes }
+      : { kind: 'request', id: idOf(id, bytes, ID_PATH), method, params, bytes };
+  }
+  if (!('result' in body || 'error' in body)) return undefined;
+  const failed = body.error !== undefined && body.error !== null;
+  return { kind: 'reply', id: idOf(id, bytes, ID_PATH), failed, body, bytes };
+}
+
+export function bodyOf(reply: Reply): unknown {
+  return reply.body ?? parseJson(joined(reply.bytes).toString());
+}
+
+export function resultOf(reply: Reply): unknown {
+  return valueAt(bodyOf(reply), 'result');
+}
+
+export function errorTextOf(reply: Reply): string {
+  const text = valueAt(bodyOf(reply), 'error', 'message');
+  return typeof text === 'string' ? text : 'an error without a message';
+}
+
+/** The same line with another id, and every other byte as it was. */
+export function withId(bytes: Bytes, id: Id, path: readonly string[] = ID_PATH): Bytes {
+  const line = joined(bytes);
+  const span = spanAt(line.toString('latin1'), path);
+  return span ? [Buffer.concat([line.subarray(0, span.start), Buffer.from(id), line.subarray(span.end)])] : bytes;
+}
+
+/** `members` is JSON text, since an id cannot pass through JSON.stringify. */
+export function compose(members: string): Bytes {
+  return [Buffer.from(`{"jsonrpc":"2.0",${members}}\n`)];
+}
+
+export function errorReply(id: Id, message: string, code = INTERNAL_ERROR): Bytes {
+  return compose(`"id":${id},"error":${JSON.stringify({ code, message })}`);
+}
+
+export function cancellation(id: Id, reason: string): Bytes {
+  return compose(`"method":"notifications/cancelled","params":{"requestId":${id},"reason":${JSON.stringify(reason)}}`);
+}
