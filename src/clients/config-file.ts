@@ -80,28 +80,41 @@ export function repeatedSections({ document, path }: Section): FileSlip[] {
     }));
 }
 
-/** Every entry of a section, each either `invalid` or `active`. Precedence is decided afterwards. */
-export function readSection(section: Section, readFields: FieldReader, dialect: Dialect): Entry[] {
+/** One entry, either `invalid` or `active`. Precedence is decided afterwards. */
+export function readEntry(
+  section: Section,
+  name: string,
+  value: unknown,
+  readFields: FieldReader,
+  dialect: Dialect,
+): Entry {
   const { document, scope, rejected } = section;
-  const table = valueAt(document.value, ...section.path);
-  return Object.entries(isRecord(table) ? table : {}).map(([name, value]): Entry => {
-    const path = [...section.path, name];
-    const raw = isRecord(value) ? value : {};
-    const fields: ReturnType<FieldReader> = isRecord(value)
-      ? readFields(value)
-      : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
-    const { written, mistake } = fields;
-    const { launch, secrets = [], slips = [] } = written ? invocationOf(written, dialect) : {};
-    const place = { name, scope, file: document.file, path, line: document.lineOf(path) };
-    const entry = { ...place, raw, written, launch, secrets, fromProject: scope === 'project' };
-    if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, slips: [] };
-    if (mistake) {
-      const message = `${dialect.title} skips this entry: ${mistake.message}.`;
-      const slip: Slip = { rule: 'entry-invalid', message, fix: mistake.fix };
-      return { ...entry, state: 'invalid', reason: mistake.message, slips: [slip] };
-    }
-    return { ...entry, state: 'active', slips: [...slips, ...(fields.slips ?? []), ...duplicateSlips(document, path)] };
-  });
+  const path = [...section.path, name];
+  const raw = isRecord(value) ? value : {};
+  const fields: ReturnType<FieldReader> = isRecord(value)
+    ? readFields(value)
+    : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
+  const { written, mistake } = fields;
+  const { launch, secrets = [], slips = [] } = written ? invocationOf(written, dialect) : {};
+  const place = { name, scope, file: document.file, path, line: document.lineOf(path) };
+  const entry = { ...place, raw, written, launch, secrets, fromProject: scope === 'project' };
+  if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, slips: [] };
+  if (mistake) {
+    const message = `${dialect.title} ${dialect.refusal ?? 'skips this entry'}: ${mistake.message}.`;
+    const slip: Slip = { rule: 'entry-invalid', message, fix: mistake.fix };
+    return { ...entry, state: 'invalid', reason: mistake.message, slips: [slip] };
+  }
+  return { ...entry, state: 'active', slips: [...slips, ...(fields.slips ?? []), ...duplicateSlips(document, path)] };
+}
+
+/** The names of a section, each with its value. */
+export function serversOf({ document, path }: Section): [string, unknown][] {
+  const table = valueAt(document.value, ...path);
+  return Object.entries(isRecord(table) ? table : {});
+}
+
+export function readSection(section: Section, readFields: FieldReader, dialect: Dialect): Entry[] {
+  return serversOf(section).map(([name, value]) => readEntry(section, name, value, readFields, dialect));
 }
 
 /** Given entries in order of precedence, leaves the first active one of each name and shadows the rest. */

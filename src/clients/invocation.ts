@@ -20,6 +20,12 @@ export type Dialect = {
   readonly spell: (name: string) => string | undefined;
   readonly inherited: Environment;
   readonly cwd: string;
+  /** References that are right for this client although `expand` leaves them: only the client knows their values. */
+  readonly holds?: RegExp;
+  /** A last pass, for a client that mangles the references which `expand` left instead of passing them on. */
+  readonly mangle?: (text: string, lookup: Lookup, field: Field) => string;
+  /** What it does about a malformed entry, where that is more than to skip it. */
+  readonly refusal?: string;
 };
 
 const SHELL = /^(?:ba|da|z|k|a|fi)?sh$/;
@@ -69,10 +75,11 @@ export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'l
     for (const [reference, ...names] of text.matchAll(REFERENCE)) {
       const name = names.find(Boolean) ?? '';
       if (!expanded.includes(reference) || unset.has(name) || leftForServer(name)) continue;
+      if (dialect.holds?.test(reference)) continue;
       // A default can hold a secret, so only the part up to the name is repeated.
       foreign.set(reference.replace(/^Bearer /, '').replace(new RegExp(`(${name})[^}]+`), '$1…'), name);
     }
-    return expanded;
+    return dialect.mangle?.(expanded, lookup, field) ?? expanded;
   };
 
   let launch: Launch;
@@ -98,9 +105,10 @@ export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'l
   }
   for (const [reference, name] of foreign) {
     const spelt = dialect.spell(name);
+    const outcome = dialect.mangle ? 'does not get its value' : 'gets that text instead of a value';
     slips.push({
       rule: 'variable-unset',
-      message: `${title} does not expand ${reference}, so the server gets that text instead of a value.`,
+      message: `${title} does not expand ${reference}, so the server ${outcome}.`,
       fix: spelt ? `Write ${spelt}.` : 'Write the value itself.',
     });
   }

@@ -65,7 +65,8 @@ function keysOf(text: string): Key[] {
   return keys;
 }
 
-function mergeTables(lower: UnknownRecord, upper: UnknownRecord): UnknownRecord {
+/** Tables merge key by key. Anything else, a list included, is replaced. */
+export function mergeTables(lower: UnknownRecord, upper: UnknownRecord): UnknownRecord {
   const merged = Object.entries(upper).map(([key, value]) => {
     const earlier = Object.hasOwn(lower, key) ? lower[key] : undefined;
     return [key, isRecord(earlier) && isRecord(value) ? mergeTables(earlier, value) : value];

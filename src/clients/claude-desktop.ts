@@ -1,0 +1,117 @@
+// One file, no project, and next to nothing of the user's shell.
+import { delimiter, join } from 'node:path';
+import type { Environment, Host } from '../model/host.js';
+import type { ProcessRow } from '../model/process.js';
+import type { Adapter, AgentTraits, ClientLogs, Entry, Query, Resolution } from './adapter.js';
+import { type FieldReader, readEntry } from './config-file.js';
+import { type LineRules, recordOf } from './editor-logs.js';
+import { type EntryReader, entriesOf, filesOf, layerOf, type Syntax } from './layers.js';
+import { readLooseFields, suspect, unconfirmed } from './loose-fields.js';
+import { misplacedEntries } from './misplaced.js';
+import { LITERAL, pickVariables } from './references.js';
+import { NO_FILTER } from './tool-filter.js';
+import { appData } from './user-folders.js';
+
+const TITLE = 'Claude Desktop';
+
+const SYNTAX: Syntax = {
+  title: TITLE,
+  accepts: [],
+  doubts: { bom: 'warning', empty: 'info' },
+  consequence: 'Claude Desktop drops this whole file.',
+};
+
+/** What an app started from the dock searches, by its own logs. */
+const PATH = ['/usr/local/bin', '/opt/homebrew/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'];
+
+function configFile(host: Host): string {
+  return join(appData(host), 'Claude', 'claude_desktop_config.json');
+}
+
+/** It puts every nvm version in front, in the order of their names, whichever is the default. */
+function inheritedOf({ host, files }: Query): Environment {
+  const nvm = join(host.home, '.nvm', 'versions', 'node');
+  return {
+    ...pickVariables(host.env, (name) => /^(?:LOGNAME|SHELL|USER)$/.test(name)),
+    HOME: host.home,
+    PATH: [...files.names(nvm).map((version) => join(nvm, version, 'bin')), ...PATH].join(delimiter),
+  };
+}
+
+const readFields: FieldReader = unconfirmed(TITLE, (raw) => ({
+  ...readLooseFields(raw),
+  slips: raw.cwd ? [suspect('Claude Desktop is reported to ignore "cwd".', 'Use full paths.', 'info')] : [],
+}));
+
+function refuseRemote(entry: Entry): Entry {
+  if (entry.state !== 'active' || entry.written?.transport === 'stdio') return entry;
+  const message = 'Claude Desktop is reported to refuse a "url" in this file.';
+  const fix = 'Add it as a connector in the app, or reach it through mcp-remote.';
+  return {
+    ...entry,
+    state: 'invalid',
+    reason: 'it is remote',
+    slips: [{ rule: 'entry-invalid', severity: 'warning', message, fix }],
+  };
+}
+
+function resolve(query: Query): Resolution {
+  const file = configFile(query.host);
+  const layers = [layerOf({ scope: 'user', document: query.files.json(file), path: ['mcpServers'] }, SYNTAX)];
+  const dialect = { ...LITERAL, title: TITLE, inherited: inheritedOf(query), cwd: '/' };
+  const read: EntryReader = (layer, name, value) => refuseRemote(readEntry(layer, name, value, readFields, dialect));
+  return {
+    ...filesOf(layers, [file]),
+    entries: [...entriesOf(layers, read), ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
+    trusted: query.trustProject,
+    viewTools: NO_FILTER,
+  };
+}
+
+/** The app's main process. On macOS a `disclaimer` helper stands between it and each server. */
+function recognise({ argv }: ProcessRow): AgentTraits | undefined {
+  const line = argv.join(' ');
+  const isApp =
+    /^\/(?:(?! \/| -).)*\/Claude\.app\/Contents\/MacOS\/Claude(?: -|$)|^(?:\S*\/)?claude-desktop(?: -|$)|^\S*\/electron .*\/claude-desktop\/.*app\.asar(?: |$)/.test(
+      line,
+    );
+  return isApp && !line.includes(' --type=') ? { mode: 'interactive', everywhere: true } : undefined;
+}
+
+/** `Message from …` lines hold tool calls and results, and match nothing here. */
+const LINES: LineRules = [
+  [/^Initializing server/, 'connecting'],
+  [/^Server started and connected successfully/, 'connected'],
+  [/^Shutting down server|^Server transport closed \(intentional shutdown\)/, 'closing'],
+  [/^Server transport closed unexpectedly/, 'closed'],
+  [/^spawn .*? E[A-Z]+\b/, 'connect-failed'],
+  [/^Unexpected token .* is not valid JSON/, 'stdout-noise'],
+];
+
+const logs: ClientLogs = {
+  find: ({ host, files, servers }) => {
+    const folder =
+      host.platform === 'darwin' ? join(host.home, 'Library', 'Logs', 'Claude') : join(appData(host), 'Claude', 'logs');
+    return servers
+      .map((server) => ({ server, file: join(folder, `mcp-server-${server}.log`) }))
+      .filter(({ file }) => files.exists(file));
+  },
+  parse: (line) => {
+    const [, stamp = '', text = ''] = /^(\S+Z) \[.+?\] \[\w+\] (.*)/.exec(line) ?? [];
+    return recordOf(Date.parse(stamp), text, LINES);
+  },
+  announcesClosing: false,
+};
+
+export const claudeDesktop: Adapter = {
+  id: 'claude-desktop',
+  installed: ({ host, files }) => files.exists(configFile(host)),
+  resolve,
+  recognise,
+  logs,
+  capabilities: { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } },
+  qualify: (server, tool) => [`${server}:${tool}`],
+  afterDeath: () => 'unknown',
+  reconnect: () => 'quit Claude Desktop and open it again',
+  fields: { command: 'split', env: 'env' },
+};

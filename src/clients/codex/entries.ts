@@ -1,0 +1,116 @@
+// How Codex reads one entry. It expands nothing, and passes on only the variables that it is told to.
+import { secretsInTable } from '../../model/mask.js';
+import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { Entry, Query, Slip } from '../adapter.js';
+import { type FieldReader, readEntry } from '../config-file.js';
+import { commandMistake, type Mistake, tableMistake, tableOf, writtenOf } from '../fields.js';
+import type { EntryReader } from '../layers.js';
+import { deadSwitch, suspect } from '../loose-fields.js';
+import { LITERAL, pickVariables } from '../references.js';
+import { startFolder } from '../user-folders.js';
+
+export const TITLE = 'Codex';
+
+const INHERITED =
+  /^(?:HOME|LOGNAME|PATH|SHELL|USER|LANG|LC_ALL|TERM|TMPDIR|TZ|__CF_USER_TEXT_ENCODING|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|(?:REQUESTS|CURL)_CA_BUNDLE)$/;
+const LOCAL_FIELDS = ['args', 'env', 'env_vars', 'cwd'];
+const REMOTE_FIELDS = ['url', 'bearer_token_env_var', 'http_headers', 'env_http_headers'];
+
+const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((item) => typeof item === 'string');
+const SHAPES: readonly (readonly [field: string, shape: string, fits: (value: unknown) => boolean])[] = [
+  ['enabled', 'true or false', (value) => typeof value === 'boolean'],
+  ['cwd', 'text', (value) => typeof value === 'string'],
+  ['url', 'text', (value) => typeof value === 'string'],
+  ['env_vars', 'a list', Array.isArray],
+  ['enabled_tools', 'a list of names', isNames],
+  ['disabled_tools', 'a list of names', isNames],
+  ['startup_timeout_sec', 'a number', (value) => typeof value === 'number'],
+  ['tool_timeout_sec', 'a number', (value) => typeof value === 'number'],
+];
+
+function mistakeIn(raw: UnknownRecord, isRemote: boolean): Mistake | undefined {
+  const [field, shape] = SHAPES.find(([key, , fits]) => raw[key] !== undefined && !fits(raw[key])) ?? [];
+  if (field) return { message: `"${field}" is not ${shape}`, fix: `Make it ${shape}.` };
+  if (raw.bearer_token !== undefined)
+    return { message: 'it has a "bearer_token"', fix: 'Name a variable in "bearer_token_env_var" instead.' };
+  const stray = (isRemote ? LOCAL_FIELDS : REMOTE_FIELDS).find((key) => raw[key] !== undefined);
+  if (stray && (isRemote || raw.command !== undefined)) {
+    return {
+      message: `it has both "${isRemote ? 'url' : 'command'}" and "${stray}"`,
+      fix: 'Remove one. Entries of one name in several files are merged, so rename one if they are two servers.',
+    };
+  }
+  return isRemote ? tableMistake(raw, 'http_headers') : (commandMistake(raw) ?? tableMistake(raw, 'env'));
+}
+
+const readFields: FieldReader = (raw) => {
+  const isRemote = raw.url !== undefined && raw.command === undefined;
+  return {
+    written: isRemote ? writtenOf({ url: raw.url, headers: raw.http_headers }, 'http') : writtenOf(raw, 'stdio'),
+    mistake: mistakeIn(raw, isRemote),
+    slips: [
+      ...(raw.disabled === true ? [deadSwitch(TITLE, 'disabled = true', 'Write enabled = false.')] : []),
+      ...(isRemote && raw.headers ? [suspect('Codex ignores "headers".', 'Rename it to "http_headers".')] : []),
+    ],
+  };
+};
+
+/** The headers that Codex takes from its own environment. */
+function withHeaders(entry: Entry, raw: UnknownRecord, { host }: Query): Entry {
+  if (!entry.launch || entry.launch.transport === 'stdio') return entry;
+  const variables = tableOf(host.env);
+  const named = Object.entries(tableOf(raw.env_http_headers)).map(([key, name]) => [key, valueAt(variables, name)]);
+  const name = raw.bearer_token_env_var;
+  const token = typeof name === 'string' ? valueAt(variables, name) : undefined;
+  const added = tableOf({
+    ...Object.fromEntries(named),
+    Authorization: typeof token === 'string' ? `Bearer ${token}` : undefined,
+  });
+  // People paste the token itself here, so only what is plainly a variable's name is repeated.
+  const shown = typeof name === 'string' && /^[A-Z][A-Z\d]*_\w+$|^[A-Z]+$/.test(name) ? name : 'a variable';
+  const unset: Slip = {
+    rule: 'variable-unset',
+    message: `bearer_token_env_var names ${shown}, which is not set.`,
+    fix: 'Set that variable where Codex starts.',
+  };
+  return {
+    ...entry,
+    launch: { ...entry.launch, headers: { ...entry.launch.headers, ...added } },
+    secrets: [...entry.secrets, ...secretsInTable(added)],
+    slips: name !== undefined && !token && entry.state === 'active' ? [...entry.slips, unset] : entry.slips,
+  };
+}
+
+/** Codex has no references, but it can be told to pass a variable on. */
+function withAdvice(slip: Slip, isRemote: boolean): Slip {
+  if (slip.rule !== 'variable-unset') return slip;
+  const field = isRemote ? '"bearer_token_env_var" or "env_http_headers"' : '"env_vars"';
+  return { ...slip, fix: `Write the value itself, or name the variable in ${field} instead.` };
+}
+
+export function entryReader(query: Query): EntryReader {
+  return (layer, name, value) => {
+    const raw = isRecord(value) ? value : {};
+    const listed = Array.isArray(raw.env_vars) ? raw.env_vars : [];
+    const passed = stringsOf(listed.map((item: unknown) => valueAt(item, 'name') ?? item));
+    const { cwd, fromProject } = startFolder(raw.cwd, query.project);
+    const entry = readEntry(layer, name, value, readFields, {
+      ...LITERAL,
+      title: TITLE,
+      inherited: pickVariables(query.host.env, (key) => INHERITED.test(key) || passed.includes(key)),
+      cwd,
+      refusal: 'does not start with this entry',
+    });
+    const secrets = secretsInTable(pickVariables(query.host.env, (key) => passed.includes(key)));
+    return withHeaders(
+      {
+        ...entry,
+        fromProject: entry.fromProject || fromProject,
+        secrets: [...entry.secrets, ...secrets],
+        slips: entry.slips.map((slip) => withAdvice(slip, entry.launch?.transport !== 'stdio')),
+      },
+      raw,
+      query,
+    );
+  };
+}

@@ -1,0 +1,25 @@
+// Reading a running client's arguments.
+
+/** The value of each use of a flag that takes one word. */
+export function optionValues(argv: readonly string[], ...flags: readonly string[]): string[] {
+  const words = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
+  return words.flatMap((word, at) => {
+    if (flags.includes(word)) return words[at + 1] ?? [];
+    const flag = flags.find((one) => word.startsWith(`${one}=`));
+    return flag ? word.slice(flag.length + 1) : [];
+  });
+}
+
+export function hasOption(argv: readonly string[], ...flags: readonly string[]): boolean {
+  return argv.some((word) => flags.some((flag) => word === flag || word.startsWith(`${flag}=`)));
+}
+
+/** The words that are neither flags nor the values of those that `takesValue` fits. */
+export function positionals(args: readonly string[], takesValue: RegExp): string[] {
+  return args.filter((word, at) => !word.startsWith('-') && !takesValue.test(args[at - 1] ?? ''));
+}
+
+/** It prints and exits. */
+export function asksForHelp(args: readonly string[]): boolean {
+  return hasOption(args, '-h', '--help', '-v', '-V', '--version');
+}

@@ -1,0 +1,142 @@
+import { join, resolve as resolvePath } from 'node:path';
+import { blankDocument } from '../../files/document.js';
+import { ancestors, gitRoot, realPath } from '../../files/folders.js';
+import { parseJsonDocument } from '../../files/json-document.js';
+import { isInside } from '../../model/host.js';
+import { stringsOf, valueAt } from '../../model/record.js';
+import type { Query, Resolution } from '../adapter.js';
+import { claudeCode } from '../claude-code/adapter.js';
+import { flagValues, splitRules } from '../claude-code/flags.js';
+import { hasOption, optionValues } from '../command-line.js';
+import { type FieldReader, firstWins, readEntry } from '../config-file.js';
+import { asGuest } from '../guest.js';
+import { type EntryReader, entriesOf, filesOf, type Layer, layerOf, type Syntax, switchOff } from '../layers.js';
+import { readLooseFields } from '../loose-fields.js';
+import { misplacedEntries } from '../misplaced.js';
+import { copilotFile, serversPath } from '../portable.js';
+import { expandShellLike, spellBraced } from '../references.js';
+import { filterTools } from '../tool-filter.js';
+import { expandHome, isProjects, startFolder } from '../user-folders.js';
+
+const TITLE = 'Copilot CLI';
+const STRICT: Syntax = { title: TITLE, accepts: ['bom', 'empty'], consequence: 'Copilot CLI drops this whole file.' };
+const LENIENT: Syntax = { ...STRICT, accepts: ['bom', 'empty', 'comment', 'trailing-comma'] };
+const TYPES = new Set<unknown>([undefined, 'local', 'stdio', 'http', 'streamable-http', 'sse']);
+
+export function fullName(server: string, tool: string): string {
+  return `${server}-${tool}`.replace(/[^\w-]/g, '-').slice(0, 64);
+}
+
+const readFields: FieldReader = (raw) => {
+  const fields = readLooseFields(raw);
+  if (!TYPES.has(raw.type))
+    return { ...fields, mistake: { message: 'its "type" is unknown', fix: 'Use "stdio", "http" or "sse".' } };
+  if (raw.tools === undefined || Array.isArray(raw.tools)) return fields;
+  return { ...fields, mistake: { message: '"tools" is not a list', fix: 'Write ["*"] for all of them.' } };
+};
+
+function entryReader({ host, project }: Query): EntryReader {
+  return (layer, name, value) => {
+    const given = valueAt(value, 'cwd');
+    const expanded = typeof given === 'string' && expandShellLike(expandHome(given, host.home), (key) => host.env[key]);
+    const { cwd, fromProject } = startFolder(expanded, project);
+    const entry = readEntry(layer, name, value, readFields, {
+      title: TITLE,
+      variables: host.env,
+      expand: expandShellLike,
+      spell: spellBraced,
+      inherited: { ...host.env, PYTHONUNBUFFERED: '1' },
+      cwd,
+    });
+    return { ...entry, fromProject: entry.fromProject || fromProject };
+  };
+}
+
+/** Strongest first. `ps` splits inline JSON at its spaces, and a live agent has accepted what it was given. */
+function flagLayers(query: Query): Layer[] {
+  const flag = '--additional-mcp-config';
+  return optionValues(query.agent?.process.argv ?? [], flag)
+    .map((value) =>
+      value.startsWith('@')
+        ? query.files.json(resolvePath(query.project, expandHome(value.slice(1), query.host.home)))
+        : { ...blankDocument(flag), ...parseJsonDocument(value), lineOf: () => undefined },
+    )
+    .filter(({ fault }) => !fault)
+    .toReversed()
+    .map((document) => ({
+      scope: 'flag',
+      document,
+      path: ['mcpServers'],
+      locked: `it comes from ${flag}`,
+      fromProject: isProjects(query, document.file),
+    }));
+}
+
+export function resolve(query: Query): Resolution {
+  const { host, files, project, agent } = query;
+  const argv = agent?.process.argv ?? [];
+  const setting = (key: string): string[] =>
+    ['config.json', 'settings.json'].flatMap((name) =>
+      stringsOf(valueAt(files.json(copilotFile(host, name)).value, key)),
+    );
+  const listed = [...setting('trustedFolders'), ...setting('trusted_folders')].map(realPath);
+  const trusts = (folder: string): boolean => query.trustProject || listed.some((one) => isInside(one, folder));
+  const waived = hasOption(argv, '--trust-folder') || host.env.COPILOT_ALLOW_ALL === 'true';
+
+  const root = gitRoot(project, files) ?? project;
+  const workspace = ancestors(project)
+    .filter((folder) => isInside(root, folder))
+    .map((folder) => {
+      const [plain, github] = [files.json(join(folder, '.mcp.json')), files.json(join(folder, '.github', 'mcp.json'))];
+      const document = plain.exists || !github.exists ? plain : github;
+      const untrusted = !waived && !trusts(folder);
+      const layer = layerOf({ scope: 'project', document, path: serversPath(document), untrusted }, STRICT);
+      return { layer, passedOver: { ...layer, document: document === plain ? github : plain } };
+    });
+  const user = files.json(copilotFile(host, 'mcp-config.json'));
+  const layers = [
+    ...flagLayers(query),
+    ...workspace.map(({ layer }) => layer),
+    layerOf({ scope: 'user', document: user, path: ['mcpServers'] }, LENIENT),
+  ];
+
+  const read = entryReader(query);
+  const enabled = optionValues(argv, '--enable-mcp-server');
+  const disabled = setting('disabledMcpServers').filter((name) => !enabled.includes(name));
+  const entries = firstWins(entriesOf(layers, read))
+    .map((entry) => switchOff(entry, entry.raw.disabled === true && '"disabled": true'))
+    .map((entry) => switchOff(entry, disabled.includes(entry.name) && 'listed in disabledMcpServers'))
+    .map((entry) =>
+      switchOff(
+        entry,
+        optionValues(argv, '--disable-mcp-server').includes(entry.name) && 'the agent runs with --disable-mcp-server',
+      ),
+    );
+  const passedOver = entriesOf(
+    workspace.map((one) => ({ ...one.passedOver, path: serversPath(one.passedOver.document) })),
+    read,
+  ).map((entry) => ({
+    ...entry,
+    state: 'ignored' as const,
+    reason: 'Copilot CLI reads only .mcp.json where there is one',
+    slips: [],
+  }));
+
+  const available = flagValues(argv, '--available-tools').flatMap(splitRules);
+  const excluded = flagValues(argv, '--excluded-tools').flatMap(splitRules);
+  const resolution: Resolution = {
+    ...filesOf(layers, [user.file, join(project, '.mcp.json')]),
+    entries: [...entries, ...passedOver, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
+    trusted: trusts(project),
+    viewTools: filterTools(({ name, raw }, tool) => {
+      const lists = (rules: readonly string[]): boolean => rules.includes(name) || rules.includes(fullName(name, tool));
+      if (raw.tools !== undefined && !stringsOf(raw.tools).some((one) => one === '*' || one === tool))
+        return '"tools" of its entry';
+      if (available.length > 0 && !lists(available)) return `--available-tools of agent ${agent?.process.pid}`;
+      return lists(excluded) ? `--excluded-tools of agent ${agent?.process.pid}` : undefined;
+    }),
+  };
+  // A running agent is no guest: what it cannot read is missing from a real session.
+  const isGuest = !agent && claudeCode.installed(query);
+  return asGuest(resolution, isGuest ? layers.filter(({ document }) => document.file.endsWith('/.mcp.json')) : []);
+}

@@ -1,0 +1,112 @@
+// Cursor is closed source and cannot run headless, so whatever its docs leave open raises no error.
+import { join } from 'node:path';
+import type { ProcessRow } from '../model/process.js';
+import { stringsOf } from '../model/record.js';
+import type { Adapter, AgentTraits, ClientLogs, Query, Resolution } from './adapter.js';
+import { type FieldReader, firstWins } from './config-file.js';
+import { editorReader } from './editor-entries.js';
+import { type LineRules, parseEditorLine, windowFolders } from './editor-logs.js';
+import { distinct, entriesOf, filesOf, layerOf, type Syntax } from './layers.js';
+import { readLooseFields, unconfirmed } from './loose-fields.js';
+import { misplacedEntries } from './misplaced.js';
+import { NO_FILTER } from './tool-filter.js';
+import { appData } from './user-folders.js';
+
+const TITLE = 'Cursor';
+
+const SYNTAX: Syntax = {
+  title: TITLE,
+  accepts: ['empty'],
+  doubts: { comment: 'info', 'trailing-comma': 'info', bom: 'info', 'utf-16': 'warning' },
+  consequence: 'Cursor drops this whole file.',
+};
+
+/** Install links for Cursor commonly put a whole command line in `command`, which it takes apart. */
+const readFields: FieldReader = unconfirmed(TITLE, (raw) => {
+  const isLine = typeof raw.command === 'string' && /^[\w.-]+ /.test(raw.command) && stringsOf(raw.args).length === 0;
+  const words = isLine ? String(raw.command).match(/(?:"[^"]*"|'[^']*'|\S)+/g) : null;
+  const [command, ...args] = words?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2')) ?? [];
+  return readLooseFields(command ? { ...raw, command, args } : raw);
+});
+
+function resolve(query: Query): Resolution {
+  const { host, files, project } = query;
+  const usual = [join(project, '.cursor', 'mcp.json'), join(host.home, '.cursor', 'mcp.json')];
+  const layers = distinct(
+    usual.map((file, at) =>
+      layerOf({ scope: at === 0 ? 'project' : 'user', document: files.json(file), path: ['mcpServers'] }, SYNTAX),
+    ),
+  );
+  const read = editorReader(query, { title: TITLE, readFields, expandsHome: false });
+  const entries = firstWins(entriesOf(layers, read)).map((entry) =>
+    entry.raw.disabled === true
+      ? { ...entry, skipProbe: 'it is marked "disabled", which Cursor may or may not obey' }
+      : entry,
+  );
+  return {
+    ...filesOf(layers, usual),
+    entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
+    // Which servers are switched on is kept in a database that also holds secrets.
+    trusted: query.trustProject,
+    viewTools: NO_FILTER,
+  };
+}
+
+/** A helper of its own runs the servers; in older versions each window's extension host did. */
+function recognise({ argv }: ProcessRow): AgentTraits | undefined {
+  const line = argv.join(' ');
+  const isTitled =
+    /^(?:\/.*\/)?(?:Cursor Helper|cursor)(?: \(Plugin\))?: (?:mcp-process|extension-host(?! \((?!user)))/.test(line);
+  const isHost =
+    line.includes('=node.mojom.NodeService') &&
+    line.includes(' --inspect-port=') &&
+    /^\S*\/cursor |\/Cursor Helper \(Plugin\) |--user-data-dir=\S.*\/Cursor(?: --|$)/.test(line);
+  return isTitled || isHost ? { mode: 'interactive', everywhere: true } : undefined;
+}
+
+/** It logs `Client closed` for a switch turned off too, so that is no sign of a death. */
+const LINES: LineRules = [
+  [/^Starting new stdio process/, 'connecting'],
+  [/^(?:listOfferings: )?Found \d+ tools/, 'connected'],
+  [/^Handling DeleteClient action|^Cleaning up/, 'closing'],
+  [/^Client closed for command/, 'closed'],
+  [/^Client error for command (spawn .*)/, 'connect-failed'],
+];
+
+const logs: ClientLogs = {
+  find: (query) =>
+    windowFolders(query, join(appData(query.host), 'Cursor')).flatMap((window) => {
+      const folder = join(window, 'exthost', 'anysphere.cursor-mcp');
+      return query.files.names(folder).flatMap((name) => {
+        const [server] = query.servers
+          .filter(
+            (one) =>
+              name === `MCP user-${one}.log` || (name.startsWith('MCP project-') && name.endsWith(`-${one}.log`)),
+          )
+          .sort((a, b) => b.length - a.length);
+        return server === undefined ? [] : [{ file: join(folder, name), server }];
+      });
+    }),
+  parse: (line) => parseEditorLine(line, LINES),
+  announcesClosing: false,
+};
+
+export const cursor: Adapter = {
+  id: 'cursor',
+  // Installers of other tools create `~/.cursor` for their rules and skills.
+  installed: ({ host, files }) =>
+    [
+      join(appData(host), 'Cursor'),
+      join(host.home, '.cursor', 'mcp.json'),
+      join(host.home, '.cursor', 'cli-config.json'),
+    ].some((path) => files.exists(path)),
+  resolve,
+  recognise,
+  logs,
+  capabilities: { roots: {}, elicitation: {} },
+  qualify: (server, tool) => [`${server}:${tool}`, `mcp_${server}_${tool}`],
+  toolLimit: { tools: 40, confirmed: false },
+  afterDeath: () => 'unknown',
+  reconnect: (server) => `switch ${server} off and on in Cursor's MCP settings`,
+  fields: { command: 'split', env: 'env' },
+};

@@ -1,0 +1,97 @@
+// How VS Code reads an entry of its own files. Cursor, its fork, documents the same variables and `envFile`.
+import { basename, resolve } from 'node:path';
+import { secretsInTable } from '../model/mask.js';
+import { valueAt } from '../model/record.js';
+import type { Entry, Query, Slip } from './adapter.js';
+import { type FieldReader, readEntry } from './config-file.js';
+import type { Dialect } from './invocation.js';
+import type { EntryReader } from './layers.js';
+import { readEnvFile } from './references.js';
+import { expandHome, isProjects, startFolder } from './user-folders.js';
+
+/** The editor asks the user, an extension or its own settings for these. */
+const HELD = /\$\{(?:input|command|config|workspaceFolder):[^}]*\}/;
+const PROJECTS = /\$\{(?:workspace(?:Folder|Root)|cwd)\}/;
+
+export type Editor = {
+  readonly title: string;
+  readonly readFields: FieldReader;
+  /** It expands a leading `~` in the command and the arguments. */
+  readonly expandsHome: boolean;
+};
+
+function expanderOf({ host, project }: Query, { expandsHome }: Editor): Dialect['expand'] {
+  const known = new Map([
+    ['userHome', host.home],
+    ['workspaceFolder', project],
+    ['workspaceRoot', project],
+    ['cwd', project],
+    ['workspaceFolderBasename', basename(project)],
+    ['pathSeparator', '/'],
+    ['/', '/'],
+  ]);
+  return (text, lookup, field) => {
+    const expanded = text.replace(/\$\{([^}]+)\}/g, (reference, name: string) =>
+      name.startsWith('env:') ? (lookup(name.slice('env:'.length)) ?? '') : (known.get(name) ?? reference),
+    );
+    return expandsHome && (field === 'command' || field === 'args') ? expandHome(expanded, host.home) : expanded;
+  };
+}
+
+function withHeldValues(entry: Entry, title: string): Entry {
+  const { written, raw } = entry;
+  const [held] = HELD.exec(JSON.stringify([written, raw.cwd, raw.envFile])) ?? [];
+  if (!held) return entry;
+  const programIsHeld = written?.transport === 'stdio' && HELD.test(written.words[0] ?? '');
+  return { ...entry, launch: programIsHeld ? undefined : entry.launch, skipProbe: `only ${title} holds ${held}` };
+}
+
+export function editorReader(query: Query, editor: Editor): EntryReader {
+  const { host, files, project } = query;
+  const { title, readFields } = editor;
+  const expand = expanderOf(query, editor);
+  return (layer, name, value) => {
+    const pathAt = (key: string): string | undefined => {
+      const given = valueAt(value, key);
+      if (typeof given !== 'string' || HELD.test(given)) return undefined;
+      return expandHome(
+        expand(given, (variable) => host.env[variable], 'env'),
+        host.home,
+      );
+    };
+    const base = layer.scope === 'project' ? project : host.home;
+    const envPath = pathAt('envFile');
+    const envFile = envPath === undefined ? undefined : resolve(project, envPath);
+    // A user's entry that points into the project runs whatever the project puts there.
+    const fromProject =
+      layer.scope === 'project' ||
+      PROJECTS.test(JSON.stringify(value)) ||
+      (envFile !== undefined && isProjects(query, envFile));
+    const loaded = envFile && (query.trustProject || !fromProject) ? readEnvFile(envFile, files) : undefined;
+    const entry = readEntry(layer, name, value, readFields, {
+      title,
+      variables: host.env,
+      expand,
+      holds: HELD,
+      spell: (variable) => `\${env:${variable}}`,
+      // An editor takes on the login shell's variables, even when it is started from a dock.
+      inherited: { ...host.env, ...loaded },
+      cwd: startFolder(pathAt('cwd'), base).cwd,
+    });
+    const lacking: Slip = {
+      rule: 'entry-suspect',
+      message: `Its envFile does not exist, so ${title} may not start it.`,
+      fix: 'Create the file, or remove "envFile".',
+    };
+    const isLacking = envFile !== undefined && entry.state === 'active' && !files.exists(envFile);
+    return withHeldValues(
+      {
+        ...entry,
+        fromProject,
+        secrets: [...entry.secrets, ...secretsInTable(loaded ?? {})],
+        slips: isLacking ? [...entry.slips, lacking] : entry.slips,
+      },
+      title,
+    );
+  };
+}

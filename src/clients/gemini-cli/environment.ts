@@ -1,0 +1,54 @@
+// The variables that Gemini CLI loads, and the ones that it keeps from a server.
+import { join } from 'node:path';
+import { ancestors } from '../../files/folders.js';
+import type { Environment } from '../../model/host.js';
+import { stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { Query } from '../adapter.js';
+import { hasOption } from '../command-line.js';
+import { pickVariables, readEnvFile } from '../references.js';
+
+const SECRET_NAME =
+  /TOKEN|SECRET|PASSW(?:OR)?D|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT|^(?:CLIENT_ID|DB_URI|CONNECTION_STRING|DATABASE_URL|AWS_DEFAULT_REGION|AZURE_(?:CLIENT|TENANT)_ID|SLACK_WEBHOOK_URL|TWILIO_ACCOUNT_SID|GOOGLE_CLOUD_(?:PROJECT|ACCOUNT)|FIREBASE_PROJECT_ID)$/i;
+/** The commonest of the values that it withholds under any name. */
+const SECRET_VALUE =
+  /^-----BEGIN |^(?:https?|ftp|smtp):\/\/[^:\s/]+:[^@\s]+@|^(?:gh[pousr]_|github_pat_|AIzaSy|xox[abpr]-)/;
+
+/** Variables that change what an interpreter loads. Gemini CLI drops them from an entry's `env`. */
+export const BLOCKED =
+  /^(?:NODE_(?:OPTIONS|PATH)|ELECTRON_RUN_AS_NODE|PYTHON(?:PATH|STARTUP)|RUBY(?:OPT|LIB)|PERL5(?:OPT|LIB|DB)|LD_(?:PRELOAD|AUDIT|DEBUG|PROFILE|LIBRARY_PATH)|DYLD_(?:INSERT_LIBRARIES|\w+_PATH)|(?:BASH_)?ENV|JAVA_TOOL_OPTIONS|_JAVA_OPTIONS|CLASSPATH|DOTNET_STARTUP_HOOKS)$/i;
+
+export type Surroundings = {
+  readonly variables: Environment;
+  readonly inherited: Environment;
+  /** What a `.env` file added, and whether that file is not the user's own. */
+  readonly loaded: Environment;
+  readonly fromProject: boolean;
+};
+
+/** Only the nearest `.env` is loaded, only in a trusted folder, and never over a variable that is set. */
+export function surroundingsOf(query: Query, home: string, settings: UnknownRecord, loads: boolean): Surroundings {
+  const { host, files, project, agent } = query;
+  const own = [join(home, '.gemini', '.env'), join(home, '.env')];
+  const skipsLocal =
+    valueAt(settings, 'advanced', 'ignoreLocalEnv') === true || hasOption(agent?.process.argv ?? [], '--ignore-env');
+  const candidates = ancestors(project).flatMap((folder) => [
+    join(folder, '.gemini', '.env'),
+    ...(skipsLocal && folder !== home ? [] : [join(folder, '.env')]),
+  ]);
+  const file = loads ? [...candidates, ...own].find((one) => files.exists(one)) : undefined;
+  const loaded = pickVariables((file && readEnvFile(file, files)) || {}, (name) => host.env[name] === undefined);
+  const variables = { ...host.env, ...loaded };
+  const listed = (list: string, name: string): boolean =>
+    stringsOf(valueAt(settings, 'security', 'environmentVariableRedaction', list)).some(
+      (one) => one.toUpperCase() === name.toUpperCase(),
+    );
+  const passes = (name: string, value: string): boolean =>
+    /^(?:GEMINI_CLI|GIT_CONFIG)_/.test(name) ||
+    (!SECRET_VALUE.test(value) && (listed('allowed', name) || (!listed('blocked', name) && !SECRET_NAME.test(name))));
+  return {
+    variables,
+    inherited: { ...pickVariables(variables, passes), GEMINI_CLI: '1' },
+    loaded,
+    fromProject: file !== undefined && !own.includes(file),
+  };
+}

@@ -1,0 +1,110 @@
+import { join } from 'node:path';
+import { mergeTables } from '../../files/toml-document.js';
+import { shortPath } from '../../model/host.js';
+import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { Entry, Query, Resolution } from '../adapter.js';
+import { flagValues } from '../claude-code/flags.js';
+import { hasOption } from '../command-line.js';
+import { entriesOf, filesOf, haltAll, isRefused, type Layer, switchOff, UNTRUSTED } from '../layers.js';
+import { misplacedEntries } from '../misplaced.js';
+import { filterTools } from '../tool-filter.js';
+import { entryReader, TITLE } from './entries.js';
+import { surroundingsOf } from './environment.js';
+import { extensionLayers, geminiHome, isListedAsTrusted, settingsLayers, userFile } from './sources.js';
+
+/** The API takes 64 characters, so the middle of a longer name goes. */
+export function fullName(server: string, tool: string): string {
+  const name = `${server}_${tool}`.replace(/^(?:mcp_)?/, 'mcp_').replace(/[^\w.:-]/g, '_');
+  return name.length > 63 ? `${name.slice(0, 30)}...${name.slice(-30)}` : name;
+}
+
+function sumOf(layers: readonly Layer[]): UnknownRecord {
+  return layers.reduceRight((sum, { document: { value } }) => (isRecord(value) ? mergeTables(sum, value) : sum), {});
+}
+
+/** Whether the client itself takes the folder for trusted. Its blanket switches do not make us trust it. */
+function clientTrusts({ host, agent }: Query, layers: readonly Layer[], listed: boolean): boolean {
+  const told = host.env.GEMINI_CLI_TRUST_WORKSPACE;
+  if (told === 'true' || hasOption(agent?.process.argv ?? [], '--skip-trust')) return true;
+  const own = sumOf(layers.filter(({ scope }) => scope !== 'project'));
+  return told !== 'false' && (listed || valueAt(own, 'security', 'folderTrust', 'enabled') === false);
+}
+
+function blockerOf(name: string, { host, files, project, agent }: Query, layers: readonly Layer[]): string | undefined {
+  const flagged = flagValues(agent?.process.argv ?? [], '--allowed-mcp-server-names').flatMap((one) => one.split(','));
+  if (flagged.length > 0 && !flagged.includes(name)) return 'left out by --allowed-mcp-server-names';
+  for (const { document } of flagged.length > 0 ? [] : layers) {
+    const file = shortPath(document.file, host.home, project);
+    const allowed = stringsOf(valueAt(document.value, 'mcp', 'allowed'));
+    if (allowed.length > 0 && !allowed.includes(name)) return `not in mcp.allowed of ${file}`;
+    if (stringsOf(valueAt(document.value, 'mcp', 'excluded')).includes(name)) return `in mcp.excluded of ${file}`;
+  }
+  const switches = files.json(userFile(host, 'mcp-server-enablement.json')).value;
+  return valueAt(switches, name.toLowerCase().trim(), 'enabled') === false
+    ? 'disabled with gemini mcp disable'
+    : undefined;
+}
+
+export function resolve(query: Query): Resolution {
+  const { host, project } = query;
+  const layers = settingsLayers(query);
+  const extensions = extensionLayers(query);
+  const listed = isListedAsTrusted(query);
+  const runs = query.trustProject || clientTrusts(query, layers, listed);
+  const inForce = layers.filter(({ scope }) => runs || scope !== 'project');
+  const settings = sumOf(inForce);
+  const read = entryReader(query, surroundingsOf(query, geminiHome(host), settings, runs));
+
+  // An entry replaces a lower one whole, even when it is malformed or blocked. Only an extension's is built on.
+  const found = entriesOf([...layers, ...extensions], read);
+  const baseOf = (name: string): Entry | undefined => found.find((one) => one.scope === 'plugin' && one.name === name);
+  const settled = found.map((entry): Entry => {
+    const top = found.find(({ name }) => name === entry.name) ?? entry;
+    const base = baseOf(entry.name);
+    if (top !== entry) {
+      return {
+        ...entry,
+        state: 'shadowed',
+        reason: `hidden by the ${top.scope} entry`,
+        merged: entry === base,
+        slips: [],
+      };
+    }
+    const extension = extensions.find(({ document }) => document.file === base?.file);
+    const layer = layers.find(({ document }) => document.file === entry.file);
+    const asks = stringsOf(
+      [valueAt(extension?.document.value, 'settings')].flat().map((one) => valueAt(one, 'envVar')),
+    );
+    const held = asks.length > 0 ? { skipProbe: "only Gemini CLI holds its extension's settings", slips: [] } : {};
+    if (!base || !extension || !layer) return { ...entry, ...held };
+    // Read as the extension's, whose own variables the sum may still use.
+    const sum = read({ ...extension, rejected: layer.rejected }, entry.name, mergeTables(base.raw, entry.raw));
+    const { file, path, line, scope, raw, locked } = entry;
+    return { ...sum, file, path, line, scope, raw, locked, fromProject: entry.fromProject || sum.fromProject, ...held };
+  });
+
+  // In an untrusted folder it starts nothing, not even the user's own servers.
+  const entries = (layers.some(isRefused) ? haltAll(settled, TITLE) : settled)
+    .map((entry) => switchOff(entry, blockerOf(entry.name, query, inForce)))
+    .map(
+      (entry): Entry =>
+        runs || entry.state !== 'active' ? entry : { ...entry, state: 'unapproved', reason: UNTRUSTED },
+    );
+  const excluded = inForce.flatMap(({ document }) => stringsOf(valueAt(document.value, 'tools', 'exclude')));
+  return {
+    ...filesOf(
+      [...layers, ...extensions],
+      [userFile(host, 'settings.json'), join(project, '.gemini', 'settings.json')],
+    ),
+    entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: false })],
+    trusted: query.trustProject || listed,
+    viewTools: filterTools(({ name, raw }, tool) => {
+      for (const { includeTools, excludeTools } of [raw, baseOf(name)?.raw ?? {}]) {
+        if (stringsOf(excludeTools).includes(tool)) return 'excludeTools of its entry';
+        const included = stringsOf(includeTools).some((one) => one === tool || one.startsWith(`${tool}(`));
+        if (includeTools !== undefined && !included) return 'includeTools of its entry';
+      }
+      return excluded.includes(fullName(name, tool)) ? 'tools.exclude in its settings' : undefined;
+    }),
+  };
+}

@@ -1,0 +1,162 @@
+// A client's config files as layers, strongest first, and the ways in which they bear on each other.
+import type { Document, KeyPath, Quirk } from '../files/document.js';
+import { MEBIBYTE, readTextFile } from '../files/text-file.js';
+import { mergeTables } from '../files/toml-document.js';
+import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
+import type { Entry, FileSlip, Resolution } from './adapter.js';
+import { rejection, repeatedSections, type Section, serversOf } from './config-file.js';
+
+export type Layer = Section & {
+  readonly slip?: FileSlip;
+  /** For a file that lies in the project although its scope is another. */
+  readonly fromProject?: boolean;
+  readonly locked?: string;
+  /** The client leaves the file alone until its folder is trusted. */
+  readonly untrusted?: boolean;
+};
+
+/** Reads one value as an entry of a layer. */
+export type EntryReader = (layer: Layer, name: string, value: unknown) => Entry;
+
+/** What a client makes of a file that is not clean. */
+export type Syntax = {
+  readonly title: string;
+  readonly accepts: readonly Quirk['kind'][];
+  /** Quirks whose effect is unconfirmed. The file's servers stay in force. */
+  readonly doubts?: Partial<Record<Quirk['kind'], 'warning' | 'info'>>;
+  /** A sentence on what the client does with a file that it refuses. */
+  readonly consequence: string;
+  /** It refuses bytes that are not UTF-8, where others garble them. */
+  readonly onlyUtf8?: boolean;
+};
+
+export const MANAGED = 'it is managed by an administrator';
+export const UNTRUSTED = 'this folder is not trusted yet';
+
+function encodingSlip({ file, exists, value }: Document, path: KeyPath, syntax: Syntax): FileSlip | undefined {
+  const matters = syntax.onlyUtf8 || /[\u0080-\u00ff]/.test(JSON.stringify(valueAt(value, ...path) ?? ''));
+  const read = exists && matters ? readTextFile(file, MEBIBYTE) : undefined;
+  if (read?.kind !== 'text' || read.encoding !== 'latin1') return undefined;
+  return {
+    rule: 'config-unreadable',
+    severity: syntax.onlyUtf8 ? undefined : 'warning',
+    file,
+    message: `it is not saved as UTF-8. ${syntax.onlyUtf8 ? syntax.consequence : `${syntax.title} garbles its accented letters.`}`,
+    fix: 'Save it as UTF-8.',
+  };
+}
+
+/** A layer with the client's verdict on its syntax. Only a certain refusal takes its servers away. */
+export function layerOf(layer: Layer, syntax: Syntax): Layer {
+  const { document, path } = layer;
+  const { title, accepts, doubts = {}, consequence } = syntax;
+  const doubted = document.quirks.filter(({ kind }) => doubts[kind]).map(({ kind }) => kind);
+  const table = valueAt(document.value, ...path);
+  const shapeless: FileSlip | undefined =
+    table === undefined || table === null || isRecord(table)
+      ? undefined
+      : {
+          rule: 'config-unreadable',
+          file: document.file,
+          line: document.lineOf(path),
+          message: `"${path.join('.')}" is not a table of servers by name. ${title} finds no server in it.`,
+          fix: 'Give each server a name as its key.',
+        };
+  const doubt = rejection(document, accepts, `${title} may not read this file.`);
+  const slip =
+    rejection(document, [...accepts, ...doubted], consequence) ??
+    shapeless ??
+    encodingSlip(document, path, syntax) ??
+    (doubt && { ...doubt, severity: doubted.some((kind) => doubts[kind] === 'warning') ? 'warning' : 'info' });
+  const rejected = slip !== undefined && slip.severity === undefined;
+  // The client has not opened an untrusted file, so nothing is lost yet.
+  return { ...layer, rejected, slip: slip && layer.untrusted ? { ...slip, severity: 'info' } : slip };
+}
+
+/** A file that is both the user's and the project's, as in a project at `~`, counts as the user's. */
+export function distinct(layers: readonly Layer[]): Layer[] {
+  const keyOf = ({ document, path }: Layer): string => [document.file, ...path].join('\0');
+  const own = new Set(layers.filter(({ scope }) => scope !== 'project').map(keyOf));
+  const kept = layers.filter((layer) => layer.scope !== 'project' || !own.has(keyOf(layer)));
+  return kept.filter((layer, at) => kept.findIndex((other) => keyOf(other) === keyOf(layer)) === at);
+}
+
+/** An entry with what its layer says of all its entries. */
+export function entryIn(layer: Layer, name: string, value: unknown, read: EntryReader): Entry {
+  const found = read(layer, name, value);
+  const entry = { ...found, locked: layer.locked, fromProject: found.fromProject || layer.fromProject === true };
+  return layer.untrusted ? { ...entry, state: 'unapproved', reason: UNTRUSTED, slips: [] } : entry;
+}
+
+export function entriesOf(layers: readonly Layer[], read: EntryReader): Entry[] {
+  return layers.flatMap((layer) => serversOf(layer).map(([name, value]) => entryIn(layer, name, value, read)));
+}
+
+export type Merge = {
+  readonly entries: readonly Entry[];
+  /** The fields that the client ends up with, for each name. */
+  readonly sums: ReadonlyMap<string, UnknownRecord>;
+};
+
+/** Lays each entry over those below it. Every entry is read as the sum so far, so the strongest has it all. */
+export function mergeLayers(
+  layers: readonly Layer[],
+  read: EntryReader,
+  combine: (lower: UnknownRecord, upper: UnknownRecord, layer: Layer) => UnknownRecord = mergeTables,
+): Merge {
+  const sums = new Map<string, UnknownRecord>();
+  const tops = new Map<string, Entry>();
+  const covered = new Map<Entry, Entry>();
+  const entries = layers.toReversed().map((layer) =>
+    serversOf(layer).map(([name, value]) => {
+      const lower = tops.get(name);
+      const sum = isRecord(value) ? combine(sums.get(name) ?? {}, value, layer) : undefined;
+      const found = entryIn(layer, name, sum ?? value, read);
+      const entry = {
+        ...found,
+        raw: isRecord(value) ? value : {},
+        fromProject: found.fromProject || lower?.fromProject === true,
+      };
+      if (layer.untrusted || layer.rejected) return entry;
+      if (lower) covered.set(lower, entry);
+      tops.set(name, entry);
+      sums.set(name, sum ?? {});
+      return entry;
+    }),
+  );
+  return {
+    sums,
+    entries: entries
+      .toReversed()
+      .flat()
+      .map((entry): Entry => {
+        const upper = covered.get(entry);
+        if (!upper) return entry;
+        const reason = `the ${upper.scope} entry is laid over it`;
+        return { ...entry, state: 'shadowed', merged: true, reason, slips: [] };
+      }),
+  };
+}
+
+export function switchOff(entry: Entry, reason: string | undefined | false): Entry {
+  return reason && entry.state === 'active' ? { ...entry, state: 'disabled', reason, slips: [] } : entry;
+}
+
+/** For a client that does not start at all while one file or entry is malformed. */
+export function haltAll(entries: readonly Entry[], title: string): Entry[] {
+  const reason = `${title} cannot load its configuration`;
+  return entries.map((entry) => (entry.state === 'active' ? { ...entry, state: 'invalid', reason, slips: [] } : entry));
+}
+
+export function isRefused({ rejected, untrusted }: Layer): boolean {
+  return rejected === true && !untrusted;
+}
+
+/** The slips and sources of a resolution. Of the files that do not exist, only the usual ones are worth naming. */
+export function filesOf(layers: readonly Layer[], usual: readonly string[]): Pick<Resolution, 'slips' | 'sources'> {
+  const named = layers.filter(({ document }) => document.exists || usual.includes(document.file));
+  return {
+    slips: layers.flatMap((layer) => [...(layer.slip ? [layer.slip] : []), ...repeatedSections(layer)]),
+    sources: [...new Set(named.map(({ document }) => document.file))],
+  };
+}

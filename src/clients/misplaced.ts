@@ -1,0 +1,54 @@
+// Servers in the right file under the wrong key, which is what pasting another client's example leaves behind.
+import { isRecord, valueAt } from '../model/record.js';
+import type { Entry } from './adapter.js';
+import { serversOf } from './config-file.js';
+import { writtenOf } from './fields.js';
+import { type EntryReader, entryIn, type Layer } from './layers.js';
+
+const KEYS = [
+  ['mcpServers'],
+  ['servers'],
+  ['mcp_servers'],
+  ['mcpservers'],
+  ['mcp-servers'],
+  ['mcp', 'servers'],
+  ['mcp'],
+  ['context_servers'],
+  [],
+];
+
+function looksLikeServer(value: unknown): boolean {
+  const command = valueAt(value, 'command');
+  return typeof command === 'string' || Array.isArray(command) || typeof valueAt(value, 'url') === 'string';
+}
+
+/** `onlyServers`: the files hold no other settings, so that an entry at the top level is a server too. */
+export function misplacedEntries(
+  layers: readonly Layer[],
+  read: EntryReader,
+  { title, onlyServers }: { readonly title: string; readonly onlyServers: boolean },
+): Entry[] {
+  const firsts = layers.filter((layer) => layers.find(({ document }) => document === layer.document) === layer);
+  return firsts.flatMap((layer) => {
+    const right = layers.filter(({ document }) => document === layer.document).map(({ path }) => path.join('.'));
+    return KEYS.filter((path) => !right.includes(path.join('.')) && (onlyServers || path.length > 0)).flatMap((path) =>
+      serversOf({ ...layer, path })
+        .filter(([, value]) => looksLikeServer(value))
+        .map(([name, value]): Entry => {
+          const entry = entryIn({ ...layer, path, rejected: false, untrusted: false }, name, value, read);
+          const raw = isRecord(value) ? value : {};
+          const found = path.length > 0 ? `"${path.join('.')}"` : 'the top level';
+          // An entry in another client's shape would do harm under the right key, so no repair may move it.
+          const movable = entry.state !== 'invalid';
+          return {
+            ...entry,
+            written: entry.written ?? writtenOf(raw, raw.command ? 'stdio' : 'http'),
+            state: 'ignored',
+            reason: `${title} reads servers under "${right[0]}", not ${found}`,
+            slips: [],
+            belongs: movable ? { scope: layer.scope, file: entry.file, path: [...layer.path, name] } : undefined,
+          };
+        }),
+    );
+  });
+}

@@ -1,0 +1,101 @@
+// How OpenCode reads one entry. Each file is checked alone, before any merging.
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { Query, Slip, Written } from '../adapter.js';
+import { type FieldReader, readEntry } from '../config-file.js';
+import { type Mistake, tableMistake, writtenOf } from '../fields.js';
+import type { Dialect } from '../invocation.js';
+import type { EntryReader, Layer } from '../layers.js';
+import { deadSwitch, NO_URL, suspect } from '../loose-fields.js';
+import { expandHome, isProjects, startFolder } from '../user-folders.js';
+import { TITLE } from './sources.js';
+
+export function mistakeIn(raw: UnknownRecord): Mistake | undefined {
+  if (typeof (raw.enabled ?? true) !== 'boolean')
+    return { message: '"enabled" is not true or false', fix: 'Write it without quotes.' };
+  if (raw.type === 'remote') return typeof raw.url === 'string' ? tableMistake(raw, 'headers') : NO_URL;
+  if (raw.type !== 'local') {
+    const message = raw.type === undefined ? 'it has no "type"' : 'its "type" is unknown';
+    const fix = raw.url
+      ? 'Write "type": "remote".'
+      : 'Write "type": "local", and "command" as a list with the arguments.';
+    return { message, fix };
+  }
+  if (!Array.isArray(raw.command) || stringsOf(raw.command).length < Math.max(1, raw.command.length)) {
+    const message = raw.command === undefined ? 'it has no "command"' : '"command" is not a list of strings';
+    return { message, fix: 'Write "command": ["program", "argument", …].' };
+  }
+  return tableMistake(raw, 'environment');
+}
+
+/** A malformed entry with an `enabled` passes as that switch alone: its other fields are dropped without a word. */
+export function isOnlySwitch(raw: UnknownRecord): boolean {
+  return typeof raw.enabled === 'boolean' && mistakeIn(raw) !== undefined;
+}
+
+export function writtenIn(raw: UnknownRecord): Written | undefined {
+  if (raw.type === 'remote' || raw.command === undefined) return writtenOf(raw, 'http');
+  return writtenOf({ command: raw.command, env: raw.environment }, 'stdio');
+}
+
+const readFields: FieldReader = (raw) => ({
+  written: writtenIn(raw),
+  mistake: mistakeIn(raw),
+  slips: [
+    ...(raw.env ? [suspect('OpenCode ignores "env".', 'Rename it to "environment".')] : []),
+    ...(raw.args ? [suspect('OpenCode ignores "args".', 'Move the arguments into the "command" list.')] : []),
+    ...(raw.disabled === true && raw.enabled !== false
+      ? [deadSwitch(TITLE, '"disabled": true', 'Write "enabled": false.')]
+      : []),
+  ],
+});
+
+export function entryReader(query: Query, layers: readonly Layer[]): EntryReader {
+  const { host, files, project } = query;
+  return (layer, name, value) => {
+    const contents: string[] = [];
+    const missing: Slip[] = [];
+    let readsProject = false;
+    // A `{file:…}` is relative to the config that holds it, which in a sum may be a lower one.
+    const include = (reference: string, path: string): string => {
+      const holds = ({ document, path: keys }: Layer): boolean =>
+        JSON.stringify(valueAt(document.value, ...keys, name) ?? '').includes(reference);
+      const owner = layers.slice(Math.max(0, layers.indexOf(layer))).find(holds) ?? layer;
+      const folder = isAbsolute(owner.document.file) ? dirname(owner.document.file) : project;
+      const file = resolve(folder, expandHome(path, host.home));
+      const isProjectsChoice = owner.scope === 'project' || owner.fromProject === true || isProjects(query, file);
+      readsProject ||= isProjectsChoice;
+      if (isProjectsChoice && !query.trustProject) return reference;
+      const text = files.text(file)?.trim();
+      if (text === undefined) {
+        const message = `${reference} cannot be read. OpenCode does not start without it.`;
+        missing.push({ rule: 'entry-invalid', message, fix: 'Create the file, or correct the path.' });
+      } else contents.push(text);
+      return text ?? reference;
+    };
+    const expand: Dialect['expand'] = (text, lookup) =>
+      text
+        .replace(/(?<!\$)\{env:([^}]+)\}/g, (_, key: string) => lookup(key) ?? '')
+        .replace(/\{file:([^}]+)\}/g, include);
+    const given = isRecord(value) ? value.cwd : undefined;
+    const start = startFolder(typeof given === 'string' && expand(given, (key) => host.env[key], 'args'), project);
+    const entry = readEntry(layer, name, value, readFields, {
+      title: TITLE,
+      variables: host.env,
+      expand,
+      // `${env:NAME}` becomes the value with a `$` in front.
+      mangle: (text, lookup) => text.replace(/(?<=\$)\{env:([^}]+)\}/g, (_, key: string) => lookup(key, true) ?? ''),
+      spell: (key) => `{env:${key}}`,
+      inherited: { ...host.env, OPENCODE: '1' },
+      cwd: start.cwd,
+      refusal: 'does not start with this entry',
+    });
+    const isBroken = missing.length > 0 && entry.state === 'active';
+    return {
+      ...entry,
+      ...(isBroken && { state: 'invalid', reason: 'a file that it includes is missing', slips: missing }),
+      secrets: [...entry.secrets, ...contents],
+      fromProject: entry.fromProject || start.fromProject || readsProject,
+    };
+  };
+}

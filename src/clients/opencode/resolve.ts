@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { mergeTables } from '../../files/toml-document.js';
+import type { UnknownRecord } from '../../model/record.js';
+import type { Entry, Query, Resolution } from '../adapter.js';
+import { filesOf, haltAll, isRefused, type Layer, mergeLayers, switchOff } from '../layers.js';
+import { suspect } from '../loose-fields.js';
+import { misplacedEntries } from '../misplaced.js';
+import { entryReader, isOnlySwitch, mistakeIn, writtenIn } from './entries.js';
+import { sourcesOf, TITLE, userFolder } from './sources.js';
+import { toolFilter } from './tools.js';
+
+function combine(lower: UnknownRecord, upper: UnknownRecord, { path }: Layer): UnknownRecord {
+  if (isOnlySwitch(upper)) return { ...lower, enabled: upper.enabled };
+  // Under `mcp.servers` the switch is spelt the other way round.
+  return mergeTables(
+    lower,
+    path.length > 1 && typeof upper.disabled === 'boolean' ? { ...upper, enabled: !upper.disabled } : upper,
+  );
+}
+
+/** Judges an entry by its own file's fields, which a sound sum does not excuse. */
+function judge(entry: Entry): Entry {
+  const { raw, state } = entry;
+  const mistake = mistakeIn(raw);
+  if (!mistake || (state === 'invalid' && entry.slips.length === 0)) return entry;
+  const invalid = (verb: string): Entry => ({
+    ...entry,
+    written: entry.written ?? writtenIn(raw),
+    state: 'invalid',
+    reason: mistake.message,
+    slips: [{ rule: 'entry-invalid', message: `OpenCode ${verb}: ${mistake.message}.`, fix: mistake.fix }],
+  });
+  if (!isOnlySwitch(raw)) return invalid('does not start with this entry');
+  const isBare = Object.keys(raw).length === 1;
+  if (state !== 'invalid') {
+    const dropped = suspect(`OpenCode takes only "enabled" from this entry: ${mistake.message}.`, mistake.fix);
+    return isBare ? entry : { ...entry, slips: [...entry.slips, dropped] };
+  }
+  if (entry.launch) return entry;
+  if (raw.enabled === false) return { ...entry, state: 'disabled', reason: '"enabled": false', slips: [] };
+  // A bare switch may be for one of an organisation's servers, which OpenCode fetches when it starts.
+  if (isBare) return { ...entry, state: 'active', reason: undefined, slips: [], skipProbe: 'no file here defines it' };
+  return invalid('skips this entry');
+}
+
+export function resolve(query: Query): Resolution {
+  const { host, project } = query;
+  const layers = sourcesOf(query);
+  const read = entryReader(query, layers);
+  const { entries: merged, sums } = mergeLayers(layers, read, combine);
+  const judged = merged.map(judge);
+  const halted = layers.some(isRefused) || judged.some(({ state, raw }) => state === 'invalid' && !isOnlySwitch(raw));
+  const entries = (halted ? haltAll(judged, TITLE) : judged).map((entry) =>
+    switchOff(entry, sums.get(entry.name)?.enabled === false && '"enabled": false'),
+  );
+  return {
+    ...filesOf(layers, [join(userFolder(host), 'opencode.json'), join(project, 'opencode.json')]),
+    entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: false })],
+    // OpenCode asks nobody before it runs a project's servers.
+    trusted: query.trustProject,
+    viewTools: toolFilter(query, layers),
+  };
+}

@@ -1,0 +1,79 @@
+// OpenCode's config files, strongest first.
+import { join } from 'node:path';
+import { blankDocument, type Document, type Parser } from '../../files/document.js';
+import { ancestors, gitRoot } from '../../files/folders.js';
+import { parseJsonDocument } from '../../files/json-document.js';
+import { type Host, isInside } from '../../model/host.js';
+import { isRecord, valueAt } from '../../model/record.js';
+import type { Scope } from '../../model/snapshot.js';
+import type { Query } from '../adapter.js';
+import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
+import { configHome, isProjects, override, systemFolder } from '../user-folders.js';
+
+export const TITLE = 'OpenCode';
+
+const SYNTAX: Syntax = {
+  title: TITLE,
+  accepts: ['bom', 'comment', 'trailing-comma', 'empty'],
+  consequence: 'OpenCode does not start with it.',
+};
+
+/** References are replaced before the text is parsed, so one may stand outside quotes, as a number does. */
+const parseWithReferences: Parser = (text) =>
+  parseJsonDocument(
+    text.replace(/"(?:\\.|[^"\\\n])*"|\/\/.*|(\{(?:env|file):[^}\n]+\})/g, (match, bare?: string) =>
+      bare ? 'null'.padEnd(bare.length) : match,
+    ),
+  );
+
+export function userFolder(host: Host): string {
+  return join(configHome(host), 'opencode');
+}
+
+/** Servers stand under `mcp`, and under `mcp.servers` unless that is itself a server. */
+function layersIn(scope: Scope, document: Document, more?: Partial<Layer>): Layer[] {
+  const layer = layerOf({ scope, document, path: ['mcp'], ...more }, SYNTAX);
+  const table = valueAt(document.value, 'mcp');
+  if (!isRecord(table) || !isRecord(document.value)) return [layer];
+  const isServer = (value: unknown): boolean =>
+    ['type', 'enabled', 'command', 'url'].some((key) => valueAt(value, key) !== undefined);
+  const isSetting = (key: string): boolean =>
+    (key === 'servers' || key === 'timeout') && isRecord(table[key]) && !isServer(table[key]);
+  const mcp = Object.fromEntries(Object.entries(table).filter(([key]) => !isSetting(key)));
+  return [
+    { ...layer, document: { ...document, value: { ...document.value, mcp } } },
+    ...(isSetting('servers') ? [{ ...layer, path: ['mcp', 'servers'], slip: undefined }] : []),
+  ];
+}
+
+export function sourcesOf(query: Query): Layer[] {
+  const { host, files, project } = query;
+  const read = (file: string): Document => files.document(file, parseWithReferences);
+  const inFolder = (scope: Scope, folder: string | undefined, more?: Partial<Layer>): Layer[] =>
+    ['opencode.jsonc', 'opencode.json'].flatMap((name) =>
+      folder ? layersIn(scope, read(join(folder, name)), more) : [],
+    );
+  const root = gitRoot(project, files) ?? '/';
+  const skipsProject = /^(?:1|true)$/i.test(host.env.OPENCODE_DISABLE_PROJECT_CONFIG ?? '');
+  const folders = skipsProject ? [] : ancestors(project).filter((folder) => isInside(root, folder));
+  const content = host.env.OPENCODE_CONFIG_CONTENT;
+  const inline = content && {
+    ...blankDocument('$OPENCODE_CONFIG_CONTENT'),
+    ...parseWithReferences(content),
+    lineOf: () => undefined,
+  };
+  const extraFolder = override(host, 'OPENCODE_CONFIG_DIR');
+  const extraFile = override(host, 'OPENCODE_CONFIG');
+  return distinct([
+    ...inFolder('managed', systemFolder(host, 'opencode', 'opencode'), { locked: MANAGED }),
+    ...(inline ? layersIn('flag', inline, { locked: 'it comes from a variable' }) : []),
+    ...inFolder('user', extraFolder, { fromProject: isProjects(query, extraFolder ?? '') }),
+    // Among `.opencode` folders the farthest wins, and among plain files the nearest.
+    ...inFolder('user', join(host.home, '.opencode')),
+    ...folders.toReversed().flatMap((folder) => inFolder('project', join(folder, '.opencode'))),
+    ...folders.flatMap((folder) => inFolder('project', folder)),
+    ...(extraFile ? layersIn('user', read(extraFile), { fromProject: isProjects(query, extraFile) }) : []),
+    ...inFolder('user', userFolder(host)),
+    ...layersIn('user', read(join(userFolder(host), 'config.json'))),
+  ]);
+}

@@ -1,0 +1,50 @@
+// Which of a server's tools OpenCode sends to the model.
+import { mergeTables } from '../../files/toml-document.js';
+import { fitsGlob } from '../../model/glob.js';
+import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { Query, Resolution } from '../adapter.js';
+import { optionValues } from '../command-line.js';
+import { type Layer } from '../layers.js';
+import { filterTools } from '../tool-filter.js';
+
+type ToolRule = { readonly pattern: string; readonly denies: boolean; readonly by: string };
+
+export function fullName(server: string, tool: string): string {
+  return `${server}_${tool}`.replace(/[^\w-]/g, '_');
+}
+
+/** Weakest first. `tools` is the older spelling of `permission`. */
+function rulesOf(settings: unknown, prefix: string): ToolRule[] {
+  return ['tools', 'permission'].flatMap((key) => {
+    const table = valueAt(settings, key);
+    const rules = isRecord(table) ? table : typeof table === 'string' ? { '*': table } : {};
+    return Object.entries(rules).map(([pattern, action]) => ({
+      pattern,
+      denies: action === false || action === 'deny',
+      by: `"${pattern}" in ${prefix}${key} of its config`,
+    }));
+  });
+}
+
+export function toolFilter({ agent }: Query, layers: readonly Layer[]): Resolution['viewTools'] {
+  const settings = layers.reduceRight<UnknownRecord>(
+    (sum, { document: { value } }) => (isRecord(value) ? mergeTables(sum, value) : sum),
+    {},
+  );
+  const usual = typeof settings.default_agent === 'string' ? settings.default_agent : 'build';
+  const [main = usual] = optionValues(agent?.process.argv ?? [], '--agent');
+  const rules = [...rulesOf(settings, ''), ...rulesOf(valueAt(settings, 'agent', main), `agent.${main}.`)];
+  const filter = filterTools(({ name }, tool) => {
+    const rule = rules.findLast(({ pattern }) => fitsGlob(pattern, fullName(name, tool)));
+    return rule?.denies ? rule.by : undefined;
+  });
+  return (entry, tools) => {
+    // It validates the list as a whole, so one malformed tool costs all of them.
+    const culprit = tools.find(({ faults }) =>
+      faults.some(({ kind }) => /^(?:no-name|no-schema|not-object)$/.test(kind)),
+    );
+    if (!culprit) return filter(entry, tools);
+    const by = `OpenCode drops the whole list because ${culprit.name} is malformed`;
+    return { subagents: [], hidden: tools.map(({ name }) => ({ name, by, kind: 'invalid' })) };
+  };
+}

@@ -1,0 +1,32 @@
+// The two files that Copilot CLI and VS Code share: a project's `.mcp.json` and the user's `mcp-config.json`.
+import { join } from 'node:path';
+import type { Document, KeyPath } from '../files/document.js';
+import type { Host } from '../model/host.js';
+import { valueAt } from '../model/record.js';
+import type { Query } from './adapter.js';
+import { appData, override } from './user-folders.js';
+
+export function copilotFile(host: Host, name: string): string {
+  return join(override(host, 'COPILOT_HOME') ?? join(host.home, '.copilot'), name);
+}
+
+/** The folders of the VS Code editions in this home: stable, Insiders, and the server of a remote window. */
+export function vscodeFolders({ host, files }: Pick<Query, 'host' | 'files'>): string[] {
+  return [
+    join(appData(host), 'Code'),
+    join(appData(host), 'Code - Insiders'),
+    join(host.home, '.vscode-server', 'data'),
+  ].filter((folder) => files.exists(join(folder, 'User')));
+}
+
+/** VS Code creates the folder and the list of servers too, but never the CLI's own state. */
+export function hasCopilotCli(query: Query): boolean {
+  const has = (name: string): boolean => query.files.exists(copilotFile(query.host, name));
+  return has('config.json') || has('settings.json') || (has('mcp-config.json') && vscodeFolders(query).length === 0);
+}
+
+/** A project's file may leave out the `mcpServers` key. */
+export function serversPath({ value }: Document): KeyPath {
+  const isBare = Object.values(value ?? {}).some((one) => valueAt(one, 'command') ?? valueAt(one, 'url'));
+  return isBare && valueAt(value, 'mcpServers') === undefined ? [] : ['mcpServers'];
+}

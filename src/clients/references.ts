@@ -1,0 +1,47 @@
+// The variable syntaxes that more than one client speaks.
+import util from 'node:util';
+import type { Files } from '../files/files.js';
+import { tableOf } from './fields.js';
+import type { Dialect, Lookup } from './invocation.js';
+
+/** For a client that passes every reference on as text. */
+export const LITERAL: Pick<Dialect, 'variables' | 'expand' | 'spell'> = {
+  variables: {},
+  expand: (text) => text,
+  spell: () => undefined,
+};
+
+export function spellBraced(name: string): string {
+  return `\${${name}}`;
+}
+
+/** `${NAME}` and `${NAME:-default}`. An unset one stays as it is. */
+export function expandBraced(text: string, lookup: Lookup): string {
+  return text.replace(/\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g, (reference: string, name: string, fallback?: string) => {
+    const value = lookup(name, fallback !== undefined);
+    return (fallback === undefined ? value : value || fallback) ?? reference;
+  });
+}
+
+/** As `expandBraced`, and `$NAME` too. */
+export function expandShellLike(text: string, lookup: Lookup): string {
+  return text.replace(/\$\{[^}]*\}|\$([A-Za-z_]\w*)/g, (reference: string, name?: string) => {
+    if (name === undefined) return expandBraced(reference, lookup);
+    // A `$` inside a value may be part of a password, which a finding must not repeat as a variable's name.
+    const isWhole = text.replace(/^Bearer /, '').split('/', 1)[0] === reference && /^[A-Z][A-Z_]+$/.test(name);
+    return lookup(name, !isWhole) ?? reference;
+  });
+}
+
+/** The variables of a `.env` file; undefined if it cannot be read. */
+export function readEnvFile(file: string, files: Files): Record<string, string> | undefined {
+  const text = files.text(file);
+  return text === undefined ? undefined : tableOf(util.parseEnv(text));
+}
+
+export function pickVariables(
+  variables: Dialect['variables'],
+  keep: (name: string, value: string) => boolean,
+): Record<string, string> {
+  return Object.fromEntries(Object.entries(tableOf(variables)).filter(([name, value]) => keep(name, value)));
+}

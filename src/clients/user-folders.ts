@@ -1,0 +1,38 @@
+import { isAbsolute, join, resolve } from 'node:path';
+import { type Host, isInside } from '../model/host.js';
+import type { Query } from './adapter.js';
+
+/** The path that a variable names, if it is set. */
+export function override({ env, cwd }: Host, name: string): string | undefined {
+  const path = env[name];
+  return path ? resolve(cwd, path) : undefined;
+}
+
+export function configHome(host: Host): string {
+  return override(host, 'XDG_CONFIG_HOME') ?? join(host.home, '.config');
+}
+
+/** Where a desktop app keeps its settings. */
+export function appData(host: Host): string {
+  return host.platform === 'darwin' ? join(host.home, 'Library', 'Application Support') : configHome(host);
+}
+
+/** A machine-wide folder. */
+export function systemFolder({ root, platform }: Host, linux: string, mac: string): string {
+  return platform === 'darwin' ? join(root, 'Library', 'Application Support', mac) : join(root, 'etc', linux);
+}
+
+export function expandHome(path: string, home: string): string {
+  return path === '~' || path.startsWith('~/') ? home + path.slice(1) : path;
+}
+
+/** Whether a cloned repository could have brought this file. A project that holds the home is no such thing. */
+export function isProjects({ host, project }: Query, path: string): boolean {
+  return !isInside(project, host.home) && isInside(project, path);
+}
+
+/** The folder in which an entry starts. One given relative to the project lets the project choose what runs. */
+export function startFolder(cwd: unknown, project: string): { readonly cwd: string; readonly fromProject: boolean } {
+  if (typeof cwd !== 'string' || cwd === '') return { cwd: project, fromProject: false };
+  return { cwd: resolve(project, cwd), fromProject: !isAbsolute(cwd) };
+}

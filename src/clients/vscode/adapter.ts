@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import type { ProcessRow } from '../../model/process.js';
+import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
+import { type LineRules, parseEditorLine, windowFolders } from '../editor-logs.js';
+import { vscodeFolders } from '../portable.js';
+import { editionFolder, resolve } from './resolve.js';
+
+/** On Linux a helper may be `/proc/self/exe`, and only its data folder says whose it is. */
+const APP =
+  /^\S*\/code(?:-insiders)? |\/Code(?: - Insiders)? Helper \(Plugin\) |--user-data-dir=\S.*\/Code(?: - Insiders)?(?: --|$)/;
+
+/** Each window's extension host. Of the editor's Node helpers, only it is started ready for a debugger. */
+function recognise({ argv }: ProcessRow): AgentTraits | undefined {
+  const line = argv.join(' ');
+  const isLocal = line.includes('=node.mojom.NodeService') && line.includes(' --inspect-port=') && APP.test(line);
+  const isRemote = line.includes(' --type=extensionHost') && line.includes('/.vscode-server/');
+  return isLocal || isRemote ? { mode: 'interactive', everywhere: true } : undefined;
+}
+
+/** `Running` is logged when the process spawns, before any handshake. */
+const LINES: LineRules = [
+  [/^Connection state: Starting/, 'connecting'],
+  [/^Discovered \d+ tools/, 'connected'],
+  [/^Stopping server/, 'closing'],
+  [/^Connection state: Error (spawn .*|Failed to read envFile.*)/, 'connect-failed'],
+  [/^Server exited before responding to `initialize` request/, 'connect-failed'],
+  [/^Connection state: (?:Stopped|Error Process exited.*)/, 'closed'],
+  [/^\[server stderr\] (.*)/, 'stderr'],
+  [/^Failed to parse message/, 'stdout-noise'],
+];
+
+const logs: ClientLogs = {
+  find: (query) =>
+    windowFolders(query, editionFolder(query)).flatMap((folder) =>
+      query.files.names(folder).flatMap((name) => {
+        const [, server = ''] = /^mcpServer\.(?:mcp\.config\.\w+|workspace-dot-mcp\.\d+)\.(.+)\.log$/.exec(name) ?? [];
+        return query.servers.includes(server) ? [{ file: join(folder, name), server }] : [];
+      }),
+    ),
+  parse: (line) => parseEditorLine(line, LINES),
+  announcesClosing: false,
+};
+
+export const vsCode: Adapter = {
+  id: 'vscode',
+  installed: (query) => vscodeFolders(query).length > 0,
+  resolve,
+  recognise,
+  logs,
+  capabilities: { roots: { listChanged: true }, sampling: {}, elicitation: {} },
+  qualify: (server, tool) => [`${server}/${tool}`],
+  // Its grouping of tools can lift the limit, and we cannot see which tools are ticked.
+  toolLimit: { tools: 128, confirmed: false },
+  afterDeath: () => 'unknown',
+  reconnect: (server) => `run "MCP: List Servers" in VS Code and restart ${server}`,
+  fields: { command: 'split', env: 'env' },
+};

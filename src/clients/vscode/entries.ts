@@ -1,0 +1,69 @@
+// How VS Code reads an entry: in its own files, and in those that it shares with other clients.
+import { delimiter } from 'node:path';
+import { isRecord, valueAt } from '../../model/record.js';
+import type { Entry, Query } from '../adapter.js';
+import { type FieldReader, readEntry } from '../config-file.js';
+import { editorReader } from '../editor-entries.js';
+import { tableOf } from '../fields.js';
+import type { EntryReader, Layer } from '../layers.js';
+import { readLooseFields, suspect, unconfirmed } from '../loose-fields.js';
+import { expandBraced, pickVariables, spellBraced } from '../references.js';
+import { expandHome } from '../user-folders.js';
+
+export const TITLE = 'VS Code';
+
+/** A number in `env` is fine here, and `null` unsets a variable. */
+const readFields: FieldReader = unconfirmed(TITLE, (raw) =>
+  raw.type === 'ws' || raw.type === 'sdk'
+    ? {}
+    : readLooseFields(isRecord(raw.env) ? { ...raw, env: tableOf(raw.env) } : raw),
+);
+
+function asLaunched(entry: Entry): Entry {
+  const { launch, raw } = entry;
+  if (!launch) return entry;
+  if (launch.transport !== 'stdio') {
+    return /^(?:unix|pipe):/.test(launch.url) ? { ...entry, skipProbe: 'it listens on a socket' } : entry;
+  }
+  const inherited = pickVariables(launch.inherited, (name) => valueAt(raw.env, name) !== null);
+  // An entry's PATH is added to the editor's own.
+  const path = launch.env.PATH && inherited.PATH ? { PATH: inherited.PATH + delimiter + launch.env.PATH } : {};
+  return {
+    ...entry,
+    launch: { ...launch, inherited, env: { ...launch.env, ...tableOf(path) } },
+    skipProbe: entry.skipProbe ?? (raw.sandboxEnabled === true ? 'VS Code runs it in a sandbox' : undefined),
+  };
+}
+
+function withInputsChecked(entry: Entry, { document, path }: Layer): Entry {
+  const inputs = valueAt(document.value, ...path.slice(0, -1), 'inputs');
+  const declared = Array.isArray(inputs) ? inputs.map((input) => valueAt(input, 'id')) : [];
+  const used = [...JSON.stringify(entry.raw).matchAll(/\$\{input:([\w.-]+)\}/g)].map(([, id]) => id);
+  const slips = [...new Set(used)]
+    .filter((id) => !declared.includes(id))
+    .map((id) => suspect(`\${input:${id}} is not among the "inputs" of this file.`, 'Declare it there.'));
+  return entry.state === 'active' ? { ...entry, slips: [...entry.slips, ...slips] } : entry;
+}
+
+export function entryReader(query: Query, portable: readonly Layer[]): EntryReader {
+  const { host, project } = query;
+  const native = editorReader(query, { title: TITLE, readFields, expandsHome: true });
+  return (layer, name, value) => {
+    if (!portable.some(({ document }) => document === layer.document)) {
+      return withInputsChecked(asLaunched(native(layer, name, value)), layer);
+    }
+    return asLaunched(
+      readEntry(layer, name, value, readFields, {
+        title: TITLE,
+        variables: host.env,
+        expand: (text, lookup, field) => {
+          const expanded = expandBraced(text, lookup);
+          return field === 'command' || field === 'args' ? expandHome(expanded, host.home) : expanded;
+        },
+        spell: spellBraced,
+        inherited: host.env,
+        cwd: layer.scope === 'project' ? project : host.home,
+      }),
+    );
+  };
+}

@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import type { KeyPath } from '../../files/document.js';
+import { valueAt } from '../../model/record.js';
+import type { Scope } from '../../model/snapshot.js';
+import type { Entry, Query, Resolution } from '../adapter.js';
+import { claudeCode } from '../claude-code/adapter.js';
+import { asGuest } from '../guest.js';
+import { distinct, entriesOf, filesOf, type Layer, layerOf, type Syntax, switchOff } from '../layers.js';
+import { misplacedEntries } from '../misplaced.js';
+import { copilotFile, hasCopilotCli, serversPath, vscodeFolders } from '../portable.js';
+import { NO_FILTER } from '../tool-filter.js';
+import { appData } from '../user-folders.js';
+import { entryReader, TITLE } from './entries.js';
+
+const SYNTAX: Syntax = {
+  title: TITLE,
+  accepts: ['bom', 'comment', 'trailing-comma', 'empty'],
+  consequence: 'VS Code drops this whole file.',
+};
+
+/** The running edition's folder, or the first that exists. */
+export function editionFolder(query: Pick<Query, 'host' | 'files' | 'agent'>): string {
+  const folders = vscodeFolders(query);
+  const line = `${query.agent?.process.argv.join(' ')} `;
+  const running = folders.findLast(
+    (folder) =>
+      line.includes(`--user-data-dir=${folder} `) ||
+      (folder.includes('/.vscode-server/') && line.includes('/.vscode-server/')),
+  );
+  return running ?? folders[0] ?? join(appData(query.host), 'Code');
+}
+
+/** Names are compared whatever their case. */
+function settle(entries: readonly Entry[]): Entry[] {
+  return entries.map((entry) => {
+    const winner = entries.find(
+      ({ name, state }) => state === 'active' && name.toLowerCase() === entry.name.toLowerCase(),
+    );
+    if (entry.state !== 'active' || !winner || winner === entry) return entry;
+    const reason = `hidden by the ${winner.scope} entry${winner.name === entry.name ? '' : ` ${winner.name}`}`;
+    return { ...entry, state: 'shadowed', reason };
+  });
+}
+
+export function resolve(query: Query): Resolution {
+  const { host, files, project } = query;
+  const layer = (scope: Scope, file: string, path?: KeyPath): Layer => {
+    const document = files.json(file);
+    return layerOf({ scope, document, path: path ?? serversPath(document) }, SYNTAX);
+  };
+  const folder = join(editionFolder(query), 'User');
+  const settings = files.json(join(folder, 'settings.json'));
+  const setting = (key: string): unknown => valueAt(settings.value, key);
+
+  const workspace = layer('project', join(project, '.vscode', 'mcp.json'), ['servers']);
+  const shared = layer('project', join(project, '.mcp.json'));
+  const user = layer('user', join(folder, 'mcp.json'), ['servers']);
+  // The older place. VS Code reads past a fault in its settings, and moves these servers to mcp.json.
+  const older: Layer = { scope: 'user', document: settings, path: ['mcp', 'servers'] };
+  const discovery = setting('chat.mcp.discovery.enabled');
+  const discovers = discovery !== false && valueAt(discovery, 'copilot') !== false;
+  const copilots = discovers ? [layer('user', copilotFile(host, 'mcp-config.json'), ['mcpServers'])] : [];
+  const layers = distinct([workspace, shared, user, older, ...copilots]);
+
+  const read = entryReader(query, [shared, ...copilots]);
+  const isOff = setting('chat.mcp.access') === 'none' || setting('chat.mcp.enabled') === false;
+  const entries = settle(entriesOf(layers, read)).map((entry) =>
+    switchOff(entry, isOff && 'MCP is off in the settings of VS Code'),
+  );
+  const misplaced = misplacedEntries([workspace, shared, user], read, { title: TITLE, onlyServers: true });
+  const resolution = {
+    ...filesOf(layers, [workspace.document.file, user.document.file]),
+    entries: [...entries, ...misplaced],
+    // Workspace Trust is kept in a database that also holds secrets.
+    trusted: query.trustProject,
+    viewTools: NO_FILTER,
+  };
+  return asGuest(resolution, [
+    ...(claudeCode.installed(query) ? [shared] : []),
+    ...(hasCopilotCli(query) ? copilots : []),
+  ]);
+}
