@@ -1,0 +1,78 @@
+// One file's share of a repair or an undo.
+import type { KeyPath } from '../files/document.js';
+import { decode } from '../files/text-file.js';
+import { valueAt } from '../model/record.js';
+import { json } from './edit/json.js';
+import { applyEdit, type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
+import { encodeLike, sameBytes } from './store/stored-file.js';
+
+export type Change = {
+  /** As the client names it, and where that really is. */
+  readonly file: string;
+  readonly target: string;
+  /** Undefined where the file does not exist. */
+  readonly before: Buffer | undefined;
+  readonly after: Buffer | undefined;
+  /** Undefined for a file that is changed as plain text, which has no edits or entries. */
+  readonly syntax: Syntax | undefined;
+  readonly edits: readonly Edit[];
+  /** The entries that the change was planned from, whether or not it alters them. */
+  readonly entries: readonly KeyPath[];
+};
+
+export type SyntaxOf = (file: string) => Syntax;
+
+/** The TOML parser is loaded only when one of these files needs it. */
+export async function loadSyntaxes(files: readonly string[]): Promise<SyntaxOf> {
+  const isToml = (file: string): boolean => file.endsWith('.toml');
+  const toml = files.some(isToml) ? (await import('./edit/toml.js')).toml : undefined;
+  return (file) => (toml && isToml(file) ? toml : json);
+}
+
+export function textOf(bytes: Buffer | undefined, syntax?: Syntax): string {
+  return bytes ? decode(bytes).text : (syntax?.blank ?? '');
+}
+
+export function valueOf(bytes: Buffer | undefined, syntax: Syntax): unknown {
+  return syntax.read(textOf(bytes, syntax));
+}
+
+export function edited(bytes: Buffer | undefined, syntax: Syntax, edits: readonly Edit[]): Buffer {
+  const text = edits.reduce((so, edit) => applyEdit(syntax, so, edit), textOf(bytes, syntax));
+  return encodeLike(bytes, text);
+}
+
+/** The outermost paths that the edits touch, each once. */
+export function changedPaths(edits: readonly Edit[]): KeyPath[] {
+  const all = edits.flatMap((edit) => (edit.kind === 'move' ? [edit.path, edit.from] : [edit.path]));
+  return all.filter((path, index) =>
+    all.every((other, at) => !startsWith(path, other) || (other.length === path.length && at >= index)),
+  );
+}
+
+export type EntryChange = { readonly path: KeyPath; readonly before: unknown; readonly after: unknown };
+
+export function changedEntries({ syntax, entries, before, after }: Change): EntryChange[] {
+  if (!syntax) return [];
+  const [old, made] = [valueOf(before, syntax), valueOf(after, syntax)];
+  return entries
+    .map((path) => ({ path, before: valueAt(old, ...path), after: valueAt(made, ...path) }))
+    .filter((entry) => !sameValue(entry.before, entry.after));
+}
+
+/** Equal for two changes that do the same to the same entries, whatever else their files hold. */
+export function fingerprint(change: Change): string {
+  const { target, syntax, before, after } = change;
+  return JSON.stringify([target, syntax ? changedEntries(change) : [textOf(before), textOf(after)]]);
+}
+
+/** The same change to the file as it is now. Undefined if what it was planned from is no longer so. */
+export function rebased(change: Change, now: Buffer | undefined): Change | undefined {
+  const { syntax, entries, edits, before } = change;
+  if (sameBytes(before, now)) return change;
+  if (!syntax || edits.length === 0) return undefined;
+  const [old, current] = [valueOf(before, syntax), valueOf(now, syntax)];
+  if (current === undefined) return undefined;
+  const holds = entries.every((path) => sameValue(valueAt(old, ...path), valueAt(current, ...path)));
+  return holds ? { ...change, before: now, after: edited(now, syntax, edits) } : undefined;
+}

@@ -1,0 +1,72 @@
+import type { KeyPath } from '../../files/document.js';
+import { isRecord, valueAt } from '../../model/record.js';
+import { Refusal } from '../refusal.js';
+
+export type Edit =
+  | { readonly kind: 'set'; readonly path: KeyPath; readonly value: unknown }
+  | { readonly kind: 'remove'; readonly path: KeyPath }
+  /** Within one file, so that the entry keeps its own text and comments. */
+  | { readonly kind: 'move'; readonly from: KeyPath; readonly path: KeyPath };
+
+/** Edits that leave every other byte of a text as it is. */
+export type Syntax = {
+  readonly name: 'json' | 'toml';
+  /** What a new file starts from. */
+  readonly blank: string;
+  /** Undefined for text that does not parse. */
+  readonly read: (text: string) => unknown;
+  readonly set: (text: string, path: KeyPath, value: unknown) => string;
+  readonly remove: (text: string, path: KeyPath) => string;
+  readonly move: (text: string, from: KeyPath, path: KeyPath) => string;
+};
+
+export function startsWith(path: readonly unknown[], prefix: readonly unknown[]): boolean {
+  return prefix.length <= path.length && prefix.every((key, index) => path[index] === key);
+}
+
+/** Equal as data, whatever the order of keys or the parser that made them. */
+export function sameValue(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
+  }
+  if (a instanceof Date || b instanceof Date) return JSON.stringify(a) === JSON.stringify(b);
+  if (!isRecord(a) || !isRecord(b)) return Object.is(a, b);
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], valueAt(b, key)));
+}
+
+/** A copy with `value` at `path`, or with nothing there when `value` is undefined. */
+export function withValue(root: unknown, [key, ...rest]: KeyPath, value: unknown): unknown {
+  if (key === undefined) return value;
+  if (root !== undefined && !isRecord(root)) throw new Refusal(`The place for "${key}" is not an object.`);
+  const child = withValue(valueAt(root, key), rest, value);
+  return Object.fromEntries(Object.entries({ ...root, [key]: child }).filter(([, item]) => item !== undefined));
+}
+
+/** In TOML a table that nothing else names goes with its last key. */
+function withoutEmptyAbove(root: unknown, path: KeyPath): unknown {
+  const parent = path.slice(0, -1);
+  const table = valueAt(root, ...parent);
+  if (parent.length === 0 || (table !== undefined && !sameValue(table, {}))) return root;
+  return withoutEmptyAbove(table === undefined ? root : withValue(root, parent, undefined), parent);
+}
+
+/** Makes the edit, then reads the result back: it must differ from the original in that value and no other. */
+export function applyEdit(syntax: Syntax, text: string, edit: Edit): string {
+  const before = syntax.read(text);
+  const gone = edit.kind === 'set' ? [] : edit.kind === 'move' ? edit.from : edit.path;
+  let expected = before;
+  let edited: string;
+  if (edit.kind === 'set') {
+    expected = withValue(before, edit.path, edit.value);
+    edited = syntax.set(text, edit.path, edit.value);
+  } else if (edit.kind === 'move') {
+    expected = withValue(withValue(before, edit.path, valueAt(before, ...gone)), gone, undefined);
+    edited = syntax.move(text, gone, edit.path);
+  } else {
+    expected = withValue(before, gone, undefined);
+    edited = syntax.remove(text, gone);
+  }
+  if (sameValue(withoutEmptyAbove(syntax.read(edited), gone), withoutEmptyAbove(expected, gone))) return edited;
+  throw new Refusal('The edit would change more than this entry. Look for a key that is written twice.');
+}

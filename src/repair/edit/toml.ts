@@ -1,0 +1,134 @@
+import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
+import type { KeyPath } from '../../files/document.js';
+import { isRecord, valueAt } from '../../model/record.js';
+import { editArray, endOfLine, indentAt, insertItems, type List, lineEnding, removeItem, splice } from './list.js';
+import { type Syntax, startsWith, withValue } from './syntax.js';
+import { tomlKey, tomlValue } from './toml-text.js';
+
+type Pair = { readonly path: KeyPath; readonly node: AST.TOMLKeyValue };
+type Outline = { readonly pairs: readonly Pair[]; readonly tables: readonly AST.TOMLTable[] };
+
+const parse = (text: string): AST.TOMLProgram => parseTOML(text, { tomlVersion: '1.1' });
+const keysOf = ({ keys }: AST.TOMLKey): KeyPath => keys.map((key) => (key.type === 'TOMLBare' ? key.name : key.value));
+
+function read(text: string): unknown {
+  try {
+    return getStaticTOMLValue(parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function pairsOf(node: AST.TOMLKeyValue, above: KeyPath): Pair[] {
+  const path = [...above, ...keysOf(node.key)];
+  const inner = node.value.type === 'TOMLInlineTable' ? node.value.body : [];
+  return [{ path, node }, ...inner.flatMap((child) => pairsOf(child, path))];
+}
+
+function outlineOf(text: string): Outline {
+  const { body } = parse(text).body[0];
+  return {
+    tables: body.filter((node) => node.type === 'TOMLTable'),
+    pairs: body.flatMap((node) =>
+      node.type === 'TOMLTable'
+        ? node.body.flatMap((pair) => pairsOf(pair, node.resolvedKey.map(String)))
+        : pairsOf(node, []),
+    ),
+  };
+}
+
+function listOf(node: AST.TOMLArray | AST.TOMLInlineTable, shift = 0): List {
+  const span = ({ range }: AST.TOMLNode): { start: number; end: number } => ({
+    start: range[0] - shift,
+    end: range[1] - shift,
+  });
+  return { ...span(node), items: (node.type === 'TOMLArray' ? node.elements : node.body).map(span) };
+}
+
+function locateArray(source: string): List {
+  const value = outlineOf(`a=${source}`).pairs[0]?.node.value;
+  return value?.type === 'TOMLArray' ? listOf(value, 'a='.length) : { start: 0, end: source.length, items: [] };
+}
+
+function replace(text: string, node: AST.TOMLContentNode, value: unknown): string {
+  const source = text.slice(...node.range);
+  const literal = /^(?:\[\s*)?'/.test(source);
+  const render = (item: unknown): string => tomlValue(item, literal);
+  if (node.type !== 'TOMLArray' || !Array.isArray(value)) return splice(text, ...node.range, render(value));
+  const style = { locate: locateArray, render, space: ' ' };
+  return splice(text, ...node.range, editArray(source, getStaticTOMLValue(node), value, style));
+}
+
+function addLine(text: string, after: AST.TOMLKeyValue | AST.TOMLTable, line: string): string {
+  const at = endOfLine(text, after.range[1]);
+  return splice(text, at, at, lineEnding(text) + indentAt(text, after.range[0]) + line);
+}
+
+function addTable(text: string, path: KeyPath, fields: unknown): string {
+  const eol = lineEnding(text);
+  const lines = Object.entries(isRecord(fields) ? fields : {}).map(([key, value]) => assignment([key], value));
+  const gap = text === '' ? '' : text.endsWith('\n') ? eol : eol + eol;
+  return text + gap + [`[${tomlKey(path)}]`, ...lines, ''].join(eol);
+}
+
+function assignment(keys: KeyPath, value: unknown): string {
+  return `${tomlKey(keys)} = ${tomlValue(value)}`;
+}
+
+function set(text: string, path: KeyPath, value: unknown): string {
+  const { pairs, tables } = outlineOf(text);
+  const holder = pairs.findLast((pair) => startsWith(path, pair.path));
+  if (holder?.path.length === path.length) return replace(text, holder.node.value, value);
+  if (holder?.node.value.type === 'TOMLInlineTable') {
+    const list = listOf(holder.node.value);
+    return insertItems(text, list, list.items.length, [assignment(path.slice(holder.path.length), value)]);
+  }
+  const [table] = tables
+    .filter(({ resolvedKey }) => resolvedKey.length < path.length && startsWith(path, resolvedKey))
+    .sort((a, b) => b.resolvedKey.length - a.resolvedKey.length);
+  const depth = table?.resolvedKey.length ?? 0;
+  const rest = path.slice(depth);
+  const own = pairs.filter(({ node }) => (table ? node.parent === table : node.parent.type === 'TOMLTopLevelTable'));
+  // A table that dotted keys have made can only be added to in the same way.
+  const dotted = own.findLast((pair) => pair.path[depth] === rest[0]);
+  if (dotted) return addLine(text, dotted.node, assignment(rest, value));
+  if (table && (depth > 1 || (rest.length === 1 && !isRecord(value)))) {
+    const command = rest[0] === 'args' ? own.find((pair) => pair.path[depth] === 'command') : undefined;
+    return addLine(text, (command ?? own.at(-1))?.node ?? table, assignment(rest, value));
+  }
+  if (isRecord(value)) return addTable(text, path, value);
+  return addTable(text, path.slice(0, -1), withValue(undefined, path.slice(-1), value));
+}
+
+function removeLines(text: string, [from, to]: readonly [number, number], withGap: boolean): string {
+  const start = from - indentAt(text, from).length;
+  const before = text.slice(0, start);
+  const after = text.slice(endOfLine(text, to)).replace(/^\r?\n/, '');
+  // The blank line that set a table apart goes with it.
+  if (!withGap || !/^(?:\r?\n|$)/.test(after)) return before + after;
+  return before === '' ? after.replace(/^\r?\n/, '') : before.replace(/(?<=\n)\r?\n$/, '') + after;
+}
+
+function remove(text: string, path: KeyPath): string {
+  const { pairs, tables } = outlineOf(text);
+  const table = tables.find(({ resolvedKey }) => startsWith(resolvedKey, path));
+  if (table) return remove(removeLines(text, table.range, true), path);
+  const pair = pairs.find((one) => startsWith(one.path, path))?.node;
+  if (!pair) return text;
+  const { parent } = pair;
+  if (parent.type !== 'TOMLInlineTable') return remove(removeLines(text, pair.range, false), path);
+  return remove(removeItem(text, listOf(parent), parent.body.indexOf(pair)), path);
+}
+
+function move(text: string, from: KeyPath, path: KeyPath): string {
+  const headers = outlineOf(text).tables.filter(({ resolvedKey }) => startsWith(resolvedKey, from));
+  if (!headers.some(({ resolvedKey }) => resolvedKey.length === from.length)) {
+    return remove(set(text, path, valueAt(read(text), ...from)), from);
+  }
+  return headers.reduceRight(
+    (edited, { key }) => splice(edited, ...key.range, tomlKey([...path, ...keysOf(key).slice(from.length)])),
+    text,
+  );
+}
+
+export const toml: Syntax = { name: 'toml', blank: '', read, set, remove, move };

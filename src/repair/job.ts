@@ -1,0 +1,73 @@
+// What the steps of a repair share while they work on one server, as one client sees it in one project.
+import type { Entry, Place, Resolution } from '../clients/adapter.js';
+import type { Standing } from '../clients/survey.js';
+import type { Line } from '../model/actions.js';
+import { type Host, shortPath } from '../model/host.js';
+import type { Rule } from '../model/rules.js';
+import type { Draft } from './draft.js';
+import type { Copy, Installation } from './launcher.js';
+import type { RepairOptions } from './options.js';
+import { Refusal } from './refusal.js';
+
+/** What the steps have to say. It is taken back with the draft when a step is refused. */
+export type Remark =
+  | { readonly kind: 'done'; readonly summary: string }
+  | { readonly kind: 'note' | 'left'; readonly line: Line }
+  | { readonly kind: 'reconnect'; readonly text: string }
+  | { readonly kind: 'copy'; readonly copy: Copy };
+
+export type Job = {
+  readonly host: Host;
+  readonly installation: Installation;
+  readonly options: RepairOptions;
+  readonly draft: Draft;
+  readonly name: string;
+  readonly standing: Standing;
+  /** Whether the server has this finding, at a severity that this run repairs. */
+  readonly raised: (rule: Rule) => boolean;
+  /** Whether an earlier step has changed this server. */
+  readonly changed: () => boolean;
+  /** The client's reading of the draft, and this server's entries in it. */
+  readonly resolution: () => Resolution;
+  readonly entries: () => readonly Entry[];
+  readonly remark: (remark: Remark) => void;
+  /** Runs a part that may be refused by itself. A refusal takes back its edits and is reported as left. */
+  readonly attempt: (part: () => void) => void;
+};
+
+export function did(job: Job, summary: string): void {
+  job.remark({ kind: 'done', summary });
+}
+
+export function note(job: Job, text: string, tone: Line['tone'] = 'plain'): void {
+  job.remark({ kind: 'note', line: { text, tone } });
+}
+
+/** Something that was not done, and that nobody insisted on. */
+export function hint(job: Job, text: string): void {
+  job.remark({ kind: 'left', line: { text: `${job.name}: ${text}`, tone: 'dim' } });
+}
+
+export function shown({ host, standing }: Job, file: string): string {
+  return shortPath(file, host.home, standing.project);
+}
+
+export function winnerOf(job: Job): Entry | undefined {
+  return job.entries().find(({ state }) => state === 'active');
+}
+
+/** The entry that runs, then those that it hides. */
+export function contenders(job: Job): Entry[] {
+  return job.entries().filter(({ state }) => state === 'active' || state === 'shadowed');
+}
+
+/** Refuses a place that is not ours to write, and says whom an edit of a shared one affects. */
+export function claim(job: Job, { scope, file, locked }: Place & Pick<Entry, 'locked'>): void {
+  if (locked) throw new Refusal(`Its ${scope} entry is never written: ${locked}.`);
+  if (scope !== 'user' && scope !== 'local' && scope !== 'project') {
+    throw new Refusal(`Its ${scope} entry in ${shown(job, file)} is never written.`);
+  }
+  if (scope !== 'project') return;
+  if (!job.options.shared) throw new Refusal(`${shown(job, file)} is shared with teammates. Add --shared to edit it.`);
+  note(job, `${shown(job, file)} is shared: teammates get this change with your next commit.`, 'warning');
+}

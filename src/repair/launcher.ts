@@ -1,0 +1,69 @@
+// The words that start mcptether from a config, chosen to work with any PATH and to outlast this run.
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
+import { realPath } from '../files/folders.js';
+import { type Host, isInside } from '../model/host.js';
+import { Refusal } from './refusal.js';
+
+export type Installation = {
+  /** `process.execPath`. */
+  readonly node: string;
+  /** The real path of the running cli.js. Its folder is self-contained. */
+  readonly cli: string;
+};
+
+export type Copy = { readonly from: string; readonly to: string };
+export type Launcher = { readonly words: readonly string[]; readonly copy?: Copy };
+
+/** What a file that teammates share gets. */
+export const PORTABLE: Launcher = { words: ['mcptether'] };
+
+/** The caches of npx, pnpm dlx, bunx and yarn dlx, and fnm's folder for each shell. */
+export const RUNNER_CACHE = /\/(?:_npx|dlx(?:-\w+)?|bunx-[^/]+|xfs-\w+|fnm_multishells|\.cache|Library\/Caches)\//;
+const TEMPORARY = /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders|run|dev\/shm)\//;
+/** A project's own packages go with the next clean install, and a versioned store with the next upgrade. */
+const REPLACED = /(?<!\/lib)\/node_modules\/|\/Cellar\/|^\/nix\/store\//;
+
+function willVanish(path: string, { env }: Host): boolean {
+  const inTemporary = env.TMPDIR ? isInside(realPath(env.TMPDIR), path) : false;
+  return inTemporary || [RUNNER_CACHE, TEMPORARY, REPLACED].some((place) => place.test(path));
+}
+
+/** `process.execPath` has its links resolved, and Homebrew, snap and Nix drop that path at the next upgrade. */
+function lastingNode(node: string, host: Host): string {
+  const onPath = (host.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
+  const others = [...onPath, '/opt/homebrew/bin', '/usr/local/bin', '/usr/bin'].map((folder) => join(folder, 'node'));
+  const linked = node.replace(/\/Cellar\/([^/]+)\/[^/]+/, '/opt/$1').replace(/^(\/snap\/[^/]+)\/\d+/, '$1/current');
+  const lasting = [linked, node, ...others].filter((path) => existsSync(path) && !willVanish(path, host));
+  const found = lasting.find((path) => realPath(path) === realPath(node));
+  if (found) return found;
+  // Another Node may be too old, so it is a last resort for one that is sure to go.
+  const fallback = RUNNER_CACHE.test(node) ? lasting[0] : node;
+  if (!fallback) throw new Refusal('The only Node here is in a cache that will be cleared. Install Node, then retry.');
+  return fallback;
+}
+
+export function launcherOf({ node, cli }: Installation, host: Host): Launcher {
+  const copies = join(host.home, '.local', 'share', 'mcptether');
+  if (isInside(realPath(copies), cli) || !willVanish(cli, host)) return { words: [lastingNode(node, host), cli] };
+  // The entry file names its chunks by their content, so its own hash stands for the whole build.
+  const to = join(copies, createHash('sha256').update(readFileSync(cli)).digest('hex').slice(0, 12));
+  return { words: [lastingNode(node, host), join(to, basename(cli))], copy: { from: dirname(cli), to } };
+}
+
+/** The copy appears whole or not at all. */
+export function makeCopy({ from, to }: Copy): void {
+  if (existsSync(to)) return;
+  mkdirSync(dirname(to), { recursive: true });
+  const staging = mkdtempSync(`${to}.`);
+  try {
+    cpSync(from, staging, { recursive: true, dereference: true });
+    renameSync(staging, to);
+  } catch (error) {
+    // Another run may have made the same copy meanwhile.
+    if (!existsSync(to)) throw error;
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}

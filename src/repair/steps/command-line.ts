@@ -1,0 +1,70 @@
+// Reading and writing an entry's command line, in either of the two shapes that clients use.
+import { basename } from 'node:path';
+import type { Entry, Place } from '../../clients/adapter.js';
+import { readWrapLine } from '../../model/launch.js';
+import { valueAt } from '../../model/record.js';
+import { supervisorOf } from '../../processes/restart-loop.js';
+import { sameValue } from '../edit/syntax.js';
+import type { Job } from '../job.js';
+import { loopCommand } from '../loop-command.js';
+
+export type CommandLine = {
+  /** The entry to write to: where layers merge, the highest one that names a command or arguments. */
+  readonly holder: Entry;
+  /** As written, with its variable references. */
+  readonly words: readonly string[];
+};
+
+const wordsIn = (value: unknown): string[] => [value ?? []].flat().map(String);
+
+function commandLineIn([layer, ...below]: readonly Entry[]): CommandLine | undefined {
+  if (!layer) return undefined;
+  const { command, args } = layer.raw;
+  const lower = commandLineIn(below);
+  if (command === undefined && args === undefined) return lower;
+  if (!lower || Array.isArray(command) || (command !== undefined && args !== undefined)) {
+    return { holder: layer, words: [...wordsIn(command), ...wordsIn(args)] };
+  }
+  const over = (words: readonly string[]): string[] =>
+    command === undefined ? [...words.slice(0, 1), ...wordsIn(args)] : [...wordsIn(command), ...words.slice(1)];
+  const sum = over(lower.words);
+  // Half of a command line laid over a wrapped one was meant for the server, and not for the wrapper.
+  const inner = readWrapLine(lower.words)?.inner;
+  const stillWrapped =
+    readWrapLine(sum) && (command === undefined || /^(?:node|mcptether)$/.test(basename(sum[0] ?? '')));
+  return { holder: layer, words: inner && !stillWrapped ? over(inner) : sum };
+}
+
+/** The entry and the layers that the client merges under it, out of all those of its server. */
+export function layersOf(entry: Entry, entries: readonly Entry[]): Entry[] {
+  const merges = entry.state === 'active' || entry.merged;
+  return [entry, ...(merges ? entries.slice(entries.indexOf(entry) + 1).filter(({ merged }) => merged) : [])];
+}
+
+/** Undefined for a remote server. */
+export function commandLineOf(job: Job, entry: Entry): CommandLine | undefined {
+  if (entry.written && entry.written.transport !== 'stdio') return undefined;
+  return commandLineIn(layersOf(entry, job.entries()));
+}
+
+/** The server's own command, without a wrapper or a loop. Undefined where that is not certain. */
+export function serverCommand(job: Job, entry: Entry): readonly string[] | undefined {
+  const words = commandLineOf(job, entry)?.words;
+  if (!words) return undefined;
+  const wrapped = readWrapLine(words);
+  if (wrapped) return wrapped.inner;
+  if (supervisorOf(entry.launch, job.draft) === 'none') return words;
+  return entry.launch?.transport === 'stdio' ? loopCommand(words, entry.launch, job.draft) : undefined;
+}
+
+export function setField(job: Job, place: Place, keys: readonly string[], value: unknown): void {
+  if (sameValue(valueAt(job.draft.valueAt(place), ...keys), value)) return;
+  job.draft.edit(place, { kind: 'set', path: [...place.path, ...keys], value });
+}
+
+/** `args` is written even when it is empty: some clients require it, and others would take a lower layer's. */
+export function setWords(job: Job, place: Place, words: readonly string[]): void {
+  const split = job.standing.adapter.fields.command === 'split';
+  setField(job, place, ['command'], split ? words[0] : words);
+  if (split) setField(job, place, ['args'], words.slice(1));
+}

@@ -1,0 +1,89 @@
+// Moving an entry from a place that the client ignores to the one that it reads.
+import type { Entry, Place } from '../../clients/adapter.js';
+import { entryKey } from '../../clients/survey.js';
+import { isInside } from '../../model/host.js';
+import { isRecord } from '../../model/record.js';
+import { supervisorOf } from '../../processes/restart-loop.js';
+import { sameValue } from '../edit/syntax.js';
+import { claim, did, type Job, note, shown, winnerOf } from '../job.js';
+import { Refusal } from '../refusal.js';
+import { targetOf } from '../store/stored-file.js';
+import { fieldsBeyond, sameServer } from './scopes.js';
+
+/** An entry pasted from another client's guide has that client's shape. */
+function reshaped(job: Job, value: unknown): unknown {
+  const { fields } = job.standing.adapter;
+  if (fields.command !== 'array' || !isRecord(value) || Array.isArray(value.command)) return value;
+  const { type: _type, command, args = [], env, ...rest } = value;
+  if (command === undefined) return { type: 'remote', ...rest };
+  return {
+    type: 'local',
+    command: [command, args].flat(),
+    ...(env === undefined ? {} : { [fields.env]: env }),
+    ...rest,
+  };
+}
+
+function dropCopy(job: Job, entry: Entry, real: Entry | undefined, home: Place): void {
+  const covered =
+    real &&
+    real.state !== 'invalid' &&
+    sameServer(job, entry, real) &&
+    fieldsBeyond(job, entry, real).length === 0 &&
+    (supervisorOf(entry.launch, job.draft) === 'none' || supervisorOf(real.launch, job.draft) !== 'none');
+  if (!covered && !sameValue(reshaped(job, job.draft.valueAt(entry)), job.draft.valueAt(home))) {
+    throw new Refusal(
+      `${shown(job, home.file)} already has a different ${home.scope} entry. ` +
+        `Take what you need from the one in ${shown(job, entry.file)}, then delete that.`,
+    );
+  }
+  job.draft.edit(entry, { kind: 'remove', path: entry.path });
+  did(job, `Remove the unread copy of ${job.name} from ${shown(job, entry.file)}`);
+}
+
+function move(job: Job, entry: Entry): void {
+  const { draft, standing } = job;
+  const home = entry.belongs;
+  const atHome = (): Entry | undefined => job.entries().find((other) => home && entryKey(other) === entryKey(home));
+  claim(job, entry);
+  if (!home) throw new Refusal(`The client has no place that matches ${shown(job, entry.file)}.`);
+  if (draft.valueAt(home) !== undefined) return dropCopy(job, entry, atHome(), home);
+
+  const unvetted = entry.fromProject && !standing.resolution.trusted;
+  const wouldRun = new Refusal(
+    `Its entry in ${shown(job, entry.file)} came with a folder that is not trusted yet, and moving it would let it run. ` +
+      'Trust the folder in the client first.',
+  );
+  // A repository can make its .mcp.json a link to one of the user's own files.
+  if (unvetted && (home.scope !== 'project' || !isInside(standing.project, targetOf(home.file)))) throw wouldRun;
+  claim(job, home);
+
+  const before = winnerOf(job);
+  const same = before && sameServer(job, before, entry);
+  const value = draft.valueAt(entry);
+  const shaped = reshaped(job, value);
+  if (shaped === value && targetOf(entry.file) === targetOf(home.file)) {
+    draft.edit(home, { kind: 'move', from: entry.path, path: home.path });
+  } else {
+    draft.edit(home, { kind: 'set', path: home.path, value: shaped });
+    draft.edit(entry, { kind: 'remove', path: entry.path });
+  }
+
+  const moved = atHome();
+  if (!moved || moved.state === 'invalid' || moved.state === 'ignored') {
+    throw new Refusal(
+      `It would not work in ${shown(job, home.file)} either: ${moved?.reason ?? 'it is not read there'}.`,
+    );
+  }
+  if (unvetted && (moved.state === 'active' || moved.state === 'shadowed')) throw wouldRun;
+  if (moved.state !== 'active') note(job, `${job.name} will not run from there yet: ${moved.reason ?? moved.state}.`);
+  else if (before && !same) note(job, `The moved entry takes over from a different ${before.scope} entry.`, 'warning');
+  else if (!before)
+    job.remark({ kind: 'reconnect', text: `An agent that has never had ${job.name} may need a restart.` });
+  did(job, `Move ${job.name} from ${shown(job, entry.file)} to the ${home.scope} scope in ${shown(job, home.file)}`);
+}
+
+export function moveIgnored(job: Job): void {
+  if (!job.raised('ignored-location')) return;
+  for (const entry of job.entries().filter(({ state }) => state === 'ignored')) job.attempt(() => move(job, entry));
+}

@@ -1,0 +1,155 @@
+// Reducing a server to one scope.
+import type { Entry } from '../../clients/adapter.js';
+import { entryKey } from '../../clients/survey.js';
+import type { KeyPath } from '../../files/document.js';
+import { readWrapLine } from '../../model/launch.js';
+import { secretsInArguments, secretsInTable } from '../../model/mask.js';
+import { isRecord, valueAt } from '../../model/record.js';
+import { supervisorOf } from '../../processes/restart-loop.js';
+import { sameValue } from '../edit/syntax.js';
+import { claim, contenders, did, hint, type Job, note, shown, winnerOf } from '../job.js';
+import { Refusal } from '../refusal.js';
+import { commandLineOf, serverCommand, setField } from './command-line.js';
+import { rewrite, wrapperStarts, wrapWords } from './wrap.js';
+
+type Field = { readonly keys: KeyPath; readonly value: unknown };
+
+const INVOCATION = new Set(['type', 'command', 'args', 'url', 'httpUrl']);
+
+function fieldsOf(value: unknown, keys: KeyPath = []): Field[] {
+  if (!isRecord(value)) return [{ keys, value }];
+  return Object.entries(value)
+    .filter(([key]) => keys.length > 0 || !INVOCATION.has(key))
+    .flatMap(([key, item]) => fieldsOf(item, [...keys, key]));
+}
+
+/** The variables and other settings of `entry` that `keeper` does not have, or has with another value. */
+export function fieldsBeyond(job: Job, entry: Entry, keeper: Entry): Field[] {
+  const kept = job.draft.valueAt(keeper);
+  return fieldsOf(job.draft.valueAt(entry)).filter(({ keys, value }) => !sameValue(valueAt(kept, ...keys), value));
+}
+
+export function sameServer(job: Job, a: Entry, b: Entry): boolean {
+  if (a.written && a.written.transport !== 'stdio') {
+    return b.written?.transport === a.written.transport && b.written.url === a.written.url;
+  }
+  const command = serverCommand(job, a);
+  return command !== undefined && sameValue(command, serverCommand(job, b));
+}
+
+function carry(job: Job, from: Entry, keeper: Entry): void {
+  for (const { keys, value } of fieldsBeyond(job, from, keeper)) {
+    const field = keys.join('.');
+    if (valueAt(job.draft.valueAt(keeper), ...keys) !== undefined) {
+      throw new Refusal(
+        `Its entries give ${field} different values, and one scope would lose one of them. Make them agree first.`,
+      );
+    }
+    const secret =
+      keys.length > 1 && typeof value === 'string' && secretsInTable({ [keys.at(-1) ?? '']: value }).length > 0;
+    if (secret && keeper.scope === 'project' && from.scope !== 'project') {
+      throw new Refusal(
+        `The value of ${field} would go into ${shown(job, keeper.file)}, which is shared. Make it a variable reference first.`,
+      );
+    }
+    claim(job, keeper);
+    setField(job, keeper, keys, value);
+    if (keeper.scope === 'user') note(job, `The user entry gains ${field}, in your other projects too.`, 'warning');
+  }
+}
+
+function remove(job: Job, entry: Entry): void {
+  claim(job, entry);
+  job.draft.edit(entry, { kind: 'remove', path: entry.path });
+  if (entry.scope === 'user') note(job, `Without its user entry, your other projects lose ${job.name}.`, 'warning');
+  if (entry.scope === 'project') note(job, `Without its project entry, teammates lose ${job.name}.`, 'warning');
+}
+
+/** The entry whose invocation survives: a wrapped one, else a loop that can become one, else the keeper. */
+function modelOf(job: Job, keeper: Entry, all: readonly Entry[]): Entry {
+  const under = (supervisor: string): Entry | undefined =>
+    [keeper, ...all].find((entry) => supervisorOf(entry.launch, job.draft) === supervisor);
+  return under('mcptether') ?? under('shell-loop') ?? keeper;
+}
+
+function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
+  const others = all.filter((entry) => entry !== keeper);
+  const isRemote = (entry: Entry): boolean => commandLineOf(job, entry) === undefined && entry.written !== undefined;
+  if (others.some((entry) => isRemote(entry) !== isRemote(keeper))) {
+    throw new Refusal('One of its entries is remote and another is a command, so they cannot become one. Rename one.');
+  }
+  const model = modelOf(job, keeper, all);
+  // A layer that names no command takes it from one that is about to go.
+  const line = commandLineOf(job, model) ?? all.map((entry) => commandLineOf(job, entry)).find(Boolean);
+  const inner = serverCommand(job, model);
+  for (const entry of all.filter((one) => one.written && !sameServer(job, one, model) && one !== model)) {
+    note(
+      job,
+      `The ${entry.scope} entry starts something else; ${job.name} will run as the ${model.scope} entry has it.`,
+      'warning',
+    );
+  }
+  if (model !== keeper && keeper.scope === 'project' && !sameServer(job, model, keeper)) {
+    if (secretsInArguments(line?.words ?? []).length > 0) {
+      throw new Refusal(`Its arguments hold a secret, which would go into ${shown(job, keeper.file)}, a shared file.`);
+    }
+  }
+
+  for (const entry of others) carry(job, entry, keeper);
+  for (const entry of others) remove(job, entry);
+  // What a merged layer had from below, such as its type or address, it now needs for itself.
+  for (const entry of others.filter(({ merged }) => merged || keeper.merged)) {
+    for (const key of ['type', 'url'].filter((one) => entry.raw[one] !== undefined && keeper.raw[one] === undefined)) {
+      claim(job, keeper);
+      setField(job, keeper, [key], entry.raw[key]);
+    }
+  }
+  const own = [keeper.raw.command ?? [], keeper.raw.args ?? []].flat();
+  if (line && !sameValue(own, line.words)) {
+    const supervised = inner && supervisorOf(model.launch, job.draft) !== 'none';
+    const words = supervised ? wrapWords(job, keeper, inner, readWrapLine(line.words)) : line.words;
+    rewrite(job, keeper, keeper, words);
+  }
+  const winner = winnerOf(job);
+  if (!winner || entryKey(winner) !== entryKey(keeper)) {
+    throw new Refusal(`The client would not run the ${keeper.scope} entry by itself.`);
+  }
+  did(job, `Keep only the ${keeper.scope} entry of ${job.name}`);
+}
+
+/** A local entry can simply go when the one that it hides is the same server with at least as much. Nobody else notices. */
+function isRedundant(job: Job, local: Entry, keeper: Entry): boolean {
+  if (local.scope !== 'local' || local.locked || !sameServer(job, local, keeper)) return false;
+  if (fieldsBeyond(job, local, keeper).length > 0) return false;
+  const ours = keeper.scope === 'user' && !keeper.locked;
+  switch (supervisorOf(keeper.launch, job.draft)) {
+    case 'mcptether':
+      return ours || wrapperStarts(keeper.launch);
+    case 'shell-loop':
+      return ours;
+    case 'none':
+      return supervisorOf(local.launch, job.draft) === 'none';
+  }
+}
+
+export function reduceScopes(job: Job): void {
+  const { keep, serverIds } = job.options;
+  const all = contenders(job);
+  const wanted = job.raised('supervisor-bypassed') || job.raised('scope-conflict') || job.changed();
+  if (keep !== undefined && (wanted || serverIds)) {
+    const keeper = all.find(({ scope }) => scope === keep);
+    const idle = job.entries().find(({ scope }) => scope === keep);
+    if (!keeper && idle)
+      throw new Refusal(`Its ${keep} entry cannot be the one to keep: ${idle.reason ?? idle.state}.`);
+    if (!keeper) throw new Refusal(`It has no ${keep} entry to keep.`);
+    if (all.length > 1) reduceTo(job, keeper, all);
+    return;
+  }
+  const [winner, hidden, ...more] = all;
+  if (!wanted || !winner || !hidden) return;
+  if (more.length === 0 && isRedundant(job, winner, hidden)) reduceTo(job, hidden, all);
+  else if (job.options.asked !== 'monitor') {
+    const flags = [...new Set(all.map(({ scope }) => `--keep ${scope}`))].join(' or ');
+    hint(job, `It stays in more than one scope. Add ${flags} to choose one.`);
+  }
+}

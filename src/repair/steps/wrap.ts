@@ -1,0 +1,178 @@
+// Putting a server under `mcptether wrap`, keeping that entry able to start, and taking it out again.
+import { existsSync } from 'node:fs';
+import { delimiter, dirname, isAbsolute } from 'node:path';
+import type { Entry } from '../../clients/adapter.js';
+import { entryKey } from '../../clients/survey.js';
+import { findCommand } from '../../files/find-command.js';
+import { type Launch, readWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
+import { supervisorOf } from '../../processes/restart-loop.js';
+import { sameValue } from '../edit/syntax.js';
+import { claim, contenders, did, hint, type Job, note, shown, winnerOf } from '../job.js';
+import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
+import { Refusal } from '../refusal.js';
+import { commandLineOf, serverCommand, setField, setWords } from './command-line.js';
+
+function reread(job: Job, entry: Entry): Entry | undefined {
+  return job.entries().find((other) => entryKey(other) === entryKey(entry));
+}
+
+function launcherFor(job: Job, holder: Entry): readonly string[] {
+  if (holder.scope === 'project') {
+    note(job, 'Teammates need mcptether on their PATH: npm install -g mcptether');
+    return PORTABLE.words;
+  }
+  const { words, copy } = launcherOf(job.installation, job.host);
+  if (copy) {
+    job.remark({ kind: 'copy', copy });
+    note(
+      job,
+      `mcptether is running from a place that will not last, so the entry uses a copy in ${shown(job, copy.to)}.`,
+    );
+  }
+  return words;
+}
+
+/** Whether what starts mcptether is there. True for an entry that is not wrapped. */
+export function wrapperStarts(launch: Launch | undefined): boolean {
+  if (launch?.transport !== 'stdio') return true;
+  const launcher = readWrapLine([launch.command, ...launch.args])?.launcher;
+  if (!launcher) return true;
+  return findCommand(launch) !== undefined && launcher.every((word) => !isAbsolute(word) || existsSync(word));
+}
+
+/** A desktop client's PATH lacks what a version manager adds, and `npx` needs `node` on it as well as itself. */
+function ensurePath(job: Job, holder: Entry, launch: Launch | undefined): void {
+  if (launch?.transport !== 'stdio') return;
+  const server = unwrapped(launch);
+  if (findCommand(server)) return;
+  const found = findCommand({ ...server, inherited: job.host.env });
+  if (!found || holder.scope === 'project' || RUNNER_CACHE.test(found) || found.includes('/node_modules/.bin/')) {
+    note(job, `The command of ${job.name} is not found, so it will not start until that is put right.`, 'warning');
+    return;
+  }
+  const path = [dirname(found), server.inherited.PATH ?? '/usr/bin:/bin'].join(delimiter);
+  setField(job, holder, [job.standing.adapter.fields.env, 'PATH'], path);
+  note(job, `The client's own PATH lacks ${shown(job, dirname(found))}, so the entry gets one that has it.`);
+}
+
+/** Writes a command line, and holds the outcome against the client's policy. */
+export function rewrite(job: Job, entry: Entry, holder: Entry, words: readonly string[]): void {
+  const running = (): Entry[] => job.resolution().entries.filter(({ state }) => state === 'active');
+  const before = new Set(running().map(({ name }) => name));
+  const policy = job.resolution().commandPolicy?.(entry);
+  claim(job, holder);
+  setWords(job, holder, words);
+
+  const after = reread(job, entry);
+  const stops = before.has(job.name) && !winnerOf(job);
+  if (policy) {
+    const text = `A serverCommand rule in ${shown(job, policy)} matches the present command line and will not match the new one.`;
+    if (stops && job.options.asked === 'yes') {
+      throw new Refusal(`${text} The client would block the server. Allow the new command there first.`);
+    }
+    note(job, stops ? `${text} The client will block ${job.name} until that rule is updated.` : text, 'warning');
+  } else if (stops) throw new Refusal(`The client would no longer run it: ${after?.reason ?? 'it is not accepted'}.`);
+  for (const twin of running().filter(({ name }) => !before.has(name))) {
+    note(job, `${twin.name} was left out for having the same command line, and will now run too.`, 'warning');
+  }
+  if (holder.scope === 'project' && !wrapperStarts(after?.launch)) {
+    note(job, `mcptether is not on your own PATH yet: ${job.name} will not start until you install it.`, 'warning');
+  }
+  if (readWrapLine(words)) ensurePath(job, holder, after?.launch);
+}
+
+export function wrapWords(job: Job, holder: Entry, inner: readonly string[], like?: WrapLine): string[] {
+  const name = job.name.startsWith('-') ? [`--name=${job.name}`] : ['--name', job.name];
+  return [...launcherFor(job, holder), 'wrap', ...(like?.flags ?? name), '--', ...inner];
+}
+
+/** Wrapping an entry that awaits approval leaves it awaiting approval. */
+function subject(job: Job): Entry | undefined {
+  const asked = job.options.wrap === true;
+  return winnerOf(job) ?? job.entries().find(({ state }) => asked && state === 'unapproved');
+}
+
+/** The winner takes the place of the supervised entry that it hides, so it gets that entry's variables too. */
+function inherit(job: Job, holder: Entry, hidden: Entry): void {
+  if (holder.scope === 'project' || hidden.merged) return;
+  if (holder.written?.transport !== 'stdio' || hidden.written?.transport !== 'stdio') return;
+  for (const [name, value] of Object.entries(hidden.written.env)) {
+    if (!Object.hasOwn(holder.written.env, name)) setField(job, holder, [job.standing.adapter.fields.env, name], value);
+  }
+}
+
+export function supervise(job: Job): void {
+  const { options, draft, name } = job;
+  const entry = subject(job);
+  const line = entry && commandLineOf(job, entry);
+  if (!entry || !line) {
+    const why = entry ? 'Only a stdio server can be wrapped.' : 'No entry of it is active, so none is wrapped.';
+    if (options.wrap && options.serverIds) hint(job, why);
+    return;
+  }
+  const supervisor = supervisorOf(entry.launch, draft);
+  if (supervisor === 'mcptether') {
+    if (options.wrap && options.serverIds && !job.changed()) hint(job, 'It is already wrapped.');
+    return;
+  }
+  const hidden = contenders(job).find((other) => other !== entry && supervisorOf(other.launch, draft) !== 'none');
+  const rules = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
+  const broughtIn = job.changed() && (hidden !== undefined || supervisor === 'shell-loop' || options.production);
+  if (!options.wrap && !broughtIn && !rules.some(job.raised)) {
+    if (options.serverIds) hint(job, 'It has no supervisor. Add --wrap to put it under mcptether.');
+    return;
+  }
+  const inner = serverCommand(job, entry);
+  if (!inner) {
+    throw new Refusal(
+      'Its restart loop does more than run one plain command, so the server’s own command is not certain. ' +
+        `Put this in place of the loop: exec mcptether wrap --name ${name} -- COMMAND`,
+    );
+  }
+  const like = hidden && readWrapLine(commandLineOf(job, hidden)?.words ?? []);
+  const same = hidden && sameValue(serverCommand(job, hidden), inner);
+  rewrite(job, entry, line.holder, wrapWords(job, line.holder, inner, like));
+  if (same) inherit(job, line.holder, hidden);
+  const where = `the ${line.holder.scope} entry of ${name}`;
+  did(job, supervisor === 'shell-loop' ? `Replace the restart loop in ${where} with mcptether wrap` : `Wrap ${where}`);
+}
+
+export function repoint(job: Job): void {
+  const entry = subject(job);
+  const line = entry && commandLineOf(job, entry);
+  const wrapped = line && readWrapLine(line.words);
+  if (!wrapped || !(job.raised('command-not-found') || job.changed() || job.options.wrap)) return;
+  const { holder } = line;
+  const copied = holder.scope !== 'project' && launcherOf(job.installation, job.host).words;
+  // This plan's own copy is made only when the plan is applied.
+  if (sameValue(wrapped.launcher, copied) && job.changed()) return;
+  const doomed = wrapped.launcher.some((word) => RUNNER_CACHE.test(word));
+  if (wrapperStarts(entry.launch) && !doomed) return;
+  if (!copied && sameValue(wrapped.launcher, PORTABLE.words)) {
+    if (job.changed()) return;
+    throw new Refusal('Its shared entry needs mcptether on your PATH: npm install -g mcptether');
+  }
+  rewrite(job, entry, holder, wrapWords(job, holder, wrapped.inner, wrapped));
+  did(job, `Point the wrapper of ${job.name} at this mcptether`);
+}
+
+/** Every entry of the name, since a wrapped one left under a direct one would count as bypassed. */
+export function unwrap(job: Job): void {
+  const isWrapped = (entry: Entry): boolean => {
+    const line = commandLineOf(job, entry);
+    return line?.holder === entry && readWrapLine(line.words) !== undefined;
+  };
+  const wrapped = job
+    .entries()
+    .filter((entry) => entry.state !== 'ignored' && entry.state !== 'invalid' && isWrapped(entry));
+  if (wrapped.length === 0 && job.options.serverIds) hint(job, 'No entry of it starts with mcptether wrap.');
+  for (const found of wrapped) {
+    job.attempt(() => {
+      const entry = reread(job, found);
+      const inner = entry && serverCommand(job, entry);
+      if (!inner) return;
+      rewrite(job, entry, entry, inner);
+      did(job, `Unwrap the ${entry.scope} entry of ${job.name}`);
+    });
+  }
+}

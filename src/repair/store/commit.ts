@@ -1,0 +1,72 @@
+// From planned changes to files on disk, beside a client that may be writing the same ones.
+import { existsSync, mkdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { type Host, stateFolder } from '../../model/host.js';
+import { codeOf, messageOf } from '../../model/text.js';
+import { type Change, edited, rebased } from '../change.js';
+import { withLocks } from './lock.js';
+import { recordsFolder } from './records.js';
+import { replaceFiles, type Write } from './replace.js';
+import { readBytes, sameBytes } from './stored-file.js';
+
+/** What is kept about a commit. Each is called with the locks held. */
+export type Bookkeeping = {
+  /** Before any file is replaced. Returns false to call the commit off. */
+  readonly begin: (changes: readonly Change[]) => boolean;
+  /** `none` and `some` say how many of the files were replaced. */
+  readonly end: (replaced: 'none' | 'some' | 'all') => void;
+};
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the limit on file size was reached',
+  EROFS: 'the file system is read-only',
+  EBUSY: 'the file is a mount point, which cannot be replaced in one step; mount its folder instead',
+};
+
+export function causeOf(error: unknown): string {
+  return CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
+}
+
+function isClaudeCodeFile(file: string): boolean {
+  return ['.claude.json', '.config.json'].includes(basename(file)) && existsSync(dirname(file));
+}
+
+/** Everything is added before anything is removed, so a kill between two files leaves an entry twice, never lost. */
+function inOrder(changes: readonly Change[]): Write[] {
+  const removes = ({ edits }: Change): boolean => edits.some(({ kind }) => kind === 'remove');
+  const adds = ({ edits }: Change): boolean => edits.some(({ kind }) => kind !== 'remove');
+  const mixed = changes.filter((change) => removes(change) && adds(change));
+  const halfway = mixed.slice(1).flatMap(({ target, before, syntax, edits }) => {
+    const additions = edits.filter(({ kind }) => kind !== 'remove');
+    return syntax ? [{ target, bytes: edited(before, syntax, additions) }] : [];
+  });
+  const whole = ({ target, after }: Change): Write => ({ target, bytes: after });
+  return [
+    ...changes.filter((change) => !removes(change)).map(whole),
+    ...halfway,
+    ...mixed.map(whole),
+    ...changes.filter((change) => removes(change) && !adds(change)).map(whole),
+  ];
+}
+
+/** Resolves to false, having changed nothing, when a file no longer holds what the changes were planned from. */
+export async function commit(host: Host, planned: readonly Change[], books: Bookkeeping): Promise<boolean> {
+  mkdirSync(stateFolder(host.home), { recursive: true, mode: 0o700 });
+  const shared = planned.map(({ file }) => file).filter(isClaudeCodeFile);
+  return withLocks([recordsFolder(host.home), ...shared], () => {
+    const changes = planned.flatMap((change) => rebased(change, readBytes(change.target)) ?? []);
+    if (changes.length < planned.length) return false;
+    const writes = inOrder(changes);
+    if (!books.begin(changes)) return false;
+    // Editors and the other clients take no lock, so look once more at the last moment.
+    const untouched = (): boolean => changes.every(({ target, before }) => sameBytes(before, readBytes(target)));
+    let replaced = 0;
+    try {
+      return replaceFiles(writes, untouched, () => (replaced += 1));
+    } finally {
+      books.end(replaced === writes.length ? 'all' : replaced === 0 ? 'none' : 'some');
+    }
+  });
+}

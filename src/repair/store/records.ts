@@ -1,0 +1,101 @@
+// The backups and the undo record: a numbered folder for each repair, with `record.json` and each file's bytes
+// as `N.before` and `N.after`. Later releases must open these: add fields as optional, and never rename one.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { stateFolder } from '../../model/host.js';
+import { parseJson, valueAt } from '../../model/record.js';
+import { writeDurably } from './replace.js';
+
+const VERSION = 1;
+/** A container that repairs at every start must not fill its disk. */
+const MOST_KEPT = 50;
+
+const paths = z.array(z.array(z.string()));
+const recordSchema = z.object({
+  version: z.literal(VERSION),
+  at: z.iso.datetime(),
+  summary: z.array(z.string()),
+  reconnect: z.array(z.string()),
+  files: z.array(
+    z.object({
+      file: z.string(),
+      syntax: z.enum(['json', 'toml', 'text']),
+      existed: z.boolean(),
+      /** The entries concerned, and the values in them that were changed. */
+      entries: paths,
+      changed: paths,
+    }),
+  ),
+});
+
+export type RepairRecord = z.infer<typeof recordSchema>;
+export type Backup = { readonly before: Buffer | undefined; readonly after: Buffer };
+export type RecordedFile = RepairRecord['files'][number] & Backup;
+export type Recorded = Omit<RepairRecord, 'files' | 'version'> & { readonly files: readonly RecordedFile[] };
+
+export function recordsFolder(home: string): string {
+  return join(stateFolder(home), 'repairs');
+}
+
+function numbers(home: string): number[] {
+  const names = existsSync(recordsFolder(home)) ? readdirSync(recordsFolder(home)) : [];
+  return names
+    .filter((name) => /^[1-9]\d*$/.test(name))
+    .map(Number)
+    .sort((a, b) => a - b);
+}
+
+const folderOf = (home: string, number: number): string => join(recordsFolder(home), String(number));
+
+export function latestRecord(home: string): string | undefined {
+  const number = numbers(home).at(-1);
+  return number === undefined ? undefined : folderOf(home, number);
+}
+
+/** The folder appears whole or not at all. Call it with the lock of the records held. */
+export function saveRecord(home: string, { files, ...rest }: Recorded): string {
+  const staging = join(recordsFolder(home), 'new');
+  const folder = folderOf(home, (numbers(home).at(-1) ?? 0) + 1);
+  try {
+    rmSync(staging, { recursive: true, force: true });
+    mkdirSync(staging, { recursive: true, mode: 0o700 });
+    for (const [index, { before, after }] of files.entries()) {
+      if (before) writeDurably(join(staging, `${index}.before`), before);
+      writeDurably(join(staging, `${index}.after`), after);
+    }
+    const listed = files.map(({ before: _before, after: _after, ...file }) => file);
+    const record: RepairRecord = { version: VERSION, ...rest, files: listed };
+    writeDurably(join(staging, 'record.json'), `${JSON.stringify(record, null, 2)}\n`);
+    renameSync(staging, folder);
+    return folder;
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+/** Renamed first, so that a kill never leaves half a record. */
+export function dropRecord(folder: string): void {
+  const leaving = join(folder, '..', 'old');
+  rmSync(leaving, { recursive: true, force: true });
+  renameSync(folder, leaving);
+  rmSync(leaving, { recursive: true, force: true });
+}
+
+export function dropOldRecords(home: string): void {
+  for (const number of numbers(home).slice(0, -MOST_KEPT)) dropRecord(folderOf(home, number));
+}
+
+export function readRecord(folder: string): Recorded {
+  const value = parseJson(readFileSync(join(folder, 'record.json'), 'utf8'));
+  const version = valueAt(value, 'version');
+  if (typeof version === 'number' && version > VERSION) throw new Error('a newer mcptether wrote its record');
+  const { data } = recordSchema.safeParse(value);
+  if (!data) throw new Error('its record is damaged');
+  const files = data.files.map((file, index) => ({
+    ...file,
+    before: file.existed ? readFileSync(join(folder, `${index}.before`)) : undefined,
+    after: readFileSync(join(folder, `${index}.after`)),
+  }));
+  return { ...data, files };
+}

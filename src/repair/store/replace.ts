@@ -1,0 +1,79 @@
+// Replacing files so that a kill, a power cut or a full disk leaves each of them whole.
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+
+export type Write = {
+  /** A real path. */
+  readonly target: string;
+  /** Undefined deletes the file. */
+  readonly bytes: Buffer | undefined;
+};
+
+type Access = { readonly mode: number; readonly uid?: number; readonly gid?: number };
+
+/** A new file, on the disk before this returns. Nobody else can read it before it has its final mode. */
+export function writeDurably(file: string, bytes: Buffer | string, { mode, uid, gid }: Access = { mode: 0o600 }): void {
+  const descriptor = openSync(file, 'wx', 0o600);
+  try {
+    writeFileSync(descriptor, bytes);
+    const made = fstatSync(descriptor);
+    if (uid !== undefined && gid !== undefined && (made.uid !== uid || made.gid !== gid)) {
+      fchownSync(descriptor, uid, gid);
+    }
+    fchmodSync(descriptor, mode & 0o7777);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function accessOf(target: string): Access {
+  const stats = statSync(target, { throwIfNoEntry: false });
+  if (stats) return stats;
+  // A container's entrypoint runs as root, and its agent often does not.
+  const { uid, gid } = statSync(dirname(target));
+  return process.getuid?.() === 0 ? { mode: 0o600, uid, gid } : { mode: 0o600 };
+}
+
+/** The same name each time, so that the next repair clears what a killed one left. Repairs never overlap. */
+function stagingName(writes: readonly Write[], index: number, target: string): string {
+  const again = writes.findIndex((write) => write.target === target) < index;
+  return join(dirname(target), `.${basename(target)}.mcptether${again ? '-2' : ''}.tmp`);
+}
+
+/**
+ * Writes every new file beside its old one, and only then renames them into place, in order.
+ * Nothing is replaced unless `ready` still holds by then; `replaced` is told of each file that is.
+ */
+export function replaceFiles(writes: readonly Write[], ready: () => boolean, replaced: () => void): boolean {
+  const staged = writes.map((write, index) => ({ ...write, staging: stagingName(writes, index, write.target) }));
+  try {
+    for (const { target, bytes, staging } of staged) {
+      if (!bytes) continue;
+      mkdirSync(dirname(target), { recursive: true });
+      rmSync(staging, { force: true });
+      writeDurably(staging, bytes, accessOf(target));
+    }
+    if (!ready()) return false;
+    for (const { target, bytes, staging } of staged) {
+      if (bytes) renameSync(staging, target);
+      else rmSync(target, { force: true });
+      replaced();
+    }
+    return true;
+  } finally {
+    for (const { staging } of staged) rmSync(staging, { force: true });
+  }
+}

@@ -1,0 +1,61 @@
+// A file's bytes, and the way from its text back to bytes in the same encoding.
+import { accessSync, constants, existsSync, lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { ancestors, realPath } from '../../files/folders.js';
+import { decode, MEBIBYTE } from '../../files/text-file.js';
+import { codeOf } from '../../model/text.js';
+
+const LARGEST = 128 * MEBIBYTE;
+const MOST_LINKS = 40;
+
+/** Where a write must go for every symbolic link on the way to stay one, even a link to a file yet to be made. */
+export function targetOf(file: string, links = 0): string {
+  if (existsSync(file) || dirname(file) === file) return realPath(file);
+  const path = join(targetOf(dirname(file), links), basename(file));
+  try {
+    const follow = links < MOST_LINKS && lstatSync(path).isSymbolicLink();
+    return follow ? targetOf(resolve(dirname(path), readlinkSync(path)), links + 1) : path;
+  } catch {
+    return path;
+  }
+}
+
+/** Undefined for a file that does not exist. Throws for one that cannot be read. */
+export function readBytes(file: string): Buffer | undefined {
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile() || stats.size > LARGEST) throw new Error(`${file} is not a regular file of a usual size`);
+    return readFileSync(file);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+export function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
+  return a && b ? a.equals(b) : a === b;
+}
+
+/** `text` in the encoding of `original`, with its byte-order mark if it has one. */
+export function encodeLike(original: Buffer | undefined, text: string): Buffer {
+  if (!original) return Buffer.from(text);
+  const { encoding } = decode(original);
+  if (encoding === 'utf-8') return Buffer.from(text);
+  if (encoding === 'utf-8-bom') return Buffer.from(`\ufeff${text}`);
+  if (encoding === 'latin1') return Buffer.from(text, 'latin1');
+  const marked = [0xfffe, 0xfeff].includes(original.readUInt16BE(0));
+  const bytes = Buffer.from(marked ? `\ufeff${text}` : text, 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+}
+
+/** A rename would replace even a read-only file, and root may write anything, so the mode is asked as well. */
+export function isWritable(target: string): boolean {
+  try {
+    accessSync(ancestors(dirname(target)).find((folder) => existsSync(folder)) ?? target, constants.W_OK);
+    if (!existsSync(target)) return true;
+    accessSync(target, constants.W_OK);
+    return (statSync(target).mode & 0o222) !== 0;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,126 @@
+// Taking the latest repair back, without discarding anything that was written after it.
+import { applyPatch, structuredPatch } from 'diff';
+import type { Line, Reply } from '../model/actions.js';
+import { type Host, shortPath } from '../model/host.js';
+import { valueAt } from '../model/record.js';
+import { oneLine } from '../model/text.js';
+import { type Change, edited, fingerprint, loadSyntaxes, textOf, valueOf } from './change.js';
+import { diffOf } from './diff.js';
+import { type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
+import { Refusal } from './refusal.js';
+import { causeOf, commit } from './store/commit.js';
+import { dropRecord, latestRecord, type Recorded, type RecordedFile, readRecord } from './store/records.js';
+import { encodeLike, isWritable, readBytes, sameBytes, targetOf } from './store/stored-file.js';
+import { paragraphs } from './wording.js';
+
+type Undoing = { readonly folder: string; readonly record: Recorded; readonly changes: readonly Change[] };
+
+const MOST_TRIES = 5;
+
+/** A value goes back only if it is still as the repair left it. One that is already back is passed over. */
+function reverseEdits({ changed, entries, before, after }: RecordedFile, now: Buffer, syntax: Syntax): Edit[] {
+  const [old, made, current] = [before, after, now].map((bytes) => valueOf(bytes, syntax));
+  if (current === undefined) throw new Refusal('no longer parses');
+  return changed.flatMap((path): Edit[] => {
+    const value = valueAt(old, ...path);
+    if (sameValue(valueAt(current, ...path), value)) return [];
+    if (!sameValue(valueAt(current, ...path), valueAt(made, ...path))) {
+      const entry = entries.find((one) => startsWith(path, one)) ?? path;
+      throw new Refusal(`has had a later edit to ${path.slice(entry.length - 1).join('.')}`);
+    }
+    return [value === undefined ? { kind: 'remove', path } : { kind: 'set', path, value }];
+  });
+}
+
+function reverseText({ before, after }: RecordedFile, now: Buffer): Buffer {
+  const patch = structuredPatch('', '', textOf(after), textOf(before), '', '', { context: 1 });
+  const text = applyPatch(textOf(now), patch, { autoConvertLineEndings: false });
+  if (text === false) throw new Refusal('has had a later edit at the same place');
+  return encodeLike(now, text);
+}
+
+function reverse(file: RecordedFile, syntax: Syntax | undefined): Change[] {
+  const target = targetOf(file.file);
+  const now = readBytes(target);
+  if (sameBytes(now, file.before)) return [];
+  if (!now) throw new Refusal('has been deleted');
+  const edits = syntax ? reverseEdits(file, now, syntax) : [];
+  const exact = now.equals(file.after);
+  if (syntax && edits.length === 0 && !exact) return [];
+  if (!isWritable(target)) throw new Refusal('is read-only');
+  if (!now.equals(encodeLike(now, textOf(now)))) throw new Refusal('has bytes that are not valid in its encoding');
+  const reverted = (): Buffer => (syntax ? edited(now, syntax, edits) : reverseText(file, now));
+  const after = exact ? file.before : reverted();
+  return [{ file: file.file, target, before: now, after, syntax, edits, entries: file.entries }];
+}
+
+function refused(host: Host, folder: string, why: string): Reply {
+  const where = shortPath(folder, host.home);
+  const lines: Line[] = [
+    { text: oneLine(`The last repair cannot be undone: ${why}. No file was changed.`), tone: 'error' },
+    { text: `Its backups are in ${where}. Delete that folder to reach the repairs before it.`, tone: 'plain' },
+  ];
+  return { kind: 'report', title: 'Not undone', lines };
+}
+
+async function planUndo(host: Host): Promise<Undoing | Reply> {
+  const folder = latestRecord(host.home);
+  if (!folder) return { kind: 'notice', text: 'There is no repair to undo.', tone: 'plain' };
+  let subject = '';
+  try {
+    const record = readRecord(folder);
+    const syntaxOf = await loadSyntaxes(record.files.map(({ file }) => file));
+    const changes = record.files.flatMap((file) => {
+      subject = `${shortPath(file.file, host.home, host.cwd)} `;
+      return reverse(file, file.syntax === 'text' ? undefined : syntaxOf(file.file));
+    });
+    return { folder, record, changes };
+  } catch (error) {
+    return refused(host, folder, error instanceof Refusal ? subject + error.message : causeOf(error));
+  }
+}
+
+const effectOf = ({ folder, changes }: Undoing): string => JSON.stringify([folder, changes.map(fingerprint)]);
+
+async function run(host: Host, shown: Undoing): Promise<Reply> {
+  for (let tries = 0; tries < MOST_TRIES; tries += 1) {
+    const now = await planUndo(host);
+    if ('kind' in now) return now;
+    if (effectOf(now) !== effectOf(shown)) return question(host, now);
+    const { folder, record, changes } = now;
+    try {
+      const written = await commit(host, changes, {
+        begin: () => latestRecord(host.home) === folder,
+        end: (replaced) => {
+          if (replaced === 'all') dropRecord(folder);
+        },
+      });
+      if (!written) continue;
+    } catch (error) {
+      const text = oneLine(`The undo failed: ${causeOf(error)}. Every file is whole, and undo can be run again.`);
+      return { kind: 'report', title: 'Not undone', lines: [{ text, tone: 'error' }] };
+    }
+    const lines = paragraphs(
+      record.summary.map((text) => ({ text: oneLine(`✔ Taken back: ${text}.`), tone: 'good' })),
+      record.reconnect.map((text) => ({ text: oneLine(text), tone: 'plain' })),
+    );
+    return { kind: 'report', title: 'Undone', lines };
+  }
+  return { kind: 'notice', text: 'Another program keeps changing the file, so nothing was written.', tone: 'error' };
+}
+
+function question(host: Host, undoing: Undoing): Reply {
+  const { record, changes } = undoing;
+  const already: Line = { text: 'The files no longer have this repair, so only its record goes.', tone: 'dim' };
+  const lines = paragraphs(
+    record.summary.map((text) => ({ text: oneLine(`Take back: ${text}.`), tone: 'plain' })),
+    changes.length > 0 ? diffOf(changes, (file) => shortPath(file, host.home, host.cwd), []) : [already],
+  );
+  const title = `Undo the repair of ${record.at.slice(0, 16).replace('T', ' ')} UTC`;
+  return { kind: 'question', title, lines, choices: [{ label: 'Undo', run: () => run(host, undoing) }] };
+}
+
+export async function offerUndo(host: Host): Promise<Reply> {
+  const undoing = await planUndo(host);
+  return 'kind' in undoing ? undoing : question(host, undoing);
+}
