@@ -33,8 +33,13 @@ export function textOf(bytes: Buffer | undefined, syntax?: Syntax): string {
   return bytes ? decode(bytes).text : (syntax?.blank ?? '');
 }
 
+/** A well-used ~/.claude.json has megabytes, and a plan asks about it many times. */
+const values = new WeakMap<Buffer, unknown>();
+
 export function valueOf(bytes: Buffer | undefined, syntax: Syntax): unknown {
-  return syntax.read(textOf(bytes, syntax));
+  if (!bytes) return syntax.read(syntax.blank);
+  if (!values.has(bytes)) values.set(bytes, syntax.read(textOf(bytes)));
+  return values.get(bytes);
 }
 
 export function edited(bytes: Buffer | undefined, syntax: Syntax, edits: readonly Edit[]): Buffer {

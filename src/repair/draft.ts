@@ -14,7 +14,8 @@ import { encodeLike, isWritable, readBytes, sameBytes, targetOf } from './store/
  */
 export class Draft extends Files {
   readonly #syntaxOf: SyntaxOf;
-  readonly #show: (file: string) => string;
+  /** A path as a person would type it. */
+  readonly show: (file: string) => string;
   /** By real path. */
   #pages = new Map<string, Change>();
   readonly #parsed = new WeakMap<Buffer, Document>();
@@ -23,7 +24,7 @@ export class Draft extends Files {
   constructor(syntaxOf: SyntaxOf, show: (file: string) => string) {
     super();
     this.#syntaxOf = syntaxOf;
-    this.#show = show;
+    this.show = show;
   }
 
   /** Differs after any edit. */
@@ -61,7 +62,7 @@ export class Draft extends Files {
     const { file } = entry;
     const syntax = this.#syntaxOf(file);
     if (valueOf(this.#writable(file).after, syntax) === undefined) {
-      throw new Refusal(`${this.#show(file)} does not parse, so it is not written. Correct it first.`);
+      throw new Refusal(`${this.show(file)} does not parse, so it is not written. Correct it first.`);
     }
     this.relyOn(entry);
     const page = this.#page(file);
@@ -71,11 +72,14 @@ export class Draft extends Files {
   }
 
   /** Changes a file as plain text. */
-  rewrite(file: string, change: (text: string) => string): void {
+  async rewrite(file: string, change: (text: string) => Promise<string>): Promise<'changed' | 'unchanged'> {
     const page = this.#writable(file);
-    if (page.edits.length > 0) throw new Refusal(`${this.#show(file)} is already being changed. Run this again.`);
-    const after = encodeLike(page.after, change(textOf(page.after)));
-    this.#pages.set(page.target, { ...page, file, syntax: undefined, after });
+    if (page.edits.length > 0) throw new Refusal(`${this.show(file)} is already being changed. Run this again.`);
+    const text = await change(textOf(page.after));
+    const after = encodeLike(page.after, text);
+    if (textOf(after) !== text) throw new Refusal(`The encoding of ${this.show(file)} cannot hold the new text.`);
+    this.#pages.set(page.target, { ...page, file, after });
+    return sameBytes(page.after, after) ? 'unchanged' : 'changed';
   }
 
   /** Returns a function that takes back whatever is drafted from now on. */
@@ -115,9 +119,9 @@ export class Draft extends Files {
 
   #writable(file: string): Change {
     const page = this.#page(file);
-    if (!isWritable(page.target)) throw new Refusal(`${this.#show(file)} or its folder is read-only.`);
+    if (!isWritable(page.target)) throw new Refusal(`${this.show(file)} or its folder is read-only.`);
     if (page.before && !page.before.equals(encodeLike(page.before, textOf(page.before)))) {
-      throw new Refusal(`${this.#show(file)} has bytes that are not valid in its encoding, so it is not written.`);
+      throw new Refusal(`${this.show(file)} has bytes that are not valid in its encoding, so it is not written.`);
     }
     return page;
   }

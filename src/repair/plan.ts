@@ -1,5 +1,4 @@
 // From a situation to everything that one confirmation would do. Nothing is written here.
-import type { Resolution } from '../clients/adapter.js';
 import { entryKey, type RegisteredServer, type Standing } from '../clients/survey.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { type Host, shortPath } from '../model/host.js';
@@ -12,9 +11,11 @@ import type { Job, Remark } from './job.js';
 import type { Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { Refusal } from './refusal.js';
+import { type Rereader, rereaderOf } from './reread.js';
 import type { Orphan, Situation } from './situation.js';
 import { moveIgnored } from './steps/move.js';
 import { reduceScopes } from './steps/scopes.js';
+import { extendWhitelist, isStripped } from './steps/whitelist.js';
 import { repoint, supervise, unwrap } from './steps/wrap.js';
 
 export type Plan = {
@@ -24,104 +25,96 @@ export type Plan = {
   readonly remarks: readonly Remark[];
 };
 
-type Context = Pick<Job, 'host' | 'installation' | 'options' | 'draft'> & { readonly remarks: Remark[] };
+type Context = Pick<Job, 'host' | 'installation' | 'options' | 'draft'> & { readonly reread: Rereader };
 
 /** The findings that a step answers, with a repair or with its own reason for making none. */
-const ANSWERED: readonly Rule[] = ['ignored-location', 'supervisor-bypassed', 'naive-restart-loop', 'unsupervised'];
-const ANSWERED_BY_FLAG: readonly Rule[] = ['scope-conflict', 'tool-not-whitelisted', 'orphan'];
+const ANSWERED: readonly Rule[] = ['ignored-location', 'supervisor-bypassed', 'naive-restart-loop', 'orphan'];
 
 function stepsFor({ unwrap: unwrapping, only }: RepairOptions): readonly ((job: Job) => void)[] {
   if (unwrapping) return [unwrap];
   return only === 'wrap' ? [supervise] : [moveIgnored, reduceScopes, supervise, repoint];
 }
 
-function attempt({ draft, remarks }: Context, server: RegisteredServer, part: () => void): void {
-  const takeBack = draft.mark();
-  const said = remarks.length;
-  try {
-    part();
-  } catch (error) {
-    takeBack();
-    const text = `${server.name}: ${server.masker.text(messageOf(error))}`;
-    remarks.splice(said, Infinity, {
-      kind: 'left',
-      line: { text, tone: error instanceof Refusal ? 'warning' : 'error' },
-    });
-  }
+function left(text: string): Remark {
+  return { kind: 'left', line: { text, tone: 'warning' } };
 }
 
-/** The client's reading of the draft, made again only after the draft has changed. */
-function resolverOf({ host, draft }: Context, { adapter, project, agent, resolution }: Standing): () => Resolution {
-  const resolve = (trustProject: boolean): Resolution =>
-    adapter.resolve({ host, files: draft, project, agent, trustProject });
-  let latest: { readonly revision: number; readonly resolution: Resolution } | undefined;
-  return () => {
-    if (latest?.revision !== draft.revision) {
-      const plain = resolve(false);
-      // A view does not say whether --trust-project covered it, but then it approves what the client's files do not.
-      const approved = new Set(resolution.entries.filter(({ state }) => state !== 'unapproved').map(entryKey));
-      const flagged =
-        resolution.trusted &&
-        (!plain.trusted ||
-          plain.entries.some((entry) => entry.state === 'unapproved' && approved.has(entryKey(entry))));
-      latest = { revision: draft.revision, resolution: flagged ? resolve(true) : plain };
-    }
-    return latest.resolution;
-  };
+/** A refusal is an answer; anything else is a failure, though only of this server's repair. */
+function refusalOf({ name, masker }: RegisteredServer, error: unknown): Remark {
+  const text = `${name}: ${masker.text(messageOf(error))}`;
+  return error instanceof Refusal ? left(text) : { kind: 'left', line: { text, tone: 'error' } };
 }
 
-function planServer(
-  context: Context,
-  server: RegisteredServer,
-  findings: readonly Finding[],
-  resolverFor: (standing: Standing) => () => Resolution,
-): void {
-  const { draft, remarks, options } = context;
-  const start = remarks.length;
-  const changed = (): boolean => remarks.slice(start).some(({ kind }) => kind === 'done');
-  // Being unsupervised is no fault in itself, so naming the server is not enough to have it wrapped.
-  const raised = (rule: Rule): boolean =>
-    findings.some((found) => found.rule === rule && (found.severity !== 'info' || rule !== 'unsupervised'));
+function callsForRepair({ rule, severity, cause }: Finding): boolean {
+  // A healthy server is wrapped only on request, and a wrapper does not help one that never started.
+  return rule === 'unsupervised' ? severity !== 'info' : rule !== 'disconnected' || cause === undefined;
+}
+
+/** One for each different reading: a headless agent, say, runs an entry that an interactive one does not. */
+function readingsOf({ main, standings }: RegisteredServer): Standing[] {
   const layout = ({ entries }: Standing): string => entries.map((entry) => entryKey(entry) + entry.state).join('\n');
-  const standings = [server.main, ...server.standings].filter(
+  return [main, ...standings].filter(
     (standing, index, all) => all.findIndex((other) => layout(other) === layout(standing)) === index,
   );
+}
 
-  for (const standing of standings) {
-    const resolution = resolverFor(standing);
+function planEntries(context: Context, server: RegisteredServer, findings: readonly Finding[]): Remark[] {
+  const { draft, options, reread } = context;
+  const remarks: Remark[] = [];
+  const changed = (): boolean => remarks.some(({ kind }) => kind === 'done');
+  const attempt = (part: () => void): void => {
+    const takeBack = draft.mark();
+    const said = remarks.length;
+    try {
+      part();
+    } catch (error) {
+      takeBack();
+      remarks.splice(said, Infinity, refusalOf(server, error));
+    }
+  };
+
+  for (const standing of readingsOf(server)) {
     const job: Job = {
       ...context,
       name: server.name,
       standing,
-      raised,
+      raised: (rule) => findings.some((finding) => finding.rule === rule && callsForRepair(finding)),
       changed,
-      resolution,
+      resolution: () => reread(standing),
       entries: () => {
-        const entries = resolution().entries.filter(({ name }) => name === server.name);
+        const entries = reread(standing).entries.filter(({ name }) => name === server.name);
         for (const entry of entries) draft.relyOn(entry);
         return entries;
       },
       remark: (remark) => remarks.push(remark),
-      attempt: (part) => attempt(context, server, part),
+      attempt,
     };
-    for (const step of stepsFor(options)) job.attempt(() => step(job));
+    for (const step of stepsFor(options)) attempt(() => step(job));
   }
-  if (!changed()) return;
-  for (const { adapter } of server.standings.filter((standing) => standing.winner ?? standing === server.main)) {
-    remarks.push({
+  if (!changed()) return remarks;
+  const users = server.standings.filter((standing) => standing.winner ?? standing === server.main);
+  const reconnects = users.map(({ adapter }): Remark => {
+    return {
       kind: 'reconnect',
-      text: `For a running ${CLIENT_TITLES[adapter.id]}: ${adapter.reconnect(server.name)}.`,
-    });
-  }
+      text: `If ${CLIENT_TITLES[adapter.id]} is running, ${adapter.reconnect(server.name)}.`,
+    };
+  });
+  return [...reconnects, ...remarks];
 }
 
-function isAnswered({ rule }: Finding, repaired: boolean): boolean {
-  if (rule === 'disconnected' || rule === 'command-not-found') return repaired;
-  return ANSWERED.includes(rule) || ANSWERED_BY_FLAG.includes(rule);
-}
-
-function leftOver({ server, message, fix }: Finding): Remark {
-  return { kind: 'left', line: { text: `${server ? `${server}: ` : ''}${message} ${fix}`, tone: 'warning' } };
+/** The errors and warnings that nothing here deals with, in the words of `check`. */
+function leftOver(findings: readonly Finding[], remarks: readonly Remark[]): Remark[] {
+  const isAnswered = (finding: Finding): boolean => {
+    const { rule } = finding;
+    if (rule === 'disconnected' || rule === 'command-not-found') {
+      return callsForRepair(finding) && remarks.some(({ kind }) => kind === 'done');
+    }
+    if (rule === 'unsupervised' || rule === 'scope-conflict') return remarks.length > 0;
+    return ANSWERED.includes(rule) || isStripped(finding);
+  };
+  return findings
+    .filter((finding) => finding.severity !== 'info' && !isAnswered(finding))
+    .map(({ server, message, fix }) => left(`${server ? `${server}: ` : ''}${message} ${fix}`));
 }
 
 export async function planRepairs(
@@ -135,41 +128,28 @@ export async function planRepairs(
   const servers = situation.servers.filter(({ id }) => serverIds?.includes(id) ?? true);
   const files = servers.flatMap(({ entries }) => entries.flatMap(({ file, belongs }) => [file, belongs?.file ?? file]));
   const draft = new Draft(await loadSyntaxes(files), (file) => shortPath(file, host.home, snapshot.projects[0]));
-  const remarks: Remark[] = [];
-  const context: Context = { host, installation, options, draft, remarks };
-  const resolvers = new Map<Resolution, () => Resolution>();
-  const resolverFor = (standing: Standing): (() => Resolution) => {
-    const resolver = resolvers.get(standing.resolution) ?? resolverOf(context, standing);
-    resolvers.set(standing.resolution, resolver);
-    return resolver;
-  };
-  const everything = !options.unwrap && !options.only;
+  const context: Context = { host, installation, options, draft, reread: rereaderOf(host, draft) };
+  const findingsOf = (id: string | null): Finding[] =>
+    snapshot.findings.filter(({ serverId, severity }) => serverId === id && (serverIds ?? severity !== 'info'));
+  const narrow = options.unwrap === true || options.only !== undefined;
+
+  const remarks = servers.flatMap((server) => {
+    const findings = findingsOf(server.id);
+    const concerned = serverIds ?? (findings.length > 0 || options.wrap || options.unwrap);
+    const said = concerned ? planEntries(context, server, findings) : [];
+    return narrow ? said : [...said, ...leftOver(findings, said)];
+  });
   const orphans: Orphan[] = [];
-
-  for (const server of servers) {
-    const findings = snapshot.findings.filter(
-      ({ serverId, severity }) => serverId === server.id && (serverIds !== undefined || severity !== 'info'),
-    );
-    const start = remarks.length;
-    if (serverIds || findings.length > 0 || options.wrap || options.unwrap)
-      planServer(context, server, findings, resolverFor);
-    if (!everything) continue;
-    const repaired = remarks.slice(start).some(({ kind }) => kind === 'done');
-    remarks.push(
-      ...findings.filter((found) => found.severity !== 'info' && !isAnswered(found, repaired)).map(leftOver),
-    );
-
+  for (const server of narrow ? [] : servers) {
+    for (const { tools = [] } of findingsOf(server.id).filter(isStripped)) {
+      const adding = extendWhitelist(context, server, situation.whitelists.get(server.id), tools);
+      remarks.push(...(await adding.catch((error: unknown) => [refusalOf(server, error)])));
+    }
     const strays = situation.orphans.filter(({ serverId }) => serverId === server.id);
     if (options.endOrphans) orphans.push(...strays);
-    else if (strays.length > 0) {
-      const text = `${server.name}: It is still running after its agent ended. Add --end-orphans to end it.`;
-      remarks.push({ kind: 'left', line: { text, tone: 'warning' } });
-    }
+    else if (strays.length > 0)
+      remarks.push(left(`${server.name}: It has outlived its agent. Add --end-orphans to end it.`));
   }
-  if (everything && !serverIds) {
-    remarks.push(
-      ...snapshot.findings.filter(({ serverId, severity }) => !serverId && severity !== 'info').map(leftOver),
-    );
-  }
+  if (!narrow && !serverIds) remarks.push(...leftOver(findingsOf(null), []));
   return { situation, changes: draft.changes(), orphans, remarks };
 }

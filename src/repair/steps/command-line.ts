@@ -19,7 +19,9 @@ const wordsIn = (value: unknown): string[] => [value ?? []].flat().map(String);
 
 function commandLineIn([layer, ...below]: readonly Entry[]): CommandLine | undefined {
   if (!layer) return undefined;
-  const { command, args } = layer.raw;
+  const { command } = layer.raw;
+  // A client that takes one list ignores `args`.
+  const args = Array.isArray(command) ? undefined : layer.raw.args;
   const lower = commandLineIn(below);
   if (command === undefined && args === undefined) return lower;
   if (!lower || Array.isArray(command) || (command !== undefined && args !== undefined)) {

@@ -2,27 +2,13 @@
 import type { Entry, Place } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
 import { isInside } from '../../model/host.js';
-import { isRecord } from '../../model/record.js';
+
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import { claim, did, type Job, note, shown, winnerOf } from '../job.js';
 import { Refusal } from '../refusal.js';
 import { targetOf } from '../store/stored-file.js';
 import { fieldsBeyond, sameServer } from './scopes.js';
-
-/** An entry pasted from another client's guide has that client's shape. */
-function reshaped(job: Job, value: unknown): unknown {
-  const { fields } = job.standing.adapter;
-  if (fields.command !== 'array' || !isRecord(value) || Array.isArray(value.command)) return value;
-  const { type: _type, command, args = [], env, ...rest } = value;
-  if (command === undefined) return { type: 'remote', ...rest };
-  return {
-    type: 'local',
-    command: [command, args].flat(),
-    ...(env === undefined ? {} : { [fields.env]: env }),
-    ...rest,
-  };
-}
 
 function dropCopy(job: Job, entry: Entry, real: Entry | undefined, home: Place): void {
   const covered =
@@ -31,7 +17,7 @@ function dropCopy(job: Job, entry: Entry, real: Entry | undefined, home: Place):
     sameServer(job, entry, real) &&
     fieldsBeyond(job, entry, real).length === 0 &&
     (supervisorOf(entry.launch, job.draft) === 'none' || supervisorOf(real.launch, job.draft) !== 'none');
-  if (!covered && !sameValue(reshaped(job, job.draft.valueAt(entry)), job.draft.valueAt(home))) {
+  if (!covered && !sameValue(job.draft.valueAt(entry), job.draft.valueAt(home))) {
     throw new Refusal(
       `${shown(job, home.file)} already has a different ${home.scope} entry. ` +
         `Take what you need from the one in ${shown(job, entry.file)}, then delete that.`,
@@ -46,7 +32,11 @@ function move(job: Job, entry: Entry): void {
   const home = entry.belongs;
   const atHome = (): Entry | undefined => job.entries().find((other) => home && entryKey(other) === entryKey(home));
   claim(job, entry);
-  if (!home) throw new Refusal(`The client has no place that matches ${shown(job, entry.file)}.`);
+  if (!home) {
+    throw new Refusal(
+      `Its entry in ${shown(job, entry.file)} cannot be moved as it is written: ${entry.reason ?? 'it is not read'}. Rewrite it in this client's form.`,
+    );
+  }
   if (draft.valueAt(home) !== undefined) return dropCopy(job, entry, atHome(), home);
 
   const unvetted = entry.fromProject && !standing.resolution.trusted;
@@ -60,12 +50,10 @@ function move(job: Job, entry: Entry): void {
 
   const before = winnerOf(job);
   const same = before && sameServer(job, before, entry);
-  const value = draft.valueAt(entry);
-  const shaped = reshaped(job, value);
-  if (shaped === value && targetOf(entry.file) === targetOf(home.file)) {
+  if (targetOf(entry.file) === targetOf(home.file)) {
     draft.edit(home, { kind: 'move', from: entry.path, path: home.path });
   } else {
-    draft.edit(home, { kind: 'set', path: home.path, value: shaped });
+    draft.edit(home, { kind: 'set', path: home.path, value: draft.valueAt(entry) });
     draft.edit(entry, { kind: 'remove', path: entry.path });
   }
 

@@ -7,7 +7,7 @@ import { secretsInArguments, secretsInTable } from '../../model/mask.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
-import { claim, contenders, did, hint, type Job, note, shown, winnerOf } from '../job.js';
+import { claim, did, hint, type Job, note, shown, winnerOf } from '../job.js';
 import { Refusal } from '../refusal.js';
 import { commandLineOf, serverCommand, setField } from './command-line.js';
 import { rewrite, wrapperStarts, wrapWords } from './wrap.js';
@@ -37,9 +37,21 @@ export function sameServer(job: Job, a: Entry, b: Entry): boolean {
   return command !== undefined && sameValue(command, serverCommand(job, b));
 }
 
+/** A project wrote it, and the user has not said that it may run. Nothing of it may pass into an entry that does. */
+function isUnvetted(job: Job, { fromProject, state, skipProbe }: Entry): boolean {
+  return fromProject && (!job.standing.resolution.trusted || state === 'unapproved' || skipProbe !== undefined);
+}
+
+function unvetted(entry: Entry, what: string): Refusal {
+  return new Refusal(
+    `Its ${entry.scope} entry is not approved, so ${what}. Approve it in the client, or pass --trust-project.`,
+  );
+}
+
 function carry(job: Job, from: Entry, keeper: Entry): void {
   for (const { keys, value } of fieldsBeyond(job, from, keeper)) {
     const field = keys.join('.');
+    if (isUnvetted(job, from)) throw unvetted(from, `its ${field} is not copied`);
     if (valueAt(job.draft.valueAt(keeper), ...keys) !== undefined) {
       throw new Refusal(
         `Its entries give ${field} different values, and one scope would lose one of them. Make them agree first.`,
@@ -78,7 +90,12 @@ function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
   if (others.some((entry) => isRemote(entry) !== isRemote(keeper))) {
     throw new Refusal('One of its entries is remote and another is a command, so they cannot become one. Rename one.');
   }
-  const model = modelOf(job, keeper, all);
+  if (keeper.state !== 'active' && isUnvetted(job, keeper)) throw unvetted(keeper, 'it cannot be the one to keep');
+  const model = modelOf(
+    job,
+    keeper,
+    all.filter((entry) => !isUnvetted(job, entry) || sameServer(job, entry, keeper)),
+  );
   // A layer that names no command takes it from one that is about to go.
   const line = commandLineOf(job, model) ?? all.map((entry) => commandLineOf(job, entry)).find(Boolean);
   const inner = serverCommand(job, model);
@@ -104,7 +121,7 @@ function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
       setField(job, keeper, [key], entry.raw[key]);
     }
   }
-  const own = [keeper.raw.command ?? [], keeper.raw.args ?? []].flat();
+  const own = [keeper.raw.command ?? [], Array.isArray(keeper.raw.command) ? [] : (keeper.raw.args ?? [])].flat();
   if (line && !sameValue(own, line.words)) {
     const supervised = inner && supervisorOf(model.launch, job.draft) !== 'none';
     const words = supervised ? wrapWords(job, keeper, inner, readWrapLine(line.words)) : line.words;
@@ -120,7 +137,7 @@ function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
 /** A local entry can simply go when the one that it hides is the same server with at least as much. Nobody else notices. */
 function isRedundant(job: Job, local: Entry, keeper: Entry): boolean {
   if (local.scope !== 'local' || local.locked || !sameServer(job, local, keeper)) return false;
-  if (fieldsBeyond(job, local, keeper).length > 0) return false;
+  if (isUnvetted(job, keeper) || fieldsBeyond(job, local, keeper).length > 0) return false;
   const ours = keeper.scope === 'user' && !keeper.locked;
   switch (supervisorOf(keeper.launch, job.draft)) {
     case 'mcptether':
@@ -134,7 +151,8 @@ function isRedundant(job: Job, local: Entry, keeper: Entry): boolean {
 
 export function reduceScopes(job: Job): void {
   const { keep, serverIds } = job.options;
-  const all = contenders(job);
+  // One that awaits approval counts: a headless agent runs it unasked as soon as nothing stands above it.
+  const all = job.entries().filter(({ state }) => state === 'active' || state === 'shadowed' || state === 'unapproved');
   const wanted = job.raised('supervisor-bypassed') || job.raised('scope-conflict') || job.changed();
   if (keep !== undefined && (wanted || serverIds)) {
     const keeper = all.find(({ scope }) => scope === keep);

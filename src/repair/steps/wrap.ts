@@ -66,7 +66,7 @@ export function rewrite(job: Job, entry: Entry, holder: Entry, words: readonly s
   const after = reread(job, entry);
   const stops = before.has(job.name) && !winnerOf(job);
   if (policy) {
-    const text = `A serverCommand rule in ${shown(job, policy)} matches the present command line and will not match the new one.`;
+    const text = `A rule on the serverCommand (${shown(job, policy)}) matches the present command line and will not match the new one.`;
     if (stops && job.options.asked === 'yes') {
       throw new Refusal(`${text} The client would block the server. Allow the new command there first.`);
     }

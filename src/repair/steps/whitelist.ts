@@ -1,0 +1,37 @@
+// Adding the tools that a whitelist strips to that whitelist.
+import type { RegisteredServer } from '../../clients/survey.js';
+import type { Finding } from '../../model/snapshot.js';
+import { count } from '../../model/text.js';
+import { addTools } from '../../whitelist/add-tools.js';
+import type { Job, Remark } from '../job.js';
+import { Refusal } from '../refusal.js';
+import type { WhitelistHome } from '../situation.js';
+
+/** A finding that names no file is about a server that ignores its list, which adding to the list cannot help. */
+export function isStripped({ rule, file }: Finding): boolean {
+  return rule === 'tool-not-whitelisted' && file !== undefined;
+}
+
+export async function extendWhitelist(
+  { draft, options }: Pick<Job, 'draft' | 'options'>,
+  { name, adapter }: RegisteredServer,
+  home: WhitelistHome | undefined,
+  tools: readonly string[],
+): Promise<Remark[]> {
+  const amount = count(tools.length, 'tool');
+  if (!home) throw new Refusal(`Its whitelist strips ${amount}, and is not one that can be edited.`);
+  const reference = home.kind === 'file' ? home.reference : { file: home.file, name: home.path.join('.') };
+  const where = draft.show(reference.file);
+  if (!options.whitelistAdd) throw new Refusal(`${where} strips ${amount}. Add --whitelist-add to allow them.`);
+  const addition = await draft.rewrite(reference.file, async (text) => {
+    const added = await addTools(text, reference, name, tools, (tool) => adapter.qualify(name, tool));
+    if (added.kind === 'refused') throw new Refusal(`${where} cannot be added to: ${added.reason}.`);
+    return added.text;
+  });
+  if (addition === 'unchanged') return [];
+  return [
+    { kind: 'done', summary: `Add ${amount} of ${name} to the whitelist in ${where}` },
+    { kind: 'note', line: { text: `Every agent that goes by ${where} will be able to call them.`, tone: 'warning' } },
+    { kind: 'reconnect', text: `Restart whatever reads ${where}.` },
+  ];
+}
