@@ -57,9 +57,9 @@ export function diagnosis(scene: Scene, { width, height }: Size): Row[] {
 
   const findings = roster.findingsOf(selected);
   const [worst, ...others] = findings.filter(({ severity }) => severity !== 'info');
-  const name = clip([span(selected.name, 'strong')], clamp(width - 66, Math.min(14, width - 14), 40));
+  const name = clip([span(selected.name, 'strong')], clamp(width - 68, Math.min(14, width - 14), 40));
   const left = [space(1), ...name, space(width < 90 ? 2 : 3)];
-  const steps = [...left, ...stepLine(selected, findings, width - widthOf(left))];
+  const steps = [...left, ...stepLine(selected, findings, width - widthOf(left) - 1)];
   const more = others.length > 0 ? `+${others.length} more` : '';
   const asides = [[whose(scene, selected), more], [more], []].map((parts) => parts.filter(Boolean).join(' · '));
   const aside = firstFitting(

@@ -50,8 +50,8 @@ const ALWAYS = [...READING, 'typing'] as const;
 // biome-ignore format: a table reads best with one row a line
 export const KEYS: readonly Binding[] = [
   { group: 'Answer', command: 'pick', keys: Array.from('123456789'), label: '1-9', modes: QUESTION, help: 'Mark a choice; Tab marks the next', hint: ['pick', 1] },
-  { group: 'Answer', command: 'yes', keys: ['y'], modes: QUESTION, help: 'Go ahead', hint: ['yes', 0] },
-  { group: 'Answer', command: 'no', keys: ['n'], modes: QUESTION, help: 'Change nothing', hint: ['no', 0] },
+  { group: 'Answer', command: 'yes', keys: ['y'], modes: QUESTION, help: 'Answer a question: go ahead', hint: ['yes', 0] },
+  { group: 'Answer', command: 'no', keys: ['n'], modes: QUESTION, help: 'Answer a question: change nothing', hint: ['no', 0] },
   { group: 'Act', command: 'restart', keys: ['r'], modes: BROWSING, help: 'Restart the server', hint: ['restart', 3] },
   { group: 'Act', command: 'recheck', keys: ['c'], modes: BROWSING, help: 'Re-check the server', hint: ['re-check', 4] },
   { group: 'Act', command: 'recheckAll', keys: ['C'], modes: BROWSING, help: 'Re-check every server' },
@@ -74,8 +74,8 @@ export const KEYS: readonly Binding[] = [
   { group: 'Move', command: 'previous', keys: ['Shift-Tab', '←'], modes: READING, help: 'Previous pane, or server in details' },
   { group: 'Move', command: 'pane', keys: Array.from('1234'), label: '1-4', modes: BROWSING, help: 'Go to that pane' },
   { group: 'Filter', command: 'keep', keys: ['Enter'], modes: TYPING, help: 'Keep the filter', hint: ['keep', 1] },
-  { group: 'Filter', command: 'erase', keys: ['Backspace'], modes: TYPING, help: 'Erase a character' },
-  { group: 'Filter', command: 'erase-all', keys: ['Ctrl-U'], modes: TYPING, help: 'Erase the line' },
+  { group: 'Filter', command: 'erase', keys: ['Backspace'], modes: TYPING, help: 'Erase a character of the filter' },
+  { group: 'Filter', command: 'erase-all', keys: ['Ctrl-U'], modes: TYPING, help: 'Erase the whole filter' },
   { group: 'Leave', command: 'back', keys: ['Esc'], modes: ALWAYS, help: 'Go back, or clear the filter', hint: ['back', 0] },
   { group: 'Look', command: 'help', keys: ['?'], modes: BROWSING, help: 'Keys and glyphs', hint: ['help', 0] },
   { group: 'Look', command: 'repaint', keys: ['Ctrl-L'], modes: ALWAYS, help: 'Draw the screen again' },

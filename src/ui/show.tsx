@@ -1,7 +1,9 @@
+import './load-yoga-without-fetch.js';
 import { render } from 'ink';
 import { Alerts } from './alerts.js';
 import { App, type Terminal } from './app.js';
 import { followFeed } from './follow-feed.js';
+import { closeAtExitIfHungUp } from './hung-up-terminal.js';
 import { controlJob } from './job-control.js';
 import { LineWriter, sizeOf } from './line-writer.js';
 import { Screen, type ScreenOptions } from './screen.js';
@@ -20,6 +22,9 @@ type Failure = { readonly error: unknown };
 export async function showScreen(options: ShowOptions): Promise<void> {
   const { feed, bell, now, stdin, stdout, signal } = options;
   if (signal.aborted) return;
+  // Only this process's own terminal has a shell behind it, and descriptors that Node looks after.
+  const own = stdin === process.stdin;
+  if (own) closeAtExitIfHungUp();
   const screen = new Screen(options, sizeOf(stdout));
   const writer = new LineWriter(stdout);
   const alerts = bell ? new Alerts(feed.snapshot(), now, (text) => writer.send(text)) : undefined;
@@ -41,14 +46,14 @@ export async function showScreen(options: ShowOptions): Promise<void> {
       return 0;
     }
   };
+  const releaseTitle = (): void => alerts?.release();
   const repaint = (): void => writer.repaint();
   const terminal: Terminal = {
     repaint,
-    // Only this process's own terminal has a shell waiting behind it.
     controlJob: (lend) => {
-      if (stdin !== process.stdin) return undefined;
+      if (!own) return undefined;
       return controlJob(repaint, async (meanwhile) => {
-        alerts?.release();
+        releaseTitle();
         await lend(meanwhile);
       });
     },
@@ -76,13 +81,16 @@ export async function showScreen(options: ShowOptions): Promise<void> {
   stdout.on('resize', resize).on('close', leave);
   stdin.on('end', leave).on('close', leave);
   signal.addEventListener('abort', leave);
+  // If something else crashes the process, Ink restores the rest.
+  process.on('exit', releaseTitle);
 
   const failure = await finished;
   stopFollowing();
   stdout.off('resize', resize).off('close', leave);
   stdin.off('end', leave).off('close', leave);
   signal.removeEventListener('abort', leave);
-  alerts?.release();
+  process.off('exit', releaseTitle);
+  releaseTitle();
   ink.unmount();
   // Ink leaves raw mode a microtask after it unmounts.
   await new Promise((resolve) => setImmediate(resolve));

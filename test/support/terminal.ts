@@ -4,7 +4,8 @@ import { onTestFinished } from 'vitest';
 
 /** A terminal emulator behind a pair of TTY-like streams, so that a test sees what a person would. */
 export function terminal(columns = 120, rows = 36) {
-  const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, convertEol: true });
+  const windowOptions = { pushTitle: true, popTitle: true };
+  const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, convertEol: true, windowOptions });
   onTestFinished(() => emulator.dispose());
   const seen = { bells: 0, title: '', writes: [] };
   emulator.onBell(() => seen.bells++);
@@ -31,7 +32,9 @@ export function terminal(columns = 120, rows = 36) {
   /** The visible lines, once all that has been written is on the screen. */
   async function lines() {
     await flushed();
-    return Array.from({ length: stdout.rows }, (_, row) => line(row).translateToString(true).trimEnd());
+    return Array.from({ length: stdout.rows }, (_, row) =>
+      line(row).translateToString(true, 0, stdout.columns).trimEnd(),
+    );
   }
 
   return {

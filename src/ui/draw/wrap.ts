@@ -21,7 +21,7 @@ export function wrap(row: Row, width: number): Row[] {
         continue;
       }
       if (used + size > cells && size <= cells) breakLine();
-      while (used + size > cells) {
+      while (word && used + size > cells) {
         const start = startOf(word, cells - used) || (used === 0 ? word.slice(0, 1) : '');
         line.push({ text: start, style });
         breakLine();

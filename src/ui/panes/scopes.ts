@@ -1,7 +1,7 @@
 import type { Registration, Scope, Server } from '../../model/snapshot.js';
 import { ENTRIES, SUPERVISORS, signed } from '../draw/glyphs.js';
 import type { Content, Size } from '../draw/panel.js';
-import { dim, joined, type Row, space, span, widest, widthOf } from '../draw/row.js';
+import { dim, firstFitting, joined, type Row, space, span, widest, widthOf } from '../draw/row.js';
 import { hang, limited } from '../draw/wrap.js';
 import { placeOf, type Scene } from '../scene.js';
 import { type Column, serverTable } from './table.js';
@@ -76,11 +76,12 @@ function preview({ snapshot }: Scene, server: Server, { width, height }: Size): 
   });
 }
 
-function legendOf(server: Server | undefined): Row {
-  const states = new Set(server?.registrations.map(({ state }) => state));
+function legendOf(servers: readonly Server[]): Row {
+  const used = new Set(servers.flatMap(({ registrations }) => registrations.map(({ state }) => ENTRIES[state])));
+  const signs = Object.values(ENTRIES).filter((sign) => used.has(sign));
   return joined(
-    [...states].map((state) => [signed(ENTRIES[state], ''), dim(` ${ENTRIES[state].word}`)]),
-    space(2),
+    signs.map((sign) => [signed(sign, ''), dim(` ${sign.word}`)]),
+    space(1),
   );
 }
 
@@ -93,6 +94,6 @@ export function scopesPane(scene: Scene, room: Size): Content {
     steps: [1, 2],
     forms,
     preview: (server, size) => preview(scene, server, size),
-    legend: legendOf(scene.selected),
+    legend: firstFitting([legendOf(servers), legendOf(scene.selected ? [scene.selected] : [])], room.width - 4),
   });
 }

@@ -31,7 +31,7 @@ export type Table = {
   readonly legend?: Row;
 };
 
-/** A name is cut to this before a column is given up for it. */
+/** A name is cut to this, or less in a narrow pane, before a column is given up for it. */
 const FAIR_NAME = 16;
 
 const needed = (columns: readonly Column[], gap: number): number =>
@@ -41,7 +41,7 @@ function nameColumns({ roster, selected, snapshot }: Scene, steps: readonly Step
   const longest = widest(roster.servers, ({ name }) => cellsOf(name));
   const name: Column = {
     title: '  server',
-    width: clamp(longest, 6, Math.min(FAIR_NAME, Math.floor(room / 3))) + 2,
+    width: clamp(longest, 6, clamp(Math.floor(room / 4), 10, FAIR_NAME)) + 2,
     most: clamp(longest, 6, 40) + 2,
     cell: (server) => {
       const worst = roster.findingsOf(server).find(({ rule }) => steps.includes(RULES[rule].step));
@@ -91,13 +91,20 @@ export function serverTable(scene: Scene, room: Size, table: Table): Content {
       ),
       width,
     );
-  const titles = room.height > 2 ? [[space(1), ...line(({ title }) => [dim(title)])]] : [];
 
-  const page = room.height - titles.length;
+  const page = room.height > 2 ? room.height - 1 : room.height;
   const at = listings.findIndex((listing) => listing.kind === 'server' && listing.server === selected);
   // The first server of a client brings its heading into view.
   const first = listings[at - 1]?.kind === 'client' && page > 1 ? at - 1 : at;
   const scroll = scrollOf(clamp(view.tableTop, at - page + 1, first), listings.length, page);
+
+  // A client whose heading has scrolled away is named above the names instead.
+  const topmost = listings[scroll.top];
+  const client = listings[0]?.kind === 'client' && topmost?.kind === 'server' ? topmost.server.client : undefined;
+  const titleOf = (column: Column): Row => [
+    client && column === columns[0] ? span(CLIENT_TITLES[client], 'accent') : dim(column.title),
+  ];
+  const titles = page < room.height ? [[space(1), ...line(titleOf)]] : [];
 
   const draw = (listing: Listing): Row => {
     if (listing.kind === 'client') return [space(1), span(CLIENT_TITLES[listing.client], 'accent')];

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { stepMarks, verdict, worstFirst } from '../../src/model/verdict.js';
+import { finding, instance, registration, server, snapshot, tools } from '../support/snapshots.js';
+
+const probe = (state) => ({ state, stderr: [] });
+const idle = { state: 'idle', instances: [] };
+
+test.each([
+  ['a wrapped server that answers', {}, 'pass pass pass pass pass'],
+  ['no tool list', { tools: null, probe: probe('skipped') }, 'pass pass unknown pass pass'],
+  ['no supervisor', { instances: [instance({ supervisor: 'none' })] }, 'pass pass pass info pass'],
+  ['idle', idle, 'pass pass pass unknown pass'],
+  ['idle and never checked', { ...idle, tools: null, probe: probe('pending') }, 'pass pass unknown unknown unknown'],
+  ['gone, though a fresh copy answers', { state: 'gone', instances: [] }, 'pass pass pass unknown unknown'],
+  [
+    'a login wall',
+    { state: 'reachable', instances: [], tools: null, probe: probe('needs-login') },
+    'pass pass unknown unknown unknown',
+  ],
+  [
+    'no entry at all',
+    { state: 'off', registrations: [], instances: [], tools: null },
+    'unknown unknown unknown unknown unknown',
+  ],
+])('a step passes only on evidence: %s', (_, fields, marks) => {
+  expect(
+    stepMarks(server('a', fields), [])
+      .map(({ mark }) => mark)
+      .join(' '),
+  ).toBe(marks);
+});
+
+test("a step takes its own server's worst finding", () => {
+  const findings = [finding('a', 'tool-hidden'), finding('a', 'tools-lost'), finding('b', 'disconnected')];
+  expect(stepMarks(server('a'), findings).map(({ mark }) => mark)).toEqual(['pass', 'pass', 'warning', 'pass', 'pass']);
+});
+
+test.each([
+  [{}, 'Running under mcptether; it offers 3 tools.'],
+  [{ ...idle, tools: tools({ source: 'copy' }) }, 'No agent has started it; a fresh copy offers 3 tools.'],
+  [{ ...idle, tools: null, probe: probe('skipped') }, 'No agent has started it; its tools have not been listed.'],
+  [{ probe: probe('failed') }, 'Running under mcptether; the latest check failed, but earlier it offered 3 tools.'],
+  [{ state: 'off', registrations: [registration({ state: 'unapproved' })] }, 'Not approved, so not started.'],
+])('the verdict says what is known and no more: %#', (fields, sentence) => {
+  expect(verdict(server('a', fields), [])).toBe(sentence);
+});
+
+test('errors come first, then warnings, then the rest by name, and notes do not count', () => {
+  const servers = [server('a', { state: 'off' }), ...['C', 'b', 'warned', 'x-broken'].map((name) => server(name))];
+  const findings = [finding('warned', 'orphan'), finding('x-broken', 'crash-loop'), finding('C', 'unsupervised')];
+  expect(worstFirst(snapshot({ servers, findings })).map(({ name }) => name)).toEqual([
+    'x-broken',
+    'warned',
+    'b',
+    'C',
+    'a',
+  ]);
+});
