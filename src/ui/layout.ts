@@ -106,7 +106,7 @@ const wide = (width: number, lines: readonly Row[]): Band<Row> => [{ width, line
 /** It follows the terminal and not the text, so that the panes stay put as the cursor moves. */
 function diagnosisHeight({ width, height }: Size): number {
   if (height < 22) return height < 13 ? 3 : 4;
-  if (width < LEAST_GRID_WIDTH) return height < 36 ? 5 : 7;
+  if (width < LEAST_GRID_WIDTH) return height < 37 ? 5 : 7;
   return width < 140 ? 5 : 4;
 }
 

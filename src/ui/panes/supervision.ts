@@ -111,18 +111,20 @@ export function supervisionPane(scene: Scene, room: Size): Content {
     most: Math.max(word + 4, 11),
     cell: (server, width) => stateOf(server, scene.now, width),
   };
+  const few = scene.roster.servers.every((server) => (total(server, (instance) => instance.restarts) ?? 0) < 10);
+  const restarts = few ? { ...RESTARTS, width: 1 } : RESTARTS;
   return serverTable(scene, room, {
     pane: 'supervision',
     steps: [4],
     forms: [
-      [state, UNDER, CPU, MEMORY, RESTARTS, CALLS, BUSY, LATENCY, HISTORY],
-      [state, UNDER, CPU, MEMORY, RESTARTS, LATENCY, HISTORY],
-      [state, UNDER, CPU, MEMORY, RESTARTS, HISTORY],
-      [state, UNDER, CPU, MEMORY, RESTARTS],
-      [state, UNDER, MEMORY, RESTARTS],
-      [state, UNDER, RESTARTS],
+      [state, UNDER, CPU, MEMORY, restarts, CALLS, BUSY, LATENCY, HISTORY],
+      [state, UNDER, CPU, MEMORY, restarts, LATENCY, HISTORY],
+      [state, UNDER, CPU, MEMORY, restarts, HISTORY],
+      [state, UNDER, CPU, MEMORY, restarts],
+      [state, UNDER, MEMORY, restarts],
+      [state, UNDER, restarts],
       [state, UNDER],
-      [state, RESTARTS],
+      [state, restarts],
       [state],
     ],
     preview: (server, { width }) => processes(scene, server, width, 'brief'),
