@@ -3,12 +3,13 @@ import { plain } from '../model/text.js';
 import { CLIENT_SIGNS, commandRemedy, npxRemedy, PIPE_REMEDY, type Sign, SIGNS } from './cause-signs.js';
 
 const LINES_READ = 400;
+const LINES_WITHOUT_REPORT = 30;
 /** Patterns see only the start of a line, so that a flood cannot make them slow. */
 const CHARACTERS_READ = 1000;
 
 /** Warnings, routine logging, and errors that the server says it got over. */
 const HARMLESS =
-  /^(?:\[[^\]]*\] *|[\d:.,TZ/ -]+|[\w.]+ - ){0,3}\[?(?:info|debug|trace|notice|warn|warning)\b|^npm (?:warn|notice)|\wWarning: |"level": ?"(?:info|debug|warn)|\b(?:retrying|will retry|falling back|continuing|optional)\b/i;
+  /^(?:[\d:.,/ -]|(?<=\d)[TZ]){0,40}(?:\[[^\]]{0,60}\] ?|[\w.]{1,40} - ){0,3}\[?(?:info|debug|trace|notice|warn|warning)\b|^npm (?:warn|notice)|\wWarning: |"level": ?"(?:info|debug|warn)|\b(?:retrying|will retry|falling back|continuing|optional)\b/i;
 const EXCEPTION =
   /^(?:[\w.]*(?:Error|Exception|Interrupt)(?: \[\w+\])?(?::|$)|FATAL ERROR|panic:|thread '.*' panicked)/;
 const TRACEBACK = /^(?:Exception Group )?Traceback \(most recent/;
@@ -30,24 +31,24 @@ function messagesOf(stderr: string): string[] {
 
 /** The report that the process ended with. An error that it logged earlier and survived is not the cause. */
 function lastReport(messages: readonly string[]): string[] {
-  let start = messages.findLastIndex((line) => EXCEPTION.test(line));
+  const isRoutine = (line: string): boolean => HARMLESS.test(line) && !EXCEPTION.test(line);
+  const error = messages.findLastIndex((line) => EXCEPTION.test(line));
+  const routine = messages.findLastIndex(isRoutine);
   const traceback = messages.findLastIndex((line, at) => TRACEBACK.test(line) && !CHAINED.test(messages[at - 1] ?? ''));
-  const inTraceback = messages
-    .slice(traceback, start)
-    .every((line, at, all) => !HARMLESS.test(line) || EXCEPTION.test(line) || EXCEPTION.test(all[at - 1] ?? ''));
-  if (traceback >= 0 && (start < traceback || inTraceback)) start = traceback;
-  // Routine logging after an error shows that the server went on.
-  const resumed = messages.findLastIndex((line) => HARMLESS.test(line) && !EXCEPTION.test(line));
-  const survived = start >= 0 && messages.slice(start).filter((line) => HARMLESS.test(line)).length > 2;
-  return messages
-    .slice(start < 0 || survived ? Math.max(survived ? resumed : 0, messages.length - 30) : start)
-    .filter((line) => EXCEPTION.test(line) || !HARMLESS.test(line));
+  let start = error;
+  if (error < 0) start = Math.max(0, messages.length - LINES_WITHOUT_REPORT);
+  // Routine logging after an error, and then something else, shows that the server went on.
+  else if (routine > error && routine < messages.length - 1) start = routine;
+  else if (traceback >= 0 && !messages.slice(traceback, error).some(isRoutine)) start = traceback;
+  return messages.slice(start).filter((line) => !isRoutine(line));
 }
 
 function findSign(lines: readonly string[], signs: readonly Sign[]): Diagnosis | undefined {
   const heads = lines.map((line) => line.slice(0, CHARACTERS_READ));
   for (const { cause, summary, pattern, remedy } of signs) {
-    const at = heads.findLastIndex((line) => pattern.test(line));
+    // Node repeats the code in a dump of the error's fields, which says less than the error's own line.
+    const error = heads.findLastIndex((line) => EXCEPTION.test(line) && pattern.test(line));
+    const at = error >= 0 ? error : heads.findLastIndex((line) => pattern.test(line));
     if (at < 0) continue;
     const report = [heads[at], ...heads].join('\n');
     // CommonJS names the cache only in the "Require stack" under the error.

@@ -30,7 +30,7 @@ export const isWrongDoor = (error: unknown): boolean =>
  * schema, and rejects a whole list for one bad tool, so this builds on its `Protocol`.
  */
 export class Session extends Protocol<Request, Notification, Result> {
-  /** Known once the handshake is done. */
+  /** Known once the server has answered the handshake. */
   era: 'legacy' | 'modern' | undefined;
   declaresTools = false;
   /** How often the server has said that its tools changed. */
@@ -71,8 +71,8 @@ export class Session extends Protocol<Request, Notification, Result> {
     if (typeof greeting.protocolVersion !== 'string')
       throw new Misbehaved('its answer to initialize has no protocol version');
     transport.setProtocolVersion?.(greeting.protocolVersion);
-    await this.deadline.within(() => this.notification({ method: 'notifications/initialized' }));
     this.#opened('legacy', greeting);
+    await this.deadline.within(() => this.notification({ method: 'notifications/initialized' }));
   }
 
   page(cursor?: string): Promise<Result> {

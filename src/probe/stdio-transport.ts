@@ -1,7 +1,7 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MEBIBYTE } from '../files/text-file.js';
-import { parseJson } from '../model/record.js';
+import { parseJson, valueAt } from '../model/record.js';
 import type { Copy } from './copy.js';
 import { Exited, quote } from './failure.js';
 
@@ -73,6 +73,8 @@ export class StdioTransport implements Transport {
     this.#lines += 1;
     if (line === '') return;
     const json = /^[[{]/.test(line) && line.includes('"jsonrpc"') ? parseJson(line) : undefined;
+    // Logs and progress are of no use to a probe, and checking a flood of them would be slow.
+    if (/^notifications\/(?!tools\/)/.test(String(valueAt(json, 'method')))) return;
     const messages = json === undefined ? [] : [json].flat().map((item) => JSONRPCMessageSchema.safeParse(item).data);
     for (const message of messages) {
       if (message === undefined) continue;
