@@ -28,9 +28,10 @@ export function misplacedEntries(
   read: EntryReader,
   { title, onlyServers }: { readonly title: string; readonly onlyServers: boolean },
 ): Entry[] {
-  const firsts = layers.filter((layer) => layers.find(({ document }) => document === layer.document) === layer);
+  const inFileOf = (layer: Layer): Layer[] => layers.filter(({ document }) => document.file === layer.document.file);
+  const firsts = layers.filter((layer) => inFileOf(layer)[0] === layer);
   return firsts.flatMap((layer) => {
-    const right = layers.filter(({ document }) => document === layer.document).map(({ path }) => path.join('.'));
+    const right = inFileOf(layer).map(({ path }) => path.join('.'));
     return KEYS.filter((path) => !right.includes(path.join('.')) && (onlyServers || path.length > 0)).flatMap((path) =>
       serversOf({ ...layer, path })
         .filter(([, value]) => looksLikeServer(value))
@@ -38,15 +39,17 @@ export function misplacedEntries(
           const entry = entryIn({ ...layer, path, rejected: false, untrusted: false }, name, value, read);
           const raw = isRecord(value) ? value : {};
           const found = path.length > 0 ? `"${path.join('.')}"` : 'the top level';
-          // An entry in another client's shape would do harm under the right key, so no repair may move it.
-          const movable = entry.state !== 'invalid';
           return {
             ...entry,
             written: entry.written ?? writtenOf(raw, raw.command ? 'stdio' : 'http'),
             state: 'ignored',
             reason: `${title} reads servers under "${right[0]}", not ${found}`,
             slips: [],
-            belongs: movable ? { scope: layer.scope, file: entry.file, path: [...layer.path, name] } : undefined,
+            belongs: { scope: layer.scope, file: entry.file, path: [...layer.path, name] },
+            // Under the right key, an entry in another client's shape could keep this one from starting.
+            locked:
+              entry.locked ??
+              (entry.state === 'invalid' ? `${title} would refuse it there: ${entry.reason}` : undefined),
           };
         }),
     );

@@ -15,11 +15,10 @@ export function spellBraced(name: string): string {
   return `\${${name}}`;
 }
 
-/** `${NAME}` and `${NAME:-default}`. An unset one stays as it is. */
+/** `${NAME}` and `${NAME:-default}`. An unset one stays as it is, and an empty value beats the default. */
 export function expandBraced(text: string, lookup: Lookup): string {
   return text.replace(/\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g, (reference: string, name: string, fallback?: string) => {
-    const value = lookup(name, fallback !== undefined);
-    return (fallback === undefined ? value : value || fallback) ?? reference;
+    return lookup(name, fallback !== undefined) ?? fallback ?? reference;
   });
 }
 

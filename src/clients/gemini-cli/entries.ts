@@ -50,7 +50,8 @@ export function entryReader({ project }: Query, surroundings: Surroundings): Ent
     const expand: Dialect['expand'] = (text, lookup) =>
       expandShellLike(
         text.replace(/\$\{([\w/]+)\}/g, (reference, key: string) => known.get(key) ?? reference),
-        lookup,
+        // Here a default also stands in for an empty value.
+        (key, optional) => (variables[key] === '' && text.includes(`{${key}:-`) ? undefined : lookup(key, optional)),
       );
     const given = valueAt(value, 'cwd');
     const start = startFolder(typeof given === 'string' && expand(given, (key) => variables[key], 'args'), project);
