@@ -10,7 +10,7 @@ const outdir = resolve(process.env.MCPTETHER_DIST ?? join(root, 'dist'));
 const { metafile } = await build({
   ...bundling,
   absWorkingDir: root,
-  entryPoints: { cli: 'src/cli.ts' },
+  entryPoints: { cli: 'src/cli.ts', 'demo-agent': 'src/demo/agent.ts', 'demo-server': 'src/demo/server.ts' },
   outdir,
   // A command loads only its own chunks: `wrap` never pays for Ink, zod or the SDK.
   splitting: true,

@@ -30,6 +30,7 @@ export type RegisteredServer = {
   readonly entries: readonly Entry[];
   /** The standing that speaks for the server: one with a winner, and one that we may probe, if there is such. */
   readonly main: Standing;
+  readonly secrets: ReadonlySet<string>;
   readonly masker: Masker;
 };
 
@@ -52,6 +53,11 @@ export type SurveyOptions = {
 
 export function entryKey({ file, path }: Pick<Entry, 'file' | 'path'>): string {
   return [file, ...path].join('\0');
+}
+
+/** Ids are printed too, so a control character in a name or a path is spelt out. */
+export function serverId(client: string, name: string, project: string): string {
+  return `${client}:${name}@${project}`.replace(/[\p{Cc}\p{Cf}]/gu, (character) => encodeURIComponent(character));
 }
 
 /** What is run or contacted, without the folder or the environment that it inherits. */
@@ -113,7 +119,7 @@ function standingsOf(views: readonly View[]): Map<string, Standing[]> {
     const byName = new Map<string, Entry[]>();
     for (const entry of view.resolution.entries) byName.set(entry.name, [...(byName.get(entry.name) ?? []), entry]);
     for (const [name, entries] of byName) {
-      const id = `${view.adapter.id}:${name}@${view.project}`;
+      const id = serverId(view.adapter.id, name, view.project);
       const winner = entries.find(({ state }) => state === 'active');
       groups.set(id, [...(groups.get(id) ?? []), { ...view, entries, winner }]);
     }
@@ -138,6 +144,7 @@ function serverOf(id: string, standings: readonly Standing[]): RegisteredServer[
     const earlier = entries.get(entryKey(entry));
     if (!earlier || (entry.state === 'active' && earlier.state !== 'active')) entries.set(entryKey(entry), entry);
   }
+  const secrets = new Set(standings.flatMap((one) => one.entries.flatMap((entry) => entry.secrets)));
   const running = standings.filter(({ winner }) => winner).map(({ adapter }) => adapter.id);
   return [
     {
@@ -149,7 +156,8 @@ function serverOf(id: string, standings: readonly Standing[]): RegisteredServer[
       standings,
       entries: [...entries.values()],
       main,
-      masker: createMasker(new Set(standings.flatMap((one) => one.entries.flatMap(({ secrets }) => secrets)))),
+      secrets,
+      masker: createMasker(secrets),
     },
   ];
 }

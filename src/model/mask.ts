@@ -88,6 +88,8 @@ export function secretsInTable(table: Environment): string[] {
 export type Masker = {
   /** Outside text without control sequences or secrets. */
   readonly text: (text: string) => string;
+  /** For a tool's name, where `production` in `deploy_production` is a word and not a leak. */
+  readonly name: (name: string) => string;
   readonly args: (args: readonly string[]) => string[];
 };
 
@@ -105,7 +107,9 @@ export function createMasker(secrets: Iterable<string>): Masker {
     .filter((form) => form.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
   const hideKnown = (text: string): string => known.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+  const unwordly = known.filter((secret) => !/^[a-z_-]{1,15}$/i.test(secret));
   return {
+    name: (name) => unwordly.reduce((rest, secret) => rest.replaceAll(secret, MASK), plain(name)),
     text: (text) => hideInText(hideKnown(plain(text)), blank),
     args: (args) => hideInArguments(args.map(plain).map(hideKnown), blank),
   };

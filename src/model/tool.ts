@@ -6,6 +6,7 @@ export const TOOL_FAULTS = [
   'invalid-schema',
   'property-key',
   'app-only',
+  'undeclared',
 ] as const;
 
 /** What is odd about a tool's definition. Whether that costs the tool is each client's own business. */

@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { codeOf, messageOf } from '../model/text.js';
+import type { Monitor } from '../monitor/monitor.js';
+import { registryOf } from './metrics.js';
+
+/** Rounds come every second. After this long without one, the numbers can no longer be believed. */
+const STALE_MS = 15_000;
+
+export type Address = { readonly host: string; readonly port: number };
+
+export async function serveMetrics(monitor: Monitor, { host, port }: Address): Promise<Server> {
+  const registry = registryOf(monitor);
+  const server = createServer((request, response) => {
+    const reply = (status: number, body: string, type = 'text/plain'): void =>
+      void response.writeHead(status, { 'content-type': type }).end(body);
+    const path = request.url?.split('?')[0];
+    if (request.method !== 'GET' && request.method !== 'HEAD') reply(405, 'Use GET.\n');
+    else if (path === '/healthz' && performance.now() - monitor.lookedAt > STALE_MS) reply(503, 'stalled\n');
+    else if (path === '/healthz') reply(200, 'ok\n');
+    else if (path !== '/metrics') reply(404, 'There are /metrics and /healthz.\n');
+    else
+      registry.metrics().then(
+        (text) => reply(200, text, registry.contentType),
+        (error: unknown) => reply(500, `${messageOf(error)}\n`),
+      );
+  });
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    throw new Error(
+      `cannot serve metrics on ${host}:${port}: ${codeOf(error) === 'EADDRINUSE' ? 'the port is in use' : messageOf(error)}.`,
+    );
+  }
+  return server;
+}

@@ -1,0 +1,38 @@
+import { hasFailed } from '../model/reply.js';
+import { lookThrough } from '../monitor/actions/situation.js';
+import { Monitor } from '../monitor/monitor.js';
+import { offerRepairs, type RepairOptions } from '../repair/offer.js';
+import { type Flags, optionsOf, thisInstallation } from './flags.js';
+import { membersNamed } from './named.js';
+import { converse } from './output.js';
+
+export type FixFlags = Flags &
+  Pick<RepairOptions, 'wrap' | 'unwrap' | 'shared' | 'keep' | 'whitelistAdd' | 'endOrphans'> & {
+    readonly yes?: boolean;
+  };
+
+export async function fix(name: string | undefined, flags: FixFlags): Promise<number> {
+  const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, yes = false } = flags;
+  // Only adding tools needs to know them. Without it, `fix` in a container's entrypoint starts no server.
+  const monitor = new Monitor(optionsOf(flags, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }));
+  try {
+    await monitor.settle();
+    const serverIds =
+      name === undefined ? undefined : membersNamed(monitor, name).map(({ registered }) => registered.id);
+    const options = {
+      serverIds,
+      wrap,
+      unwrap,
+      shared,
+      keep,
+      whitelistAdd,
+      endOrphans,
+      asked: yes ? 'yes' : 'terminal',
+    } as const;
+    const offer = await offerRepairs(lookThrough(monitor), monitor.options.host, thisInstallation(), options);
+    const reply = await converse(offer, yes);
+    return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
+  } finally {
+    await monitor.close();
+  }
+}

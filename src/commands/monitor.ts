@@ -1,0 +1,71 @@
+import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { loadSnapshot } from '../files/snapshot-file.js';
+import { actionsOf } from '../monitor/actions/actions.js';
+import { Monitor } from '../monitor/monitor.js';
+import type { MonitorOptions } from '../monitor/options.js';
+import type { ShowOptions } from '../ui/show.js';
+import { type Flags, optionsOf, thisInstallation } from './flags.js';
+import { stopSignal } from './signals.js';
+
+async function show(
+  options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
+  shown?: () => void,
+): Promise<void> {
+  // Left to grow, V8's young generation takes 30 MB more, for a program that is idle nearly all of the time.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  const { showScreen } = await import('../ui/show.js');
+  const closed = showScreen({
+    ...options,
+    env: process.env,
+    now: Date.now,
+    stdin: process.stdin,
+    stdout: process.stdout,
+  });
+  shown?.();
+  await closed;
+}
+
+/** The live screen, until the user quits or `stop` aborts. */
+export async function showMonitor(
+  options: MonitorOptions,
+  flags: Flags,
+  stop: AbortController,
+  badge?: string,
+): Promise<void> {
+  const live = new Monitor(options);
+  const stopHook = flags.onEvent
+    ? (await import('../alerts/hook.js')).startHook(live, flags.onEvent, flags.onEventTimeout * 1000)
+    : undefined;
+  try {
+    await live.look();
+    const { signal } = stop;
+    const readOnly = flags.readOnly === true;
+    const actions = actionsOf(live, {
+      installation: thisInstallation(),
+      snapshotFolder: process.cwd(),
+      readOnly,
+      signal,
+    });
+    const bell = flags.bell && live.collectors.roll.bell;
+    // Probes start after the first frame, which needs none of them.
+    await show({ feed: live, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) }, () =>
+      live.watch(),
+    );
+  } finally {
+    stop.abort();
+    stopHook?.();
+    await live.close();
+  }
+}
+
+export async function monitor(flags: Flags): Promise<number> {
+  if (flags.from === undefined) {
+    await showMonitor(optionsOf(flags, { followAgents: true, probing: 'paced' }), flags, stopSignal());
+    return 0;
+  }
+  const snapshot = await loadSnapshot(resolve(flags.from));
+  const feed = { snapshot: () => snapshot, subscribe: () => () => undefined };
+  await show({ feed, actions: {}, bell: false, signal: stopSignal().signal, saved: flags.from });
+  return 0;
+}

@@ -1,0 +1,18 @@
+import { oneLine } from '../model/text.js';
+import type { Monitor } from '../monitor/monitor.js';
+import { answersTo, type Member } from '../monitor/roster.js';
+import { nearestName } from '../whitelist/match.js';
+
+/** The servers of this name. Throws, with the nearest name, when there is none. */
+export function membersNamed({ collectors: { shown } }: Monitor, name: string): [Member, ...Member[]] {
+  const [first, ...rest] = shown.filter(({ registered }) => answersTo(registered, name));
+  if (first) return [first, ...rest];
+  const names = [...new Set(shown.map(({ registered }) => oneLine(registered.name)))];
+  const nearest = nearestName(name, names);
+  const hint = nearest
+    ? `Did you mean ${nearest}?`
+    : names.length > 0
+      ? `There are: ${names.join(', ')}.`
+      : 'None is registered here.';
+  throw new Error(`there is no server called "${name}". ${hint}`);
+}

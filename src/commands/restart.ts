@@ -1,0 +1,47 @@
+import { hasFailed } from '../model/reply.js';
+import { isLoopedListener, isRestartable, offerRestart, refusal, restartAll } from '../monitor/actions/restart.js';
+import { Monitor } from '../monitor/monitor.js';
+import { type Flags, optionsOf } from './flags.js';
+import { membersNamed } from './named.js';
+import { converse, hasTerminal, print } from './output.js';
+
+export type RestartFlags = Flags & { readonly all?: boolean; readonly agent?: number; readonly yes?: boolean };
+
+export async function restart(name: string | undefined, flags: RestartFlags): Promise<number> {
+  if (name === undefined && !flags.all) throw new Error('name a server to restart, or pass --all.');
+  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never' }));
+  try {
+    await monitor.look();
+    const { shown, tracker } = monitor.collectors;
+    const members = name === undefined ? shown : membersNamed(monitor, name);
+    const copiesOf = (id: string): ReturnType<typeof tracker.copies> =>
+      tracker.of(id).copies.filter(({ agentPid }) => agentPid === (flags.agent ?? agentPid));
+    const targets = members.flatMap((member) => copiesOf(member.registered.id).map((copy) => ({ member, copy })));
+    // `--all` is for what we supervise. Ending a process that we did not start takes its name, or --yes.
+    const chosen = targets.filter(({ copy }) => (name !== undefined || flags.yes ? isRestartable(copy) : copy.wrapper));
+    if (chosen.length === 0) {
+      if (flags.agent !== undefined && targets.length === 0)
+        print([`Agent ${flags.agent} has no instance of ${name ?? 'any server'}.`]);
+      else
+        print(
+          name === undefined
+            ? ['No wrapped server is running.']
+            : members.flatMap((member) => refusal(member, copiesOf(member.registered.id))),
+        );
+      return name === undefined && flags.agent === undefined ? 0 : 1;
+    }
+    const asks = chosen.some(({ copy }) => isLoopedListener(copy)) || (hasTerminal() && !flags.all);
+    const reply = await converse(
+      await (asks ? offerRestart(monitor, chosen) : restartAll(monitor, chosen)),
+      flags.yes === true,
+    );
+    const others = targets.filter((target) => !chosen.includes(target) && target.copy.state !== 'orphan');
+    if (others.length > 0)
+      print([
+        `Left alone, since they are not wrapped: ${others.map(({ copy }) => `process ${copy.top.pid}`).join(', ')}.`,
+      ]);
+    return reply.kind === 'question' || hasFailed(reply) ? 1 : 0;
+  } finally {
+    await monitor.close();
+  }
+}

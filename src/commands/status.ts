@@ -1,0 +1,66 @@
+import type { Rule } from '../model/rules.js';
+import type { Finding, Server, Snapshot } from '../model/snapshot.js';
+import { oneLine } from '../model/text.js';
+import { Monitor } from '../monitor/monitor.js';
+import { type Flags, optionsOf } from './flags.js';
+import { print } from './output.js';
+
+const LONGEST_NAME = 24;
+const WORDS: Partial<Record<Rule, string>> = {
+  disconnected: 'gone',
+  'crash-loop': 'crashing',
+  'config-unreadable': 'unreadable',
+  'not-registered': 'missing',
+  'tool-not-whitelisted': 'stripped',
+  'supervisor-bypassed': 'bypassed',
+};
+const STYLES = {
+  error: ['✖', 'red'],
+  warning: ['▲', 'yellow'],
+  unknown: ['?', 'yellow'],
+  pass: ['✔', 'green'],
+} as const;
+
+/** With no agent, a remote server that we may not contact is merely idle. */
+function isUnknown({ state, registrations }: Server): boolean {
+  return state === 'unknown' && registrations.some(({ agents }) => agents.length > 0);
+}
+
+export function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
+  const troubles = findings.filter(({ severity }) => severity !== 'info');
+  const broken = new Set(troubles.flatMap(({ severity, serverId }) => (severity === 'error' ? serverId : [])));
+  const wanted = servers.filter(({ state, id }) => state !== 'off' || broken.has(id));
+  const fine = wanted.filter(
+    (server) => !broken.has(server.id) && !isUnknown(server) && !/^(?:gone|failed|restarting)$/.test(server.state),
+  );
+  // What has happened matters more, at a glance, than why.
+  const worst: Finding | undefined =
+    troubles.find(({ rule, severity }) => rule === 'disconnected' && severity === troubles[0]?.severity) ?? troubles[0];
+  const doubtful = wanted.find((server) => !fine.includes(server));
+  const subjects = new Set(troubles.map(({ server, file }) => server ?? file));
+
+  const [glyph, colour] =
+    STYLES[worst ? (worst.severity === 'error' ? 'error' : 'warning') : doubtful ? 'unknown' : 'pass'];
+  const name = oneLine(
+    worst ? (worst.server ?? worst.file?.split('/').pop() ?? '') : (doubtful?.name ?? ''),
+    LONGEST_NAME,
+  );
+  const word = worst ? (WORDS[worst.rule] ?? worst.rule) : (doubtful?.state ?? '');
+  const text = [wanted.length > 0 || worst ? glyph : '', name, word, subjects.size > 1 ? `+${subjects.size - 1}` : '']
+    .filter(Boolean)
+    .join(' ');
+  // In a status line tmux obeys `#[…]` and runs `#(…)`, and a server's name is outside text.
+  const shown = tmux && text ? `#[fg=${colour}]${text.replaceAll('#', '_')}#[default]` : text;
+  return `mcp ${fine.length}/${wanted.length} ${shown}`.trimEnd();
+}
+
+export async function status(flags: Flags & { readonly tmux?: boolean }): Promise<number> {
+  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never' }));
+  try {
+    await monitor.look({ hasty: true });
+    print([statusLine(monitor.snapshot(), flags.tmux === true)]);
+    return 0;
+  } finally {
+    await monitor.close();
+  }
+}

@@ -1,0 +1,52 @@
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isRecord, valueAt } from '../model/record.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { codeOf, plain } from '../model/text.js';
+import { readDocument } from './files.js';
+import { parseJsonDocument } from './json-document.js';
+
+/** Writes a new file, readable by its owner alone, and returns its path. A write that fails leaves nothing behind. */
+export function saveSnapshot(snapshot: Snapshot, folder: string, now: number): string {
+  const takenAt = new Date(now).toISOString();
+  const stamp = takenAt.replace(/[-:]|\.\d+/g, '');
+  for (let copy = 1; ; copy += 1) {
+    const file = join(folder, `mcptether-${stamp}${copy > 1 ? `-${copy}` : ''}.json`);
+    let descriptor: number | undefined;
+    try {
+      descriptor = openSync(file, 'wx', 0o600);
+      writeFileSync(descriptor, `${JSON.stringify({ ...snapshot, takenAt }, null, 2)}\n`);
+      return file;
+    } catch (error) {
+      if (descriptor !== undefined) rmSync(file, { force: true });
+      if (codeOf(error) !== 'EEXIST') throw error;
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
+  }
+}
+
+/** A snapshot may come from anyone, so its text is outside text. */
+function disarmed(value: unknown): unknown {
+  if (typeof value === 'string') return plain(value).replaceAll('\n', ' ');
+  if (Array.isArray(value)) return value.map(disarmed);
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, disarmed(item)]))
+    : value;
+}
+
+/** Rejects with a message that names the file and the cause. */
+export async function loadSnapshot(file: string): Promise<Snapshot> {
+  const { exists, fault, value } = readDocument(file, parseJsonDocument);
+  if (!exists) throw new Error(`${file} does not exist.`);
+  if (fault)
+    throw new Error(`${[file, fault.line, fault.column].filter(Boolean).join(':')} cannot be read: ${fault.problem}.`);
+  const version = valueAt(value, 'version');
+  if (typeof version === 'number' && version > 1)
+    throw new Error(`${file} is a version ${version} snapshot. Upgrade mcptether to open it.`);
+  const { snapshotSchema } = await import('../model/snapshot.js');
+  const parsed = snapshotSchema.safeParse(disarmed(value));
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new Error(`${file} is not a mcptether snapshot (${issue?.path.join('.') || 'top level'}: ${issue?.message}).`);
+}

@@ -1,0 +1,123 @@
+// What the keys do.
+import { saveSnapshot } from '../../files/snapshot-file.js';
+import type { Actions, Reply } from '../../model/actions.js';
+import { linesOfReply, notice } from '../../model/reply.js';
+import { count, messageOf, oneLine } from '../../model/text.js';
+import { secondCopyRisk } from '../../probe/second-copy.js';
+import type { Installation, RepairOptions } from '../../repair/offer.js';
+import type { Monitor } from '../monitor.js';
+import type { Member } from '../roster.js';
+import { drillLines, runDrill } from './drill.js';
+import { isRestartable, offerRestart, refusal } from './restart.js';
+import { lookThrough } from './situation.js';
+
+export type ActionOptions = {
+  readonly installation: Installation;
+  readonly snapshotFolder: string;
+  readonly readOnly: boolean;
+  /** Ends a drill when the screen closes. */
+  readonly signal: AbortSignal;
+};
+
+async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply> {
+  const { collectors } = monitor;
+  await monitor.look({ thorough: true });
+  const members = collectors.shown.filter(({ registered }) => ids?.includes(registered.id) ?? true);
+  if (monitor.options.probing === 'never')
+    return notice('Read the files and processes again. Probes are off.', 'plain');
+  await Promise.all(
+    members.map((member) => collectors.listings.recheck(member, collectors.tracker.of(member.registered.id))),
+  );
+  await monitor.look();
+  const servers = monitor.snapshot().servers.filter(({ id }) => ids?.includes(id) ?? true);
+  const [only] = servers;
+  const failed = servers.filter(({ probe }) => probe.state === 'failed').length;
+  if (!ids || !only) {
+    const listed = servers.filter(({ probe }) => probe.state === 'ok').length;
+    return notice(
+      `Listed ${listed} of ${count(servers.length, 'server')}${failed > 0 ? `; ${failed} failed` : ''}.`,
+      failed > 0 ? 'error' : 'good',
+    );
+  }
+  if (only.probe.state === 'ok' && only.tools)
+    return notice(`${only.name} lists ${count(only.tools.offered.length, 'tool')}.`, 'good');
+  return notice(
+    `${only.name} was not listed: ${only.probe.message ?? only.probe.state}`,
+    failed > 0 ? 'error' : 'warning',
+  );
+}
+
+export function actionsOf(
+  monitor: Monitor,
+  { installation, snapshotFolder, readOnly, signal }: ActionOptions,
+): Actions {
+  const { host } = monitor.options;
+  const { collectors } = monitor;
+  const forMember = (act: (member: Member) => Promise<Reply>) => async (serverId: string) => {
+    const member = collectors.shown.find(({ registered }) => registered.id === serverId);
+    return member ? act(member) : notice('That server has gone.', 'warning');
+  };
+  const repairs = async (options: Omit<RepairOptions, 'asked'>): Promise<Reply> => {
+    const { offerRepairs } = await import('../../repair/offer.js');
+    return offerRepairs(lookThrough(monitor), host, installation, { ...options, asked: 'monitor' });
+  };
+
+  const looking: Actions = {
+    recheck: (serverId) => recheck(monitor, [serverId]),
+    recheckAll: () => recheck(monitor),
+    save: async () => {
+      try {
+        return notice(`Saved ${oneLine(saveSnapshot(monitor.snapshot(), snapshotFolder, host.now()))}`, 'good');
+      } catch (error) {
+        return notice(`The snapshot was not saved: ${oneLine(messageOf(error))}`, 'error');
+      }
+    },
+  };
+  if (readOnly) return looking;
+
+  const restart = async (member: Member): Promise<Reply> => {
+    await monitor.look();
+    const { id, name, main } = member.registered;
+    const { copies } = collectors.tracker.of(id);
+    const targets = copies.filter(isRestartable).map((copy) => ({ member, copy }));
+    if (targets.length > 0) return offerRestart(monitor, targets);
+    const lines = refusal(member, copies);
+    const title = `Restart ${oneLine(name)}`;
+    if (main.winner?.launch?.transport !== 'stdio' || member.supervisors.get(main.winner) === 'mcptether')
+      return { kind: 'report', title, lines };
+    const offer = await repairs({ serverIds: [id], only: 'wrap', wrap: true });
+    const gap = { text: '', tone: 'plain' } as const;
+    if (offer.kind === 'question') return { ...offer, lines: [...lines.slice(0, 2), gap, ...offer.lines] };
+    return { kind: 'report', title, lines: [...lines, gap, ...linesOfReply(offer)] };
+  };
+
+  const drill = async (member: Member): Promise<Reply> => {
+    const title = `Drill ${oneLine(member.registered.name)}`;
+    const run = async (): Promise<Reply> => {
+      const report = await runDrill(monitor, member, signal);
+      if (report.kind === 'refused') return notice(report.reason, 'warning');
+      return { kind: 'report', title, lines: drillLines(report, host.home, member.registered.project) };
+    };
+    const aim = collectors.listings.aim(member);
+    const launch = aim.kind === 'ready' ? aim.target.launch : undefined;
+    const risk =
+      launch?.transport === 'stdio' &&
+      (member.settings.probe ? 'the settings mark it as manual' : secondCopyRisk(launch, host));
+    if (!risk) return run();
+    const text = `A drill starts four more copies, and ${oneLine(member.registered.masker.text(risk))}.`;
+    return {
+      kind: 'question',
+      title,
+      lines: [{ text, tone: 'warning' }],
+      choices: [{ label: 'Drill', dangerous: true, run }],
+    };
+  };
+
+  return {
+    ...looking,
+    restart: forMember(restart),
+    drill: monitor.options.probing === 'never' ? undefined : forMember(drill),
+    fix: (serverId) => repairs({ serverIds: [serverId] }),
+    undo: async () => (await import('../../repair/undo.js')).offerUndo(host),
+  };
+}

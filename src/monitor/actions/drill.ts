@@ -1,0 +1,66 @@
+import type { Line, Tone } from '../../model/actions.js';
+import { shortPath } from '../../model/host.js';
+import { oneLine } from '../../model/text.js';
+import type { DrillResult } from '../../probe/drill.js';
+import type { SourceIssue } from '../../source/inspect.js';
+import type { Monitor } from '../monitor.js';
+import type { Member } from '../roster.js';
+
+const TRIALS: Readonly<Record<DrillResult['trial'], string>> = {
+  'stdin-closed': 'stdin closed',
+  'stdout-closed': 'stdout closed',
+  'connection-reset': 'connection reset',
+  sigterm: 'SIGTERM',
+};
+
+const OUTCOMES: Readonly<Record<DrillResult['outcome'], readonly [string, Tone]>> = {
+  clean: ['✔ clean', 'good'],
+  crashed: ['✖ crashed', 'error'],
+  orphan: ['✖ orphan', 'error'],
+  'not-started': ['✖ not started', 'error'],
+};
+
+/** All of its text is masked. */
+export type DrillReport =
+  | { readonly kind: 'drilled'; readonly trials: readonly DrillResult[]; readonly source: readonly SourceIssue[] }
+  | { readonly kind: 'refused'; readonly reason: string };
+
+export async function runDrill(monitor: Monitor, member: Member, signal?: AbortSignal): Promise<DrillReport> {
+  const aim = monitor.collectors.listings.aim(member);
+  const refused = (reason: string): DrillReport => ({
+    kind: 'refused',
+    reason: oneLine(`${member.registered.name} cannot be drilled: ${reason}.`),
+  });
+  if (aim.kind === 'barred') return refused(aim.reason);
+  const { launch, capabilities, root, masker } = aim.target;
+  if (launch.transport !== 'stdio') return refused('it is a remote server, and a drill needs a process of our own');
+  const [{ drill }, { inspectSource }] = await Promise.all([
+    import('../../probe/drill.js'),
+    import('../../source/inspect.js'),
+  ]);
+  const trials = await drill(launch, { timeoutMs: monitor.options.timeoutMs, capabilities, root, signal });
+  const { issues } = await inspectSource(launch, member.settings.source);
+  return {
+    kind: 'drilled',
+    trials: trials.map((trial) => ({ ...trial, detail: oneLine(masker.text(trial.detail)) })),
+    source: issues.map((issue) => ({ ...issue, file: oneLine(issue.file), detail: oneLine(issue.detail) })),
+  };
+}
+
+export function drillLines(
+  { trials, source }: DrillReport & { kind: 'drilled' },
+  home: string,
+  project: string,
+): Line[] {
+  const results = trials.map(({ trial, outcome, detail }): Line => {
+    const [word, tone] = OUTCOMES[outcome];
+    return { text: `${TRIALS[trial].padEnd(18)}${word.padEnd(15)}${detail}`, tone };
+  });
+  const notes = source.map(
+    ({ rule, file, line, detail }): Line => ({
+      text: `▲ ${rule}  ${shortPath(file, home, project)}:${line} ${detail}`,
+      tone: 'warning',
+    }),
+  );
+  return notes.length > 0 ? [...results, { text: '', tone: 'plain' }, ...notes] : results;
+}

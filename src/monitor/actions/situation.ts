@@ -1,0 +1,28 @@
+import type { Look, WhitelistHome } from '../../repair/situation.js';
+import type { Monitor } from '../monitor.js';
+
+/** What a repair is planned from, read afresh at each call. */
+export function lookThrough(monitor: Monitor): Look {
+  return async () => {
+    await monitor.look({ thorough: true });
+    const { shown, tracker, usage } = monitor.collectors;
+    const whitelists = shown.flatMap(({ registered, lists }): [string, WhitelistHome][] =>
+      lists.whitelist ? [[registered.id, lists.whitelist.source]] : [],
+    );
+    return {
+      servers: shown.map(({ registered }) => registered),
+      snapshot: monitor.snapshot(),
+      whitelists: new Map(whitelists),
+      orphans: shown.flatMap(({ registered: { id } }) =>
+        tracker
+          .of(id)
+          .copies.filter(({ state }) => state === 'orphan')
+          .map(({ top, tree }) => ({
+            serverId: id,
+            processes: tree.map(({ row }) => row),
+            memory: usage.of(top).memory,
+          })),
+      ),
+    };
+  };
+}

@@ -1,0 +1,135 @@
+import type { LiveAgent, LogRecord } from '../clients/adapter.js';
+import type { RegisteredServer, View } from '../clients/survey.js';
+import type { Files } from '../files/files.js';
+import { diagnose } from '../logs/cause.js';
+import { advance, type Connection, NO_CONNECTION } from '../logs/connection.js';
+import { Tail } from '../logs/tail.js';
+import type { Host } from '../model/host.js';
+import { processKey } from '../model/process.js';
+import type { Severity } from '../model/rules.js';
+import { oneLine } from '../model/text.js';
+import type { Happening } from '../rules/facts.js';
+
+/** A process's start time is known only to the second. */
+const CLOCK_SLACK = 1500;
+
+const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
+  connected: 'info',
+  'connect-failed': 'error',
+  'gave-up': 'error',
+  closed: 'warning',
+  'call-hanging': 'info',
+  'call-timed-out': 'warning',
+  'transport-error': 'warning',
+  'stdout-noise': 'warning',
+};
+
+type Followed = {
+  readonly tail: Tail;
+  readonly agent: LiveAgent;
+  readonly parse: (line: string) => LogRecord | undefined;
+  /** Undefined for a log that all of the agent's servers share. */
+  readonly server?: string;
+  readonly servers: ReadonlyMap<string, RegisteredServer>;
+};
+
+/** Follows the logs of live agents only, so that an old session's errors colour nothing. */
+export class AgentLogs {
+  readonly #host: Host;
+  readonly #report: (happening: Happening) => void;
+  #followed = new Map<string, Followed>();
+  #connections = new Map<string, Map<string, Connection>>();
+
+  constructor(host: Host, report: (happening: Happening) => void) {
+    this.#host = host;
+    this.#report = report;
+  }
+
+  connection(agent: LiveAgent, server: string): Connection {
+    return this.#connections.get(processKey(agent.process))?.get(server) ?? NO_CONNECTION;
+  }
+
+  /** Call when the agents, the servers or the log folders have changed. */
+  follow(files: Files, agents: readonly LiveAgent[], views: readonly View[], all: readonly RegisteredServer[]): void {
+    const followed = new Map<string, Followed>();
+    for (const agent of agents) {
+      const owner = processKey(agent.process);
+      const isAgents = (view: View): boolean => view.agent !== undefined && processKey(view.agent.process) === owner;
+      const logs = views.find(isAgents)?.adapter.logs;
+      if (!logs) continue;
+      const servers = new Map(all.filter(({ standings }) => standings.some(isAgents)).map((one) => [one.name, one]));
+      const others = agents.filter((other) => other !== agent && other.client === agent.client);
+      for (const { file, server } of logs.find({
+        host: this.#host,
+        files,
+        agent,
+        others,
+        servers: [...servers.keys()],
+      })) {
+        const key = `${owner}\0${file}\0${server}`;
+        followed.set(key, {
+          tail: this.#followed.get(key)?.tail ?? new Tail(file),
+          agent,
+          parse: logs.parse,
+          server,
+          servers,
+        });
+      }
+    }
+    this.#followed = followed;
+    this.#connections = new Map(
+      agents.map(({ process }) => [processKey(process), this.#connections.get(processKey(process)) ?? new Map()]),
+    );
+  }
+
+  /** Returns whether any log had something to say. */
+  read(): boolean {
+    let changed = false;
+    for (const { tail, agent, parse, server: name, servers } of this.#followed.values()) {
+      for (const line of tail.read()) {
+        const record = parse(line);
+        const server = servers.get(record?.server ?? name ?? '');
+        if (!record || !server || record.at < agent.process.startedAt - CLOCK_SLACK) continue;
+        const connection = advance(this.connection(agent, server.name), record);
+        this.#connections.get(processKey(agent.process))?.set(server.name, connection);
+        this.#tell(agent, server, record, connection);
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  #tell(
+    agent: LiveAgent,
+    server: RegisteredServer,
+    { kind, at, text }: LogRecord,
+    { stderr, state }: Connection,
+  ): void {
+    const severity = SHOWN[kind];
+    // A remote connection closes whenever it is renewed. A stdio one that closes unasked is a death.
+    const death = kind === 'closed' && state === 'dropped' && server.main.winner?.launch?.transport === 'stdio';
+    if (!severity || (kind === 'closed' && !death)) return;
+    const own = death
+      ? `closed its connection to agent ${agent.process.pid}`
+      : `connected to agent ${agent.process.pid}`;
+    const failed = kind === 'connect-failed';
+    const diagnosis =
+      failed || kind === 'transport-error'
+        ? diagnose({ phase: failed ? 'start' : 'running', error: text, stderr: failed ? stderr : '' })
+        : undefined;
+    const named = diagnosis?.cause === 'unknown' ? undefined : diagnosis;
+    this.#report({
+      at,
+      server: oneLine(server.name),
+      serverId: server.id,
+      owner: processKey(agent.process),
+      kind,
+      source: 'client-log',
+      severity,
+      death,
+      message: death || kind === 'connected' ? own : oneLine(server.masker.text(text), 200),
+      cause: named?.cause,
+      remedy: named && server.masker.text(named.remedy),
+    });
+  }
+}

@@ -1,0 +1,144 @@
+// From the collectors to the facts, through the rules, to a snapshot.
+import { processKey } from '../model/process.js';
+import type { Server, Snapshot, Tools } from '../model/snapshot.js';
+import { type Episode, type Happening, QUIET_MS, type ServerFacts } from '../rules/facts.js';
+import { judge } from '../rules/judge.js';
+import { inBaseline } from '../rules/whitelist.js';
+import type { Collectors } from './collectors.js';
+import { describeAgent, describeServer, iso, safePath } from './describe.js';
+import type { MonitorOptions } from './options.js';
+import type { Member } from './roster.js';
+import { type Audited, Auditor } from './tools/audit.js';
+import { Drift } from './tools/drift.js';
+import type { Listed } from './tools/listings.js';
+
+function byServer<T extends Happening>(
+  happenings: readonly T[],
+  counts: (happening: T) => boolean,
+): Map<string | null, T[]> {
+  const groups = new Map<string | null, T[]>();
+  for (const one of happenings)
+    if (counts(one))
+      groups
+        .set(one.serverId, groups.get(one.serverId) ?? [])
+        .get(one.serverId)
+        ?.push(one);
+  return groups;
+}
+
+export class Assembler {
+  readonly #options: MonitorOptions;
+  readonly #collectors: Collectors;
+  readonly #auditor = new Auditor();
+  readonly #drift = new Drift();
+
+  constructor(options: MonitorOptions, collectors: Collectors) {
+    this.#options = options;
+    this.#collectors = collectors;
+  }
+
+  assemble(): Snapshot {
+    const { host, production, gate, servers: named, whitelist, baseline } = this.#options;
+    const { roll, shown, agents, timeline, wrappers } = this.#collectors;
+    const now = host.now();
+    const living = new Set([
+      ...agents.map(({ process }) => processKey(process)),
+      ...wrappers.list().flatMap(({ alive, id }) => (alive ? id : [])),
+    ]);
+    const counts = ({ at, owner }: Happening): boolean =>
+      now - at < QUIET_MS && (owner === undefined || living.has(owner));
+    const episodes = byServer(timeline.episodes(), counts);
+    const deaths = byServer(timeline.deaths(), counts);
+    const servers = shown.map((member) =>
+      this.#factsOf(member, episodes.get(member.registered.id) ?? [], deaths.get(member.registered.id) ?? [], now),
+    );
+    this.#drift.keepOnly(new Set(shown.map(({ registered }) => registered.id)));
+
+    const { slips, required, rules, projects } = roll;
+    const facts = {
+      now,
+      home: host.home,
+      project: projects[0] ?? host.cwd,
+      production,
+      gate,
+      named,
+      required,
+      baseline,
+      rules,
+      slips,
+      servers,
+    };
+    const files = new Map(
+      roll.views.flatMap(({ adapter, resolution }) =>
+        resolution.sources.map((file) => [`${adapter.id}\0${file}`, { client: adapter.id, file }] as const),
+      ),
+    );
+    return {
+      version: 1,
+      takenAt: iso(now),
+      home: safePath(host.home),
+      projects: projects.map(safePath),
+      files: [...files.values()].map(({ client, file }) => ({
+        client,
+        file: safePath(file),
+        found: roll.found.has(file),
+      })),
+      agents: agents.map(describeAgent),
+      servers: servers.map(({ server }) => server),
+      findings: judge({ ...facts, whitelist: whitelist?.file }),
+      events: timeline.events(),
+    };
+  }
+
+  #factsOf(member: Member, episodes: readonly Episode[], deaths: readonly Happening[], now: number): ServerFacts {
+    const { tracker, listings, logs, usage, sources, timeline } = this.#collectors;
+    const { registered, supervisors, missing, vanished, settings } = member;
+    const { id, name } = registered;
+    const presence = tracker.of(id);
+    const listed = listings.of(member, presence);
+    const audited = this.#auditor.of(member, listed);
+    const agents = new Set(registered.standings.flatMap(({ agent, winner }) => (agent && winner ? agent : [])));
+    const connections = [...agents].map((agent) => ({ agent, connection: logs.connection(agent, name) }));
+    const tools = this.#toolsOf({ id, name, client: registered.adapter.id }, listed, audited, now);
+    return {
+      registered,
+      server: describeServer(member, {
+        presence,
+        connections,
+        tools,
+        probe: listed.probe,
+        usageOf: (top) => usage.of(top),
+      }),
+      rules: settings.rules,
+      supervisors,
+      missing,
+      vanished,
+      absences: presence.absences,
+      connections,
+      wrappers: presence.copies.flatMap(({ wrapper }) => wrapper ?? []),
+      episodes,
+      deaths,
+      diedWith: (at) => timeline.diedWith(id, at),
+      audit: audited.audit,
+      probed: listed,
+      sourceIssues: sources.of(id),
+    };
+  }
+
+  #toolsOf(
+    server: Pick<Server, 'id' | 'name' | 'client'>,
+    { list, incomplete }: Listed,
+    { view }: Audited,
+    now: number,
+  ): Tools | null {
+    if (!list || !view) return null;
+    const { source } = list;
+    const saved = inBaseline(server, this.#options.baseline)?.tools;
+    const present = saved?.source === source ? new Set(view.offered) : undefined;
+    const sinceBaseline = present ? (saved?.offered.filter((tool) => !present.has(tool)) ?? []) : [];
+    // A single pass has only the remembered list to compare with, which may be weeks old. A list cut short proves no loss.
+    const watched =
+      this.#options.probing === 'paced' && !incomplete ? this.#drift.lost(server.id, source, view.offered, now) : [];
+    return { ...view, source, at: iso(list.at), lost: incomplete ? [] : [...new Set([...sinceBaseline, ...watched])] };
+  }
+}

@@ -1,0 +1,148 @@
+// From what the collectors hold, secrets and all, to the masked rows of the snapshot.
+import type { Entry, LiveAgent } from '../clients/adapter.js';
+import { entryKey } from '../clients/survey.js';
+import type { Masker } from '../model/mask.js';
+import type { ProcessRow } from '../model/process.js';
+import type { Agent, Instance, Probe, Registration, Server, Tools } from '../model/snapshot.js';
+import { commandLine, oneLine, plain } from '../model/text.js';
+import type { Usage } from '../processes/usage.js';
+import type { ServerFacts } from '../rules/facts.js';
+import type { Copy, Presence } from './instances/presence.js';
+import type { Member } from './roster.js';
+import { stderrLines } from './tools/prober.js';
+
+const TREE_ROWS = 30;
+
+const registrations = new WeakMap<Member, Registration[]>();
+const commands = new WeakMap<ProcessRow, string>();
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+export function safePath(path: string): string {
+  return plain(path).replaceAll('\n', ' ');
+}
+
+export function describeAgent({ client, process, project, everywhere, mode }: LiveAgent): Agent {
+  return {
+    pid: process.pid,
+    client,
+    project: everywhere ? null : safePath(project),
+    mode,
+    startedAt: iso(process.startedAt),
+  };
+}
+
+function describeEntry(entry: Entry, { registered, supervisors }: Member): Registration {
+  const { scope, file, line, state, reason, written } = entry;
+  const { masker, standings } = registered;
+  const wins = standings.filter(({ winner }) => winner && entryKey(winner) === entryKey(entry));
+  const invocation = !written
+    ? ''
+    : written.transport === 'stdio'
+      ? commandLine(masker.args(written.words))
+      : masker.text(written.url);
+  return {
+    scope,
+    file: safePath(file),
+    line,
+    state,
+    reason: reason && oneLine(reason),
+    transport: written?.transport,
+    invocation: oneLine(invocation, 2000),
+    env: Object.keys(written?.transport === 'stdio' ? written.env : {}).map((name) => oneLine(name)),
+    headers: Object.keys(written && written.transport !== 'stdio' ? written.headers : {}).map((name) => oneLine(name)),
+    supervisor: supervisors.get(entry) ?? 'none',
+    agents: [...new Set(wins.flatMap(({ agent }) => agent?.process.pid ?? []))],
+  };
+}
+
+function commandOf(row: ProcessRow, masker: Masker): string {
+  const command = commands.get(row) ?? oneLine(masker.text(masker.args(row.argv).join(' ')) || row.name);
+  commands.set(row, command);
+  return command;
+}
+
+function describeCopy(copy: Copy, masker: Masker, usage: Usage, logged: string): Instance {
+  const { top, agentPid, state, keeper, restarts, startedAt, outdated, tree, wrapper } = copy;
+  const calls = wrapper?.status?.calls;
+  return {
+    pid: top.pid,
+    agentPid,
+    state,
+    supervisor: keeper.supervisor,
+    unit: keeper.unit && oneLine(keeper.unit),
+    restarts,
+    startedAt: iso(startedAt),
+    outdated,
+    ...usage,
+    tree: tree.slice(0, TREE_ROWS).map(({ row, depth }) => ({ pid: row.pid, depth, command: commandOf(row, masker) })),
+    calls: calls && { inFlight: calls.inFlight, total: calls.total, failed: calls.failed, latencyMs: calls.latencyMs },
+    stderr: stderrLines(wrapper?.status?.stderr.join('\n') ?? logged, masker),
+  };
+}
+
+function stateOf(
+  { registered }: Member,
+  { copies, absences }: Presence,
+  probe: Probe,
+  connected: boolean,
+): Pick<Server, 'state' | 'since'> {
+  const copy = (state: Instance['state']): Copy | undefined => copies.find((one) => one.state === state);
+  const worst =
+    absences.find(({ kind, twins }) => kind === 'lost' && !twins) ?? absences.find(({ kind }) => kind === 'failed');
+  if (worst)
+    return {
+      state: worst.kind === 'lost' ? 'gone' : 'failed',
+      since: worst.at === undefined ? undefined : iso(worst.at),
+    };
+  const ailing = copy('unresponsive') ?? copy('restarting') ?? copy('starting');
+  if (ailing)
+    return {
+      state: ailing.state,
+      since: ailing.wrapper?.status && ailing.wrapper.answering ? iso(ailing.wrapper.status.since) : undefined,
+    };
+  if (absences.length > 0) return { state: absences.every(({ kind }) => kind === 'starting') ? 'starting' : 'unknown' };
+  const remote = (registered.main.winner?.launch?.transport ?? 'stdio') !== 'stdio';
+  if (remote && probe.state === 'failed' && !copy('up')) return { state: 'unreachable' };
+  const running = copy('up') ?? copy('orphan');
+  if (running) return { state: running.state, since: iso(running.startedAt) };
+  if (!registered.main.winner) return { state: 'off' };
+  if (!remote) return { state: registered.main.winner.launch ? 'idle' : 'unknown' };
+  const answered =
+    probe.state === 'ok' || probe.state === 'needs-login' || (probe.state === 'running' && probe.at && !probe.cause);
+  return { state: answered || connected ? 'reachable' : 'unknown' };
+}
+
+export type Observed = Pick<ServerFacts, 'connections'> & {
+  readonly presence: Presence;
+  readonly usageOf: (top: ProcessRow) => Usage;
+  readonly tools: Tools | null;
+  readonly probe: Probe;
+};
+
+export function describeServer(member: Member, { presence, usageOf, connections, tools, probe }: Observed): Server {
+  const { id, name, project, adapter, sharedWith, entries, masker } = member.registered;
+  const described = registrations.get(member) ?? entries.map((entry) => describeEntry(entry, member));
+  registrations.set(member, described);
+  const logged = ({ agentPid }: Copy): string =>
+    connections.find(({ agent }) => agent.process.pid === agentPid)?.connection.stderr ?? '';
+  return {
+    id,
+    name: oneLine(name),
+    project: safePath(project),
+    client: adapter.id,
+    sharedWith: [...sharedWith],
+    ...stateOf(
+      member,
+      presence,
+      probe,
+      connections.some(({ connection }) => connection.state === 'connected'),
+    ),
+    registrations: described,
+    instances: presence.copies.map((copy) => describeCopy(copy, masker, usageOf(copy.top), logged(copy))),
+    tools,
+    probe,
+  };
+}

@@ -1,0 +1,223 @@
+// Each live agent's stdio servers: which run, and which it has lost.
+import type { LiveAgent } from '../../clients/adapter.js';
+import { invocationKey } from '../../clients/survey.js';
+import { type ProcessRow, processKey } from '../../model/process.js';
+import type { Severity } from '../../model/rules.js';
+import type { Supervisor } from '../../model/snapshot.js';
+import { oneLine } from '../../model/text.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { Absence, Happening } from '../../rules/facts.js';
+import type { AgentLogs } from '../agent-logs.js';
+import { copyOf, loopChild } from './copies.js';
+import type { Claim, Owners, Seat } from './ownership.js';
+import { type Copy, GRACE_MS, type Round } from './presence.js';
+import type { Member } from '../roster.js';
+
+/** Longer than any client waits for a handshake. */
+const LONGEST_START_MS = 120_000;
+
+type MemberSeat = Seat & { readonly member: Member };
+
+/** What we have seen of one seat. */
+type History = {
+  last?: ProcessRow;
+  loopChild?: ProcessRow;
+  supervisor?: Supervisor;
+  restarts: number;
+  missingSince?: number;
+  announced?: boolean;
+};
+
+function wordsOf({ winner }: Seat): string | undefined {
+  return winner?.launch?.transport === 'stdio'
+    ? JSON.stringify([winner.launch.command, winner.launch.args])
+    : undefined;
+}
+
+export class AgentServers {
+  readonly #table: ProcessTable;
+  readonly #owners: Owners;
+  readonly #logs: AgentLogs;
+  #histories = new Map<string, History>();
+
+  constructor(table: ProcessTable, owners: Owners, logs: AgentLogs) {
+    this.#table = table;
+    this.#owners = owners;
+    this.#logs = logs;
+  }
+
+  track(agents: readonly LiveAgent[], members: readonly Member[], round: Round): void {
+    const histories = new Map<string, History>();
+    this.#owners.forgetEnded();
+    for (const agent of agents) {
+      const seats = this.#seatsOf(agent, members);
+      const historyOf = ({ key }: Seat): History => {
+        const history = histories.get(key) ?? this.#histories.get(key) ?? { restarts: 0 };
+        histories.set(key, history);
+        return history;
+      };
+      const wrapperIn = (row: ProcessRow): string | undefined =>
+        this.#table
+          .tree(row)
+          .map((one) => round.wrappers.get(one.row.pid)?.name)
+          .find(Boolean);
+      const { claims, unclear } = this.#owners.of(
+        agent,
+        seats,
+        (seat) => historyOf(seat).last !== undefined,
+        wrapperIn,
+      );
+      const alike = new Map<string, MemberSeat[]>();
+      for (const seat of seats)
+        alike.set(wordsOf(seat) ?? seat.key, [...(alike.get(wordsOf(seat) ?? seat.key) ?? []), seat]);
+      for (const group of alike.values()) {
+        // Nothing outside tells apart two servers with one command. Their processes go first to those that should run.
+        const pool = claims
+          .filter(({ seat }) => group.some(({ key }) => key === seat))
+          .sort((a, b) => a.row.pid - b.row.pid);
+        const idle = (seat: Seat): boolean => ['released', 'failed', 'dropped'].includes(seat.connection.state);
+        const due = group.filter((seat) => !idle(seat));
+        const twins =
+          due.length > 1 && pool.length > 0 && pool.length < due.length ? due.map(({ name }) => name) : undefined;
+        const queue = [...due, ...group.filter(idle)];
+        for (const [index, seat] of queue.entries()) {
+          const own =
+            group.length === 1
+              ? pool
+              : pool.slice(index, index === 0 || index < queue.length - 1 ? index + 1 : undefined);
+          const presence = round.presenceOf(seat.member);
+          presence.copies.push(
+            ...own.map((claim) => this.#running(agent, seat, claim, historyOf(seat), round, group.length > 1)),
+          );
+          const absence =
+            own.length === 0
+              ? this.#absent(agent, seat, historyOf(seat), round, unclear.has(seat.key), twins)
+              : undefined;
+          if (absence) presence.absences.push(absence);
+          if (twins && !idle(seat)) presence.absences.push({ kind: 'unclear', agent, agentPid: agent.process.pid });
+        }
+      }
+    }
+    this.#histories = histories;
+  }
+
+  #seatsOf(agent: LiveAgent, members: readonly Member[]): MemberSeat[] {
+    const owner = processKey(agent.process);
+    return members.flatMap((member) => {
+      const { id, name, standings } = member.registered;
+      const standing = standings.find((one) => one.agent !== undefined && processKey(one.agent.process) === owner);
+      if (!standing) return [];
+      const { entries, winner } = standing;
+      return {
+        key: `${owner}\0${agent.everywhere ? id : name}`,
+        name,
+        entries,
+        winner,
+        member,
+        connection: this.#logs.connection(agent, name),
+      };
+    });
+  }
+
+  #tell(
+    agent: LiveAgent,
+    { member, name }: MemberSeat,
+    round: Round,
+    news: Pick<Happening, 'kind' | 'message' | 'death'> & { severity: Severity; at?: number },
+  ): void {
+    const { id } = member.registered;
+    round.report({
+      ...news,
+      at: news.at ?? round.now,
+      server: oneLine(name),
+      serverId: id,
+      owner: processKey(agent.process),
+      source: 'process',
+    });
+  }
+
+  #running(
+    agent: LiveAgent,
+    seat: MemberSeat,
+    { row, invocation }: Claim,
+    history: History,
+    round: Round,
+    twin: boolean,
+  ): Copy {
+    const entry = seat.entries.find(({ launch }) => invocationKey(launch) === invocation);
+    history.supervisor =
+      (entry && seat.member.supervisors.get(entry)) ?? (history.last?.pid === row.pid ? history.supervisor : undefined);
+    const copy = copyOf(row, this.#table, round.wrappers, history.supervisor ?? 'none');
+    if (!history.last || !this.#table.has(history.last)) {
+      if (history.last && !twin) history.restarts += 1;
+      // A wrapper's journal and a client's log each tell of the start themselves.
+      if (!copy.wrapper && seat.connection.state === 'none') {
+        this.#tell(agent, seat, round, {
+          kind: 'started',
+          severity: 'info',
+          at: row.startedAt,
+          message: `started by agent ${agent.process.pid}`,
+        });
+      }
+      history.loopChild = undefined;
+    }
+    Object.assign(history, { last: row, missingSince: undefined, announced: false });
+    if (copy.keeper.supervisor === 'shell-loop') {
+      if (history.loopChild && !this.#table.has(history.loopChild)) {
+        history.restarts += 1;
+        this.#tell(agent, seat, round, {
+          kind: 'exited',
+          severity: 'warning',
+          death: true,
+          message: 'ended; its shell loop starts another, with no handshake',
+        });
+      }
+      history.loopChild = loopChild(copy.tree);
+    }
+    return {
+      ...copy,
+      agentPid: agent.process.pid,
+      restarts: copy.restarts + history.restarts,
+      outdated: !twin && invocation !== invocationKey(seat.winner?.launch),
+    };
+  }
+
+  #absent(
+    agent: LiveAgent,
+    seat: MemberSeat,
+    history: History,
+    round: Round,
+    unclear: boolean,
+    twins?: readonly string[],
+  ): Absence | undefined {
+    const { connection, winner } = seat;
+    const about = { agent, agentPid: agent.process.pid };
+    if (!winner || connection.state === 'released') return undefined;
+    if (connection.state === 'failed') return { ...about, kind: 'failed', at: connection.since };
+    if (winner.launch?.transport !== 'stdio') return undefined;
+    if (connection.state === 'connecting') {
+      return { ...about, kind: round.now - connection.since < LONGEST_START_MS ? 'starting' : 'unclear' };
+    }
+    if (unclear) return { ...about, kind: 'unclear' };
+    if (connection.state === 'none' && !history.last) return undefined;
+
+    history.missingSince ??= round.now;
+    if (!round.hasty && round.now - history.missingSince < GRACE_MS) {
+      round.wakeAt(history.missingSince + GRACE_MS);
+      return { ...about, kind: 'unclear' };
+    }
+    const at = connection.state === 'dropped' ? connection.since : history.last && history.missingSince;
+    if (!history.announced) {
+      history.announced = true;
+      const message = `${at ? 'gone' : 'found gone'}, agent ${agent.process.pid} still running`;
+      this.#tell(agent, seat, round, {
+        kind: 'gone',
+        severity: 'error',
+        at,
+        message,
+        death: at !== undefined && connection.state !== 'dropped',
+      });
+    }
+    return { ...about, kind: 'lost', at, twins };
+  }
+}

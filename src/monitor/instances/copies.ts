@@ -1,0 +1,49 @@
+// Describing a process tree as a copy of a server.
+import { readWrapLine } from '../../model/launch.js';
+import type { ProcessRow } from '../../model/process.js';
+import type { Supervisor } from '../../model/snapshot.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { Wrapper } from '../../wrappers/wrappers.js';
+import type { Copy } from './presence.js';
+
+/** The server under a shell loop; undefined while the loop sleeps. */
+export function loopChild(tree: Copy['tree']): ProcessRow | undefined {
+  return tree.find(
+    ({ row, depth }) =>
+      depth > 0 && !/^(?:sleep|tee|cat|date|(?:ba|da|z)?sh)$/.test(row.name) && !row.name.endsWith('.sh'),
+  )?.row;
+}
+
+export function copyOf(
+  top: ProcessRow,
+  table: ProcessTable,
+  wrappers: ReadonlyMap<number, Wrapper>,
+  written: Supervisor,
+): Copy {
+  const tree = table.tree(top);
+  const wrapper = tree.map(({ row }) => wrappers.get(row.pid)).find(Boolean);
+  // With a read-only state folder a wrapper has no socket, and shows only in the process table.
+  const supervisor =
+    wrapper || tree.some(({ row }) => readWrapLine(row.argv))
+      ? 'mcptether'
+      : written === 'shell-loop'
+        ? written
+        : 'none';
+  const server =
+    supervisor === 'shell-loop' ? loopChild(tree) : wrapper ? table.get(wrapper.status?.serverPid ?? -1) : top;
+  // Ctrl-Z stops the agent and its servers together, which is no fault.
+  const suspended = table.get(top.parentPid)?.stopped === true;
+  const stuck = wrapper ? !wrapper.answering : top.stopped || server?.stopped === true;
+  const reported = wrapper?.status?.state ?? (server || wrapper ? 'up' : 'restarting');
+  return {
+    top,
+    tree,
+    wrapper,
+    agentPid: top.parentPid,
+    keeper: { supervisor },
+    state: stuck && !suspended ? 'unresponsive' : reported,
+    startedAt: server?.startedAt ?? wrapper?.status?.since ?? top.startedAt,
+    restarts: wrapper?.status?.restarts ?? 0,
+    outdated: false,
+  };
+}

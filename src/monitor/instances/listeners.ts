@@ -1,0 +1,101 @@
+// The process behind a server that is reached over HTTP on this machine.
+import type { Files } from '../../files/files.js';
+import type { Host } from '../../model/host.js';
+import type { Launch } from '../../model/launch.js';
+import type { ProcessRow } from '../../model/process.js';
+import { oneLine } from '../../model/text.js';
+import { findListener } from '../../processes/descriptors.js';
+import { type Keeper, keeperOf } from '../../processes/service.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { Round } from './presence.js';
+import type { Member } from '../roster.js';
+
+/** Finding a listener reads every process's descriptors, so between such searches only new processes are tried. */
+const SEARCH_MS = 30_000;
+const NEW_MS = 15_000;
+
+type Port = { row?: ProcessRow; keeper?: Keeper; lost: boolean; restarts: number; searchedAt: number };
+
+function localPort(launch: Launch | undefined): number | undefined {
+  if (!launch || launch.transport === 'stdio' || !URL.canParse(launch.url)) return undefined;
+  const { hostname, port, protocol } = new URL(launch.url);
+  if (!/^(?:(?:.*\.)?localhost|127\.[\d.]+|\[::1?\]|0\.0\.0\.0)$/.test(hostname)) return undefined;
+  return Number(port) || (protocol === 'https:' ? 443 : 80);
+}
+
+export class Listeners {
+  readonly #host: Host;
+  readonly #table: ProcessTable;
+  readonly #files: Files;
+  #ports = new Map<string, Port>();
+
+  constructor(host: Host, table: ProcessTable, files: Files) {
+    this.#host = host;
+    this.#table = table;
+    this.#files = files;
+  }
+
+  /** Whether a listener may appear without any change in the process table. */
+  get searching(): boolean {
+    return [...this.#ports.values()].some(({ row }) => !row);
+  }
+
+  async track(members: readonly Member[], round: Round): Promise<void> {
+    const ports = new Map<string, Port>();
+    for (const member of members) {
+      const { id, name, main } = member.registered;
+      const number = localPort(main.winner?.launch);
+      if (number === undefined) continue;
+      const key = `${id}\0${number}`;
+      const port = this.#ports.get(key) ?? { lost: false, restarts: 0, searchedAt: Number.NEGATIVE_INFINITY };
+      ports.set(key, port);
+      const about = { at: round.now, server: oneLine(name), serverId: id, source: 'process' } as const;
+      if (port.row && !this.#table.has(port.row)) {
+        round.report({
+          ...about,
+          kind: 'exited',
+          severity: 'warning',
+          death: true,
+          message: `its listener on port ${number} ended`,
+        });
+        Object.assign(port, { row: undefined, lost: true });
+      }
+      if (!port.row && (await this.#search(port, number, round.now)) && port.lost) {
+        port.restarts += 1;
+        round.report({ ...about, kind: 'restarted', severity: 'info', message: `listening on port ${number} again` });
+      }
+      const top = port.row && this.#table.get(port.row.pid);
+      if (!top || !port.keeper) continue;
+      const state = top.stopped ? 'unresponsive' : 'up';
+      const { keeper, restarts } = port;
+      round.presenceOf(member).copies.push({
+        top,
+        tree: this.#table.tree(top),
+        keeper,
+        restarts,
+        state,
+        agentPid: null,
+        startedAt: top.startedAt,
+        outdated: false,
+      });
+    }
+    this.#ports = ports;
+  }
+
+  async #search(port: Port, number: number, now: number): Promise<boolean> {
+    const thorough = now - port.searchedAt > SEARCH_MS;
+    if (thorough) port.searchedAt = now;
+    const rows = this.#table.all().filter(({ startedAt }) => thorough || now - startedAt < NEW_MS);
+    const pid =
+      rows.length > 0
+        ? await findListener(
+            this.#host,
+            rows.map((row) => row.pid),
+            number,
+          )
+        : undefined;
+    port.row = pid === undefined ? undefined : this.#table.get(pid);
+    port.keeper = port.row && (await keeperOf(this.#host, port.row, this.#table, this.#files));
+    return port.row !== undefined;
+  }
+}

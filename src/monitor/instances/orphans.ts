@@ -1,0 +1,128 @@
+// Copies of a stdio server whose agent is gone.
+import type { Host } from '../../model/host.js';
+import { type ProcessRow, processKey } from '../../model/process.js';
+import { oneLine } from '../../model/text.js';
+import { findListener, readsFromPipe } from '../../processes/descriptors.js';
+import { FIT } from '../../processes/match.js';
+import { cgroupKeeper } from '../../processes/service.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { Round } from './presence.js';
+import { copyOf } from './copies.js';
+import type { Owners } from './ownership.js';
+import type { Member } from '../roster.js';
+
+/** A server has this long to clean up after its agent, and a wrapper's has at most five seconds. */
+const CLEAN_UP_MS = 6000;
+/** In a container, process 1 may be an agent that we do not know, and its children its live servers. */
+const RUNTIME = /^(?:node|bun|deno|python[\d.]*|java|ruby|MainThread)$/;
+
+type Suspect = { readonly serverId: string; readonly since: number; announced: boolean };
+
+export class Orphans {
+  readonly #host: Host;
+  readonly #table: ProcessTable;
+  readonly #owners: Owners;
+  /** Every process that we have seen in an agent's copy. A launcher may die and leave one that fits no entry. */
+  readonly #wards = new Map<string, { readonly row: ProcessRow; readonly serverId: string }>();
+  #suspects = new Map<string, Suspect>();
+  /** Processes already found to fit none of these members. */
+  #cleared: { members?: readonly Member[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
+
+  constructor(host: Host, table: ProcessTable, owners: Owners) {
+    this.#host = host;
+    this.#table = table;
+    this.#owners = owners;
+  }
+
+  /** The processes whose parent we need to know at every round. */
+  pids(): number[] {
+    return [...this.#wards.values()].map(({ row }) => row.pid);
+  }
+
+  /** Call after every other kind of copy has been placed. */
+  async track(members: readonly Member[], round: Round): Promise<void> {
+    if (this.#cleared.members !== members) this.#cleared = { members, rows: new WeakSet() };
+    const placed = new Set<number>();
+    for (const member of members) {
+      for (const { tree, agentPid } of round.presenceOf(member).copies) {
+        for (const { row } of tree) placed.add(row.pid);
+        // Deeper down are the browsers and daemons that a server starts to outlive it.
+        const chain = tree.filter(({ depth }, index) => depth === index && agentPid !== null);
+        for (const { row } of chain) this.#wards.set(processKey(row), { row, serverId: member.registered.id });
+      }
+    }
+    for (const [key, { row }] of this.#wards) if (!this.#table.has(row)) this.#wards.delete(key);
+
+    const suspects = new Map<string, Suspect>();
+    for (const row of this.#table.all()) {
+      if (placed.has(row.pid) || !this.#isAdopted(row)) continue;
+      const key = processKey(row);
+      const serverId =
+        this.#suspects.get(key)?.serverId ?? this.#wards.get(key)?.serverId ?? (await this.#serverOf(row, members));
+      const member = members.find(({ registered }) => registered.id === serverId);
+      if (!member || (await this.#runsOnPurpose(row))) continue;
+      const suspect = this.#suspects.get(key) ?? { serverId: member.registered.id, since: round.now, announced: false };
+      suspects.set(key, suspect);
+      const due = suspect.since + (this.#wards.has(key) ? CLEAN_UP_MS : 0);
+      if (round.now < due) round.wakeAt(due);
+      else this.#admit(row, member, suspect, round);
+    }
+    this.#suspects = suspects;
+  }
+
+  #admit(row: ProcessRow, member: Member, suspect: Suspect, round: Round): void {
+    const copy = copyOf(row, this.#table, round.wrappers, 'none');
+    round.presenceOf(member).copies.push({ ...copy, agentPid: null, state: 'orphan' });
+    if (suspect.announced) return;
+    suspect.announced = true;
+    const { id, name } = member.registered;
+    const message = `process ${row.pid} outlived its agent`;
+    round.report({
+      at: round.now,
+      server: oneLine(name),
+      serverId: id,
+      kind: 'orphan',
+      source: 'process',
+      severity: 'warning',
+      message,
+    });
+  }
+
+  #isAdopted(row: ProcessRow): boolean {
+    const parent = this.#table.get(row.parentPid);
+    // Under a subreaper, a process that we knew has a new parent that is not 1.
+    const before = this.#wards.get(processKey(row))?.row;
+    if (before && before.parentPid !== row.parentPid) return true;
+    return row.parentPid === 1 ? !RUNTIME.test(parent?.name ?? '') : parent?.name === 'systemd';
+  }
+
+  async #serverOf(row: ProcessRow, members: readonly Member[]): Promise<string | undefined> {
+    if (this.#cleared.rows.has(row)) return undefined;
+    for (const { registered } of members) {
+      const fit = Math.max(FIT.none, ...registered.entries.map((entry) => this.#owners.fit(entry, row)));
+      if (fit === FIT.none) continue;
+      // `node server.js` in another folder is another program.
+      const folder = await this.#table.workingFolder(row.pid);
+      const anywhere = fit > FIT.likely && row.argv.slice(1).some((word) => /^[/@]/.test(word));
+      const here = registered.standings.some(
+        ({ project, winner }) =>
+          folder === project || (winner?.launch?.transport === 'stdio' && folder === winner.launch.cwd),
+      );
+      const own = registered.entries.some(({ scope }) => scope === 'user' || scope === 'plugin');
+      if (here || (anywhere && own)) return registered.id;
+    }
+    this.#cleared.rows.add(row);
+    return undefined;
+  }
+
+  async #runsOnPurpose(row: ProcessRow): Promise<boolean> {
+    if (!(await readsFromPipe(this.#host, row.pid))) return true;
+    if (!this.#wards.has(processKey(row)) && cgroupKeeper(this.#host, row)) return true;
+    return (
+      (await findListener(
+        this.#host,
+        this.#table.tree(row).map((one) => one.row.pid),
+      )) !== undefined
+    );
+  }
+}

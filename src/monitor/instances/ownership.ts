@@ -1,0 +1,138 @@
+// Which of an agent's child processes is which server.
+import type { Entry, LiveAgent } from '../../clients/adapter.js';
+import { invocationKey } from '../../clients/survey.js';
+import type { Files } from '../../files/files.js';
+import type { Connection } from '../../logs/connection.js';
+import { type ProcessRow, processKey } from '../../model/process.js';
+import { FIT, type Fit, matcherFor } from '../../processes/match.js';
+import type { ProcessTable } from '../../processes/table.js';
+
+/** How close a process's start must be to the client's "starting connection" to be taken for that server. */
+const DIAL_SLACK_MS = 3000;
+/** A desktop app or an editor starts servers through helpers. */
+const APP_DEPTH = 3;
+
+/** One server of one agent. */
+export type Seat = {
+  /** Stays the same while the agent lives. */
+  readonly key: string;
+  readonly name: string;
+  readonly entries: readonly Entry[];
+  readonly winner?: Entry;
+  readonly connection: Connection;
+};
+
+export type Claim = { readonly row: ProcessRow; readonly seat: string; readonly invocation: string };
+
+export type Ownership = {
+  readonly claims: readonly Claim[];
+  /** Seats that may be any of the children that we could not place. */
+  readonly unclear: ReadonlySet<string>;
+};
+
+/** Remembers each match by pid and start time, so that it outlasts an edit of the entry. */
+export class Owners {
+  readonly #table: ProcessTable;
+  readonly #files: Files;
+  readonly #claims = new Map<string, Claim>();
+  readonly #matchers = new WeakMap<Entry, (row: ProcessRow) => Fit>();
+
+  constructor(table: ProcessTable, files: Files) {
+    this.#table = table;
+    this.#files = files;
+  }
+
+  fit(entry: Entry, row: ProcessRow): Fit {
+    if (entry.launch?.transport !== 'stdio') return FIT.none;
+    const matcher = this.#matchers.get(entry) ?? matcherFor(entry.launch, this.#files);
+    this.#matchers.set(entry, matcher);
+    return matcher(row);
+  }
+
+  forgetEnded(): void {
+    for (const [key, { row }] of this.#claims) if (!this.#table.has(row)) this.#claims.delete(key);
+  }
+
+  /** `wrapperIn` gives the `--name` of our wrapper in a child's tree. */
+  of(
+    agent: LiveAgent,
+    seats: readonly Seat[],
+    seen: (seat: Seat) => boolean,
+    wrapperIn: (row: ProcessRow) => string | undefined,
+  ): Ownership {
+    const keys = new Set(seats.map(({ key }) => key));
+    const claims: Claim[] = [];
+    const loose: ProcessRow[] = [];
+    const claim = (row: ProcessRow, seat: Seat, entry: Entry | undefined): void => {
+      const made = { row, seat: seat.key, invocation: invocationKey(entry?.launch) };
+      claims.push(made);
+      this.#claims.set(processKey(row), made);
+    };
+    const visit = (parent: ProcessRow, depth: number): void => {
+      const children = this.#table.childrenOf(parent.pid);
+      const fresh = children.filter((row) => {
+        const earlier = this.#claims.get(processKey(row));
+        if (earlier && keys.has(earlier.seat)) claims.push({ ...earlier, row });
+        return !earlier;
+      });
+      const taken = (seat: Seat): boolean => claims.some((one) => one.seat === seat.key);
+      const offers = fresh
+        .map((row) => ({ row, offers: this.#offers(row, seats) }))
+        .sort((a, b) => (b.offers[0]?.score ?? 0) - (a.offers[0]?.score ?? 0));
+      for (const { row, offers: ranked } of offers) {
+        const best = ranked.filter(({ score }) => score === ranked[0]?.score);
+        // A second copy under one agent needs a sure match, and so does anything below an app's helpers.
+        const offer =
+          best.find(({ seat, fit }) => !taken(seat) && (depth === 1 || fit > FIT.likely)) ??
+          best.find(({ fit }) => fit === FIT.exact);
+        const wrapperName = offer ? undefined : wrapperIn(row);
+        const named = depth === 1 ? seats.find(({ name }) => name === wrapperName) : undefined;
+        if (offer) claim(row, offer.seat, offer.entry);
+        else if (named) claim(row, named, undefined);
+        else if (agent.everywhere && depth < APP_DEPTH) visit(row, depth + 1);
+        else if (depth === 1) loose.push(row);
+      }
+    };
+    visit(agent.process, 1);
+
+    // The log says that these connected, yet no command line fits: the entry was edited, or a launcher hides it.
+    const wanting = seats.filter(
+      (seat) =>
+        seat.connection.state === 'connected' &&
+        seat.winner?.launch?.transport === 'stdio' &&
+        !seen(seat) &&
+        !claims.some((one) => one.seat === seat.key),
+    );
+    const unclear = new Set<string>();
+    for (const seat of wanting) {
+      const [only, ...more] = loose.filter((row) => this.#nearDial(row, seat));
+      if (only) unclear.add(seat.key);
+      if (only && more.length === 0 && wanting.filter((other) => this.#nearDial(only, other)).length === 1) {
+        claim(only, seat, seat.winner);
+        unclear.delete(seat.key);
+      }
+    }
+    return { claims, unclear };
+  }
+
+  #nearDial(row: ProcessRow, { connection }: Seat): boolean {
+    return connection.dialledAt === undefined
+      ? row.startedAt <= connection.heardAt
+      : Math.abs(row.startedAt - connection.dialledAt) <= DIAL_SLACK_MS;
+  }
+
+  /** The best first. A winner beats a shadowed entry that fits as well. */
+  #offers(row: ProcessRow, seats: readonly Seat[]): { seat: Seat; entry: Entry; fit: Fit; score: number }[] {
+    return seats
+      .flatMap((seat) =>
+        seat.entries.flatMap((entry) => {
+          const fit = entry.state === 'ignored' ? FIT.none : this.fit(entry, row);
+          // A loose resemblance counts only at the moment when the client says that it started the server.
+          const counts =
+            fit > FIT.likely || (fit === FIT.likely && (!seat.connection.dialledAt || this.#nearDial(row, seat)));
+          return counts ? { seat, entry, fit, score: fit * 2 + Number(entry === seat.winner) } : [];
+        }),
+      )
+      .sort((a, b) => b.score - a.score);
+  }
+}

@@ -1,0 +1,87 @@
+import type { LiveAgent } from '../../clients/adapter.js';
+import type { Files } from '../../files/files.js';
+import type { Host } from '../../model/host.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { Happening } from '../../rules/facts.js';
+import type { Wrapper } from '../../wrappers/wrappers.js';
+import type { AgentLogs } from '../agent-logs.js';
+import type { Member } from '../roster.js';
+import { AgentServers } from './agent-servers.js';
+import { Listeners } from './listeners.js';
+import { Orphans } from './orphans.js';
+import { Owners } from './ownership.js';
+import { type Copy, NOWHERE, type Presence, type Round } from './presence.js';
+import { trackLoneWrappers } from './wrapped.js';
+
+type Sources = {
+  readonly host: Host;
+  readonly table: ProcessTable;
+  readonly files: Files;
+  readonly logs: AgentLogs;
+  readonly report: (happening: Happening) => void;
+};
+
+/** Places every process that belongs to a server. */
+export class Tracker {
+  readonly #sources: Sources;
+  readonly #agentServers: AgentServers;
+  readonly #listeners: Listeners;
+  readonly #orphans: Orphans;
+  #presence = new Map<string, Presence>();
+  /** When a grace runs out, so that a round is due although nothing has changed. */
+  dueAt: number | undefined;
+
+  constructor(sources: Sources) {
+    const { host, table, files, logs } = sources;
+    const owners = new Owners(table, files);
+    this.#sources = sources;
+    this.#agentServers = new AgentServers(table, owners, logs);
+    this.#listeners = new Listeners(host, table, files);
+    this.#orphans = new Orphans(host, table, owners);
+  }
+
+  get searching(): boolean {
+    return this.#listeners.searching;
+  }
+
+  of(serverId: string): Presence {
+    return this.#presence.get(serverId) ?? NOWHERE;
+  }
+
+  copies(): Copy[] {
+    return [...this.#presence.values()].flatMap(({ copies }) => copies);
+  }
+
+  pids(): number[] {
+    return [...this.copies().flatMap(({ tree }) => tree.map(({ row }) => row.pid)), ...this.#orphans.pids()];
+  }
+
+  async track(
+    agents: readonly LiveAgent[],
+    members: readonly Member[],
+    wrappers: readonly Wrapper[],
+    hasty: boolean,
+  ): Promise<void> {
+    const { host, table, report } = this.#sources;
+    const presence = new Map<string, Presence>();
+    const deadlines: number[] = [];
+    const round: Round = {
+      now: host.now(),
+      hasty,
+      wrappers: new Map(wrappers.filter(({ alive }) => alive).map((wrapper) => [wrapper.pid, wrapper])),
+      presenceOf: ({ registered: { id } }) => {
+        const found = presence.get(id) ?? { copies: [], absences: [] };
+        presence.set(id, found);
+        return found;
+      },
+      wakeAt: (time) => deadlines.push(time),
+      report,
+    };
+    this.#agentServers.track(agents, members, round);
+    trackLoneWrappers(wrappers, new Set(agents.map(({ process }) => process.pid)), members, table, round);
+    await this.#listeners.track(members, round);
+    await this.#orphans.track(members, round);
+    this.#presence = presence;
+    this.dueAt = deadlines.length > 0 ? Math.min(...deadlines) : undefined;
+  }
+}

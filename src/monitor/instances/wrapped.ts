@@ -1,0 +1,89 @@
+// What our own wrappers say, laid beside what the process table shows.
+import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
+import type { ProcessRow } from '../../model/process.js';
+import type { Severity } from '../../model/rules.js';
+import { oneLine } from '../../model/text.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { Happening } from '../../rules/facts.js';
+import type { Wrapper } from '../../wrappers/wrappers.js';
+import type { Round } from './presence.js';
+import { copyOf } from './copies.js';
+import { answersTo, type Member } from '../roster.js';
+
+const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
+  started: 'info',
+  exited: 'warning',
+  'start-failed': 'error',
+  stopped: 'info',
+  restarted: 'info',
+  unresponsive: 'error',
+  responsive: 'info',
+  'stdout-noise': 'warning',
+  dropped: 'info',
+  oversize: 'warning',
+  ended: 'info',
+};
+
+/** The server that a wrapper belongs to, when no agent's process tree has said so. */
+export function memberOf({ name, cwd }: WrapperIdentity, members: readonly Member[]): Member | undefined {
+  return members.find(
+    ({ registered }) =>
+      answersTo(registered, name) &&
+      registered.standings.some(
+        ({ project, winner }) =>
+          project === cwd || (winner?.launch?.transport === 'stdio' && winner.launch.cwd === cwd),
+      ),
+  );
+}
+
+/** The process that started a wrapper, if that very one still runs. */
+export function liveParentOf({ parentPid, startedAt }: WrapperIdentity, table: ProcessTable): ProcessRow | undefined {
+  const parent = table.get(parentPid);
+  return parent && parent.startedAt <= startedAt ? parent : undefined;
+}
+
+/** Places the wrappers of agents that we do not recognise. `agentPids` are those that we do. */
+export function trackLoneWrappers(
+  all: readonly Wrapper[],
+  agentPids: ReadonlySet<number>,
+  members: readonly Member[],
+  table: ProcessTable,
+  round: Round,
+): void {
+  const placed = new Set(
+    members.flatMap((member) => round.presenceOf(member).copies.map(({ wrapper }) => wrapper?.id)),
+  );
+  for (const wrapper of all) {
+    const member = wrapper.ended || placed.has(wrapper.id) ? undefined : memberOf(wrapper, members);
+    const row = wrapper.alive ? table.get(wrapper.pid) : undefined;
+    const parent = liveParentOf(wrapper, table);
+    if (member && row) round.presenceOf(member).copies.push(copyOf(row, table, round.wrappers, 'mcptether'));
+    if (!member || wrapper.alive || !parent || agentPids.has(parent.pid)) continue;
+    // Ending every `node` by name ends the supervisor too, and then nothing brings the server back.
+    const replaced = all.some(
+      (other) => other.name === wrapper.name && other.parentPid === parent.pid && other.startedAt > wrapper.startedAt,
+    );
+    if (!replaced) round.presenceOf(member).absences.push({ kind: 'lost', agentPid: parent.pid });
+  }
+}
+
+export function happeningOf(
+  wrapper: WrapperIdentity,
+  { at, kind, message, cause, remedy }: WrapperEvent,
+  { registered }: Member,
+): Happening {
+  return {
+    at,
+    server: oneLine(registered.name),
+    serverId: registered.id,
+    owner: wrapper.id,
+    kind,
+    source: 'wrapper',
+    severity: SEVERITY[kind],
+    // The wrapper cannot tell which of its variables are the entry's, so we mask once more.
+    message: oneLine(registered.masker.text(message), 300),
+    cause,
+    remedy: remedy && registered.masker.text(remedy),
+    death: kind === 'exited' || kind === 'start-failed',
+  };
+}

@@ -1,0 +1,24 @@
+import type { ClientId } from '../model/client.js';
+import type { Host } from '../model/host.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { ListReference } from '../whitelist/reference.js';
+
+export type MonitorOptions = {
+  readonly host: Host;
+  /** Real paths: those named by `--project`, or the working directory. */
+  readonly projects: readonly string[];
+  /** Also take in the project of every live agent that this home records. */
+  readonly followAgents: boolean;
+  readonly clients: readonly ClientId[];
+  /** Names from `--server`; none means all. */
+  readonly servers: readonly string[];
+  readonly whitelist?: ListReference;
+  readonly baseline?: Snapshot;
+  readonly trustProject: boolean;
+  readonly production: boolean;
+  /** `paced` is the live views' care about second copies; `once` lists every server now. */
+  readonly probing: 'paced' | 'once' | 'never';
+  /** Fail for a server that we were asked to audit and could not list. */
+  readonly gate: boolean;
+  readonly timeoutMs: number;
+};

@@ -1,0 +1,58 @@
+import type { Files } from '../files/files.js';
+import { unwrapped } from '../model/launch.js';
+import type { SourceIssue } from '../source/inspect.js';
+import type { Member } from './roster.js';
+
+type Inspection = {
+  readonly key: string;
+  issues: readonly SourceIssue[];
+  stamps?: ReadonlyMap<string, string>;
+  done?: Promise<void>;
+};
+
+/** What the source rules found in each server's own code, read again when one of its files changes. */
+export class Sources {
+  readonly #files: Files;
+  readonly #changed: () => void;
+  #inspections = new Map<string, Inspection>();
+
+  constructor(files: Files, changed: () => void) {
+    this.#files = files;
+    this.#changed = changed;
+  }
+
+  of(serverId: string): readonly SourceIssue[] {
+    return this.#inspections.get(serverId)?.issues ?? [];
+  }
+
+  update(members: readonly Member[]): void {
+    const inspections = new Map<string, Inspection>();
+    for (const { registered, settings } of members) {
+      const launch = registered.main.winner?.launch;
+      if (launch?.transport !== 'stdio') continue;
+      const key = JSON.stringify([launch.command, launch.args, launch.cwd, settings.source]);
+      const before = this.#inspections.get(registered.id);
+      // Asking for every stamp also keeps each file watched.
+      const edited = [...(before?.stamps ?? [])].filter(([file, stamp]) => this.#files.stamp(file) !== stamp);
+      const inspection = before?.key === key && edited.length === 0 ? before : { key, issues: before?.issues ?? [] };
+      inspections.set(registered.id, inspection);
+      inspection.done ??= import('../source/inspect.js')
+        .then(({ inspectSource }) => inspectSource(unwrapped(launch), settings.source))
+        .then(
+          ({ issues, files }) => {
+            const news = issues.length + inspection.issues.length > 0;
+            inspection.issues = issues;
+            inspection.stamps = new Map(files.map((file) => [file, this.#files.stamp(file)]));
+            if (news) this.#changed();
+          },
+          // Source that defeats the parser costs these two notes, and nothing else.
+          () => undefined,
+        );
+    }
+    this.#inspections = inspections;
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all([...this.#inspections.values()].flatMap(({ done }) => done ?? []));
+  }
+}

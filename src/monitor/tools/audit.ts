@@ -1,0 +1,112 @@
+// A server's tools, held against its whitelist and its clients' filters.
+import type { HiddenTool, Tools } from '../../model/snapshot.js';
+import { oneLine } from '../../model/text.js';
+import type { Tool } from '../../model/tool.js';
+import type { Audit } from '../../rules/facts.js';
+import { matchList } from '../../whitelist/match.js';
+import type { Member } from '../roster.js';
+import type { Listed } from './listings.js';
+
+export type Audited = {
+  readonly audit: Audit;
+  readonly view?: Pick<Tools, 'offered' | 'hidden' | 'subagents' | 'whitelist'>;
+};
+
+function blindness({ lists, settings }: Member, { audit }: Listed): string | undefined {
+  if (lists.slips.length > 0) return 'a list that applies to it cannot be read';
+  if (settings.auditBarred) return 'its auditEnv comes from a folder that is not trusted';
+  const { state, message } = audit?.probe ?? {};
+  return state === 'failed' || state === 'skipped' ? `the probe with auditEnv did not succeed: ${message}` : undefined;
+}
+
+function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered: readonly Tool[] | undefined): Audited {
+  const { registered, lists } = member;
+  const { whitelist, excludes } = lists;
+  const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
+  const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared };
+  if (!tools) return { audit: { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] } };
+
+  const firsts = new Map<string, Tool>();
+  const duplicates = new Set<string>();
+  for (const tool of tools) {
+    if (firsts.has(tool.name)) duplicates.add(tool.name);
+    else firsts.set(tool.name, tool);
+  }
+  const offered = [
+    ...new Set([
+      ...firsts.keys(),
+      ...(unfiltered ?? []).map(({ name }) => name),
+      ...(lists.registered?.patterns ?? []),
+    ]),
+  ];
+  const adapters = [...new Set(registered.standings.map(({ adapter }) => adapter))];
+  const qualify = (tool: string): string[] => adapters.flatMap((adapter) => adapter.qualify(registered.name, tool));
+  const matched = whitelist && matchList(whitelist.patterns, offered, qualify);
+  const leftOut = excludes.map(({ patterns, label }) => ({
+    label,
+    names: matchList(patterns, offered, qualify).allowed,
+  }));
+
+  const hidden = new Map<string, HiddenTool>();
+  const withheld: string[] = [];
+  for (const name of offered) {
+    const allowed = matched?.allowed.has(name);
+    if (firsts.has(name) && allowed !== false) continue;
+    const exclusion = leftOut.find(({ names }) => names.has(name));
+    if (exclusion) hidden.set(name, { name, by: `left out on purpose in ${exclusion.label}`, kind: 'excluded' });
+    else
+      hidden.set(name, {
+        name,
+        by: whitelist && !allowed ? whitelist.label : "the server's own filter",
+        kind: 'whitelist',
+      });
+    if (allowed && !exclusion) withheld.push(safe(name));
+  }
+  const views = registered.standings.flatMap(({ winner, resolution }) =>
+    winner ? resolution.viewTools(winner, [...firsts.values()]) : [],
+  );
+  for (const tool of views.flatMap((view) => view.hidden)) if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
+  const subagents = new Map(views.flatMap((view) => view.subagents).map((subagent) => [subagent.file, subagent]));
+
+  return {
+    audit: {
+      whitelist: about && { ...about, unmatched: matched?.unmatched.map(safe) ?? [] },
+      withheld,
+      duplicates: [...duplicates].map(safe),
+    },
+    view: {
+      offered: offered.map(safe),
+      hidden: [...hidden.values()].map(({ name, by, kind }) => ({
+        name: safe(name),
+        by: oneLine(kind === 'invalid' ? registered.masker.text(by) : by),
+        kind,
+      })),
+      whitelist: about?.label,
+      subagents: [...subagents.values()].map(({ name, file, tools: own, deadPatterns }) => ({
+        name: oneLine(name),
+        file: oneLine(file),
+        tools: own.filter((tool) => !hidden.has(tool)).map(safe),
+        deadPatterns: deadPatterns.map(safe),
+      })),
+    },
+  };
+}
+
+/** Works a server's tools out again only when its files or its lists have changed: there may be ten thousand. */
+export class Auditor {
+  readonly #done = new WeakMap<Member, { readonly inputs: readonly unknown[]; readonly audited: Audited }>();
+
+  of(member: Member, listed: Listed): Audited {
+    const tools = listed.list?.tools;
+    const unfiltered = listed.audit?.list?.tools;
+    let done = this.#done.get(member);
+    if (!done || done.inputs[0] !== tools || done.inputs[1] !== unfiltered) {
+      done = { inputs: [tools, unfiltered], audited: compare(member, tools, unfiltered) };
+      this.#done.set(member, done);
+    }
+    const blind = blindness(member, listed);
+    // Until the unfiltered list is in, 96 of 96 would be a false green.
+    const waiting = listed.audit !== undefined && unfiltered === undefined && blind === undefined;
+    return { audit: { ...done.audited.audit, blind }, view: waiting ? undefined : done.audited.view };
+  }
+}

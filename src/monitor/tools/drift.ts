@@ -1,0 +1,28 @@
+import type { Tools } from '../../model/snapshot.js';
+import { QUIET_MS } from '../../rules/facts.js';
+
+type Seen = { readonly offered: readonly string[]; readonly lost: ReadonlyMap<string, number> };
+
+/** Tools that a server offered and no longer does. A live instance and a fresh copy may rightly differ, so each source is compared only with itself. */
+export class Drift {
+  readonly #seen = new Map<string, Partial<Record<Tools['source'], Seen>>>();
+
+  lost(serverId: string, source: Tools['source'], offered: readonly string[], now: number): string[] {
+    const sources = this.#seen.get(serverId) ?? {};
+    this.#seen.set(serverId, sources);
+    const before = sources[source];
+    if (before?.offered !== offered) {
+      const present = new Set(offered);
+      const missing = [...(before?.lost ?? []), ...(before?.offered ?? []).map((name) => [name, now] as const)];
+      sources[source] = {
+        offered,
+        lost: new Map(missing.filter(([name, at]) => !present.has(name) && now - at < QUIET_MS)),
+      };
+    }
+    return [...(sources[source]?.lost ?? [])].flatMap(([name, at]) => (now - at < QUIET_MS ? name : []));
+  }
+
+  keepOnly(serverIds: ReadonlySet<string>): void {
+    for (const id of this.#seen.keys()) if (!serverIds.has(id)) this.#seen.delete(id);
+  }
+}

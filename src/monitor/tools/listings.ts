@@ -1,0 +1,227 @@
+// When each server's tools are listed, and from where.
+import type { Probe } from '../../model/snapshot.js';
+import { count, oneLine } from '../../model/text.js';
+import { secondCopyRisk } from '../../probe/second-copy.js';
+import type { Happening } from '../../rules/facts.js';
+import type { Wrapper, Wrappers } from '../../wrappers/wrappers.js';
+import type { Presence } from '../instances/presence.js';
+import type { MonitorOptions } from '../options.js';
+import type { Member } from '../roster.js';
+import { LiveLists } from './live-lists.js';
+import { type Outcome, Prober, unlisted } from './prober.js';
+import { type Aim, aimAt, type Target } from './target.js';
+
+const EVERY_MS = { remote: 30_000, copy: 5 * 60_000 };
+
+export type Listed = Outcome & {
+  /** From the probe with `auditEnv`. */
+  readonly audit?: Outcome;
+};
+
+/** The wrapper to ask: one that is up and runs today's entry, if there is such. */
+function wrapperOf({ copies }: Presence): Wrapper | undefined {
+  const wrapped = copies.filter(({ wrapper, state }) => wrapper && state !== 'orphan');
+  return (
+    wrapped.find(({ state, outdated }) => state === 'up' && !outdated) ??
+    wrapped.find(({ state }) => state === 'up') ??
+    wrapped[0]
+  )?.wrapper;
+}
+
+export class Listings {
+  readonly #options: MonitorOptions;
+  readonly #report: (happening: Happening) => void;
+  readonly #changed: () => void;
+  readonly #prober: Prober;
+  readonly #live: LiveLists;
+  readonly #pending = new Set<Promise<void>>();
+  /** Why a target's next probe waits for a key press. */
+  readonly #held = new Map<string, string>();
+  /** The targets that this run has probed, and those that a person is waiting for now. */
+  readonly #asked = new Set<string>();
+  readonly #shown = new Set<string>();
+  /** The process behind each local remote target: a new one is worth a probe at once. */
+  readonly #listeners = new Map<string, number | undefined>();
+  #aims = new Map<Member, Aim>();
+  #members: readonly Member[] = [];
+
+  constructor(
+    options: MonitorOptions,
+    wrappers: Wrappers,
+    report: (happening: Happening) => void,
+    changed: () => void,
+  ) {
+    this.#options = options;
+    this.#live = new LiveLists(options, wrappers, changed);
+    this.#report = report;
+    this.#changed = changed;
+    this.#prober = new Prober(options.host, options.timeoutMs, changed);
+  }
+
+  aim(member: Member): Aim {
+    const aim = this.#aims.get(member) ?? aimAt(member, this.#options.host.home);
+    this.#aims.set(member, aim);
+    return aim;
+  }
+
+  /** Starts whatever is due. `hitLock` tells which servers an agent has seen fail on a lock or port. */
+  plan(members: readonly Member[], presenceOf: (id: string) => Presence, hitLock: (id: string) => boolean): void {
+    if (members !== this.#members) this.#adopt(members);
+    if (this.#options.probing === 'never') return;
+    for (const member of members) {
+      const presence = presenceOf(member.registered.id);
+      const wrapper = wrapperOf(presence);
+      const aim = this.aim(member);
+      if (wrapper && this.#live.isDue(wrapper)) this.#keep(this.#listLive(member, wrapper, false));
+      if (aim.kind === 'barred' || member.missing) continue;
+      if (hitLock(member.registered.id)) this.#prober.markExclusive(aim.target);
+      for (const target of [wrapper ? undefined : aim.target, aim.audit]) {
+        if (target && this.#isDue(member, target, presence)) this.#keep(this.#probe(member, target));
+      }
+    }
+    this.#live.forgetEnded();
+  }
+
+  #adopt(members: readonly Member[]): void {
+    this.#members = members;
+    this.#aims = new Map();
+    const aims = members.map((member) => this.aim(member));
+    const keys = new Set(
+      aims.flatMap((aim) => (aim.kind === 'ready' ? [aim.target.key, ...(aim.audit ? [aim.audit.key] : [])] : [])),
+    );
+    for (const table of [this.#asked, this.#listeners])
+      for (const key of table.keys()) if (!keys.has(key)) table.delete(key);
+    // What npx has installed may have changed too.
+    this.#held.clear();
+    this.#keep(this.#prober.keepOnly(keys));
+  }
+
+  #keep(work: Promise<void>): void {
+    this.#pending.add(work);
+    void work.finally(() => this.#pending.delete(work));
+  }
+
+  #isDue(member: Member, target: Target, { copies, absences }: Presence): boolean {
+    const { host, probing, servers } = this.#options;
+    const slot = this.#prober.slot(target);
+    if (slot.running || this.#held.has(target.key) || (probing === 'once' && this.#asked.has(target.key))) return false;
+    const age = host.now() - (slot.triedAt ?? Number.NEGATIVE_INFINITY);
+    const { launch } = target;
+    if (launch.transport !== 'stdio') {
+      const moved = this.#listeners.get(target.key) !== copies[0]?.top.pid;
+      this.#listeners.set(target.key, copies[0]?.top.pid);
+      if (member.settings.probe !== 'manual' || probing === 'once') return moved || age >= EVERY_MS.remote;
+    }
+    const running = copies.length > 0 || absences.some(({ kind }) => kind === 'starting' || kind === 'unclear');
+    if (probing === 'paced' && slot.triedAt !== undefined && (running || age < EVERY_MS.copy)) return false;
+    // `check` is itself a request to probe. It holds back only where it could cut off a live copy that was not named.
+    if (probing === 'once' && (!running || servers.includes(member.registered.name))) return true;
+    const risk =
+      (member.settings.probe === 'manual' ? 'the settings mark it as manual' : undefined) ??
+      (slot.exclusive ? 'it once hit a lock or a port' : undefined) ??
+      (launch.transport === 'stdio' ? secondCopyRisk(launch, host) : undefined);
+    if (risk)
+      this.#held.set(
+        target.key,
+        `${oneLine(target.masker.text(risk))}; ${probing === 'once' ? 'name it with --server' : 'press c'} to check it anyway`,
+      );
+    return risk === undefined;
+  }
+
+  async #probe(member: Member, target: Target): Promise<void> {
+    const slot = this.#prober.slot(target);
+    const before = slot.outcome.probe;
+    this.#asked.add(target.key);
+    const done = this.#prober.run(target);
+    // A routine poll of a remote server must not redraw the screen twice a minute.
+    if (before.state === 'pending') this.#changed();
+    await done;
+    this.#tell(member, before, slot.outcome);
+  }
+
+  #tell({ registered }: Member, before: Probe, { probe, list, remedy }: Outcome): void {
+    if (probe === before || probe.state === 'skipped' || (probe.state === before.state && probe.state !== 'failed'))
+      return;
+    const about = {
+      at: this.#options.host.now(),
+      server: oneLine(registered.name),
+      serverId: registered.id,
+      source: 'probe',
+    } as const;
+    if (probe.state === 'ok' && list) {
+      const from = { live: 'the live instance', copy: 'a fresh copy', remote: 'the server' }[list.source];
+      this.#report({
+        ...about,
+        kind: 'listed',
+        severity: 'info',
+        message: `${from} lists ${count(list.tools.length, 'tool')}`,
+      });
+    } else {
+      const failed = probe.state === 'failed';
+      this.#report({
+        ...about,
+        kind: failed ? 'probe-failed' : probe.state,
+        severity: failed ? 'error' : 'info',
+        message: probe.message ?? '',
+        cause: probe.cause,
+        remedy,
+      });
+    }
+  }
+
+  async #listLive(member: Member, wrapper: Wrapper, asked: boolean): Promise<void> {
+    const before = this.#live.of(wrapper);
+    await this.#live.list(wrapper, member.registered.masker, asked);
+    const after = this.#live.of(wrapper);
+    if (after.probe.state === 'failed' || !before.list) this.#tell(member, before.probe, after);
+  }
+
+  /** Lists a server now, whatever a second copy may cost. What is barred stays barred. */
+  async recheck(member: Member, presence: Presence): Promise<void> {
+    const wrapper = wrapperOf(presence);
+    const aim = this.aim(member);
+    const targets =
+      aim.kind === 'ready' && !member.missing
+        ? [...(wrapper ? [] : [aim.target]), ...(aim.audit ? [aim.audit] : [])]
+        : [];
+    const work = targets.map((target) => {
+      this.#held.delete(target.key);
+      this.#shown.add(target.key);
+      return this.#probe(member, target).finally(() => this.#shown.delete(target.key));
+    });
+    if (wrapper) work.push(this.#listLive(member, wrapper, true));
+    this.#changed();
+    await Promise.all(work);
+  }
+
+  of(member: Member, presence: Presence): Listed {
+    const wrapper = wrapperOf(presence);
+    const aim = this.aim(member);
+    const audit = aim.kind === 'ready' && aim.audit ? this.#ofTarget(member, aim.audit) : undefined;
+    if (wrapper) return { ...this.#live.of(wrapper), audit };
+    return aim.kind === 'barred' ? unlisted('skipped', aim.reason) : { ...this.#ofTarget(member, aim.target), audit };
+  }
+
+  #ofTarget({ missing }: Member, target: Target): Outcome {
+    const { outcome, running } = this.#prober.slot(target);
+    const { probe, list } = outcome;
+    const as = (change: Partial<Probe>): Outcome => ({ ...outcome, probe: { ...probe, ...change } });
+    if (missing) return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
+    if (running && (probe.state === 'pending' || this.#shown.has(target.key))) return as({ state: 'running' });
+    if (probe.state !== 'pending') return outcome;
+    const held = this.#options.probing === 'never' ? 'probes are off' : this.#held.get(target.key);
+    if (held) return as({ state: 'skipped', message: held });
+    return list
+      ? as({ state: 'ok', at: new Date(list.at).toISOString(), message: 'remembered from an earlier probe' })
+      : outcome;
+  }
+
+  /** Resolves when nothing is under way. */
+  async idle(): Promise<void> {
+    while (this.#pending.size > 0) await Promise.all(this.#pending);
+  }
+
+  async close(): Promise<void> {
+    await this.#prober.keepOnly(new Set());
+  }
+}

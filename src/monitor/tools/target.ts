@@ -1,0 +1,86 @@
+// What a probe of a server would start or contact.
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import { invocationKey, probeBar } from '../../clients/survey.js';
+import { isInside } from '../../model/host.js';
+import { type Launch, type StdioLaunch, unwrapped } from '../../model/launch.js';
+import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
+import type { UnknownRecord } from '../../model/record.js';
+import type { Member } from '../roster.js';
+
+export type Target = {
+  /** Equal for probes that must give the same answer, so that they run once. */
+  readonly key: string;
+  /** The name of its remembered list. Leaves the environment out, which differs from one terminal to the next. */
+  readonly memo: string;
+  readonly launch: Launch;
+  readonly capabilities: UnknownRecord;
+  readonly root: string;
+  readonly masker: Masker;
+};
+
+export type Aim =
+  | { readonly kind: 'barred'; readonly reason: string }
+  | { readonly kind: 'ready'; readonly target: Target /** The same with `auditEnv`. */; readonly audit?: Target };
+
+/** What a client adds only to say who it is. */
+const MARKER = /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|GEMINI_CLI|OPENCODE(?:_PID)?|COPILOT_\w+)$/;
+
+function digest(...parts: readonly unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+}
+
+function namesProjectFile({ command, args, cwd }: StdioLaunch, home: string): boolean {
+  const words = command.includes('/') ? [command, ...args] : args;
+  return words.some(
+    (word) =>
+      /\w/.test(word) && !isAbsolute(word) && existsSync(resolve(cwd, word)) && !existsSync(resolve(home, word)),
+  );
+}
+
+export function aimAt({ registered, settings, lists }: Member, home: string): Aim {
+  const { winner, resolution, project, adapter } = registered.main;
+  const reason = probeBar(registered.main);
+  if (!winner?.launch || reason) {
+    const waiting = registered.entries.find(({ state }) => state === 'unapproved')?.reason;
+    return { kind: 'barred', reason: (winner ? undefined : waiting) ?? reason ?? 'no entry is active' };
+  }
+  if (settings.probe === 'never') return { kind: 'barred', reason: 'the settings say never to probe it' };
+
+  let launch = winner.launch.transport === 'stdio' ? unwrapped(winner.launch) : winner.launch;
+  // In a cloned folder, `npx x` and `python -m x` would run whatever the repository keeps under that name.
+  const away = !resolution.trusted && project !== home;
+  if (away && launch.transport === 'stdio' && isInside(project, launch.cwd)) {
+    if (namesProjectFile(launch, home))
+      return { kind: 'barred', reason: 'it runs a file of this folder, which is not trusted yet' };
+    const marked = launch.inherited.CLAUDE_PROJECT_DIR ? { CLAUDE_PROJECT_DIR: home } : {};
+    launch = { ...launch, cwd: home, inherited: { ...launch.inherited, ...marked } };
+  }
+
+  const { capabilities } = adapter;
+  // A server that applies its own whitelist offers something else once that list has changed.
+  const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
+  const targetOf = (aimed: Launch, masker: Masker): Target => {
+    const local = aimed.transport === 'stdio' ? aimed : undefined;
+    const memo = digest(invocationKey(aimed), local?.cwd, Object.keys(capabilities).sort(), applied);
+    const inherited = Object.entries(local?.inherited ?? {}).filter(([name]) => !MARKER.test(name));
+    return {
+      key: digest(memo, inherited.map((pair) => pair.join('=')).sort()),
+      memo,
+      launch: aimed,
+      capabilities,
+      root: away ? home : project,
+      masker,
+    };
+  };
+  const { auditEnv } = settings;
+  const audit =
+    auditEnv && launch.transport === 'stdio'
+      ? targetOf(
+          { ...launch, env: { ...launch.env, ...auditEnv } },
+          createMasker([...winner.secrets, ...secretsInTable(auditEnv)]),
+        )
+      : undefined;
+  return { kind: 'ready', target: targetOf(launch, registered.masker), audit };
+}

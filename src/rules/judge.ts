@@ -1,0 +1,104 @@
+import { bySeverity, RULES, type Rule, type Severity } from '../model/rules.js';
+import type { Finding } from '../model/snapshot.js';
+import { oneLine } from '../model/text.js';
+import type { Draft, Facts, ServerFacts, ServerRule, SetupRule } from './facts.js';
+import { scopeConflict, supervisorBypassed } from './one-scope.js';
+import {
+  commandNotFound,
+  entrySlips,
+  fileSlips,
+  ignoredLocation,
+  missingServers,
+  unapproved,
+  vanished,
+} from './registered.js';
+import { crashLoop, disconnected, hardExits, orphans, supervision, unresponsive } from './supervised.js';
+import { probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
+import {
+  hiddenTools,
+  invalidTools,
+  notAudited,
+  nothingAudited,
+  notWhitelisted,
+  staleEntries,
+  toolLimit,
+  toolsLost,
+} from './whitelist.js';
+
+const LONGEST_TEXT = 1200;
+
+const SERVER_RULES: readonly ServerRule[] = [
+  ...[vanished, entrySlips, commandNotFound, ignoredLocation, unapproved],
+  ...[supervisorBypassed, scopeConflict],
+  ...[notWhitelisted, invalidTools, toolsLost, hiddenTools, notAudited],
+  ...[disconnected, crashLoop, unresponsive, orphans, supervision, hardExits],
+  ...[probeFailed, transportErrors, stdoutNoise, unhandledDisconnects],
+];
+
+const SETUP_RULES: readonly SetupRule[] = [fileSlips, missingServers, staleEntries, toolLimit, nothingAudited];
+
+/** These say only that it fails for us. Our shell may lack the agent's virtualenv or tokens. */
+const FROM_OUR_SHELL: readonly Rule[] = ['probe-failed', 'command-not-found', 'variable-unset'];
+
+function worksForAnAgent({ server, connections }: ServerFacts): boolean {
+  // An instance of an older entry proves nothing about this one.
+  if (server.instances.some(({ agentPid, state, outdated }) => agentPid !== null && state === 'up' && !outdated))
+    return true;
+  const remote = server.registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
+  // A client notices a dead remote server only on its next call, so a refusal outweighs its log.
+  return (
+    remote &&
+    !/^(?:connection-|startup-timeout)/.test(server.probe.cause ?? '') &&
+    connections.some(({ connection }) => connection.state === 'connected')
+  );
+}
+
+function severityOf({ rule, severity }: Draft, subject: ServerFacts | undefined, facts: Facts): Severity | 'off' {
+  const chosen = (subject ?? facts).rules[rule];
+  if (chosen === 'off') return chosen;
+  // A wrapper that has gone is gone for every shell.
+  const ourShell =
+    FROM_OUR_SHELL.includes(rule) &&
+    !(rule === 'command-not-found' && subject?.missing?.wrapper && subject.missing.word.includes('/'));
+  if (subject && ourShell && worksForAnAgent(subject)) return 'info';
+  return chosen ?? (facts.production && RULES[rule].production ? 'error' : (severity ?? RULES[rule].severity));
+}
+
+/** Worst first; within a severity, in the order of the five steps. */
+export function judge(facts: Facts): Finding[] {
+  const drafts: ReturnType<SetupRule> = [
+    ...SETUP_RULES.flatMap((rule) => rule(facts)),
+    ...facts.servers.flatMap((subject) =>
+      SERVER_RULES.flatMap((rule) => rule(subject, facts)).map((draft) => ({ ...draft, subject })),
+    ),
+  ];
+  const findings = drafts.flatMap((draft): Finding[] => {
+    const { rule, subject, name, file, line, tools, cause } = draft;
+    const severity = severityOf(draft, subject, facts);
+    if (severity === 'off') return [];
+    return [
+      {
+        rule,
+        severity,
+        server: subject?.server.name ?? (name === undefined ? null : oneLine(name)),
+        serverId: subject?.server.id ?? null,
+        message: oneLine(draft.message, LONGEST_TEXT),
+        fix: oneLine(draft.fix, LONGEST_TEXT),
+        file: file && oneLine(file, LONGEST_TEXT),
+        line,
+        tools: tools && [...tools],
+        cause,
+      },
+    ];
+  });
+  // A server that could not be audited because of an error of its own is reported once, by that error.
+  const blocking: readonly Rule[] = ['probe-failed', 'command-not-found', 'not-registered'];
+  const explained = new Set(
+    findings
+      .filter(({ rule, severity }) => severity === 'error' && blocking.includes(rule))
+      .map(({ serverId }) => serverId),
+  );
+  return findings
+    .filter(({ rule, serverId }) => rule !== 'not-audited' || serverId === null || !explained.has(serverId))
+    .sort((a, b) => bySeverity(a, b) || RULES[a.rule].step - RULES[b.rule].step);
+}

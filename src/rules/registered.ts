@@ -1,0 +1,118 @@
+// Step 1: is the server registered where the client really reads, with a command that can start?
+import type { Entry } from '../clients/adapter.js';
+import { CLIENT_TITLES } from '../model/client.js';
+import { shortPath } from '../model/host.js';
+import { commandLine } from '../model/text.js';
+import type { Draft, Facts, ServerRule, SetupRule } from './facts.js';
+import { clock, sentence, where } from './phrases.js';
+
+export const fileSlips: SetupRule = (facts) =>
+  facts.slips.map((slip) => ({ ...slip, message: `${where(slip, facts)} ${slip.message}` }));
+
+export const missingServers: SetupRule = (facts) => {
+  const present = (name: string): boolean =>
+    facts.servers.some(({ registered, vanished }) => registered.name === name && (vanished || registered.main.winner));
+  return [...new Map(facts.required.map((one) => [one.name, one])).values()]
+    .filter(({ name }) => !present(name))
+    .map(({ name, by }) => {
+      const subject = facts.servers.find(({ registered }) => registered.name === name);
+      const [entry] = subject?.registered.entries ?? [];
+      const state = entry ? `its entry in ${where(entry, facts)} is ${entry.state}` : 'no client has an entry for it';
+      const pending = entry?.state === 'unapproved';
+      return {
+        rule: 'not-registered',
+        name,
+        subject,
+        message: `${by} asks for "${name}", but ${state}.`,
+        fix: pending
+          ? 'Approve it in the client, or pass --trust-project.'
+          : 'Register it where the client reads, or correct the name.',
+      };
+    });
+};
+
+export const vanished: ServerRule = ({ vanished: gone, server }, facts) =>
+  gone
+    ? [
+        {
+          rule: 'not-registered',
+          file: gone.file,
+          message: `Its entry disappeared from ${where(gone, facts)} at ${clock(gone.at)}${server.instances.length > 0 ? ', so the next session will not have it' : ''}.`,
+          fix: 'Put the entry back. If it was removed on purpose, this clears by itself.',
+        },
+      ]
+    : [];
+
+/** A mistake in an entry that loses anyway matters only if it is why the entry loses. */
+export const entrySlips: ServerRule = ({ registered }, facts) =>
+  registered.entries.flatMap((entry) =>
+    entry.slips
+      .filter(
+        ({ rule }) =>
+          entry.state === 'active' || entry.state === 'invalid' || (entry.merged && rule !== 'variable-unset'),
+      )
+      .map((slip) => ({
+        ...slip,
+        file: entry.file,
+        line: entry.line,
+        message: `${where(entry, facts)} ${slip.message}`,
+      })),
+  );
+
+function ignoredDraft(entry: Entry, client: string, facts: Facts): Draft {
+  const { belongs } = entry;
+  const place =
+    belongs &&
+    `under ${belongs.path.slice(0, -1).join(' > ')} in ${shortPath(belongs.file, facts.home, facts.project)}`;
+  return {
+    rule: 'ignored-location',
+    file: entry.file,
+    line: entry.line,
+    message: `${where(entry, facts)} is not a place where ${client} looks for servers, so this entry does nothing.`,
+    fix: place ? `It belongs ${place}; mcptether fix moves it.` : 'Move it to a file that the client reads.',
+  };
+}
+
+export const ignoredLocation: ServerRule = ({ registered }, facts) =>
+  registered.entries
+    .filter(({ state }) => state === 'ignored')
+    .map((entry) => ignoredDraft(entry, CLIENT_TITLES[registered.adapter.id], facts));
+
+export const unapproved: ServerRule = ({ registered }, facts) =>
+  registered.entries
+    .filter(({ state }) => state === 'unapproved')
+    .map((entry) => ({
+      rule: 'unapproved',
+      file: entry.file,
+      line: entry.line,
+      message: `${where(entry, facts)} is waiting: ${entry.reason ?? 'not approved yet'}. mcptether does not start it.`,
+      fix: 'Approve it in the client, or pass --trust-project if you trust this folder.',
+    }));
+
+export const commandNotFound: ServerRule = ({ missing, registered }, facts) => {
+  const { winner, adapter } = registered.main;
+  if (!missing || !winner) return [];
+  const { wrapper } = missing;
+  const word = registered.masker.text(missing.word);
+  const title = CLIENT_TITLES[adapter.id];
+  const at = { rule: 'command-not-found', file: winner.file, line: winner.line, cause: 'missing-command' } as const;
+  const say = (problem: string, fix: string): Draft[] => [
+    { ...at, message: `${where(winner, facts)} ${sentence(problem)}`, fix },
+  ];
+  if (wrapper) {
+    return say(
+      `its wrapper, ${word}, is not there`,
+      `Install mcptether, or run mcptether fix ${commandLine([registered.name])} to point the entry at this copy.`,
+    );
+  }
+  if (/^[^/\s]+\s|\s-/.test(word)) {
+    return say(
+      `"command" holds a whole command line, and no program is called "${word}"`,
+      'Keep only the program in "command", and put the rest in "args".',
+    );
+  }
+  if (word.startsWith('~')) return say(`${title} does not expand the ~ in ${word}`, 'Write the full path.');
+  return word.includes('/')
+    ? say(`the command ${word} does not exist, or is not executable`, 'Correct the path, or make the file executable.')
+    : say(`the command ${word} is not on the PATH that ${title} gives it`, 'Install it, or write its full path.');
+};

@@ -1,0 +1,197 @@
+// Step 4: is it running, and under something that recovers from a crash?
+import { diagnose } from '../logs/cause.js';
+import { commandLine, count } from '../model/text.js';
+import { type Absence, type Draft, QUIET_MS, type ServerFacts, type ServerRule } from './facts.js';
+import { clock, listOf, sentence, where } from './phrases.js';
+
+const CRASH_LOOP = { exits: 5, withinMs: 60_000 };
+/** Claude Code says "still running" every 30 s. One slow call is no fault, so it has to last a while. */
+const LONG_CALL_REMINDERS = 3;
+
+function wrapAdvice({ registered }: ServerFacts): string {
+  return `mcptether fix ${commandLine([registered.name])} --wrap`;
+}
+
+function reconnect({ registered }: ServerFacts, { agent }: Pick<Absence, 'agent'>): string {
+  const adapter = registered.standings.find((one) => one.adapter.id === agent?.client)?.adapter ?? registered.adapter;
+  return sentence(adapter.reconnect(registered.name));
+}
+
+function failedStart(subject: ServerFacts, absence: Absence): Draft {
+  const { server, connections, registered } = subject;
+  const { error = '', stderr } =
+    connections.find(({ agent }) => agent.process.pid === absence.agentPid)?.connection ?? {};
+  const { cause, summary, evidence, remedy } = diagnose({ phase: 'start', error, stderr });
+  const why = registered.masker.text(cause === 'unknown' ? error : `${summary}${evidence ? ` (${evidence})` : ''}`);
+  const remote = registered.main.winner?.launch?.transport !== 'stdio';
+  return {
+    rule: 'disconnected',
+    // The client tries a remote server again by itself, at the latest on the next call.
+    severity: remote && server.probe.state === 'ok' ? 'warning' : undefined,
+    cause,
+    message: sentence(
+      `Agent ${absence.agentPid} could not ${remote ? 'reach' : 'start'} it${absence.at ? ` at ${clock(absence.at)}` : ''}: ${why}`,
+    ),
+    fix: `${cause === 'unknown' ? '' : `${registered.masker.text(remedy)} `}${reconnect(subject, absence)}`,
+  };
+}
+
+function death(subject: ServerFacts, absence: Absence, now: number): Draft[] {
+  const { agent, agentPid, at, twins } = absence;
+  const { standings, main } = subject.registered;
+  const after = agent
+    ? standings.find(({ adapter }) => adapter.id === agent.client)?.adapter.afterDeath(agent.mode)
+    : 'unknown';
+  // Such a client may well have ended the server on purpose, so this is news rather than a state.
+  if (after === 'unknown' && at !== undefined && now - at > QUIET_MS) return [];
+  const heard = subject.connections.find((one) => one.agent.process.pid === agentPid)?.connection.heardAt;
+  const when = at ? ` at ${clock(at)}` : heard ? ` some time after ${clock(heard)}` : '';
+  const others = at ? subject.diedWith(at) : [];
+  const company = others.length > 0 ? `, together with ${listOf(others)},` : '';
+  const wrapped = main.winner !== undefined && subject.supervisors.get(main.winner) === 'mcptether';
+  const what = twins ? `One of ${listOf(twins)}, which run the same command, ended` : 'Its process ended';
+  const outlook = {
+    'stays-dead': 'and will not start it again',
+    respawns: 'and should start it again on the next call',
+    unknown: 'and may have lost its tools',
+  }[after ?? 'unknown'];
+  return [
+    {
+      rule: 'disconnected',
+      severity: after === 'stays-dead' && !twins ? undefined : 'warning',
+      message: `${what}${when}${company} while agent ${agentPid} is still running ${outlook}.`,
+      fix: `${reconnect(subject, absence)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
+    },
+  ];
+}
+
+export const disconnected: ServerRule = (subject, { now }) =>
+  subject.absences.flatMap((absence) => {
+    if (absence.kind === 'failed') return failedStart(subject, absence);
+    return absence.kind === 'lost' ? death(subject, absence, now) : [];
+  });
+
+export const crashLoop: ServerRule = ({ deaths, wrappers, episodes }) => {
+  // Five agents that each lose their copy once are no loop.
+  const burst = deaths.findLast(
+    (last) =>
+      deaths.filter(({ at, owner }) => owner === last.owner && at <= last.at && last.at - at <= CRASH_LOOP.withinMs)
+        .length >= CRASH_LOOP.exits,
+  );
+  // With backoff the exits thin out, but a server that still cannot start is no better.
+  const stuck = wrappers.find(({ status }) => (status?.failedStarts ?? 0) >= CRASH_LOOP.exits)?.status;
+  if (!burst && !stuck) return [];
+  const last = deaths.at(-1) ?? episodes.at(-1);
+  const how = stuck
+    ? `It failed to start ${stuck.failedStarts} times in a row`
+    : `It ended ${CRASH_LOOP.exits} times or more within a minute`;
+  return [
+    {
+      rule: 'crash-loop',
+      cause: last?.cause,
+      message: sentence(last ? `${how}, last at ${clock(last.at)}: ${last.message}` : how),
+      fix: last?.remedy ?? 'Run its command in a terminal to see why it ends.',
+    },
+  ];
+};
+
+export const unresponsive: ServerRule = (subject, { now }) => {
+  const { server, wrappers, connections, registered } = subject;
+  const restart = `Restart it: mcptether restart ${commandLine([registered.name])}`;
+  const stuck = server.instances
+    .filter(({ state }) => state === 'unresponsive')
+    .map(({ pid, tree }): Draft => {
+      const wrapper = wrappers.find((one) => tree.some((row) => row.pid === one.pid));
+      if (wrapper?.answering && wrapper.status) {
+        const calls = count(wrapper.status.calls.inFlight, 'call');
+        return {
+          rule: 'unresponsive',
+          cause: 'hung',
+          message: `It has not answered since ${clock(wrapper.status.since)}, with ${calls} in flight.`,
+          fix: restart,
+        };
+      }
+      const message = wrapper
+        ? `Its wrapper, process ${wrapper.pid}, does not answer.`
+        : `A process in the tree of ${pid} is stopped.`;
+      return {
+        rule: 'unresponsive',
+        cause: 'hung',
+        message,
+        fix: `Let it go on with kill -CONT, or ${registered.adapter.reconnect(registered.name)}.`,
+      };
+    });
+  if (stuck.length > 0) return stuck;
+  return connections.flatMap(({ agent, connection: { stall, stalls, reminders, state } }): Draft[] => {
+    if (!stall || state !== 'connected' || now - stall.at > QUIET_MS || (stalls < 2 && reminders < LONG_CALL_REMINDERS))
+      return [];
+    if (subject.absences.some(({ agentPid }) => agentPid === agent.process.pid)) return [];
+    const what = stalls < 2 ? 'A call is hanging' : `${stalls} calls in a row timed out or hung`;
+    return [
+      {
+        rule: 'unresponsive',
+        severity: stalls < 2 ? 'warning' : undefined,
+        cause: 'hung',
+        message: sentence(`${what} for agent ${agent.process.pid}: ${registered.masker.text(stall.text)}`),
+        fix: wrappers.length > 0 ? restart : reconnect(subject, { agent }),
+      },
+    ];
+  });
+};
+
+export const supervision: ServerRule = (subject, facts) => {
+  const { registered, supervisors, server } = subject;
+  const winners = registered.entries.filter(({ state, launch }) => state === 'active' && launch?.transport === 'stdio');
+  const drafts = winners.flatMap((winner): Draft[] => {
+    const at = { file: winner.file, line: winner.line };
+    const supervisor = supervisors.get(winner);
+    // A launcher of the user's own may start our wrapper in a way that its entry does not show.
+    if (
+      supervisor === 'mcptether' ||
+      (server.instances.length > 0 && server.instances.every((one) => one.supervisor === 'mcptether' && !one.outdated))
+    )
+      return [];
+    if (supervisor === 'shell-loop') {
+      const message = `${where(winner, facts)} restarts it in a shell loop. The new process never gets the handshake, so calls hang or fail while the client shows it connected.`;
+      return [{ ...at, rule: 'naive-restart-loop', message, fix: `Replace the loop: ${wrapAdvice(subject)}` }];
+    }
+    return [
+      {
+        ...at,
+        rule: 'unsupervised',
+        message: `${where(winner, facts)} starts it directly, so nothing brings it back after a crash.`,
+        fix: `Wrap it: ${wrapAdvice(subject)}`,
+      },
+    ];
+  });
+  const bare =
+    winners.length === 0 &&
+    server.instances.find(
+      ({ supervisor, agentPid, state }) => supervisor === 'none' && agentPid === null && state === 'up',
+    );
+  if (!bare) return drafts;
+  const message = `Process ${bare.pid} listens for it, and nothing brings it back after a crash.`;
+  return [{ rule: 'unsupervised', message, fix: 'Run it as a systemd unit, or in a container with a restart policy.' }];
+};
+
+export const orphans: ServerRule = ({ server, registered }) => {
+  const found = server.instances.filter(({ state }) => state === 'orphan');
+  if (found.length === 0) return [];
+  const pids = listOf(found.map(({ pid }) => String(pid)));
+  return [
+    {
+      rule: 'orphan',
+      message: `${count(found.length, 'copy', 'copies')} (${pids}) outlived the agent that started ${found.length === 1 ? 'it' : 'them'}.`,
+      fix: `End ${found.length === 1 ? 'it' : 'them'}: mcptether fix ${commandLine([registered.name])} --end-orphans`,
+    },
+  ];
+};
+
+export const hardExits: ServerRule = ({ sourceIssues }, facts) =>
+  sourceIssues
+    .filter(({ rule }) => rule === 'hard-exit')
+    .map((issue) => ({
+      ...issue,
+      message: sentence(`${where(issue, facts)} ${issue.detail}`),
+      fix: 'Shut down through sys.exit or by cancelling the main task, so that replies are flushed and clean-up runs.',
+    }));

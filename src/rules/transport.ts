@@ -1,0 +1,69 @@
+// Step 5: is the transport breaking, and does the server handle that cleanly?
+import type { Cause } from '../model/cause.js';
+import type { Episode, ServerRule } from './facts.js';
+import { clock, sentence, where } from './phrases.js';
+
+const OF_THE_TRANSPORT: readonly (Cause | undefined)[] = ['broken-pipe', 'connection-reset'];
+
+function told({ at, count, message }: Episode): string {
+  return sentence(`${count > 1 ? `${count} times, last at` : 'At'} ${clock(at)}: ${message}`);
+}
+
+export const probeFailed: ServerRule = ({ server: { probe, registrations }, missing, probed }) => {
+  if (probe.state !== 'failed' || missing) return [];
+  const remote = registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
+  return [
+    {
+      rule: 'probe-failed',
+      cause: probe.cause,
+      message: sentence(`${remote ? 'Its tools could not be listed' : 'Listing its tools failed'}: ${probe.message}`),
+      fix: probed.remedy ?? 'Read its stderr in the details.',
+    },
+  ];
+};
+
+/** A crash that the wrapper mended is its job done, and stays in the log. A start that keeps failing is not. */
+export const transportErrors: ServerRule = ({ episodes, wrappers }) => {
+  const down = wrappers.some(({ status }) => (status?.failedStarts ?? 0) > 0);
+  const last = episodes.findLast(
+    ({ kind, cause }) =>
+      kind === 'transport-error' ||
+      kind === 'oversize' ||
+      (kind === 'exited' && OF_THE_TRANSPORT.includes(cause)) ||
+      (kind === 'start-failed' && down),
+  );
+  if (!last) return [];
+  return [
+    {
+      rule: 'transport-error',
+      cause: last.cause,
+      message: told(last),
+      fix: last.remedy ?? 'Read the transport log, and run mcptether drill on it.',
+    },
+  ];
+};
+
+export const stdoutNoise: ServerRule = ({ episodes, probed }) => {
+  const last = episodes.findLast(({ kind }) => kind === 'stdout-noise');
+  const [line] = probed.noise;
+  const message =
+    line === undefined ? last && told(last) : `It prints text on stdout, which carries the protocol: "${line}".`;
+  if (message === undefined) return [];
+  return [
+    {
+      rule: 'stdout-noise',
+      cause: 'stdout-noise',
+      message,
+      fix: 'Send its logs to stderr. Until then, mcptether wrap keeps such text from the client.',
+    },
+  ];
+};
+
+export const unhandledDisconnects: ServerRule = ({ sourceIssues }, facts) =>
+  sourceIssues
+    .filter(({ rule }) => rule === 'unhandled-disconnect')
+    .map((issue) => ({
+      ...issue,
+      message: sentence(`${where(issue, facts)} ${issue.detail}`),
+      fix: 'Catch both, or their parent ConnectionError.',
+    }));

@@ -1,0 +1,230 @@
+// Step 3: does a whitelist or filter silently strip its tools?
+import { CLIENT_TITLES } from '../model/client.js';
+import type { HiddenTool, Server } from '../model/snapshot.js';
+import { commandLine, count } from '../model/text.js';
+import { nearestName } from '../whitelist/match.js';
+import type { Draft, Facts, ServerFacts, ServerRule, SetupRule } from './facts.js';
+import { listOf, where } from './phrases.js';
+
+/** Each suggestion searches every tool, so a wholly wrong list gets them for its first entries only. */
+const SUGGESTIONS = 20;
+const CLAUSES = 5;
+
+function hiddenAs({ tools }: Server, kind: HiddenTool['kind']): HiddenTool[] {
+  return tools?.hidden.filter((tool) => tool.kind === kind) ?? [];
+}
+
+/** "a, b: one reason; c: another". */
+function byReason(tools: readonly Pick<HiddenTool, 'name' | 'by'>[]): string {
+  const groups = new Map<string, string[]>();
+  for (const { name, by } of tools)
+    groups
+      .set(by, groups.get(by) ?? [])
+      .get(by)
+      ?.push(name);
+  const clauses = [...groups].map(([by, names]) => `${listOf(names)} (${by})`);
+  return clauses.slice(0, CLAUSES).join('; ') + (clauses.length > CLAUSES ? '; and more' : '');
+}
+
+export const notWhitelisted: ServerRule = ({ server, audit, registered }) => {
+  const withheld = new Set(audit.withheld);
+  const stripped = hiddenAs(server, 'whitelist')
+    .map(({ name }) => name)
+    .filter((name) => !withheld.has(name));
+  const list = audit.whitelist?.label ?? "the server's own whitelist";
+  const drafts: Draft[] = [];
+  if (stripped.length > 0) {
+    const adding = audit.whitelist ? ` (mcptether fix ${commandLine([registered.name])} --whitelist-add)` : '';
+    drafts.push({
+      rule: 'tool-not-whitelisted',
+      file: audit.whitelist?.file,
+      tools: stripped,
+      message: `${stripped.length} of ${count(server.tools?.offered.length ?? 0, 'tool')} ${stripped.length === 1 ? 'is' : 'are'} missing from ${list}: ${listOf(stripped)}.`,
+      fix: `Add them${adding}, or list them under "exclude" in the settings if they are left out on purpose.`,
+    });
+  }
+  if (withheld.size > 0) {
+    drafts.push({
+      rule: 'tool-not-whitelisted',
+      tools: audit.withheld,
+      message: `The server leaves out ${count(withheld.size, 'tool')} that ${list} allows: ${listOf(audit.withheld)}.`,
+      fix: 'Restart the server so that it reads the list again, and check that it reads this list.',
+    });
+  }
+  return drafts;
+};
+
+export const invalidTools: ServerRule = ({ server, audit }) => {
+  const invalid = [
+    ...hiddenAs(server, 'invalid'),
+    ...audit.duplicates.map((name) => ({ name, by: 'a second tool of this name' })),
+  ];
+  if (invalid.length === 0) return [];
+  return [
+    {
+      rule: 'tool-invalid',
+      tools: invalid.map(({ name }) => name),
+      message: `${CLIENT_TITLES[server.client]} drops ${count(invalid.length, 'tool')}: ${byReason(invalid)}.`,
+      fix: 'Correct those definitions in the server.',
+    },
+  ];
+};
+
+export const hiddenTools: ServerRule = ({ server }, facts) => {
+  const filtered = hiddenAs(server, 'filter');
+  const drafts = (server.tools?.subagents ?? [])
+    .filter(({ deadPatterns }) => deadPatterns.length > 0)
+    .map(
+      ({ name, file, deadPatterns }): Draft => ({
+        rule: 'tool-hidden',
+        file,
+        message: `Subagent ${name} (${where({ file }, facts)}) lists ${listOf(deadPatterns)}, which matches no tool.`,
+        fix: 'In `tools:`, use exact names or the whole server; other patterns silently match nothing.',
+      }),
+    );
+  if (filtered.length > 0) {
+    drafts.unshift({
+      rule: 'tool-hidden',
+      tools: filtered.map(({ name }) => name),
+      message: `The client keeps ${count(filtered.length, 'tool')} from the model: ${byReason(filtered)}.`,
+      fix: 'If that is not deliberate, remove the rule.',
+    });
+  }
+  return drafts;
+};
+
+export function inBaseline(
+  server: Pick<Server, 'id' | 'name' | 'client'>,
+  baseline: Facts['baseline'],
+): Server | undefined {
+  // A baseline is made on another machine, where the id's project path differs.
+  const same = baseline?.servers.filter(({ name, tools }) => name === server.name && tools) ?? [];
+  return same.find(({ id }) => id === server.id) ?? same.find(({ client }) => client === server.client) ?? same[0];
+}
+
+export const toolsLost: ServerRule = (subject, facts) => {
+  const lost = subject.server.tools?.lost ?? [];
+  if (lost.length === 0) return [];
+  const saved = inBaseline(subject.server, facts.baseline) !== undefined;
+  return [
+    {
+      rule: 'tools-lost',
+      tools: lost,
+      message: `It no longer offers ${count(lost.length, 'tool')} that it ${saved ? 'has in the baseline' : 'offered before'}: ${listOf(lost)}.`,
+      fix: `Check what changed in the server or its version${saved ? ', or save a new baseline' : ''}.`,
+    },
+  ];
+};
+
+function blindness(subject: ServerFacts, facts: Facts): string | undefined {
+  const { server, audit, probed, registered } = subject;
+  if (!facts.gate) return audit.blind;
+  const saved = inBaseline(subject.server, facts.baseline)?.tools;
+  const turnedOff = registered.entries.every(({ state }) => state === 'disabled');
+  const asked =
+    facts.named.includes(server.name) ||
+    saved ||
+    audit.blind ||
+    (audit.whitelist && !(audit.whitelist.shared && turnedOff));
+  if (!asked) return undefined;
+  if (server.probe.state !== 'ok') return server.probe.message ?? 'its tools were not listed';
+  if (saved && saved.source !== server.tools?.source) {
+    return `the baseline's list is from a ${saved.source} instance and this one from a ${server.tools?.source} one, and those may differ`;
+  }
+  return audit.blind ?? probed.incomplete;
+}
+
+/** A gate that cannot see does not pass. */
+export const notAudited: ServerRule = (subject, facts) => {
+  const reason = blindness(subject, facts);
+  if (reason === undefined) return [];
+  const untrusted = /not (?:trusted|approved)/.test(reason);
+  return [
+    {
+      rule: 'not-audited',
+      message: `Its tools could not be audited: ${reason.replace(/\.$/, '')}.`,
+      fix: untrusted
+        ? 'Pass --trust-project if you trust this folder.'
+        : 'Remove that obstacle, or leave this server out with --server.',
+    },
+  ];
+};
+
+export const nothingAudited: SetupRule = ({ gate, whitelist, servers, required }) =>
+  gate && whitelist && required.length === 0 && !servers.some(({ audit }) => audit.whitelist || audit.blind)
+    ? [
+        {
+          rule: 'not-audited',
+          message: `No server was found to hold against ${whitelist}.`,
+          fix: 'Check --project and --client.',
+        },
+      ]
+    : [];
+
+export const staleEntries: SetupRule = (facts) => {
+  const lists = new Map<unknown, ServerFacts[]>();
+  for (const subject of facts.servers) {
+    const { whitelist } = subject.audit;
+    const key = whitelist?.shared ? `${whitelist.file}\0${whitelist.label}` : subject;
+    if (whitelist && subject.server.state !== 'off')
+      lists
+        .set(key, lists.get(key) ?? [])
+        .get(key)
+        ?.push(subject);
+  }
+  return [...lists.values()].flatMap((subjects) => {
+    const [first, ...others] = subjects;
+    const list = first?.audit.whitelist;
+    // An entry may belong to a server whose tools we have not seen.
+    if (!list || subjects.some(({ server, probed }) => !server.tools || probed.incomplete)) return [];
+    const elsewhere = others.map(({ audit }) => new Set(audit.whitelist?.unmatched));
+    const prefixes = subjects.flatMap(({ registered }) => registered.adapter.qualify(registered.name, ''));
+    const ofOtherServer = (entry: string): boolean =>
+      facts.named.length > 0 &&
+      list.shared &&
+      entry.startsWith('mcp__') &&
+      !prefixes.some((prefix) => entry.startsWith(prefix));
+    const stale = list.unmatched.filter(
+      (entry) => elsewhere.every((unmatched) => unmatched.has(entry)) && !ofOtherServer(entry),
+    );
+    if (stale.length === 0) return [];
+    const offered = subjects.flatMap(({ server }) => server.tools?.offered ?? []);
+    const named = stale.map((entry, index) => {
+      const prefix = prefixes.find((one) => entry.startsWith(one)) ?? '';
+      const nearest = index < SUGGESTIONS ? nearestName(entry.slice(prefix.length), offered) : undefined;
+      return nearest ? `${entry} (nearest: ${prefix}${nearest})` : entry;
+    });
+    return {
+      rule: 'whitelist-stale' as const,
+      subject: others.length === 0 ? first : undefined,
+      file: list.file,
+      tools: stale,
+      message: `${count(stale.length, 'entry', 'entries')} in ${list.label} ${stale.length === 1 ? 'matches' : 'match'} no tool: ${listOf(named)}.`,
+      fix: 'Correct or remove them.',
+    };
+  });
+};
+
+export const toolLimit: SetupRule = (facts) => {
+  const totals = new Map<string, { title: string; limit: { tools: number; confirmed: boolean }; tools: number }>();
+  for (const { registered, server } of facts.servers) {
+    const reaching = (server.tools?.offered.length ?? 0) - (server.tools?.hidden.length ?? 0);
+    const views = new Map(
+      registered.standings
+        .filter(({ winner }) => winner)
+        .map((one) => [`${one.adapter.id}\0${one.project}`, one.adapter]),
+    );
+    for (const [key, { id, toolLimit: limit }] of views) {
+      if (limit) totals.set(key, { title: CLIENT_TITLES[id], limit, tools: (totals.get(key)?.tools ?? 0) + reaching });
+    }
+  }
+  const worst = new Map([...totals.values()].sort((a, b) => a.tools - b.tools).map((total) => [total.title, total]));
+  return [...worst.values()]
+    .filter(({ tools, limit }) => tools > limit.tools)
+    .map(({ title, tools, limit }) => ({
+      rule: 'tool-limit',
+      severity: limit.confirmed ? undefined : 'info',
+      message: `${title} is offered ${tools} tools, and ${limit.confirmed ? 'takes' : 'is reported to take'} at most ${limit.tools}.`,
+      fix: 'Turn off the servers or tools that you do not need.',
+    }));
+};
