@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { seconds, TimedOut } from './failure.js';
 import type { ProbeOptions } from './listing.js';
 
@@ -15,6 +16,8 @@ export class Deadline {
     const expire = (): void => this.fail(new TimedOut(`timed out after ${seconds(timeoutMs)}`));
     this.#timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
     this.#signal = signal;
+    // Many probes may share one signal, and Node's warning about that would land on the screen.
+    setMaxListeners(0, this.#stopped.signal, ...(signal ? [signal] : []));
     signal?.addEventListener('abort', this.#cancel);
     if (signal?.aborted) this.#cancel();
   }

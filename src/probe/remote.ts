@@ -49,10 +49,12 @@ function probeFetch(origin: string, deadline: Deadline, onError: (error: unknown
   let bytes = 0;
   const bounded = (source: ReadableStream<Uint8Array>, isReply: boolean): ReadableStream<Uint8Array> => {
     const reader = source.getReader();
+    let cancelled = false;
     return new ReadableStream({
       async pull(controller) {
         try {
           const { done, value } = await reader.read();
+          if (cancelled) return;
           if (done) return controller.close();
           bytes += value.length;
           if (bytes > TOTAL_BYTES) throw new Misbehaved(`it sent over ${TOTAL_BYTES / MEBIBYTE} MiB`);
@@ -62,7 +64,10 @@ function probeFetch(origin: string, deadline: Deadline, onError: (error: unknown
           throw error;
         }
       },
-      cancel: (reason) => reader.cancel(reason),
+      cancel(reason) {
+        cancelled = true;
+        return reader.cancel(reason);
+      },
     });
   };
 

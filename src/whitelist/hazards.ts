@@ -15,7 +15,8 @@ export type Hazards = {
   readonly changed: ReadonlyMap<string, Change>;
 };
 
-type Flow = { readonly from: string; readonly deep: boolean; readonly followed: boolean };
+/** `held` is a value put inside another, which only a deep change of that one can reach. */
+type Flow = { readonly from: string; readonly held: boolean; readonly deep: boolean; readonly followed: boolean };
 
 const STATEMENT = /(?:Statement|Declaration|Definition)$/;
 const COMPOUND = /^(?:Script|Body|Block|ClassBody)$/;
@@ -95,7 +96,10 @@ export function findHazards({ source, root, statements }: Program, dialect: Dial
       continue;
     }
     for (const receiver of use.into) {
-      const flow = { from: key, deep: use.deep, followed: use.plain && followed.has(receiver.from) };
+      const held = receiver.name === 'VariableName' && receiver.parent?.name === 'MemberExpression';
+      // A local holder such as `self` has many unrelated parts; there the property's name is followed instead.
+      if (held && keyOf(receiver).includes('@')) continue;
+      const flow = { from: key, held, deep: use.deep, followed: use.plain && followed.has(receiver.from) };
       if (flows.get(keyOf(receiver))?.push(flow) === undefined) flows.set(keyOf(receiver), [flow]);
     }
   }
@@ -109,7 +113,7 @@ export function findHazards({ source, root, statements }: Program, dialect: Dial
     if (seen.has(visit)) continue;
     seen.add(visit);
     if (!stillFollowed && (change.deep || !changed.has(key))) changed.set(key, change);
-    for (const flow of flows.get(key) ?? [])
+    for (const flow of (flows.get(key) ?? []).filter(({ held }) => change.deep || !held))
       changes.push({
         key: flow.from,
         change: { ...change, deep: change.deep || flow.deep },

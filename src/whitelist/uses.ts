@@ -21,9 +21,10 @@ type Parameters = ReadonlyMap<string, readonly SyntaxNode[]>;
 
 const isName = (name: string): boolean => name === 'VariableName' || name === 'VariableDefinition';
 
-/** The variables, or for `self.tools` the property, that a target writes to. */
+/** The variables that a target writes to; for `config.tools`, the property and its holder. */
 function namesIn(target: SyntaxNode): SyntaxNode[] {
-  if (target.name === 'MemberExpression') return target.getChildren('PropertyName');
+  if (target.name === 'MemberExpression')
+    return [...target.getChildren('PropertyName'), ...findAll(target, isName).slice(0, 1)];
   return target.name.startsWith('Type') ? [] : findAll(target, isName);
 }
 
@@ -36,21 +37,32 @@ function nameOfFunction(node: SyntaxNode): SyntaxNode | undefined {
   return before && isName(before.name) ? before : undefined;
 }
 
+function ownParameters(node: SyntaxNode, source: string): SyntaxNode[] {
+  const list = node.getChild('ParamList');
+  return (list ? childrenOf(list) : []).filter(
+    (child) =>
+      isName(child.name) &&
+      !/^(?:AssignOp|Equals)$/.test(child.prevSibling?.name ?? '') &&
+      !/^(?:self|cls)$/.test(textOf(source, child)),
+  );
+}
+
 /** The parameters of the file's own functions, by the function's name, in order. */
 export function parametersOf(root: SyntaxNode, source: string): Parameters {
-  const found = new Map<string, SyntaxNode[]>();
-  for (const node of findAll(root, (name) => FUNCTION.test(name))) {
-    const name = textOf(source, nameOfFunction(node));
-    const list = node.getChild('ParamList');
-    const parameters = (list ? childrenOf(list) : []).filter(
-      (child) =>
-        isName(child.name) &&
-        !/^(?:AssignOp|Equals)$/.test(child.prevSibling?.name ?? '') &&
-        !/^(?:self|cls)$/.test(textOf(source, child)),
-    );
-    if (name) found.set(name, parameters);
-  }
-  return found;
+  const functions = findAll(root, (name) => FUNCTION.test(name));
+  return new Map(functions.map((node) => [textOf(source, nameOfFunction(node)), ownParameters(node, source)]));
+}
+
+/** The parameters of a function that is named here, or written here. */
+function parametersAt(
+  node: SyntaxNode | null | undefined,
+  source: string,
+  parameters: Parameters,
+): readonly SyntaxNode[] {
+  if (!node) return [];
+  if (node.name === 'ParenthesizedExpression') return parametersAt(childrenOf(node)[1], source, parameters);
+  if (FUNCTION.test(node.name)) return ownParameters(node, source);
+  return parameters.get(textOf(source, node).replace(/^(?:self|cls|this)\./, '')) ?? [];
 }
 
 /** Whether the parent has the very value of this node (`same`), may have it (`maybe`), or is something else. */
@@ -62,9 +74,11 @@ function passesOn(node: SyntaxNode, parent: SyntaxNode, source: string): 'same' 
     if (/^(?:as|satisfies)$/.test(operator)) return 'same';
     return /^(?:or|and|\|\||&&|\?\?)$/.test(operator) ? 'maybe' : undefined;
   }
-  // As in `for tools in (READ, WRITE)`.
+  // As in `for tools in (READ, WRITE)` and `[READ, WRITE].forEach(…)`.
   const isLoopedOver =
-    /^(?:Tuple|Array)Expression$/.test(parent.name) && /^(?:in|of)$/.test(parent.prevSibling?.name ?? '');
+    /^(?:Tuple|Array)Expression$/.test(parent.name) &&
+    (/^(?:in|of)$/.test(parent.prevSibling?.name ?? '') ||
+      textOf(source, parent.nextSibling?.nextSibling) === 'forEach');
   return isLoopedOver && !/^(?:\*|Spread)$/.test(node.prevSibling?.name ?? '') ? 'maybe' : undefined;
 }
 
@@ -84,7 +98,7 @@ function receiversOf(
     };
   }
   if (parent.name === 'ArgList') {
-    const own = parameters.get(textOf(source, parent.prevSibling).replace(/^(?:self|cls|this)\./, '')) ?? [];
+    const own = parametersAt(parent.prevSibling, source, parameters);
     if (own.length === 0) return { into: [] };
     if (before.name === 'AssignOp')
       return { into: own.filter((name) => textOf(source, name) === textOf(source, before.prevSibling)) };
@@ -126,7 +140,13 @@ export function useOf(name: SyntaxNode, source: string, parameters: Parameters):
       deep = true;
     } else if (parent.name === 'CallExpression' && isFirst && (!deep || ACCESSOR.test(property))) {
       plain = false;
-    } else {
+    } else if (parent.name === 'CallExpression' && isFirst && property === 'forEach') {
+      const callback = parent.getChild('ArgList')?.firstChild?.nextSibling;
+      return { kind: 'flows', deep: true, into: parametersAt(callback, source, parameters), plain: false };
+    } else if (parent.name === 'ArgList' && /^Object\.(?:values|entries)$/.test(textOf(source, parent.prevSibling))) {
+      deep = true;
+      plain = false;
+    } else if (node.name !== 'ArgList') {
       const passed = passesOn(node, parent, source);
       if (passed === undefined) break;
       plain &&= passed === 'same';

@@ -1,0 +1,96 @@
+import Ajv from 'ajv/dist/2020.js';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { describeTools } from '../../src/probe/describe-tools.js';
+import { schemaFault } from '../../src/probe/json-schema.js';
+
+const of = (a, more = {}) => ({ inputSchema: { type: 'object', properties: { a }, ...more } });
+const DRAFT_7 = { $schema: 'http://json-schema.org/draft-07/schema#' };
+const TUPLE = { type: 'array', items: [{ type: 'string' }] };
+
+// A fault here is a tool that Claude Code 2.1.358 leaves out of its request.
+test.each([
+  ['a plain tool', of({ type: 'string' }), []],
+  ['a dangling $ref', of({ $ref: '#/nowhere' }), []],
+  ['nulls at the top', { description: null, ...of({}, { required: null }) }, []],
+  ['an older dialect, which goes unchecked', of(TUPLE, DRAFT_7), []],
+  ['an odd key further down', of({ type: 'object', properties: { 'a b': {} } }), []],
+  ['a top-level anyOf', of({}, { anyOf: [{ properties: { 'a b': {} } }] }), []],
+  ['a tool for the app and the model', { ...of({}), _meta: { ui: { visibility: ['app', 'model'] } } }, []],
+  ['no name', { ...of({}), name: 7 }, ['no-name']],
+  ['no schema', {}, ['no-schema']],
+  ['a bare anyOf', { inputSchema: { anyOf: [{ type: 'object' }] } }, ['not-object']],
+  ['an unknown type', of({ type: 'strng' }), ['invalid-schema']],
+  ['an unknown type in a branch', of({}, { anyOf: [{ properties: { b: { type: 'x' } } }] }), ['invalid-schema']],
+  ['a draft-4 bound', of({ exclusiveMinimum: true }), ['invalid-schema']],
+  ['a draft-7 tuple that does not say so', of(TUPLE), ['invalid-schema']],
+  ['a description that is a number', { ...of({}), description: 3 }, ['invalid-schema']],
+  ['a hint that is a string', { ...of({}), annotations: { readOnlyHint: 'yes' } }, ['invalid-schema']],
+  ['an odd key, in any dialect', of({}, { properties: { $filter: {} }, ...DRAFT_7 }), ['property-key']],
+  ['a tool for the app alone', { ...of({}), _meta: { ui: { visibility: ['app'] } } }, ['app-only']],
+])('%s', async (_, definition, kinds) => {
+  const [tool] = await describeTools([{ name: 't', ...definition }]);
+  expect(tool.faults.map(({ kind }) => kind)).toEqual(kinds);
+});
+
+test('a name belongs to the first sound tool that has it', async () => {
+  const tools = await describeTools([{ name: 't' }, { name: 't', ...of({}) }, { name: 't', ...of({}) }]);
+  expect(tools.map(({ faults }) => faults[0]?.kind)).toEqual(['no-schema', undefined, 'duplicate']);
+});
+
+test('a fault has its path, and a bottomless schema does no harm', async () => {
+  let deep = {};
+  for (let level = 0; level < 50_000; level += 1) deep = { items: deep };
+  const tools = await describeTools([
+    { name: 'a', ...of({ minLength: -1 }) },
+    { name: 'b', ...of(deep) },
+  ]);
+  expect(tools.map(({ faults }) => faults[0]?.detail)).toEqual([
+    'inputSchema/properties/a/minLength must be a whole number from 0',
+    undefined,
+  ]);
+});
+
+test('the meta-schema table agrees with Ajv on every keyword', () => {
+  const ajv = new Ajv({ validateFormats: false });
+  const validate = ajv.getSchema('https://json-schema.org/draft/2020-12/schema');
+  const keywords = Object.values(ajv.schemas).flatMap(({ schema }) => Object.keys(schema.properties ?? {}));
+  expect(keywords.length).toBeGreaterThan(55);
+  const leaves = [
+    true,
+    null,
+    0,
+    -1,
+    1.5,
+    2,
+    'string',
+    'a#b',
+    [],
+    ['a'],
+    ['a', 'a'],
+    ['null', 'string'],
+    [{}],
+    [1],
+    {},
+    { a: true },
+    { a: ['b'] },
+    { a: 1 },
+  ];
+  const agrees = (schema) =>
+    expect(schemaFault(schema, '') === undefined, JSON.stringify(schema)).toBe(validate(schema));
+  for (const keyword of keywords) for (const leaf of leaves) agrees({ [keyword]: leaf });
+  const { schema } = fc.letrec((tie) => ({
+    schema: fc.dictionary(fc.constantFrom(...keywords), tie('value'), { maxKeys: 2, noNullPrototype: true }),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(...leaves),
+      tie('schema'),
+      fc.tuple(tie('schema')),
+      tie('schema').map((a) => ({ a })),
+    ),
+  }));
+  fc.assert(
+    fc.property(schema, (each) => void agrees(each)),
+    { seed: 7, numRuns: 2000 },
+  );
+});
