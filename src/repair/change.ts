@@ -3,7 +3,8 @@ import type { KeyPath } from '../files/document.js';
 import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
 import { json } from './edit/json.js';
-import { applyEdit, type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
+import { applyEdits, type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
+import { Refusal } from './refusal.js';
 import { encodeLike, sameBytes } from './store/stored-file.js';
 
 export type Change = {
@@ -43,8 +44,11 @@ export function valueOf(bytes: Buffer | undefined, syntax: Syntax): unknown {
 }
 
 export function edited(bytes: Buffer | undefined, syntax: Syntax, edits: readonly Edit[]): Buffer {
-  const text = edits.reduce((so, edit) => applyEdit(syntax, so, edit), textOf(bytes, syntax));
-  return encodeLike(bytes, text);
+  const { text, value } = applyEdits(syntax, { text: textOf(bytes, syntax), value: valueOf(bytes, syntax) }, edits);
+  const after = encodeLike(bytes, text);
+  if (textOf(after) !== text) throw new Refusal('The encoding of its file cannot hold the new text. Save it as UTF-8.');
+  values.set(after, value);
+  return after;
 }
 
 /** The outermost paths that the edits touch, each once. */

@@ -42,32 +42,45 @@ function masked(value: unknown, key: string, masker: Masker): unknown {
   return Array.isArray(value) ? masker.args(value.map(String)) : hidden(value, key, masker);
 }
 
-/** The wrapper's words and the server's start on lines of their own, so that the server's show as unchanged. */
+/** The wrapper's words and the server's start on lines of their own, so that the server's are easy to compare. */
 function rowsOf(items: readonly string[]): string[] {
   const rows: string[] = [];
   for (const [index, item] of items.entries()) {
     const row = rows.at(-1);
-    if (row === undefined || items[index - 1] === '"--"' || row.length + item.length > WIDTH) rows.push(item);
+    const fresh = item === '"wrap"' || items[index - 1] === '"--"';
+    if (row === undefined || fresh || row.length + item.length > WIDTH) rows.push(item);
     else rows[rows.length - 1] = `${row}, ${item}`;
   }
   return rows;
+}
+
+function block(open: string, members: readonly (readonly string[])[], close: string): string[] {
+  const lines = members.flatMap((member, index) =>
+    member.map((line, at) => `  ${line}${at === member.length - 1 && index < members.length - 1 ? ',' : ''}`),
+  );
+  return [open, ...lines, close];
 }
 
 function entryLines(entry: unknown, path: KeyPath, toml: boolean, masker: Masker): string[] {
   if (entry === undefined) return [];
   const spell = (value: unknown): string => (toml ? tomlValue(value) : JSON.stringify(value));
   const label = (key: string): string => (toml ? `${tomlKey([key])} = ` : `${JSON.stringify(key)}: `);
-  const fields = Object.entries(isRecord(entry) ? entry : {}).flatMap(([key, raw]) => {
+  const fields = Object.entries(isRecord(entry) ? entry : {}).map(([key, raw]) => {
     const value = masked(raw, key, masker);
-    const items = isRecord(value) ? Object.entries(value).map(([name, item]) => label(name) + spell(item)) : undefined;
-    const rows = Array.isArray(value) ? rowsOf(value.map(spell)) : items;
-    if (!rows) return [label(key) + spell(value)];
-    const [open, close] = items ? '{}' : '[]';
-    if (rows.length < 2 && !items?.length) return [`${label(key)}${open}${rows.join('')}${close}`];
-    return [`${label(key)}${open}`, ...rows.map((row) => `  ${row}`), `${close}`];
+    if (Array.isArray(value)) {
+      const rows = rowsOf(value.map(spell));
+      return rows.length > 1
+        ? block(
+            `${label(key)}[`,
+            rows.map((row) => [row]),
+            ']',
+          )
+        : [`${label(key)}[${rows.join('')}]`];
+    }
+    const pairs = Object.entries(isRecord(value) ? value : {}).map(([name, item]) => [label(name) + spell(item)]);
+    return pairs.length > 0 ? block(`${label(key)}{`, pairs, '}') : [label(key) + spell(value)];
   });
-  if (toml) return [`[${tomlKey(path)}]`, ...fields];
-  return [`${label(path.at(-1) ?? '')}{`, ...fields.map((field) => `  ${field}`), '}'];
+  return toml ? [`[${tomlKey(path)}]`, ...fields.flat()] : block(`${label(path.at(-1) ?? '')}{`, fields, '}');
 }
 
 function marked(text: string, part: { readonly added: boolean; readonly removed: boolean }): Line {
@@ -105,7 +118,7 @@ export function diffOf(changes: readonly Change[], show: (file: string) => strin
     if (!syntax) return textDiff(textOf(before), textOf(after), where, createMasker([]));
     const state = before ? (after ? '' : ' (deleted)') : ' (new file)';
     return entries.flatMap((entry): Line[] => [
-      { text: oneLine(`${where}${state}  ${entry.path.slice(0, -1).map(show).join(' › ')}`), tone: 'heading' },
+      { text: oneLine(`${where}${state}: ${entry.path.map(show).join(' › ')}`), tone: 'heading' },
       ...entryDiff(entry, syntax.name === 'toml', masker),
     ]);
   });

@@ -58,7 +58,7 @@ export class Draft extends Files {
     this.#pages.set(page.target, { ...page, entries: [...page.entries, path] });
   }
 
-  edit(entry: Pick<Place, 'file' | 'path'>, edit: Edit): void {
+  edit(entry: Pick<Place, 'file' | 'path'>, ...edits: readonly Edit[]): void {
     const { file } = entry;
     const syntax = this.#syntaxOf(file);
     if (valueOf(this.#writable(file).after, syntax) === undefined) {
@@ -66,8 +66,8 @@ export class Draft extends Files {
     }
     this.relyOn(entry);
     const page = this.#page(file);
-    const after = edited(page.after, syntax, [edit]);
-    this.#pages.set(page.target, { ...page, file, syntax, after, edits: [...page.edits, edit] });
+    const after = edited(page.after, syntax, edits);
+    this.#pages.set(page.target, { ...page, file, syntax, after, edits: [...page.edits, ...edits] });
     this.#revision += 1;
   }
 

@@ -61,6 +61,11 @@ export function contenders(job: Job): Entry[] {
   return job.entries().filter(({ state }) => state === 'active' || state === 'shadowed');
 }
 
+/** A project wrote it, and the user has not said that it may run. Nothing of it may pass into an entry that does. */
+export function isUnvetted(job: Job, { fromProject, state, skipProbe }: Entry): boolean {
+  return fromProject && (!job.standing.resolution.trusted || state === 'unapproved' || skipProbe !== undefined);
+}
+
 /** Refuses a place that is not ours to write, and says whom an edit of a shared one affects. */
 export function claim(job: Job, { scope, file, locked }: Place & Pick<Entry, 'locked'>): void {
   if (locked) throw new Refusal(`Its ${scope} entry is never written: ${locked}.`);

@@ -51,22 +51,25 @@ function withoutEmptyAbove(root: unknown, path: KeyPath): unknown {
   return withoutEmptyAbove(table === undefined ? root : withValue(root, parent, undefined), parent);
 }
 
-/** Makes the edit, then reads the result back: it must differ from the original in that value and no other. */
-export function applyEdit(syntax: Syntax, text: string, edit: Edit): string {
-  const before = syntax.read(text);
-  const gone = edit.kind === 'set' ? [] : edit.kind === 'move' ? edit.from : edit.path;
-  let expected = before;
-  let edited: string;
-  if (edit.kind === 'set') {
-    expected = withValue(before, edit.path, edit.value);
-    edited = syntax.set(text, edit.path, edit.value);
-  } else if (edit.kind === 'move') {
-    expected = withValue(withValue(before, edit.path, valueAt(before, ...gone)), gone, undefined);
-    edited = syntax.move(text, gone, edit.path);
-  } else {
-    expected = withValue(before, gone, undefined);
-    edited = syntax.remove(text, gone);
-  }
-  if (sameValue(withoutEmptyAbove(syntax.read(edited), gone), withoutEmptyAbove(expected, gone))) return edited;
+function meaning(root: unknown, edit: Edit): unknown {
+  if (edit.kind !== 'move') return withValue(root, edit.path, edit.kind === 'set' ? edit.value : undefined);
+  return withValue(withValue(root, edit.path, valueAt(root, ...edit.from)), edit.from, undefined);
+}
+
+function spelling(syntax: Syntax, text: string, edit: Edit): string {
+  if (edit.kind === 'set') return syntax.set(text, edit.path, edit.value);
+  return edit.kind === 'move' ? syntax.move(text, edit.from, edit.path) : syntax.remove(text, edit.path);
+}
+
+export type Parsed = { readonly text: string; readonly value: unknown };
+
+/** Makes the edits, then reads the result back: it must differ from the original in those values and no other. */
+export function applyEdits(syntax: Syntax, original: Parsed, edits: readonly Edit[]): Parsed {
+  const expected = edits.reduce(meaning, original.value);
+  const text = edits.reduce((so, edit) => spelling(syntax, so, edit), original.text);
+  const value = syntax.read(text);
+  const gone = edits.flatMap((edit) => (edit.kind === 'set' ? [] : [edit.kind === 'move' ? edit.from : edit.path]));
+  if (sameValue(gone.reduce(withoutEmptyAbove, value), gone.reduce(withoutEmptyAbove, expected)))
+    return { text, value };
   throw new Refusal('The edit would change more than this entry. Look for a key that is written twice.');
 }

@@ -1,10 +1,11 @@
 // Reading and writing an entry's command line, in either of the two shapes that clients use.
 import { basename } from 'node:path';
 import type { Entry, Place } from '../../clients/adapter.js';
+import type { KeyPath } from '../../files/document.js';
 import { readWrapLine } from '../../model/launch.js';
 import { valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
-import { sameValue } from '../edit/syntax.js';
+import { type Edit, sameValue } from '../edit/syntax.js';
 import type { Job } from '../job.js';
 import { loopCommand } from '../loop-command.js';
 
@@ -59,14 +60,18 @@ export function serverCommand(job: Job, entry: Entry): readonly string[] | undef
   return entry.launch?.transport === 'stdio' ? loopCommand(words, entry.launch, job.draft) : undefined;
 }
 
-export function setField(job: Job, place: Place, keys: readonly string[], value: unknown): void {
-  if (sameValue(valueAt(job.draft.valueAt(place), ...keys), value)) return;
-  job.draft.edit(place, { kind: 'set', path: [...place.path, ...keys], value });
+export type Field = { readonly keys: KeyPath; readonly value: unknown };
+
+export function setFields(job: Job, place: Place, ...fields: readonly Field[]): void {
+  const entry = job.draft.valueAt(place);
+  const edits = fields
+    .filter(({ keys, value }) => !sameValue(valueAt(entry, ...keys), value))
+    .map(({ keys, value }): Edit => ({ kind: 'set', path: [...place.path, ...keys], value }));
+  if (edits.length > 0) job.draft.edit(place, ...edits);
 }
 
 /** `args` is written even when it is empty: some clients require it, and others would take a lower layer's. */
 export function setWords(job: Job, place: Place, words: readonly string[]): void {
-  const split = job.standing.adapter.fields.command === 'split';
-  setField(job, place, ['command'], split ? words[0] : words);
-  if (split) setField(job, place, ['args'], words.slice(1));
+  if (job.standing.adapter.fields.command === 'array') setFields(job, place, { keys: ['command'], value: words });
+  else setFields(job, place, { keys: ['command'], value: words[0] }, { keys: ['args'], value: words.slice(1) });
 }

@@ -7,12 +7,10 @@ import { secretsInArguments, secretsInTable } from '../../model/mask.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
-import { claim, did, hint, type Job, note, shown, winnerOf } from '../job.js';
+import { claim, did, hint, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
 import { Refusal } from '../refusal.js';
-import { commandLineOf, serverCommand, setField } from './command-line.js';
+import { commandLineOf, type Field, serverCommand, setFields } from './command-line.js';
 import { rewrite, wrapperStarts, wrapWords } from './wrap.js';
-
-type Field = { readonly keys: KeyPath; readonly value: unknown };
 
 const INVOCATION = new Set(['type', 'command', 'args', 'url', 'httpUrl']);
 
@@ -35,11 +33,6 @@ export function sameServer(job: Job, a: Entry, b: Entry): boolean {
   }
   const command = serverCommand(job, a);
   return command !== undefined && sameValue(command, serverCommand(job, b));
-}
-
-/** A project wrote it, and the user has not said that it may run. Nothing of it may pass into an entry that does. */
-function isUnvetted(job: Job, { fromProject, state, skipProbe }: Entry): boolean {
-  return fromProject && (!job.standing.resolution.trusted || state === 'unapproved' || skipProbe !== undefined);
 }
 
 function unvetted(entry: Entry, what: string): Refusal {
@@ -65,7 +58,7 @@ function carry(job: Job, from: Entry, keeper: Entry): void {
       );
     }
     claim(job, keeper);
-    setField(job, keeper, keys, value);
+    setFields(job, keeper, { keys, value });
     if (keeper.scope === 'user') note(job, `The user entry gains ${field}, in your other projects too.`, 'warning');
   }
 }
@@ -118,7 +111,7 @@ function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
   for (const entry of others.filter(({ merged }) => merged || keeper.merged)) {
     for (const key of ['type', 'url'].filter((one) => entry.raw[one] !== undefined && keeper.raw[one] === undefined)) {
       claim(job, keeper);
-      setField(job, keeper, [key], entry.raw[key]);
+      setFields(job, keeper, { keys: [key], value: entry.raw[key] });
     }
   }
   const own = [keeper.raw.command ?? [], Array.isArray(keeper.raw.command) ? [] : (keeper.raw.args ?? [])].flat();

@@ -7,10 +7,10 @@ import { findCommand } from '../../files/find-command.js';
 import { type Launch, readWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
-import { claim, contenders, did, hint, type Job, note, shown, winnerOf } from '../job.js';
+import { claim, contenders, did, hint, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
 import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
 import { Refusal } from '../refusal.js';
-import { commandLineOf, serverCommand, setField, setWords } from './command-line.js';
+import { commandLineOf, serverCommand, setFields, setWords } from './command-line.js';
 
 function reread(job: Job, entry: Entry): Entry | undefined {
   return job.entries().find((other) => entryKey(other) === entryKey(entry));
@@ -51,7 +51,7 @@ function ensurePath(job: Job, holder: Entry, launch: Launch | undefined): void {
     return;
   }
   const path = [dirname(found), server.inherited.PATH ?? '/usr/bin:/bin'].join(delimiter);
-  setField(job, holder, [job.standing.adapter.fields.env, 'PATH'], path);
+  setFields(job, holder, { keys: [job.standing.adapter.fields.env, 'PATH'], value: path });
   note(job, `The client's own PATH lacks ${shown(job, dirname(found))}, so the entry gets one that has it.`);
 }
 
@@ -94,10 +94,11 @@ function subject(job: Job): Entry | undefined {
 
 /** The winner takes the place of the supervised entry that it hides, so it gets that entry's variables too. */
 function inherit(job: Job, holder: Entry, hidden: Entry): void {
-  if (holder.scope === 'project' || hidden.merged) return;
+  if (holder.scope === 'project' || hidden.merged || isUnvetted(job, hidden)) return;
   if (holder.written?.transport !== 'stdio' || hidden.written?.transport !== 'stdio') return;
   for (const [name, value] of Object.entries(hidden.written.env)) {
-    if (!Object.hasOwn(holder.written.env, name)) setField(job, holder, [job.standing.adapter.fields.env, name], value);
+    if (!Object.hasOwn(holder.written.env, name))
+      setFields(job, holder, { keys: [job.standing.adapter.fields.env, name], value });
   }
 }
 
