@@ -16,7 +16,8 @@ function readProc(pid: string): Member[] {
   }
 }
 
-function readPs(): Member[] {
+/** The table where there is no /proc. */
+export function readPs(): Member[] {
   try {
     const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat=,lstart='], {
       encoding: 'utf8',

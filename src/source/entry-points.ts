@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
+import { isInside } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { valueAt } from '../model/record.js';
 import { type Step, stepsOf } from '../probe/launch-steps.js';
@@ -35,7 +36,8 @@ export function filesOfModule(dotted: string, folders: readonly string[]): strin
 function rootsFrom(folder: string, { cwd, env }: Step): string[] {
   const listed = (env.PYTHONPATH ?? '').split(delimiter).filter(Boolean);
   // An editable install makes the project's folder, or its `src`, importable.
-  return [folder, ...listed.map((path) => resolve(cwd, path)), cwd, join(cwd, 'src')];
+  const project = isInside(cwd, folder) ? [cwd, join(cwd, 'src')] : [];
+  return [folder, ...listed.map((path) => resolve(cwd, path)), ...project];
 }
 
 function script(path: string, step: Step): Module[] {

@@ -34,7 +34,10 @@ export function matchList(
       byName.get(name)?.push(tool);
     }
   }
+  const prefixes = qualify('');
   const matches = (pattern: string): readonly string[] => {
+    // In Claude Code's lists, `mcp__docs` stands for the whole server.
+    if (pattern.startsWith('mcp__') && prefixes.includes(`${pattern}__`)) return tools;
     if (!/[*?]/.test(pattern)) return byName.get(pattern) ?? [];
     // A glob that fits bare names is meant for them: `m*` must not allow every `mcp__…`.
     const bare = tools.filter((tool) => globMatches(pattern, tool));

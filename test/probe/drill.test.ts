@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { drill } from '../../src/probe/drill.js';
 import { isRunning, scratch } from '../support/scratch.js';
-import { launchOf, optionsFor, pidsOf, scripted } from './servers.js';
+import { launchOf, npmServer, optionsFor, pidsOf, scripted } from './servers.js';
 
 const ON_BROKEN_PIPE = "process.stdout.on('error', () => process.exit(0));";
 const ON_RESET = "input.on('error', (error) => { note('errors', error.code); process.exit(0); });";
@@ -53,4 +53,10 @@ test('a server that cannot start is tried once', async () => {
   expect(outcomes).toEqual(Array(4).fill('not-started'));
   expect(pidsOf(box)).toHaveLength(1);
   expect((await drill(launchOf(box, 'no-such-server'), optionsFor(box)))[3].detail).toMatch(/^command not found/);
+});
+
+test('server-memory crashes only on a closed stdout', async () => {
+  const box = scratch();
+  const results = await drill(launchOf(box, process.execPath, [npmServer('memory')]), optionsFor(box));
+  expect(results.map(({ outcome }) => outcome)).toEqual(['clean', 'crashed', 'clean', 'clean']);
 });

@@ -79,3 +79,9 @@ test('extra files and folders are read, and a server that is not Python has none
   expect(await found(['unused.py'])).toEqual(['unused.py']);
   expect(await found([box.project])).toEqual(['unused.py', 'src/hub/watchdog.py']);
 });
+
+test("a server from elsewhere is not blamed for the project's own modules", async () => {
+  const box = project();
+  const file = box.write('~/tools/server.py', 'import unused');
+  expect(await inspectSource(launchOf(box, 'python3', [file]), [])).toEqual({ issues: [], files: [file] });
+});

@@ -8,6 +8,8 @@ test.each([
   ['search', ['search']],
   ['mcp__docs__get_page', ['get.page']],
   ['mcp__docs__*', TOOLS],
+  ['mcp__docs', TOOLS],
+  ['mcp__doc', []],
   ['mcp__*__mov?', ['move']],
   ['*', TOOLS],
   ['m*', ['move']],
