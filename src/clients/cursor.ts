@@ -70,7 +70,7 @@ const LINES: LineRules = [
   [/^(?:listOfferings: )?Found \d+ tools/, 'connected'],
   [/^Handling DeleteClient action|^Cleaning up/, 'closing'],
   [/^Client closed for command/, 'closed'],
-  [/^Client error for command (spawn .*)/, 'connect-failed'],
+  [/^Client error for command .*?(spawn .*? E[A-Z]+)/, 'connect-failed'],
 ];
 
 const logs: ClientLogs = {
