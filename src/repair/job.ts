@@ -1,6 +1,6 @@
 // What the steps of a repair share while they work on one server, as one client sees it in one project.
 import type { Entry, Place, Resolution } from '../clients/adapter.js';
-import type { Standing } from '../clients/survey.js';
+import type { RegisteredServer, Standing } from '../clients/survey.js';
 import type { Line } from '../model/actions.js';
 import { type Host, shortPath } from '../model/host.js';
 import type { Rule } from '../model/rules.js';
@@ -21,6 +21,8 @@ export type Job = {
   readonly installation: Installation;
   readonly options: RepairOptions;
   readonly draft: Draft;
+  /** Every server in sight, as it was before any repair. */
+  readonly servers: readonly RegisteredServer[];
   readonly name: string;
   readonly standing: Standing;
   /** Whether the server has this finding, at a severity that this run repairs. */

@@ -25,7 +25,7 @@ export type Plan = {
   readonly remarks: readonly Remark[];
 };
 
-type Context = Pick<Job, 'host' | 'installation' | 'options' | 'draft'> & { readonly reread: Rereader };
+type Context = Pick<Job, 'host' | 'installation' | 'options' | 'draft' | 'servers'> & { readonly reread: Rereader };
 
 /** The findings that a step answers, with a repair or with its own reason for making none. */
 const ANSWERED: readonly Rule[] = ['ignored-location', 'supervisor-bypassed', 'naive-restart-loop', 'orphan'];
@@ -128,7 +128,14 @@ export async function planRepairs(
   const servers = situation.servers.filter(({ id }) => serverIds?.includes(id) ?? true);
   const files = servers.flatMap(({ entries }) => entries.flatMap(({ file, belongs }) => [file, belongs?.file ?? file]));
   const draft = new Draft(await loadSyntaxes(files), (file) => shortPath(file, host.home, snapshot.projects[0]));
-  const context: Context = { host, installation, options, draft, reread: rereaderOf(host, draft) };
+  const context: Context = {
+    host,
+    installation,
+    options,
+    draft,
+    servers: situation.servers,
+    reread: rereaderOf(host, draft),
+  };
   const findingsOf = (id: string | null): Finding[] =>
     snapshot.findings.filter(({ serverId, severity }) => serverId === id && (serverIds ?? severity !== 'info'));
   const narrow = options.unwrap === true || options.only !== undefined;
@@ -144,6 +151,14 @@ export async function planRepairs(
     for (const { tools = [] } of findingsOf(server.id).filter(isStripped)) {
       const adding = extendWhitelist(context, server, situation.whitelists.get(server.id), tools);
       remarks.push(...(await adding.catch((error: unknown) => [refusalOf(server, error)])));
+    }
+    const unlisted = snapshot.servers.some(({ id, tools }) => id === server.id && !tools);
+    if (unlisted && situation.whitelists.has(server.id)) {
+      const next = options.whitelistAdd
+        ? 'See mcptether check for why.'
+        : 'Add --whitelist-add to list them and allow any that it strips.';
+      const text = `${server.name}: Its tools were not listed, so its whitelist was not checked. ${next}`;
+      remarks.push({ kind: 'left', line: { text, tone: 'dim' } });
     }
     const strays = situation.orphans.filter(({ serverId }) => serverId === server.id);
     if (options.endOrphans) orphans.push(...strays);

@@ -2,6 +2,7 @@
 import type { Entry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
 import type { KeyPath } from '../../files/document.js';
+import { CLIENT_TITLES } from '../../model/client.js';
 import { readWrapLine } from '../../model/launch.js';
 import { secretsInArguments, secretsInTable } from '../../model/mask.js';
 import { isRecord, valueAt } from '../../model/record.js';
@@ -66,6 +67,10 @@ function carry(job: Job, from: Entry, keeper: Entry): void {
 function remove(job: Job, entry: Entry): void {
   claim(job, entry);
   job.draft.edit(entry, { kind: 'remove', path: entry.path });
+  for (const { adapter, winner } of job.servers.flatMap(({ standings }) => standings)) {
+    if (adapter === job.standing.adapter || !winner || entryKey(winner) !== entryKey(entry)) continue;
+    note(job, `${CLIENT_TITLES[adapter.id]} runs the entry in ${shown(job, entry.file)} too, and loses it.`, 'warning');
+  }
   if (entry.scope === 'user') note(job, `Without its user entry, your other projects lose ${job.name}.`, 'warning');
   if (entry.scope === 'project') note(job, `Without its project entry, teammates lose ${job.name}.`, 'warning');
 }

@@ -1,0 +1,196 @@
+// A repair never loses a config, and never shows a secret.
+import { once } from 'node:events';
+import { chmodSync, chownSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { rmdirSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
+import { describe, expect, test } from 'vitest';
+import { offerRepairs } from '../../src/repair/offer.js';
+import { offerUndo } from '../../src/repair/undo.js';
+import { CLI } from '../support/scratch.js';
+import { entryOf, INSTALLATION, innerOf, NODE, setUp, textOf } from './support/set-up.js';
+
+const RECORDS = '~/.local/state/mcptether/repairs';
+const offerWrap = (box) => offerRepairs(box.look(), box.host, INSTALLATION, { wrap: true, asked: 'terminal' });
+const confirm = async (offer) => (await offer).choices[0].run();
+
+test('a link stays a link, mode and owner stay, and the backup is private', async () => {
+  const box = setUp();
+  const original = JSON.stringify({ mcpServers: { hub: box.direct() } });
+  const real = box.write('~/dotfiles/claude.json', original);
+  chmodSync(real, 0o664);
+  if (process.getuid() === 0) chownSync(real, 1234, 5678);
+  symlinkSync(real, box.path('~/.claude.json'));
+  const { mode, uid, gid } = statSync(real);
+  await box.fix('--wrap', '--yes');
+  expect(innerOf(box.user())).toEqual(box.server);
+  expect(lstatSync(box.path('~/.claude.json')).isSymbolicLink()).toBe(true);
+  expect(statSync(real)).toMatchObject({ mode, uid, gid });
+  expect(readdirSync(box.path('~/dotfiles'))).toEqual(['claude.json']);
+  expect(box.read(`${RECORDS}/1/0.before`)).toBe(original);
+  for (const name of readdirSync(box.path(`${RECORDS}/1`))) {
+    expect(statSync(box.path(`${RECORDS}/1/${name}`)).mode & 0o777).toBe(0o600);
+  }
+});
+
+test.each([
+  ['UTF-8 with a byte-order mark', (text) => Buffer.from(`\ufeff${text}`)],
+  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['big-endian UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+  ['Latin-1', (text) => Buffer.from(text, 'latin1')],
+])('a file in %s stays so', async (_, encode) => {
+  const box = setUp();
+  box.claude();
+  const file = box.write('~/.claude/settings.json', encode('{"by": "René", "mcpServers": {"hub": {"command": "sh"}}}'));
+  await confirm(offerRepairs(box.look('ignored-location'), box.host, INSTALLATION, { asked: 'yes' }));
+  expect(readFileSync(file)).toEqual(encode('{"by": "René", "mcpServers": {}}'));
+});
+
+test('managed and read-only files are never written', async () => {
+  const managed = setUp();
+  managed.write(
+    join(
+      managed.host.root,
+      process.platform === 'darwin' ? 'Library/Application Support/ClaudeCode' : 'etc/claude-code',
+      'managed-mcp.json',
+    ),
+    { mcpServers: { hub: managed.direct() } },
+  );
+  expect(await offerWrap(managed)).toMatchObject({ kind: 'report' });
+  expect(textOf(await offerWrap(managed))).toContain('managed by an administrator');
+
+  const frozen = setUp();
+  chmodSync(frozen.claude({ user: frozen.direct() }), 0o444);
+  expect(textOf(await offerWrap(frozen))).toContain('read-only');
+});
+
+test('no secret shows in a repair or its undo, even in a file of one line', async () => {
+  const box = setUp();
+  const words = [...box.server, '--token', 'hush-flag', 'postgres://me:hush-url@db/x', '-e', 'PIN=hush', 'hush-twice'];
+  const local = entryOf(words, {
+    env: { A: 'hush', B: 'hush-twice', C: '${KEY:-hush}' },
+    oauth: { id: 'hush' },
+    own: 'hush',
+  });
+  const state = {
+    oauthAccount: { emailAddress: 'hush@example.com' },
+    mcpServers: {
+      hub: box.wrapped({ env: { D: 'hush-user' } }),
+      other: { type: 'http', url: 'http://127.0.0.1:1/hush' },
+    },
+    projects: { [box.project]: { history: ['hush'], mcpServers: { hub: local } } },
+  };
+  box.write('~/.claude.json', JSON.stringify(state));
+  const shown = [await box.fix(), await box.fix('--keep', 'local', '--yes'), await box.undo()];
+  for (const output of shown) {
+    expect(output).toMatch(/"--token",? "•••".*"A": "•••"/);
+    expect(output).not.toContain('hush');
+  }
+});
+
+describe('between the preview and the answer', () => {
+  test('an unrelated rewrite is kept, and the repair goes ahead', async () => {
+    const box = setUp();
+    box.claude({ user: box.direct() });
+    const offer = await offerWrap(box);
+    box.claude({ user: box.direct(), numStartups: 8 });
+    expect(await confirm(offer)).toMatchObject({ kind: 'report', title: 'Repaired' });
+    expect([box.json('~/.claude.json').numStartups, innerOf(box.user())]).toEqual([8, box.server]);
+  });
+
+  test('a change to the entry is shown again before anything is written', async () => {
+    const box = setUp();
+    box.claude({ user: box.direct() });
+    const offer = await offerWrap(box);
+    box.claude({ user: entryOf([...box.server, '--new']) });
+    const again = await confirm(offer);
+    expect(textOf(again)).toMatch(/changed after it was shown[^]*--new/);
+    expect(innerOf(box.user())).toBeUndefined();
+    await confirm(again);
+    expect(innerOf(box.user())).toEqual([...box.server, '--new']);
+  });
+});
+
+describe('Claude Code’s lock', () => {
+  async function whileLocked(box, write) {
+    const offer = await offerWrap(box);
+    mkdirSync(box.path('~/.claude.json.lock'));
+    const reply = confirm(offer);
+    // Our own lock is taken first, once the plan has been made again.
+    await expect.poll(() => existsSync(box.path(`${RECORDS}.lock`))).toBe(true);
+    write();
+    rmdirSync(box.path('~/.claude.json.lock'));
+    return reply;
+  }
+
+  test('is waited for, and what its holder writes is kept', async () => {
+    const box = setUp();
+    box.claude({ user: box.direct() });
+    await whileLocked(box, () => box.claude({ user: box.direct(), numStartups: 9 }));
+    expect([box.json('~/.claude.json').numStartups, innerOf(box.user())]).toEqual([9, box.server]);
+  });
+
+  test('whose holder removes the hidden entry stops the removal of the other', async () => {
+    const box = setUp();
+    box.claude({ user: box.wrapped(), local: box.direct() });
+    const look = box.look('supervisor-bypassed');
+    const offer = await offerRepairs(look, box.host, INSTALLATION, { asked: 'yes' });
+    mkdirSync(box.path('~/.claude.json.lock'));
+    const reply = confirm(offer);
+    await expect.poll(() => existsSync(box.path(`${RECORDS}.lock`))).toBe(true);
+    box.claude({ local: box.direct() });
+    rmdirSync(box.path('~/.claude.json.lock'));
+    expect([(await reply).kind, box.local()]).toEqual(['question', box.direct()]);
+  });
+
+  test('is taken over once it has been abandoned', async () => {
+    const box = setUp();
+    box.claude({ user: box.direct() });
+    mkdirSync(box.path('~/.claude.json.lock'));
+    utimesSync(box.path('~/.claude.json.lock'), 0, 0);
+    await confirm(offerWrap(box));
+    expect([innerOf(box.user()), existsSync(box.path('~/.claude.json.lock'))]).toEqual([box.server, false]);
+  });
+});
+
+describe('a move between two files', () => {
+  const preload = join(import.meta.dirname, 'support/fault.mjs');
+
+  /** Fails the repair at each of its writes and renames in turn, until one run gets through them all. */
+  async function atEachStep(fault, inspect) {
+    const box = setUp();
+    const files = [box.claude(), box.write('~/.claude/settings.json', { mcpServers: { hub: box.direct() } })];
+    const originals = files.map(box.read);
+    for (let step = 1; ; step += 1) {
+      const env = { NODE_OPTIONS: `--import=${preload}`, FAULT: fault, FAULT_AT: String(step) };
+      const outcome = await box.mcptether(['fix', '--yes', '--no-probe'], { env });
+      if (outcome.code === 0) return step;
+      expect(files.map((file) => box.json(file).mcpServers.hub)).toContainEqual(box.direct());
+      inspect(outcome);
+      for (const lock of ['~/.claude.json.lock', `${RECORDS}.lock`])
+        rmSync(box.path(lock), { recursive: true, force: true });
+      await (await offerUndo(box.host)).choices?.[0].run();
+      expect(files.map(box.read)).toEqual(originals);
+    }
+  }
+
+  test('that is killed at any point leaves whole files, the entry in one of them, and a working undo', async () => {
+    expect(await atEachStep('kill', ({ code }) => expect(code).toBeNull())).toBeGreaterThan(9);
+  }, 180_000);
+
+  test('that meets a full disk at any point does the same, and says so', async () => {
+    const said = ({ code, stdout, stderr }) =>
+      expect([code, stdout + stderr]).toEqual([2, expect.stringContaining('the disk is full')]);
+    expect(await atEachStep('full', said)).toBeGreaterThan(9);
+  }, 180_000);
+});
+
+test('a write that the system really cuts short changes nothing and leaves nothing', async () => {
+  const box = setUp();
+  const original = box.read(box.claude({ history: 'x'.repeat(100_000) }));
+  box.write('~/.claude/settings.json', { mcpServers: { hub: box.direct() } });
+  const child = box.start('sh', ['-c', 'ulimit -f 20; exec "$@" 2>&1', 'sh', NODE, CLI, 'fix', '--yes', '--no-probe']);
+  const [output, [code]] = await Promise.all([readAll(child.stdout), once(child, 'close')]);
+  expect([code, output.replace(/\s+/g, ' ')]).toEqual([2, expect.stringContaining('No file was changed')]);
+  expect([box.read('~/.claude.json'), readdirSync(box.path(RECORDS))]).toEqual([original, []]);
+});
