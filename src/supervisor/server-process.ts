@@ -2,11 +2,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../model/text.js';
+import { type LineWriter, lineWriter } from './line-writer.js';
 import { ProcessTree } from './process-tree.js';
 import { realPipes } from './real-pipes.js';
 import type { Exit, Manner } from './session/ports.js';
-import { writeBytes } from './streams.js';
-import type { Bytes } from './wire/message.js';
 
 /** Milliseconds from the end of stdin to SIGTERM, and from there to SIGKILL. */
 const GRACE: Readonly<Record<Manner, readonly [number, number]>> = {
@@ -40,6 +39,7 @@ export class ServerProcess {
   readonly pid: number | undefined;
   readonly tree: ProcessTree | undefined;
   readonly stderr: Readable | undefined;
+  readonly write: LineWriter;
   readonly #stdin: Writable | undefined;
   readonly #stdout: Readable | undefined;
   readonly #listener: ServerListener;
@@ -73,6 +73,7 @@ export class ServerProcess {
     this.#stdin = pipes[0]?.ours ?? child?.stdin ?? undefined;
     this.#stdout = pipes[1]?.ours ?? child?.stdout ?? undefined;
     this.stderr = pipes[2]?.ours ?? child?.stderr ?? undefined;
+    this.write = this.#stdin ? lineWriter(this.#stdin) : () => {};
     this.#stdin?.on('drain', () => listener.drained()).on('error', () => this.#lost('stdin'));
     this.#stdout?.on('data', (chunk: Buffer) => listener.stdout(chunk));
     this.#stdout?.on('end', () => this.#lost('stdout')).on('error', () => this.#lost('stdout'));
@@ -95,10 +96,6 @@ export class ServerProcess {
   mute(muted: boolean): void {
     if (muted && this.isRunning) this.#stdout?.pause();
     else if (this.isMuted) this.#stdout?.resume();
-  }
-
-  write(bytes: Bytes): void {
-    if (this.#stdin) writeBytes(this.#stdin, bytes);
   }
 
   stop(manner: Manner): void {

@@ -1,7 +1,10 @@
+import type { Readable } from 'node:stream';
 import { diagnose } from '../logs/cause.js';
 import type { Host } from '../model/host.js';
 import type { WrapperStatus } from '../model/journal.js';
+import { readClient } from './client-input.js';
 import { systemClock } from './clock.js';
+import { lineWriter } from './line-writer.js';
 import { MemoryLimit } from './memory-limit.js';
 import { Presence } from './presence.js';
 import { serverMask } from './privacy.js';
@@ -9,7 +12,6 @@ import { ServerProcess } from './server-process.js';
 import type { Limits } from './session/ports.js';
 import { Session } from './session/session.js';
 import { StderrRelay } from './stderr.js';
-import { writeBytes } from './streams.js';
 import { Watchdog } from './watchdog.js';
 
 /** Counters reach a monitor this often. A change of state reaches it at once. */
@@ -41,6 +43,7 @@ export class Supervisor {
   readonly #parent = process.ppid;
   /** The current run, and earlier ones that still have a process. */
   readonly #runs = new Set<ServerProcess>();
+  #stdin: Readable | undefined;
   #server: ServerProcess | undefined;
   #presence: Presence | undefined;
   #state: WrapperStatus['state'] = 'starting';
@@ -53,7 +56,6 @@ export class Supervisor {
 
   constructor(settings: Settings, host: Host) {
     const mask = serverMask(host.env, settings.command, () => this.#session.privateTexts);
-    const { stdout } = process;
     this.#settings = settings;
     this.#host = host;
     this.#since = host.now();
@@ -64,7 +66,7 @@ export class Supervisor {
       random: Math.random,
       diagnose,
       mask,
-      toClient: (bytes) => writeBytes(stdout, bytes),
+      toClient: lineWriter(process.stdout),
       toServer: (bytes) => this.#server?.write(bytes),
       isServerMuted: () => this.#server?.isMuted === true,
       startServer: () => this.#startServer(),
@@ -102,12 +104,12 @@ export class Supervisor {
     });
     this.#presence.report({ kind: 'started', message: 'started' });
     process.stdout.on('drain', () => this.#settle()).on('error', () => this.#leave('stopped reading'));
-    process.stdin.on('end', () => this.#leave('closed the connection', FLUSH_WAIT.stdin));
-    process.stdin.on('error', () => this.#leave('reset the connection'));
-    process.stdin.on('data', (chunk: Buffer) => {
+    this.#stdin = readClient((chunk) => {
       session.clientData(chunk);
       this.#settle();
     });
+    this.#stdin.on('end', () => this.#leave('closed the connection', FLUSH_WAIT.stdin));
+    this.#stdin.on('error', () => this.#leave('reset the connection'));
     setInterval(() => this.#chores(), CHORES_EVERY);
     setTimeout(() => this.#presence?.clearOld(), CLEAR_AFTER);
   }
@@ -147,10 +149,10 @@ export class Supervisor {
 
   /** Runs after every chunk, so it does no more than compare. */
   #settle(): void {
-    const { stdin, stdout } = process;
+    const { stdout } = process;
     this.#server?.mute(stdout.writableNeedDrain);
     const mayRead = !this.#session.isFull && !this.#server?.isFull && stdout.writableLength < MOST_UNSENT;
-    if (mayRead !== this.#isReading) stdin[mayRead ? 'resume' : 'pause']();
+    if (mayRead !== this.#isReading) this.#stdin?.[mayRead ? 'resume' : 'pause']();
     this.#isReading = mayRead;
     if (this.#session.state !== this.#state) this.#publish();
     if (this.#isPublishDue) return;
@@ -198,6 +200,9 @@ export class Supervisor {
 
   #leave(how: string, flushWait = FLUSH_WAIT.other): void {
     const isNews = this.#flushWait === undefined;
+    // A signal after the end of stdin says that the client will wait no longer.
+    const isMoreUrgent = flushWait < (this.#flushWait ?? Number.POSITIVE_INFINITY);
+    if (!isMoreUrgent) return;
     this.#flushWait = flushWait;
     if (!isNews) return this.#exitIfDone();
     this.#session.clientLeft();
@@ -207,7 +212,8 @@ export class Supervisor {
   #exitIfDone(): void {
     if (!this.#isFinished || this.#runs.size > 0) return;
     const exit = (): never => process.exit(this.#session.neverStarted ? 1 : 0);
-    const flushed = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((done) => stream.write('', done));
+    const flushed = (stream: NodeJS.WriteStream): Promise<unknown> =>
+      new Promise((done) => (stream.writableLength > 0 ? stream.write('', done) : done(undefined)));
     setTimeout(exit, this.#flushWait);
     void flushed(process.stdout).then(() => {
       setTimeout(exit, FLUSH_WAIT.other);

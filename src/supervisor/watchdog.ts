@@ -3,12 +3,19 @@ import type { Writable } from 'node:stream';
 
 /**
  * The shell reads this from a pipe, then one assignment whenever the groups change. However the wrapper dies, the
- * pipe closes and the shell sweeps up. The server sees the end of its stdin at the same moment.
+ * pipe closes and the shell sweeps up. The server sees the end of its stdin at the same moment. `adopt` finds the newest
+ * descendants, where there is a /proc; `signal` forgets each number that names no group.
  */
 const SCRIPT = `
 signal() { left=; for group in $groups; do kill -s "$1" -- "-$group" && left="$left $group"; done; groups=$left; }
 linger() { for second in "$@"; do [ -n "$groups" ] && sleep 1 && signal CONT; done; }
-sweep() { signal CONT; linger 1; signal TERM; linger 1 2; signal KILL; }
+adopt() {
+  for pid in "$@"; do
+    case " $groups " in *" $pid "*) ;; *) groups="$groups $pid" ;; esac
+    adopt $(cat /proc/"$pid"/task/*/children)
+  done
+}
+sweep() { adopt $groups; signal CONT; linger 1; adopt $groups; signal TERM; linger 1 2; signal KILL; }
 trap '' HUP INT TERM
 trap sweep EXIT
 `;

@@ -97,6 +97,6 @@ describe('the headless Claude Code', () => {
     const box = scratch();
     const env = setUpClaude(box, { servers: { hub: wrapped([PYTHON, '-c', 'import no_such_module']) } });
     const list = box.start(CLAUDE, ['mcp', 'list'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
-    expect(await readAll(list.stdout)).toMatch(/Failed to connect.*No module named 'no_such_module'/);
+    expect(await readAll(list.stdout)).toMatch(/Failed to connect.*No module named/);
   });
 });

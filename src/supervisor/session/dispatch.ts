@@ -1,4 +1,4 @@
-import { valueAt } from '../../model/record.js';
+import { isRecord } from '../../model/record.js';
 import { cancellation, errorReply, type Id, METHOD_NOT_FOUND, type Reply } from '../wire/message.js';
 import type { Outlet } from '../wire/outlet.js';
 import type { Agreement } from './agreement.js';
@@ -73,7 +73,8 @@ export class Dispatch {
   }
 
   submit(item: Item): void {
-    if (this.queue.first === undefined && this.#mayPass(item)) return this.#write(item);
+    if (this.queue.first === undefined && this.#mayPass(item, isPending(item) ? item.arrivedAt : undefined))
+      return this.#write(item);
     this.queue.push(item);
     if (this.#parts.lifecycle.phase.kind !== 'open') this.#outage.arrived(item);
   }
@@ -155,12 +156,12 @@ export class Dispatch {
     this.#outage.inherit(this.inFlight.takeAll(), death, ending);
   }
 
-  #mayPass(item: Item): boolean {
+  #mayPass(item: Item, now?: number): boolean {
     const { lifecycle, server, ports } = this.#parts;
     if (lifecycle.phase.kind !== 'open') return false;
     if (!isPending(item) || server.isBatching) return true;
     if (this.restarts.isDraining) return false;
-    return item.kind !== 'call' || this.inFlight.calls > 0 || !this.#liveness.holdsCall(ports.clock.now());
+    return item.kind !== 'call' || this.inFlight.calls > 0 || !this.#liveness.holdsCall(now ?? ports.clock.now());
   }
 
   #write(item: Item): void {
@@ -189,7 +190,8 @@ export class Dispatch {
 
   #count({ request, arrivedAt }: Pending, reply?: Reply): void {
     if (request.method !== 'tools/call') return;
-    const failed = !reply || reply.failed || valueAt(reply.body, 'result', 'isError') === true;
+    const result = reply?.body?.result;
+    const failed = !reply || reply.failed || (isRecord(result) && result.isError === true);
     this.stats.add(this.#parts.ports.clock.now() - arrivedAt, failed);
     this.recentCalls.add(request, reply);
   }

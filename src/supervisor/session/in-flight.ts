@@ -1,4 +1,4 @@
-import { valueAt } from '../../model/record.js';
+import { isRecord, valueAt } from '../../model/record.js';
 import type { Id, Notification, Request } from '../wire/message.js';
 import type { Cancel } from './ports.js';
 
@@ -90,7 +90,7 @@ export class InFlight {
     else this.#byId.set(id, [pending]);
     if (pending.kind !== 'call') return;
     this.calls += 1;
-    if (valueAt(params, 'task') !== undefined) remember(this.#taskTokens, tokenOf(pending));
+    if (isRecord(params) && params.task !== undefined) remember(this.#taskTokens, tokenOf(pending));
   }
 
   /** The request that a reply is for. A server written in JavaScript rounds a 64-bit id. */

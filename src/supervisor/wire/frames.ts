@@ -1,5 +1,5 @@
 // Says what a line is: a message, a batch, messages with text stuck to them, or something that cannot be delivered.
-import { parseJson, valueAt } from '../../model/record.js';
+import { parseJson } from '../../model/record.js';
 import { type Edges, edgesOf, Lines } from './lines.js';
 import { type Bytes, type Id, joined, type Message, OWN_PREFIX, toMessage } from './message.js';
 import { elements, leadingMembers, otherEnd, type Span, skipSpace, trailingMembers } from './spans.js';
@@ -29,7 +29,8 @@ type Envelope = {
 };
 
 function readEnvelope({ head, tail }: Edges): Envelope {
-  const opening = head.search(/\{\s*"(?:jsonrpc|id|method|params|result|error)"/);
+  const fillsLine = leadingMembers(head, 0).cut !== undefined;
+  const opening = fillsLine ? 0 : head.search(/\{\s*"(?:jsonrpc|id|method|params|result|error)"/);
   const { whole: first, cut } = leadingMembers(head, opening);
   const last = trailingMembers(tail);
   const textOf = (text: string, span?: Span): string | undefined =>
@@ -61,10 +62,9 @@ function cutOut(line: Buffer, { start, end }: Span): Bytes {
 function parse(bytes: Bytes, needsMark: boolean): Message | Batch | undefined {
   const line = joined(bytes);
   const body = parseJson(line.toString());
-  const read = (value: unknown, own: Bytes): Message | undefined =>
-    needsMark && valueAt(value, 'jsonrpc') !== '2.0' ? undefined : toMessage(value, own);
-  if (!Array.isArray(body)) return read(body, bytes);
-  const messages = elements(line.toString('latin1')).flatMap((span, at) => read(body[at], cutOut(line, span)) ?? []);
+  if (!Array.isArray(body)) return toMessage(body, bytes, needsMark);
+  const spans = elements(line.toString('latin1'));
+  const messages = spans.flatMap((span, at) => toMessage(body[at], cutOut(line, span), needsMark) ?? []);
   return messages.length > 0 ? { kind: 'batch', messages, bytes } : undefined;
 }
 

@@ -48,8 +48,8 @@ export function idInParams(message: Request | Notification, ...path: readonly st
 
 const ID_PATH = ['id'];
 
-export function toMessage(body: unknown, bytes: Bytes): Message | undefined {
-  if (!isRecord(body)) return undefined;
+export function toMessage(body: unknown, bytes: Bytes, needsMark: boolean): Message | undefined {
+  if (!isRecord(body) || (needsMark && body.jsonrpc !== '2.0')) return undefined;
   const { id, method, params } = body;
   if (typeof method === 'string') {
     return id === undefined

@@ -1,0 +1,184 @@
+// `mcptether wrap` beside a bare Node pipe. The two take turns, so that a busy moment falls on both.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import pidusage from 'pidusage';
+
+const CLI = join(process.env.MCPTETHER_DIST ?? resolve(import.meta.dirname, '../../dist'), 'cli.js');
+const SDK_SERVER = resolve(import.meta.dirname, '../../node_modules/@modelcontextprotocol/server-memory/dist/index.js');
+const MEBIBYTE = 1024 * 1024;
+
+const PIPE = `
+import { spawn } from 'node:child_process';
+const child = spawn(process.argv[2], process.argv.slice(3));
+process.stdin.pipe(child.stdin);
+child.stdout.pipe(process.stdout);
+child.stderr.pipe(process.stderr);
+`;
+
+/** As little work as a server can do, so that the relay's share of each figure is as large as it can be. */
+const SERVER = `
+import { createInterface } from 'node:readline';
+let large;
+createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) return;
+  if (params?.name === 'large') {
+    large ??= Buffer.from(JSON.stringify('a line of "text"\\n'.repeat(${10 * MEBIBYTE} / 20)));
+    process.stdout.write('{"result":{"content":[{"type":"text","text":');
+    process.stdout.write(large);
+    return process.stdout.write('}]},"jsonrpc":"2.0","id":' + JSON.stringify(id) + '}\\n');
+  }
+  const result = method === 'initialize'
+    ? { protocolVersion: '2025-11-25', capabilities: { tools: {} } }
+    : { content: [{ type: 'text', text: String(process.pid) }] };
+  process.stdout.write(JSON.stringify({ jsonrpc: '2.0', id, result }) + '\\n');
+});
+`;
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+async function timed(action) {
+  const start = performance.now();
+  await action();
+  return performance.now() - start;
+}
+
+/** A client that parses what it receives, as every real one does. */
+function connect(args, home) {
+  const child = spawn(process.execPath, args, { env: { HOME: home, PATH: process.env.PATH }, cwd: home });
+  const exited = once(child, 'exit');
+  let pieces = [];
+  let waiting;
+  let count = 0;
+  child.stderr.resume();
+  child.stdout.on('data', (chunk) => {
+    let start = 0;
+    for (let end; (end = chunk.indexOf(10, start)) >= 0; start = end + 1) {
+      const message = JSON.parse(Buffer.concat([...pieces, chunk.subarray(start, end)]));
+      pieces = [];
+      if (message.error) throw new Error(message.error.message);
+      if (waiting?.matches(message)) waiting.resolve(message);
+    }
+    if (start < chunk.length) pieces.push(chunk.subarray(start));
+  });
+  const next = (matches) => new Promise((resolve) => (waiting = { matches, resolve }));
+  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  function request(method, params) {
+    const id = ++count;
+    send({ id, method, params });
+    return next((message) => message.id === id);
+  }
+  return {
+    pid: child.pid,
+    next,
+    call: (name = 'small') => request('tools/call', { name, arguments: { query: 'a few words', limit: 10 } }),
+    async greet() {
+      await request('initialize', {
+        protocolVersion: '2025-11-25',
+        capabilities: {},
+        clientInfo: { name: 'bench', version: '1' },
+      });
+      send({ method: 'notifications/initialized' });
+    },
+    close: () => (child.stdin.end(), exited),
+  };
+}
+
+async function residentMebibytes(pid) {
+  if (process.platform !== 'linux') return (await pidusage(pid)).memory / MEBIBYTE;
+  return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+}
+
+/** The median of each side's samples. `sample` may return several. */
+async function compare(rounds, sample) {
+  const samples = { ours: [], baseline: [] };
+  for (let round = 0; round < rounds; round++) {
+    const sides = round % 2 ? ['ours', 'baseline'] : ['baseline', 'ours'];
+    for (const side of sides) samples[side].push(await sample(side));
+  }
+  return { ours: median(samples.ours.flat()), baseline: median(samples.baseline.flat()) };
+}
+
+/** Microseconds. */
+function roundTrips(clients, rounds, tool) {
+  return compare(rounds, async (side) => {
+    const samples = [];
+    while (samples.length < 100) samples.push(1000 * (await timed(() => clients[side].call(tool))));
+    return samples;
+  });
+}
+
+export async function measure() {
+  const home = mkdtempSync(join(tmpdir(), 'mt-bench-'));
+  const [pipe, server] = [join(home, 'pipe.mjs'), join(home, 'server.mjs')];
+  writeFileSync(pipe, PIPE);
+  writeFileSync(server, SERVER);
+  const relaysTo = (script) => ({
+    ours: [CLI, 'wrap', '--name', 'bench', '--', process.execPath, script],
+    baseline: [pipe, process.execPath, script],
+  });
+  const relays = relaysTo(server);
+
+  async function withSdkServer() {
+    const { ours, baseline } = relaysTo(SDK_SERVER);
+    const clients = { ours: connect(ours, home), baseline: connect(baseline, home) };
+    try {
+      for (const client of Object.values(clients)) await client.greet();
+      return await roundTrips(clients, 40, 'search_nodes');
+    } finally {
+      await Promise.all(Object.values(clients).map((client) => client.close()));
+    }
+  }
+
+  async function startUp(args) {
+    let client;
+    const ms = await timed(() => (client = connect(args, home)).greet());
+    await client.close();
+    return ms;
+  }
+
+  const start = await compare(21, (side) => startUp(relays[side]));
+  const clients = { ours: connect(relays.ours, home), baseline: connect(relays.baseline, home) };
+  try {
+    for (const client of Object.values(clients)) await client.greet();
+    const memory = () => compare(1, (side) => residentMebibytes(clients[side].pid));
+    const idle = await memory();
+    const roundTrip = await roundTrips(clients, 100);
+    const busy = await memory();
+    const large = await compare(15, (side) => timed(() => clients[side].call('large')));
+    const recovery = await compare(15, async (side) => {
+      if (side === 'baseline') return startUp([server]);
+      const { result } = await clients.ours.call();
+      return timed(async () => {
+        process.kill(Number(result.content[0].text), 'SIGKILL');
+        await clients.ours.next(({ method }) => method === 'notifications/tools/list_changed');
+        await clients.ours.call();
+      });
+    });
+    return [
+      { what: 'wrap: round trip to server-memory', unit: 'µs', ...(await withSdkServer()), target: 1.15 },
+      { what: 'wrap: round trip to a server that does nothing', unit: 'µs', ...roundTrip, target: 1.15 },
+      { what: 'wrap: memory after the handshake', unit: 'MiB', ...idle, target: 1.15 },
+      { what: 'wrap: memory after 10,000 calls', unit: 'MiB', ...busy, target: 1.15 },
+      { what: 'wrap: a 10 MiB reply', unit: 'ms', ...large, target: 2 },
+      { what: 'wrap: start to handshake', unit: 'ms', ...start, allowance: 35 },
+      { what: "wrap: kill to next result, beside the server's own start", unit: 'ms', ...recovery, allowance: 100 },
+    ];
+  } finally {
+    await Promise.all(Object.values(clients).map((client) => client.close()));
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  for (const { what, unit, ours, baseline, target, allowance } of await measure()) {
+    const verdict = target
+      ? `${(ours / baseline).toFixed(2)}x (at most ${target})`
+      : `${(ours - baseline).toFixed(1)} more (at most ${allowance})`;
+    console.log(`${what}: ${ours.toFixed(1)} ${unit} against ${baseline.toFixed(1)}, ${verdict}`);
+  }
+}
