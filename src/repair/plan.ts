@@ -73,6 +73,8 @@ function planEntries(context: Context, server: RegisteredServer, findings: reado
     }
   };
 
+  // A live agent's flags, such as --strict-mcp-config, can turn off an entry that every other session runs.
+  const asNewSession = server.standings.every(({ agent, winner }) => agent && !winner);
   for (const standing of readingsOf(server)) {
     const job: Job = {
       ...context,
@@ -80,9 +82,9 @@ function planEntries(context: Context, server: RegisteredServer, findings: reado
       standing,
       raised: (rule) => findings.some((finding) => finding.rule === rule && callsForRepair(finding)),
       changed,
-      resolution: () => reread(standing),
+      resolution: () => reread(standing, asNewSession),
       entries: () => {
-        const entries = reread(standing).entries.filter(({ name }) => name === server.name);
+        const entries = reread(standing, asNewSession).entries.filter(({ name }) => name === server.name);
         for (const entry of entries) draft.relyOn(entry);
         return entries;
       },

@@ -3,8 +3,8 @@ import { entryKey, type View } from '../clients/survey.js';
 import type { Host } from '../model/host.js';
 import type { Draft } from './draft.js';
 
-/** What a view's client makes of the draft as it now stands. */
-export type Rereader = (view: View) => Resolution;
+/** What a view's client makes of the draft as it now stands: with its agent's flags, or as a new session would. */
+export type Rereader = (view: View, asNewSession: boolean) => Resolution;
 
 type Reading = { readonly revision: number; readonly trustProject: boolean; readonly resolution: Resolution };
 
@@ -17,18 +17,24 @@ function wasFlagged(seen: Resolution, unflagged: Resolution): boolean {
 
 export function rereaderOf(host: Host, draft: Draft): Rereader {
   const readings = new Map<Resolution, Reading>();
-  return ({ adapter, project, agent, resolution: seen }) => {
-    const read = (trustProject: boolean): Reading => ({
+  const newSessions = new Map<Resolution, Reading>();
+  return ({ adapter, project, agent, resolution: seen }, asNewSession) => {
+    const read = (trustProject: boolean, as: View['agent']): Reading => ({
       revision: draft.revision,
       trustProject,
-      resolution: adapter.resolve({ host, files: draft, project, agent, trustProject }),
+      resolution: adapter.resolve({ host, files: draft, project, agent: as, trustProject }),
     });
-    let reading = readings.get(seen);
-    if (!reading) {
-      reading = read(false);
-      if (wasFlagged(seen, reading.resolution)) reading = read(true);
-    } else if (reading.revision !== draft.revision) reading = read(reading.trustProject);
-    readings.set(seen, reading);
+    let first = readings.get(seen);
+    if (!first) {
+      first = read(false, agent);
+      if (wasFlagged(seen, first.resolution)) first = read(true, agent);
+      readings.set(seen, first);
+    }
+    const cache = asNewSession ? newSessions : readings;
+    const known = cache.get(seen);
+    const reading =
+      known?.revision === draft.revision ? known : read(first.trustProject, asNewSession ? undefined : agent);
+    cache.set(seen, reading);
     return reading.resolution;
   };
 }

@@ -39,6 +39,16 @@ describe('a healthy server', () => {
     expect(box.read('~/.claude.json')).toBe(original);
   });
 
+  test('is wrapped although the only live agent is told to load no registered server', async () => {
+    const box = setUp();
+    box.claude({ user: box.direct() });
+    const agent = box.write('~/bin/claude', 'console.log(); setInterval(() => {}, 1000);');
+    await once(box.start(NODE, [agent, '--strict-mcp-config']).stdout, 'data');
+    expect((await box.check('--no-probe')).servers[0].registrations[0].state).toBe('disabled');
+    await box.fix('hub', '--wrap', '--yes');
+    expect(innerOf(box.user())).toEqual(box.server);
+  });
+
   test('is wrapped under --production, where having no supervisor is an error', async () => {
     const box = setUp();
     box.claude({ user: box.direct() });
