@@ -3,6 +3,8 @@ import type { Settings } from './supervisor.js';
 
 const SECOND = 1000;
 const MEBIBYTE = 1024 * 1024;
+/** Just under what V8 can hold in a string. */
+const LONGEST_STRING = 500 * MEBIBYTE;
 
 type Quantity = { readonly label: string; readonly like: string; readonly units: Readonly<Record<string, number>> };
 
@@ -154,6 +156,7 @@ export function parseFlags(args: readonly string[]): Parsed {
     const amount = amountOf(value, known.quantity);
     if (amount === undefined) return wrong(`${flag} takes ${known.quantity.like}, not "${value}".`);
     if (amount < known.least) return wrong(`${flag} must be at least ${known.least === MEBIBYTE ? '1M' : '1K'}.`);
+    if (known.key === 'maxMessage' && amount > LONGEST_STRING) return wrong(`${flag} must be at most 500M.`);
     amounts[known.key] = amount;
   }
   if (name.trim() === '') return wrong("--name is missing. Give the server's name in the client's config.");

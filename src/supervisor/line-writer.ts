@@ -1,9 +1,11 @@
 import { writeSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { valueAt } from '../model/record.js';
+import { codeOf } from '../model/text.js';
 import type { Bytes } from './wire/message.js';
 
-export type LineWriter = (bytes: Bytes) => void;
+/** False when it is certain that the reader is gone and got none of the line. */
+export type LineWriter = (bytes: Bytes) => boolean;
 
 /** Node does not document where a child's pipe keeps its descriptor. Without one, lines take the stream. */
 function descriptorOf(stream: Writable): number | undefined {
@@ -19,20 +21,22 @@ function descriptorOf(stream: Writable): number | undefined {
 export function lineWriter(stream: Writable): LineWriter {
   const fd = descriptorOf(stream);
   return (bytes) => {
-    if (!stream.writable) return;
+    if (!stream.writable) return false;
     const [only] = bytes;
     if (only && bytes.length === 1 && fd !== undefined && stream.writableLength === 0) {
       let written = 0;
+      let isBroken = false;
       try {
         written = writeSync(fd, only);
-      } catch {
-        // EAGAIN or EPIPE.
+      } catch (error) {
+        isBroken = codeOf(error) === 'EPIPE';
       }
       if (written < only.length) stream.write(only.subarray(written));
-      return;
+      return !isBroken;
     }
     stream.cork();
     for (const piece of bytes) stream.write(piece);
     stream.uncork();
+    return true;
   };
 }

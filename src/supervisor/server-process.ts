@@ -73,7 +73,7 @@ export class ServerProcess {
     this.#stdin = pipes[0]?.ours ?? child?.stdin ?? undefined;
     this.#stdout = pipes[1]?.ours ?? child?.stdout ?? undefined;
     this.stderr = pipes[2]?.ours ?? child?.stderr ?? undefined;
-    this.write = this.#stdin ? lineWriter(this.#stdin) : () => {};
+    this.write = this.#stdin ? lineWriter(this.#stdin) : () => false;
     this.#stdin?.on('drain', () => listener.drained()).on('error', () => this.#lost('stdin'));
     this.#stdout?.on('data', (chunk: Buffer) => listener.stdout(chunk));
     this.#stdout?.on('end', () => this.#lost('stdout')).on('error', () => this.#lost('stdout'));

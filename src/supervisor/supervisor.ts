@@ -67,7 +67,7 @@ export class Supervisor {
       diagnose,
       mask,
       toClient: lineWriter(process.stdout),
-      toServer: (bytes) => this.#server?.write(bytes),
+      toServer: (bytes) => this.#server?.write(bytes) ?? false,
       isServerMuted: () => this.#server?.isMuted === true,
       startServer: () => this.#startServer(),
       stopServer: (manner) => {

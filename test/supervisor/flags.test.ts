@@ -32,6 +32,7 @@ test.each([
   ['--name hub --hang-timeout -1 -- x', 'takes a time such as 30, 500ms or 2m, not "-1"'],
   ['--name hub --max-rss 1constructor -- x', 'takes a size'],
   ['--name hub --max-message 0 -- x', 'at least 1K'],
+  ['--name hub --max-message 1G -- x', 'at most 500M'],
 ])('%s is refused with advice', (line, advice) => {
   expect(parse(line).message).toContain(advice);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { MemoryLimit } from '../../src/supervisor/memory-limit.js';
 import { world } from './support/world.js';
 
 const methods = (messages) => messages.map(({ method }) => method);
@@ -169,4 +170,14 @@ describe('a restart on request', () => {
     w.server.send({ id: 1, result: {} });
     expect(w.server.stopped).toBe('gently');
   });
+});
+
+test('a server that is over the memory limit from birth is restarted again only after a call', () => {
+  const limit = new MemoryLimit(100);
+  limit.serverStarted(0);
+  expect(limit.isExceeded(150, 0)).toBe(true);
+  limit.serverStarted(0);
+  expect([limit.isExceeded(150, 0), limit.isExceeded(150, 1)]).toEqual([false, true]);
+  limit.serverStarted(1);
+  expect([limit.isExceeded(50, 1), limit.isExceeded(150, 1)]).toEqual([false, true]);
 });

@@ -124,6 +124,15 @@ describe('a stateless session', () => {
     expect(w.client.take()).toEqual([]);
   });
 
+  test('a listen that is cancelled as it is sent again is not acknowledged again', () => {
+    const w = listening();
+    w.server.die();
+    w.answerOwn();
+    w.cancel('L');
+    w.server.send(acknowledgement);
+    expect(w.client.take()).toEqual([]);
+  });
+
   test('a listen that either side has ended stays ended', () => {
     for (const side of ['client', 'server']) {
       const w = listening();
@@ -158,6 +167,16 @@ describe('requests in flight at a crash', () => {
     w.server.die();
     w.server.die(NO_MODULE);
     expect(answers(w)).toMatchObject([{ error: saying(/SIGKILL.*unknown.*then could not start.*No module named/) }]);
+  });
+
+  test('a call that meets a broken pipe has not run, and goes to the next server', () => {
+    const w = world().legacy();
+    w.server.isDeaf = true;
+    w.call(1);
+    w.call(2);
+    w.server.die();
+    expect(w.answerOwn().slice(-2)).toMatchObject([{ id: 1 }, { id: 2 }]);
+    expect(answers(w)).toEqual([]);
   });
 
   test('a last reply without its line feed still counts', () => {

@@ -19,6 +19,7 @@ const steps = fc.array(
     step(1, 'clientAnswer', { pick }),
     step(4, 'calm'),
     step(1, 'failing'),
+    step(1, 'breakPipe'),
     step(3, 'crash', { exit: fc.constantFrom({ signal: 'SIGKILL' }, { code: 0 }, { error: 'spawn x ENOENT' }) }),
     step(1, 'restart'),
     step(1, 'bloat'),
@@ -132,6 +133,7 @@ function play({ era, callTimeout, steps, leaves }) {
       if (!w.server.dead) w.session.serverData(out.subarray(0, bytes));
     },
     failing: () => !w.server.dead && ((w.server.stopped ??= 'by itself'), w.session.serverFailing()),
+    breakPipe: () => Object.assign(w.server, { isDeaf: true, stopped: 'by itself' }),
     crash({ exit }) {
       // It may have read anything that it was sent.
       act.serverRead();

@@ -165,12 +165,17 @@ export class Dispatch {
   }
 
   #write(item: Item): void {
-    const { server, agreement, limits, ports } = this.#parts;
+    const { server, agreement, lifecycle, limits, ports } = this.#parts;
     if (!isPending(item)) {
       if (item.kind === 'notification') agreement.notified(item);
       return server.send(item.bytes);
     }
-    server.send(item.request.bytes);
+    if (!server.trySend(item.request.bytes) && item.kind === 'call') {
+      // It died before we had heard. The call has not run, so it can wait for the next one.
+      this.queue.putBack([item]);
+      lifecycle.failing();
+      return;
+    }
     this.firstMethod ??= item.request.method;
     item.attempts += 1;
     item.waitingSince = undefined;

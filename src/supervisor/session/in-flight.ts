@@ -117,7 +117,7 @@ export class InFlight {
   }
 
   wasAbandoned(id: Id): boolean {
-    return this.#abandonedIds.delete(id);
+    return this.#abandonedIds.has(id);
   }
 
   /** A retried read counts from the start again, and progress must only rise. */

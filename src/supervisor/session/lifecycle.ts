@@ -58,6 +58,10 @@ export class Lifecycle {
     this.#hooks = hooks;
   }
 
+  get isWritable(): boolean {
+    return this.phase.kind === 'open' || this.phase.kind === 'replaying';
+  }
+
   get summary(): Pick<WrapperStatus, 'restarts' | 'restartsByCause' | 'failedStarts'> {
     const restarts = Object.values(this.#restarts).reduce((sum, count) => sum + count, 0);
     return { restarts, restartsByCause: { ...this.#restarts }, failedStarts: this.failedStarts };
@@ -103,14 +107,14 @@ export class Lifecycle {
   }
 
   stop(death: Death, manner: Manner): void {
-    if (this.phase.kind === 'ending' || this.phase.kind === 'down') return;
+    if (!this.isWritable) return;
     this.#interrupt(death);
     this.#ports.stopServer(manner);
   }
 
   /** The process has exited or closed a stream. Its last output may still be on the way. */
   failing(): void {
-    if (this.phase.kind === 'open' || this.phase.kind === 'replaying') this.#interrupt(undefined);
+    if (this.isWritable) this.#interrupt(undefined);
   }
 
   close(): void {

@@ -35,8 +35,9 @@ export type Report = Omit<WrapperEvent, 'at'>;
 export type Ports = {
   readonly clock: Clock;
   random(): number;
-  toClient(bytes: Bytes): void;
-  toServer(bytes: Bytes): void;
+  toClient(bytes: Bytes): boolean;
+  /** False when the server is certainly gone and got none of it. `Session.serverEnded` will follow. */
+  toServer(bytes: Bytes): boolean;
   /** We have stopped reading the server because the client is behind, so its silence means nothing. */
   isServerMuted(): boolean;
   startServer(): void;

@@ -66,7 +66,8 @@ export class Replay {
     if (reply.failed) return this.#done({ kind: 'refused', error: errorTextOf(reply) });
     const { agreement, toServer } = this.#parts;
     const version = valueAt(resultOf(reply), 'protocolVersion');
-    if (version !== agreed) this.#remark = `it now speaks protocol ${String(version)}, not ${String(agreed)}`;
+    if (version !== agreed)
+      this.#remark = `it now speaks protocol ${JSON.stringify(version)}, not ${JSON.stringify(agreed)}`;
     agreement.advertised(reply);
     if (agreement.initialized) toServer(agreement.initialized);
     // The ping's reply comes after any request for the roots that `initialized` sets off.

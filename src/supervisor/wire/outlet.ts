@@ -3,10 +3,10 @@ import { type Bytes, joined, type Message } from './message.js';
 
 /** Writes to one side. A batch is routed member by member, and still leaves as the line that it came in. */
 export class Outlet {
-  readonly #write: (bytes: Bytes) => void;
+  readonly #write: (bytes: Bytes) => boolean;
   #batch: { readonly members: ReadonlySet<Bytes>; readonly passed: Bytes[] } | undefined;
 
-  constructor(write: (bytes: Bytes) => void) {
+  constructor(write: (bytes: Bytes) => boolean) {
     this.#write = write;
   }
 
@@ -15,8 +15,14 @@ export class Outlet {
   }
 
   send(bytes: Bytes): void {
-    if (this.#batch?.members.has(bytes)) this.#batch.passed.push(bytes);
-    else this.#write(bytes);
+    this.trySend(bytes);
+  }
+
+  /** False when it is certain that nothing was delivered. */
+  trySend(bytes: Bytes): boolean {
+    if (!this.#batch?.members.has(bytes)) return this.#write(bytes);
+    this.#batch.passed.push(bytes);
+    return true;
   }
 
   sendBatch({ messages, bytes }: Batch, route: (message: Message) => void): void {

@@ -47,7 +47,7 @@ export function world({ random = () => 0, ...limits } = {}) {
       diagnose,
       mask: serverMask({ TOKEN: 'hunter2-secret' }, [], () => session.privateTexts),
       toClient: (bytes) => client.lines.push(Buffer.concat(bytes).toString()),
-      toServer: (bytes) => self.server.lines.push(Buffer.concat(bytes).toString()),
+      toServer: (bytes) => !self.server.isDeaf && self.server.lines.push(Buffer.concat(bytes).toString()) > 0,
       isServerMuted: () => self.muted,
       startServer() {
         self.server = {
