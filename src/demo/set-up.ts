@@ -34,7 +34,7 @@ export function writeSetUp(home: string, cli: string): string {
   write(
     join(home, '.claude.json'),
     {
-      mcpServers: { 'agent-hub': { command: script, args: [] }, browser: wrapped('browser') },
+      mcpServers: { 'agent-hub': { command: '${HOME}/bin/run-agent-hub.sh', args: [] }, browser: wrapped('browser') },
       projects: {
         [project]: { hasTrustDialogAccepted: true, enabledMcpjsonServers: ['knowledge', 'notes'], mcpServers: local },
       },

@@ -4,6 +4,7 @@ import type { Entry, FileSlip, LiveAgent } from '../clients/adapter.js';
 import { type RegisteredServer, serverId, survey, type View } from '../clients/survey.js';
 import { Files } from '../files/files.js';
 import { findCommand } from '../files/find-command.js';
+import type { Environment } from '../model/host.js';
 import { type Launch, readWrapLine, unwrapped } from '../model/launch.js';
 import { createMasker } from '../model/mask.js';
 import type { Supervisor } from '../model/snapshot.js';
@@ -34,7 +35,7 @@ export type Roll = Pick<Facts, 'slips' | 'required' | 'rules'> & {
   readonly bell: boolean;
 };
 
-function missingCommand(launch: Launch | undefined, files: Files): MissingCommand | undefined {
+function missingCommand(launch: Launch | undefined, files: Files, ours: Environment): MissingCommand | undefined {
   if (launch?.transport !== 'stdio') return undefined;
   const launcher = readWrapLine([launch.command, ...launch.args])?.launcher;
   const gone = launcher?.find((word, index) =>
@@ -42,7 +43,8 @@ function missingCommand(launch: Launch | undefined, files: Files): MissingComman
   );
   if (gone) return { word: gone, wrapper: true };
   const server = unwrapped(launch);
-  return findCommand(server) ? undefined : { word: server.command, wrapper: false };
+  if (findCommand(server)) return undefined;
+  return { word: server.command, wrapper: false, inOurShell: findCommand({ ...server, env: {}, inherited: ours }) };
 }
 
 /** A server without entries, seen through the given views. */
@@ -62,6 +64,8 @@ export class Roster {
   readonly #options: MonitorOptions;
   readonly #lists: ToolLists;
   #members: readonly Member[] = [];
+  /** The file in which each server last won. It outlasts the moment in which an editor has that file half-written. */
+  #wonIn = new Map<string, string | undefined>();
 
   constructor(options: MonitorOptions) {
     this.#options = options;
@@ -108,11 +112,18 @@ export class Roster {
           supervisors: new Map<Entry, Supervisor>(entries.map((entry) => [entry, supervisorOf(entry.launch, files)])),
           missing: registered.main.winner?.skipProbe
             ? undefined
-            : missingCommand(registered.main.winner?.launch, files),
+            : missingCommand(registered.main.winner?.launch, files, host.env),
         };
       }),
     );
     this.#members = members;
+    this.#wonIn = new Map(
+      servers.map(({ id, main: { winner }, entries }) => {
+        const torn = entries.some(({ state }) => state === 'invalid') ? this.#wonIn.get(id) : undefined;
+        // An entry from a flag leaves with its agent, and one that was off is not missed.
+        return [id, winner && winner.scope !== 'flag' ? winner.file : torn];
+      }),
+    );
     const listSlips = new Map(
       members.flatMap(({ lists }) => lists.slips).map((slip): [string, FileSlip] => [slip.file + slip.message, slip]),
     );
@@ -149,9 +160,8 @@ export class Roster {
       ),
     );
     return this.#members.flatMap(({ registered: before, vanished }) => {
-      const { winner } = before.main;
-      // An entry from a flag leaves with its agent, and one that was off is not missed.
-      const gone = vanished ?? (winner && winner.scope !== 'flag' ? { at: now, file: winner.file } : undefined);
+      const file = this.#wonIn.get(before.id);
+      const gone = vanished ?? (file === undefined ? undefined : { at: now, file });
       if (!gone || present.has(`${before.adapter.id}\0${before.project}\0${before.name}`)) return [];
       if (now - gone.at > QUIET_MS && !running(before.id)) return [];
       const still = views.filter((view) =>
@@ -183,7 +193,7 @@ export class Roster {
         'The baseline',
         saved.map(({ name }) => name),
       ),
-      ...by('The whitelist', gate ? await this.#lists.namedServers() : []),
+      ...by('The whitelist', await this.#lists.namedServers()),
       ...fromSettings,
     ].filter(({ name }) => named.length === 0 || named.includes(name));
   }

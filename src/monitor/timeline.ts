@@ -47,7 +47,7 @@ export class Timeline {
     this.#deaths.push(death);
     const together = this.diedWith(death.serverId, death.at);
     if (together.length === 0) return;
-    const names = [...together, death.server].sort().join(', ');
+    const names = [...together, death.server ?? ''].sort().join(', ');
     const earlier = [...this.#episodes].find(
       ([, one]) => one.kind === 'incident' && Math.abs(death.at - one.at) <= INCIDENT_MS,
     );

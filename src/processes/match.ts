@@ -97,7 +97,7 @@ export function matcherFor(launch: StdioLaunch, files: Files): (row: ProcessRow)
     const running = readWrapLine(argv);
     if (wrap && running)
       return wrap.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? FIT.exact : FIT.none;
-    const fit = fitOfWords(argv, words);
+    const fit = running ? FIT.none : fitOfWords(argv, words);
     if (fit !== FIT.none) return fit;
     // A script that ends in `exec` leaves nothing of itself in the process.
     const subject = subjectOf(running?.inner ?? argv);

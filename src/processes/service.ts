@@ -48,7 +48,7 @@ async function runsLoop(row: ProcessRow, table: ProcessTable, files: Files): Pro
 }
 
 export async function keeperOf(host: Host, row: ProcessRow, table: ProcessTable, files: Files): Promise<Keeper> {
-  if (row.name === 'docker-proxy' || /^com\.docker/.test(row.name)) {
+  if (row.name === 'docker-proxy' || row.name.startsWith('com.docker')) {
     const port = row.argv[row.argv.indexOf('-host-port') + 1] ?? '';
     const filter = /^\d+$/.test(port) ? [`$(docker ps -q --filter publish=${port})`] : ['CONTAINER'];
     return { supervisor: 'container', restart: ['docker', 'restart', ...filter] };

@@ -41,6 +41,8 @@ export type MissingCommand = {
   readonly word: string;
   /** It is our wrapper, and not the server, that has gone. */
   readonly wrapper: boolean;
+  /** Where our own PATH has it, when the client's does not. */
+  readonly inOurShell?: string;
 };
 
 /** A whitelist as it applies to one server. */

@@ -28,11 +28,28 @@ import {
 const LONGEST_TEXT = 1200;
 
 const SERVER_RULES: readonly ServerRule[] = [
-  ...[vanished, entrySlips, commandNotFound, ignoredLocation, unapproved],
-  ...[supervisorBypassed, scopeConflict],
-  ...[notWhitelisted, invalidTools, toolsLost, hiddenTools, notAudited],
-  ...[disconnected, crashLoop, unresponsive, orphans, supervision, hardExits],
-  ...[probeFailed, transportErrors, stdoutNoise, unhandledDisconnects],
+  vanished,
+  entrySlips,
+  commandNotFound,
+  ignoredLocation,
+  unapproved,
+  supervisorBypassed,
+  scopeConflict,
+  notWhitelisted,
+  invalidTools,
+  toolsLost,
+  hiddenTools,
+  notAudited,
+  disconnected,
+  crashLoop,
+  unresponsive,
+  orphans,
+  supervision,
+  hardExits,
+  probeFailed,
+  transportErrors,
+  stdoutNoise,
+  unhandledDisconnects,
 ];
 
 const SETUP_RULES: readonly SetupRule[] = [fileSlips, missingServers, staleEntries, toolLimit, nothingAudited];

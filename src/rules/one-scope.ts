@@ -28,7 +28,7 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, absenc
         file: winner.file,
         line: winner.line,
         message: `The ${named(winner, facts)} ${starts} and ${hidden.merged ? 'overwrites' : 'hides'} the ${named(hidden, facts)}, which is ${under}, so ${outcome}.`,
-        fix: `Keep one entry, the supervised one: mcptether fix ${commandLine([registered.name])}`,
+        fix: `Make the winning entry the supervised one: mcptether fix ${commandLine([registered.name])}`,
       },
     ];
   }

@@ -7,7 +7,7 @@ import type { Draft, Facts, ServerRule, SetupRule } from './facts.js';
 import { clock, sentence, where } from './phrases.js';
 
 export const fileSlips: SetupRule = (facts) =>
-  facts.slips.map((slip) => ({ ...slip, message: `${where(slip, facts)} ${slip.message}` }));
+  facts.slips.map((slip) => ({ ...slip, message: `${where(slip, facts)}${slip.line ? '' : ':'} ${slip.message}` }));
 
 export const missingServers: SetupRule = (facts) => {
   const present = (name: string): boolean =>
@@ -44,20 +44,25 @@ export const vanished: ServerRule = ({ vanished: gone, server }, facts) =>
     : [];
 
 /** A mistake in an entry that loses anyway matters only if it is why the entry loses. */
-export const entrySlips: ServerRule = ({ registered }, facts) =>
-  registered.entries.flatMap((entry) =>
-    entry.slips
-      .filter(
-        ({ rule }) =>
-          entry.state === 'active' || entry.state === 'invalid' || (entry.merged && rule !== 'variable-unset'),
-      )
-      .map((slip) => ({
-        ...slip,
-        file: entry.file,
-        line: entry.line,
-        message: `${where(entry, facts)} ${slip.message}`,
-      })),
-  );
+export const entrySlips: ServerRule = ({ registered }, facts) => {
+  // Each client's own reading: one may skip an entry that another runs.
+  const drafts = registered.standings
+    .flatMap(({ entries }) => entries)
+    .flatMap((entry) =>
+      entry.slips
+        .filter(
+          ({ rule }) =>
+            entry.state === 'active' || entry.state === 'invalid' || (entry.merged && rule !== 'variable-unset'),
+        )
+        .map((slip) => ({
+          ...slip,
+          file: entry.file,
+          line: entry.line,
+          message: `${where(entry, facts)} ${slip.message}`,
+        })),
+    );
+  return [...new Map(drafts.map((draft) => [draft.message, draft])).values()];
+};
 
 function ignoredDraft(entry: Entry, client: string, facts: Facts): Draft {
   const { belongs } = entry;
@@ -68,8 +73,10 @@ function ignoredDraft(entry: Entry, client: string, facts: Facts): Draft {
     rule: 'ignored-location',
     file: entry.file,
     line: entry.line,
-    message: `${where(entry, facts)} is not a place where ${client} looks for servers, so this entry does nothing.`,
-    fix: place ? `It belongs ${place}; mcptether fix moves it.` : 'Move it to a file that the client reads.',
+    message: `${where(entry, facts)} does nothing: ${entry.reason ?? `${client} does not read servers here`}.`,
+    fix: place
+      ? `It belongs ${place}${entry.locked ? '' : '; mcptether fix moves it'}.`
+      : 'Move it to a file that the client reads.',
   };
 }
 
@@ -114,5 +121,10 @@ export const commandNotFound: ServerRule = ({ missing, registered }, facts) => {
   if (word.startsWith('~')) return say(`${title} does not expand the ~ in ${word}`, 'Write the full path.');
   return word.includes('/')
     ? say(`the command ${word} does not exist, or is not executable`, 'Correct the path, or make the file executable.')
-    : say(`the command ${word} is not on the PATH that ${title} gives it`, 'Install it, or write its full path.');
+    : say(
+        `the command ${word} is not on the PATH that ${title} gives it`,
+        missing.inOurShell
+          ? `Write its full path, ${missing.inOurShell}, and set PATH in the entry if it starts other programs.`
+          : 'Install it, or write its full path.',
+      );
 };

@@ -58,9 +58,10 @@ export class Conversation {
   openWaiting(afterKey: boolean): void {
     const reply = this.sheet ? undefined : this.waiting.shift();
     if (!reply) return;
-    const single = reply.kind === 'question' && reply.choices.length === 1;
+    // Among several, one that loses work has to be picked on purpose.
+    const preset = reply.kind === 'question' && (reply.choices.length === 1 || !reply.choices[0]?.dangerous);
     const empty = reply.kind === 'question' && reply.choices.length === 0;
-    this.sheet = { reply: empty ? { ...reply, kind: 'report' } : reply, top: 0, marked: single ? 0 : undefined };
+    this.sheet = { reply: empty ? { ...reply, kind: 'report' } : reply, top: 0, marked: preset ? 0 : undefined };
     if (afterKey) this.deafUntil = this.now() + TYPING_GAP;
   }
 

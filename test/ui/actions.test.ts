@@ -178,3 +178,14 @@ test('a y that is held down does not answer the next question too', async () => 
   expect(view.text()).toContain('End the process');
   expect(second.run).not.toHaveBeenCalled();
 });
+
+test.each([
+  [false, 1],
+  [true, 0],
+])('y alone runs the first of several choices, unless it loses work (dangerous: %s)', async (dangerous, runs) => {
+  const first = { ...choice('Apply'), dangerous };
+  const view = await asked(question([first, choice('Other')]));
+  view.press('y');
+  await replies();
+  expect(first.run).toHaveBeenCalledTimes(runs);
+});

@@ -26,6 +26,8 @@ type History = {
   restarts: number;
   missingSince?: number;
   announced?: boolean;
+  /** Under a background server that sessions share: the session that this process was started for. */
+  session?: LiveAgent;
 };
 
 function wordsOf({ winner }: Seat): string | undefined {
@@ -39,6 +41,7 @@ export class AgentServers {
   readonly #owners: Owners;
   readonly #logs: AgentLogs;
   #histories = new Map<string, History>();
+  #agents: readonly LiveAgent[] = [];
 
   constructor(table: ProcessTable, owners: Owners, logs: AgentLogs) {
     this.#table = table;
@@ -48,6 +51,7 @@ export class AgentServers {
 
   track(agents: readonly LiveAgent[], members: readonly Member[], round: Round): void {
     const histories = new Map<string, History>();
+    this.#agents = agents;
     this.#owners.forgetEnded();
     for (const agent of agents) {
       const seats = this.#seatsOf(agent, members);
@@ -160,6 +164,7 @@ export class AgentServers {
         });
       }
       history.loopChild = undefined;
+      history.session = agent.everywhere ? this.#sessionBehind(agent, seat, row) : undefined;
     }
     Object.assign(history, { last: row, missingSince: undefined, announced: false });
     if (copy.keeper.supervisor === 'shell-loop') {
@@ -182,6 +187,16 @@ export class AgentServers {
     };
   }
 
+  /** Codex in a terminal has its servers started by a background process: the newest session before them asked for them. */
+  #sessionBehind({ client }: LiveAgent, { member }: MemberSeat, row: ProcessRow): LiveAgent | undefined {
+    const here = ({ project }: LiveAgent): boolean =>
+      member.registered.standings.some((one) => one.project === project);
+    return this.#agents
+      .filter((one) => one.client === client && one.mode === 'interactive' && !one.everywhere && here(one))
+      .filter(({ process }) => process.startedAt <= row.startedAt)
+      .sort((a, b) => b.process.startedAt - a.process.startedAt)[0];
+  }
+
   #absent(
     agent: LiveAgent,
     seat: MemberSeat,
@@ -191,7 +206,9 @@ export class AgentServers {
     twins?: readonly string[],
   ): Absence | undefined {
     const { connection, winner } = seat;
-    const about = { agent, agentPid: agent.process.pid };
+    if (history.session && !this.#table.has(history.session.process)) return undefined;
+    const loser = history.session ?? agent;
+    const about = { agent: loser, agentPid: loser.process.pid };
     if (!winner || connection.state === 'released') return undefined;
     if (connection.state === 'failed') return { ...about, kind: 'failed', at: connection.since };
     if (winner.launch?.transport !== 'stdio') return undefined;
@@ -209,10 +226,11 @@ export class AgentServers {
     const at = connection.state === 'dropped' ? connection.since : history.last && history.missingSince;
     if (!history.announced) {
       history.announced = true;
-      const message = `${at ? 'gone' : 'found gone'}, agent ${agent.process.pid} still running`;
+      const message = `${at ? 'gone' : 'found gone'}, agent ${about.agentPid} still running`;
+      const adapter = seat.member.registered.standings.find((one) => one.adapter.id === agent.client)?.adapter;
       this.#tell(agent, seat, round, {
         kind: 'gone',
-        severity: 'error',
+        severity: adapter?.afterDeath(loser.mode) === 'stays-dead' ? 'error' : 'warning',
         at,
         message,
         death: at !== undefined && connection.state !== 'dropped',

@@ -1,4 +1,5 @@
 // Which of an agent's child processes is which server.
+import { basename } from 'node:path';
 import type { Entry, LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/survey.js';
 import type { Files } from '../../files/files.js';
@@ -108,7 +109,10 @@ export class Owners {
       const [only, ...more] = loose.filter((row) => this.#nearDial(row, seat));
       if (only) unclear.add(seat.key);
       if (only && more.length === 0 && wanting.filter((other) => this.#nearDial(only, other)).length === 1) {
-        claim(only, seat, seat.winner);
+        // The same program with other arguments is an older entry. Another program is what a launcher became.
+        const { launch } = seat.winner ?? {};
+        const edited = launch?.transport === 'stdio' && basename(only.argv[0] ?? '') === basename(launch.command);
+        claim(only, seat, edited ? undefined : seat.winner);
         unclear.delete(seat.key);
       }
     }

@@ -29,8 +29,10 @@ function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered:
   const firsts = new Map<string, Tool>();
   const duplicates = new Set<string>();
   for (const tool of tools) {
-    if (firsts.has(tool.name)) duplicates.add(tool.name);
-    else firsts.set(tool.name, tool);
+    const earlier = firsts.get(tool.name);
+    if (earlier) duplicates.add(tool.name);
+    // Of two with one name, the client keeps the first that it does not drop.
+    if (!earlier || (earlier.faults.length > 0 && tool.faults.length === 0)) firsts.set(tool.name, tool);
   }
   const offered = [
     ...new Set([

@@ -72,7 +72,7 @@ export class ToolLists {
     const { file, name } = source.reference;
     const rule = 'config-unreadable';
     if (source.confinedTo && !isInside(source.confinedTo, realPath(file))) {
-      const message = 'lies outside the project that names it, and that project is not trusted.';
+      const message = 'it lies outside the project that names it, and that project is not trusted.';
       return { rule, file, message, fix: 'Keep the list inside the project, or pass --trust-project.' };
     }
     const reading = await this.#read(source.reference);
