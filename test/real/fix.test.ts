@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { entryOf, innerOf, NODE, setUp, wrapLine } from '../repair/support/set-up.js';
+import { isRunning } from '../support/scratch.js';
+import { CLAUDE, headlessClaude, interactiveClaude } from './support/claude.js';
+
+const SERVER = [NODE, join(import.meta.dirname, 'support/servers/sdk1.mjs')];
+
+async function serverPid(claude) {
+  const answer = await claude.call('mcp__hub__whoami');
+  expect(answer).toEqual({ text: expect.stringMatching(/pid \d+ serves claude-code/), isError: false });
+  return Number(/pid (\d+)/.exec(answer.text)[1]);
+}
+
+async function kill(pid) {
+  process.kill(pid, 'SIGKILL');
+  await expect.poll(() => isRunning(pid)).toBe(false);
+}
+
+async function expectToSurviveAKill(claude) {
+  await claude.offered('mcp__hub__whoami');
+  const first = await serverPid(claude);
+  await kill(first);
+  expect(await serverPid(claude)).not.toBe(first);
+}
+
+test('after fix --yes on a direct local entry that hides a wrapped one, Claude Code survives a kill', async () => {
+  const box = setUp();
+  box.claude({ user: entryOf(wrapLine(SERVER)), local: entryOf(SERVER) });
+  await box.succeed(['fix', '--yes']);
+  await expectToSurviveAKill(await interactiveClaude(box));
+});
+
+test.each([
+  ['removed', {}],
+  ['wrapped', { env: { ONLY_HERE: '1' } }],
+])('a running Claude Code that lost the server gets it back as fix says, with the local entry %s', async (_, own) => {
+  const box = setUp();
+  box.claude({ user: entryOf(wrapLine(SERVER)), local: entryOf(SERVER, own) });
+  const claude = await interactiveClaude(box);
+  await claude.offered('mcp__hub__whoami');
+  await kill(await serverPid(claude));
+  expect(await claude.call('mcp__hub__whoami')).toMatchObject({ isError: true });
+
+  const [command] = /\/mcp reconnect hub/.exec(await box.fix('--yes'));
+  // The client takes a moment to notice the file, and until then it reconnects with the old entry.
+  const occurrences = (text) => claude.terminal.screen().split(text).length - 1;
+  const supervisors = async () => {
+    const [typed, answered] = [command, 'Reconnected to hub'].map(occurrences);
+    claude.terminal.type(command);
+    await expect.poll(() => occurrences(command)).toBeGreaterThan(typed);
+    claude.terminal.press('Enter');
+    await expect.poll(() => occurrences('Reconnected to hub')).toBeGreaterThan(answered);
+    return (await box.check('--no-probe')).servers[0].instances.map(({ supervisor }) => supervisor);
+  };
+  await expect.poll(supervisors, { timeout: 40_000, interval: 1000 }).toEqual(['mcptether']);
+  await expectToSurviveAKill(claude);
+});
+
+test('200 repairs beside a Claude Code that keeps writing the same file lose nothing of either side', async () => {
+  const box = setUp();
+  const names = Array.from({ length: 200 }, (_, index) => `s${index}`);
+  // A file of some size widens the moment between the client's read and its write.
+  const history = Array.from({ length: 2000 }, (_, index) => `an earlier prompt, number ${index}`);
+  box.claude({ history, mcpServers: Object.fromEntries(names.map((name) => [name, entryOf(['true', name])])) });
+  const elsewhere = box.path('~/elsewhere');
+  mkdirSync(elsewhere);
+  const session = await headlessClaude(box, { args: ['--strict-mcp-config'] });
+
+  const added = [];
+  const repairs = { done: false };
+  async function keepAdding() {
+    while (!repairs.done) {
+      const name = `c${added.length}`;
+      added.push(name);
+      const client = box.start(CLAUDE, ['mcp', 'add', name, 'true'], { cwd: elsewhere, stdio: 'ignore' });
+      expect(await once(client, 'close')).toEqual([0, null]);
+    }
+  }
+  async function repairAll() {
+    for (const [index, name] of names.entries()) {
+      expect(await box.fix(name, '--wrap', '--yes')).toContain('Repaired');
+      if (index % 20 === 0) await session.tools();
+    }
+  }
+  await Promise.all([keepAdding(), keepAdding(), repairAll().finally(() => (repairs.done = true))]);
+  expect(await session.quit()).toBe(0);
+
+  const state = box.json('~/.claude.json');
+  expect(names.filter((name) => innerOf(state.mcpServers[name])?.[1] !== name)).toEqual([]);
+  expect(added.length).toBeGreaterThan(100);
+  expect(added.filter((name) => !state.projects[elsewhere].mcpServers[name])).toEqual([]);
+  console.log(`200 repairs beside ${added.length} writes of the client`);
+}, 1_800_000);
