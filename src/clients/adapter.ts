@@ -146,8 +146,8 @@ export type ClientLogs = {
   readonly find: (query: LogQuery) => readonly { readonly file: string; readonly server?: string }[];
   /** Undefined for a line that says nothing about the transport. */
   readonly parse: (line: string) => LogRecord | undefined;
-  /** Whether it logs `closing` before it ends a server, so that an exit without one is certainly a death. */
-  readonly announcesClosing: boolean;
+  /** Whether it logs every connection, so that we need not announce a server's start ourselves. */
+  readonly namesConnections: boolean;
 };
 
 export type Adapter = {

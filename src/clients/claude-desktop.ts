@@ -100,7 +100,7 @@ const logs: ClientLogs = {
     const [, stamp = '', text = ''] = /^(\S+Z) \[.+?\] \[\w+\] (.*)/.exec(line) ?? [];
     return recordOf(Date.parse(stamp), text, LINES);
   },
-  announcesClosing: false,
+  namesConnections: false,
 };
 
 export const claudeDesktop: Adapter = {

@@ -88,7 +88,7 @@ const logs: ClientLogs = {
       });
     }),
   parse: (line) => parseEditorLine(line, LINES),
-  announcesClosing: false,
+  namesConnections: false,
 };
 
 export const cursor: Adapter = {

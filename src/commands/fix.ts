@@ -12,7 +12,7 @@ export type FixFlags = Flags &
   };
 
 export async function fix(name: string | undefined, flags: FixFlags): Promise<number> {
-  const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, yes = false } = flags;
+  const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, production, yes = false } = flags;
   // Only adding tools needs to know them. Without it, `fix` in a container's entrypoint starts no server.
   const monitor = new Monitor(optionsOf(flags, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }));
   try {
@@ -27,6 +27,7 @@ export async function fix(name: string | undefined, flags: FixFlags): Promise<nu
       keep,
       whitelistAdd,
       endOrphans,
+      production,
       asked: yes ? 'yes' : 'terminal',
     } as const;
     const offer = await offerRepairs(lookThrough(monitor), monitor.options.host, thisInstallation(), options);

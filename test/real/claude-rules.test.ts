@@ -14,16 +14,16 @@ const SET_UPS = {
   'user alone': (box) => register(box, { user: x('user') }),
   'local over project and user': (box) => {
     register(box, { user: x('user'), local: x('local'), enabledMcpjsonServers: ['x'] });
-    box.write('.mcp.json', file('project'));
+    box.write('.mcp.json', file('team'));
   },
   'an approved project over user': (box) => {
     register(box, { user: x('user') });
-    box.write('.mcp.json', file('project'));
+    box.write('.mcp.json', file('team'));
     box.write('.claude/settings.local.json', { enableAllProjectMcpServers: true });
   },
   'a refused project': (box) => {
     register(box, { user: x('user') });
-    box.write('.mcp.json', file('project'));
+    box.write('.mcp.json', file('team'));
     box.write('.claude/settings.local.json', { disabledMcpjsonServers: ['x'] });
   },
   'an ancestor of the project': (box) => {
@@ -34,12 +34,12 @@ const SET_UPS = {
     register(box, { user: x('user'), local: { x: { ...entry('local'), env: { N: 1 } } } }),
   'a project file with a comment': (box) => {
     register(box, { user: x('user'), enabledMcpjsonServers: ['x'] });
-    box.write('.mcp.json', `// ours\n${JSON.stringify(file('project'))}`);
+    box.write('.mcp.json', `// ours\n${JSON.stringify(file('team'))}`);
   },
   'only ignored places': (box) => {
     register(box);
     for (const place of ['~/.claude/settings.json', '.claude.json', '.claude/settings.local.json'])
-      box.write(place, file('ignored'));
+      box.write(place, file('never'));
   },
   'disabled in /mcp': (box) => register(box, { user: x('user'), local: x('local'), disabledMcpServers: ['x'] }),
   'denied by policy': (box) => {
@@ -105,12 +105,12 @@ test.each(Object.keys(SET_UPS).flatMap((name) => MODES.map((mode) => [name, ...m
 test('a pending project entry waits in a new session, and runs under claude -p', async () => {
   const box = scratch();
   register(box, { user: x('user') });
-  box.write('.mcp.json', file('project'));
+  box.write('.mcp.json', file('team'));
   expect((await check(box, ['--no-probe'])).server('x').registrations.map(({ state }) => state)).toEqual([
     'unapproved',
     'active',
   ]);
-  expect(await compare(headlessClaude, box)).toBe('project');
+  expect(await compare(headlessClaude, box)).toBe('team');
 });
 
 const object = { type: 'object' };

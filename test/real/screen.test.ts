@@ -22,8 +22,8 @@ test('in the demo, r restarts, f clears every finding, undo brings the files bac
     );
   const original = files();
   const select = async (name) => {
-    demo.press('Escape');
-    await expect.poll(demo.screen).toMatch(/knowledge[^]*notes/);
+    // One Esc takes away a notice, and the next the filter.
+    await expect.poll(() => (demo.press('Escape'), demo.screen()), { interval: 200 }).toMatch(/knowledge[^]*notes/);
     demo.type(`/${name}\r`);
     await demo.shows(new RegExp(`^ ${name} .*registered`, 'm'));
   };

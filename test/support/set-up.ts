@@ -64,22 +64,25 @@ export async function check(box, args = [], options = {}) {
   };
 }
 
+export const monitorOptions = (box, options) => ({
+  host: box.host,
+  projects: [box.project],
+  followAgents: true,
+  clients: [],
+  servers: [],
+  trustProject: false,
+  production: false,
+  probing: 'paced',
+  gate: false,
+  timeoutMs: 40_000,
+  ...options,
+});
+
 /** A live monitor in this process. Its clock can be moved forward. */
 export async function watching(box, options = {}) {
   let ahead = 0;
-  const monitor = new Monitor({
-    host: { ...box.host, now: () => Date.now() + ahead },
-    projects: [box.project],
-    followAgents: true,
-    clients: [],
-    servers: [],
-    trustProject: false,
-    production: false,
-    probing: 'paced',
-    gate: false,
-    timeoutMs: 40_000,
-    ...options,
-  });
+  const host = { ...box.host, now: () => Date.now() + ahead };
+  const monitor = new Monitor(monitorOptions(box, { host, ...options }));
   const everRaised = new Set();
   monitor.subscribe(() => {
     for (const trouble of troubles(monitor.snapshot())) everRaised.add(trouble);

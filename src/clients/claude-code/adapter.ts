@@ -36,8 +36,8 @@ export const claudeCode: Adapter = {
     const names = files.names(folder).filter((name) => /^\d+\.json$/.test(name));
     return names.flatMap((name) => sessionOf(files.json(join(folder, name)).value));
   },
-  logs: { find: findLogs, parse: parseLogLine, announcesClosing: true },
-  capabilities: { roots: {}, elicitation: {} },
+  logs: { find: findLogs, parse: parseLogLine, namesConnections: true },
+  capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
   qualify: (server, tool) => [fullName(server, tool)],
   afterDeath: (mode) => (mode === 'headless' ? 'respawns' : 'stays-dead'),
   reconnect: (server) => `run /mcp reconnect ${server} in the agent`,

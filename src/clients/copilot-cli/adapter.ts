@@ -36,7 +36,7 @@ const logs: ClientLogs = {
     if (!server || !error || Number.isNaN(at)) return undefined;
     return { at, kind: 'connect-failed', server, text: stderr ? `${error}: ${stderr}` : error };
   },
-  announcesClosing: false,
+  namesConnections: false,
 };
 
 export const copilotCli: Adapter = {

@@ -32,7 +32,7 @@ const logs: ClientLogs = {
     if (text === undefined || Number.isNaN(at)) return undefined;
     return { at, kind: failed ? 'connect-failed' : 'stderr', server, text };
   },
-  announcesClosing: false,
+  namesConnections: false,
 };
 
 export const geminiCli: Adapter = {

@@ -44,7 +44,7 @@ const logs: ClientLogs = {
     if (!text || Number.isNaN(at) || /\bstatus=needs_/.test(line)) return undefined;
     return { at, kind: text === 'server unavailable' ? 'connect-failed' : 'closed', server: quoted ?? bare, text };
   },
-  announcesClosing: false,
+  namesConnections: false,
 };
 
 export const openCode: Adapter = {

@@ -38,7 +38,7 @@ const logs: ClientLogs = {
       }),
     ),
   parse: (line) => parseEditorLine(line, LINES),
-  announcesClosing: false,
+  namesConnections: false,
 };
 
 export const vsCode: Adapter = {

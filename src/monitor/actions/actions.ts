@@ -59,7 +59,11 @@ export function actionsOf(
   };
   const repairs = async (options: Omit<RepairOptions, 'asked'>): Promise<Reply> => {
     const { offerRepairs } = await import('../../repair/offer.js');
-    return offerRepairs(lookThrough(monitor), host, installation, { ...options, asked: 'monitor' });
+    return offerRepairs(lookThrough(monitor), host, installation, {
+      ...options,
+      production: monitor.options.production,
+      asked: 'monitor',
+    });
   };
 
   const looking: Actions = {

@@ -1,5 +1,5 @@
 // Each live agent's stdio servers: which run, and which it has lost.
-import type { LiveAgent } from '../../clients/adapter.js';
+import type { Adapter, LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/survey.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
@@ -16,7 +16,7 @@ import type { Member } from '../roster.js';
 /** Longer than any client waits for a handshake. */
 const LONGEST_START_MS = 120_000;
 
-type MemberSeat = Seat & { readonly member: Member };
+type MemberSeat = Seat & { readonly member: Member; readonly adapter: Adapter };
 
 /** What we have seen of one seat. */
 type History = {
@@ -111,13 +111,14 @@ export class AgentServers {
       const { id, name, standings } = member.registered;
       const standing = standings.find((one) => one.agent !== undefined && processKey(one.agent.process) === owner);
       if (!standing) return [];
-      const { entries, winner } = standing;
+      const { entries, winner, adapter } = standing;
       return {
         key: `${owner}\0${agent.everywhere ? id : name}`,
         name,
         entries,
         winner,
         member,
+        adapter,
         connection: this.#logs.connection(agent, name),
       };
     });
@@ -155,7 +156,7 @@ export class AgentServers {
     if (!history.last || !this.#table.has(history.last)) {
       if (history.last && !twin) history.restarts += 1;
       // A wrapper's journal and a client's log each tell of the start themselves.
-      if (!copy.wrapper && seat.connection.state === 'none') {
+      if (!copy.wrapper && seat.connection.state === 'none' && !seat.adapter.logs?.namesConnections) {
         this.#tell(agent, seat, round, {
           kind: 'started',
           severity: 'info',
@@ -227,10 +228,10 @@ export class AgentServers {
     if (!history.announced) {
       history.announced = true;
       const message = `${at ? 'gone' : 'found gone'}, agent ${about.agentPid} still running`;
-      const adapter = seat.member.registered.standings.find((one) => one.adapter.id === agent.client)?.adapter;
+
       this.#tell(agent, seat, round, {
         kind: 'gone',
-        severity: adapter?.afterDeath(loser.mode) === 'stays-dead' ? 'error' : 'warning',
+        severity: seat.adapter.afterDeath(loser.mode) === 'stays-dead' ? 'error' : 'warning',
         at,
         message,
         death: at !== undefined && connection.state !== 'dropped',

@@ -6,7 +6,7 @@ import { invocationKey, probeBar } from '../../clients/survey.js';
 import { isInside } from '../../model/host.js';
 import { type Launch, type StdioLaunch, unwrapped } from '../../model/launch.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
-import type { UnknownRecord } from '../../model/record.js';
+import { isRecord, type UnknownRecord } from '../../model/record.js';
 import type { Member } from '../roster.js';
 
 export type Target = {
@@ -29,6 +29,16 @@ const MARKER = /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|GEMINI_CLI|OPENCODE(?:_PID)?|C
 
 function digest(...parts: readonly unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+}
+
+/** The capabilities that a server may offer tools by: server-everything has one for `elicitation.url` alone. */
+function abilitiesOf(capabilities: UnknownRecord): string[] {
+  const parts = (name: string, value: unknown): string[] =>
+    Object.keys(isRecord(value) ? value : {}).map((part) => `${name}.${part}`);
+  return Object.entries(capabilities)
+    .flatMap(([name, value]) => [name, ...parts(name, value)])
+    .filter((ability) => !/\.(?:listChanged|form)$/.test(ability))
+    .sort();
 }
 
 function namesProjectFile({ command, args, cwd }: StdioLaunch, home: string): boolean {
@@ -63,7 +73,7 @@ export function aimAt({ registered, settings, lists }: Member, home: string): Ai
   const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
   const targetOf = (aimed: Launch, masker: Masker): Target => {
     const local = aimed.transport === 'stdio' ? aimed : undefined;
-    const memo = digest(invocationKey(aimed), local?.cwd, Object.keys(capabilities).sort(), applied);
+    const memo = digest(invocationKey(aimed), local?.cwd, abilitiesOf(capabilities), applied);
     const inherited = Object.entries(local?.inherited ?? {}).filter(([name]) => !MARKER.test(name));
     return {
       key: digest(memo, inherited.map((pair) => pair.join('=')).sort()),

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# The pinned clients and the Python SDK that `npm run test:real` drives. Needs micromamba.
+set -euo pipefail
+cd "$(dirname "$0")/../test/real/tools"
+
+npm ci
+if [ ! -x python/bin/python ]; then
+  micromamba create --yes --quiet --prefix "$PWD/python" --override-channels --channel conda-forge python=3.12 mcp=1.28.1
+fi

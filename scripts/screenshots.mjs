@@ -1,0 +1,49 @@
+// Remakes screenshots/ from `mcptether demo`, run in tmux.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { picture } from './terminal-picture.mjs';
+
+const root = resolve(import.meta.dirname, '..');
+const folder = mkdtempSync(join(tmpdir(), 'mt-shots-'));
+const env = { PATH: process.env.PATH, HOME: folder, LANG: 'C.UTF-8' };
+const tmux = (...args) =>
+  execFileSync('tmux', ['-u', '-S', join(folder, 'tmux'), '-f', '/dev/null', ...args], { env, encoding: 'utf8' });
+
+async function shows(pattern) {
+  for (const deadline = Date.now() + 90_000; !pattern.test(tmux('capture-pane', '-p')); await delay(100)) {
+    if (Date.now() > deadline) throw new Error(`The screen never showed ${pattern}:\n${tmux('capture-pane', '-p')}`);
+  }
+}
+
+async function shoot(name, pattern) {
+  await shows(pattern);
+  const [columns, rows] = tmux('display', '-p', '#{pane_width} #{pane_height}').split(' ').map(Number);
+  const screen = tmux('capture-pane', '-e', '-p');
+  for (const theme of ['dark', 'light']) {
+    const file = join('screenshots', `${name}${theme === 'light' ? '-light' : ''}.png`);
+    writeFileSync(join(root, file), await picture(screen, { columns, rows, theme }));
+    console.log(file);
+  }
+}
+
+mkdirSync(join(root, 'screenshots'), { recursive: true });
+try {
+  tmux('new', '-d', '-x', '120', '-y', '32', '-c', folder, process.execPath, join(root, 'dist/cli.js'), 'demo');
+  await shoot('overview', /mcptether .*[▁-█]{5}[^]*back in/);
+  tmux('send-keys', 'Enter');
+  await shoot('details', /Registrations/);
+  tmux('send-keys', 'f');
+  await shoot('repair', /Repair agent-hub/);
+  tmux('send-keys', 'n');
+  await shows(/Registrations/);
+  tmux('send-keys', 'Escape');
+  await shows(/1 Scopes/);
+  tmux('resize-window', '-x', '56', '-y', '16');
+  await shoot('narrow', /^(?![^]*Transport log)[^]*agent-hub[^]*q quit/);
+} finally {
+  tmux('kill-server');
+  rmSync(folder, { recursive: true, force: true });
+}

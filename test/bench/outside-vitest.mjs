@@ -1,0 +1,13 @@
+// Stands in for vitest when the benchmarks borrow the tests' set-up code.
+import { setTimeout as delay } from 'node:timers/promises';
+
+const cleanUps = [];
+
+export const onTestFinished = (action) => cleanUps.push(action);
+export const expect = undefined;
+
+export async function cleanUp() {
+  while (cleanUps.length > 0) await cleanUps.pop()();
+  // Lets what was just killed go, so that it does not weigh on the next benchmark.
+  await delay(500);
+}
