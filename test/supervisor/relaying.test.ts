@@ -43,6 +43,15 @@ describe('with no fault', () => {
     expect(client.take()).toHaveLength(1);
   });
 
+  test('a reply that puts a numeric id in quotes passes as it is, and counts as the answer', () => {
+    const w = world().legacy();
+    w.call(1);
+    w.server.send({ id: '1', result: {} });
+    w.server.die();
+    w.answerOwn();
+    expect(w.client.take().filter(({ id }) => id)).toEqual([{ jsonrpc: '2.0', id: '1', result: {} }]);
+  });
+
   test('a client that reuses an open id gets both answers', () => {
     const { call, client, server } = world().legacy();
     call(1);

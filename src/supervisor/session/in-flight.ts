@@ -93,10 +93,14 @@ export class InFlight {
     if (isRecord(params) && params.task !== undefined) remember(this.#taskTokens, tokenOf(pending));
   }
 
-  /** The request that a reply is for. A server written in JavaScript rounds a 64-bit id. */
+  /**
+   * The request that a reply is for. A server written in JavaScript rounds a 64-bit id. Another may put a number in
+   * quotes, which the TypeScript SDK's client accepts.
+   */
   match(id: Id): Pending | undefined {
     const exact = this.get(id);
     if (exact || this.#abandonedIds.has(id) || Number.isSafeInteger(Number(id))) return exact;
+    if (/^"\d+"$/.test(id)) return this.get(id.slice(1, -1));
     return this.all.find(({ request }) => Number(request.id) === Number(id));
   }
 
