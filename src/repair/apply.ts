@@ -47,7 +47,7 @@ async function writeFiles(plan: Plan, host: Host): Promise<'written' | 'outdated
     const state = record
       ? 'Every file is whole; mcptether undo takes back the part that was made.'
       : 'No file was changed.';
-    return { text: oneLine(`The repair failed: ${causeOf(error)}. ${state}`), tone: 'error' };
+    return { text: oneLine(`The repair failed: ${causeOf(error, host)}. ${state}`), tone: 'error' };
   }
 }
 

@@ -3,6 +3,7 @@ import type { KeyPath } from '../files/document.js';
 import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
 import { json } from './edit/json.js';
+import { editLarge, largeValue } from './edit/large-json.js';
 import { applyEdits, type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
 import { Refusal } from './refusal.js';
 import { encodeLike, sameBytes } from './store/stored-file.js';
@@ -34,16 +35,22 @@ export function textOf(bytes: Buffer | undefined, syntax?: Syntax): string {
   return bytes ? decode(bytes).text : (syntax?.blank ?? '');
 }
 
+/** False when a write would alter bytes that are not valid in the file's encoding. */
+export function survivesRewriting(bytes: Buffer): boolean {
+  return largeValue(bytes) !== undefined || bytes.equals(encodeLike(bytes, textOf(bytes)));
+}
+
 /** A well-used ~/.claude.json has megabytes, and a plan asks about it many times. */
 const values = new WeakMap<Buffer, unknown>();
 
 export function valueOf(bytes: Buffer | undefined, syntax: Syntax): unknown {
   if (!bytes) return syntax.read(syntax.blank);
-  if (!values.has(bytes)) values.set(bytes, syntax.read(textOf(bytes)));
+  if (!values.has(bytes)) values.set(bytes, (syntax === json && largeValue(bytes)) || syntax.read(textOf(bytes)));
   return values.get(bytes);
 }
 
 export function edited(bytes: Buffer | undefined, syntax: Syntax, edits: readonly Edit[]): Buffer {
+  if (bytes && syntax === json && largeValue(bytes) !== undefined) return editLarge(bytes, edits);
   const { text, value } = applyEdits(syntax, { text: textOf(bytes, syntax), value: valueOf(bytes, syntax) }, edits);
   const after = encodeLike(bytes, text);
   if (textOf(after) !== text) throw new Refusal('The encoding of its file cannot hold the new text. Save it as UTF-8.');

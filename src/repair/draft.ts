@@ -1,9 +1,11 @@
 import type { Place } from '../clients/adapter.js';
-import { type Document, encodingQuirks, type KeyPath, type Parser } from '../files/document.js';
+import { blankDocument, type Document, encodingQuirks, type KeyPath, type Parser } from '../files/document.js';
 import { Files } from '../files/files.js';
+import { parseJsonDocument } from '../files/json-document.js';
 import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
-import { type Change, edited, type SyntaxOf, textOf, valueOf } from './change.js';
+import { type Change, edited, type SyntaxOf, survivesRewriting, textOf, valueOf } from './change.js';
+import { largeValue } from './edit/large-json.js';
 import { type Edit, sameValue } from './edit/syntax.js';
 import { Refusal } from './refusal.js';
 import { encodeLike, isWritable, readBytes, sameBytes, targetOf } from './store/stored-file.js';
@@ -96,6 +98,9 @@ export class Draft extends Files {
   }
 
   #parse(bytes: Buffer, parser: Parser): Document {
+    // Strict JSON has no quirks. Finding its line numbers and repeated keys is slow, and only `check` tells of them.
+    const value = parser === parseJsonDocument ? largeValue(bytes) : undefined;
+    if (value !== undefined) return { ...blankDocument(''), exists: true, value };
     let document = this.#parsed.get(bytes);
     if (!document) {
       const { text, encoding } = decode(bytes);
@@ -120,7 +125,7 @@ export class Draft extends Files {
   #writable(file: string): Change {
     const page = this.#page(file);
     if (!isWritable(page.target)) throw new Refusal(`${this.show(file)} or its folder is read-only.`);
-    if (page.before && !page.before.equals(encodeLike(page.before, textOf(page.before)))) {
+    if (page.before && !survivesRewriting(page.before)) {
       throw new Refusal(`${this.show(file)} has bytes that are not valid in its encoding, so it is not written.`);
     }
     return page;

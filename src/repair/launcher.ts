@@ -1,10 +1,11 @@
 // The words that start mcptether from a config, chosen to work with any PATH and to outlast this run.
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { realPath } from '../files/folders.js';
 import { type Host, isInside } from '../model/host.js';
 import { Refusal } from './refusal.js';
+import { handOver, makeFolders } from './store/owner.js';
 
 export type Installation = {
   /** `process.execPath`. */
@@ -55,10 +56,13 @@ export function launcherOf({ node, cli }: Installation, host: Host): Launcher {
 /** The copy appears whole or not at all. */
 export function makeCopy({ from, to }: Copy): void {
   if (existsSync(to)) return;
-  mkdirSync(dirname(to), { recursive: true });
+  makeFolders(dirname(to));
   const staging = mkdtempSync(`${to}.`);
   try {
     cpSync(from, staging, { recursive: true, dereference: true });
+    chmodSync(staging, 0o755);
+    const inside = readdirSync(staging, { recursive: true, encoding: 'utf8' }).sort();
+    for (const name of ['', ...inside]) handOver(join(staging, name));
     renameSync(staging, to);
   } catch (error) {
     // Another run may have made the same copy meanwhile.

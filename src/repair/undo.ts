@@ -4,7 +4,7 @@ import type { Line, Reply } from '../model/actions.js';
 import { type Host, shortPath } from '../model/host.js';
 import { valueAt } from '../model/record.js';
 import { oneLine } from '../model/text.js';
-import { type Change, edited, fingerprint, loadSyntaxes, textOf, valueOf } from './change.js';
+import { type Change, edited, fingerprint, loadSyntaxes, survivesRewriting, textOf, valueOf } from './change.js';
 import { diffOf } from './diff.js';
 import { type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
 import { Refusal } from './refusal.js';
@@ -48,7 +48,7 @@ function reverse(file: RecordedFile, syntax: Syntax | undefined): Change[] {
   const exact = now.equals(file.after);
   if (syntax && edits.length === 0 && !exact) return [];
   if (!isWritable(target)) throw new Refusal('is read-only');
-  if (!now.equals(encodeLike(now, textOf(now)))) throw new Refusal('has bytes that are not valid in its encoding');
+  if (!survivesRewriting(now)) throw new Refusal('has bytes that are not valid in its encoding');
   const reverted = (): Buffer => (syntax ? edited(now, syntax, edits) : reverseText(file, now));
   const after = exact ? file.before : reverted();
   return [{ file: file.file, target, before: now, after, syntax, edits, entries: file.entries }];
@@ -76,7 +76,7 @@ async function planUndo(host: Host): Promise<Undoing | Reply> {
     });
     return { folder, record, changes };
   } catch (error) {
-    return refused(host, folder, error instanceof Refusal ? subject + error.message : causeOf(error));
+    return refused(host, folder, error instanceof Refusal ? subject + error.message : causeOf(error, host));
   }
 }
 
@@ -97,7 +97,7 @@ async function run(host: Host, shown: Undoing): Promise<Reply> {
       });
       if (!written) continue;
     } catch (error) {
-      const text = oneLine(`The undo failed: ${causeOf(error)}. Every file is whole, and undo can be run again.`);
+      const text = oneLine(`The undo failed: ${causeOf(error, host)}. Every file is whole, and undo can be run again.`);
       return { kind: 'report', title: 'Not undone', lines: [{ text, tone: 'error' }] };
     }
     const lines = paragraphs(

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { json } from '../../src/repair/edit/json.js';
+import { editLarge, largeValue } from '../../src/repair/edit/large-json.js';
 import { applyEdits } from '../../src/repair/edit/syntax.js';
 import { toml } from '../../src/repair/edit/toml.js';
 
@@ -159,5 +160,47 @@ describe.each([
       expect(parse(restored).servers).toEqual(all);
     });
     fc.assert(property, { seed: 5, numRuns: 300 });
+  });
+});
+
+describe('a large JSON file', () => {
+  const history = ['é "} ] \\ 😀', { long: 'x'.repeat(70_000) }];
+
+  test('gets the same bytes and values from a run of edits as a small one would', () => {
+    const key = fc.constantFrom('a', 'é/😀', 'C:\\"x"', '');
+    const entry = fc.constantFrom({}, { command: 'x' }, { command: 'é'.repeat(200), env: { A: '1' } });
+    const path = fc.tuple(key, key);
+    const edit = fc.oneof(
+      fc.record({ kind: fc.constant('set'), path, value: entry }),
+      fc.record({ kind: fc.constant('set'), path: path.map((keys) => [...keys, 'args']), value: fc.constant(['é']) }),
+      fc.record({ kind: fc.constant('remove'), path }),
+      fc.record({ kind: fc.constant('move'), from: path, path: key.map((name) => ['moved', name]) }),
+    );
+    const sections = fc.dictionary(key, fc.dictionary(key, entry), { minKeys: 1 });
+    const layout = fc.record({ indent: fc.constantFrom('', '  ', '\t'), eol: fc.constantFrom('\n', '\r\n') });
+    const property = fc.property(sections, fc.array(edit, { minLength: 3 }), layout, (all, edits, { indent, eol }) => {
+      let text = JSON.stringify({ history, ...all, last: 1 }, null, indent).replaceAll('\n', eol);
+      let bytes = Buffer.from(text);
+      for (const one of edits) {
+        const source = one.from ?? (one.kind === 'remove' && one.path);
+        if (source && !JSON.parse(text)[source[0]]?.[source[1]]) continue;
+        expect(largeValue(bytes)).toBeDefined();
+        [text, bytes] = [applyEdit(json, text, one), editLarge(bytes, [one])];
+        expect(bytes.toString()).toBe(text);
+        expect(JSON.stringify(largeValue(bytes))).toBe(JSON.stringify(JSON.parse(text)));
+      }
+    });
+    fc.assert(property, { seed: 5, numRuns: 60 });
+  });
+
+  test('does not lose an entry to a key that is written twice', () => {
+    const bytes = Buffer.from(`{"a": ${JSON.stringify(history)}, "a": 2}`);
+    expect(() => editLarge(bytes, [remove('a')])).toThrow(/written twice/);
+  });
+
+  test('is left to the ordinary editor when it has a comment or another encoding', () => {
+    const text = JSON.stringify({ history });
+    const others = [Buffer.from(`// mine\n${text}`), Buffer.from(text, 'utf16le'), Buffer.from(`\ufeff${text}`)];
+    expect(others.map(largeValue)).toEqual([undefined, undefined, undefined]);
   });
 });

@@ -1,8 +1,8 @@
 // A repair never loses a config, and never shows a secret.
 import { once } from 'node:events';
-import { chmodSync, chownSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, chownSync, cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { rmdirSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { offerRepairs } from '../../src/repair/offer.js';
@@ -45,6 +45,43 @@ test.each([
   await confirm(offerRepairs(box.look('ignored-location'), box.host, INSTALLATION, { asked: 'yes' }));
   expect(readFileSync(file)).toEqual(encode('{"by": "René", "mcpServers": {}}'));
 });
+
+test('a file of megabytes is repaired in its entries alone, and undone beside a later edit', async () => {
+  const box = setUp();
+  const history = Array.from({ length: 100_000 }, (_, index) => ({ display: `prompt é ${index}` }));
+  const original = box.read(box.claude({ history, user: box.wrapped(), local: box.direct({ env: { A: '1' } }) }));
+  await box.fix('--keep', 'user', '--yes');
+  const { history: kept, mcpServers } = box.json('~/.claude.json');
+  expect([kept.length, mcpServers.hub, box.local()]).toEqual([100_000, box.wrapped({ env: { A: '1' } }), undefined]);
+
+  const later = (text) => text.replace('prompt é 77', 'changed');
+  box.write('~/.claude.json', later(box.read('~/.claude.json')));
+  await box.undo();
+  expect([box.user().env ?? {}, box.local()]).toEqual([{}, box.direct({ env: { A: '1' } })]);
+  const historyOf = (text) => text.slice(text.indexOf('"history"'));
+  expect(historyOf(box.read('~/.claude.json')) === historyOf(later(original))).toBe(true);
+});
+
+test.runIf(process.getuid() === 0)(
+  'what root makes in another user’s home is that user’s, except backups of its own files',
+  async () => {
+    const box = setUp();
+    chownSync(box.claude({ user: box.direct() }), 1234, 5678);
+    const cache = join(box.base, '_npx/1f/dist');
+    cpSync(dirname(CLI), cache, { recursive: true });
+    chownSync(box.home, 1234, 5678);
+    await once(box.start(NODE, [`${cache}/cli.js`, 'fix', '--wrap', '--yes'], { stdio: 'ignore' }), 'close');
+    const made = ['', ...readdirSync(box.path('~/.local'), { recursive: true })].map((name) =>
+      box.path(`~/.local/${name}`),
+    );
+    expect(made).toEqual(expect.arrayContaining([box.user().args[0], box.path(`${RECORDS}/1/0.before`)]));
+    expect(made.filter((path) => statSync(path).uid !== 1234 || statSync(path).gid !== 5678)).toEqual([]);
+
+    chownSync(box.path('~/.claude.json'), 0, 0);
+    await box.fix('--unwrap', '--yes');
+    expect(statSync(box.path(`${RECORDS}/2/0.before`)).uid).toBe(0);
+  },
+);
 
 test('managed and read-only files are never written', async () => {
   const managed = setUp();

@@ -1,10 +1,12 @@
 // From planned changes to files on disk, beside a client that may be writing the same ones.
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { type Host, stateFolder } from '../../model/host.js';
+import { type Host, shortPath, stateFolder } from '../../model/host.js';
+import { valueAt } from '../../model/record.js';
 import { codeOf, messageOf } from '../../model/text.js';
 import { type Change, edited, rebased } from '../change.js';
 import { withLocks } from './lock.js';
+import { makeFolders } from './owner.js';
 import { recordsFolder } from './records.js';
 import { replaceFiles, type Write } from './replace.js';
 import { readBytes, sameBytes } from './stored-file.js';
@@ -22,11 +24,18 @@ const CAUSES: Readonly<Record<string, string>> = {
   EDQUOT: 'the disk quota is used up',
   EFBIG: 'the limit on file size was reached',
   EROFS: 'the file system is read-only',
-  EBUSY: 'the file is a mount point, which cannot be replaced in one step; mount its folder instead',
+  EACCES: 'permission is denied',
 };
 
-export function causeOf(error: unknown): string {
-  return CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
+/** With the place, since the backups and the config may be on different disks. */
+export function causeOf(error: unknown, { home }: Host): string {
+  const [path, dest] = [valueAt(error, 'path'), valueAt(error, 'dest')];
+  if (codeOf(error) === 'EBUSY' && typeof dest === 'string') {
+    return `${shortPath(dest, home)} is a mount point, which cannot be replaced in one step; mount its folder instead`;
+  }
+  const cause = CAUSES[codeOf(error) ?? ''];
+  if (!cause) return messageOf(error);
+  return typeof path === 'string' ? `${cause} at ${shortPath(path, home)}` : cause;
 }
 
 function isClaudeCodeFile(file: string): boolean {
@@ -53,7 +62,7 @@ function inOrder(changes: readonly Change[]): Write[] {
 
 /** Resolves to false, having changed nothing, when a file no longer holds what the changes were planned from. */
 export async function commit(host: Host, planned: readonly Change[], books: Bookkeeping): Promise<boolean> {
-  mkdirSync(stateFolder(host.home), { recursive: true, mode: 0o700 });
+  makeFolders(stateFolder(host.home), 0o700);
   const shared = planned.map(({ file }) => file).filter(isClaudeCodeFile);
   return withLocks([recordsFolder(host.home), ...shared], () => {
     const changes = planned.flatMap((change) => rebased(change, readBytes(change.target)) ?? []);

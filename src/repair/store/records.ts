@@ -1,10 +1,11 @@
 // The backups and the undo record: a numbered folder for each repair, with `record.json` and each file's bytes
 // as `N.before` and `N.after`. Later releases must open these: add fields as optional, and never rename one.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { stateFolder } from '../../model/host.js';
 import { parseJson, valueAt } from '../../model/record.js';
+import { makeFolders } from './owner.js';
 import { writeDurably } from './replace.js';
 
 const VERSION = 1;
@@ -59,10 +60,13 @@ export function saveRecord(home: string, { files, ...rest }: Recorded): string {
   const folder = folderOf(home, (numbers(home).at(-1) ?? 0) + 1);
   try {
     rmSync(staging, { recursive: true, force: true });
-    mkdirSync(staging, { recursive: true, mode: 0o700 });
-    for (const [index, { before, after }] of files.entries()) {
-      if (before) writeDurably(join(staging, `${index}.before`), before);
-      writeDurably(join(staging, `${index}.after`), after);
+    makeFolders(staging, 0o700);
+    for (const [index, { file, before, after }] of files.entries()) {
+      // A backup must not let the home's owner read what only root could.
+      const owner = process.getuid?.() === 0 ? statSync(file, { throwIfNoEntry: false }) : undefined;
+      const access = { mode: 0o600, uid: owner?.uid, gid: owner?.gid };
+      if (before) writeDurably(join(staging, `${index}.before`), before, access);
+      writeDurably(join(staging, `${index}.after`), after, access);
     }
     const listed = files.map(({ before: _before, after: _after, ...file }) => file);
     const record: RepairRecord = { version: VERSION, ...rest, files: listed };

@@ -5,7 +5,6 @@ import {
   fchownSync,
   fstatSync,
   fsyncSync,
-  mkdirSync,
   openSync,
   renameSync,
   rmSync,
@@ -13,6 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { handOver, makeFolders } from './owner.js';
 
 export type Write = {
   /** A real path. */
@@ -29,22 +29,16 @@ export function writeDurably(file: string, bytes: Buffer | string, { mode, uid, 
   try {
     writeFileSync(descriptor, bytes);
     const made = fstatSync(descriptor);
-    if (uid !== undefined && gid !== undefined && (made.uid !== uid || made.gid !== gid)) {
-      fchownSync(descriptor, uid, gid);
-    }
+    if (uid === undefined || gid === undefined) handOver(file);
+    else if (made.uid !== uid || made.gid !== gid) fchownSync(descriptor, uid, gid);
     fchmodSync(descriptor, mode & 0o7777);
     fsyncSync(descriptor);
+  } catch (error) {
+    // An error from a descriptor does not say which disk is full.
+    throw error instanceof Error ? Object.assign(error, { path: file }) : error;
   } finally {
     closeSync(descriptor);
   }
-}
-
-function accessOf(target: string): Access {
-  const stats = statSync(target, { throwIfNoEntry: false });
-  if (stats) return stats;
-  // A container's entrypoint runs as root, and its agent often does not.
-  const { uid, gid } = statSync(dirname(target));
-  return process.getuid?.() === 0 ? { mode: 0o600, uid, gid } : { mode: 0o600 };
 }
 
 /** The same name each time, so that the next repair clears what a killed one left. Repairs never overlap. */
@@ -62,9 +56,9 @@ export function replaceFiles(writes: readonly Write[], ready: () => boolean, rep
   try {
     for (const { target, bytes, staging } of staged) {
       if (!bytes) continue;
-      mkdirSync(dirname(target), { recursive: true });
+      makeFolders(dirname(target));
       rmSync(staging, { force: true });
-      writeDurably(staging, bytes, accessOf(target));
+      writeDurably(staging, bytes, statSync(target, { throwIfNoEntry: false }));
     }
     if (!ready()) return false;
     for (const { target, bytes, staging } of staged) {

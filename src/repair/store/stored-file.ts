@@ -20,12 +20,19 @@ export function targetOf(file: string, links = 0): string {
   }
 }
 
+/** What was parsed is remembered by its buffer, and one offer makes several plans from the same bytes. */
+const lastRead = new Map<string, WeakRef<Buffer>>();
+
 /** Undefined for a file that does not exist. Throws for one that cannot be read. */
 export function readBytes(file: string): Buffer | undefined {
   try {
     const stats = statSync(file);
     if (!stats.isFile() || stats.size > LARGEST) throw new Error(`${file} is not a regular file of a usual size`);
-    return readFileSync(file);
+    const bytes = readFileSync(file);
+    const last = lastRead.get(file)?.deref();
+    if (last?.equals(bytes)) return last;
+    lastRead.set(file, new WeakRef(bytes));
+    return bytes;
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
