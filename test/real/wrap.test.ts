@@ -4,6 +4,7 @@ import { text as readAll } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { CLI, isRunning, ROOT, scratch } from '../support/scratch.js';
 import { CLAUDE, headlessClaude, interactiveClaude, PYTHON, setUpClaude } from './support/claude.js';
+import { startMockApi } from './support/mock-api.js';
 
 const fixture = (name) => join(import.meta.dirname, 'support/servers', name);
 const SERVERS = {
@@ -96,7 +97,9 @@ describe('the headless Claude Code', () => {
   test('is told why a server cannot start', async () => {
     const box = scratch();
     const env = setUpClaude(box, { servers: { hub: wrapped([PYTHON, '-c', 'import no_such_module']) } });
-    const list = box.start(CLAUDE, ['mcp', 'list'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    // With a key, the client calls the API before it starts any server, and takes 18 s to give up on it.
+    const api = { ANTHROPIC_BASE_URL: (await startMockApi()).url };
+    const list = box.start(CLAUDE, ['mcp', 'list'], { env: { ...env, ...api }, stdio: ['ignore', 'pipe', 'inherit'] });
     expect(await readAll(list.stdout)).toMatch(/Failed to connect.*No module named/);
   });
 });
