@@ -117,3 +117,26 @@ test('removing an entry says which other client loses it', async () => {
   box.write('.mcp.json', { mcpServers: { hub: box.direct() } });
   expect(await box.fix('--keep', 'user', '--shared')).toContain('Copilot CLI runs the entry in .mcp.json too');
 });
+
+describe('a whole command line in "command"', () => {
+  test('is wrapped word by word for Cursor, which takes it apart', async () => {
+    const box = setUp();
+    box.write('~/.cursor/mcp.json', { mcpServers: { hub: { command: `node ${box.server[1]} --root "my files"` } } });
+    await box.fix('--wrap', '--yes');
+    expect(innerOf(box.json('~/.cursor/mcp.json').mcpServers.hub)).toEqual([
+      'node',
+      box.server[1],
+      '--root',
+      'my files',
+    ]);
+    expect(await box.problems()).toEqual([]);
+  });
+
+  test('is left for the user to correct where the client cannot start it', async () => {
+    const box = setUp();
+    const user = { command: `node ${box.server[1]}` };
+    box.claude({ user });
+    expect(await box.fix('--wrap', '--yes')).toContain('put the rest in "args"');
+    expect(box.user()).toEqual(user);
+  });
+});

@@ -24,6 +24,11 @@ function commandLineIn([layer, ...below]: readonly Entry[]): CommandLine | undef
   // A client that takes one list ignores `args`.
   const args = Array.isArray(command) ? undefined : layer.raw.args;
   const lower = commandLineIn(below);
+  // Cursor takes a whole command line in `command` apart, which the wrapper would not do for it.
+  const read = layer.written?.transport === 'stdio' ? layer.written.words : [];
+  if (!lower && typeof command === 'string' && read.length > 1 && read[0] !== command) {
+    return { holder: layer, words: read };
+  }
   if (command === undefined && args === undefined) return lower;
   if (!lower || Array.isArray(command) || (command !== undefined && args !== undefined)) {
     return { holder: layer, words: [...wordsIn(command), ...wordsIn(args)] };

@@ -130,6 +130,13 @@ export function supervise(job: Job): void {
         `Put this in place of the loop: exec mcptether wrap --name ${name} -- COMMAND`,
     );
   }
+  if (
+    entry.launch?.transport === 'stdio' &&
+    /^[^/\s]+\s|\s-/.test(entry.launch.command) &&
+    !findCommand(entry.launch)
+  ) {
+    throw new Refusal('It is not wrapped while "command" holds a whole command line.');
+  }
   const like = hidden && readWrapLine(commandLineOf(job, hidden)?.words ?? []);
   const same = hidden && sameValue(serverCommand(job, hidden), inner);
   rewrite(job, entry, line.holder, wrapWords(job, line.holder, inner, like));
