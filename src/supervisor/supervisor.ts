@@ -36,6 +36,7 @@ export type Settings = Limits & {
 export class Supervisor {
   readonly #settings: Settings;
   readonly #host: Host;
+  readonly #mask: (text: string) => string;
   readonly #session: Session;
   readonly #stderr: StderrRelay;
   readonly #memory: MemoryLimit | undefined;
@@ -56,6 +57,7 @@ export class Supervisor {
 
   constructor(settings: Settings, host: Host) {
     const mask = serverMask(host.env, settings.command, () => this.#session.privateTexts);
+    this.#mask = mask;
     this.#settings = settings;
     this.#host = host;
     this.#since = host.now();
@@ -129,6 +131,8 @@ export class Supervisor {
       failing: () => session.serverFailing(),
       ended: (exit) => {
         this.#server = undefined;
+        // With no process there is no stderr, which is all that some clients, and a user at a terminal, would see.
+        if (exit.error) this.#stderr.divert(Buffer.from(`mcptether wrap: ${this.#mask(exit.error)}`));
         session.serverEnded({ ...exit, stderr: this.#stderr.endRun() });
       },
       gone: () => {

@@ -302,4 +302,12 @@ describe('when the client leaves', () => {
     expect(answers(w)).toMatchObject([{ result: {} }, { id: 2, error: saying(/unknown/) }]);
     expect([w.finished, w.servers.length, w.events]).toEqual([true, 1, []]);
   });
+
+  test('our own SIGTERM is not blamed on something outside', () => {
+    const w = world().legacy();
+    w.call(1);
+    w.session.clientLeft();
+    w.server.die({ signal: 'SIGTERM' });
+    expect(answers(w)).toMatchObject([{ error: saying(/\(stopped when the client closed the connection\)/) }]);
+  });
 });

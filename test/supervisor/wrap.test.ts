@@ -77,13 +77,13 @@ describe('transparency', () => {
 
   test('wrap loads nothing but its own small code', () => {
     const chunks = join(dirname(CLI), 'chunks');
-    const entry = /"\.\/chunks\/(wrap-\w+\.js)"/.exec(readFileSync(CLI, 'utf8'))[1];
-    const loaded = new Set([entry]);
+    const loaded = new Set(readdirSync(chunks).filter((name) => /^wrap-\w+\.js$/.test(name)));
     for (const name of loaded) {
-      const imports = readFileSync(join(chunks, name), 'utf8').matchAll(/(?:from|import)"\.\/([\w-]+\.js)"/g);
+      const imports = readFileSync(join(chunks, name), 'utf8').matchAll(/"\.\/([\w-]+\.js)"/g);
       for (const [, imported] of imports) loaded.add(imported);
     }
     const code = [...loaded].map((name) => readFileSync(join(chunks, name), 'utf8')).join('');
+    expect(code).toContain('mcptether-watchdog');
     expect(code).not.toMatch(/ZodError|react\.|yoga|McpError|commander\./);
     expect(code.length).toBeLessThan(120_000);
   });
@@ -134,6 +134,14 @@ describe('recovery', () => {
     expect((await client.greet()).error.message).toMatch(cause);
     client.child.stdin.end();
     expect(await client.exited).toEqual([1, null]);
+  });
+
+  test('a command that is missing is named on stderr too, before any request', async () => {
+    expect(await scratch().mcptether(['wrap', '--name', 'hub', '--', 'no-such-command'])).toEqual({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('mcptether wrap: spawn no-such-command ENOENT\n'),
+    });
   });
 
   test('a stopped server is found to hang, and replaced', async () => {

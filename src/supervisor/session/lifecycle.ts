@@ -10,6 +10,7 @@ const FIRST_BACKOFF = 250;
 const STABLE = 60_000;
 /** Exits that say nothing more specific than that the server did not like its first request. */
 const PLAIN_EXITS: ReadonlySet<Death['reason']> = new Set<Cause>(['crashed', 'exited', 'protocol', 'unknown']);
+const DISMISSED: Death = { reason: 'exited', how: 'stopped when the client closed the connection' };
 
 export type Phase =
   /** Traffic passes. The process has yet to answer anything unless `isProven`. */
@@ -132,8 +133,8 @@ export class Lifecycle {
     this.failing();
     const now = this.#ports.clock.now();
     const ours = this.phase.kind === 'ending' ? this.phase.death : undefined;
-    const death = ours ?? this.#explain(exit);
     const wasDismissed = this.isClosed && (exit.code === 0 || Boolean(exit.signal));
+    const death = ours ?? (wasDismissed ? DISMISSED : this.#explain(exit));
     const wasWanted = wasDismissed || death.reason === 'requested' || death.reason === 'max-rss';
     const onDiscover = !ours && this.failedStarts === 0 && PLAIN_EXITS.has(death.reason) && this.#hooks.wasProbed();
     const ending = onDiscover ? 'discover' : this.isProven || wasWanted ? 'ended' : 'start-failed';
