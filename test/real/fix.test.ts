@@ -79,13 +79,16 @@ test('200 repairs beside a Claude Code that keeps writing the same file lose not
       expect(await once(client, 'close')).toEqual([0, null]);
     }
   }
-  async function repairAll() {
-    for (const [index, name] of names.entries()) {
+  let turn = Promise.resolve();
+  const waiting = names.entries();
+  async function keepRepairing() {
+    for (const [index, name] of waiting) {
       expect(await box.fix(name, '--wrap', '--yes')).toContain('Repaired');
-      if (index % 20 === 0) await session.tools();
+      if (index % 20 === 0) await (turn = turn.then(() => session.tools()));
     }
   }
-  await Promise.all([keepAdding(), keepAdding(), repairAll().finally(() => (repairs.done = true))]);
+  const repairing = Promise.all([keepRepairing(), keepRepairing()]).finally(() => (repairs.done = true));
+  await Promise.all([keepAdding(), repairing]);
   expect(await session.quit()).toBe(0);
 
   const state = box.json('~/.claude.json');
