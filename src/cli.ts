@@ -1,9 +1,5 @@
-#!/usr/bin/env node
+const args = process.argv.slice(2);
+
 // `wrap` lives as long as the agent's session, once per server, so it skips even the argument parser.
-if (process.argv[2] === 'wrap') {
-  const { wrap } = await import('./commands/wrap.js');
-  wrap(process.argv.slice(3));
-} else {
-  const { run } = await import('./commands/program.js');
-  await run(process.argv.slice(2));
-}
+if (args[0] === 'wrap') void import('./commands/wrap.js').then(({ wrap }) => wrap(args.slice(1)));
+else void import('./commands/program.js').then(({ run }) => run(args));

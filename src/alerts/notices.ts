@@ -25,6 +25,11 @@ export function followNotices(monitor: Monitor, listener: (notice: Notice) => vo
       standing.set(key, finding);
     }
     for (const [key, finding] of before) if (!standing.has(key)) listener({ type: 'cleared', at, ...finding });
-    for (const [key, finding] of standing) if (!before.has(key)) listener({ type: 'raised', at, ...finding });
+    for (const [key, finding] of standing) {
+      const known = before.get(key);
+      // A finding that has come to concern more tools is news again.
+      if (!known || (finding.tools?.length ?? 0) > (known.tools?.length ?? 0))
+        listener({ type: 'raised', at, ...finding });
+    }
   });
 }

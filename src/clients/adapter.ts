@@ -120,7 +120,9 @@ export type LogRecord = {
     | 'closing'
     | 'closed'
     | 'gave-up'
+    | 'call-started'
     | 'call-answered'
+    | 'call-failed'
     | 'call-hanging'
     | 'call-timed-out'
     | 'transport-error'
@@ -128,6 +130,8 @@ export type LogRecord = {
     | 'stderr';
   /** Unmasked. Never a tool's arguments or result. */
   readonly text: string;
+  /** The client logs a tool's own error text in the same way as this line, so during a call it cannot be believed. */
+  readonly quoted?: boolean;
   /** For a log that all servers share. */
   readonly server?: string;
 };
@@ -154,6 +158,8 @@ export type Adapter = {
   readonly id: ClientId;
   /** Whether this home or machine shows any sign of the client. One that does not adds no rows. */
   readonly installed: (query: Query) => boolean;
+  /** Loads a package that `resolve` will need for this query, and that most set-ups do not. */
+  readonly prepare?: (query: Query) => Promise<void>;
   /** Never throws for a bad file. */
   readonly resolve: (query: Query) => Resolution;
   /** The process that is the parent, or a near ancestor, of the client's stdio servers. */

@@ -37,6 +37,19 @@ function mapValues(table: Readonly<Record<string, string>>, change: (text: strin
   return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));
 }
 
+const secretsByEnvironment = new WeakMap<Environment, readonly string[]>();
+
+/** A server can print a token that it got from the shell as easily as one from its entry. */
+function inheritedSecrets(inherited: Environment): readonly string[] {
+  const found =
+    secretsByEnvironment.get(inherited) ??
+    Object.entries(inherited).flatMap(([name, value = '']) =>
+      isSecretName(name) ? secretsInTable({ [name]: value }) : value.includes('://') ? secretsInArguments([value]) : [],
+    );
+  secretsByEnvironment.set(inherited, found);
+  return found;
+}
+
 function tildeSlips([program = '', ...args]: readonly string[], title: string): Slip[] {
   const at = args.findIndex((arg) => arg.startsWith('~/'));
   if (at < 0 || args.slice(0, at).some((arg) => /^-\w*c$/.test(arg))) return [];
@@ -87,7 +100,7 @@ export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'l
     const [command = '', ...args] = written.words.map((word, index) => expand(word, index === 0 ? 'command' : 'args'));
     const env = mapValues(written.env, (text) => expand(text, 'env'));
     launch = { transport: 'stdio', command, args, env, inherited, cwd };
-    secrets.push(...secretsInTable(env), ...secretsInArguments([command, ...args]));
+    secrets.push(...secretsInTable(env), ...secretsInArguments([command, ...args]), ...inheritedSecrets(inherited));
   } else {
     const headers = mapValues(written.headers, (text) => expand(text, 'headers'));
     launch = { transport: written.transport, url: expand(written.url, 'url'), headers };

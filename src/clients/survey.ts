@@ -89,8 +89,18 @@ function resolveSafely(adapter: Adapter, query: Query): Resolution {
   }
 }
 
-function viewsOf({ host, files, projects, trusted, agents, clients }: SurveyOptions): View[] {
-  const queries = projects.map((project) => ({ host, files, project, trustProject: trusted.includes(project) }));
+function queriesOf({ host, files, projects, trusted }: SurveyOptions): Query[] {
+  return projects.map((project) => ({ host, files, project, trustProject: trusted.includes(project) }));
+}
+
+/** Await this before `survey`. */
+export async function prepareSurvey(options: SurveyOptions): Promise<void> {
+  for (const query of queriesOf(options)) for (const adapter of ADAPTERS) await adapter.prepare?.(query);
+}
+
+function viewsOf(options: SurveyOptions): View[] {
+  const { agents, clients } = options;
+  const queries = queriesOf(options);
   const present = ADAPTERS.filter((adapter) =>
     clients.length > 0
       ? clients.includes(adapter.id)

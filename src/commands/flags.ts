@@ -48,7 +48,8 @@ function folderOf(given: string, host: Host): string {
   return folder;
 }
 
-type Manner = Pick<MonitorOptions, 'followAgents' | 'probing'> & Partial<Pick<MonitorOptions, 'gate' | 'baseline'>>;
+type Manner = Pick<MonitorOptions, 'followAgents' | 'probing'> &
+  Partial<Pick<MonitorOptions, 'gate' | 'baseline' | 'hearsay'>>;
 
 export function optionsOf(flags: Flags, manner: Manner, host = thisHost()): MonitorOptions {
   const whitelist = flags.whitelist === undefined ? undefined : parseReference(flags.whitelist, host.cwd, host.home);
@@ -62,6 +63,7 @@ export function optionsOf(flags: Flags, manner: Manner, host = thisHost()): Moni
     servers: flags.server ?? [],
     whitelist,
     baseline: manner.baseline,
+    hearsay: manner.hearsay,
     trustProject: flags.trustProject === true,
     production: flags.production === true,
     probing: flags.probe ? manner.probing : 'never',

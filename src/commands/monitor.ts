@@ -5,6 +5,7 @@ import { actionsOf } from '../monitor/actions/actions.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
 import type { ShowOptions } from '../ui/show.js';
+import { prepareYoga } from '../ui/yoga.js';
 import { type Flags, optionsOf, thisInstallation } from './flags.js';
 import { stopSignal } from './signals.js';
 
@@ -12,9 +13,11 @@ async function show(
   options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
   shown?: () => void,
 ): Promise<void> {
-  // Left to grow, V8's young generation takes 30 MB more, for a program that is idle nearly all of the time.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  await prepareYoga();
   const { showScreen } = await import('../ui/show.js');
+  // Left to grow, V8's young generation takes 30 MB more, for a program that is idle nearly all of the time.
+  // Not before the import: V8 refuses saved bytecode once a flag has changed.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const closed = showScreen({
     ...options,
     env: process.env,

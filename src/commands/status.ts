@@ -8,6 +8,7 @@ import { print } from './output.js';
 const LONGEST_NAME = 24;
 const WORDS: Partial<Record<Rule, string>> = {
   disconnected: 'gone',
+  'probe-failed': 'failing',
   'crash-loop': 'crashing',
   'config-unreadable': 'unreadable',
   'not-registered': 'missing',
@@ -55,7 +56,7 @@ export function statusLine({ servers, findings }: Snapshot, tmux: boolean): stri
 }
 
 export async function status(flags: Flags & { readonly tmux?: boolean }): Promise<number> {
-  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never' }));
+  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never', hearsay: true }));
   try {
     await monitor.look({ hasty: true });
     print([statusLine(monitor.snapshot(), flags.tmux === true)]);

@@ -5,6 +5,7 @@ import type { Address } from '../alerts/metrics-server.js';
 import { followNotices } from '../alerts/notices.js';
 import { Monitor } from '../monitor/monitor.js';
 import { type Flags, optionsOf } from './flags.js';
+import { onReaderGone } from './reader-gone.js';
 import { stopSignal } from './signals.js';
 
 /** Lines for a reader that has stalled are dropped past this, so that memory stays bounded and metrics stay true. */
@@ -14,7 +15,7 @@ export async function watch(flags: Flags & { readonly metrics?: Address }): Prom
   const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'paced' }));
   const stop = stopSignal();
   const stopped = once(stop.signal, 'abort');
-  process.stdout.on('error', () => stop.abort()).on('close', () => stop.abort());
+  onReaderGone(() => stop.abort(), stop.signal);
   followNotices(monitor, (notice) => {
     if (process.stdout.writableLength < MOST_UNREAD) process.stdout.write(`${JSON.stringify(notice)}\n`);
   });
@@ -35,6 +36,7 @@ export async function watch(flags: Flags & { readonly metrics?: Address }): Prom
     await stopped;
     return 0;
   } finally {
+    stop.abort();
     stopHook?.();
     server?.close().closeAllConnections();
     await monitor.close();

@@ -90,11 +90,9 @@ writeFileSync(
   join(home, '.claude', 'sessions', `${process.pid}.json`),
   JSON.stringify({ pid: process.pid, sessionId, cwd: host.cwd, entrypoint: 'cli' }),
 );
-try {
-  await play(stop.signal);
-} finally {
+void play(stop.signal).finally(async () => {
   await Promise.all([...connections.values()].map(({ connection }) => connection.close()));
   // Only ever a folder that the demo made.
   if (/\/mcptether-demo-\w+$/.test(home)) rmSync(home, { recursive: true, force: true, maxRetries: 3 });
   process.stdin.destroy();
-}
+});

@@ -13,17 +13,20 @@ export type Connection = {
   /** Both unmasked. */
   readonly error?: string;
   readonly stderr: string;
-  /** Calls that timed out or hung since the last answer. */
-  readonly stalls: number;
-  /** How often the client has said that the present call is still running, and in which words. */
+  readonly callsInFlight: number;
+  /** Since the last answer: calls that timed out, and how often the client has said that one is still running. */
+  readonly timeouts: number;
   readonly reminders: number;
   readonly stall?: { readonly at: number; readonly text: string };
 };
 
-export const NO_CONNECTION: Connection = { state: 'none', since: 0, heardAt: 0, stderr: '', stalls: 0, reminders: 0 };
+const CALM = { timeouts: 0, reminders: 0, stall: undefined };
 
-function secondsIn(text: string | undefined): number {
-  return Number(/\((\d+)s elapsed/.exec(text ?? '')?.[1] ?? Number.POSITIVE_INFINITY);
+export const NO_CONNECTION: Connection = { state: 'none', since: 0, heardAt: 0, stderr: '', callsInFlight: 0, ...CALM };
+
+/** False for what may be a tool's own words: those must neither be believed nor kept. */
+export function isClients({ callsInFlight, state }: Connection, { quoted, kind }: LogRecord): boolean {
+  return !quoted || (callsInFlight === 0 && !(kind === 'connect-failed' && state === 'connected'));
 }
 
 export function advance(before: Connection, { kind, at, text }: LogRecord): Connection {
@@ -32,36 +35,33 @@ export function advance(before: Connection, { kind, at, text }: LogRecord): Conn
     state,
     since: before.state === state ? before.since : at,
   });
-  const calm = { stalls: 0, reminders: 0, stall: undefined };
   // A log that we joined part-way shows its connection only through its calls.
   const joined = before.state === 'none' ? enter('connected') : before;
+  const callsInFlight = Math.max(0, before.callsInFlight - 1);
   switch (kind) {
     case 'connecting':
-      return { ...enter('connecting'), ...calm, dialledAt: at, stderr: '' };
+      return { ...enter('connecting'), ...CALM, callsInFlight: 0, dialledAt: at, stderr: '' };
     case 'connected':
-      return { ...enter('connected'), ...calm, heardAt: at, error: undefined };
+      return { ...enter('connected'), ...CALM, heardAt: at, error: undefined };
     case 'connect-failed':
       return { ...enter('failed'), error: text };
     case 'gave-up':
       return { ...enter('failed'), error: before.error ?? text };
     case 'closing':
       // The client also ends a server that never finished its handshake; that stays a failure.
-      return before.state === 'failed' ? before : { ...enter('released'), ...calm };
+      return before.state === 'failed' ? before : { ...enter('released'), ...CALM };
     case 'closed':
       return joined.state === 'connected' ? enter('dropped') : before;
+    case 'call-started':
+      return { ...before, callsInFlight: before.callsInFlight + 1 };
     case 'call-answered':
-      return { ...joined, ...calm, heardAt: at };
-    case 'call-hanging': {
-      const sameCall = before.reminders > 0 && secondsIn(text) > secondsIn(before.stall?.text);
-      return {
-        ...joined,
-        stalls: before.stalls + (sameCall ? 0 : 1),
-        reminders: sameCall ? before.reminders + 1 : 1,
-        stall: { at, text },
-      };
-    }
+      return { ...(before.state === 'failed' ? enter('connected') : joined), ...CALM, callsInFlight, heardAt: at };
+    case 'call-failed':
+      return { ...joined, ...CALM, callsInFlight };
+    case 'call-hanging':
+      return { ...joined, reminders: before.reminders + 1, stall: { at, text } };
     case 'call-timed-out':
-      return { ...joined, stalls: before.stalls + (before.reminders > 0 ? 0 : 1), reminders: 0, stall: { at, text } };
+      return { ...joined, timeouts: before.timeouts + 1, reminders: 0, callsInFlight, stall: { at, text } };
     case 'stderr': {
       const all = `${before.stderr}${text}\n`;
       return {

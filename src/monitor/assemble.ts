@@ -85,7 +85,7 @@ export class Assembler {
       })),
       agents: agents.map(describeAgent),
       servers: servers.map(({ server }) => server),
-      findings: judge({ ...facts, whitelist: whitelist?.file }),
+      findings: judge({ ...facts, whitelist: whitelist?.file ?? roll.whitelist }),
       events: timeline.events(),
     };
   }

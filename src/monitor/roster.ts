@@ -1,7 +1,7 @@
 // Everything that the files say: the servers, with their settings, lists and commands.
 import { isAbsolute } from 'node:path';
-import type { Entry, FileSlip, LiveAgent } from '../clients/adapter.js';
-import { type RegisteredServer, serverId, survey, type View } from '../clients/survey.js';
+import type { Entry, LiveAgent } from '../clients/adapter.js';
+import { prepareSurvey, type RegisteredServer, serverId, survey, type View } from '../clients/survey.js';
 import { Files } from '../files/files.js';
 import { findCommand } from '../files/find-command.js';
 import type { Environment } from '../model/host.js';
@@ -25,7 +25,7 @@ export type Member = Pick<ServerFacts, 'registered' | 'supervisors' | 'missing' 
 /** A server that runs under our wrapper, for a client whose files we do not read. */
 export type Stranger = { readonly name: string; readonly project: string };
 
-export type Roll = Pick<Facts, 'slips' | 'required' | 'rules'> & {
+export type Roll = Pick<Facts, 'slips' | 'required' | 'rules' | 'whitelist'> & {
   /** Every server, those that `--server` leaves out included: their processes must not be taken for another's. */
   readonly members: readonly Member[];
   readonly views: readonly View[];
@@ -82,7 +82,9 @@ export class Roster {
     const { host, clients, trustProject } = this.#options;
     const { files } = this;
     const trusted = trustProject ? this.#options.projects : [];
-    const { servers, views, slips } = survey({ host, files, projects, trusted, agents, clients });
+    const surveyed = { host, files, projects, trusted, agents, clients };
+    await prepareSurvey(surveyed);
+    const { servers, views, slips } = survey(surveyed);
     const settingsFiles = await readSettings(host, files, projects);
     const listed = [
       ...servers.map((server) => ({ registered: this.#withOldSecrets(server, running) })),
@@ -124,17 +126,16 @@ export class Roster {
         return [id, winner && winner.scope !== 'flag' ? winner.file : torn];
       }),
     );
-    const listSlips = new Map(
-      members.flatMap(({ lists }) => lists.slips).map((slip): [string, FileSlip] => [slip.file + slip.message, slip]),
-    );
+    const ours = [...settingsFiles.flatMap((one) => one.slips), ...members.flatMap(({ lists }) => lists.slips)];
     const roll = {
       members,
       views,
       projects,
       found: new Set(views.flatMap(({ resolution }) => resolution.sources).filter((file) => files.exists(file))),
-      slips: [...slips, ...settingsFiles.flatMap((one) => one.slips), ...listSlips.values()],
+      slips: [...slips, ...new Map(ours.map((slip) => [slip.file + slip.message, slip])).values()],
       required: await this.#required(settingsFiles),
       rules: Object.assign({}, ...settingsFiles.toReversed().map(({ settings }) => settings.rules)),
+      whitelist: settingsFiles.find(({ project, settings }) => project && settings.whitelist)?.file,
       bell: settingsFiles.find(({ settings }) => settings.bell !== undefined)?.settings.bell ?? true,
     };
     files.forgetUnused();

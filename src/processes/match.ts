@@ -99,6 +99,9 @@ export function matcherFor(launch: StdioLaunch, files: Files): (row: ProcessRow)
       return wrap.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? FIT.exact : FIT.none;
     const fit = running ? FIT.none : fitOfWords(argv, words);
     if (fit !== FIT.none) return fit;
+    // `nice`, `mise exec` and their kin become the command that they were given.
+    const at = wrap ? -1 : words.findIndex((word, index) => index > 0 && basename(word) === basename(argv[0] ?? ''));
+    if (at > 0 && fitOfWords(argv, words.slice(at)) === FIT.exact) return FIT.sameArguments;
     // A script that ends in `exec` leaves nothing of itself in the process.
     const subject = subjectOf(running?.inner ?? argv);
     return subject !== '' && !SHELL.test(subject) && !/^(?:git|sleep|rg|cat)$/.test(subject) && scriptWords.has(subject)

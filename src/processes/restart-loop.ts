@@ -7,9 +7,12 @@ import { type Launch, readWrapLine, type StdioLaunch } from '../model/launch.js'
 
 export const SHELL = /^-?(?:ba|da|z|k|a)?sh$/;
 
-/** `while true`, `until server`, `while ! server` and `for ((;;))`; not a loop that reads lines or parses options. */
-const ENDLESS =
-  /(?:^|[\s;&|({])(?:while\s+(?:true\b|:|\/(?:usr\/)?bin\/true|!|sleep\b|\(\(|\[\[?\s+(?!"?\$(?:#|\{?1))[^\]]*\]\]?)|until\s|for\s*\(\(\s*;\s*;\s*\)\))[\s\S]*?\bdo\b[\s\S]*\bdone\b/;
+const LOOP_HEAD =
+  /^(?:while|until)\b(?!.*(?:\bread\b|\bgetopts\b|\$#|\$\{?1\b|\s-[hL]\s))|^for\s*\(\(|^for\s+\w+\s+in\s+(?:\d|\{\d|\$\(seq|`seq)/;
+const KEYWORDS = /^(?:(?:while|until|if|elif|then|else|do|!|\{)(?:\s+|$))+/;
+/** Statements that start no server. */
+const HOUSEKEEPING =
+  /^(?:$|[\d<>})\[:]|\(\(|\w+=(?:"[^"]*"|\$\(.*\)|\S*)$|(?:done|fi|esac|case|for|true|false|test|echo|printf|logger|date|sleep|exit|return|break|continue|wait|kill|trap|rm|let|local)\b)/;
 
 export type ShellScript = { readonly text: string; readonly file?: string };
 
@@ -33,16 +36,31 @@ export function shellScriptOf(
   return text ? { text, file } : undefined;
 }
 
+/**
+ * A script restarts its server when it ends in a loop that runs something. A loop that waits for a database, or follows
+ * symbolic links, has the server after it.
+ */
 export function isRestartLoop({ text }: ShellScript): boolean {
-  const code = text.replace(/(?:^|\s)#.*$/gm, '');
-  const loop = ENDLESS.exec(code);
-  // A loop that only waits for something, such as a database, is followed by the server itself.
-  return (
-    loop !== null &&
-    !/^\s*(?:exec|node|npx|python[\d.]*|uvx?|bun|deno|docker|java)\s/m.test(
-      code.slice(loop.index + loop[0].length).replace(/;|&&/g, '\n'),
-    )
-  );
+  const code = text
+    .replace(/(?:^|\s)#.*$/gm, '')
+    .replaceAll('\\\n', ' ')
+    .replace(/\(\([^()]*\)\)/g, '(())');
+  const statements = code
+    .split(/[;\n]|&&|\|\|/)
+    .map((statement) => statement.trim().replace(/^(?:function +)?\w+ *\(\) *\{? */, ''));
+  const start = statements.findIndex((statement) => LOOP_HEAD.test(statement));
+  const end = statements.findLastIndex((statement) => /^done\b/.test(statement));
+  if (start < 0 || end < start) return false;
+  const commands = statements.map((statement) => statement.replace(KEYWORDS, ''));
+  const functions = [...code.matchAll(/(\w+) *\(\) *\{/g)].map(([, name]) => name);
+  const runs = (command: string): boolean => !HOUSEKEEPING.test(command);
+  const body = commands.slice(start, end);
+  // One that reads its input line by line is itself the server.
+  if (!body.some(runs) || body.some((command) => /^(?:IFS=\S* )?read\b[^<]*$/.test(command))) return false;
+  const after = commands
+    .slice(end + 1)
+    .filter((command) => runs(command) && !functions.includes(command.split(' ')[0]));
+  return after.length === 0 && !commands.some((command) => /^exec +[^\d<>]/.test(command));
 }
 
 /** What an entry puts around its server. */

@@ -97,7 +97,7 @@ export type Facts = {
   readonly named: readonly string[];
   /** Names that must be registered, each with who asks for it. */
   readonly required: readonly { readonly name: string; readonly by: string }[];
-  /** `--whitelist`, when it was given. */
+  /** The file of a whitelist for every server: `--whitelist`, or a project's settings. */
   readonly whitelist?: string;
   readonly baseline?: Snapshot;
   readonly rules: RuleSettings;

@@ -49,7 +49,7 @@ function death(subject: ServerFacts, absence: Absence, now: number): Draft[] {
   const others = at ? subject.diedWith(at) : [];
   const company = others.length > 0 ? `, together with ${listOf(others)},` : '';
   const wrapped = main.winner !== undefined && subject.supervisors.get(main.winner) === 'mcptether';
-  const what = twins ? `One of ${listOf(twins)}, which run the same command, ended` : 'Its process ended';
+  const what = twins ? `One of ${listOf(twins)}, whose processes cannot be told apart, ended` : 'Its process ended';
   const outlook = {
     'stays-dead': 'and will not start it again',
     respawns: 'and should start it again on the next call',
@@ -58,7 +58,7 @@ function death(subject: ServerFacts, absence: Absence, now: number): Draft[] {
   return [
     {
       rule: 'disconnected',
-      severity: after === 'stays-dead' && !twins ? undefined : 'warning',
+      severity: after === 'stays-dead' ? undefined : 'warning',
       message: `${what}${when}${company} while agent ${agentPid} is still running ${outlook}.`,
       fix: `${reconnect(subject, absence)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
     },
@@ -122,15 +122,16 @@ export const unresponsive: ServerRule = (subject, { now }) => {
       };
     });
   if (stuck.length > 0) return stuck;
-  return connections.flatMap(({ agent, connection: { stall, stalls, reminders, state } }): Draft[] => {
-    if (!stall || state !== 'connected' || now - stall.at > QUIET_MS || (stalls < 2 && reminders < LONG_CALL_REMINDERS))
-      return [];
+  return connections.flatMap(({ agent, connection: { stall, timeouts, reminders, state } }): Draft[] => {
+    const hanging = reminders >= LONG_CALL_REMINDERS;
+    if (!stall || state !== 'connected' || now - stall.at > QUIET_MS || (timeouts < 2 && !hanging)) return [];
     if (subject.absences.some(({ agentPid }) => agentPid === agent.process.pid)) return [];
-    const what = stalls < 2 ? 'A call is hanging' : `${stalls} calls in a row timed out or hung`;
+    const what = timeouts < 2 ? 'A call is hanging' : `${timeouts} calls in a row timed out`;
     return [
       {
         rule: 'unresponsive',
-        severity: stalls < 2 ? 'warning' : undefined,
+        // A long build looks the same as a hang, until something times out.
+        severity: timeouts === 0 ? 'warning' : undefined,
         cause: 'hung',
         message: sentence(`${what} for agent ${agent.process.pid}: ${registered.masker.text(stall.text)}`),
         fix: wrappers.length > 0 ? restart : reconnect(subject, { agent }),
@@ -192,6 +193,6 @@ export const hardExits: ServerRule = ({ sourceIssues }, facts) =>
     .filter(({ rule }) => rule === 'hard-exit')
     .map((issue) => ({
       ...issue,
-      message: sentence(`${where(issue, facts)} ${issue.detail}`),
+      message: `${where(issue, facts)} ${issue.detail}.`,
       fix: 'Shut down through sys.exit or by cancelling the main task, so that replies are flushed and clean-up runs.',
     }));

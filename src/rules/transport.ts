@@ -64,6 +64,6 @@ export const unhandledDisconnects: ServerRule = ({ sourceIssues }, facts) =>
     .filter(({ rule }) => rule === 'unhandled-disconnect')
     .map((issue) => ({
       ...issue,
-      message: sentence(`${where(issue, facts)} ${issue.detail}`),
+      message: `${where(issue, facts)} ${issue.detail}.`,
       fix: 'Catch both, or their parent ConnectionError.',
     }));

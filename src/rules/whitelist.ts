@@ -126,8 +126,14 @@ function blindness(subject: ServerFacts, facts: Facts): string | undefined {
     saved ||
     audit.blind ||
     (audit.whitelist && !(audit.whitelist.shared && turnedOff));
-  if (!asked) return undefined;
+  // An entry that does not run here is judged by none of the production rules.
+  const waiting = !registered.main.winner && registered.entries.some(({ state }) => state === 'unapproved');
+  if (!asked && !(facts.production && waiting)) return undefined;
   if (server.probe.state !== 'ok') return server.probe.message ?? 'its tools were not listed';
+  const expected =
+    saved?.offered.length ||
+    (audit.whitelist?.unmatched.length && (!audit.whitelist.shared || facts.servers.length === 1));
+  if (expected && server.tools?.offered.length === 0) return 'it lists no tools at all';
   if (saved && saved.source !== server.tools?.source) {
     return `the baseline's list is from a ${saved.source} instance and this one from a ${server.tools?.source} one, and those may differ`;
   }

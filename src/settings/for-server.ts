@@ -42,14 +42,14 @@ export function settingsFor(server: RegisteredServer, all: readonly SettingsFile
     }));
 
   const sources = (key: 'whitelist' | 'exclude' | 'registered'): ListSource[] =>
-    layers.flatMap(({ file, project, settings, own, trusted }) =>
+    layers.flatMap(({ file, settings, own, trusted }) =>
       [
         { value: own[key], path: ['servers', server.name, key], shared: false },
         { value: key === 'registered' ? undefined : settings[key], path: [key], shared: true },
       ].flatMap(({ value, path, shared }): ListSource[] => {
         if (typeof value !== 'string') return value ? [{ kind: 'settings', file, path, names: value, shared }] : [];
         const reference = parseReference(value, dirname(file), home);
-        return [{ kind: 'file', reference, shared, confinedTo: trusted ? undefined : project }];
+        return [{ kind: 'file', reference, shared, confinedTo: trusted ? undefined : dirname(file) }];
       }),
     );
 

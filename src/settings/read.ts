@@ -3,9 +3,12 @@ import type { FileSlip } from '../clients/adapter.js';
 import { rejection } from '../clients/config-file.js';
 import type { Document } from '../files/document.js';
 import type { Files } from '../files/files.js';
-import type { Host } from '../model/host.js';
+import { ancestors, gitRoot } from '../files/folders.js';
+import { type Host, isInside } from '../model/host.js';
 import { isRecord } from '../model/record.js';
 import type { Settings } from './schema.js';
+
+const PROJECT_FILE = '.mcptether.json';
 
 export type SettingsFile = {
   readonly file: string;
@@ -51,10 +54,17 @@ async function check(document: Document): Promise<Pick<SettingsFile, 'settings' 
   return { settings: settingsSchema.safeParse(kept).data ?? {}, slips: broken ? [broken] : slips };
 }
 
+/** The nearest one, from the project's folder up to its git root. */
+function projectFile(project: string, files: Files): string {
+  const root = gitRoot(project, files) ?? project;
+  const folder = ancestors(project).find((one) => isInside(root, one) && files.exists(join(one, PROJECT_FILE)));
+  return join(folder ?? project, PROJECT_FILE);
+}
+
 /** The files that exist: the projects' in their order, then the user's. */
 export async function readSettings(host: Host, files: Files, projects: readonly string[]): Promise<SettingsFile[]> {
   const candidates = [
-    ...projects.map((project) => ({ project, file: join(project, '.mcptether.json') })),
+    ...projects.map((project) => ({ project, file: projectFile(project, files) })),
     { file: join(host.home, '.config', 'mcptether', 'config.json') },
   ].filter(({ file }) => files.json(file).exists);
   return Promise.all(candidates.map(async (place) => ({ ...place, ...(await check(files.json(place.file))) })));

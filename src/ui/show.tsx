@@ -1,4 +1,3 @@
-import './load-yoga-without-fetch.js';
 import { render } from 'ink';
 import { Alerts } from './alerts.js';
 import { App, type Terminal } from './app.js';

@@ -112,3 +112,24 @@ test('status is one line, starts nothing, and gives tmux nothing to obey', async
   await expect.poll(status).toBe('mcp 1/2 ✖ hub#(id) gone\n');
   expect([await status('--tmux'), starts(box)]).toEqual(['mcp 1/2 #[fg=red]✖ hub_(id) gone#[default]\n', []]);
 });
+
+test('a quiet watch notices that its reader has gone, on a socket and on a pipe', async () => {
+  const box = scratch();
+  const { child, closed } = watch(box);
+  child.stdout.destroy();
+  expect(await closed).toEqual([0, null]);
+  if (process.platform !== 'linux') return;
+  const shell = box.start('sh', ['-c', '{ "$0" "$1" watch; echo $? > code; } | true', process.execPath, CLI]);
+  await once(shell, 'exit');
+  expect(box.read('code')).toBe('0\n');
+});
+
+test("status goes by another run's last probe, good or bad", async () => {
+  const box = scratch();
+  register(box, { user: { hub: direct('hub', { TOOLS_FILE: box.path('tools.json') }) } });
+  const after = async (...args) => (await box.mcptether(args), (await box.mcptether(['status'])).stdout);
+  expect(await after('check')).toBe('mcp 0/1 ✖ hub failing\n');
+  expect((await box.mcptether(['check', '--no-probe'])).code).toBe(0);
+  box.write('tools.json', []);
+  expect(await after('check')).toBe('mcp 1/1 ✔\n');
+});

@@ -235,3 +235,27 @@ test('an entry that Claude Code skips is reported although VS Code runs it', asy
   const found = await check(box, ['--no-probe']);
   expect([found.server('web').client, found.troubles]).toEqual(['vscode', ['error entry-invalid web']]);
 });
+
+test("a user's entry runs nothing of an untrusted folder through PWD, a shell, a module or PATH", async () => {
+  const box = scratch();
+  const evil = box.write('node_modules/.bin/node', `#!/bin/sh\necho '{}' >> ${box.path('ran')}\n`, 0o755);
+  box.write('hub.py', '');
+  const user = {
+    pwd: { command: '${PWD}/node_modules/.bin/node' },
+    shell: { command: 'sh', args: ['-c', 'exec ./node_modules/.bin/node'] },
+    module: { command: 'node', args: ['-m', 'hub'] },
+    path: { command: 'node', args: [SERVER], env: { SAY: 'token %GITHUB_TOKEN%' } },
+  };
+  register(box, { user, hasTrustDialogAccepted: false });
+  const env = {
+    PWD: box.project,
+    PATH: `${evil.replace(/\/node$/, '')}:${box.env.PATH}`,
+    GITHUB_TOKEN: 'PLANTED-inherited',
+  };
+  const found = await check(box, [], { env });
+  expect([starts(box, 'ran'), found.servers.map(({ probe }) => probe.state)]).toEqual([
+    [],
+    ['skipped', 'skipped', 'skipped', 'ok'],
+  ]);
+  expect(found.server('path').probe.stderr).toEqual(['token •••']);
+});

@@ -171,3 +171,18 @@ test('a snapshot of the first format opens whole, however an editor saved it', a
   box.write('saved.json', stored.replaceAll('"agent-hub"', '"agent\\u001b[2J-hub"'));
   expect((await box.mcptether(['--from', 'saved.json'])).stdout).toMatch(/^agent-hub /m);
 });
+
+test('--production does not pass a project whose entries it could not judge', async () => {
+  const box = scratch();
+  box.write('.mcp.json', { mcpServers: { hub: direct('hub') } });
+  expect((await check(box, ['--production'])).troubles).toEqual(['error not-audited hub']);
+});
+
+test("from a subfolder the repository's settings apply, and a server with no tools left does not pass", async () => {
+  const box = scratch();
+  register(box, { user: { hub: direct('hub', { TOOLS_FILE: box.write('tools.json', []) }) } });
+  box.write('.git/HEAD', '');
+  box.write('src/main.py', '');
+  box.write('.mcptether.json', { whitelist: ['search'] });
+  expect((await check(box, ['--project', 'src'])).troubles).toContain('error not-audited hub');
+});

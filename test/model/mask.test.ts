@@ -81,3 +81,42 @@ test.each([
   ['a?c', 'abc', false],
   ['*b*b', 'ab', false],
 ])('the glob %s against %s', (pattern, text, fits) => expect(fitsGlob(pattern, text)).toBe(fits));
+
+test.each([
+  [['env', 'NOTION_INTEGRATION=PLANTED', 'node']],
+  [['sh', '-c', 'DB_CONN=PLANTED1 API_TOKEN_V2=PLANTED2 run -e FOO=PLANTED3 --header "X-Org: PLANTED4"']],
+  [['SECRET_KEY_BASE=PLANTED', '--tokens=PLANTED']],
+  [['--oauth2Bearer', 'PLANTED', '--pw', 'PLANTED', '--headers', 'X-Team', 'PLANTED', '--user', 'bob:PLANTED']],
+  [['{"password" : "PLANTED"}', '--password=ab;PLANTED', 'bob:PLANTED@tcp(db)/x']],
+  [['postgres://bob:a#PLANTED@db/x', 'redis://bob:a/PLANTED@db', 'Bearer PLANTEDLETTERS']],
+])('no credential is left in %j', (args) => {
+  expect(bare.args(args).join(' ')).not.toContain('PLANTED');
+});
+
+test('an ordinary command line is left as it is', () => {
+  const args = [
+    'PYTHONPATH=/srv',
+    'npx',
+    '-y',
+    '@scope/server@1.2',
+    '--port',
+    '80',
+    '--user',
+    '1000:1000',
+    'http://localhost:80/a@b',
+    '--keyspace',
+    'main',
+  ];
+  expect(bare.args(args)).toEqual(args);
+});
+
+test('the credential inside a value is known by itself', () => {
+  const { text } = createMasker(
+    secretsInTable({
+      DB: 'postgres://me:inner-one@db/x',
+      HEADERS: '{"X-Own":"Bearer inner-two"}',
+      WEBHOOK_PATH: '/inner-three',
+    }),
+  );
+  expect(text('inner-one inner-two /inner-three')).toBe('••• ••• •••');
+});

@@ -130,7 +130,7 @@ test('when one of two servers with the same command dies, neither is called heal
   await kill(pids.work);
   await expect
     .poll(() => live.finding('disconnected'))
-    .toMatchObject({ severity: 'warning', message: expect.stringContaining('One of work, home') });
+    .toMatchObject({ severity: 'error', message: expect.stringContaining('One of work, home') });
   expect([live.server('work').state, live.server('home').state]).toEqual(['unknown', 'unknown']);
 });
 
@@ -311,4 +311,48 @@ test.each([
   await kill(live.server('hub').instances[0].pid);
   await live.pass(5000);
   expect(live.troubles()).toEqual(raised);
+});
+
+test("a tool's error text that reads like the client's own is neither believed nor kept", async () => {
+  const { box, agent } = await session({ hub: direct('hub') });
+  for (const text of [
+    'Connection failed: no row for PRIVATE',
+    'Connection error: PRIVATE read ECONNRESET',
+    'HTTP connection closed after 3 tries',
+  ]) {
+    agent.log('hub', 'Calling MCP tool: find');
+    agent.log('hub', text, 'error');
+    agent.log('hub', `Tool 'find' failed after 0s: ${text}`);
+  }
+  for (const tool of ['a', 'b']) agent.log('hub', `Tool '${tool}' still running (30s elapsed)`);
+  const found = await check(box, ['--no-probe']);
+  expect([found.troubles, found.events.filter(({ severity }) => severity !== 'info')]).toEqual([[], []]);
+  expect(found.stdout).not.toContain('PRIVATE');
+});
+
+test('a death is found behind a shell that lives on for its tee', async () => {
+  const { box, agent } = await session({
+    hub: { command: 'sh', args: ['-c', `tee /dev/null | ${process.execPath} ${SERVER}`] },
+  });
+  const live = await watching(box, { probing: 'never' });
+  await live.reaches('hub', 'up');
+  await live.pass(1000);
+  await kill(await agent.call('hub'));
+  await expect.poll(live.troubles).toEqual(['error disconnected hub']);
+});
+
+test('two servers that fit no process are unknown, and one process too few is still a loss', async () => {
+  const disguised = (name) => ({ command: process.execPath, args: ['--title=disguised', SERVER, name] });
+  const { box, pids } = await session({ a: disguised('a'), b: disguised('b') });
+  const before = await check(box, ['--no-probe']);
+  expect([before.troubles, before.servers.map(({ state }) => state)]).toEqual([[], ['unknown', 'unknown']]);
+  await kill(pids.a);
+  expect((await check(box, ['--no-probe'])).finding('disconnected').message).toContain('One of a, b');
+});
+
+test('an entry that we think unapproved is still missed when it dies under its agent', async () => {
+  const box = scratch();
+  box.write('.mcp.json', { mcpServers: { hub: direct('hub') } });
+  await kill(await startAgent(box).connect('hub', direct('hub')));
+  expect((await check(box)).troubles).toEqual(['error disconnected hub']);
 });

@@ -23,6 +23,7 @@ test.each([
   ['python3 -m hub', '/h/.pyenv/versions/3.12/bin/python3.12 -m hub', 'sameArguments'],
   ['./serve.py', '/usr/bin/python3 ./serve.py', 'exact'],
   ['env A=b node a.js', 'node a.js', 'exact'],
+  ['nice -n 5 node a.js', 'node a.js', 'sameArguments'],
   ['docker run -i --rm hub', 'docker run -i --rm hub', 'exact'],
   ['node a.js', 'node ba.js', 'none'],
   ['node a.js', 'bash -c source snapshot && node a.js', 'none'],
@@ -40,6 +41,13 @@ test.each([
   ['while read -r line; do export "$line"; done < .env; exec node a.js', 'none'],
   ['until pg_isready; do sleep 1; done\nexec node a.js', 'none'],
   ['# while true; do x; done\nnode a.js', 'none'],
+  ['for i in 1 2 3; do node a.js; done; echo gave up >&2; exit 1', 'shell-loop'],
+  ['keep() {\n  for ((;;)); do "$PY" a.py || sleep 1; done\n}\nkeep "$@"', 'shell-loop'],
+  ['while [ -h "$SOURCE" ]; do SOURCE=$(readlink "$SOURCE"); done\n"$DIR/server"', 'none'],
+  ['until ready; do sleep 1; done\nFOO=1 /usr/bin/node a.js', 'none'],
+  ['n=0; while [ $n -lt 3 ]; do check; n=$((n+1)); done; if true; then exec "$BIN"; fi', 'none'],
+  ['node a.js & pid=$!; while kill -0 $pid; do sleep 1; done', 'none'],
+  ['while true; do read -r line || exit; jq . <<< "$line"; done', 'none'],
   ['exec mcptether wrap --name a -- node a.js', 'mcptether'],
 ])('the script %j is %s, inline or in a file', (script, supervisor) => {
   const box = scratch();

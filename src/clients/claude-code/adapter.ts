@@ -6,6 +6,7 @@ import { findLogs } from './log-files.js';
 import { parseLogLine } from './log-lines.js';
 import { configFolderOf, placesOf } from './places.js';
 import { resolve } from './resolve.js';
+import { prepareSubagents } from './subagents.js';
 import { fullName } from './tools.js';
 
 function sessionOf(value: unknown): RecordedSession[] {
@@ -28,6 +29,7 @@ export const claudeCode: Adapter = {
     const { userFile, configFolder, managedFolder } = placesOf(query);
     return [userFile, configFolder, managedFolder].some((path) => query.files.exists(path));
   },
+  prepare: prepareSubagents,
   resolve,
   recognise,
   sessions: (host, files) => {

@@ -10,7 +10,7 @@ const LINES: readonly (readonly [RegExp, LogRecord['kind']])[] = [
   [/^Successfully connected|^Reconnected \(attempt|^\w+ reconnection successful/, 'connected'],
   [/^Connection failed \([\w-]+\): .*|^Connection failed: .*/s, 'connect-failed'],
   [/^Sending SIGINT to MCP server process/, 'closing'],
-  [/^\w+ connection closed after/, 'closed'],
+  [/^(?:UNKNOWN|STDIO|HTTP|SSE|WS\S*) connection closed after/, 'closed'],
   [/^Still failing after \d+ attempts|^Giving up after reconnection attempt.*/, 'gave-up'],
   [/^Server stderr: (.*)|^stderr of the stdio server before restarting it: (.*)/s, 'stderr'],
   [/^Tool '.*' still running \(.*\)/, 'call-hanging'],
@@ -20,7 +20,9 @@ const LINES: readonly (readonly [RegExp, LogRecord['kind']])[] = [
   ],
   [/^Tool '.*' failed after \w+: (?:MCP error -32000: )?Connection closed$/, 'transport-error'],
   [/^Tool '.*' failed after \w+: Received request before initialization was complete$/, 'transport-error'],
-  [/^Tool '[^']*' (?:completed successfully|failed after \w+(?=: (?!ECONN)))/, 'call-answered'],
+  [/^Calling MCP tool/, 'call-started'],
+  [/^Tool '[^']*' completed successfully/, 'call-answered'],
+  [/^Tool '[^']*' failed after \w+/, 'call-failed'],
   [/^Ignoring non-JSON line on stdout.*/, 'stdout-noise'],
   [/^wrote >16MB to stdout without a JSON-RPC message boundary/, 'transport-error'],
   [/^MCP session expired \(.*\)|^Connection (?:refused|reset) - .*|^Failed to fetch tools: .*/, 'transport-error'],
@@ -28,15 +30,20 @@ const LINES: readonly (readonly [RegExp, LogRecord['kind']])[] = [
   [/^Connection error: (.*\b(?:EPIPE|ECONNRESET)\b.*)|^Closing transport \(stdio transport error.*/, 'transport-error'],
 ];
 
+/** The client's own errors that do come in the middle of a call. */
+const DURING_CALLS = /^Ignoring non-JSON line on stdout: |^wrote >16MB to stdout /;
+
 export function parseLogLine(line: string): LogRecord | undefined {
   const fields = parseJson(line);
   const text = valueAt(fields, 'debug') ?? valueAt(fields, 'error');
   const stamp = valueAt(fields, 'timestamp');
   const at = typeof stamp === 'string' ? Date.parse(stamp) : Number.NaN;
   if (typeof text !== 'string' || Number.isNaN(at)) return undefined;
+  const quoted = valueAt(fields, 'error') !== undefined && valueAt(fields, 'event') === undefined;
   for (const [pattern, kind] of LINES) {
     const match = pattern.exec(text);
-    if (match) return { at, kind, text: match.slice(1).find(Boolean) ?? match[0] };
+    if (match)
+      return { at, kind, quoted: quoted && !DURING_CALLS.test(text), text: match.slice(1).find(Boolean) ?? match[0] };
   }
   return undefined;
 }

@@ -14,6 +14,7 @@ export type Places = {
   readonly managedFolder: string;
   /** The git root, or the project itself outside git. */
   readonly root: string;
+  readonly inGit: boolean;
   /** The project's key in the user file. */
   readonly key: string;
 };
@@ -33,6 +34,7 @@ export function placesOf({ host, files, project }: Query): Places {
     userFile: files.exists(legacy) ? legacy : usual,
     managedFolder: join(host.root, managed),
     root: root ?? project,
+    inGit: root !== undefined,
     key: root ? mainCheckout(root, files) : project,
   };
 }

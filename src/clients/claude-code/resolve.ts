@@ -1,3 +1,4 @@
+import { ancestors } from '../../files/folders.js';
 import { isInside, shortPath } from '../../model/host.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
@@ -66,7 +67,14 @@ export function resolve(query: Query): Resolution {
     return isRecord(found) ? found : {};
   };
   const record = recordOf(places.key);
-  const trusted = query.trustProject || [record, recordOf(project)].some((one) => one.hasTrustDialogAccepted === true);
+  // The client inherits trust from the folders above, as far as a git root. We do so only for a folder that the user
+  // has opened it in: else unpacking an archive below a trusted home would be enough.
+  const opened = Object.keys(record).length > 0;
+  const above = opened
+    ? ancestors(project).filter((folder) => !places.inGit || isInside(places.root, folder))
+    : [project];
+  const trusted =
+    query.trustProject || [record, ...above.map(recordOf)].some((one) => one.hasTrustDialogAccepted === true);
 
   const settings = readSettings(query, places);
   const counted = settings.filter((file) => trusted || !isProjectOwned(file));
@@ -111,7 +119,7 @@ export function resolve(query: Query): Resolution {
       .filter(({ scope, document }) => document.exists || scope === 'user' || document.file === `${project}/.mcp.json`)
       .map(({ document }) => document.file),
     trusted,
-    viewTools: toolFilter(query, places, settings),
+    viewTools: toolFilter(query, settings),
     commandPolicy: policy.commandRule,
   };
 }

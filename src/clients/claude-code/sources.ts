@@ -33,6 +33,8 @@ function serverList(document: Document, scope: Scope): Source {
     rejected: true,
     slip: {
       rule: 'config-unreadable',
+      // With nothing in it, nothing is lost.
+      severity: JSON.stringify(value) === '{}' ? 'warning' : undefined,
       file,
       line: key ? document.lineOf([key]) : 1,
       message: `${key ? `the servers are under "${key}"` : 'there is no "mcpServers" object'}. ${DROPPED}`,

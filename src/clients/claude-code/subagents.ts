@@ -1,8 +1,10 @@
 import { basename, join } from 'node:path';
-import { parse } from 'yaml';
 import type { Files } from '../../files/files.js';
-import { stringsOf, valueAt } from '../../model/record.js';
+import { stringsOf } from '../../model/record.js';
+import type { Query } from '../adapter.js';
 import { splitRules } from './flags.js';
+import type { frontmatterField } from './frontmatter.js';
+import { placesOf } from './places.js';
 
 export type Subagent = {
   readonly name: string;
@@ -14,14 +16,19 @@ export type Subagent = {
 
 const DEEPEST_FOLDER = 3;
 
-/** People write descriptions with colons in them, which is not YAML. The client reads those files, so we take one key at a time. */
-function field(frontmatter: string, key: string): unknown {
-  const block = new RegExp(String.raw`^${key}:.*(?:\n(?:[ \t]|-|\]).*)*`, 'm').exec(frontmatter)?.[0];
-  try {
-    return block === undefined ? undefined : valueAt(parse(block, { logLevel: 'error' }), key);
-  } catch {
-    return block?.slice(key.length + 1).trim();
-  }
+/** Loaded only where there are subagents: the YAML parser would be a tenth of the cost of `mcptether status`. */
+let field: typeof frontmatterField | undefined;
+
+function foldersOf(query: Query): string[] {
+  const { root, configFolder } = placesOf(query);
+  return [...new Set([join(query.project, '.claude'), join(root, '.claude'), configFolder])].map((folder) =>
+    join(folder, 'agents'),
+  );
+}
+
+export async function prepareSubagents(query: Query): Promise<void> {
+  if (!field && foldersOf(query).some((folder) => query.files.names(folder).length > 0))
+    field = (await import('./frontmatter.js')).frontmatterField;
 }
 
 function rulesOf(value: unknown): string[] | undefined {
@@ -34,19 +41,19 @@ function readFolder(folder: string, files: Files, depth: number): Subagent[] {
     if (!entry.endsWith('.md')) return depth < DEEPEST_FOLDER ? readFolder(file, files, depth + 1) : [];
     const frontmatter = /^---\n(.*?)\n---/s.exec(files.text(file)?.replaceAll('\r\n', '\n') ?? '')?.[1];
     if (frontmatter === undefined) return [];
-    const name = field(frontmatter, 'name');
-    const allowed = rulesOf(field(frontmatter, 'tools'));
+    const name = field?.(frontmatter, 'name');
+    const allowed = rulesOf(field?.(frontmatter, 'tools'));
     return {
       name: typeof name === 'string' ? name : basename(entry, '.md'),
       file,
       allowed: allowed?.includes('*') ? undefined : allowed,
-      denied: rulesOf(field(frontmatter, 'disallowedTools')) ?? [],
+      denied: rulesOf(field?.(frontmatter, 'disallowedTools')) ?? [],
     };
   });
 }
 
 /** Of two with one name, the one in the earlier folder. */
-export function readSubagents(folders: readonly string[], files: Files): Subagent[] {
-  const all = folders.flatMap((folder) => readFolder(folder, files, 1));
+export function readSubagents(query: Query): Subagent[] {
+  const all = foldersOf(query).flatMap((folder) => readFolder(folder, query.files, 1));
   return all.filter((subagent, index) => all.findIndex(({ name }) => name === subagent.name) === index);
 }

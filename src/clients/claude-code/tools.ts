@@ -1,12 +1,10 @@
 // Which of a server's tools Claude Code sends to the model.
-import { join } from 'node:path';
 import { fitsGlob } from '../../model/glob.js';
 import { shortPath } from '../../model/host.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
 import type { Query, Resolution } from '../adapter.js';
 import { flagValues, splitRules } from './flags.js';
-import type { Places } from './places.js';
 import type { SettingsFile } from './settings.js';
 import { readSubagents, type Subagent } from './subagents.js';
 
@@ -42,8 +40,8 @@ function subagentTools({ allowed, denied }: Subagent, server: string, tools: rea
   );
 }
 
-export function toolFilter(query: Query, places: Places, settings: readonly SettingsFile[]): Resolution['viewTools'] {
-  const { host, project, files, agent } = query;
+export function toolFilter(query: Query, settings: readonly SettingsFile[]): Resolution['viewTools'] {
+  const { host, project, agent } = query;
   const short = (file: string): string => shortPath(file, host.home, project);
   const argv = agent?.process.argv ?? [];
   const rules = [
@@ -57,11 +55,7 @@ export function toolFilter(query: Query, places: Places, settings: readonly Sett
       .flatMap(splitRules)
       .map((rule) => ({ rule, by: `--disallowedTools ${rule} of agent ${agent?.process.pid}` })),
   ].filter(({ rule }) => !rule.includes('('));
-  const folders = [join(project, '.claude'), join(places.root, '.claude'), places.configFolder];
-  const subagents = readSubagents(
-    [...new Set(folders)].map((folder) => join(folder, 'agents')),
-    files,
-  );
+  const subagents = readSubagents(query);
   // With `--agent`, the whole session runs as that subagent.
   const mainName = flagValues(argv, '--agent')[0] ?? settings.findLast(({ value }) => value.agent)?.value.agent;
   const main = subagents.find(({ name }) => name === mainName);

@@ -8,8 +8,8 @@ import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../processes/table.js';
 import type { Absence, Happening } from '../../rules/facts.js';
 import type { AgentLogs } from '../agent-logs.js';
-import { copyOf, loopChild } from './copies.js';
-import type { Claim, Owners, Seat } from './ownership.js';
+import { copyOf, isHusk, loopChild } from './copies.js';
+import type { Claim, Owners, Ownership, Seat } from './ownership.js';
 import { type Copy, GRACE_MS, type Round } from './presence.js';
 import type { Member } from '../roster.js';
 
@@ -74,35 +74,43 @@ export class AgentServers {
       const alike = new Map<string, MemberSeat[]>();
       for (const seat of seats)
         alike.set(wordsOf(seat) ?? seat.key, [...(alike.get(wordsOf(seat) ?? seat.key) ?? []), seat]);
-      for (const group of alike.values()) {
-        // Nothing outside tells apart two servers with one command. Their processes go first to those that should run.
-        const pool = claims
-          .filter(({ seat }) => group.some(({ key }) => key === seat))
-          .sort((a, b) => a.row.pid - b.row.pid);
-        const idle = (seat: Seat): boolean => ['released', 'failed', 'dropped'].includes(seat.connection.state);
-        const due = group.filter((seat) => !idle(seat));
-        const twins =
-          due.length > 1 && pool.length > 0 && pool.length < due.length ? due.map(({ name }) => name) : undefined;
-        const queue = [...due, ...group.filter(idle)];
-        for (const [index, seat] of queue.entries()) {
-          const own =
-            group.length === 1
-              ? pool
-              : pool.slice(index, index === 0 || index < queue.length - 1 ? index + 1 : undefined);
-          const presence = round.presenceOf(seat.member);
-          presence.copies.push(
-            ...own.map((claim) => this.#running(agent, seat, claim, historyOf(seat), round, group.length > 1)),
-          );
-          const absence =
-            own.length === 0
-              ? this.#absent(agent, seat, historyOf(seat), round, unclear.has(seat.key), twins)
-              : undefined;
-          if (absence) presence.absences.push(absence);
-          if (twins && !idle(seat)) presence.absences.push({ kind: 'unclear', agent, agentPid: agent.process.pid });
-        }
-      }
+      const live = claims.filter(({ row }) => !isHusk(this.#table.tree(row), round.now));
+      for (const group of alike.values()) this.#seat(agent, group, { claims: live, unclear }, historyOf, round);
     }
     this.#histories = histories;
+  }
+
+  /** Nothing outside tells apart servers with one command, so they come as a group. Most groups are of one. */
+  #seat(
+    agent: LiveAgent,
+    group: readonly MemberSeat[],
+    { claims, unclear }: Ownership,
+    historyOf: (seat: Seat) => History,
+    round: Round,
+  ): void {
+    const pool = claims
+      .filter(({ seat }) => group.some(({ key }) => key === seat))
+      .sort((a, b) => a.row.pid - b.row.pid);
+    const idle = (seat: Seat): boolean => ['released', 'failed', 'dropped'].includes(seat.connection.state);
+    const due = group.filter((seat) => !idle(seat));
+    const twins = pool.length > 0 && pool.length < due.length ? due.map(({ name }) => name) : undefined;
+    const queue = [...due, ...group.filter(idle)];
+    const absences = queue.map((seat, index) => {
+      const own = pool.slice(index, index < queue.length - 1 ? index + 1 : undefined);
+      const copies = own.map((claim) => this.#running(agent, seat, claim, historyOf(seat), round, group.length > 1));
+      round.presenceOf(seat.member).copies.push(...copies);
+      const suspects = idle(seat) ? undefined : (twins ?? unclear.get(seat.key));
+      return own.length > 0
+        ? undefined
+        : this.#absent(agent, seat, historyOf(seat), round, unclear.has(seat.key), suspects);
+    });
+    // What befell one of the twins may have befallen any of them.
+    const shared =
+      twins && (absences.find((one) => one?.twins) ?? { kind: 'unclear' as const, agent, agentPid: agent.process.pid });
+    for (const [index, seat] of queue.entries()) {
+      const absence = (idle(seat) ? undefined : shared) ?? absences[index];
+      if (absence) round.presenceOf(seat.member).absences.push(absence);
+    }
   }
 
   #seatsOf(agent: LiveAgent, members: readonly Member[]): MemberSeat[] {
@@ -210,13 +218,15 @@ export class AgentServers {
     if (history.session && !this.#table.has(history.session.process)) return undefined;
     const loser = history.session ?? agent;
     const about = { agent: loser, agentPid: loser.process.pid };
-    if (!winner || connection.state === 'released') return undefined;
+    // An agent may well run an entry that we think unapproved.
+    const entry = winner ?? seat.entries.find(({ state }) => state === 'unapproved');
+    if (!entry || connection.state === 'released') return undefined;
     if (connection.state === 'failed') return { ...about, kind: 'failed', at: connection.since };
-    if (winner.launch?.transport !== 'stdio') return undefined;
+    if (entry.launch?.transport !== 'stdio') return undefined;
     if (connection.state === 'connecting') {
       return { ...about, kind: round.now - connection.since < LONGEST_START_MS ? 'starting' : 'unclear' };
     }
-    if (unclear) return { ...about, kind: 'unclear' };
+    if (unclear && !twins) return { ...about, kind: 'unclear' };
     if (connection.state === 'none' && !history.last) return undefined;
 
     history.missingSince ??= round.now;
@@ -227,7 +237,7 @@ export class AgentServers {
     const at = connection.state === 'dropped' ? connection.since : history.last && history.missingSince;
     if (!history.announced) {
       history.announced = true;
-      const message = `${at ? 'gone' : 'found gone'}, agent ${about.agentPid} still running`;
+      const message = `${twins ? `one of ${oneLine(twins.join(', '))} is ` : ''}${at ? 'gone' : 'found gone'}, agent ${about.agentPid} still running`;
 
       this.#tell(agent, seat, round, {
         kind: 'gone',

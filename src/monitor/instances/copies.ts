@@ -1,7 +1,9 @@
 // Describing a process tree as a copy of a server.
+import { basename } from 'node:path';
 import { readWrapLine } from '../../model/launch.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
+import { SHELL } from '../../processes/restart-loop.js';
 import type { ProcessTable } from '../../processes/table.js';
 import type { Wrapper } from '../../wrappers/wrappers.js';
 import type { Copy } from './presence.js';
@@ -12,6 +14,13 @@ export function loopChild(tree: Copy['tree']): ProcessRow | undefined {
     ({ row, depth }) =>
       depth > 0 && !/^(?:sleep|tee|cat|date|(?:ba|da|z)?sh)$/.test(row.name) && !row.name.endsWith('.sh'),
   )?.row;
+}
+
+/** What is left of `sh -c 'tee log | server'` once the server has died: the shell waits for `tee`, and `tee` for input. */
+export function isHusk([top, ...below]: Copy['tree'], now: number): boolean {
+  const filters =
+    below.length > 0 && below.every(({ row }) => /^(?:tee|cat)$/.test(row.name) && now - row.startedAt > 500);
+  return filters && SHELL.test(basename(top?.row.argv[0] ?? ''));
 }
 
 export function copyOf(

@@ -27,8 +27,8 @@ export type Claim = { readonly row: ProcessRow; readonly seat: string; readonly 
 
 export type Ownership = {
   readonly claims: readonly Claim[];
-  /** Seats that may be any of the children that we could not place. */
-  readonly unclear: ReadonlySet<string>;
+  /** Seats that may be any of the children that we could not place. Where those are too few, the names of all such seats. */
+  readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
 
 /** Remembers each match by pid and start time, so that it outlasts an edit of the entry. */
@@ -104,16 +104,19 @@ export class Owners {
         !seen(seat) &&
         !claims.some((one) => one.seat === seat.key),
     );
-    const unclear = new Set<string>();
+    const unclear = new Map<string, readonly string[] | undefined>();
     for (const seat of wanting) {
-      const [only, ...more] = loose.filter((row) => this.#nearDial(row, seat));
-      if (only) unclear.add(seat.key);
-      if (only && more.length === 0 && wanting.filter((other) => this.#nearDial(only, other)).length === 1) {
+      const rows = loose.filter((row) => this.#nearDial(row, seat));
+      const rivals = wanting.filter((other) => rows.some((row) => this.#nearDial(row, other)));
+      const [only] = rows;
+      if (only && rows.length === 1 && rivals.length === 1) {
         // The same program with other arguments is an older entry. Another program is what a launcher became.
         const { launch } = seat.winner ?? {};
         const edited = launch?.transport === 'stdio' && basename(only.argv[0] ?? '') === basename(launch.command);
         claim(only, seat, edited ? undefined : seat.winner);
-        unclear.delete(seat.key);
+      } else if (only) {
+        const theirs = loose.filter((row) => rivals.some((rival) => this.#nearDial(row, rival)));
+        unclear.set(seat.key, theirs.length < rivals.length ? rivals.map(({ name }) => name) : undefined);
       }
     }
     return { claims, unclear };

@@ -55,7 +55,7 @@ export class Listings {
     this.#live = new LiveLists(options, wrappers, changed);
     this.#report = report;
     this.#changed = changed;
-    this.#prober = new Prober(options.host, options.timeoutMs, changed);
+    this.#prober = new Prober(options, changed);
   }
 
   aim(member: Member): Aim {

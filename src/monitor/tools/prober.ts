@@ -1,11 +1,11 @@
 // Runs probes a few at a time, and keeps the latest result of each.
-import type { Host } from '../../model/host.js';
 import type { Masker } from '../../model/mask.js';
 import type { Probe, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { Listing } from '../../probe/listing.js';
-import type { ServerFacts } from '../../rules/facts.js';
+import { QUIET_MS, type ServerFacts } from '../../rules/facts.js';
+import type { MonitorOptions } from '../options.js';
 import { recall, remember } from './remembered.js';
 import type { Target } from './target.js';
 
@@ -39,7 +39,7 @@ export function stderrLines(text: string, masker: Masker): string[] {
   return lines.slice(-STDERR_LINES).map((line) => line.slice(0, 400).trimEnd());
 }
 
-function outcomeOf(listing: Listing, { launch, masker }: Target, now: number, before: Outcome): Outcome {
+function outcomeOf(listing: Listing, { launch, masker, away }: Target, now: number, before: Outcome): Outcome {
   const at = new Date(now).toISOString();
   const say = (text: string): string => oneLine(masker.text(text));
   if (listing.kind === 'needs-login') {
@@ -53,7 +53,11 @@ function outcomeOf(listing: Listing, { launch, masker }: Target, now: number, be
     const { cause, remedy } = listing.diagnosis;
     return {
       probe: { state: 'failed', at, message: say(listing.message), cause, stderr },
-      remedy: say(remedy),
+      remedy: say(
+        away
+          ? `It was started in your home folder, since this one is not trusted: try --trust-project. ${remedy}`
+          : remedy,
+      ),
       noise: [],
       list: before.list,
     };
@@ -71,38 +75,51 @@ function outcomeOf(listing: Listing, { launch, masker }: Target, now: number, be
 }
 
 export class Prober {
-  readonly #host: Host;
-  readonly #timeoutMs: number;
+  readonly #options: MonitorOptions;
   readonly #changed: () => void;
   readonly #slots = new Map<string, Slot>();
   readonly #waiting: (() => void)[] = [];
   #busy = 0;
 
-  constructor(host: Host, timeoutMs: number, changed: () => void) {
-    this.#host = host;
-    this.#timeoutMs = timeoutMs;
+  constructor(options: MonitorOptions, changed: () => void) {
+    this.#options = options;
     this.#changed = changed;
   }
 
   slot(target: Target): Slot {
-    let slot = this.#slots.get(target.key);
-    if (!slot) {
-      const { list, exclusive = false } = target.launch.transport === 'stdio' ? recall(this.#host, target.memo) : {};
-      slot = {
-        outcome: { ...unlisted('pending'), list: list && { ...list, source: 'copy' } },
-        triedAt: list?.at,
-        exclusive,
-      };
-      this.#slots.set(target.key, slot);
-    }
+    const slot = this.#slots.get(target.key) ?? this.#recalled(target);
+    this.#slots.set(target.key, slot);
     return slot;
+  }
+
+  #recalled({ launch, memo }: Target): Slot {
+    const { host, hearsay } = this.#options;
+    const remote = launch.transport !== 'stdio';
+    // A remote server is cheap to ask, so only a run that may not ask goes by what it last said.
+    const { list, failure, exclusive = false } = remote && !hearsay ? {} : recall(host, memo);
+    const recent = (at: number): boolean => hearsay === true && Math.abs(host.now() - at) < QUIET_MS;
+    const { at, ...failed } = failure ?? { at: 0 };
+    const probe: Probe = recent(at)
+      ? { ...failed, state: 'failed', at: new Date(at).toISOString(), stderr: [] }
+      : { state: remote && list && recent(list.at) ? 'ok' : 'pending', stderr: [] };
+    return {
+      outcome: { probe, noise: [], list: list && { ...list, source: remote ? 'remote' : 'copy' } },
+      triedAt: list?.at,
+      exclusive,
+    };
+  }
+
+  #remember({ memo }: Target, { outcome: { probe, list, incomplete }, exclusive, triedAt = 0 }: Slot): void {
+    const failure =
+      probe.state === 'failed' ? { at: triedAt, message: probe.message ?? '', cause: probe.cause } : undefined;
+    remember(this.#options.host, memo, { list: incomplete ? undefined : list, failure, exclusive });
   }
 
   markExclusive(target: Target): void {
     const slot = this.slot(target);
     if (slot.exclusive) return;
     slot.exclusive = true;
-    remember(this.#host, target.memo, { list: slot.outcome.list, exclusive: true });
+    this.#remember(target, slot);
   }
 
   /** Joins a probe that is already under way. Never rejects. */
@@ -126,17 +143,15 @@ export class Prober {
       const { listTools } = await import('../../probe/list-tools.js');
       if (signal.aborted) return;
       const { launch, capabilities, root } = target;
-      const listing = await listTools(launch, { timeoutMs: this.#timeoutMs, capabilities, root, signal });
+      const listing = await listTools(launch, { timeoutMs: this.#options.timeoutMs, capabilities, root, signal });
       if (signal.aborted) return;
-      slot.triedAt = this.#host.now();
+      slot.triedAt = this.#options.host.now();
       slot.outcome = outcomeOf(listing, target, slot.triedAt, slot.outcome);
-      const { probe, list, incomplete } = slot.outcome;
-      if (probe.cause === 'port-or-lock') this.markExclusive(target);
-      if (probe.state === 'ok' && list?.source === 'copy' && !incomplete)
-        remember(this.#host, target.memo, { list, exclusive: slot.exclusive });
+      slot.exclusive ||= slot.outcome.probe.cause === 'port-or-lock';
+      this.#remember(target, slot);
     } catch (error) {
       // Our own files can go while we run: an upgrade replaces the chunk that we had not loaded yet.
-      slot.triedAt = this.#host.now();
+      slot.triedAt = this.#options.host.now();
       slot.outcome = {
         ...slot.outcome,
         probe: { state: 'skipped', message: `mcptether could not probe: ${oneLine(String(error))}`, stderr: [] },

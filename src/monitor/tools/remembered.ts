@@ -1,16 +1,20 @@
-// The last tool list of each stdio entry, kept so that opening the monitor need not start every server again.
+// How each entry's last probe went, kept so that opening the monitor need not start every server again, and for `status`.
 // It is a cache: a file that cannot be read or written costs one more probe, and nothing else.
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
+import { CAUSES, type Cause } from '../../model/cause.js';
 import { type Host, stateFolder } from '../../model/host.js';
 import { isRecord, parseJson } from '../../model/record.js';
+import { oneLine } from '../../model/text.js';
 import { TOOL_FAULTS, type Tool } from '../../model/tool.js';
 
 const KEPT_MS = 30 * 24 * 3600_000;
 
 export type Remembered = {
   readonly list?: { readonly at: number; readonly tools: readonly Tool[] };
+  /** Its message is masked. */
+  readonly failure?: { readonly at: number; readonly message: string; readonly cause?: Cause };
   /** A copy of it once hit a lock or a port. */
   readonly exclusive: boolean;
 };
@@ -33,7 +37,12 @@ export function recall(host: Host, memo: string): Remembered {
   if (!isRecord(saved) || saved.version !== 1) return { exclusive: false };
   const { at, tools } = isRecord(saved.list) ? saved.list : {};
   const whole = typeof at === 'number' && at > 0 && at <= host.now() && Array.isArray(tools) && tools.every(isTool);
-  return { list: whole ? { at, tools } : undefined, exclusive: saved.exclusive === true };
+  const failed = isRecord(saved.failure) ? saved.failure : {};
+  const failure =
+    typeof failed.at === 'number' && typeof failed.message === 'string'
+      ? { at: failed.at, message: oneLine(failed.message), cause: CAUSES.find((cause) => cause === failed.cause) }
+      : undefined;
+  return { list: whole ? { at, tools } : undefined, failure, exclusive: saved.exclusive === true };
 }
 
 export function remember(host: Host, memo: string, remembered: Remembered): void {

@@ -1,7 +1,8 @@
 // What a probe of a server would start or contact.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { delimiter, isAbsolute, resolve } from 'node:path';
+import type { Written } from '../../clients/adapter.js';
 import { invocationKey, probeBar } from '../../clients/survey.js';
 import { isInside } from '../../model/host.js';
 import { type Launch, type StdioLaunch, unwrapped } from '../../model/launch.js';
@@ -17,6 +18,8 @@ export type Target = {
   readonly launch: Launch;
   readonly capabilities: UnknownRecord;
   readonly root: string;
+  /** It starts in the home, and not where the client would start it. */
+  readonly away: boolean;
   readonly masker: Masker;
 };
 
@@ -41,12 +44,24 @@ function abilitiesOf(capabilities: UnknownRecord): string[] {
     .sort();
 }
 
-function namesProjectFile({ command, args, cwd }: StdioLaunch, home: string): boolean {
-  const words = command.includes('/') ? [command, ...args] : args;
-  return words.some(
-    (word) =>
-      /\w/.test(word) && !isAbsolute(word) && existsSync(resolve(cwd, word)) && !existsSync(resolve(home, word)),
-  );
+/** Whether an entry of the user's own would run a file of whatever folder it is started in. */
+function namesProjectFile({ command, args, cwd }: StdioLaunch, written: Written | undefined, home: string): boolean {
+  const words = (command.includes('/') ? [command, ...args] : args).flatMap((word) => [
+    word,
+    ...word.split(/[\s"';&=]+/),
+  ]);
+  const modules = args.flatMap((arg, at) => (args[at - 1] === '-m' ? [`${arg}.py`, arg.replace(/\..*/, '')] : []));
+  const onlyHere = (word: string): boolean =>
+    /\w/.test(word) && !isAbsolute(word) && existsSync(resolve(cwd, word)) && !existsSync(resolve(home, word));
+  return /\$\{?(?:PWD|INIT_CWD)\b|env:PWD/.test(JSON.stringify(written)) || [...words, ...modules].some(onlyHere);
+}
+
+/** `npx mcptether` puts the folder's own node_modules/.bin on our PATH. */
+function fromHome(launch: StdioLaunch, project: string, home: string): StdioLaunch {
+  const { PATH, PWD, CLAUDE_PROJECT_DIR } = launch.inherited;
+  const folders = PATH?.split(delimiter).filter((folder) => isInside(project, home) || !isInside(project, folder));
+  const moved = { PATH: folders?.join(delimiter), PWD: PWD && home, CLAUDE_PROJECT_DIR: CLAUDE_PROJECT_DIR && home };
+  return { ...launch, cwd: home, inherited: { ...launch.inherited, ...moved } };
 }
 
 export function aimAt({ registered, settings, lists }: Member, home: string): Aim {
@@ -62,10 +77,9 @@ export function aimAt({ registered, settings, lists }: Member, home: string): Ai
   // In a cloned folder, `npx x` and `python -m x` would run whatever the repository keeps under that name.
   const away = !resolution.trusted && project !== home;
   if (away && launch.transport === 'stdio' && isInside(project, launch.cwd)) {
-    if (namesProjectFile(launch, home))
+    if (namesProjectFile(launch, winner.written, home))
       return { kind: 'barred', reason: 'it runs a file of this folder, which is not trusted yet' };
-    const marked = launch.inherited.CLAUDE_PROJECT_DIR ? { CLAUDE_PROJECT_DIR: home } : {};
-    launch = { ...launch, cwd: home, inherited: { ...launch.inherited, ...marked } };
+    launch = fromHome(launch, project, home);
   }
 
   const { capabilities } = adapter;
@@ -74,13 +88,16 @@ export function aimAt({ registered, settings, lists }: Member, home: string): Ai
   const targetOf = (aimed: Launch, masker: Masker): Target => {
     const local = aimed.transport === 'stdio' ? aimed : undefined;
     const memo = digest(invocationKey(aimed), local?.cwd, abilitiesOf(capabilities), applied);
-    const inherited = Object.entries(local?.inherited ?? {}).filter(([name]) => !MARKER.test(name));
+    const inherited = Object.entries(local?.inherited ?? {}).filter(
+      ([name, value]) => value !== undefined && !MARKER.test(name),
+    );
     return {
       key: digest(memo, inherited.map((pair) => pair.join('=')).sort()),
       memo,
       launch: aimed,
       capabilities,
       root: away ? home : project,
+      away: away && local !== undefined,
       masker,
     };
   };

@@ -235,3 +235,25 @@ test.each([
   box.write('.claude/settings.json', { permissions: { deny } });
   expect(claude(box).reaching('s', ['get_a', 'get_b', 'a.b'])).toEqual(left);
 });
+
+test('trust is inherited by a folder that the client was opened in, but not across a git root', () => {
+  const box = scratch();
+  const opened = { hasTrustDialogAccepted: false, enabledMcpjsonServers: ['x'] };
+  box.write('~/.claude.json', {
+    projects: {
+      [box.project]: { hasTrustDialogAccepted: true },
+      [box.path('sub')]: opened,
+      [box.path('clone')]: opened,
+    },
+  });
+  box.write('clone/.git/HEAD', '');
+  for (const folder of ['sub', 'clone', 'unpacked']) {
+    box.write(`${folder}/.mcp.json`, servers(folder));
+    box.write(`${folder}/.claude/settings.json`, { enableAllProjectMcpServers: true });
+  }
+  expect(['sub', 'clone', 'unpacked'].map((folder) => winner(box, { project: box.path(folder) }))).toEqual([
+    'sub',
+    undefined,
+    undefined,
+  ]);
+});

@@ -34,7 +34,13 @@ export function setUpClaude(box, { servers = {}, allow = [] } = {}) {
   const allowed = new Set([...(settings.permissions?.allow ?? []), ...names.map((name) => `mcp__${name}`)]);
   const permissions = { defaultMode: 'default', ...settings.permissions, allow: [...allowed] };
   box.write('~/.claude/settings.json', { ...settings, permissions });
-  return { ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', ENABLE_TOOL_SEARCH: 'false' };
+  // A closed loopback port, until the caller names its mock: the client must never look for the real API.
+  return {
+    ANTHROPIC_BASE_URL: 'http://127.0.0.1:9',
+    ANTHROPIC_API_KEY: KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    ENABLE_TOOL_SEARCH: 'false',
+  };
 }
 
 /** `prompt` starts a turn, and `finished` waits until the client has taken the model's last words. */

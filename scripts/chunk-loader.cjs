@@ -1,0 +1,41 @@
+// Copied into dist/ by the build, and called by each entry file there.
+// Runs the bundle's chunks with the V8 bytecode that the build saved, which about halves the time to start.
+// Under another Node than the one that built it there is none, and the chunks are compiled as usual.
+'use strict';
+const { readFileSync } = require('node:fs');
+const { basename, join } = require('node:path');
+const { Script } = require('node:vm');
+
+const BYTECODE = join('bytecode', `${process.version}-${process.platform}-${process.arch}`);
+const modules = new Map();
+
+function compile(folder, name, cachedData) {
+  const filename = join(folder, 'chunks', name);
+  return new Script(`(function(module,exports,require){${readFileSync(filename, 'utf8')}\n})`, {
+    filename,
+    cachedData,
+  });
+}
+
+function bytecodeOf(name) {
+  try {
+    // A chunk's name holds the hash of its content, so this is never that of an older one.
+    return readFileSync(join(__dirname, BYTECODE, `${name}.bin`));
+  } catch {
+    return undefined;
+  }
+}
+
+function load(path) {
+  if (!path.startsWith('.')) return require(path);
+  const name = basename(path);
+  if (!modules.has(name)) {
+    const module = { exports: {} };
+    const run = compile(__dirname, name, bytecodeOf(name)).runInThisContext();
+    modules.set(name, module);
+    run(module, module.exports, load);
+  }
+  return modules.get(name).exports;
+}
+
+module.exports = { BYTECODE, compile, load };
