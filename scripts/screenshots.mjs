@@ -1,6 +1,6 @@
 // Remakes screenshots/ from `mcptether demo`, run in tmux.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -30,8 +30,10 @@ async function shoot(name, pattern) {
 }
 
 mkdirSync(join(root, 'screenshots'), { recursive: true });
+// From a copy, so that the repair's diff does not show where the checkout is.
+cpSync(join(root, 'dist'), join(folder, 'dist'), { recursive: true });
 try {
-  tmux('new', '-d', '-x', '120', '-y', '32', '-c', folder, process.execPath, join(root, 'dist/cli.js'), 'demo');
+  tmux('new', '-d', '-x', '120', '-y', '32', '-c', folder, process.execPath, join(folder, 'dist/cli.js'), 'demo');
   await shoot('overview', /mcptether .*[▁-█]{5}[^]*back in/);
   tmux('send-keys', 'Enter');
   await shoot('details', /Registrations/);

@@ -9,7 +9,7 @@ import { paint } from './output.js';
 
 const MARKS: Readonly<Record<Mark, readonly [glyph: string, tone: Tone]>> = {
   pass: ['✔', 'good'],
-  info: ['·', 'dim'],
+  info: ['•', 'dim'],
   warning: ['▲', 'warning'],
   error: ['✖', 'error'],
   unknown: ['?', 'dim'],

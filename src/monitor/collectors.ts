@@ -99,11 +99,9 @@ export class Collectors {
     const { tracker } = this;
     await this.wrappers.poll();
     const wrappers = this.wrappers.list();
-    const watched = new Set([
-      ...tracker.pids(),
-      ...this.#found.map(({ process }) => process.pid),
-      ...tracker.copies().map(({ top }) => top.parentPid),
-    ]);
+    // A dead wrapper stays in /proc until its agent reaps it.
+    const dead = wrappers.flatMap(({ alive, pid }) => (alive ? [] : pid));
+    const watched = new Set([...tracker.pids(), ...this.#found.map(({ process }) => process.pid), ...dead]);
     const moved = (await this.table.refresh(thorough ? undefined : watched)) || wrappers !== this.#seenWrappers;
     this.#seenWrappers = wrappers;
 

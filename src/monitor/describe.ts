@@ -34,6 +34,11 @@ export function describeAgent({ client, process, project, everywhere, mode }: Li
   };
 }
 
+/** For reading, not for a shell: `${HOME}/x` is shown as its file has it. */
+function quotedIfSpaced(word: string): string {
+  return /^\S+$/.test(word) ? word : commandLine([word]);
+}
+
 function describeEntry(entry: Entry, { registered, supervisors }: Member): Registration {
   const { scope, file, line, state, reason, written } = entry;
   const { masker, standings } = registered;
@@ -41,7 +46,7 @@ function describeEntry(entry: Entry, { registered, supervisors }: Member): Regis
   const invocation = !written
     ? ''
     : written.transport === 'stdio'
-      ? commandLine(masker.args(written.words))
+      ? masker.args(written.words).map(quotedIfSpaced).join(' ')
       : masker.text(written.url);
   return {
     scope,

@@ -5,8 +5,8 @@ import { outputOf, psRows } from './ps-table.js';
 
 /** A young process may still exec or retitle itself. */
 const YOUNG_MS = 5000;
-/** Catches what the cheap pass cannot: an unwatched process that was adopted, or whose pid was reused. */
-const FULL_PASS_MS = 30_000;
+/** Catches what the cheap pass cannot: an unwatched process whose pid was reused between two refreshes. */
+const FULL_PASS_MS = 60_000;
 
 function sameRow(a: ProcessRow, b: ProcessRow): boolean {
   return (
@@ -18,7 +18,7 @@ function sameRow(a: ProcessRow, b: ProcessRow): boolean {
   );
 }
 
-/** This user's processes. On Linux a refresh rereads only those that are new, young or watched. */
+/** This user's processes. On Linux a refresh rereads only those that are new, young, watched or bereft of their parent. */
 export class ProcessTable {
   readonly #host: Host;
   #rows = new Map<number, ProcessRow>();
@@ -57,14 +57,18 @@ export class ProcessTable {
       this.#fullPassAt = now;
       this.#foreign = new Set();
     }
-    const bootedAt = bootTime(now);
+    const pids = procPids();
+    const present = new Set(pids);
     const rows: ProcessRow[] = [];
-    for (const pid of procPids()) {
+    let bootedAt: number | undefined;
+    for (const pid of pids) {
       const before = this.#rows.get(pid);
-      const settled = before !== undefined && now - before.startedAt > YOUNG_MS && !full;
-      if (settled && !watched?.has(pid)) rows.push(before);
+      const settled = watched !== undefined && before !== undefined && now - before.startedAt > YOUNG_MS;
+      const adopted = before !== undefined && before.parentPid > 1 && !present.has(before.parentPid);
+      if (settled && !full && !adopted && !watched.has(pid)) rows.push(before);
       else if (!before && (this.#foreign.has(pid) || !isOwnProcess(pid))) this.#foreign.add(pid);
       else {
+        bootedAt ??= bootTime(now);
         const stat = procStat(pid, bootedAt);
         if (!stat) continue;
         const same = before?.startKey === stat.startKey;

@@ -34,11 +34,6 @@ export class Orphans {
     this.#owners = owners;
   }
 
-  /** The processes whose parent we need to know at every round. */
-  pids(): number[] {
-    return [...this.#wards.values()].map(({ row }) => row.pid);
-  }
-
   /** Call after every other kind of copy has been placed. */
   async track(members: readonly Member[], round: Round): Promise<void> {
     if (this.#cleared.members !== members) this.#cleared = { members, rows: new WeakSet() };

@@ -52,8 +52,12 @@ export class Tracker {
     return [...this.#presence.values()].flatMap(({ copies }) => copies);
   }
 
+  /** The processes whose state we need at every round. A wrapper that answers speaks for its own tree. */
   pids(): number[] {
-    return [...this.copies().flatMap(({ tree }) => tree.map(({ row }) => row.pid)), ...this.#orphans.pids()];
+    return this.copies().flatMap(({ top, tree, wrapper }) => [
+      top.parentPid,
+      ...(wrapper?.answering ? [] : tree.map(({ row }) => row.pid)),
+    ]);
   }
 
   async track(

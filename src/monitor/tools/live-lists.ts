@@ -36,7 +36,9 @@ export class LiveLists {
     live.asked ||= asked;
     live.running ??= this.#ask(wrapper, masker, live.outcome).then((outcome) => {
       this.#lives.set(wrapper.id, { outcome, triedAt: this.#options.host.now(), serverPid: wrapper.status?.serverPid });
-      this.#changed();
+      // The same list again shows with the next usage figures.
+      const same = outcome.list?.tools === live.outcome.list?.tools && outcome.probe.state === live.outcome.probe.state;
+      if (live.asked || !same) this.#changed();
     });
     return live.running;
   }
