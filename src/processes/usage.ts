@@ -2,6 +2,8 @@ import { type ProcessRow, processKey } from '../model/process.js';
 import type { Instance } from '../model/snapshot.js';
 
 const HISTORY = 12;
+/** An idle server's memory wanders by less than this. Following that would cost a frame every ten seconds, for ever. */
+const STEADY = 0.03;
 
 export type Usage = Pick<Instance, 'cpu' | 'memory' | 'history'>;
 
@@ -28,11 +30,10 @@ export class UsageMeter {
         const [top] = tree;
         const found = tree.flatMap(({ pid }) => stats?.[pid] ?? []);
         if (!top || found.length === 0) continue;
-        const cpu =
-          Math.round(found.reduce((sum, one) => sum + (Number.isFinite(one.cpu) ? Math.max(one.cpu, 0) : 0), 0) * 10) /
-          10;
-        const memory = found.reduce((sum, one) => sum + one.memory, 0);
         const before = this.of(top);
+        const cpu = Math.round(found.reduce((sum, one) => sum + (one.cpu > 0 ? one.cpu : 0), 0));
+        const measured = found.reduce((sum, one) => sum + one.memory, 0);
+        const memory = before.memory && Math.abs(measured / before.memory - 1) < STEADY ? before.memory : measured;
         // CPU is a difference between two samples, so the first has none.
         next.set(processKey(top), {
           cpu: before === UNMEASURED ? null : cpu,

@@ -4,8 +4,9 @@ import { CLI, scratch } from '../support/scratch.js';
 import { direct, register, wrapped } from '../support/set-up.js';
 import { connectedAgent, cpuMs, idleProcesses, numbered, onTerminal, residentMebibytes, timed } from './measuring.js';
 
-const WARM_UP_MS = 20_000;
-const WATCH_MS = 60_000;
+/** Until the history of each server has filled, the screen changes every ten seconds. That is measured apart. */
+const WARM_UP_MS = 150_000;
+const WATCH_MS = 120_000;
 const DEATHS = 5;
 
 export async function measure({ fourBoxes }) {
@@ -19,10 +20,15 @@ export async function measure({ fourBoxes }) {
     ['top', '-d', '1'],
     [process.execPath, fourBoxes],
   ].map((words) => onTerminal(box, words));
-  await delay(WARM_UP_MS);
-  const before = [monitor, top].map(({ pid }) => cpuMs(pid()));
-  await delay(WATCH_MS);
-  const [ours, baseline] = [monitor, top].map(({ pid }, at) => (100 * (cpuMs(pid()) - before[at])) / WATCH_MS);
+  async function cpuOver(ms) {
+    const before = [monitor, top].map(({ pid }) => cpuMs(pid()));
+    await delay(ms);
+    const [ours, baseline] = [monitor, top].map(({ pid }, at) => (100 * (cpuMs(pid()) - before[at])) / ms);
+    return { unit: '%', ours, baseline, target: 1 };
+  }
+  await delay(5000);
+  const early = await cpuOver(WARM_UP_MS);
+  const settled = await cpuOver(WATCH_MS);
   const memory = { ours: residentMebibytes(monitor.pid()), baseline: residentMebibytes(boxes.pid()) };
   await top.end();
 
@@ -46,13 +52,8 @@ export async function measure({ fourBoxes }) {
   const times = [];
   for (const [at, name] of Object.keys(bare).entries()) times.push(await slowest([name], ` ${at + 1} error`));
   return [
-    {
-      what: 'CPU, 10 quiet wrapped servers among 300 processes, beside `top -d 1`',
-      unit: '%',
-      ours,
-      baseline,
-      target: 1,
-    },
+    { what: 'CPU, 10 quiet wrapped servers among 300 processes, beside `top -d 1`', ...settled },
+    { what: 'the same, in the first 2.5 minutes', ...early },
     { what: 'memory of the monitor', unit: 'MiB', ...memory, target: 1.3 },
     { what: "a wrapped server's death to the screen, slowest of 5", unit: 'ms', ours: behindWrap, limit: 250 },
     {
