@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createMasker, secretsInArguments } from '../model/mask.js';
 import { messageOf, oneLine } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
+import { sendSignal } from '../processes/pid.js';
 import { Damper } from './damper.js';
 import { followNotices, type Notice } from './notices.js';
 
@@ -11,11 +12,7 @@ const STDERR_KEPT = 4096;
 const FAILED = 'hook-failed';
 
 function endGroup({ pid }: ChildProcess): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has ended by itself.
-  }
+  if (pid) sendSignal(-pid, 'SIGKILL');
 }
 
 /** Runs one at a time, so that "cleared" never overtakes "raised". Returns a function that stops it. */

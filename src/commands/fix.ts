@@ -1,5 +1,5 @@
 import { hasFailed } from '../model/reply.js';
-import { lookThrough } from '../monitor/actions/situation.js';
+import { lookThrough } from '../monitor/actions/look-through.js';
 import { Monitor } from '../monitor/monitor.js';
 import { offerRepairs, type RepairOptions } from '../repair/offer.js';
 import { type Flags, optionsOf, thisInstallation } from './flags.js';

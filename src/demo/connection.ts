@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { StdioLaunch } from '../model/launch.js';
 import { parseJson, valueAt } from '../model/record.js';
+import { sendSignal } from '../processes/pid.js';
 
 /** The scripted agent's end of one stdio server. */
 export class Connection {
@@ -47,7 +48,7 @@ export class Connection {
   /** The whole group, since a restart loop would outlive its server. */
   close(): Promise<void> {
     this.#child.stdin.end();
-    if (this.#open && this.#child.pid) process.kill(-this.#child.pid, 'SIGTERM');
+    if (this.#open && this.#child.pid) sendSignal(-this.#child.pid, 'SIGTERM');
     return this.ended;
   }
 }

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Files } from './files.js';
 
@@ -34,4 +34,13 @@ export function mainCheckout(root: string, files: Files): string {
   if (basename(dirname(folder)) !== 'worktrees' || !back || realPath(resolve(folder, back)) !== link) return root;
   const common = dirname(dirname(folder));
   return basename(common) === '.git' ? dirname(common) : common;
+}
+
+/** The paths in a folder; none when it cannot be read. */
+export function pathsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
 }

@@ -6,7 +6,9 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StdioLaunch } from '../model/launch.js';
 import { codeOf } from '../model/text.js';
-import { type Member, treeOf } from './descendants.js';
+import { type ProcessFacts, sendSignal } from '../processes/pid.js';
+import { atMost } from './deadline.js';
+import { treeOf } from './descendants.js';
 import { guardGroup } from './guard.js';
 
 export type Exit = { readonly code: number | null; readonly signal: string | null };
@@ -20,13 +22,6 @@ const AFTER_SIGNAL_MS = 1500;
 const LAST_OUTPUT_MS = 250;
 const POLL_MS = 50;
 
-/** Waits for a promise, but no longer than this. */
-export async function atMost(ms: number, promise: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([promise, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-  clearTimeout(timer);
-}
-
 /** A short-lived copy of a stdio server, in a process group of its own. */
 export class Copy {
   /** Settles once the process has gone and its last output has been read. */
@@ -36,7 +31,7 @@ export class Copy {
   readonly #pid: number;
   readonly #exited: Promise<Exit>;
   readonly #release: () => void;
-  #tree: readonly Member[] = [];
+  #tree: readonly ProcessFacts[] = [];
   #stderr = Buffer.alloc(0);
   #stderrCut = false;
 
@@ -97,7 +92,7 @@ export class Copy {
   }
 
   /** The processes of its tree that are alive. Look before ending the leader: afterwards nothing links them to it. */
-  survivors(): readonly Member[] {
+  survivors(): readonly ProcessFacts[] {
     this.#tree = treeOf(this.#pid, this.#tree);
     return this.#tree;
   }
@@ -125,13 +120,7 @@ export class Copy {
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
       if (gone) break;
       const outside = this.survivors().filter(({ group }) => group !== this.#pid);
-      for (const target of [-this.#pid, ...outside.map(({ pid }) => pid)]) {
-        try {
-          process.kill(target, signal);
-        } catch {
-          // It ended between the look and the signal.
-        }
-      }
+      for (const target of [-this.#pid, ...outside.map(({ pid }) => pid)]) sendSignal(target, signal);
       gone = await this.goneWithin(AFTER_SIGNAL_MS);
     }
     this.#release();

@@ -42,3 +42,10 @@ export class Deadline {
     this.#signal?.removeEventListener('abort', this.#cancel);
   }
 }
+
+/** Waits for a promise, but no longer than this. */
+export async function atMost(ms: number, promise: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([promise, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
+  clearTimeout(timer);
+}

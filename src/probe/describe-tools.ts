@@ -55,7 +55,7 @@ function faultsOf(tool: UnknownRecord): ToolFault[] {
 }
 
 /** What we keep of each definition in a tools/list answer, in order. One malformed tool does not touch the others. */
-export async function describeTools(definitions: readonly unknown[]): Promise<Tool[]> {
+export function describeTools(definitions: readonly unknown[]): Tool[] {
   const taken = new Set<string>();
   return definitions.map((tool, at): Tool => {
     if (!isRecord(tool) || typeof tool.name !== 'string')

@@ -12,7 +12,7 @@ async function listed(session: Session): Promise<Extract<Listing, { kind: 'liste
   const { definitions, incomplete } = await readPages(session);
   return {
     kind: 'listed',
-    tools: await describeTools(definitions),
+    tools: describeTools(definitions),
     noise: [],
     stderr: '',
     ...(incomplete !== undefined && { incomplete }),

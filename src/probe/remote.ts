@@ -4,8 +4,7 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import { MEBIBYTE } from '../files/text-file.js';
 import type { RemoteLaunch } from '../model/launch.js';
 import { parseJson, valueAt } from '../model/record.js';
-import { atMost } from './copy.js';
-import type { Deadline } from './deadline.js';
+import { atMost, type Deadline } from './deadline.js';
 import { HttpRefusal, Misbehaved, quote } from './failure.js';
 import { isWrongDoor, type Session } from './session.js';
 

@@ -12,7 +12,7 @@ const LOOP_HEAD =
 const KEYWORDS = /^(?:(?:while|until|if|elif|then|else|do|!|\{)(?:\s+|$))+/;
 /** Statements that start no server. */
 const HOUSEKEEPING =
-  /^(?:$|[\d<>})\[:]|\(\(|\w+=(?:"[^"]*"|\$\(.*\)|\S*)$|(?:done|fi|esac|case|for|true|false|test|echo|printf|logger|date|sleep|exit|return|break|continue|wait|kill|trap|rm|let|local)\b)/;
+  /^(?:$|[\d<>})[:]|\(\(|\w+=(?:"[^"]*"|\$\(.*\)|\S*)$|(?:done|fi|esac|case|for|true|false|test|echo|printf|logger|date|sleep|exit|return|break|continue|wait|kill|trap|rm|let|local)\b)/;
 
 export type ShellScript = { readonly text: string; readonly file?: string };
 

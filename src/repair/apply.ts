@@ -2,7 +2,7 @@
 import type { Line, Reply } from '../model/actions.js';
 import type { Host } from '../model/host.js';
 import { oneLine } from '../model/text.js';
-import { endProcesses } from '../processes/signal.js';
+import { endProcesses } from '../processes/end-processes.js';
 import { type Change, changedEntries, changedPaths } from './change.js';
 import { makeCopy } from './launcher.js';
 import type { Plan } from './plan.js';

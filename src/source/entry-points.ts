@@ -4,9 +4,9 @@ import { MEBIBYTE, readTextFile } from '../files/text-file.js';
 import { isInside } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { valueAt } from '../model/record.js';
-import { type Step, stepsOf } from '../probe/launch-steps.js';
-import { RUNNER_VALUES } from '../probe/python-packages.js';
-import { readRunnerLine, valuesOf } from '../probe/runner-line.js';
+import { type Step, stepsOf } from '../launchers/launch-steps.js';
+import { RUNNER_VALUES } from '../launchers/python-packages.js';
+import { readRunnerLine, valuesOf } from '../launchers/runner-line.js';
 
 /** A Python file, and the folders in which its absolute imports are looked for. */
 export type Module = { readonly file: string; readonly roots: readonly string[] };

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { pathsIn } from '../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
 import type { StdioLaunch } from '../model/launch.js';
-import { pathsIn } from '../probe/runner-line.js';
 import { entryPoints, filesOfModule, kindOf, type Module } from './entry-points.js';
 import type { Import, PythonIssue } from './python-rules.js';
 import { withLineFeeds } from './syntax.js';

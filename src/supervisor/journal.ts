@@ -1,6 +1,6 @@
 import { closeSync, constants, existsSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import type { JournalEntry, JournalHeader, WrapperEvent } from '../model/journal.js';
-import { journalPath, makeFolder, removeFile } from './state-files.js';
+import { journalPath, makeFolder, removeFile } from '../files/wrapper-files.js';
 
 /** The file is cut back to the recent events, which take at most half of this. */
 const MOST_BYTES = 128 * 1024;

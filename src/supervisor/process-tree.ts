@@ -1,13 +1,5 @@
-import { type ProcessView, viewProcesses } from './process-facts.js';
-
-/** True if the group still had a member. */
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-group, signal);
-  } catch {
-    return false;
-  }
-}
+import { sendSignal } from '../processes/pid.js';
+import { type ProcessView, viewProcesses } from './process-view.js';
 
 /**
  * A server and everything that it has started. The server leads a process group, which covers most of that; a child
@@ -31,7 +23,7 @@ export class ProcessTree {
 
   /** An empty group is forgotten at once, since its number is free for a stranger to take. */
   get isAlive(): boolean {
-    for (const group of this.#groups.keys()) if (!signalGroup(group, 0)) this.#groups.delete(group);
+    for (const group of this.#groups.keys()) if (!sendSignal(-group, 0)) this.#groups.delete(group);
     return this.#groups.size > 0;
   }
 
@@ -65,7 +57,7 @@ export class ProcessTree {
     this.survey();
     for (const group of this.#groups.keys()) {
       // A stopped process handles no signal until it runs again.
-      if (signalGroup(group, signal)) signalGroup(group, 'SIGCONT');
+      if (sendSignal(-group, signal)) sendSignal(-group, 'SIGCONT');
     }
   }
 }

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../model/text.js';
-import { type LineWriter, lineWriter } from './line-writer.js';
+import { type DirectWriter, directWriter } from './direct-writer.js';
 import { ProcessTree } from './process-tree.js';
 import { realPipes } from './real-pipes.js';
 import type { Exit, Manner } from './session/ports.js';
@@ -39,7 +39,7 @@ export class ServerProcess {
   readonly pid: number | undefined;
   readonly tree: ProcessTree | undefined;
   readonly stderr: Readable | undefined;
-  readonly write: LineWriter;
+  readonly write: DirectWriter;
   readonly #stdin: Writable | undefined;
   readonly #stdout: Readable | undefined;
   readonly #listener: ServerListener;
@@ -73,7 +73,7 @@ export class ServerProcess {
     this.#stdin = pipes[0]?.ours ?? child?.stdin ?? undefined;
     this.#stdout = pipes[1]?.ours ?? child?.stdout ?? undefined;
     this.stderr = pipes[2]?.ours ?? child?.stderr ?? undefined;
-    this.write = this.#stdin ? lineWriter(this.#stdin) : () => false;
+    this.write = this.#stdin ? directWriter(this.#stdin) : () => false;
     this.#stdin?.on('drain', () => listener.drained()).on('error', () => this.#lost('stdin'));
     this.#stdout?.on('data', (chunk: Buffer) => listener.stdout(chunk));
     this.#stdout?.on('end', () => this.#lost('stdout')).on('error', () => this.#lost('stdout'));

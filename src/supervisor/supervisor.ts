@@ -4,9 +4,9 @@ import type { Host } from '../model/host.js';
 import type { WrapperStatus } from '../model/journal.js';
 import { readClient } from './client-input.js';
 import { systemClock } from './clock.js';
-import { lineWriter } from './line-writer.js';
+import { directWriter } from './direct-writer.js';
 import { MemoryLimit } from './memory-limit.js';
-import { Presence } from './presence.js';
+import { Publisher } from './publisher.js';
 import { serverMask } from './privacy.js';
 import { ServerProcess } from './server-process.js';
 import type { Limits } from './session/ports.js';
@@ -46,7 +46,7 @@ export class Supervisor {
   readonly #runs = new Set<ServerProcess>();
   #stdin: Readable | undefined;
   #server: ServerProcess | undefined;
-  #presence: Presence | undefined;
+  #publisher: Publisher | undefined;
   #state: WrapperStatus['state'] = 'starting';
   #since: number;
   #isPublishDue = false;
@@ -68,7 +68,7 @@ export class Supervisor {
       random: Math.random,
       diagnose,
       mask,
-      toClient: lineWriter(process.stdout),
+      toClient: directWriter(process.stdout),
       toServer: (bytes) => this.#server?.write(bytes) ?? false,
       isServerMuted: () => this.#server?.isMuted === true,
       startServer: () => this.#startServer(),
@@ -77,7 +77,7 @@ export class Supervisor {
         this.#guard();
       },
       divert: (text) => this.#stderr.divert(text),
-      report: (report) => this.#presence?.report(report),
+      report: (report) => this.#publisher?.report(report),
       // The session is in the middle of a step. Its state is read once that is done.
       changed: () => queueMicrotask(() => this.#settle()),
       finished: () => {
@@ -93,7 +93,7 @@ export class Supervisor {
       process.on(signal, () => this.#leave(`sent ${signal}`));
     this.#guard();
     session.start();
-    this.#presence = new Presence(this.#host, this.#settings.name, {
+    this.#publisher = new Publisher(this.#host, this.#settings.name, {
       status: () => this.#status(),
       listTools: (timeout, done) => session.listTools(timeout, done),
       restart: (done) =>
@@ -104,7 +104,7 @@ export class Supervisor {
           }),
         ),
     });
-    this.#presence.report({ kind: 'started', message: 'started' });
+    this.#publisher.report({ kind: 'started', message: 'started' });
     process.stdout.on('drain', () => this.#settle()).on('error', () => this.#leave('stopped reading'));
     this.#stdin = readClient((chunk) => {
       session.clientData(chunk);
@@ -113,7 +113,7 @@ export class Supervisor {
     this.#stdin.on('end', () => this.#leave('closed the connection', FLUSH_WAIT.stdin));
     this.#stdin.on('error', () => this.#leave('reset the connection'));
     setInterval(() => this.#chores(), CHORES_EVERY);
-    setTimeout(() => this.#presence?.clearOld(), CLEAR_AFTER);
+    setTimeout(() => this.#publisher?.clearOld(), CLEAR_AFTER);
   }
 
   #startServer(): void {
@@ -172,7 +172,7 @@ export class Supervisor {
     if (state !== this.#state) this.#since = this.#host.now();
     this.#state = state;
     this.#stderr.lines();
-    this.#presence?.publish();
+    this.#publisher?.publish();
     if (state === 'up') this.#survey();
   }
 
@@ -190,7 +190,7 @@ export class Supervisor {
   }
 
   #chores(): void {
-    this.#presence?.mend();
+    this.#publisher?.mend();
     // The end of stdin is not seen while it is paused.
     if (!this.#isReading && process.ppid !== this.#parent) this.#leave('ended');
     const tree = this.#server?.tree;
@@ -210,7 +210,7 @@ export class Supervisor {
     this.#flushWait = flushWait;
     if (!isNews) return this.#exitIfDone();
     this.#session.clientLeft();
-    this.#presence?.report({ kind: 'ended', message: `the client ${how}` });
+    this.#publisher?.report({ kind: 'ended', message: `the client ${how}` });
   }
 
   #exitIfDone(): void {

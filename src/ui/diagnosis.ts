@@ -32,9 +32,9 @@ export function stepLine(server: Server, findings: readonly Finding[], width: nu
 }
 
 /** The client and the project, each only when there are several. */
-export function whose({ roster, snapshot }: Scene, server: Server): string {
-  const clients = roster.clients.length > 1 ? [server.client, ...server.sharedWith].map((id) => CLIENT_TITLES[id]) : [];
-  const project = roster.severalProjects ? [shortPath(server.project, snapshot.home)] : [];
+export function whose({ lineup, snapshot }: Scene, server: Server): string {
+  const clients = lineup.clients.length > 1 ? [server.client, ...server.sharedWith].map((id) => CLIENT_TITLES[id]) : [];
+  const project = lineup.severalProjects ? [shortPath(server.project, snapshot.home)] : [];
   return [clients.join(', '), ...project].filter(Boolean).join(' · ');
 }
 
@@ -51,11 +51,11 @@ function explanation(finding: Finding, width: number, height: number): Row[] {
 }
 
 export function diagnosis(scene: Scene, { width, height }: Size): Row[] {
-  const { selected, roster } = scene;
+  const { selected, lineup } = scene;
   const filled = (rows: readonly Row[]): Row[] => Array.from({ length: height }, (_, index) => rows[index] ?? []);
   if (!selected) return filled([[dim(' No server matches. Esc shows them all.')]]);
 
-  const findings = roster.findingsOf(selected);
+  const findings = lineup.findingsOf(selected);
   const [worst, ...others] = findings.filter(({ severity }) => severity !== 'info');
   const name = clip([span(selected.name, 'strong')], clamp(width - 68, Math.min(14, width - 14), 40));
   const left = [space(1), ...name, space(width < 90 ? 2 : 3)];
@@ -75,8 +75,8 @@ export function diagnosis(scene: Scene, { width, height }: Size): Row[] {
 }
 
 /** The worst finding that belongs to no server. A broken file has no row, and may be why a row is missing. */
-export function generalFindings({ roster }: Scene, width: number, most: number): Row[] {
-  const [worst, ...others] = roster.general.filter(({ severity }) => severity !== 'info');
+export function generalFindings({ lineup }: Scene, width: number, most: number): Row[] {
+  const [worst, ...others] = lineup.general.filter(({ severity }) => severity !== 'info');
   if (!worst) return [];
   const sign = MARKS[worst.severity];
   const key = [

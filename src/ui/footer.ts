@@ -23,7 +23,7 @@ export function notices({ talk: { notice, underWay } }: Scene, { width, height }
 
 /** A hint is for a key that would do something here and now. */
 function isUseful({ command }: Binding, scene: Scene, scroll: Scroll): boolean {
-  const { view, roster, selected, snapshot, talk } = scene;
+  const { view, lineup, selected, snapshot, talk } = scene;
   const mode = modeOf(scene);
   const onServer = selected !== undefined && (view.page ?? 'details') === 'details';
   switch (command) {
@@ -40,7 +40,7 @@ function isUseful({ command }: Binding, scene: Scene, scroll: Scroll): boolean {
     case 'findings':
       return snapshot.findings.length > 0 && !view.page;
     case 'client':
-      return roster.clients.length > 1;
+      return lineup.clients.length > 1;
     case 'down':
       return scroll.last > 0 && (mode !== 'panes' || view.pane === 'log' || snapshot.servers.length === 0);
     case 'pick':

@@ -19,13 +19,13 @@ function tally({ snapshot }: Scene, brief: boolean): Row {
 
 /** One line. As the terminal narrows it gives up the least useful part first, and the errors last. */
 export function header(scene: Scene, width: number): Row {
-  const { snapshot, roster, view, saved, badge, now } = scene;
+  const { snapshot, lineup, view, saved, badge, now } = scene;
   const { servers, projects, agents, home } = snapshot;
   const only = (shown: unknown, ...row: Row): Row => (shown ? row : []);
   const running = saved === undefined ? servers.filter(({ probe }) => probe.state === 'running').length : 0;
   const place = shortPath(saved ?? projects[0] ?? '', home);
   const others = saved === undefined && projects.length > 1 ? ` +${projects.length - 1}` : '';
-  const narrowed = roster.servers.length < servers.length ? `${roster.servers.length} of ` : '';
+  const narrowed = lineup.servers.length < servers.length ? `${lineup.servers.length} of ` : '';
   const word = badge ?? (saved === undefined ? undefined : 'saved');
 
   const at = (level: number): Row => {

@@ -31,9 +31,9 @@ export function scrolled(movement: Movement, { top, last, page }: Scroll): numbe
   return clamp(top + MOVES[movement](page), 0, last);
 }
 
-function selecting({ view, roster, selected }: Scene, by: number): View {
-  const at = selected ? roster.servers.indexOf(selected) : 0;
-  const server = roster.servers[clamp(at + by, 0, roster.servers.length - 1)];
+function selecting({ view, lineup, selected }: Scene, by: number): View {
+  const at = selected ? lineup.servers.indexOf(selected) : 0;
+  const server = lineup.servers[clamp(at + by, 0, lineup.servers.length - 1)];
   return server ? { ...view, selectedId: server.id, pageTop: 0 } : view;
 }
 
@@ -67,7 +67,7 @@ function back(view: View): View {
 
 /** `scroll` is that of whatever has the focus. */
 export function navigate(scene: Scene, command: Command, key: string, scroll: Scroll): View {
-  const { view, roster } = scene;
+  const { view, lineup } = scene;
   if (isMovement(command)) return moved(scene, command, scroll);
   switch (command) {
     case 'next':
@@ -89,8 +89,8 @@ export function navigate(scene: Scene, command: Command, key: string, scroll: Sc
     case 'erase-all':
       return filtered(view, '');
     case 'client':
-      if (roster.clients.length < 2) return { ...view, client: undefined };
-      return { ...view, logTop: 0, client: roster.clients[view.client ? roster.clients.indexOf(view.client) + 1 : 0] };
+      if (lineup.clients.length < 2) return { ...view, client: undefined };
+      return { ...view, logTop: 0, client: lineup.clients[view.client ? lineup.clients.indexOf(view.client) + 1 : 0] };
     case 'zoom':
       return { ...view, zoomed: !view.zoomed };
     case 'back':

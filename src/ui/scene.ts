@@ -4,7 +4,7 @@ import type { ClientId } from '../model/client.js';
 import { shortPath } from '../model/host.js';
 import type { Server, Snapshot } from '../model/snapshot.js';
 import type { Binding, Mode } from './keys.js';
-import type { Roster } from './roster.js';
+import type { Lineup } from './lineup.js';
 
 export const PANE_NAMES = ['scopes', 'supervision', 'tools', 'log'] as const;
 export type PaneName = (typeof PANE_NAMES)[number];
@@ -36,7 +36,7 @@ export type Talk = { readonly underWay: readonly string[]; readonly notice?: Lin
 
 export type Scene = {
   readonly snapshot: Snapshot;
-  readonly roster: Roster;
+  readonly lineup: Lineup;
   readonly selected?: Server;
   readonly view: View;
   readonly talk: Talk;

@@ -13,7 +13,7 @@ import { textOf } from './key-names.js';
 import { type Binding, bindingsFor, isAction } from './keys.js';
 import { type Layout, layOut } from './layout.js';
 import { FIRST_VIEW, filtered, navigate } from './navigation.js';
-import { heldOrder, type Roster, rosterOf } from './roster.js';
+import { heldOrder, type Lineup, lineupOf } from './lineup.js';
 import { modeOf, type Scene, type View } from './scene.js';
 
 /** Rows keep their places for this long after a key. */
@@ -44,7 +44,7 @@ export class Screen {
   private readonly listeners = new Set<() => void>();
   private snapshot: Snapshot;
   private ordered: readonly Server[];
-  private roster: Roster;
+  private lineup: Lineup;
   private view = FIRST_VIEW;
   private lastKeyAt?: number;
   private held = false;
@@ -63,7 +63,7 @@ export class Screen {
     });
     this.snapshot = options.feed.snapshot();
     this.ordered = worstFirst(this.snapshot);
-    this.roster = rosterOf(this.snapshot, this.ordered, '');
+    this.lineup = lineupOf(this.snapshot, this.ordered, '');
     this.relist();
   }
 
@@ -89,12 +89,12 @@ export class Screen {
     const snapshot = this.options.feed.snapshot();
     const holdLeft = Math.min(HOLD, (this.lastKeyAt ?? -Infinity) + HOLD - now);
     if (snapshot !== this.snapshot || (this.held && holdLeft <= 0)) {
-      const topEvent = this.view.logTop > 0 ? this.roster.events[this.view.logTop] : undefined;
+      const topEvent = this.view.logTop > 0 ? this.lineup.events[this.view.logTop] : undefined;
       this.snapshot = snapshot;
       this.held = holdLeft > 0;
       this.ordered = this.held ? heldOrder(worstFirst(snapshot), this.ordered) : worstFirst(snapshot);
       this.relist();
-      const logTop = topEvent ? this.roster.events.findIndex((event) => sameEvent(event, topEvent)) : -1;
+      const logTop = topEvent ? this.lineup.events.findIndex((event) => sameEvent(event, topEvent)) : -1;
       if (logTop >= 0) this.view = { ...this.view, logTop };
     }
     this.changed();
@@ -159,9 +159,9 @@ export class Screen {
 
   private relist(): void {
     const { filter, client, selectedId, page } = this.view;
-    const place = this.roster.servers.findIndex(({ id }) => id === selectedId);
-    this.roster = rosterOf(this.snapshot, this.ordered, filter, client);
-    const { servers, findingsOf } = this.roster;
+    const place = this.lineup.servers.findIndex(({ id }) => id === selectedId);
+    this.lineup = lineupOf(this.snapshot, this.ordered, filter, client);
+    const { servers, findingsOf } = this.lineup;
     const kept = servers.find(({ id }) => id === selectedId);
     const [first] = servers;
     const trouble = (server: Server): number => ['warning', 'error'].indexOf(findingsOf(server)[0]?.severity ?? '');
@@ -178,11 +178,11 @@ export class Screen {
   }
 
   private scene(): Scene {
-    const { snapshot, roster, view, bindings } = this;
+    const { snapshot, lineup, view, bindings } = this;
     const { saved, badge } = this.options;
     const now = saved === undefined ? this.options.now() : Date.parse(snapshot.takenAt);
-    const selected = roster.servers.find(({ id }) => id === view.selectedId);
-    return { snapshot, roster, selected, view, talk: this.conversation.talk(), bindings, now, saved, badge };
+    const selected = lineup.servers.find(({ id }) => id === view.selectedId);
+    return { snapshot, lineup, selected, view, talk: this.conversation.talk(), bindings, now, saved, badge };
   }
 
   private laidOut(): Layout {

@@ -2,9 +2,9 @@ import { connect, type Socket } from 'node:net';
 import type { ControlRequest } from '../model/journal.js';
 import { isRecord, parseJson, type UnknownRecord } from '../model/record.js';
 import { codeOf } from '../model/text.js';
-import { withSocketAddress } from '../supervisor/state-files.js';
-import { Lines } from '../supervisor/wire/lines.js';
-import { joined } from '../supervisor/wire/message.js';
+import { withSocketAddress } from '../files/wrapper-files.js';
+import { joined } from '../wire/bytes.js';
+import { Lines } from '../wire/lines.js';
 
 const LONGEST_LINE = 64 * 1024 * 1024;
 

@@ -10,8 +10,8 @@ import type {
 } from '../model/journal.js';
 import { type UnknownRecord, valueAt } from '../model/record.js';
 import { oneLine } from '../model/text.js';
-import { readStat } from '../supervisor/process-facts.js';
-import { journalPath, pidExists, removeFile, socketPath } from '../supervisor/state-files.js';
+import { journalPath, removeFile, socketPath } from '../files/wrapper-files.js';
+import { pidExists, readStat } from '../processes/pid.js';
 import { Link, type Outcome } from './link.js';
 import { readEntry, readHeader, readJournal, readStatus } from './records.js';
 

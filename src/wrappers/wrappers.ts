@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import type { Host } from '../model/host.js';
 import type { RestartResult } from '../model/journal.js';
-import { clearOld, listWrapperIds, pidExists, wrappersFolder } from '../supervisor/state-files.js';
+import { clearOld, listWrapperIds, wrappersFolder } from '../files/wrapper-files.js';
+import { pidExists } from '../processes/pid.js';
 import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListener } from './watched-wrapper.js';
 
 export type { LiveTools, Wrapper, WrappersListener };

@@ -29,19 +29,19 @@ test.each([
   ['an odd key, in any dialect', of({}, { properties: { $filter: {} }, ...DRAFT_7 }), ['property-key']],
   ['a tool for the app alone', { ...of({}), _meta: { ui: { visibility: ['app'] } } }, ['app-only']],
 ])('%s', async (_, definition, kinds) => {
-  const [tool] = await describeTools([{ name: 't', ...definition }]);
+  const [tool] = describeTools([{ name: 't', ...definition }]);
   expect(tool.faults.map(({ kind }) => kind)).toEqual(kinds);
 });
 
 test('a name belongs to the first sound tool that has it', async () => {
-  const tools = await describeTools([{ name: 't' }, { name: 't', ...of({}) }, { name: 't', ...of({}) }]);
+  const tools = describeTools([{ name: 't' }, { name: 't', ...of({}) }, { name: 't', ...of({}) }]);
   expect(tools.map(({ faults }) => faults[0]?.kind)).toEqual(['no-schema', undefined, 'duplicate']);
 });
 
 test('a fault has its path, and a bottomless schema does no harm', async () => {
   let deep = {};
   for (let level = 0; level < 50_000; level += 1) deep = { items: deep };
-  const tools = await describeTools([
+  const tools = describeTools([
     { name: 'a', ...of({ minLength: -1 }) },
     { name: 'b', ...of(deep) },
   ]);

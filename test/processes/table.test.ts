@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parseStat } from '../../src/processes/proc-table.js';
 import { parsePs } from '../../src/processes/ps-table.js';
 import { keeperInCgroup } from '../../src/processes/service.js';
-import { endProcesses } from '../../src/processes/signal.js';
+import { endProcesses } from '../../src/processes/end-processes.js';
 import { ProcessTable } from '../../src/processes/table.js';
 import { isRunning, scratch } from '../support/scratch.js';
 

@@ -3,13 +3,13 @@ import { saveSnapshot } from '../../files/snapshot-file.js';
 import type { Actions, Reply } from '../../model/actions.js';
 import { linesOfReply, notice } from '../../model/reply.js';
 import { count, messageOf, oneLine } from '../../model/text.js';
-import { secondCopyRisk } from '../../probe/second-copy.js';
+import { secondCopyRisk } from '../../launchers/second-copy.js';
 import type { Installation, RepairOptions } from '../../repair/offer.js';
 import type { Monitor } from '../monitor.js';
 import type { Member } from '../roster.js';
 import { drillLines, runDrill } from './drill.js';
 import { isRestartable, offerRestart, refusal } from './restart.js';
-import { lookThrough } from './situation.js';
+import { lookThrough } from './look-through.js';
 
 export type ActionOptions = {
   readonly installation: Installation;

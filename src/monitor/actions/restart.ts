@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Choice, Line, Reply } from '../../model/actions.js';
 import { commandLine, count, oneLine } from '../../model/text.js';
-import { endProcesses } from '../../processes/signal.js';
+import { endProcesses } from '../../processes/end-processes.js';
 import type { Copy } from '../instances/presence.js';
 import type { Monitor } from '../monitor.js';
 import type { Member } from '../roster.js';

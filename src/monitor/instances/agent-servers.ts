@@ -10,9 +10,15 @@ import type { Absence, Happening } from '../../rules/facts.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { copyOf, isHusk, loopChild } from './copies.js';
 import type { Claim, Owners, Ownership, Seat } from './ownership.js';
-import { type Copy, GRACE_MS, type Round } from './presence.js';
+import { type Copy } from './presence.js';
 import type { Member } from '../roster.js';
+import type { Round } from './round.js';
 
+/**
+ * How long a missing process waits before it is called lost. A client that ends a server on purpose says so in its
+ * log, but the line takes up to a second to reach the disk.
+ */
+const GRACE_MS = 1250;
 /** Longer than any client waits for a handshake. */
 const LONGEST_START_MS = 120_000;
 

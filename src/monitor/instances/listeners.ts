@@ -7,8 +7,8 @@ import { oneLine } from '../../model/text.js';
 import { findListener } from '../../processes/descriptors.js';
 import { type Keeper, keeperOf } from '../../processes/service.js';
 import type { ProcessTable } from '../../processes/table.js';
-import type { Round } from './presence.js';
 import type { Member } from '../roster.js';
+import type { Round } from './round.js';
 
 /** Finding a listener reads every process's descriptors, so between such searches only new processes are tried. */
 const SEARCH_MS = 30_000;

@@ -6,10 +6,10 @@ import { findListener, readsFromPipe } from '../../processes/descriptors.js';
 import { FIT } from '../../processes/match.js';
 import { cgroupKeeper } from '../../processes/service.js';
 import type { ProcessTable } from '../../processes/table.js';
-import type { Round } from './presence.js';
 import { copyOf } from './copies.js';
 import type { Owners } from './ownership.js';
 import type { Member } from '../roster.js';
+import type { Round } from './round.js';
 
 /** A server has this long to clean up after its agent, and a wrapper's has at most five seconds. */
 const CLEAN_UP_MS = 6000;

@@ -10,7 +10,8 @@ import { AgentServers } from './agent-servers.js';
 import { Listeners } from './listeners.js';
 import { Orphans } from './orphans.js';
 import { Owners } from './ownership.js';
-import { type Copy, NOWHERE, type Presence, type Round } from './presence.js';
+import { type Copy, NOWHERE, type Presence } from './presence.js';
+import type { Round } from './round.js';
 import { trackLoneWrappers } from './wrapped.js';
 
 type Sources = {

@@ -6,9 +6,9 @@ import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../processes/table.js';
 import type { Happening } from '../../rules/facts.js';
 import type { Wrapper } from '../../wrappers/wrappers.js';
-import type { Round } from './presence.js';
 import { copyOf } from './copies.js';
 import { answersTo, type Member } from '../roster.js';
+import type { Round } from './round.js';
 
 const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
   started: 'info',

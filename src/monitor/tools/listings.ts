@@ -1,7 +1,7 @@
 // When each server's tools are listed, and from where.
 import type { Probe } from '../../model/snapshot.js';
 import { count, oneLine } from '../../model/text.js';
-import { secondCopyRisk } from '../../probe/second-copy.js';
+import { secondCopyRisk } from '../../launchers/second-copy.js';
 import type { Happening } from '../../rules/facts.js';
 import type { Wrapper, Wrappers } from '../../wrappers/wrappers.js';
 import type { Presence } from '../instances/presence.js';

@@ -47,7 +47,7 @@ export class LiveLists {
     const answer = await this.#wrappers.listTools(id, this.#options.timeoutMs);
     const at = new Date(this.#options.host.now()).toISOString();
     if (answer.kind !== 'failed') {
-      const tools = answer.kind === 'listed' ? await describeTools(answer.tools) : (before.list?.tools ?? []);
+      const tools = answer.kind === 'listed' ? describeTools(answer.tools) : (before.list?.tools ?? []);
       return { probe: { state: 'ok', at, stderr: [] }, noise: [], list: { tools, at: answer.at, source: 'live' } };
     }
     // A server that is busy with a call, or on its way back, is for the supervision rules to judge.

@@ -1,5 +1,6 @@
-import type { Text } from '../wire/frames.js';
-import { type Id, type Notification, sizeOf } from '../wire/message.js';
+import { sizeOf } from '../../wire/bytes.js';
+import type { Text } from '../../wire/frames.js';
+import type { Id, Notification } from '../../wire/message.js';
 import type { Pending } from './in-flight.js';
 
 const MOST_ITEMS = 4096;

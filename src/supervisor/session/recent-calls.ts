@@ -1,5 +1,6 @@
 import { isRecord, valueAt } from '../../model/record.js';
-import { type Reply, type Request, sizeOf } from '../wire/message.js';
+import { sizeOf } from '../../wire/bytes.js';
+import type { Reply, Request } from '../../wire/message.js';
 
 const KEPT = 16;
 const LARGEST_KEPT = 64 * 1024;

@@ -1,5 +1,5 @@
+import type { Bytes } from '../../wire/bytes.js';
 import {
-  type Bytes,
   cancellation,
   type Id,
   idInParams,
@@ -7,7 +7,7 @@ import {
   type Reply,
   type Request,
   withId,
-} from '../wire/message.js';
+} from '../../wire/message.js';
 
 /**
  * The server's requests to the client: roots, sampling, elicitation. Every new process counts its ids from 0 again,

@@ -1,5 +1,5 @@
 import { count, oneLine } from '../../model/text.js';
-import { joined } from '../wire/message.js';
+import { joined } from '../../wire/bytes.js';
 import type { Cancel, Ports, Report } from './ports.js';
 
 /** So many events of one kind are logged in a window. The rest become one line at its end. */

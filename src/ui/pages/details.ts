@@ -38,9 +38,9 @@ function events({ snapshot, now }: Scene, server: Server, width: number): Row[] 
 }
 
 export function details(scene: Scene, server: Server, width: number): Row[] {
-  const { snapshot, roster, now } = scene;
+  const { snapshot, lineup, now } = scene;
   const { tools, probe, instances } = server;
-  const findings = roster.findingsOf(server);
+  const findings = lineup.findingsOf(server);
   const section = (title: string, source: string, rows: readonly Row[]): Row[] => {
     const heading = [span(title, 'heading'), dim(source && `  ${source}`)];
     const rule = dim(widthOf(heading) < width ? ` ${'─'.repeat(width - widthOf(heading) - 1)}` : '');

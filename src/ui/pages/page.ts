@@ -3,7 +3,7 @@ import { MINUTE } from '../draw/figures.js';
 import { type Content, type Size, scrollOf } from '../draw/panel.js';
 import { dim, type Row, space, span } from '../draw/row.js';
 import { whose } from '../diagnosis.js';
-import type { Roster } from '../roster.js';
+import type { Lineup } from '../lineup.js';
 import type { Scene } from '../scene.js';
 import { details } from './details.js';
 import { allFindings } from './findings.js';
@@ -19,17 +19,17 @@ export function windowOn(lines: readonly Row[], top: number, height: number): Co
   return { rows, scroll, caption: scroll.last > 0 ? [dim(position)] : undefined };
 }
 
-/** A page may list ten thousand tools, so scrolling it must not set it again. A new snapshot brings a new roster. */
-const lastSet = new WeakMap<Roster, { readonly key: string; readonly lines: readonly Row[] }>();
+/** A page may list ten thousand tools, so scrolling it must not set it again. A new snapshot brings a new lineup. */
+const lastSet = new WeakMap<Lineup, { readonly key: string; readonly lines: readonly Row[] }>();
 
 export function pageOf(scene: Scene, room: Size): Page | undefined {
-  const { view, selected, roster, snapshot, now } = scene;
+  const { view, selected, lineup, snapshot, now } = scene;
   const width = Math.max(2, room.width - 2);
   const page = (title: string, aside: string, set: () => Row[]): Page => {
     const key = [view.page, selected?.id, width, Math.floor(now / MINUTE)].join();
-    const earlier = lastSet.get(roster);
+    const earlier = lastSet.get(lineup);
     const lines = earlier?.key === key ? earlier.lines : set();
-    lastSet.set(roster, { key, lines });
+    lastSet.set(lineup, { key, lines });
     return {
       title: [span(title, 'heading'), dim(aside && `  ${aside}`)],
       ...windowOn(lines, view.pageTop, room.height),

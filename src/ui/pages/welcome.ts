@@ -6,7 +6,7 @@ import { apart, findingRows } from './findings.js';
 
 /** With no servers: why, if we know, then what to try, then where we looked. */
 export function welcome(scene: Scene, width: number): Row[] {
-  const { snapshot, roster } = scene;
+  const { snapshot, lineup } = scene;
   const { files } = snapshot;
   const titles = widest(files, ({ client }) => cellsOf(CLIENT_TITLES[client])) + 2;
   const looked = files.flatMap(({ client, file, found }, index) => {
@@ -17,7 +17,7 @@ export function welcome(scene: Scene, width: number): Row[] {
     return [...(title[0]?.text ? [title] : []), ...hang([mark], place, width)];
   });
   return apart([
-    ...roster.general.map((finding) => findingRows(scene, finding, width)),
+    ...lineup.general.map((finding) => findingRows(scene, finding, width)),
     wrap(
       [
         span('Run '),

@@ -25,12 +25,12 @@ export function eventMark({ severity }: Event): Row {
   return [severity === 'info' ? space(1) : signed(MARKS[severity], ''), space(1)];
 }
 
-export function logPane({ roster, selected, view, now, snapshot }: Scene, room: Size): Content {
-  const { events } = roster;
+export function logPane({ lineup, selected, view, now, snapshot }: Scene, room: Size): Content {
+  const { events } = lineup;
   const width = room.width - 2;
   const seconds = width >= 52;
   const names = clamp(
-    widest(roster.servers, ({ name }) => cellsOf(name)),
+    widest(lineup.servers, ({ name }) => cellsOf(name)),
     4,
     Math.min(20, Math.floor(width / 4)),
   );

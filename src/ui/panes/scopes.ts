@@ -86,7 +86,7 @@ function legendOf(servers: readonly Server[]): Row {
 }
 
 export function scopesPane(scene: Scene, room: Size): Content {
-  const { servers } = scene.roster;
+  const { servers } = scene.lineup;
   const forms = measured.get(servers) ?? formsOf(servers);
   measured.set(servers, forms);
   return serverTable(scene, room, {

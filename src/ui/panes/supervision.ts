@@ -104,14 +104,14 @@ const HISTORY: Column = {
 };
 
 export function supervisionPane(scene: Scene, room: Size): Content {
-  const word = widest(scene.roster.servers, ({ state }) => STATES[state].word.length) + 2;
+  const word = widest(scene.lineup.servers, ({ state }) => STATES[state].word.length) + 2;
   const state: Column = {
     title: 'state',
     width: Math.max(word, 10),
     most: Math.max(word + 4, 11),
     cell: (server, width) => stateOf(server, scene.now, width),
   };
-  const few = scene.roster.servers.every((server) => (total(server, (instance) => instance.restarts) ?? 0) < 10);
+  const few = scene.lineup.servers.every((server) => (total(server, (instance) => instance.restarts) ?? 0) < 10);
   const restarts = few ? { ...RESTARTS, width: 1 } : RESTARTS;
   return serverTable(scene, room, {
     pane: 'supervision',

@@ -8,7 +8,7 @@ import { MARKS, signed } from '../draw/glyphs.js';
 import { type Content, type Size, scrollOf } from '../draw/panel.js';
 import { cellsOf, clip, dim, fit, joined, type Row, restyled, space, span, widest } from '../draw/row.js';
 import { limited } from '../draw/wrap.js';
-import type { Listing } from '../roster.js';
+import type { Listing } from '../lineup.js';
 import type { PaneName, Scene } from '../scene.js';
 
 export type Column = {
@@ -37,22 +37,22 @@ const FAIR_NAME = 16;
 const needed = (columns: readonly Column[], gap: number): number =>
   columns.reduce((sum, { width }) => sum + width + gap, 0);
 
-function nameColumns({ roster, selected, snapshot }: Scene, steps: readonly Step[], room: number): Column[] {
-  const longest = widest(roster.servers, ({ name }) => cellsOf(name));
+function nameColumns({ lineup, selected, snapshot }: Scene, steps: readonly Step[], room: number): Column[] {
+  const longest = widest(lineup.servers, ({ name }) => cellsOf(name));
   const name: Column = {
     title: '  server',
     width: clamp(longest, 6, clamp(Math.floor(room / 4), 10, FAIR_NAME)) + 2,
     most: clamp(longest, 6, 40) + 2,
     cell: (server) => {
-      const worst = roster.findingsOf(server).find(({ rule }) => steps.includes(RULES[rule].step));
+      const worst = lineup.findingsOf(server).find(({ rule }) => steps.includes(RULES[rule].step));
       const mark = worst && worst.severity !== 'info' ? signed(MARKS[worst.severity], '') : space(1);
       return [mark, span(` ${server.name}`, server === selected ? 'strong' : server.state === 'off' ? 'dim' : 'plain')];
     },
   };
-  if (!roster.severalProjects) return [name];
+  if (!lineup.severalProjects) return [name];
   const folder = ({ project }: Server): string => (project === snapshot.home ? '~' : basename(project));
   const most = clamp(
-    widest(roster.servers, (server) => cellsOf(folder(server))),
+    widest(lineup.servers, (server) => cellsOf(folder(server))),
     2,
     20,
   );
@@ -79,8 +79,8 @@ function chooseColumns(scene: Scene, { steps, forms }: Table, room: number): { c
 }
 
 export function serverTable(scene: Scene, room: Size, table: Table): Content {
-  const { roster, selected, view, talk } = scene;
-  const { listings } = roster;
+  const { lineup, selected, view, talk } = scene;
+  const { listings } = lineup;
   const width = room.width - 2;
   const { columns, gap } = chooseColumns(scene, table, width);
   const line = (cell: (column: Column) => Row): Row =>
@@ -125,6 +125,6 @@ export function serverTable(scene: Scene, room: Size, table: Table): Content {
     rows.push(...gapAbove, [dim(' ── '), ...name, space(1), rule], ...preview.map((row) => [space(1), ...row]));
   }
   const position =
-    selected && scroll.last > 0 ? `${roster.servers.indexOf(selected) + 1}/${roster.servers.length}` : '';
+    selected && scroll.last > 0 ? `${lineup.servers.indexOf(selected) + 1}/${lineup.servers.length}` : '';
   return { rows, scroll, caption: position ? [dim(position)] : table.legend };
 }

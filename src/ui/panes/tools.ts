@@ -54,7 +54,7 @@ export function toolsPane(scene: Scene, room: Size): Content {
     title: 'tools',
     width: Math.max(
       5,
-      widest(scene.roster.servers, (server) => ratioOf(server).length),
+      widest(scene.lineup.servers, (server) => ratioOf(server).length),
     ),
     align: 'right',
     cell: (server) => [span(ratioOf(server), server.tools ? 'plain' : 'dim')],

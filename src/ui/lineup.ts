@@ -7,7 +7,7 @@ import type { Event, Finding, Server, Snapshot } from '../model/snapshot.js';
 export type Listing =
   { readonly kind: 'server'; readonly server: Server } | { readonly kind: 'client'; readonly client: ClientId };
 
-export type Roster = {
+export type Lineup = {
   readonly servers: readonly Server[];
   /** The servers, under a heading for each client when there are several. */
   readonly listings: readonly Listing[];
@@ -41,7 +41,7 @@ function grouped<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> 
 
 const clientsOf = (server: Server): ClientId[] => [server.client, ...server.sharedWith];
 
-export function rosterOf(snapshot: Snapshot, ordered: readonly Server[], filter: string, client?: ClientId): Roster {
+export function lineupOf(snapshot: Snapshot, ordered: readonly Server[], filter: string, client?: ClientId): Lineup {
   const words = filter.toLowerCase().split(' ').filter(Boolean);
   const matches = (texts: readonly string[]): boolean =>
     words.every((word) => texts.some((text) => text.toLowerCase().includes(word)));

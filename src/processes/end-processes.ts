@@ -1,15 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
+import { sendSignal } from './pid.js';
 import { ProcessTable } from './table.js';
 
+const GRACE_MS = 3000;
 const POLL_MS = 50;
 
 /**
  * Ends processes: SIGTERM, then SIGKILL for those that outlast the grace. Each pid is checked against its start time
  * just before each signal. Resolves to those that are still running.
  */
-export async function endProcesses(host: Host, rows: readonly ProcessRow[], graceMs = 3000): Promise<ProcessRow[]> {
+export async function endProcesses(host: Host, rows: readonly ProcessRow[]): Promise<ProcessRow[]> {
   const table = new ProcessTable(host);
   const pids = new Set(rows.map(({ pid }) => pid));
   const running = async (): Promise<ProcessRow[]> => {
@@ -18,14 +20,8 @@ export async function endProcesses(host: Host, rows: readonly ProcessRow[], grac
   };
   let left = await running();
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-    for (const { pid } of left) {
-      try {
-        process.kill(pid, signal);
-      } catch {
-        // It has just ended, or is not ours to end: the next look tells which.
-      }
-    }
-    for (let waited = 0; left.length > 0 && waited < graceMs; waited += POLL_MS) {
+    for (const { pid } of left) sendSignal(pid, signal);
+    for (let waited = 0; left.length > 0 && waited < GRACE_MS; waited += POLL_MS) {
       await delay(POLL_MS);
       left = await running();
     }

@@ -2,7 +2,6 @@
 import { chmodSync, mkdirSync, readdirSync, statSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { stateFolder } from '../model/host.js';
-import { codeOf } from '../model/text.js';
 
 /** `sun_path` holds 104 bytes on macOS and 108 on Linux, and Node silently cuts a longer path. */
 const LONGEST_SOCKET_PATH = 100;
@@ -53,14 +52,6 @@ export function withSocketAddress<Result>(path: string, use: (address: string) =
     return use(`./${basename(path)}`);
   } finally {
     process.chdir(cwd);
-  }
-}
-
-export function pidExists(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
   }
 }
 

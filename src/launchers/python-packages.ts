@@ -1,7 +1,8 @@
 import { basename, join } from 'node:path';
+import { pathsIn } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import type { Step } from './launch-steps.js';
-import { pathsIn, readRunnerLine, valuesOf } from './runner-line.js';
+import { readRunnerLine, valuesOf } from './runner-line.js';
 
 /** The options of uv, pipx and their kin that take a value. */
 export const RUNNER_VALUES =

@@ -1,8 +1,7 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { parse, type ParseEntry } from 'shell-quote';
 import { findCommand } from '../files/find-command.js';
-import { MEBIBYTE, readTextFile } from '../files/text-file.js';
+import { firstLine, MEBIBYTE, readTextFile } from '../files/text-file.js';
 import type { Environment } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
 
@@ -41,18 +40,7 @@ function expand(expression: string, env: Environment): string {
 }
 
 function shebangOf(file: string): string | undefined {
-  const head = Buffer.alloc(256);
-  try {
-    const descriptor = openSync(file, 'r');
-    try {
-      readSync(descriptor, head);
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    return undefined;
-  }
-  return /^#!.*/.exec(head.toString())?.[0];
+  return /^#!.*/.exec(firstLine(file))?.[0];
 }
 
 /** Reads a script as if every line ran once. That is enough to see what it may start. */

@@ -1,16 +1,16 @@
 import type { Host } from '../model/host.js';
 import { JOURNAL_VERSION, type JournalHeader, type WrapperStatus } from '../model/journal.js';
 import { oneLine } from '../model/text.js';
+import { pidExists, readStat } from '../processes/pid.js';
 import { type Controlled, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
-import { readStat } from './process-facts.js';
 import type { Report } from './session/ports.js';
-import { clearOld, pidExists, socketPath, wrapperId, wrappersFolder } from './state-files.js';
+import { clearOld, socketPath, wrapperId, wrappersFolder } from '../files/wrapper-files.js';
 
 export type Subject = Omit<Controlled, 'greeting'> & { status(): WrapperStatus };
 
 /** How a wrapper shows itself to monitors: its journal and its control socket. */
-export class Presence {
+export class Publisher {
   readonly #host: Host;
   readonly #subject: Subject;
   readonly #folder: string;

@@ -1,16 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { ancestors, pathsIn } from '../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
 import type { Host } from '../model/host.js';
 import { parseJson, valueAt } from '../model/record.js';
 import type { Step } from './launch-steps.js';
-import { pathsIn, readRunnerLine, valuesOf } from './runner-line.js';
+import { readRunnerLine, valuesOf } from './runner-line.js';
 
 const TAKES_VALUE = /^(?:-[pcwC]|--(?:package|call|workspace|prefix|registry|cache|userconfig|loglevel|node-options))$/;
 const RUNNER = /^(?:(npx|bunx|pnpx)|(npm) (?:exec|x)|(bun) x|(pnpm|yarn) dlx)(?: |$)/;
-
-const ancestors = (folder: string): string[] =>
-  dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
 
 function versionIn(folder: string): unknown {
   const read = readTextFile(join(folder, 'package.json'), MEBIBYTE);

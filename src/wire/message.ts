@@ -1,8 +1,6 @@
-import { isRecord, parseJson, type UnknownRecord, valueAt } from '../../model/record.js';
+import { isRecord, parseJson, type UnknownRecord, valueAt } from '../model/record.js';
+import { type Bytes, joined } from './bytes.js';
 import { spanAt } from './spans.js';
-
-/** One line with its line feed, in the pieces in which it arrived. Forwarding these keeps a message unchanged. */
-export type Bytes = readonly Buffer[];
 
 /** An id as JSON text, so that `1` and `"1"` differ and a 64-bit number keeps every digit. */
 export type Id = string;
@@ -24,14 +22,6 @@ export type Message = Request | Notification | Reply;
 export const OWN_PREFIX = 'mcptether-';
 export const INTERNAL_ERROR = -32603;
 export const METHOD_NOT_FOUND = -32601;
-
-export function joined(bytes: Bytes): Buffer {
-  return bytes.length === 1 && bytes[0] ? bytes[0] : Buffer.concat(bytes);
-}
-
-export function sizeOf(bytes: Bytes): number {
-  return bytes.reduce((size, piece) => size + piece.length, 0);
-}
 
 /** The id that JSON.parse read as `value`. Only a number that it may have rounded is looked up in the text. */
 export function idOf(value: unknown, bytes: Bytes, path: readonly string[]): Id {

@@ -1,6 +1,3 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-
 export type RunnerLine = {
   /** Each option with its value; `''` for one that takes none. */
   readonly options: readonly (readonly [name: string, value: string])[];
@@ -24,13 +21,4 @@ export function readRunnerLine(args: readonly string[], takesValue: RegExp): Run
 
 export function valuesOf({ options }: RunnerLine, ...names: readonly string[]): string[] {
   return options.filter(([name]) => names.includes(name)).map(([, value]) => value);
-}
-
-/** The paths in a folder; none when it cannot be read. */
-export function pathsIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { secondCopyRisk } from '../../src/probe/second-copy.js';
+import { secondCopyRisk } from '../../src/launchers/second-copy.js';
 import { scratch } from '../support/scratch.js';
-import { launchOf } from './servers.js';
+import { launchOf } from '../probe/servers.js';
 
 function machine() {
   const box = scratch();

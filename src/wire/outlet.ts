@@ -1,5 +1,6 @@
+import { type Bytes, joined } from './bytes.js';
 import type { Batch } from './frames.js';
-import { type Bytes, joined, type Message } from './message.js';
+import type { Message } from './message.js';
 
 /** Writes to one side. A batch is routed member by member, and still leaves as the line that it came in. */
 export class Outlet {

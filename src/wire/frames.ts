@@ -1,7 +1,8 @@
 // Says what a line is: a message, a batch, messages with text stuck to them, or something that cannot be delivered.
-import { parseJson } from '../../model/record.js';
+import { parseJson } from '../model/record.js';
+import { type Bytes, joined } from './bytes.js';
 import { type Edges, edgesOf, Lines } from './lines.js';
-import { type Bytes, type Id, joined, type Message, OWN_PREFIX, toMessage } from './message.js';
+import { type Id, type Message, OWN_PREFIX, toMessage } from './message.js';
 import { elements, leadingMembers, otherEnd, type Span, skipSpace, trailingMembers } from './spans.js';
 
 /** Above this size a reply is routed by its two ends, and not parsed. */

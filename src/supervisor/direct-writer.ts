@@ -2,10 +2,10 @@ import { writeSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { valueAt } from '../model/record.js';
 import { codeOf } from '../model/text.js';
-import type { Bytes } from './wire/message.js';
+import type { Bytes } from '../wire/bytes.js';
 
 /** False when it is certain that the reader is gone and got none of the line. */
-export type LineWriter = (bytes: Bytes) => boolean;
+export type DirectWriter = (bytes: Bytes) => boolean;
 
 /** Node does not document where a child's pipe keeps its descriptor. Without one, lines take the stream. */
 function descriptorOf(stream: Writable): number | undefined {
@@ -18,7 +18,7 @@ function descriptorOf(stream: Writable): number | undefined {
  * While nothing is queued, a line goes straight to the descriptor. What that saves over a stream's write pays for
  * parsing the line. The stream takes whatever does not fit, and reports any error.
  */
-export function lineWriter(stream: Writable): LineWriter {
+export function directWriter(stream: Writable): DirectWriter {
   const fd = descriptorOf(stream);
   return (bytes) => {
     if (!stream.writable) return false;

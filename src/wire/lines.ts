@@ -1,4 +1,4 @@
-import type { Bytes } from './message.js';
+import type { Bytes } from './bytes.js';
 
 const LINE_FEED = 0x0a;
 

@@ -1,13 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-
-export type ProcessFacts = {
-  readonly pid: number;
-  readonly parent: number;
-  readonly group: number;
-  /** Compared, never read: it tells a process from a later one with the same pid. */
-  readonly start: string;
-};
+import { existsSync, readdirSync } from 'node:fs';
+import { type ProcessFacts, readProcFile, readStat } from '../processes/pid.js';
 
 /** One look at the processes. It reads only what it is asked about, where the system allows. */
 export type ProcessView = {
@@ -26,28 +19,18 @@ function orElse<Value>(read: () => Value, otherwise: Value): Value {
   }
 }
 
-const readProc = (path: string): string => orElse(() => readFileSync(`/proc/${path}`, 'latin1'), '');
-
-/** Linux only. Undefined for a zombie too. */
-export function readStat(pid: number): ProcessFacts | undefined {
-  const stat = readProc(`${pid}/stat`);
-  // proc(5): the command name may itself hold spaces and parentheses.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const start = fields[19];
-  if (start === undefined || fields[0] === 'Z') return undefined;
-  return { pid, parent: Number(fields[1]), group: Number(fields[2]), start };
-}
-
 function procView(): ProcessView {
   let all: ProcessFacts[] | undefined;
   const listsChildren = existsSync(`/proc/${process.pid}/task/${process.pid}/children`);
   return {
     get: readStat,
-    memoryOf: (pid) => Number(/^VmRSS:\s*(\d+)/m.exec(readProc(`${pid}/status`))?.[1] ?? 0) * 1024,
+    memoryOf: (pid) => Number(/^VmRSS:\s*(\d+)/m.exec(readProcFile(`${pid}/status`))?.[1] ?? 0) * 1024,
     childrenOf(pid) {
       if (listsChildren) {
         const threads = orElse(() => readdirSync(`/proc/${pid}/task`), []);
-        return threads.flatMap((thread) => readProc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? []).map(Number);
+        return threads
+          .flatMap((thread) => readProcFile(`${pid}/task/${thread}/children`).match(/\d+/g) ?? [])
+          .map(Number);
       }
       all ??= orElse(() => readdirSync('/proc'), []).flatMap((name) => (Number(name) && readStat(Number(name))) || []);
       return all.filter(({ parent }) => parent === pid).map((child) => child.pid);
