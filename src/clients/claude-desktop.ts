@@ -1,5 +1,6 @@
 // One file, no project, and next to nothing of the user's shell.
 import { delimiter, join } from 'node:path';
+import { CLIENT_TITLES } from '../model/client.js';
 import type { Environment, Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Adapter, AgentTraits, ClientLogs, Entry, Query, Resolution } from './adapter.js';
@@ -12,7 +13,7 @@ import { LITERAL, pickVariables } from './references.js';
 import { NO_FILTER } from './tool-filter.js';
 import { appData } from './user-folders.js';
 
-const TITLE = 'Claude Desktop';
+const TITLE = CLIENT_TITLES['claude-desktop'];
 
 const SYNTAX: Syntax = {
   title: TITLE,

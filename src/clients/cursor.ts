@@ -1,5 +1,6 @@
 // Cursor is closed source and cannot run headless, so whatever its docs leave open raises no error.
 import { join } from 'node:path';
+import { CLIENT_TITLES } from '../model/client.js';
 import type { ProcessRow } from '../model/process.js';
 import { stringsOf } from '../model/record.js';
 import type { Adapter, AgentTraits, ClientLogs, Query, Resolution } from './adapter.js';
@@ -12,7 +13,7 @@ import { misplacedEntries } from './misplaced.js';
 import { NO_FILTER } from './tool-filter.js';
 import { appData } from './user-folders.js';
 
-const TITLE = 'Cursor';
+const TITLE = CLIENT_TITLES.cursor;
 
 const SYNTAX: Syntax = {
   title: TITLE,

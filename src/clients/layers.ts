@@ -1,7 +1,7 @@
 // A client's config files as layers, strongest first, and the ways in which they bear on each other.
 import type { Document, KeyPath, Quirk } from '../files/document.js';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
-import { mergeTables } from '../files/toml-document.js';
+import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
 import type { Entry, FileSlip, Resolution } from './adapter.js';
 import { rejection, repeatedSections, type Section, serversOf } from './config-file.js';
@@ -159,4 +159,9 @@ export function filesOf(layers: readonly Layer[], usual: readonly string[]): Pic
     slips: layers.flatMap((layer) => [...(layer.slip ? [layer.slip] : []), ...repeatedSections(layer)]),
     sources: [...new Set(named.map(({ document }) => document.file))],
   };
+}
+
+/** The settings of all the layers, each laid over those below it. */
+export function sumOf(layers: readonly Layer[]): UnknownRecord {
+  return layers.reduceRight((sum, { document: { value } }) => (isRecord(value) ? mergeTables(sum, value) : sum), {});
 }

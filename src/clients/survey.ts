@@ -1,12 +1,14 @@
 // From every client's view of every project to one list of servers.
 import type { Files } from '../files/files.js';
 import type { ClientId } from '../model/client.js';
+import { groupBy } from '../model/group-by.js';
 import type { Host } from '../model/host.js';
 import type { Launch } from '../model/launch.js';
 import { createMasker, type Masker } from '../model/mask.js';
 import { messageOf } from '../model/text.js';
 import type { Adapter, Entry, FileSlip, LiveAgent, Query, Resolution } from './adapter.js';
 import { ADAPTERS } from './adapters.js';
+import { UNTRUSTED } from './layers.js';
 
 /** One client's reading of one project, for one live agent or for a session yet to start. */
 export type View = {
@@ -69,7 +71,7 @@ export function invocationKey(launch: Launch | undefined): string {
 /** Why we must not start or contact a standing's winner, if there is a reason. */
 export function probeBar({ winner, resolution }: Standing): string | undefined {
   if (!winner) return 'no entry is active';
-  if (winner.fromProject && !resolution.trusted) return 'this folder is not trusted yet';
+  if (winner.fromProject && !resolution.trusted) return UNTRUSTED;
   return winner.skipProbe ?? (winner.launch ? undefined : 'we cannot speak its transport');
 }
 
@@ -126,9 +128,7 @@ function viewsOf(options: SurveyOptions): View[] {
 function standingsOf(views: readonly View[]): Map<string, Standing[]> {
   const groups = new Map<string, Standing[]>();
   for (const view of views) {
-    const byName = new Map<string, Entry[]>();
-    for (const entry of view.resolution.entries) byName.set(entry.name, [...(byName.get(entry.name) ?? []), entry]);
-    for (const [name, entries] of byName) {
+    for (const [name, entries] of groupBy(view.resolution.entries, (entry) => entry.name)) {
       const id = serverId(view.adapter.id, name, view.project);
       const winner = entries.find(({ state }) => state === 'active');
       groups.set(id, [...(groups.get(id) ?? []), { ...view, entries, winner }]);

@@ -1,7 +1,8 @@
 import { hasFailed } from '../model/reply.js';
 import { lookThrough } from '../monitor/actions/look-through.js';
 import { Monitor } from '../monitor/monitor.js';
-import { offerRepairs, type RepairOptions } from '../repair/offer.js';
+import { offerRepairs } from '../repair/offer.js';
+import type { RepairOptions } from '../repair/options.js';
 import { type Flags, optionsOf, thisInstallation } from './flags.js';
 import { membersNamed } from './named.js';
 import { converse } from './output.js';

@@ -6,7 +6,7 @@ import { realPath } from '../files/folders.js';
 import type { ClientId } from '../model/client.js';
 import type { Host } from '../model/host.js';
 import type { MonitorOptions } from '../monitor/options.js';
-import type { Installation } from '../repair/offer.js';
+import type { Installation } from '../repair/launcher.js';
 import { parseReference } from '../whitelist/reference.js';
 
 export type Flags = {

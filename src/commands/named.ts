@@ -1,7 +1,7 @@
+import { nearestName } from '../model/nearest-name.js';
 import { oneLine } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { answersTo, type Member } from '../monitor/roster.js';
-import { nearestName } from '../whitelist/match.js';
 
 /** The servers of this name. Throws, with the nearest name, when there is none. */
 export function membersNamed({ collectors: { shown } }: Monitor, name: string): [Member, ...Member[]] {

@@ -133,7 +133,7 @@ function mending(program: Command): void {
 async function withoutCommand(program: Command): Promise<void> {
   const [word] = program.args;
   if (word !== undefined) {
-    const { nearestName } = await import('../whitelist/match.js');
+    const { nearestName } = await import('../model/nearest-name.js');
     const nearest = nearestName(
       word,
       program.commands.map((command) => command.name()),

@@ -1,25 +1,25 @@
 // A snapshot as the text of `check`.
 import stringWidth from 'string-width';
 import type { Tone } from '../model/actions.js';
+import { groupBy } from '../model/group-by.js';
 import { shortPath } from '../model/host.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
 import { count } from '../model/text.js';
-import { type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';
+import { GLYPHS, type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';
 import { paint } from './output.js';
 
-const MARKS: Readonly<Record<Mark, readonly [glyph: string, tone: Tone]>> = {
-  pass: ['✔', 'good'],
-  info: ['•', 'dim'],
-  warning: ['▲', 'warning'],
-  error: ['✖', 'error'],
-  unknown: ['?', 'dim'],
+const TONES: Readonly<Record<Mark, Tone>> = {
+  pass: 'good',
+  info: 'dim',
+  warning: 'warning',
+  error: 'error',
+  unknown: 'dim',
 };
 const WIDEST_NAME = 24;
 const WIDEST_LIST = 100;
 
 function marked(mark: Mark, text: string): string {
-  const [glyph, tone] = MARKS[mark];
-  return paint(`${glyph} ${text}`, tone);
+  return paint(`${GLYPHS[mark]} ${text}`, TONES[mark]);
 }
 
 /** The message has only the first names of a long list, and a CI log should have each. */
@@ -67,8 +67,7 @@ function nothingFound({ files, home, projects }: Snapshot): string[] {
 
 export function reportOf(snapshot: Snapshot): string[] {
   const { servers, findings, agents, projects, home } = snapshot;
-  const byServer = new Map<string | null, Finding[]>();
-  for (const finding of findings) byServer.set(finding.serverId, [...(byServer.get(finding.serverId) ?? []), finding]);
+  const byServer = groupBy(findings, ({ serverId }) => serverId);
   const width = Math.min(WIDEST_NAME, Math.max(0, ...servers.map(({ name }) => stringWidth(name))));
   const manyClients = new Set(servers.flatMap(({ client, sharedWith }) => [client, ...sharedWith])).size > 1;
   const originOf = ({ client, sharedWith, project }: Server): string => {

@@ -3,7 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { Host } from '../model/host.js';
-import type { Installation } from '../repair/offer.js';
+import type { Installation } from '../repair/launcher.js';
 import { writeSetUp } from './set-up.js';
 
 export type Demo = {

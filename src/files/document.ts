@@ -36,3 +36,8 @@ export function encodingQuirks(encoding: Encoding): Quirk[] {
 export function blankDocument(file: string): Document {
   return { file, exists: false, value: undefined, quirks: [], duplicates: [], lineOf: () => undefined };
 }
+
+/** Text from a flag or a variable, called by that name. It has no lines to point at. */
+export function inlineDocument(name: string, text: string, parser: Parser): Document {
+  return { ...blankDocument(name), ...parser(text), lineOf: () => undefined };
+}

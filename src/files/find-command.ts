@@ -3,7 +3,7 @@ import { delimiter, resolve } from 'node:path';
 import type { StdioLaunch } from '../model/launch.js';
 
 /** What execvp searches when PATH is unset. */
-const DEFAULT_PATH = '/usr/bin:/bin';
+export const DEFAULT_PATH = '/usr/bin:/bin';
 
 function isExecutable(file: string): boolean {
   try {

@@ -1,4 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
+import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord } from '../model/record.js';
 import type { Fault, KeyPath, Parser } from './document.js';
 
@@ -63,15 +64,6 @@ function keysOf(text: string): Key[] {
     line += token.split('\n').length - 1;
   }
   return keys;
-}
-
-/** Tables merge key by key. Anything else, a list included, is replaced. */
-export function mergeTables(lower: UnknownRecord, upper: UnknownRecord): UnknownRecord {
-  const merged = Object.entries(upper).map(([key, value]) => {
-    const earlier = Object.hasOwn(lower, key) ? lower[key] : undefined;
-    return [key, isRecord(earlier) && isRecord(value) ? mergeTables(earlier, value) : value];
-  });
-  return { ...lower, ...Object.fromEntries(merged) };
 }
 
 /** Only the first line of the library's message is kept: the rest quotes the file, secrets and all. */

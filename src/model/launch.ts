@@ -42,8 +42,17 @@ export function readWrapLine(words: readonly string[]): WrapLine | undefined {
   return name === undefined ? undefined : { launcher, name, flags, inner: words.slice(end + 1) };
 }
 
+export function wrapLineOf({ command, args }: StdioLaunch): WrapLine | undefined {
+  return readWrapLine([command, ...args]);
+}
+
+/** Whether a `command` has its arguments in it too, as opposed to being a path with a space. */
+export function isWholeLine(command: string): boolean {
+  return /^[^/\s]+\s|\s-/.test(command);
+}
+
 /** The server itself, without our wrapper. A probe starts this, so that it leaves no trace as an instance. */
 export function unwrapped(launch: StdioLaunch): StdioLaunch {
-  const [command, ...args] = readWrapLine([launch.command, ...launch.args])?.inner ?? [];
+  const [command, ...args] = wrapLineOf(launch)?.inner ?? [];
   return command === undefined ? launch : unwrapped({ ...launch, command, args });
 }

@@ -16,3 +16,6 @@ export type ProcessRow = {
 export function processKey(row: Pick<ProcessRow, 'pid' | 'startKey'>): string {
   return `${row.pid}@${row.startKey}`;
 }
+
+/** A process's start time is known only to the second. */
+export const CLOCK_SLACK = 1500;

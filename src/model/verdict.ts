@@ -6,6 +6,8 @@ import { count } from './text.js';
 export type Mark = 'pass' | Severity | 'unknown';
 export type StepMark = { readonly step: Step; readonly label: string; readonly mark: Mark };
 
+export const GLYPHS: Readonly<Record<Mark, string>> = { pass: '✔', error: '✖', warning: '▲', info: '•', unknown: '?' };
+
 /** What the facts say about a step by themselves. A pass needs evidence: the lack of a finding is none. */
 function observed(server: Server, step: Step): Mark {
   const registered = server.registrations.some(({ state }) => state === 'active');

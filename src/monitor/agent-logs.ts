@@ -5,13 +5,10 @@ import { diagnose } from '../logs/cause.js';
 import { advance, type Connection, isClients, NO_CONNECTION } from '../logs/connection.js';
 import { Tail } from '../logs/tail.js';
 import type { Host } from '../model/host.js';
-import { processKey } from '../model/process.js';
+import { CLOCK_SLACK, processKey } from '../model/process.js';
 import type { Severity } from '../model/rules.js';
 import { oneLine } from '../model/text.js';
 import type { Happening } from '../rules/facts.js';
-
-/** A process's start time is known only to the second. */
-const CLOCK_SLACK = 1500;
 
 const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
   connected: 'info',

@@ -1,4 +1,5 @@
 // From the collectors to the facts, through the rules, to a snapshot.
+import { groupBy } from '../model/group-by.js';
 import { processKey } from '../model/process.js';
 import type { Server, Snapshot, Tools } from '../model/snapshot.js';
 import { type Episode, type Happening, QUIET_MS, type ServerFacts } from '../rules/facts.js';
@@ -11,20 +12,6 @@ import type { Member } from './roster.js';
 import { type Audited, Auditor } from './tools/audit.js';
 import { Drift } from './tools/drift.js';
 import type { Listed } from './tools/listings.js';
-
-function byServer<T extends Happening>(
-  happenings: readonly T[],
-  counts: (happening: T) => boolean,
-): Map<string | null, T[]> {
-  const groups = new Map<string | null, T[]>();
-  for (const one of happenings)
-    if (counts(one))
-      groups
-        .set(one.serverId, groups.get(one.serverId) ?? [])
-        .get(one.serverId)
-        ?.push(one);
-  return groups;
-}
 
 export class Assembler {
   readonly #options: MonitorOptions;
@@ -47,8 +34,8 @@ export class Assembler {
     ]);
     const counts = ({ at, owner }: Happening): boolean =>
       now - at < QUIET_MS && (owner === undefined || living.has(owner));
-    const episodes = byServer(timeline.episodes(), counts);
-    const deaths = byServer(timeline.deaths(), counts);
+    const episodes = groupBy(timeline.episodes().filter(counts), ({ serverId }) => serverId);
+    const deaths = groupBy(timeline.deaths().filter(counts), ({ serverId }) => serverId);
     const servers = shown.map((member) =>
       this.#factsOf(member, episodes.get(member.registered.id) ?? [], deaths.get(member.registered.id) ?? [], now),
     );

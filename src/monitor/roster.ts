@@ -5,7 +5,7 @@ import { prepareSurvey, type RegisteredServer, serverId, survey, type View } fro
 import { Files } from '../files/files.js';
 import { findCommand } from '../files/find-command.js';
 import type { Environment } from '../model/host.js';
-import { type Launch, readWrapLine, unwrapped } from '../model/launch.js';
+import { type Launch, unwrapped, wrapLineOf } from '../model/launch.js';
 import { createMasker } from '../model/mask.js';
 import type { Supervisor } from '../model/snapshot.js';
 import { supervisorOf } from '../processes/restart-loop.js';
@@ -37,7 +37,7 @@ export type Roll = Pick<Facts, 'slips' | 'required' | 'rules' | 'whitelist'> & {
 
 function missingCommand(launch: Launch | undefined, files: Files, ours: Environment): MissingCommand | undefined {
   if (launch?.transport !== 'stdio') return undefined;
-  const launcher = readWrapLine([launch.command, ...launch.args])?.launcher;
+  const launcher = wrapLineOf(launch)?.launcher;
   const gone = launcher?.find((word, index) =>
     index === 0 ? !findCommand(launch) : isAbsolute(word) && !files.exists(word),
   );
@@ -204,9 +204,6 @@ export class Roster {
 export function answersTo({ name, entries }: RegisteredServer, wrapperName: string): boolean {
   return (
     name === wrapperName ||
-    entries.some(
-      ({ launch }) =>
-        launch?.transport === 'stdio' && readWrapLine([launch.command, ...launch.args])?.name === wrapperName,
-    )
+    entries.some(({ launch }) => launch?.transport === 'stdio' && wrapLineOf(launch)?.name === wrapperName)
   );
 }

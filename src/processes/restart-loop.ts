@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { Files } from '../files/files.js';
 import { findCommand } from '../files/find-command.js';
 import { firstLine } from '../files/text-file.js';
-import { type Launch, readWrapLine, type StdioLaunch } from '../model/launch.js';
+import { type Launch, type StdioLaunch, wrapLineOf } from '../model/launch.js';
 
 export const SHELL = /^-?(?:ba|da|z|k|a)?sh$/;
 
@@ -66,7 +66,7 @@ export function isRestartLoop({ text }: ShellScript): boolean {
 /** What an entry puts around its server. */
 export function supervisorOf(launch: Launch | undefined, files: Files, depth = 0): 'mcptether' | 'shell-loop' | 'none' {
   if (launch?.transport !== 'stdio') return 'none';
-  if (readWrapLine([launch.command, ...launch.args])) return 'mcptether';
+  if (wrapLineOf(launch)) return 'mcptether';
   const script = shellScriptOf(launch, files);
   if (!script) return 'none';
   if (/^[^#\n]*mcptether\S* wrap /m.test(script.text)) return 'mcptether';

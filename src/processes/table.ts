@@ -1,3 +1,4 @@
+import { groupBy } from '../model/group-by.js';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import { bootTime, isOwnProcess, procArgv, procPids, procStat, readProcLink } from './proc-table.js';
@@ -93,14 +94,7 @@ export class ProcessTable {
   }
 
   childrenOf(pid: number): readonly ProcessRow[] {
-    if (!this.#children) {
-      this.#children = new Map();
-      for (const row of this.#rows.values()) {
-        const siblings = this.#children.get(row.parentPid);
-        if (siblings) siblings.push(row);
-        else this.#children.set(row.parentPid, [row]);
-      }
-    }
+    this.#children ??= groupBy(this.#rows.values(), ({ parentPid }) => parentPid);
     return this.#children.get(pid) ?? [];
   }
 

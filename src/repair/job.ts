@@ -5,7 +5,7 @@ import type { Line } from '../model/actions.js';
 import { type Host, shortPath } from '../model/host.js';
 import type { Rule } from '../model/rules.js';
 import type { Draft } from './draft.js';
-import type { Copy, Installation } from './launcher.js';
+import type { LastingCopy, Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { Refusal } from './refusal.js';
 
@@ -14,7 +14,7 @@ export type Remark =
   | { readonly kind: 'done'; readonly summary: string }
   | { readonly kind: 'note' | 'left'; readonly line: Line }
   | { readonly kind: 'reconnect'; readonly text: string }
-  | { readonly kind: 'copy'; readonly copy: Copy };
+  | { readonly kind: 'copy'; readonly copy: LastingCopy };
 
 export type Job = {
   readonly host: Host;

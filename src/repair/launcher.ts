@@ -14,8 +14,8 @@ export type Installation = {
   readonly cli: string;
 };
 
-export type Copy = { readonly from: string; readonly to: string };
-export type Launcher = { readonly words: readonly string[]; readonly copy?: Copy };
+export type LastingCopy = { readonly from: string; readonly to: string };
+export type Launcher = { readonly words: readonly string[]; readonly copy?: LastingCopy };
 
 /** What a file that teammates share gets. */
 export const PORTABLE: Launcher = { words: ['mcptether'] };
@@ -54,7 +54,7 @@ export function launcherOf({ node, cli }: Installation, host: Host): Launcher {
 }
 
 /** The copy appears whole or not at all. */
-export function makeCopy({ from, to }: Copy): void {
+export function makeCopy({ from, to }: LastingCopy): void {
   if (existsSync(to)) return;
   makeFolders(dirname(to));
   const staging = mkdtempSync(`${to}.`);

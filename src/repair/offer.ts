@@ -9,17 +9,14 @@ import type { Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { type Plan, planRepairs } from './plan.js';
 import type { Look, Situation } from './situation.js';
+import { KEEPS_CHANGING, MOST_TRIES } from './store/commit.js';
 import { linesOf, paragraphs, previewOf, summaryOf } from './wording.js';
-
-export type { Installation, RepairOptions };
 
 type Desk = { readonly look: Look; readonly host: Host; readonly installation: Installation };
 /** A plan with the options that gave it, so that it can be made again. */
 type Offer = { readonly options: RepairOptions; readonly plan: Plan };
 type Alternative = Offer & { readonly label: string };
 
-/** How often a repair starts over because a file changed in the instant before the write. */
-const MOST_TRIES = 5;
 const CHANGED: Line = { text: 'This changed after it was shown, so nothing was written. Now:', tone: 'warning' };
 
 const isEmpty = (plan: Plan): boolean => summaryOf(plan).length === 0 && plan.orphans.length === 0;
@@ -52,7 +49,7 @@ async function run(desk: Desk, shown: Offer): Promise<Reply> {
     const reply = await applyPlan(withShownOrphans(now.plan, shown.plan), desk.host);
     if (reply) return reply;
   }
-  return { kind: 'notice', text: 'Another program keeps changing the file, so nothing was written.', tone: 'error' };
+  return KEEPS_CHANGING;
 }
 
 function titleOf({ options, plan }: Offer): string {

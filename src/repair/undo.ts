@@ -8,14 +8,12 @@ import { type Change, edited, fingerprint, loadSyntaxes, survivesRewriting, text
 import { diffOf } from './diff.js';
 import { type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
 import { Refusal } from './refusal.js';
-import { causeOf, commit } from './store/commit.js';
+import { causeOf, commit, KEEPS_CHANGING, MOST_TRIES } from './store/commit.js';
 import { dropRecord, latestRecord, type Recorded, type RecordedFile, readRecord } from './store/records.js';
 import { encodeLike, isWritable, readBytes, sameBytes, targetOf } from './store/stored-file.js';
 import { paragraphs } from './wording.js';
 
 type Undoing = { readonly folder: string; readonly record: Recorded; readonly changes: readonly Change[] };
-
-const MOST_TRIES = 5;
 
 /** A value goes back only if it is still as the repair left it. One that is already back is passed over. */
 function reverseEdits({ changed, entries, before, after }: RecordedFile, now: Buffer, syntax: Syntax): Edit[] {
@@ -106,7 +104,7 @@ async function run(host: Host, shown: Undoing): Promise<Reply> {
     );
     return { kind: 'report', title: 'Undone', lines };
   }
-  return { kind: 'notice', text: 'Another program keeps changing the file, so nothing was written.', tone: 'error' };
+  return KEEPS_CHANGING;
 }
 
 function question(host: Host, undoing: Undoing): Reply {

@@ -13,7 +13,7 @@ import {
   vanished,
 } from './registered.js';
 import { crashLoop, disconnected, hardExits, orphans, supervision, unresponsive } from './supervised.js';
-import { probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
+import { isRemote, probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
 import {
   hiddenTools,
   invalidTools,
@@ -61,7 +61,7 @@ function worksForAnAgent({ server, connections }: ServerFacts): boolean {
   // An instance of an older entry proves nothing about this one.
   if (server.instances.some(({ agentPid, state, outdated }) => agentPid !== null && state === 'up' && !outdated))
     return true;
-  const remote = server.registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
+  const remote = isRemote(server);
   // A client notices a dead remote server only on its next call, so a refusal outweighs its log.
   return (
     remote &&

@@ -2,6 +2,7 @@
 import type { Entry } from '../clients/adapter.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { shortPath } from '../model/host.js';
+import { isWholeLine } from '../model/launch.js';
 import { commandLine } from '../model/text.js';
 import type { Draft, Facts, ServerRule, SetupRule } from './facts.js';
 import { clock, sentence, where } from './phrases.js';
@@ -112,7 +113,7 @@ export const commandNotFound: ServerRule = ({ missing, registered }, facts) => {
       `Install mcptether, or run mcptether fix ${commandLine([registered.name])} to point the entry at this copy.`,
     );
   }
-  if (/^[^/\s]+\s|\s-/.test(word)) {
+  if (isWholeLine(word)) {
     return say(
       `"command" holds a whole command line, and no program is called "${word}"`,
       'Keep only the program in "command", and put the rest in "args".',

@@ -3,6 +3,7 @@ import { diagnose } from '../logs/cause.js';
 import { commandLine, count } from '../model/text.js';
 import { type Absence, type Draft, QUIET_MS, type ServerFacts, type ServerRule } from './facts.js';
 import { clock, listOf, sentence, where } from './phrases.js';
+import { sourceRule } from './source-rule.js';
 
 const CRASH_LOOP = { exits: 5, withinMs: 60_000 };
 /** Claude Code says "still running" every 30 s. One slow call is no fault, so it has to last a while. */
@@ -188,11 +189,7 @@ export const orphans: ServerRule = ({ server, registered }) => {
   ];
 };
 
-export const hardExits: ServerRule = ({ sourceIssues }, facts) =>
-  sourceIssues
-    .filter(({ rule }) => rule === 'hard-exit')
-    .map((issue) => ({
-      ...issue,
-      message: `${where(issue, facts)} ${issue.detail}.`,
-      fix: 'Shut down through sys.exit or by cancelling the main task, so that replies are flushed and clean-up runs.',
-    }));
+export const hardExits = sourceRule(
+  'hard-exit',
+  'Shut down through sys.exit or by cancelling the main task, so that replies are flushed and clean-up runs.',
+);

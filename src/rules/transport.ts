@@ -1,7 +1,9 @@
 // Step 5: is the transport breaking, and does the server handle that cleanly?
 import type { Cause } from '../model/cause.js';
+import type { Server } from '../model/snapshot.js';
 import type { Episode, ServerRule } from './facts.js';
-import { clock, sentence, where } from './phrases.js';
+import { clock, sentence } from './phrases.js';
+import { sourceRule } from './source-rule.js';
 
 const OF_THE_TRANSPORT: readonly (Cause | undefined)[] = ['broken-pipe', 'connection-reset'];
 
@@ -9,9 +11,14 @@ function told({ at, count, message }: Episode): string {
   return sentence(`${count > 1 ? `${count} times, last at` : 'At'} ${clock(at)}: ${message}`);
 }
 
-export const probeFailed: ServerRule = ({ server: { probe, registrations }, missing, probed }) => {
+export function isRemote({ registrations }: Server): boolean {
+  return registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
+}
+
+export const probeFailed: ServerRule = ({ server, missing, probed }) => {
+  const { probe } = server;
   if (probe.state !== 'failed' || missing) return [];
-  const remote = registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
+  const remote = isRemote(server);
   return [
     {
       rule: 'probe-failed',
@@ -59,11 +66,4 @@ export const stdoutNoise: ServerRule = ({ episodes, probed }) => {
   ];
 };
 
-export const unhandledDisconnects: ServerRule = ({ sourceIssues }, facts) =>
-  sourceIssues
-    .filter(({ rule }) => rule === 'unhandled-disconnect')
-    .map((issue) => ({
-      ...issue,
-      message: `${where(issue, facts)} ${issue.detail}.`,
-      fix: 'Catch both, or their parent ConnectionError.',
-    }));
+export const unhandledDisconnects = sourceRule('unhandled-disconnect', 'Catch both, or their parent ConnectionError.');

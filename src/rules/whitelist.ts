@@ -1,8 +1,9 @@
 // Step 3: does a whitelist or filter silently strip its tools?
 import { CLIENT_TITLES } from '../model/client.js';
+import { groupBy } from '../model/group-by.js';
+import { nearestName } from '../model/nearest-name.js';
 import type { HiddenTool, Server } from '../model/snapshot.js';
 import { commandLine, count } from '../model/text.js';
-import { nearestName } from '../whitelist/match.js';
 import type { Draft, Facts, ServerFacts, ServerRule, SetupRule } from './facts.js';
 import { listOf, where } from './phrases.js';
 
@@ -16,13 +17,9 @@ function hiddenAs({ tools }: Server, kind: HiddenTool['kind']): HiddenTool[] {
 
 /** "a, b: one reason; c: another". */
 function byReason(tools: readonly Pick<HiddenTool, 'name' | 'by'>[]): string {
-  const groups = new Map<string, string[]>();
-  for (const { name, by } of tools)
-    groups
-      .set(by, groups.get(by) ?? [])
-      .get(by)
-      ?.push(name);
-  const clauses = [...groups].map(([by, names]) => `${listOf(names)} (${by})`);
+  const clauses = [...groupBy(tools, ({ by }) => by)].map(
+    ([by, group]) => `${listOf(group.map(({ name }) => name))} (${by})`,
+  );
   return clauses.slice(0, CLAUSES).join('; ') + (clauses.length > CLAUSES ? '; and more' : '');
 }
 
@@ -168,16 +165,11 @@ export const nothingAudited: SetupRule = ({ gate, whitelist, servers, required }
     : [];
 
 export const staleEntries: SetupRule = (facts) => {
-  const lists = new Map<unknown, ServerFacts[]>();
-  for (const subject of facts.servers) {
+  const listed = facts.servers.filter(({ audit, server }) => audit.whitelist && server.state !== 'off');
+  const lists = groupBy(listed, (subject) => {
     const { whitelist } = subject.audit;
-    const key = whitelist?.shared ? `${whitelist.file}\0${whitelist.label}` : subject;
-    if (whitelist && subject.server.state !== 'off')
-      lists
-        .set(key, lists.get(key) ?? [])
-        .get(key)
-        ?.push(subject);
-  }
+    return whitelist?.shared ? `${whitelist.file}\0${whitelist.label}` : subject;
+  });
   return [...lists.values()].flatMap((subjects) => {
     const [first, ...others] = subjects;
     const list = first?.audit.whitelist;

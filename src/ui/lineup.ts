@@ -1,5 +1,6 @@
 // What the panes list: the servers that pass the filter, in order, with their findings and events.
 import { CLIENT_IDS, CLIENT_TITLES, type ClientId } from '../model/client.js';
+import { groupBy } from '../model/group-by.js';
 import { shortPath } from '../model/host.js';
 import { bySeverity } from '../model/rules.js';
 import type { Event, Finding, Server, Snapshot } from '../model/snapshot.js';
@@ -29,16 +30,6 @@ export function heldOrder(servers: readonly Server[], earlier: readonly Server[]
   return servers.toSorted((a, b) => place(a) - place(b));
 }
 
-function grouped<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}
-
 const clientsOf = (server: Server): ClientId[] => [server.client, ...server.sharedWith];
 
 export function lineupOf(snapshot: Snapshot, ordered: readonly Server[], filter: string, client?: ClientId): Lineup {
@@ -58,7 +49,7 @@ export function lineupOf(snapshot: Snapshot, ordered: readonly Server[], filter:
     ? ordered.filter((server) => (!client || clientsOf(server).includes(client)) && matches(searched(server)))
     : ordered;
 
-  const groups = [...grouped(shown, (server) => client ?? server.client)];
+  const groups = [...groupBy(shown, (server) => client ?? server.client)];
   const listings = groups.flatMap(([id, servers]): Listing[] => [
     ...(groups.length > 1 ? [{ kind: 'client', client: id } as const] : []),
     ...servers.map((server) => ({ kind: 'server', server }) as const),
@@ -67,7 +58,7 @@ export function lineupOf(snapshot: Snapshot, ordered: readonly Server[], filter:
   const known = new Set<string | null>(ordered.map(({ id }) => id));
   const visible = new Set<string | null>(shown.map(({ id }) => id));
   const findings = snapshot.findings.toSorted(bySeverity);
-  const byServer = grouped(findings, ({ serverId }) => serverId);
+  const byServer = groupBy(findings, ({ serverId }) => serverId);
   const passes = ({ serverId, server, message }: Event): boolean =>
     known.has(serverId) ? visible.has(serverId) : !client && matches([server ?? message]);
 

@@ -5,7 +5,7 @@ import { clearOld, listWrapperIds, wrappersFolder } from '../files/wrapper-files
 import { pidExists } from '../processes/pid.js';
 import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListener } from './watched-wrapper.js';
 
-export type { LiveTools, Wrapper, WrappersListener };
+export type { Wrapper };
 
 /** File times are coarse. A folder changed this recently may change again without its time doing so. */
 const TIME_GRAIN = 2000;

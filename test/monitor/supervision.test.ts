@@ -303,7 +303,8 @@ test.each([
     `[mcp_servers.hub]\ncommand = "${process.execPath}"\nargs = ["${SERVER}", "hub"]\n`,
   );
   const session = box.start('sh', [], { argv0: 'codex' });
-  box.write('app-server', `${process.execPath} ${SERVER} hub; read line`);
+  // Not `read`: a killed Node leaves the stdin that they share non-blocking, and the shell would end with it.
+  box.write('app-server', `${process.execPath} ${SERVER} hub; sleep 600`);
   box.start('sh', ['app-server'], { argv0: 'codex' });
   const live = await watching(box, { probing: 'never' });
   await live.reaches('hub', 'up');

@@ -15,7 +15,8 @@ test('the manual lists exactly the keys of the key table', () => {
   const rows = KEYS.map(
     ({ keys, label, help }) => `| ${(label ? [label] : keys).map((key) => `\`${key}\``).join(' ')} | ${help} |`,
   );
-  expect(listed.toSorted()).toEqual(rows.toSorted());
+  // The table is padded to line up.
+  expect(listed.map((row) => row.replace(/ +\|/g, ' |')).toSorted()).toEqual(rows.toSorted());
 });
 
 test('the manual lists every glyph', () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { matchList, nearestName } from '../../src/whitelist/match.js';
+import { nearestName } from '../../src/model/nearest-name.js';
+import { matchList } from '../../src/whitelist/match.js';
 
 const TOOLS = ['search', 'web_search', 'get.page', 'move'];
 const qualify = (tool) => [`mcp__docs__${tool.replace('.', '_')}`];

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isRecord } from '../../model/record.js';
 import type { Adapter, RecordedSession } from '../adapter.js';
-import { recognise } from './flags.js';
+import { recognise } from './recognise.js';
 import { findLogs } from './log-files.js';
 import { parseLogLine } from './log-lines.js';
 import { configFolderOf, placesOf } from './places.js';

@@ -1,9 +1,11 @@
 // How Claude Code reads one entry: its fields and its variables.
+import { CLIENT_TITLES } from '../../model/client.js';
 import type { Environment } from '../../model/host.js';
-import type { Slip } from '../adapter.js';
 import type { FieldReader } from '../config-file.js';
 import { commandMistake, tableMistake, writtenOf } from '../fields.js';
 import type { Dialect } from '../invocation.js';
+import { deadSwitch, NO_URL } from '../loose-fields.js';
+import { expandBraced, spellBraced } from '../references.js';
 
 const TRANSPORTS = new Map<unknown, 'stdio' | 'http' | 'sse'>([
   [undefined, 'stdio'],
@@ -16,12 +18,8 @@ const TRANSPORTS = new Map<unknown, 'stdio' | 'http' | 'sse'>([
 /** Types that the client accepts and that we cannot probe. */
 const OTHER_TYPES = new Set<unknown>(['ws', 'sdk']);
 
-const NO_OFF_SWITCH: Slip = {
-  rule: 'entry-suspect',
-  severity: 'info',
-  message: 'Claude Code ignores "disabled": true, so this server still runs.',
-  fix: 'Disable it in /mcp, or remove the entry.',
-};
+const TITLE = CLIENT_TITLES['claude-code'];
+const NO_OFF_SWITCH = deadSwitch(TITLE, '"disabled": true', 'Disable it in /mcp, or remove the entry.');
 
 export const readFields: FieldReader = (raw) => {
   if (OTHER_TYPES.has(raw.type)) return {};
@@ -39,22 +37,15 @@ export const readFields: FieldReader = (raw) => {
   }
   const written = writtenOf(raw, transport);
   if (transport === 'stdio') return { written, slips, mistake: commandMistake(raw) ?? tableMistake(raw, 'env') };
-  const noUrl = { message: 'it has no "url"', fix: 'Add the address of the server.' };
-  return { written, slips, mistake: written ? tableMistake(raw, 'headers') : noUrl };
+  return { written, slips, mistake: written ? tableMistake(raw, 'headers') : NO_URL };
 };
 
-/** `${NAME}` and `${NAME:-default}` only. An unset one stays as it is, and an empty value beats the default. */
 export function dialectOf(variables: Environment, project: string): Dialect {
   return {
-    title: 'Claude Code',
+    title: TITLE,
     variables,
-    expand: (text, lookup) =>
-      text.replace(
-        /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g,
-        (reference: string, name: string, fallback?: string) =>
-          lookup(name, fallback !== undefined) ?? fallback ?? reference,
-      ),
-    spell: (name) => `\${${name}}`,
+    expand: expandBraced,
+    spell: spellBraced,
     inherited: { ...variables, CLAUDECODE: '1', CLAUDE_PROJECT_DIR: project },
     // A `cwd` in the entry is ignored.
     cwd: project,

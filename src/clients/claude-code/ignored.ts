@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import type { Scope } from '../../model/snapshot.js';
 import type { Entry, Place, Query } from '../adapter.js';
+import { flagValues } from '../command-line.js';
 import { readSection } from '../config-file.js';
 import type { Dialect } from '../invocation.js';
 import { readFields } from './entries.js';
-import { flagValues } from './flags.js';
 import { flagDocument, type Places } from './places.js';
 
 function homeOf(name: string, scope: Scope, project: string, { userFile, key }: Places): Place | undefined {

@@ -2,11 +2,10 @@
 import { join } from 'node:path';
 import { firstLine } from '../../files/text-file.js';
 import type { Host } from '../../model/host.js';
+import { CLOCK_SLACK } from '../../model/process.js';
 import type { ClientLogs, LiveAgent } from '../adapter.js';
 
 const LONGEST_FOLDER = 200;
-/** A process's start time is known only to the second. */
-const CLOCK_SLACK = 1500;
 /** How long after its start an agent's first connections can still be told by their time alone. */
 const START_WINDOW = 60_000;
 

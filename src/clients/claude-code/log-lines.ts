@@ -1,11 +1,12 @@
 import { parseJson, valueAt } from '../../model/record.js';
 import type { LogRecord } from '../adapter.js';
+import type { LineRules } from '../editor-logs.js';
 
 /**
  * The first match decides, and its group, if any, is the text that we keep. Lines that match nothing are dropped:
  * a tool's own error is logged verbatim, so an unknown line may be a tool's result.
  */
-const LINES: readonly (readonly [RegExp, LogRecord['kind']])[] = [
+const LINES: LineRules = [
   [/^Starting connection with timeout/, 'connecting'],
   [/^Successfully connected|^Reconnected \(attempt|^\w+ reconnection successful/, 'connected'],
   [/^Connection failed \([\w-]+\): .*|^Connection failed: .*/s, 'connect-failed'],

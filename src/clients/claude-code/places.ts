@@ -1,6 +1,5 @@
 import { join, resolve } from 'node:path';
-import type { Document } from '../../files/document.js';
-import { blankDocument } from '../../files/document.js';
+import { type Document, inlineDocument } from '../../files/document.js';
 import type { Files } from '../../files/files.js';
 import { gitRoot, mainCheckout } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
@@ -42,5 +41,5 @@ export function placesOf({ host, files, project }: Query): Places {
 /** `--mcp-config` and `--settings` take a file or the JSON itself. */
 export function flagDocument(flag: string, value: string, project: string, files: Files): Document {
   if (!value.trimStart().startsWith('{')) return files.json(resolve(project, value));
-  return { ...blankDocument(flag), ...parseJsonDocument(value), exists: true, lineOf: () => undefined };
+  return { ...inlineDocument(flag, value, parseJsonDocument), exists: true };
 }

@@ -5,6 +5,7 @@ import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/re
 import type { Entry, Query, Resolution } from '../adapter.js';
 import { firstWins, readSection, repeatedSections } from '../config-file.js';
 import { tableOf } from '../fields.js';
+import { MANAGED, UNTRUSTED } from '../layers.js';
 import { dialectOf, readFields } from './entries.js';
 import { ignoredEntries } from './ignored.js';
 import { placesOf } from './places.js';
@@ -35,7 +36,7 @@ function approve(entry: Entry, query: Query, { trusted, granting, refusing }: Ap
     (file) => file.enableAllProjectMcpServers === true || lists(file, 'enabledMcpjsonServers'),
   );
   if (query.trustProject || (trusted && granted)) return entry;
-  const reason = trusted ? 'not approved yet' : 'this folder is not trusted yet';
+  const reason = trusted ? 'not approved yet' : UNTRUSTED;
   // `claude -p` asks nobody. It runs the entry; we still do not.
   if (query.agent?.mode === 'headless')
     return { ...entry, reason: 'a headless agent runs it without approval', skipProbe: reason };
@@ -52,7 +53,7 @@ function exclusion(entry: Entry, query: Query, exclusiveFile: string | undefined
 }
 
 function locked(entry: Entry, project: string): Entry {
-  if (entry.scope === 'managed') return { ...entry, locked: 'it is managed by an administrator' };
+  if (entry.scope === 'managed') return { ...entry, locked: MANAGED };
   if (entry.scope !== 'flag') return entry;
   return { ...entry, locked: 'it comes from --mcp-config', fromProject: isInside(project, entry.file) };
 }

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { Document } from '../../files/document.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { FileSlip, Query } from '../adapter.js';
+import { flagValues } from '../command-line.js';
 import { rejection } from '../config-file.js';
-import { flagValues } from './flags.js';
 import { flagDocument, type Places } from './places.js';
 
 export type SettingsFile = {

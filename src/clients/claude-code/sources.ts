@@ -5,8 +5,8 @@ import { ancestors } from '../../files/folders.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { FileSlip, Query } from '../adapter.js';
+import { flagValues } from '../command-line.js';
 import { rejection, type Section } from '../config-file.js';
-import { flagValues } from './flags.js';
 import { flagDocument, type Places } from './places.js';
 
 export type Source = Section & { readonly slip?: FileSlip };

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { stringsOf } from '../../model/record.js';
 import type { Query } from '../adapter.js';
-import { splitRules } from './flags.js';
+import { splitRules } from '../command-line.js';
 import type { frontmatterField } from './frontmatter.js';
 import { placesOf } from './places.js';
 

@@ -4,7 +4,7 @@ import { shortPath } from '../../model/host.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
 import type { Query, Resolution } from '../adapter.js';
-import { flagValues, splitRules } from './flags.js';
+import { flagValues, splitRules } from '../command-line.js';
 import type { SettingsFile } from './settings.js';
 import { readSubagents, type Subagent } from './subagents.js';
 

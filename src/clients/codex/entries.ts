@@ -1,4 +1,5 @@
 // How Codex reads one entry. It expands nothing, and passes on only the variables that it is told to.
+import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Entry, Query, Slip } from '../adapter.js';
@@ -9,7 +10,7 @@ import { deadSwitch, suspect } from '../loose-fields.js';
 import { LITERAL, pickVariables } from '../references.js';
 import { startFolder } from '../user-folders.js';
 
-export const TITLE = 'Codex';
+export const TITLE = CLIENT_TITLES.codex;
 
 const INHERITED =
   /^(?:HOME|LOGNAME|PATH|SHELL|USER|LANG|LC_ALL|TERM|TMPDIR|TZ|__CF_USER_TEXT_ENCODING|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|(?:REQUESTS|CURL)_CA_BUNDLE)$/;

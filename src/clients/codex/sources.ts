@@ -2,8 +2,9 @@
 import { join } from 'node:path';
 import { blankDocument, type Document } from '../../files/document.js';
 import { ancestors, gitRoot, mainCheckout, realPath } from '../../files/folders.js';
-import { mergeTables, parseTomlDocument } from '../../files/toml-document.js';
+import { parseTomlDocument } from '../../files/toml-document.js';
 import { type Host, isInside } from '../../model/host.js';
+import { mergeTables } from '../../model/merge-tables.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { Query } from '../adapter.js';

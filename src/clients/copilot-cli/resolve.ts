@@ -1,13 +1,13 @@
 import { join, resolve as resolvePath } from 'node:path';
-import { blankDocument } from '../../files/document.js';
+import { inlineDocument } from '../../files/document.js';
 import { ancestors, gitRoot, realPath } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
+import { CLIENT_TITLES } from '../../model/client.js';
 import { isInside } from '../../model/host.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { Query, Resolution } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
-import { flagValues, splitRules } from '../claude-code/flags.js';
-import { hasOption, optionValues } from '../command-line.js';
+import { flagValues, hasOption, optionValues, splitRules } from '../command-line.js';
 import { type FieldReader, firstWins, readEntry } from '../config-file.js';
 import { asGuest } from '../guest.js';
 import { type EntryReader, entriesOf, filesOf, type Layer, layerOf, type Syntax, switchOff } from '../layers.js';
@@ -18,7 +18,7 @@ import { expandShellLike, spellBraced } from '../references.js';
 import { filterTools } from '../tool-filter.js';
 import { expandHome, isProjects, startFolder } from '../user-folders.js';
 
-const TITLE = 'Copilot CLI';
+const TITLE = CLIENT_TITLES['copilot-cli'];
 const STRICT: Syntax = { title: TITLE, accepts: ['bom', 'empty'], consequence: 'Copilot CLI drops this whole file.' };
 const LENIENT: Syntax = { ...STRICT, accepts: ['bom', 'empty', 'comment', 'trailing-comma'] };
 const TYPES = new Set<unknown>([undefined, 'local', 'stdio', 'http', 'streamable-http', 'sse']);
@@ -59,7 +59,7 @@ function flagLayers(query: Query): Layer[] {
     .map((value) =>
       value.startsWith('@')
         ? query.files.json(resolvePath(query.project, expandHome(value.slice(1), query.host.home)))
-        : { ...blankDocument(flag), ...parseJsonDocument(value), lineOf: () => undefined },
+        : inlineDocument(flag, value, parseJsonDocument),
     )
     .filter(({ fault }) => !fault)
     .toReversed()

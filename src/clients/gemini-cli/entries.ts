@@ -1,5 +1,6 @@
 // How Gemini CLI reads one entry.
 import { dirname } from 'node:path';
+import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { valueAt } from '../../model/record.js';
 import type { Query } from '../adapter.js';
@@ -12,7 +13,7 @@ import { expandShellLike, pickVariables, spellBraced } from '../references.js';
 import { startFolder } from '../user-folders.js';
 import { BLOCKED, type Surroundings } from './environment.js';
 
-export const TITLE = 'Gemini CLI';
+export const TITLE = CLIENT_TITLES['gemini-cli'];
 
 /** `env` and `headers` go through a second pass, which blanks whatever still looks like a reference. */
 const LEFT_OVER = /(?<!\\)\$(?:\{[^{}]+\}|[A-Za-z_]\w*)/g;

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { mergeTables } from '../../files/toml-document.js';
 import { shortPath } from '../../model/host.js';
-import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
+import { mergeTables } from '../../model/merge-tables.js';
+import { stringsOf, valueAt } from '../../model/record.js';
 import type { Entry, Query, Resolution } from '../adapter.js';
-import { flagValues } from '../claude-code/flags.js';
-import { hasOption } from '../command-line.js';
-import { entriesOf, filesOf, haltAll, isRefused, type Layer, switchOff, UNTRUSTED } from '../layers.js';
+import { flagValues, hasOption } from '../command-line.js';
+import { entriesOf, filesOf, haltAll, isRefused, type Layer, sumOf, switchOff, UNTRUSTED } from '../layers.js';
 import { misplacedEntries } from '../misplaced.js';
 import { filterTools } from '../tool-filter.js';
 import { entryReader, TITLE } from './entries.js';
@@ -16,10 +15,6 @@ import { extensionLayers, geminiHome, isListedAsTrusted, settingsLayers, userFil
 export function fullName(server: string, tool: string): string {
   const name = `${server}_${tool}`.replace(/^(?:mcp_)?/, 'mcp_').replace(/[^\w.:-]/g, '_');
   return name.length > 63 ? `${name.slice(0, 30)}...${name.slice(-30)}` : name;
-}
-
-function sumOf(layers: readonly Layer[]): UnknownRecord {
-  return layers.reduceRight((sum, { document: { value } }) => (isRecord(value) ? mergeTables(sum, value) : sum), {});
 }
 
 /** Whether the client itself takes the folder for trusted. Its blanket switches do not make us trust it. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { mergeTables } from '../../files/toml-document.js';
+import { mergeTables } from '../../model/merge-tables.js';
 import type { UnknownRecord } from '../../model/record.js';
 import type { Entry, Query, Resolution } from '../adapter.js';
 import { filesOf, haltAll, isRefused, type Layer, mergeLayers, switchOff } from '../layers.js';

@@ -1,8 +1,9 @@
 // OpenCode's config files, strongest first.
 import { join } from 'node:path';
-import { blankDocument, type Document, type Parser } from '../../files/document.js';
+import { type Document, inlineDocument, type Parser } from '../../files/document.js';
 import { ancestors, gitRoot } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
+import { CLIENT_TITLES } from '../../model/client.js';
 import { type Host, isInside } from '../../model/host.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
@@ -10,7 +11,7 @@ import type { Query } from '../adapter.js';
 import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
 import { configHome, isProjects, override, systemFolder } from '../user-folders.js';
 
-export const TITLE = 'OpenCode';
+export const TITLE = CLIENT_TITLES.opencode;
 
 const SYNTAX: Syntax = {
   title: TITLE,
@@ -57,11 +58,7 @@ export function sourcesOf(query: Query): Layer[] {
   const skipsProject = /^(?:1|true)$/i.test(host.env.OPENCODE_DISABLE_PROJECT_CONFIG ?? '');
   const folders = skipsProject ? [] : ancestors(project).filter((folder) => isInside(root, folder));
   const content = host.env.OPENCODE_CONFIG_CONTENT;
-  const inline = content && {
-    ...blankDocument('$OPENCODE_CONFIG_CONTENT'),
-    ...parseWithReferences(content),
-    lineOf: () => undefined,
-  };
+  const inline = content && inlineDocument('$OPENCODE_CONFIG_CONTENT', content, parseWithReferences);
   const extraFolder = override(host, 'OPENCODE_CONFIG_DIR');
   const extraFile = override(host, 'OPENCODE_CONFIG');
   return distinct([

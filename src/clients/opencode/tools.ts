@@ -1,10 +1,9 @@
 // Which of a server's tools OpenCode sends to the model.
-import { mergeTables } from '../../files/toml-document.js';
 import { fitsGlob } from '../../model/glob.js';
-import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
+import { isRecord, valueAt } from '../../model/record.js';
 import type { Query, Resolution } from '../adapter.js';
 import { optionValues } from '../command-line.js';
-import { type Layer } from '../layers.js';
+import { type Layer, sumOf } from '../layers.js';
 import { filterTools } from '../tool-filter.js';
 
 type ToolRule = { readonly pattern: string; readonly denies: boolean; readonly by: string };
@@ -27,10 +26,7 @@ function rulesOf(settings: unknown, prefix: string): ToolRule[] {
 }
 
 export function toolFilter({ agent }: Query, layers: readonly Layer[]): Resolution['viewTools'] {
-  const settings = layers.reduceRight<UnknownRecord>(
-    (sum, { document: { value } }) => (isRecord(value) ? mergeTables(sum, value) : sum),
-    {},
-  );
+  const settings = sumOf(layers);
   const usual = typeof settings.default_agent === 'string' ? settings.default_agent : 'build';
   const [main = usual] = optionValues(agent?.process.argv ?? [], '--agent');
   const rules = [...rulesOf(settings, ''), ...rulesOf(valueAt(settings, 'agent', main), `agent.${main}.`)];

@@ -1,5 +1,6 @@
 // How VS Code reads an entry: in its own files, and in those that it shares with other clients.
 import { delimiter } from 'node:path';
+import { CLIENT_TITLES } from '../../model/client.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Entry, Query } from '../adapter.js';
 import { type FieldReader, readEntry } from '../config-file.js';
@@ -10,7 +11,7 @@ import { readLooseFields, suspect, unconfirmed } from '../loose-fields.js';
 import { expandBraced, pickVariables, spellBraced } from '../references.js';
 import { expandHome } from '../user-folders.js';
 
-export const TITLE = 'VS Code';
+export const TITLE = CLIENT_TITLES.vscode;
 
 /** A number in `env` is fine here, and `null` unsets a variable. */
 const readFields: FieldReader = unconfirmed(TITLE, (raw) =>

@@ -1,6 +1,7 @@
 // Each live agent's stdio servers: which run, and which it has lost.
 import type { Adapter, LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/survey.js';
+import { groupBy } from '../../model/group-by.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import type { Supervisor } from '../../model/snapshot.js';
@@ -77,9 +78,7 @@ export class AgentServers {
         (seat) => historyOf(seat).last !== undefined,
         wrapperIn,
       );
-      const alike = new Map<string, MemberSeat[]>();
-      for (const seat of seats)
-        alike.set(wordsOf(seat) ?? seat.key, [...(alike.get(wordsOf(seat) ?? seat.key) ?? []), seat]);
+      const alike = groupBy(seats, (seat) => wordsOf(seat) ?? seat.key);
       const live = claims.filter(({ row }) => !isHusk(this.#table.tree(row), round.now));
       for (const group of alike.values()) this.#seat(agent, group, { claims: live, unclear }, historyOf, round);
     }

@@ -5,11 +5,9 @@ import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
 import { isInside, shortPath } from '../../model/host.js';
 import type { ListSource, ServerSettings } from '../../settings/for-server.js';
-import type { readList } from '../../whitelist/read-list.js';
+import type { ListReading } from '../../whitelist/read-list.js';
 import type { ListReference } from '../../whitelist/reference.js';
 import type { MonitorOptions } from '../options.js';
-
-type Reading = Awaited<ReturnType<typeof readList>>;
 
 export type AppliedList = {
   readonly source: ListSource;
@@ -30,7 +28,7 @@ export type ServerLists = {
 export class ToolLists {
   readonly #options: MonitorOptions;
   readonly #files: Files;
-  readonly #readings = new Map<string, { readonly stamp: string; readonly reading: Promise<Reading> }>();
+  readonly #readings = new Map<string, { readonly stamp: string; readonly reading: Promise<ListReading> }>();
 
   constructor(options: MonitorOptions, files: Files) {
     this.#options = options;
@@ -100,7 +98,7 @@ export class ToolLists {
     );
   }
 
-  #read(reference: ListReference): Promise<Reading> {
+  #read(reference: ListReference): Promise<ListReading> {
     const key = `${reference.file}#${reference.name}`;
     const stamp = this.#files.stamp(reference.file);
     let cached = this.#readings.get(key);

@@ -1,7 +1,7 @@
 // Adding to and taking from a bracketed, comma-separated list, in the layout that it has. JSON and TOML share this.
+import type { Span } from '../../wire/spans.js';
 import { sameValue } from './syntax.js';
 
-export type Span = { readonly start: number; readonly end: number };
 /** `start` is at the opening bracket and `end` just past the closing one. */
 export type List = Span & { readonly items: readonly Span[] };
 

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute } from 'node:path';
 import type { Entry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
-import { findCommand } from '../../files/find-command.js';
-import { type Launch, readWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
+import { DEFAULT_PATH, findCommand } from '../../files/find-command.js';
+import { isWholeLine, type Launch, readWrapLine, unwrapped, type WrapLine, wrapLineOf } from '../../model/launch.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import { claim, contenders, did, hint, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
@@ -35,7 +35,7 @@ function launcherFor(job: Job, holder: Entry): readonly string[] {
 /** Whether what starts mcptether is there. True for an entry that is not wrapped. */
 export function wrapperStarts(launch: Launch | undefined): boolean {
   if (launch?.transport !== 'stdio') return true;
-  const launcher = readWrapLine([launch.command, ...launch.args])?.launcher;
+  const launcher = wrapLineOf(launch)?.launcher;
   if (!launcher) return true;
   return findCommand(launch) !== undefined && launcher.every((word) => !isAbsolute(word) || existsSync(word));
 }
@@ -50,7 +50,7 @@ function ensurePath(job: Job, holder: Entry, launch: Launch | undefined): void {
     note(job, `The command of ${job.name} is not found, so it will not start until that is put right.`, 'warning');
     return;
   }
-  const path = [dirname(found), server.inherited.PATH ?? '/usr/bin:/bin'].join(delimiter);
+  const path = [dirname(found), server.inherited.PATH ?? DEFAULT_PATH].join(delimiter);
   setFields(job, holder, { keys: [job.standing.adapter.fields.env, 'PATH'], value: path });
   note(job, `The client's own PATH lacks ${shown(job, dirname(found))}, so the entry gets one that has it.`);
 }
@@ -130,11 +130,7 @@ export function supervise(job: Job): void {
         `Put this in place of the loop: exec mcptether wrap --name ${name} -- COMMAND`,
     );
   }
-  if (
-    entry.launch?.transport === 'stdio' &&
-    /^[^/\s]+\s|\s-/.test(entry.launch.command) &&
-    !findCommand(entry.launch)
-  ) {
+  if (entry.launch?.transport === 'stdio' && isWholeLine(entry.launch.command) && !findCommand(entry.launch)) {
     throw new Refusal('It is not wrapped while "command" holds a whole command line.');
   }
   const like = hidden && readWrapLine(commandLineOf(job, hidden)?.words ?? []);

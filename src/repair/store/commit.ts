@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { type Host, shortPath, stateFolder } from '../../model/host.js';
 import { valueAt } from '../../model/record.js';
+import { notice } from '../../model/reply.js';
 import { codeOf, messageOf } from '../../model/text.js';
 import { type Change, edited, rebased } from '../change.js';
 import { withLocks } from './lock.js';
@@ -18,6 +19,10 @@ export type Bookkeeping = {
   /** `none` and `some` say how many of the files were replaced. */
   readonly end: (replaced: 'none' | 'some' | 'all') => void;
 };
+
+/** How often a repair or an undo starts over because a file changed in the instant before the write. */
+export const MOST_TRIES = 5;
+export const KEEPS_CHANGING = notice('Another program keeps changing the file, so nothing was written.', 'error');
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full',

@@ -1,17 +1,17 @@
 // Every state has a glyph and a word, so that nothing depends on colour.
 import type { Registration, Server, Supervisor } from '../../model/snapshot.js';
-import type { Mark } from '../../model/verdict.js';
+import { GLYPHS, type Mark } from '../../model/verdict.js';
 import { type Span, span } from './row.js';
 import type { Style } from './theme.js';
 
 export type Sign = { readonly glyph: string; readonly word: string; readonly style: Style };
 
 export const MARKS: Readonly<Record<Mark, Sign>> = {
-  pass: { glyph: '✔', word: 'passes', style: 'good' },
-  error: { glyph: '✖', word: 'error', style: 'error' },
-  warning: { glyph: '▲', word: 'warning', style: 'warning' },
-  info: { glyph: '•', word: 'note', style: 'accent' },
-  unknown: { glyph: '?', word: 'not known', style: 'dim' },
+  pass: { glyph: GLYPHS.pass, word: 'passes', style: 'good' },
+  error: { glyph: GLYPHS.error, word: 'error', style: 'error' },
+  warning: { glyph: GLYPHS.warning, word: 'warning', style: 'warning' },
+  info: { glyph: GLYPHS.info, word: 'note', style: 'accent' },
+  unknown: { glyph: GLYPHS.unknown, word: 'not known', style: 'dim' },
 };
 
 export const ENTRIES: Readonly<Record<Registration['state'], Sign>> = {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/group-by.js';
 import type { HiddenTool, Probe, Server, Tools } from '../../model/snapshot.js';
 import { ago } from '../draw/figures.js';
 import { CHECKING, MARKS, type Sign, signed } from '../draw/glyphs.js';
@@ -55,13 +56,14 @@ export function toolNames({ now }: Scene, { tools, probe }: Server, room: { widt
         ]
       : [];
   const hiddenAs = (kind: HiddenTool['kind']): Row[] => {
-    const causes = new Map<string, string[]>();
-    for (const { name, by } of tools.hidden.filter((tool) => tool.kind === kind)) {
-      if (causes.get(by)?.push(name) === undefined) causes.set(by, [name]);
-    }
-    return [...causes]
-      .slice(0, height)
-      .flatMap(([by, names]) => group(HIDDEN[kind], `${HIDDEN[kind].word} ${by}`, names));
+    const ofKind = tools.hidden.filter((tool) => tool.kind === kind);
+    return [...groupBy(ofKind, ({ by }) => by)].slice(0, height).flatMap(([by, taken]) =>
+      group(
+        HIDDEN[kind],
+        `${HIDDEN[kind].word} ${by}`,
+        taken.map(({ name }) => name),
+      ),
+    );
   };
   const hidden = new Set(tools.hidden.map(({ name }) => name));
   const reaching = tools.offered.filter((name) => !hidden.has(name));

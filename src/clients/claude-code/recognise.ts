@@ -15,23 +15,3 @@ export function recognise({ argv, name }: ProcessRow): AgentTraits | undefined {
   const headless = args.some((arg) => /^(?:-p|--print|--(?:in|out)put-format(?:=.*)?)$/.test(arg));
   return { mode: headless ? 'headless' : 'interactive' };
 }
-
-/** The values of a flag. Like the client's own parser, it takes every word up to the next flag. */
-export function flagValues(argv: readonly string[], ...flags: readonly string[]): string[] {
-  const values: string[] = [];
-  let taking = false;
-  for (const arg of argv) {
-    if (arg === '--') break;
-    if (arg.startsWith('-')) {
-      const [flag = '', ...inline] = arg.split('=');
-      taking = flags.includes(flag) && inline.length === 0;
-      if (flags.includes(flag) && !taking) values.push(inline.join('='));
-    } else if (taking) values.push(arg);
-  }
-  return values;
-}
-
-/** Tool rules as flags and frontmatter list them: apart by commas or spaces, except inside brackets. */
-export function splitRules(text: string): string[] {
-  return text.match(/(?:[^\s,(]|\([^)]*\))+/g) ?? [];
-}
