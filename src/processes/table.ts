@@ -8,6 +8,8 @@ import { outputOf, psRows } from './ps-table.js';
 const YOUNG_MS = 5000;
 /** Catches what the cheap pass cannot: an unwatched process whose pid was reused between two refreshes. */
 const FULL_PASS_MS = 60_000;
+/** Boot time that has moved by more than this means that the clock was set. */
+const CLOCK_STEP_MS = 500;
 
 function sameRow(a: ProcessRow, b: ProcessRow): boolean {
   return (
@@ -26,6 +28,7 @@ export class ProcessTable {
   #foreign = new Set<number>();
   #children: Map<number, ProcessRow[]> | undefined;
   #fullPassAt = Number.NEGATIVE_INFINITY;
+  #bootedAt = Number.NEGATIVE_INFINITY;
 
   constructor(host: Host) {
     this.#host = host;
@@ -69,7 +72,7 @@ export class ProcessTable {
       if (settled && !full && !adopted && !watched.has(pid)) rows.push(before);
       else if (!before && (this.#foreign.has(pid) || !isOwnProcess(pid))) this.#foreign.add(pid);
       else {
-        bootedAt ??= bootTime(now);
+        bootedAt ??= this.#steadyBootTime(now);
         const stat = procStat(pid, bootedAt);
         if (!stat) continue;
         const same = before?.startKey === stat.startKey;
@@ -78,6 +81,13 @@ export class ProcessTable {
       }
     }
     return rows;
+  }
+
+  /** Each reading differs by a tick or so, which could make a process seem older than one that started before it. */
+  #steadyBootTime(now: number): number {
+    const read = bootTime(now);
+    if (Math.abs(read - this.#bootedAt) > CLOCK_STEP_MS) this.#bootedAt = read;
+    return this.#bootedAt;
   }
 
   get(pid: number): ProcessRow | undefined {

@@ -86,3 +86,21 @@ test.each([
 ])('a listener in %s, seen from %s', (cgroup, ours, restart) => {
   expect(keeperInCgroup(`${cgroup}\n`, ours)?.restart.join(' ')).toBe(restart);
 });
+
+test.runIf(process.platform === 'linux').each([
+  ['keep their order when the clock only wavers', -40, 0],
+  ['follow a clock that is set', 3_600_000, 1],
+])('start times from two refreshes %s', async (_, step, hours) => {
+  const box = scratch();
+  let ahead = 0;
+  const table = new ProcessTable({ ...box.host, now: () => Date.now() + ahead });
+  async function bootTimeByNewProcess() {
+    const { pid } = box.start('sleep', ['600']);
+    await table.refresh();
+    return table.get(pid).startedAt - Number(table.get(pid).startKey) * 10;
+  }
+  const first = await bootTimeByNewProcess();
+  ahead = step;
+  const moved = (await bootTimeByNewProcess()) - first;
+  expect(Math.abs(moved - hours * 3_600_000)).toBeLessThanOrEqual(hours * 10_000);
+});
