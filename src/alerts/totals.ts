@@ -2,7 +2,7 @@ import { LATENCY_BOUNDS } from '../model/journal.js';
 import type { Copy } from '../monitor/instances/presence.js';
 
 /** Counts by name: `calls`, `failed`, `seconds`, `le:BOUND` and `restart:CAUSE`. */
-export type Counts = Map<string, number>;
+type Counts = Map<string, number>;
 
 function countsOf({ wrapper, restarts }: Copy): Counts {
   const status = wrapper?.status;

@@ -56,7 +56,7 @@ export type Entry = Place & {
   readonly locked?: string;
 };
 
-export type ToolView = Pick<Tools, 'subagents'> & { readonly hidden: readonly HiddenTool[] };
+type ToolView = Pick<Tools, 'subagents'> & { readonly hidden: readonly HiddenTool[] };
 
 export type Resolution = {
   /** In order of precedence, with at most one active entry for each name. */

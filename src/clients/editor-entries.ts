@@ -13,7 +13,7 @@ import { expandHome, isProjects, startFolder } from './user-folders.js';
 const HELD = /\$\{(?:input|command|config|workspaceFolder):[^}]*\}/;
 const PROJECTS = /\$\{(?:workspace(?:Folder|Root)|cwd)\}/;
 
-export type Editor = {
+type Editor = {
   readonly title: string;
   readonly readFields: FieldReader;
   /** It expands a leading `~` in the command and the arguments. */

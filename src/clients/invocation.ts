@@ -5,7 +5,7 @@ import { type Launch, readWrapLine } from '../model/launch.js';
 import { isSecretName, secretsInArguments, secretsInTable } from '../model/mask.js';
 import type { Entry, Slip, Written } from './adapter.js';
 
-export type Field = 'command' | 'args' | 'env' | 'url' | 'headers';
+type Field = 'command' | 'args' | 'env' | 'url' | 'headers';
 
 /** Looks a variable up. Pass `optional` where the reference has a default, so that unset is no mistake. */
 export type Lookup = (name: string, optional?: boolean) => string | undefined;

@@ -92,7 +92,7 @@ export function entriesOf(layers: readonly Layer[], read: EntryReader): Entry[] 
   return layers.flatMap((layer) => serversOf(layer).map(([name, value]) => entryIn(layer, name, value, read)));
 }
 
-export type Merge = {
+type Merge = {
   readonly entries: readonly Entry[];
   /** The fields that the client ends up with, for each name. */
   readonly sums: ReadonlyMap<string, UnknownRecord>;

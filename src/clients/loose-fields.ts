@@ -6,7 +6,7 @@ import { commandMistake, type Mistake, tableMistake, writtenOf } from './fields.
 
 export const NO_URL: Mistake = { message: 'it has no "url"', fix: 'Add the address of the server.' };
 
-export function transportOf(raw: UnknownRecord): Written['transport'] {
+function transportOf(raw: UnknownRecord): Written['transport'] {
   if (raw.type === 'sse') return 'sse';
   if (raw.type === 'stdio' || raw.type === 'local') return 'stdio';
   return raw.type === 'http' || (raw.url !== undefined && raw.command === undefined) ? 'http' : 'stdio';

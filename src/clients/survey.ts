@@ -36,13 +36,13 @@ export type RegisteredServer = {
   readonly masker: Masker;
 };
 
-export type Survey = {
+type Survey = {
   readonly servers: readonly RegisteredServer[];
   readonly views: readonly View[];
   readonly slips: readonly FileSlip[];
 };
 
-export type SurveyOptions = {
+type SurveyOptions = {
   readonly host: Host;
   readonly files: Files;
   readonly projects: readonly string[];

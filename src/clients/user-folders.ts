@@ -1,5 +1,6 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import { type Host, isInside } from '../model/host.js';
+import type { Host } from '../model/host.js';
+import { isInside } from '../model/paths.js';
 import type { Query } from './adapter.js';
 
 /** The path that a variable names, if it is set. */

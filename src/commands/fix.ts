@@ -7,7 +7,7 @@ import { type Flags, optionsOf, thisInstallation } from './flags.js';
 import { membersNamed } from './named.js';
 import { converse } from './output.js';
 
-export type FixFlags = Flags &
+type FixFlags = Flags &
   Pick<RepairOptions, 'wrap' | 'unwrap' | 'shared' | 'keep' | 'whitelistAdd' | 'endOrphans'> & {
     readonly yes?: boolean;
   };

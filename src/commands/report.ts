@@ -2,7 +2,7 @@
 import stringWidth from 'string-width';
 import type { Tone } from '../model/actions.js';
 import { groupBy } from '../model/group-by.js';
-import { shortPath } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
 import { count } from '../model/text.js';
 import { GLYPHS, type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';

@@ -5,7 +5,7 @@ import { type Flags, optionsOf } from './flags.js';
 import { membersNamed } from './named.js';
 import { converse, hasTerminal, print } from './output.js';
 
-export type RestartFlags = Flags & { readonly all?: boolean; readonly agent?: number; readonly yes?: boolean };
+type RestartFlags = Flags & { readonly all?: boolean; readonly agent?: number; readonly yes?: boolean };
 
 export async function restart(name: string | undefined, flags: RestartFlags): Promise<number> {
   if (name === undefined && !flags.all) throw new Error('name a server to restart, or pass --all.');

@@ -27,7 +27,7 @@ function isUnknown({ state, registrations }: Server): boolean {
   return state === 'unknown' && registrations.some(({ agents }) => agents.length > 0);
 }
 
-export function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
+function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
   const troubles = findings.filter(({ severity }) => severity !== 'info');
   const broken = new Set(troubles.flatMap(({ severity, serverId }) => (severity === 'error' ? serverId : [])));
   const wanted = servers.filter(({ state, id }) => state !== 'off' || broken.has(id));

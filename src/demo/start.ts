@@ -6,7 +6,7 @@ import type { Host } from '../model/host.js';
 import type { Installation } from '../repair/launcher.js';
 import { writeSetUp } from './set-up.js';
 
-export type Demo = {
+type Demo = {
   readonly host: Host;
   /** Resolves once everything that is to go wrong has. */
   readonly played: Promise<unknown>;

@@ -5,7 +5,7 @@ export const MEBIBYTE = 1024 * 1024;
 
 export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'latin1';
 
-export type TextFile =
+type TextFile =
   | { readonly kind: 'missing' }
   | { readonly kind: 'unreadable'; readonly reason: string }
   | { readonly kind: 'text'; readonly text: string; readonly encoding: Encoding };

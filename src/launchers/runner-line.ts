@@ -1,4 +1,4 @@
-export type RunnerLine = {
+type RunnerLine = {
   /** Each option with its value; `''` for one that takes none. */
   readonly options: readonly (readonly [name: string, value: string])[];
   /** The first word that is not an option, and all after it. */

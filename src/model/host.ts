@@ -1,4 +1,4 @@
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -16,16 +16,4 @@ export type Host = {
 /** Found from the home alone: Codex and the desktop clients strip XDG_* before they start a wrapper. */
 export function stateFolder(home: string): string {
   return join(home, '.local', 'state', 'mcptether');
-}
-
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-/** A path as a person would type it: relative to the project when it is inside, else from `~`. */
-export function shortPath(path: string, home: string, project?: string): string {
-  if (project && project !== home && project !== sep && path !== project && isInside(project, path)) {
-    return path.slice(project.length + 1);
-  }
-  return home !== sep && isInside(home, path) ? `~${path.slice(home.length)}` : path;
 }

@@ -11,7 +11,7 @@ export const STEPS = [
   { step: 5, label: 'transport' },
 ] as const;
 
-export type RuleFacts = {
+type RuleFacts = {
   readonly step: Step;
   readonly severity: Severity;
   /** An error under `--production`. */

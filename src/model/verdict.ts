@@ -4,7 +4,7 @@ import type { Finding, Server, Snapshot } from './snapshot.js';
 import { count } from './text.js';
 
 export type Mark = 'pass' | Severity | 'unknown';
-export type StepMark = { readonly step: Step; readonly label: string; readonly mark: Mark };
+type StepMark = { readonly step: Step; readonly label: string; readonly mark: Mark };
 
 export const GLYPHS: Readonly<Record<Mark, string>> = { pass: '✔', error: '✖', warning: '▲', info: '•', unknown: '?' };
 

@@ -120,7 +120,7 @@ function stateOf(
   return { state: answered || connected ? 'reachable' : 'unknown' };
 }
 
-export type Observed = Pick<ServerFacts, 'connections'> & {
+type Observed = Pick<ServerFacts, 'connections'> & {
   readonly presence: Presence;
   readonly usageOf: (top: ProcessRow) => Usage;
   readonly tools: Tools | null;

@@ -47,7 +47,7 @@ function describe(error: unknown): string {
 }
 
 /** What a failed probe saw, apart from the error itself. */
-export type Scene = { readonly phase: Symptoms['phase']; readonly stderr: string; readonly noise: readonly string[] };
+type Scene = { readonly phase: Symptoms['phase']; readonly stderr: string; readonly noise: readonly string[] };
 
 export function failedListing(error: unknown, { phase, stderr, noise }: Scene): Exclude<Listing, { kind: 'listed' }> {
   const failed = (diagnosis: Diagnosis, message: string) => ({ kind: 'failed', diagnosis, message, stderr }) as const;

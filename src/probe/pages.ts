@@ -7,7 +7,7 @@ import type { Session } from './session.js';
 const MOST_PAGES = 2000;
 const MOST_TOOLS = 20_000;
 
-export type Definitions = { readonly definitions: readonly unknown[]; readonly incomplete?: string };
+type Definitions = { readonly definitions: readonly unknown[]; readonly incomplete?: string };
 
 /** A server that pages in a circle repeats its tools, which is not the same fault as naming two alike. */
 function cutShort(definitions: readonly unknown[], incomplete: string): Definitions {

@@ -14,7 +14,7 @@ const KEYWORDS = /^(?:(?:while|until|if|elif|then|else|do|!|\{)(?:\s+|$))+/;
 const HOUSEKEEPING =
   /^(?:$|[\d<>})[:]|\(\(|\w+=(?:"[^"]*"|\$\(.*\)|\S*)$|(?:done|fi|esac|case|for|true|false|test|echo|printf|logger|date|sleep|exit|return|break|continue|wait|kill|trap|rm|let|local)\b)/;
 
-export type ShellScript = { readonly text: string; readonly file?: string };
+type ShellScript = { readonly text: string; readonly file?: string };
 
 /** The shell code that a command runs: inline after `-c`, or in a script file. */
 export function shellScriptOf(

@@ -2,7 +2,8 @@
 import type { Entry, Place, Resolution } from '../clients/adapter.js';
 import type { RegisteredServer, Standing } from '../clients/survey.js';
 import type { Line } from '../model/actions.js';
-import { type Host, shortPath } from '../model/host.js';
+import type { Host } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import type { Rule } from '../model/rules.js';
 import type { Draft } from './draft.js';
 import type { LastingCopy, Installation } from './launcher.js';

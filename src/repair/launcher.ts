@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { realPath } from '../files/folders.js';
-import { type Host, isInside } from '../model/host.js';
+import type { Host } from '../model/host.js';
+import { isInside } from '../model/paths.js';
 import { Refusal } from './refusal.js';
 import { handOver, makeFolders } from './store/owner.js';
 
@@ -15,7 +16,7 @@ export type Installation = {
 };
 
 export type LastingCopy = { readonly from: string; readonly to: string };
-export type Launcher = { readonly words: readonly string[]; readonly copy?: LastingCopy };
+type Launcher = { readonly words: readonly string[]; readonly copy?: LastingCopy };
 
 /** What a file that teammates share gets. */
 export const PORTABLE: Launcher = { words: ['mcptether'] };

@@ -1,7 +1,8 @@
 // From a situation to everything that one confirmation would do. Nothing is written here.
 import { entryKey, type RegisteredServer, type Standing } from '../clients/survey.js';
 import { CLIENT_TITLES } from '../model/client.js';
-import { type Host, shortPath } from '../model/host.js';
+import type { Host } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import type { Rule } from '../model/rules.js';
 import type { Finding } from '../model/snapshot.js';
 import { messageOf } from '../model/text.js';

@@ -1,7 +1,8 @@
 // Taking the latest repair back, without discarding anything that was written after it.
 import { applyPatch, structuredPatch } from 'diff';
 import type { Line, Reply } from '../model/actions.js';
-import { type Host, shortPath } from '../model/host.js';
+import type { Host } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import { valueAt } from '../model/record.js';
 import { oneLine } from '../model/text.js';
 import { type Change, edited, fingerprint, loadSyntaxes, survivesRewriting, textOf, valueOf } from './change.js';

@@ -1,12 +1,13 @@
 // A plan as lines for a person.
 import type { Line } from '../model/actions.js';
-import { type Host, shortPath } from '../model/host.js';
+import type { Host } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import { commandLine, count, oneLine } from '../model/text.js';
 import { diffOf } from './diff.js';
 import type { Plan } from './plan.js';
 import type { Orphan } from './situation.js';
 
-export const BLANK: Line = { text: '', tone: 'plain' };
+const BLANK: Line = { text: '', tone: 'plain' };
 const LONGEST = 1000;
 
 function once(lines: readonly Line[]): Line[] {

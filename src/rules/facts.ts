@@ -46,7 +46,7 @@ export type MissingCommand = {
 };
 
 /** A whitelist as it applies to one server. */
-export type WhitelistAudit = {
+type WhitelistAudit = {
   readonly label: string;
   readonly file: string;
   /** One list for every server: an entry is stale only if it matches in none of them. */

@@ -1,4 +1,4 @@
-import { shortPath } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import type { Facts } from './facts.js';
 
 const NAMES_SHOWN = 20;

@@ -1,8 +1,8 @@
 // Step 1: is the server registered where the client really reads, with a command that can start?
 import type { Entry } from '../clients/adapter.js';
 import { CLIENT_TITLES } from '../model/client.js';
-import { shortPath } from '../model/host.js';
 import { isWholeLine } from '../model/launch.js';
+import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
 import type { Draft, Facts, ServerRule, SetupRule } from './facts.js';
 import { clock, sentence, where } from './phrases.js';

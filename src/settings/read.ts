@@ -4,7 +4,8 @@ import { rejection } from '../clients/config-file.js';
 import type { Document } from '../files/document.js';
 import type { Files } from '../files/files.js';
 import { ancestors, gitRoot } from '../files/folders.js';
-import { type Host, isInside } from '../model/host.js';
+import type { Host } from '../model/host.js';
+import { isInside } from '../model/paths.js';
 import { isRecord } from '../model/record.js';
 import type { Settings } from './schema.js';
 

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
-import { isInside } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
+import { isInside } from '../model/paths.js';
 import { valueAt } from '../model/record.js';
 import { type Step, stepsOf } from '../launchers/launch-steps.js';
 import { RUNNER_VALUES } from '../launchers/python-packages.js';

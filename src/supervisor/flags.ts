@@ -97,7 +97,7 @@ Examples:
 `;
 }
 
-export type Parsed =
+type Parsed =
   | { readonly kind: 'run'; readonly settings: Settings }
   | { readonly kind: 'help' }
   | { readonly kind: 'wrong'; readonly message: string };

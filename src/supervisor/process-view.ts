@@ -11,11 +11,11 @@ export type ProcessView = {
 };
 
 /** A process may end between any two reads. */
-function orElse<Value>(read: () => Value, otherwise: Value): Value {
+function namesIn(folder: string): string[] {
   try {
-    return read();
+    return readdirSync(folder);
   } catch {
-    return otherwise;
+    return [];
   }
 }
 
@@ -27,12 +27,12 @@ function procView(): ProcessView {
     memoryOf: (pid) => Number(/^VmRSS:\s*(\d+)/m.exec(readProcFile(`${pid}/status`))?.[1] ?? 0) * 1024,
     childrenOf(pid) {
       if (listsChildren) {
-        const threads = orElse(() => readdirSync(`/proc/${pid}/task`), []);
+        const threads = namesIn(`/proc/${pid}/task`);
         return threads
           .flatMap((thread) => readProcFile(`${pid}/task/${thread}/children`).match(/\d+/g) ?? [])
           .map(Number);
       }
-      all ??= orElse(() => readdirSync('/proc'), []).flatMap((name) => (Number(name) && readStat(Number(name))) || []);
+      all ??= namesIn('/proc').flatMap((name) => (Number(name) && readStat(Number(name))) || []);
       return all.filter(({ parent }) => parent === pid).map((child) => child.pid);
     },
   };

@@ -7,7 +7,7 @@ import { Journal } from './journal.js';
 import type { Report } from './session/ports.js';
 import { clearOld, socketPath, wrapperId, wrappersFolder } from '../files/wrapper-files.js';
 
-export type Subject = Omit<Controlled, 'greeting'> & { status(): WrapperStatus };
+type Subject = Omit<Controlled, 'greeting'> & { status(): WrapperStatus };
 
 /** How a wrapper shows itself to monitors: its journal and its control socket. */
 export class Publisher {

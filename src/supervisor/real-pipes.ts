@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-export type RealPipe = { readonly theirs: number; readonly ours: Socket };
+type RealPipe = { readonly theirs: number; readonly ours: Socket };
 
 function openPipe(path: string, stream: number): RealPipe {
   // The reading end has to be open first. The child's end becomes blocking when it is spawned.

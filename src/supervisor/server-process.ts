@@ -21,7 +21,7 @@ const LEFTOVER_WAIT = 30;
 const KILL_WAIT = 300;
 const POLL = 5;
 
-export type ServerListener = {
+type ServerListener = {
   stdout(chunk: Buffer): void;
   stderr(chunk: Buffer): void;
   /** Its stdin has room again. */

@@ -1,6 +1,6 @@
 // The five steps and the plain-language finding for the selected server.
 import { CLIENT_TITLES } from '../model/client.js';
-import { shortPath } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import type { Finding, Server } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
 import { stepMarks, verdict } from '../model/verdict.js';

@@ -1,5 +1,5 @@
 import { CLIENT_TITLES } from '../model/client.js';
-import { shortPath } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import { count } from '../model/text.js';
 import { clock, day } from './draw/figures.js';
 import { CHECKING, MARKS, signed } from './draw/glyphs.js';

@@ -1,7 +1,7 @@
 // What the panes list: the servers that pass the filter, in order, with their findings and events.
 import { CLIENT_IDS, CLIENT_TITLES, type ClientId } from '../model/client.js';
 import { groupBy } from '../model/group-by.js';
-import { shortPath } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import { bySeverity } from '../model/rules.js';
 import type { Event, Finding, Server, Snapshot } from '../model/snapshot.js';
 

@@ -1,7 +1,7 @@
 // Everything that a frame is drawn from.
 import type { Line, Reply } from '../model/actions.js';
 import type { ClientId } from '../model/client.js';
-import { shortPath } from '../model/host.js';
+import { shortPath } from '../model/paths.js';
 import type { Server, Snapshot } from '../model/snapshot.js';
 import type { Binding, Mode } from './keys.js';
 import type { Lineup } from './lineup.js';

@@ -32,7 +32,7 @@ export type ScreenOptions = {
 };
 
 /** What a key asks of the terminal itself. */
-export type Request = 'quit' | 'suspend' | 'repaint';
+type Request = 'quit' | 'suspend' | 'repaint';
 
 const sameEvent = (a: Event, b: Event): boolean =>
   a.at === b.at && a.serverId === b.serverId && a.message === b.message;

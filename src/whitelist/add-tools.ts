@@ -4,7 +4,7 @@ import { formatOf, parseList } from './parse-list.js';
 import type { ListReference } from './reference.js';
 import { EVERY_SERVER, type Shape } from './shape.js';
 
-export type Addition =
+type Addition =
   { readonly kind: 'edited'; readonly text: string } | { readonly kind: 'refused'; readonly reason: string };
 
 type Qualify = (tool: string) => readonly string[];

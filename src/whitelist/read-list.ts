@@ -5,7 +5,7 @@ import type { ListReference } from './reference.js';
 import { EVERY_SERVER } from './shape.js';
 import type { ToolList } from './tool-list.js';
 
-export const WHITELIST_BYTES = 4 * MEBIBYTE;
+const WHITELIST_BYTES = 4 * MEBIBYTE;
 
 export type ListReading =
   | { readonly kind: 'read'; readonly list: ToolList }

@@ -1,6 +1,6 @@
 import { type List, settled, type Unknown, unknown, type Value } from './value.js';
 
-export type NamedList = { readonly names: readonly string[]; readonly list: List };
+type NamedList = { readonly names: readonly string[]; readonly list: List };
 
 /** The lists of a whitelist by server; `*` is the one for all servers. */
 export type Shape = { readonly kind: 'lists'; readonly lists: ReadonlyMap<string, NamedList> };

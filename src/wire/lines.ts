@@ -3,11 +3,11 @@ import type { Bytes } from './bytes.js';
 const LINE_FEED = 0x0a;
 
 /** How much of each end of a long line is read. A message's id lies before or after its one large member. */
-export const EDGE = 4096;
+const EDGE = 4096;
 
 export type Edges = { readonly head: string; readonly tail: string };
 
-export type LineListener = {
+type LineListener = {
   line(bytes: Bytes, size: number): void;
   /** A line over the limit, of which only the ends were kept. */
   overflow(edges: Edges, size: number): void;

@@ -20,11 +20,11 @@ export type Message = Request | Notification | Reply;
 
 /** Starts the id of every request that a wrapper makes or renames. */
 export const OWN_PREFIX = 'mcptether-';
-export const INTERNAL_ERROR = -32603;
+const INTERNAL_ERROR = -32603;
 export const METHOD_NOT_FOUND = -32601;
 
 /** The id that JSON.parse read as `value`. Only a number that it may have rounded is looked up in the text. */
-export function idOf(value: unknown, bytes: Bytes, path: readonly string[]): Id {
+function idOf(value: unknown, bytes: Bytes, path: readonly string[]): Id {
   if (typeof value !== 'number') return JSON.stringify(value ?? null);
   if (Number.isSafeInteger(value)) return String(value);
   const text = joined(bytes).toString('latin1');
@@ -51,7 +51,7 @@ export function toMessage(body: unknown, bytes: Bytes, needsMark: boolean): Mess
   return { kind: 'reply', id: idOf(id, bytes, ID_PATH), failed, body, bytes };
 }
 
-export function bodyOf(reply: Reply): unknown {
+function bodyOf(reply: Reply): unknown {
   return reply.body ?? parseJson(joined(reply.bytes).toString());
 }
 

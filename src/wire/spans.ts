@@ -4,7 +4,7 @@
 
 export type Span = { readonly start: number; readonly end: number };
 
-export type Members = {
+type Members = {
   readonly whole: ReadonlyMap<string, Span>;
   /** The key whose value runs past the end of the text. */
   readonly cut?: string;

@@ -12,7 +12,7 @@ type Question<Request = ControlRequest> = Request extends unknown ? Omit<Request
 
 export type Outcome = { readonly kind: 'answered'; readonly answer: unknown } | { readonly kind: 'silent' | 'closed' };
 
-export type LinkListener = {
+type LinkListener = {
   /** Every line, answers included. */
   message(message: UnknownRecord): void;
   /** `code` is set when the connection could not be made, or broke. */

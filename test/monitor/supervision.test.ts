@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startAgent } from '../support/agent.js';
-import { isRunning, scratch } from '../support/scratch.js';
+import { isRunning, kill, scratch } from '../support/scratch.js';
 import { check, direct, freePort, register, SERVER, starts, watching, wrapped } from '../support/set-up.js';
 
 const MINUTE = 60_000;
@@ -14,11 +14,6 @@ async function session(user, options) {
   const pids = {};
   for (const [name, entry] of Object.entries(user)) pids[name] = await agent.connect(name, entry);
   return { box, agent, pids };
-}
-
-async function kill(pid) {
-  process.kill(pid, 'SIGKILL');
-  await expect.poll(() => isRunning(pid)).toBe(false);
 }
 
 test('a server that dies under a live agent is disconnected, until the agent reconnects', async () => {

@@ -3,21 +3,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { entryOf, innerOf, NODE, setUp, wrapLine } from '../repair/support/set-up.js';
-import { isRunning } from '../support/scratch.js';
-import { CLAUDE, headlessClaude, interactiveClaude } from './support/claude.js';
+import { kill } from '../support/scratch.js';
+import { CLAUDE, headlessClaude, interactiveClaude, serverPid } from './support/claude.js';
 
 const SERVER = [NODE, join(import.meta.dirname, 'support/servers/sdk1.mjs')];
-
-async function serverPid(claude) {
-  const answer = await claude.call('mcp__hub__whoami');
-  expect(answer).toEqual({ text: expect.stringMatching(/pid \d+ serves claude-code/), isError: false });
-  return Number(/pid (\d+)/.exec(answer.text)[1]);
-}
-
-async function kill(pid) {
-  process.kill(pid, 'SIGKILL');
-  await expect.poll(() => isRunning(pid)).toBe(false);
-}
 
 async function expectToSurviveAKill(claude) {
   await claude.offered('mcp__hub__whoami');

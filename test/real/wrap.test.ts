@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { CLI, isRunning, ROOT, scratch } from '../support/scratch.js';
-import { CLAUDE, headlessClaude, interactiveClaude, PYTHON, setUpClaude } from './support/claude.js';
+import { CLI, isRunning, kill, ROOT, scratch } from '../support/scratch.js';
+import { CLAUDE, headlessClaude, interactiveClaude, PYTHON, serverPid, setUpClaude } from './support/claude.js';
 import { startMockApi } from './support/mock-api.js';
 
 const fixture = (name) => join(import.meta.dirname, 'support/servers', name);
@@ -16,17 +16,6 @@ const FAKE = [process.execPath, join(ROOT, 'test/supervisor/servers/fake.mjs')];
 
 const direct = ([command, ...args]) => ({ command, args });
 const wrapped = (words) => direct([process.execPath, CLI, 'wrap', '--name', 'hub', '--', ...words]);
-
-async function serverPid(claude) {
-  const { text, isError } = await claude.call('mcp__hub__whoami');
-  expect({ text, isError }).toEqual({ text: expect.stringMatching(/pid \d+ serves claude-code/), isError: false });
-  return Number(/pid (\d+)/.exec(text)[1]);
-}
-
-async function kill(pid) {
-  process.kill(pid, 'SIGKILL');
-  await expect.poll(() => isRunning(pid)).toBe(false);
-}
 
 describe.each(Object.entries(SERVERS))('the interactive Claude Code and %s', (_, command) => {
   test('wrapped, the next call works after a kill between turns and after one during a call', async () => {

@@ -10,14 +10,14 @@ async function abandon(box, words) {
   const script = `const [command, ...args] = ${JSON.stringify(words)};
     console.log(String(require('node:child_process').spawn(command, args).pid));
     process.exit();`;
-  const agent = box.start(process.execPath, ['-e', script]);
+  const agent = box.start(process.execPath, ['-e', script], { env: { LINGER: '1' } });
   const [[pid]] = await Promise.all([once(agent.stdout, 'data'), once(agent, 'exit')]);
   return Number(pid);
 }
 
 test('an orphan is shown with its memory, and ended only with --end-orphans; a copy with a parent is not', async () => {
   const box = setUp();
-  const words = [...box.server, '--linger'];
+  const words = box.server;
   box.claude({ user: entryOf(words) });
   const orphan = await abandon(box, words);
   const wanted = box.start(words[0], words.slice(1));

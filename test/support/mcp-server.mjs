@@ -1,4 +1,4 @@
-// A stdio or HTTP MCP server for the monitor's tests. Its environment says how it behaves:
+// A stdio or HTTP MCP server for the tests. Its environment says how it behaves:
 // TOOLS (names, or a number), TOOLS_FILE (JSON definitions, read at each list), ONLY (a file of names that it keeps,
 // unless ALL_TOOLS is set), MARK (a file that gets a line at each start), SAY (stderr), BANNER (stdout), DIE, MUTE, LINGER, PORT.
 import { appendFileSync, readFileSync } from 'node:fs';
@@ -40,7 +40,7 @@ function answer(line) {
     initialize: () => ({
       protocolVersion: '2025-11-25',
       capabilities: { tools: {} },
-      serverInfo: { name: 's', version: '1' },
+      serverInfo: { name: 'hub', version: '1' },
     }),
     'tools/list': () => ({ tools: tools() }),
     'tools/call': () => ({ content: [{ type: 'text', text: String(process.pid) }] }),

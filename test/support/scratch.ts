@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 /** The built program. `MCPTETHER_DIST` points the build and the tests at another folder. */
@@ -17,6 +17,11 @@ export function isRunning(pid) {
   } catch {
     return false;
   }
+}
+
+export async function kill(pid) {
+  process.kill(pid, 'SIGKILL');
+  await expect.poll(() => isRunning(pid)).toBe(false);
 }
 
 /** A home and a project of this test's own. They, and whatever `start` began, go when the test ends. */

@@ -44,7 +44,7 @@ export async function freePort() {
 }
 
 /** Errors and warnings, as `severity rule server`. */
-export const troubles = ({ findings }) =>
+const troubles = ({ findings }) =>
   findings
     .filter(({ severity }) => severity !== 'info')
     .map(({ severity, rule, server }) => `${severity} ${rule} ${server ?? '-'}`);

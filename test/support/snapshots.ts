@@ -3,9 +3,9 @@ import { RULES } from '../../src/model/rules.js';
 
 export const NOW = new Date(2026, 2, 9, 14, 2, 10).getTime();
 export const HOME = '/home/dev';
-export const PROJECT = `${HOME}/code/api`;
+const PROJECT = `${HOME}/code/api`;
 
-export const minutesAgo = (minutes) => new Date(NOW - minutes * 60_000).toISOString();
+const minutesAgo = (minutes) => new Date(NOW - minutes * 60_000).toISOString();
 export const names = (amount, stem = 'tool') => Array.from({ length: amount }, (_, index) => `${stem}_${index + 1}`);
 
 export function registration(fields = {}) {

@@ -6,7 +6,7 @@ import type { SettingsFile } from './settings.js';
 
 type PolicyRule = { readonly rule: unknown; readonly file: string };
 
-export type Policy = {
+type Policy = {
   /** The key and file that block this entry, if any. */
   readonly blocker: (entry: Entry) => { readonly key: string; readonly file: string } | undefined;
   /** The file with a `serverCommand` rule that matches this entry. */

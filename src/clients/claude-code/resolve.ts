@@ -1,6 +1,6 @@
 import { ancestors } from '../../files/folders.js';
-import { isInside, shortPath } from '../../model/host.js';
 import { secretsInTable } from '../../model/mask.js';
+import { isInside, shortPath } from '../../model/paths.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Entry, Query, Resolution } from '../adapter.js';
 import { firstWins, readSection, repeatedSections } from '../config-file.js';

@@ -9,7 +9,7 @@ import { flagValues } from '../command-line.js';
 import { rejection, type Section } from '../config-file.js';
 import { flagDocument, type Places } from './places.js';
 
-export type Source = Section & { readonly slip?: FileSlip };
+type Source = Section & { readonly slip?: FileSlip };
 
 const DROPPED = 'Claude Code drops this whole file.';
 

@@ -1,6 +1,6 @@
 // Which of a server's tools Claude Code sends to the model.
 import { fitsGlob } from '../../model/glob.js';
-import { shortPath } from '../../model/host.js';
+import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
 import type { Query, Resolution } from '../adapter.js';

@@ -3,7 +3,7 @@ import { inlineDocument } from '../../files/document.js';
 import { ancestors, gitRoot, realPath } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
 import { CLIENT_TITLES } from '../../model/client.js';
-import { isInside } from '../../model/host.js';
+import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { Query, Resolution } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';

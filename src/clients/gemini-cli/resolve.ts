@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { shortPath } from '../../model/host.js';
 import { mergeTables } from '../../model/merge-tables.js';
+import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { Entry, Query, Resolution } from '../adapter.js';
 import { flagValues, hasOption } from '../command-line.js';

@@ -2,7 +2,8 @@
 import { dirname, join } from 'node:path';
 import { realPath } from '../../files/folders.js';
 import { fitsGlob } from '../../model/glob.js';
-import { type Host, isInside } from '../../model/host.js';
+import type { Host } from '../../model/host.js';
+import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { Query } from '../adapter.js';

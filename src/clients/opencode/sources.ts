@@ -4,7 +4,8 @@ import { type Document, inlineDocument, type Parser } from '../../files/document
 import { ancestors, gitRoot } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
 import { CLIENT_TITLES } from '../../model/client.js';
-import { type Host, isInside } from '../../model/host.js';
+import type { Host } from '../../model/host.js';
+import { isInside } from '../../model/paths.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { Query } from '../adapter.js';

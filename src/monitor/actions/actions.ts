@@ -12,7 +12,7 @@ import { drillLines, runDrill } from './drill.js';
 import { isRestartable, offerRestart, refusal } from './restart.js';
 import { lookThrough } from './look-through.js';
 
-export type ActionOptions = {
+type ActionOptions = {
   readonly installation: Installation;
   readonly snapshotFolder: string;
   readonly readOnly: boolean;

@@ -1,5 +1,5 @@
 import type { Line, Tone } from '../../model/actions.js';
-import { shortPath } from '../../model/host.js';
+import { shortPath } from '../../model/paths.js';
 import { oneLine } from '../../model/text.js';
 import type { DrillResult } from '../../probe/drill.js';
 import type { SourceIssue } from '../../source/inspect.js';
@@ -21,7 +21,7 @@ const OUTCOMES: Readonly<Record<DrillResult['outcome'], readonly [string, Tone]>
 };
 
 /** All of its text is masked. */
-export type DrillReport =
+type DrillReport =
   | { readonly kind: 'drilled'; readonly trials: readonly DrillResult[]; readonly source: readonly SourceIssue[] }
   | { readonly kind: 'refused'; readonly reason: string };
 

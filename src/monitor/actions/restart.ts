@@ -6,7 +6,7 @@ import type { Copy } from '../instances/presence.js';
 import type { Monitor } from '../monitor.js';
 import type { Member } from '../roster.js';
 
-export type Target = { readonly member: Member; readonly copy: Copy };
+type Target = { readonly member: Member; readonly copy: Copy };
 
 const LOOK_AGAIN_MS = 200;
 

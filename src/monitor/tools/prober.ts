@@ -14,12 +14,12 @@ const AT_ONCE = 12;
 const STDERR_LINES = 30;
 const UNDECLARED = { kind: 'undeclared', detail: 'the server does not declare the tools capability' } as const;
 
-export type ToolListing = { readonly tools: readonly Tool[]; readonly at: number; readonly source: Tools['source'] };
+type ToolListing = { readonly tools: readonly Tool[]; readonly at: number; readonly source: Tools['source'] };
 
 /** All of its text is masked. */
 export type Outcome = ServerFacts['probed'] & { readonly probe: Probe; readonly list?: ToolListing };
 
-export type Slot = {
+type Slot = {
   outcome: Outcome;
   /** When the last attempt ended; for a remembered list, when it was made. */
   triedAt?: number;

@@ -11,7 +11,7 @@ import { TOOL_FAULTS, type Tool } from '../../model/tool.js';
 
 const KEPT_MS = 30 * 24 * 3600_000;
 
-export type Remembered = {
+type Remembered = {
   readonly list?: { readonly at: number; readonly tools: readonly Tool[] };
   /** Its message is masked. */
   readonly failure?: { readonly at: number; readonly message: string; readonly cause?: Cause };

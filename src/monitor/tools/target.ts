@@ -4,9 +4,9 @@ import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import type { Written } from '../../clients/adapter.js';
 import { invocationKey, probeBar } from '../../clients/survey.js';
-import { isInside } from '../../model/host.js';
 import { type Launch, type StdioLaunch, unwrapped } from '../../model/launch.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
+import { isInside } from '../../model/paths.js';
 import { isRecord, type UnknownRecord } from '../../model/record.js';
 import type { Member } from '../roster.js';
 

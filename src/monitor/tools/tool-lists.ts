@@ -3,13 +3,13 @@ import type { FileSlip } from '../../clients/adapter.js';
 import type { RegisteredServer } from '../../clients/survey.js';
 import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
-import { isInside, shortPath } from '../../model/host.js';
+import { isInside, shortPath } from '../../model/paths.js';
 import type { ListSource, ServerSettings } from '../../settings/for-server.js';
 import type { ListReading } from '../../whitelist/read-list.js';
 import type { ListReference } from '../../whitelist/reference.js';
 import type { MonitorOptions } from '../options.js';
 
-export type AppliedList = {
+type AppliedList = {
   readonly source: ListSource;
   readonly file: string;
   readonly label: string;

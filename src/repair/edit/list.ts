@@ -89,7 +89,7 @@ export function removeItem(text: string, list: List, index: number): string {
   return dangling === undefined ? removed : splice(removed, dangling, dangling + 1);
 }
 
-export type ArrayStyle = {
+type ArrayStyle = {
   /** Finds the items in an array's own text. */
   readonly locate: (source: string) => List;
   readonly render: (value: unknown) => string;

@@ -61,7 +61,7 @@ function spelling(syntax: Syntax, text: string, edit: Edit): string {
   return edit.kind === 'move' ? syntax.move(text, edit.from, edit.path) : syntax.remove(text, edit.path);
 }
 
-export type Parsed = { readonly text: string; readonly value: unknown };
+type Parsed = { readonly text: string; readonly value: unknown };
 
 /** Makes the edits, then reads the result back: it must differ from the original in those values and no other. */
 export function applyEdits(syntax: Syntax, original: Parsed, edits: readonly Edit[]): Parsed {

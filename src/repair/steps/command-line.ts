@@ -9,7 +9,7 @@ import { type Edit, sameValue } from '../edit/syntax.js';
 import type { Job } from '../job.js';
 import { loopCommand } from '../loop-command.js';
 
-export type CommandLine = {
+type CommandLine = {
   /** The entry to write to: where layers merge, the highest one that names a command or arguments. */
   readonly holder: Entry;
   /** As written, with its variable references. */
@@ -44,7 +44,7 @@ function commandLineIn([layer, ...below]: readonly Entry[]): CommandLine | undef
 }
 
 /** The entry and the layers that the client merges under it, out of all those of its server. */
-export function layersOf(entry: Entry, entries: readonly Entry[]): Entry[] {
+function layersOf(entry: Entry, entries: readonly Entry[]): Entry[] {
   const merges = entry.state === 'active' || entry.merged;
   return [entry, ...(merges ? entries.slice(entries.indexOf(entry) + 1).filter(({ merged }) => merged) : [])];
 }

@@ -1,8 +1,8 @@
 // Moving an entry from a place that the client ignores to the one that it reads.
 import type { Entry, Place } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
-import { isInside } from '../../model/host.js';
 
+import { isInside } from '../../model/paths.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import { claim, did, type Job, note, shown, winnerOf } from '../job.js';

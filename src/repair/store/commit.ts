@@ -1,7 +1,8 @@
 // From planned changes to files on disk, beside a client that may be writing the same ones.
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { type Host, shortPath, stateFolder } from '../../model/host.js';
+import { type Host, stateFolder } from '../../model/host.js';
+import { shortPath } from '../../model/paths.js';
 import { valueAt } from '../../model/record.js';
 import { notice } from '../../model/reply.js';
 import { codeOf, messageOf } from '../../model/text.js';
@@ -13,7 +14,7 @@ import { replaceFiles, type Write } from './replace.js';
 import { readBytes, sameBytes } from './stored-file.js';
 
 /** What is kept about a commit. Each is called with the locks held. */
-export type Bookkeeping = {
+type Bookkeeping = {
   /** Before any file is replaced. Returns false to call the commit off. */
   readonly begin: (changes: readonly Change[]) => boolean;
   /** `none` and `some` say how many of the files were replaced. */

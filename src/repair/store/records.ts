@@ -30,8 +30,8 @@ const recordSchema = z.object({
   ),
 });
 
-export type RepairRecord = z.infer<typeof recordSchema>;
-export type Backup = { readonly before: Buffer | undefined; readonly after: Buffer };
+type RepairRecord = z.infer<typeof recordSchema>;
+type Backup = { readonly before: Buffer | undefined; readonly after: Buffer };
 export type RecordedFile = RepairRecord['files'][number] & Backup;
 export type Recorded = Omit<RepairRecord, 'files' | 'version'> & { readonly files: readonly RecordedFile[] };
 

@@ -8,7 +8,7 @@ export const SUBSCRIPTION_ID = `${META}subscriptionId`;
 const LISTS = ['tools', 'prompts', 'resources'] as const;
 
 /** Legacy sessions open with `initialize`. Stateless ones say who they are in each request's `_meta`. */
-export type Era =
+type Era =
   | { readonly kind: 'unknown' }
   | { readonly kind: 'legacy'; readonly initialize: Request; readonly version: unknown }
   | { readonly kind: 'stateless'; readonly meta: UnknownRecord; readonly discovers: boolean };

@@ -12,7 +12,7 @@ const STABLE = 60_000;
 const PLAIN_EXITS: ReadonlySet<Death['reason']> = new Set<Cause>(['crashed', 'exited', 'protocol', 'unknown']);
 const DISMISSED: Death = { reason: 'exited', how: 'stopped when the client closed the connection' };
 
-export type Phase =
+type Phase =
   /** Traffic passes. The process has yet to answer anything unless `isProven`. */
   | { readonly kind: 'open' }
   | { readonly kind: 'replaying' }
@@ -22,7 +22,7 @@ export type Phase =
 
 export type Ending = 'discover' | 'start-failed' | 'ended';
 
-export type LifecycleHooks = {
+type LifecycleHooks = {
   /** Begins the replay, if there is a handshake to replay. */
   replay(done: (result: ReplayResult) => void): Cancel | undefined;
   opened(): void;

@@ -5,7 +5,7 @@ const BEATS = 3;
 /** After this long without a word, a call is preceded by a check. */
 const FRESH = 1000;
 
-export type LivenessHooks = {
+type LivenessHooks = {
   /** Sends a check, if the session is far enough along for one. */
   check(answered: () => void): Cancel | undefined;
   isMuted(): boolean;

@@ -15,7 +15,7 @@ const SHORT_WAIT = 2000;
 const LOST_WAIT = 5000;
 const STOPPING: Death = { reason: 'exited', how: 'it is being stopped' };
 
-export type OutageParts = {
+type OutageParts = {
   readonly clock: Clock;
   readonly queue: Queue;
   readonly lifecycle: Lifecycle;

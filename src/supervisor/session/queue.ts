@@ -30,10 +30,6 @@ export class Queue {
     return this.#items.length >= MOST_ITEMS || this.#bytes >= MOST_BYTES;
   }
 
-  get requests(): Pending[] {
-    return this.#items.filter(isPending);
-  }
-
   push(item: Item): void {
     this.#items.push(item);
     this.#bytes += weightOf(item);

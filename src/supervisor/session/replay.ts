@@ -11,7 +11,7 @@ const SETTLE_LIMIT = 1000;
 /** server-filesystem has no directories until it has checked the roots on disk, and says nothing when it is done. */
 const ROOTS_PAUSE = 30;
 
-export type ReplayParts = {
+type ReplayParts = {
   readonly agreement: Agreement;
   readonly own: OwnRequests;
   readonly serverRequests: ServerRequests;

@@ -12,7 +12,7 @@ const DRAIN_AGAIN = 15_000;
 const SURVIVAL = 500;
 const REQUESTED: Death = { reason: 'requested', how: 'restarted on request' };
 
-export type RestartParts = {
+type RestartParts = {
   readonly clock: Clock;
   readonly lifecycle: Lifecycle;
   readonly callsInFlight: () => number;

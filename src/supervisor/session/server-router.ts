@@ -6,7 +6,7 @@ import type { ServerRequests } from './server-requests.js';
 import type { Strays } from './strays.js';
 import { size } from './wording.js';
 
-export type RouterParts = Omit<DispatchParts, 'ports' | 'limits'> & {
+type RouterParts = Omit<DispatchParts, 'ports' | 'limits'> & {
   readonly dispatch: Dispatch;
   readonly serverRequests: ServerRequests;
   readonly strays: Strays;

@@ -20,7 +20,7 @@ const MAX_MESSAGE = 64 * 1024 * 1024;
 /** What a client can read without dropping the connection, by the name in its handshake. */
 const CLIENT_LIMITS: ReadonlyMap<unknown, number> = new Map([['claude-code', 16 * 1024 * 1024 - 1]]);
 
-export type SessionStatus = Omit<WrapperStatus, 'since' | 'serverPid' | 'stderr'>;
+type SessionStatus = Omit<WrapperStatus, 'since' | 'serverPid' | 'stderr'>;
 
 /** One client's session, across any number of server processes. Bytes and events go in; it acts only through ports. */
 export class Session {

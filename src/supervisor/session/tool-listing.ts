@@ -14,7 +14,7 @@ export type Listing =
   | { readonly kind: 'listed'; readonly tools: readonly unknown[] }
   | { readonly kind: 'failed'; readonly message: string };
 
-export type ListingParts = {
+type ListingParts = {
   readonly agreement: Agreement;
   readonly own: OwnRequests;
   readonly ports: Ports;

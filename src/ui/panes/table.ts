@@ -20,7 +20,7 @@ export type Column = {
   readonly cell: (server: Server, width: number) => Row;
 };
 
-export type Table = {
+type Table = {
   readonly pane: PaneName;
   /** The steps whose findings put a mark beside a name here. */
   readonly steps: readonly Step[];

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { expect } from 'vitest';
 import { ROOT } from '../../support/scratch.js';
 import { startMockApi } from './mock-api.js';
 import { startTerminal } from './tmux.js';
@@ -121,4 +122,11 @@ export async function headlessClaude(box, { args = [], env, ...setUp } = {}) {
   }
 
   return { pid: child.pid, child, events, quit, ...conversation(api, prompt, finished) };
+}
+
+/** Asks the server called `hub` which process it is. */
+export async function serverPid(claude) {
+  const { text, isError } = await claude.call('mcp__hub__whoami');
+  expect({ text, isError }).toEqual({ text: expect.stringMatching(/pid \d+ serves claude-code/), isError: false });
+  return Number(/pid (\d+)/.exec(text)[1]);
 }

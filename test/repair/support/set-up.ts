@@ -1,10 +1,10 @@
 import { copyFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect } from 'vitest';
 import { survey } from '../../../src/clients/survey.js';
 import { Files } from '../../../src/files/files.js';
 import { readWrapLine } from '../../../src/model/launch.js';
 import { CLI, scratch } from '../../support/scratch.js';
+import { SERVER } from '../../support/set-up.js';
 
 export const NODE = process.execPath;
 export const INSTALLATION = { node: NODE, cli: CLI };
@@ -19,7 +19,7 @@ export const textOf = (reply) => (reply.lines ?? [reply]).map(({ text }) => text
 export function setUp() {
   const box = scratch();
   const script = box.path('~/server.mjs');
-  copyFileSync(join(import.meta.dirname, 'server.mjs'), script);
+  copyFileSync(SERVER, script);
   const server = [NODE, script];
 
   /** Writes ~/.claude.json, with `user` and `local` as the entries of `hub`. */

@@ -9,7 +9,7 @@ export const META = {
   'io.modelcontextprotocol/clientInfo': { name: 'tester', version: '1' },
 };
 export const HELLO = { protocolVersion: '2025-11-25', capabilities: { tools: {}, resources: {} } };
-export const KILLED = { signal: 'SIGKILL' };
+const KILLED = { signal: 'SIGKILL' };
 
 const LIMITS = { hangTimeout: 30_000, callTimeout: 0, startTimeout: 60_000, restartWait: 30_000, maxBackoff: 30_000 };
 
