@@ -30,7 +30,7 @@ export type RegisteredServer = {
   readonly standings: readonly Standing[];
   /** Each registration once. One that wins for any view is active. */
   readonly entries: readonly Entry[];
-  /** The standing that speaks for the server: one with a winner, and one that we may probe, if there is such. */
+  /** The standing that speaks for the server: if there is such, one that we may probe, and of those a live agent's. */
   readonly main: Standing;
   readonly secrets: ReadonlySet<string>;
   readonly masker: Masker;
@@ -145,7 +145,12 @@ function identityOf(standings: readonly Standing[]): string {
 }
 
 function serverOf(id: string, standings: readonly Standing[]): RegisteredServer[] {
-  const main = standings.find((one) => !probeBar(one)) ?? standings.find(({ winner }) => winner) ?? standings[0];
+  const allowed = standings.filter((one) => !probeBar(one));
+  const main =
+    allowed.find(({ agent }) => agent && !agent.everywhere) ??
+    allowed[0] ??
+    standings.find(({ winner }) => winner) ??
+    standings[0];
   const [first] = standings;
   const name = main?.entries[0]?.name;
   if (!main || !first || name === undefined) return [];

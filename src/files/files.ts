@@ -6,6 +6,7 @@ import { MEBIBYTE, readTextFile } from './text-file.js';
 
 const CONFIG_LIMIT = 128 * MEBIBYTE;
 const TEXT_LIMIT = MEBIBYTE;
+const SAVE_MS = 100;
 
 type Kind = 'file' | 'folder' | 'missing';
 
@@ -21,17 +22,17 @@ type Watched = {
   names?: readonly string[];
 };
 
-function inspect(path: string): { kind: Kind; stamp: string } {
+function inspect(path: string): { kind: Kind; stamp: string; writtenAt: number } {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats) {
       const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-      return { kind: stats.isDirectory() ? 'folder' : 'file', stamp };
+      return { kind: stats.isDirectory() ? 'folder' : 'file', stamp, writtenAt: stats.mtimeMs };
     }
   } catch {
     // Below a file, or in a folder that we may not enter. A read of it will say which.
   }
-  return { kind: 'missing', stamp: 'missing' };
+  return { kind: 'missing', stamp: 'missing', writtenAt: 0 };
 }
 
 export function readDocument(file: string, parser: Parser): Document {
@@ -45,6 +46,22 @@ export function readDocument(file: string, parser: Parser): Document {
   } catch (error) {
     return failed(error instanceof RangeError ? 'it is nested too deeply' : messageOf(error));
   }
+}
+
+function isWhole({ fault, quirks }: Document): boolean {
+  return !fault && !quirks.some(({ kind }) => kind === 'empty');
+}
+
+/** A file that looks broken, and was written a moment ago, is most likely in the middle of being saved. */
+function readSettled(file: string, parser: Parser): Document {
+  const deadline = performance.now() + SAVE_MS;
+  const justWritten = (): boolean => Math.abs(Date.now() - inspect(file).writtenAt) < SAVE_MS;
+  let read = readDocument(file, parser);
+  while (!isWhole(read) && performance.now() < deadline && justWritten()) {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
+    read = readDocument(file, parser);
+  }
+  return read;
 }
 
 /**
@@ -61,8 +78,8 @@ export class Files {
   document(file: string, parser: Parser): Document {
     const watched = this.#watch(file, false);
     if (!watched.document) {
-      const read = readDocument(file, parser);
-      const whole = !read.fault && !read.quirks.some((quirk) => quirk.kind === 'empty');
+      const read = readSettled(file, parser);
+      const whole = isWhole(read);
       if (whole) watched.lastGood = read.exists ? read : undefined;
       watched.document = whole || !watched.lastGood ? read : { ...read, value: watched.lastGood.value };
     }

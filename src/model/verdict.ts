@@ -61,7 +61,10 @@ function standing({ state, instances, registrations }: Server): string {
     case 'orphan':
       return 'Still running after its agent ended';
     case 'idle':
-      return 'No agent has started it';
+      // A session reads its servers once, so one that was added since is not in it.
+      return registrations.some(({ agents }) => agents.length > 0)
+        ? 'The running agent has not started it, and may need a restart to see it'
+        : 'No agent has started it';
     case 'off':
       if (registrations.some((entry) => entry.state === 'unapproved')) return 'Not approved, so not started';
       return registrations.some((entry) => entry.state === 'disabled') ? 'Turned off' : 'No entry is active';

@@ -17,8 +17,8 @@ import { Sources } from './sources.js';
 import { Timeline } from './timeline.js';
 import { Listings } from './tools/listings.js';
 
-/** PATH can gain a command, and time can pass, without any watched file changing. */
-const REREAD_MS = 60_000;
+/** PATH can gain or lose a command, and time can pass, without any watched file changing. */
+const REREAD_MS = { waiting: 10_000, calm: 300_000 };
 /** A huge file that a client keeps rewriting gets at most this share of our time. */
 const READING_SHARE = 0.2;
 
@@ -146,8 +146,15 @@ export class Collectors {
     const { projects, agents, strangers, key } = this.#cast;
     const age = Math.abs(started - this.#read.at);
     if (this.#roster.files.changed()) this.#read.stale = true;
+    const waiting = this.roll.members.some(({ missing, vanished }) => missing ?? vanished);
     const affordable = age * READING_SHARE >= this.#read.tookMs - 100;
-    if (!thorough && key === before.key && !(this.#read.stale && affordable) && age < REREAD_MS) return false;
+    if (
+      !thorough &&
+      key === before.key &&
+      !(this.#read.stale && affordable) &&
+      age < REREAD_MS[waiting ? 'waiting' : 'calm']
+    )
+      return false;
     this.roll = await this.#roster.read(projects, agents, strangers, (id) => this.tracker.of(id).copies.length > 0);
     this.shown = this.roll.members.filter(
       ({ registered }) => servers.length === 0 || servers.includes(registered.name),

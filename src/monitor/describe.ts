@@ -1,10 +1,11 @@
 // From what the collectors hold, secrets and all, to the masked rows of the snapshot.
 import type { Entry, LiveAgent } from '../clients/adapter.js';
-import { entryKey } from '../clients/survey.js';
-import type { Masker } from '../model/mask.js';
+import { entryKey, type RegisteredServer } from '../clients/survey.js';
+import { createMasker, type Masker } from '../model/mask.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Agent, Instance, Probe, Registration, Server, Tools } from '../model/snapshot.js';
 import { commandLine, oneLine, plain } from '../model/text.js';
+import { filledReferences } from '../processes/match.js';
 import type { Usage } from '../processes/usage.js';
 import type { ServerFacts } from '../rules/facts.js';
 import type { Copy, Presence } from './instances/presence.js';
@@ -69,6 +70,18 @@ function commandOf(row: ProcessRow, masker: Masker): string {
   return command;
 }
 
+/** Also hides what the agent filled the entry's references with, which our own shell may not know. */
+function maskerFor({ top }: Copy, { entries, secrets, masker }: RegisteredServer): Masker {
+  const filled = entries
+    .flatMap(({ written }) =>
+      written?.transport === 'stdio' ? [...filledReferences(top.argv, written.words).values()] : [],
+    )
+    .filter((word) => !word.startsWith('/') && !secrets.has(word));
+  return filled.length > 0
+    ? createMasker([...secrets, ...filled, ...filled.map((word) => word.replace(/^[^=]*=/, ''))])
+    : masker;
+}
+
 function describeCopy(copy: Copy, masker: Masker, usage: Usage, logged: string): Instance {
   const { top, agentPid, state, keeper, restarts, startedAt, outdated, tree, wrapper } = copy;
   const calls = wrapper?.status?.calls;
@@ -128,7 +141,7 @@ type Observed = Pick<ServerFacts, 'connections'> & {
 };
 
 export function describeServer(member: Member, { presence, usageOf, connections, tools, probe }: Observed): Server {
-  const { id, name, project, adapter, sharedWith, entries, masker } = member.registered;
+  const { id, name, project, adapter, sharedWith, entries } = member.registered;
   const described = registrations.get(member) ?? entries.map((entry) => describeEntry(entry, member));
   registrations.set(member, described);
   const logged = ({ agentPid }: Copy): string =>
@@ -146,7 +159,9 @@ export function describeServer(member: Member, { presence, usageOf, connections,
       connections.some(({ connection }) => connection.state === 'connected'),
     ),
     registrations: described,
-    instances: presence.copies.map((copy) => describeCopy(copy, masker, usageOf(copy.top), logged(copy))),
+    instances: presence.copies.map((copy) =>
+      describeCopy(copy, maskerFor(copy, member.registered), usageOf(copy.top), logged(copy)),
+    ),
     tools,
     probe,
   };

@@ -1,6 +1,7 @@
 // Whether a process is what an entry starts. Launchers exec, retitle themselves and put interpreters in front.
 import { basename } from 'node:path';
 import type { Files } from '../files/files.js';
+import { fitsGlob } from '../model/glob.js';
 import { readWrapLine, type StdioLaunch } from '../model/launch.js';
 import type { ProcessRow } from '../model/process.js';
 import { SHELL, shellScriptOf } from './restart-loop.js';
@@ -10,6 +11,7 @@ export type Fit = (typeof FIT)[keyof typeof FIT];
 
 const INTERPRETER = /^(?:node|bun|deno|[pP]ython[\d.]*|ruby|php|perl|java|uv|npm)$/;
 const NPX_VALUE_FLAG = /^(?:-p|--package|--registry|--prefix|--cache|--loglevel|-w|--workspace)$/;
+const REFERENCE = /\$\{[^}]+\}|\{env:\w+\}|\$[A-Z_]\w*/g;
 /** An interpreter and its flags, or `uv tool uvx`. */
 const MOST_WORDS_IN_FRONT = 6;
 
@@ -77,6 +79,18 @@ function fitOfWords(argv: readonly string[], given: readonly string[]): Fit {
     : FIT.none;
 }
 
+function fitOfCommand(argv: readonly string[], words: readonly string[]): Fit {
+  const wrap = readWrapLine(words);
+  const running = readWrapLine(argv);
+  if (running)
+    return wrap?.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? FIT.exact : FIT.none;
+  const fit = fitOfWords(argv, words);
+  if (fit !== FIT.none || wrap) return fit;
+  // `nice`, `mise exec` and their kin become the command that they were given.
+  const at = words.findIndex((word, index) => index > 0 && basename(word) === basename(argv[0] ?? ''));
+  return at > 0 && fitOfWords(argv, words.slice(at)) === FIT.exact ? FIT.sameArguments : FIT.none;
+}
+
 /** What a process is about: the script of an interpreter, or else the program. */
 function subjectOf(argv: readonly string[]): string {
   const [program = '', ...args] = argv;
@@ -84,24 +98,49 @@ function subjectOf(argv: readonly string[]): string {
   return basename(args.find((arg) => !arg.startsWith('-') && !/^(?:exec|run|tool|uvx)$/.test(arg)) ?? '');
 }
 
+/**
+ * The agent's shell may have variables that ours lacks. Gives the process's own word for each word of the entry that
+ * holds a reference, by its position; nothing if the process does not end as the entry does.
+ */
+export function filledReferences(argv: readonly string[], written: readonly string[]): Map<number, string> {
+  const patterns = written.map((word) => word.replace(REFERENCE, '*'));
+  const first = patterns.findIndex((pattern, at) => at > 0 && pattern !== written[at]);
+  const theirs = (at: number): string => argv[argv.length - written.length + at] ?? '';
+  // Counted from the end, since a launcher changes only the front. The word before them anchors the match.
+  const anchored = first > 0 && basename(theirs(first - 1)) === basename(written[first - 1] ?? '');
+  const fits = anchored && patterns.every((pattern, at) => at < first || fitsGlob(pattern, theirs(at)));
+  return new Map(
+    fits
+      ? patterns.flatMap((pattern, at) => (at >= first && pattern !== written[at] ? [[at, theirs(at)] as const] : []))
+      : [],
+  );
+}
+
 /** A function that says how well a process fits this launch. Reads its shell script, if it has one, only once. */
-export function matcherFor(launch: StdioLaunch, files: Files): (row: ProcessRow) => Fit {
+export function matcherFor(
+  launch: StdioLaunch,
+  files: Files,
+  written: readonly string[] = [],
+): (row: ProcessRow) => Fit {
   const words = [launch.command, ...launch.args];
-  const wrap = readWrapLine(words);
   const scriptWords = new Set(
     shellScriptOf(launch, files)
       ?.text.replace(/(?:^|\s)#.*$/gm, '')
       .split(/[\s"'`;&|()/]+/),
   );
   return ({ argv }) => {
-    const running = readWrapLine(argv);
-    if (wrap && running)
-      return wrap.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? FIT.exact : FIT.none;
-    const fit = running ? FIT.none : fitOfWords(argv, words);
+    const fit = fitOfCommand(argv, words);
     if (fit !== FIT.none) return fit;
-    // `nice`, `mise exec` and their kin become the command that they were given.
-    const at = wrap ? -1 : words.findIndex((word, index) => index > 0 && basename(word) === basename(argv[0] ?? ''));
-    if (at > 0 && fitOfWords(argv, words.slice(at)) === FIT.exact) return FIT.sameArguments;
+    const filled = filledReferences(argv, written);
+    if (
+      filled.size > 0 &&
+      fitOfCommand(
+        argv,
+        words.map((word, at) => filled.get(at) ?? word),
+      ) !== FIT.none
+    )
+      return FIT.sameArguments;
+    const running = readWrapLine(argv);
     // A script that ends in `exec` leaves nothing of itself in the process.
     const subject = subjectOf(running?.inner ?? argv);
     return subject !== '' && !SHELL.test(subject) && !/^(?:git|sleep|rg|cat)$/.test(subject) && scriptWords.has(subject)

@@ -1,5 +1,6 @@
 // Step 2: is it registered in two scopes, and does the wrong one win?
 import type { Entry } from '../clients/adapter.js';
+import { entryKey } from '../clients/survey.js';
 import { commandLine } from '../model/text.js';
 import type { Facts, ServerRule } from './facts.js';
 import { clock, where } from './phrases.js';
@@ -36,8 +37,19 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, absenc
 };
 
 export const scopeConflict: ServerRule = ({ registered }, facts) => {
-  for (const { winner, entries } of registered.standings) {
-    const rivals = entries.filter(({ state }) => state !== 'disabled' && state !== 'invalid');
+  for (const { winner, entries, adapter } of registered.standings) {
+    // VS Code also reads other clients' files. What one of those runs is its own, and no conflict.
+    const isAnothers = (entry: Entry): boolean =>
+      entry !== winner &&
+      facts.servers.some(
+        (other) =>
+          other.registered.name === registered.name &&
+          other.registered.adapter !== adapter &&
+          other.registered.entries.some((one) => entryKey(one) === entryKey(entry) && one.state !== 'shadowed'),
+      );
+    const rivals = entries.filter(
+      (entry) => entry.state !== 'disabled' && entry.state !== 'invalid' && !isAnothers(entry),
+    );
     if (rivals.length < 2) continue;
     const rest = rivals
       .filter((entry) => entry !== winner)

@@ -7,8 +7,9 @@ import { check, direct, freePort, register, SERVER, starts, watching, wrapped } 
 const MINUTE = 60_000;
 
 /** An agent with these user servers, all connected. */
-async function session(user, options) {
+async function session(user, options, prepare) {
   const box = scratch();
+  prepare?.(box);
   register(box, { user });
   const agent = startAgent(box, options);
   const pids = {};
@@ -351,4 +352,43 @@ test('an entry that we think unapproved is still missed when it dies under its a
   box.write('.mcp.json', { mcpServers: { hub: direct('hub') } });
   await kill(await startAgent(box).connect('hub', direct('hub')));
   expect((await check(box)).troubles).toEqual(['error disconnected hub']);
+});
+
+test("an argument that only the agent's shell can fill is matched, and masked", async () => {
+  const box = scratch();
+  const entry = (name, token) => ({ command: process.execPath, args: [SERVER, name, `--with=${token}`, token] });
+  register(box, { user: { a: entry('a', '${THEIRS}'), b: entry('b', '${THEIRS:-none}') } });
+  const agent = startAgent(box);
+  const pids = [
+    await agent.connect('a', entry('a', 'PLANTED-one')),
+    await agent.connect('b', entry('b', 'PLANTED-two')),
+  ];
+  const found = await check(box, ['--no-probe']);
+  expect(found.servers.map(({ instances }) => instances)).toMatchObject(pids.map((pid) => [{ pid, outdated: false }]));
+  expect(found.troubles).toEqual([]);
+  expect(found.stdout).not.toContain('PLANTED');
+});
+
+test('a process that has not answered its handshake is starting, and does not excuse a failed probe', async () => {
+  const box = scratch();
+  const entry = direct('mute', { MUTE: '1', MARK: box.path('starts') });
+  register(box, { user: { mute: entry } });
+  const agent = startAgent(box);
+  void agent.connect('mute', entry);
+  await expect.poll(() => starts(box)).toHaveLength(1);
+  const found = await check(box, ['--timeout', '0.5']);
+  expect([found.server('mute').state, found.troubles]).toEqual(['starting', ['error probe-failed mute']]);
+  agent.log(
+    'mute',
+    'Connection failed (CONNECT_TIMEOUT): MCP server "mute" connection timed out after 30000ms',
+    'error',
+  );
+  expect((await check(box, ['--no-probe'])).troubles).toEqual(['error disconnected mute']);
+});
+
+test("a user's entry is probed where its agent runs, not where the pane was opened", async () => {
+  const { box } = await session({ hub: direct('hub', { TOOLS_FILE: '../api/tools.json' }) }, {}, (box) =>
+    box.write('tools.json', []),
+  );
+  await (await watching(box, { projects: [box.home] })).lists('hub', 0);
 });

@@ -3,7 +3,7 @@ import { stepMarks, verdict, worstFirst } from '../../src/model/verdict.js';
 import { finding, instance, registration, server, snapshot, tools } from '../support/snapshots.js';
 
 const probe = (state) => ({ state, stderr: [] });
-const idle = { state: 'idle', instances: [] };
+const idle = { state: 'idle', registrations: [registration({ agents: [] })], instances: [] };
 
 test.each([
   ['a wrapped server that answers', {}, 'pass pass pass pass pass'],
@@ -40,6 +40,10 @@ test.each([
   [{ ...idle, tools: tools({ source: 'copy' }) }, 'No agent has started it; a fresh copy offers 3 tools.'],
   [{ ...idle, tools: null, probe: probe('skipped') }, 'No agent has started it; its tools have not been listed.'],
   [{ probe: probe('failed') }, 'Running under mcptether; the latest check failed, but earlier it offered 3 tools.'],
+  [
+    { state: 'idle', tools: null },
+    'The running agent has not started it, and may need a restart to see it; its tools have not been listed.',
+  ],
   [{ state: 'off', registrations: [registration({ state: 'unapproved' })] }, 'Not approved, so not started.'],
 ])('the verdict says what is known and no more: %#', (fields, sentence) => {
   expect(verdict(server('a', fields), [])).toBe(sentence);

@@ -193,8 +193,15 @@ export class AgentServers {
       }
       history.loopChild = loopChild(copy.tree);
     }
+    // A process is not yet a connection: the client may still be waiting for its handshake, or have given up on it.
+    const { state, since } = seat.connection;
+    const heeded = seat.adapter.logs?.namesConnections && copy.state === 'up' && !copy.wrapper;
+    if (heeded && state === 'failed' && row.startedAt <= since) {
+      round.presenceOf(seat.member).absences.push({ kind: 'failed', agent, agentPid: agent.process.pid, at: since });
+    }
     return {
       ...copy,
+      state: heeded && (state === 'connecting' || state === 'failed') ? 'starting' : copy.state,
       agentPid: agent.process.pid,
       restarts: copy.restarts + history.restarts,
       outdated: !twin && invocation !== invocationKey(seat.winner?.launch),

@@ -45,7 +45,9 @@ export class Owners {
 
   fit(entry: Entry, row: ProcessRow): Fit {
     if (entry.launch?.transport !== 'stdio') return FIT.none;
-    const matcher = this.#matchers.get(entry) ?? matcherFor(entry.launch, this.#files);
+    const matcher =
+      this.#matchers.get(entry) ??
+      matcherFor(entry.launch, this.#files, entry.written?.transport === 'stdio' ? entry.written.words : []);
     this.#matchers.set(entry, matcher);
     return matcher(row);
   }

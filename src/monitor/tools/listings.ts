@@ -42,6 +42,7 @@ export class Listings {
   readonly #shown = new Set<string>();
   /** The process behind each local remote target: a new one is worth a probe at once. */
   readonly #listeners = new Map<string, number | undefined>();
+  readonly #declared = new Map<string, Target['capabilities']>();
   #aims = new Map<Member, Aim>();
   #members: readonly Member[] = [];
 
@@ -59,7 +60,13 @@ export class Listings {
   }
 
   aim(member: Member): Aim {
-    const aim = this.#aims.get(member) ?? aimAt(member, this.#options.host.home);
+    let aim = this.#aims.get(member) ?? aimAt(member, this.#options.host.home);
+    if (aim.kind === 'ready') {
+      // Clients declare different capabilities. A shared probe always declares the first one's, so that its list is steady.
+      const capabilities = this.#declared.get(aim.target.key) ?? aim.target.capabilities;
+      this.#declared.set(aim.target.key, capabilities);
+      if (capabilities !== aim.target.capabilities) aim = { ...aim, target: { ...aim.target, capabilities } };
+    }
     this.#aims.set(member, aim);
     return aim;
   }
@@ -85,6 +92,7 @@ export class Listings {
   #adopt(members: readonly Member[]): void {
     this.#members = members;
     this.#aims = new Map();
+    this.#declared.clear();
     const aims = members.map((member) => this.aim(member));
     const keys = new Set(
       aims.flatMap((aim) => (aim.kind === 'ready' ? [aim.target.key, ...(aim.audit ? [aim.audit.key] : [])] : [])),

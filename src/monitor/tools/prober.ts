@@ -1,4 +1,5 @@
 // Runs probes a few at a time, and keeps the latest result of each.
+import type { Environment, Host } from '../../model/host.js';
 import type { Masker } from '../../model/mask.js';
 import type { Probe, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
@@ -39,7 +40,19 @@ export function stderrLines(text: string, masker: Masker): string[] {
   return lines.slice(-STDERR_LINES).map((line) => line.slice(0, 400).trimEnd());
 }
 
-function outcomeOf(listing: Listing, { launch, masker, away }: Target, now: number, before: Outcome): Outcome {
+/** How a failed copy differed from one that the user would start in this terminal. */
+function circumstances({ launch, away }: Target, stderr: string, shell: Environment): string[] {
+  const given = launch.transport === 'stdio' ? { ...launch.inherited, ...launch.env } : shell;
+  const withheld = stderr
+    .match(/\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g)
+    ?.find((name) => shell[name] && given[name] === undefined);
+  if (withheld) return [`Your shell has ${withheld}, but this client does not pass it on: set it in the entry.`];
+  return away ? ['It was started in your home folder, since this one is not trusted: try --trust-project.'] : [];
+}
+
+function outcomeOf(listing: Listing, target: Target, { now: clock, env: shell }: Host, before: Outcome): Outcome {
+  const { launch, masker } = target;
+  const now = clock();
   const at = new Date(now).toISOString();
   const say = (text: string): string => oneLine(masker.text(text));
   if (listing.kind === 'needs-login') {
@@ -53,11 +66,7 @@ function outcomeOf(listing: Listing, { launch, masker, away }: Target, now: numb
     const { cause, remedy } = listing.diagnosis;
     return {
       probe: { state: 'failed', at, message: say(listing.message), cause, stderr },
-      remedy: say(
-        away
-          ? `It was started in your home folder, since this one is not trusted: try --trust-project. ${remedy}`
-          : remedy,
-      ),
+      remedy: say([...circumstances(target, listing.stderr, shell), remedy].join(' ')),
       noise: [],
       list: before.list,
     };
@@ -146,7 +155,7 @@ export class Prober {
       const listing = await listTools(launch, { timeoutMs: this.#options.timeoutMs, capabilities, root, signal });
       if (signal.aborted) return;
       slot.triedAt = this.#options.host.now();
-      slot.outcome = outcomeOf(listing, target, slot.triedAt, slot.outcome);
+      slot.outcome = outcomeOf(listing, target, this.#options.host, slot.outcome);
       slot.exclusive ||= slot.outcome.probe.cause === 'port-or-lock';
       this.#remember(target, slot);
     } catch (error) {

@@ -7,11 +7,11 @@ import { invocationKey, probeBar } from '../../clients/survey.js';
 import { type Launch, type StdioLaunch, unwrapped } from '../../model/launch.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
 import { isInside } from '../../model/paths.js';
-import { isRecord, type UnknownRecord } from '../../model/record.js';
+import type { UnknownRecord } from '../../model/record.js';
 import type { Member } from '../roster.js';
 
 export type Target = {
-  /** Equal for probes that must give the same answer, so that they run once. */
+  /** Equal for the same invocation in the same folder and environment, so that it runs once. */
   readonly key: string;
   /** The name of its remembered list. Leaves the environment out, which differs from one terminal to the next. */
   readonly memo: string;
@@ -32,16 +32,6 @@ const MARKER = /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|GEMINI_CLI|OPENCODE(?:_PID)?|C
 
 function digest(...parts: readonly unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
-}
-
-/** The capabilities that a server may offer tools by: server-everything has one for `elicitation.url` alone. */
-function abilitiesOf(capabilities: UnknownRecord): string[] {
-  const parts = (name: string, value: unknown): string[] =>
-    Object.keys(isRecord(value) ? value : {}).map((part) => `${name}.${part}`);
-  return Object.entries(capabilities)
-    .flatMap(([name, value]) => [name, ...parts(name, value)])
-    .filter((ability) => !/\.(?:listChanged|form)$/.test(ability))
-    .sort();
 }
 
 /** Whether an entry of the user's own would run a file of whatever folder it is started in. */
@@ -76,7 +66,8 @@ export function aimAt({ registered, settings, lists }: Member, home: string): Ai
   let launch = winner.launch.transport === 'stdio' ? unwrapped(winner.launch) : winner.launch;
   // In a cloned folder, `npx x` and `python -m x` would run whatever the repository keeps under that name.
   const away = !resolution.trusted && project !== home;
-  if (away && launch.transport === 'stdio' && isInside(project, launch.cwd)) {
+  const moved = away && launch.transport === 'stdio' && isInside(project, launch.cwd);
+  if (moved && launch.transport === 'stdio') {
     if (namesProjectFile(launch, winner.written, home))
       return { kind: 'barred', reason: 'it runs a file of this folder, which is not trusted yet' };
     launch = fromHome(launch, project, home);
@@ -87,9 +78,11 @@ export function aimAt({ registered, settings, lists }: Member, home: string): Ai
   const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
   const targetOf = (aimed: Launch, masker: Masker): Target => {
     const local = aimed.transport === 'stdio' ? aimed : undefined;
-    const memo = digest(invocationKey(aimed), local?.cwd, abilitiesOf(capabilities), applied);
+    const memo = digest(invocationKey(aimed), local?.cwd, applied);
+    // Copilot CLI adds this one for every server, and it means nothing to Node.
+    const onNode = /(?:^|\/)(?:node|npx)$/.test(local?.command ?? '');
     const inherited = Object.entries(local?.inherited ?? {}).filter(
-      ([name, value]) => value !== undefined && !MARKER.test(name),
+      ([name, value]) => value !== undefined && !MARKER.test(name) && !(onNode && name === 'PYTHONUNBUFFERED'),
     );
     return {
       key: digest(memo, inherited.map((pair) => pair.join('=')).sort()),
@@ -97,7 +90,7 @@ export function aimAt({ registered, settings, lists }: Member, home: string): Ai
       launch: aimed,
       capabilities,
       root: away ? home : project,
-      away: away && local !== undefined,
+      away: moved,
       masker,
     };
   };

@@ -64,13 +64,17 @@ function carry(job: Job, from: Entry, keeper: Entry): void {
   }
 }
 
-function remove(job: Job, entry: Entry): void {
+function remove(job: Job, entry: Entry, keeper: Entry): void {
+  for (const { adapter, winner, entries } of job.servers.flatMap(({ standings }) => standings)) {
+    if (adapter === job.standing.adapter || !winner || entryKey(winner) !== entryKey(entry)) continue;
+    const runs = `${CLIENT_TITLES[adapter.id]} runs the entry in ${shown(job, entry.file)}`;
+    if (!entries.some((other) => entryKey(other) === entryKey(keeper)) && winnerOf(job)?.file !== entry.file) {
+      throw new Refusal(`${runs}, and does not read the one that would be kept.`);
+    }
+    note(job, `${runs} too, and loses it.`, 'warning');
+  }
   claim(job, entry);
   job.draft.edit(entry, { kind: 'remove', path: entry.path });
-  for (const { adapter, winner } of job.servers.flatMap(({ standings }) => standings)) {
-    if (adapter === job.standing.adapter || !winner || entryKey(winner) !== entryKey(entry)) continue;
-    note(job, `${CLIENT_TITLES[adapter.id]} runs the entry in ${shown(job, entry.file)} too, and loses it.`, 'warning');
-  }
   if (entry.scope === 'user') note(job, `Without its user entry, your other projects lose ${job.name}.`, 'warning');
   if (entry.scope === 'project') note(job, `Without its project entry, teammates lose ${job.name}.`, 'warning');
 }
@@ -111,7 +115,7 @@ function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
   }
 
   for (const entry of others) carry(job, entry, keeper);
-  for (const entry of others) remove(job, entry);
+  for (const entry of others) remove(job, entry, keeper);
   // What a merged layer had from below, such as its type or address, it now needs for itself.
   for (const entry of others.filter(({ merged }) => merged || keeper.merged)) {
     for (const key of ['type', 'url'].filter((one) => entry.raw[one] !== undefined && keeper.raw[one] === undefined)) {

@@ -18,7 +18,7 @@ function reread(job: Job, entry: Entry): Entry | undefined {
 
 function launcherFor(job: Job, holder: Entry): readonly string[] {
   if (holder.scope === 'project') {
-    note(job, 'Teammates need mcptether on their PATH: npm install -g mcptether');
+    note(job, 'Teammates need mcptether on their PATH.');
     return PORTABLE.words;
   }
   const { words, copy } = launcherOf(job.installation, job.host);
@@ -82,6 +82,9 @@ export function rewrite(job: Job, entry: Entry, holder: Entry, words: readonly s
 }
 
 export function wrapWords(job: Job, holder: Entry, inner: readonly string[], like?: WrapLine): string[] {
+  if (readWrapLine(inner.flatMap((word) => (word === 'wrap' ? [word, '--name=any'] : word)))) {
+    throw new Refusal(`It already runs mcptether wrap, but with no name. Add "--name", "${job.name}" after "wrap".`);
+  }
   const name = job.name.startsWith('-') ? [`--name=${job.name}`] : ['--name', job.name];
   return [...launcherFor(job, holder), 'wrap', ...(like?.flags ?? name), '--', ...inner];
 }
@@ -154,7 +157,7 @@ export function repoint(job: Job): void {
   if (wrapperStarts(entry.launch) && !doomed) return;
   if (!copied && sameValue(wrapped.launcher, PORTABLE.words)) {
     if (job.changed()) return;
-    throw new Refusal('Its shared entry needs mcptether on your PATH: npm install -g mcptether');
+    throw new Refusal('Its shared entry needs mcptether on your PATH. Install it first.');
   }
   rewrite(job, entry, holder, wrapWords(job, holder, wrapped.inner, wrapped));
   did(job, `Point the wrapper of ${job.name} at this mcptether`);

@@ -11,8 +11,10 @@ export function clamp(value: number, least: number, most: number): number {
 
 /** Never finer than a minute, so that a quiet screen is drawn once a minute. */
 export function age(at: string, now: number): string {
-  const minutes = Math.floor((now - Date.parse(at)) / MINUTE);
-  if (Number.isNaN(minutes)) return '?';
+  const then = Date.parse(at);
+  // As read off the clock, so that every age moves on in the frame that the clock needs anyway.
+  const minutes = now - then < MINUTE ? 0 : Math.floor(now / MINUTE) - Math.floor(then / MINUTE);
+  if (Number.isNaN(then)) return '?';
   if (minutes < 1) return '<1m';
   if (minutes < 60) return `${minutes}m`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
