@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../test/real/tools"
 
-npm ci
+# Each client is pinned and brings its own binary. A lock file would also have to resolve every other platform's.
+npm install --no-package-lock
 if [ ! -x python/bin/python ]; then
   micromamba create --yes --quiet --prefix "$PWD/python" --override-channels --channel conda-forge python=3.12 mcp=1.28.1
 fi
