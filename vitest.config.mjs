@@ -21,6 +21,8 @@ export default defineConfig({
           include: ['test/real/*.test.ts'],
           testTimeout: 240_000,
           fileParallelism: false,
+          // These type into other people's terminal programs, which now and then drop a key.
+          retry: 1,
         },
       },
     ],

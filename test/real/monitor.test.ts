@@ -38,6 +38,7 @@ test('three npm servers show the tools that the model gets, and only a kill rais
   }
 
   await claude.enter('/clear');
+  await expect.poll(claude.terminal.screen).not.toContain('finished turn');
   await claude.offered('mcp__memory__read_graph');
   const [before] = await instancesOf(box, 'memory');
   await claude.enter('/mcp reconnect memory');

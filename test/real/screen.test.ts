@@ -27,16 +27,16 @@ test('in the demo, r restarts, f clears every finding, undo brings the files bac
     demo.type(`/${name}\r`);
     await demo.shows(new RegExp(`^ ${name} .*registered`, 'm'));
   };
-  /** A report stays open until it is dismissed; a notice does not. */
+  /** Answers the question that a key brings up, and closes the report that follows. */
   const confirm = async (key, question, changed) => {
     demo.press(key);
     await demo.shows(question);
     await demo.shows(/y \w+ +.*n no/);
     demo.press('y');
     await expect.poll(changed).toBe(true);
-    await expect.poll(demo.screen).not.toMatch(/n no|…$/m);
-    if (!demo.screen().includes('1 Scopes')) demo.press('Escape');
-    await demo.shows('1 Scopes');
+    await demo.shows(/^ Esc back *$/m);
+    demo.press('Escape');
+    await demo.shows('r restart');
   };
 
   await confirm('f', 'Repair agent-hub', () => files()[0] !== original[0]);

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { ROOT } from '../../support/scratch.js';
 import { startMockApi } from './mock-api.js';
 import { startTerminal } from './tmux.js';
@@ -90,8 +91,15 @@ export async function interactiveClaude(box, { args = [], env, ...setUp } = {}) 
 
   /** Types a line, such as a prompt or `/mcp reconnect hub`. Enter has to come apart, or it counts as pasted. */
   async function enter(line) {
-    terminal.type(line);
-    await terminal.shows(line);
+    // A slash command that is still finishing clears whatever has been typed meanwhile.
+    await vi.waitFor(
+      async () => {
+        terminal.press('C-u');
+        terminal.type(line);
+        await vi.waitUntil(() => terminal.screen().split('❯').at(-1).includes(line), { timeout: 5000 });
+      },
+      { timeout: 90_000 },
+    );
     terminal.press('Enter');
   }
 
