@@ -1,7 +1,8 @@
 // The commands and their flags. Each command's code is loaded only when it runs.
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
-import { codeOf, messageOf, oneLine } from '../model/text.js';
+import { oneLine } from '../model/text.js';
+import { DEFAULT_FLAGS } from './default-flags.js';
 import type { Flags } from './flags.js';
 import { hasTerminal } from './output.js';
 import { address, clientIds, pid, repeatable, seconds } from './values.js';
@@ -27,14 +28,14 @@ function sharedFlags(program: Command): Command {
     .option('--no-probe', 'start no server and contact none')
     .option('--trust-project', "run the project's own entries without the client's approval")
     .option('--production', 'make one scope, a supervisor and clean exits compulsory')
-    .option('--timeout <seconds>', 'how long a server may take to list its tools', seconds, 30)
+    .option('--timeout <seconds>', 'how long a server may take to list its tools', seconds, DEFAULT_FLAGS.timeout)
     .optionsGroup('Output and alerts:')
     .option('--json', 'print JSON (check, drill)')
     .option('--from <file>', 'open a saved snapshot')
     .option('--read-only', 'remove every key that changes something')
     .option('--no-bell', 'leave the bell and the title alone')
     .option('--on-event <command>', 'run a command with each event as JSON on stdin (monitor, watch)')
-    .option('--on-event-timeout <seconds>', 'how long that command may take', seconds, 10)
+    .option('--on-event-timeout <seconds>', 'how long that command may take', seconds, DEFAULT_FLAGS.onEventTimeout)
     .optionsGroup('Other:');
 }
 
@@ -175,14 +176,11 @@ export function programOf(): Command {
 }
 
 export async function run(args: readonly string[]): Promise<void> {
-  // `check | head` is no failure of ours.
-  process.stdout.on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') finish(2);
-  });
   try {
     await programOf().parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError)) process.stderr.write(`mcptether: ${oneLine(messageOf(error), 2000)}\n`);
-    finish(error instanceof CommanderError && error.exitCode === 0 ? 0 : 2);
+    // Commander has already said what was wrong.
+    if (!(error instanceof CommanderError)) throw error;
+    finish(error.exitCode === 0 ? 0 : 2);
   }
 }

@@ -1,12 +1,13 @@
 // The process table where there is no /proc.
-import { execFile } from 'node:child_process';
 import { basename } from 'node:path';
 import type { ProcessRow } from '../model/process.js';
 
 const LINE = /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(\S+)\s+(\w{3} \w{3} +\d+ [\d:]{8} \d{4})\s+(.*)$/;
 
 /** The output of a system tool, in English and UTC. What it printed counts even if it then failed. */
-export function outputOf(tool: string, args: readonly string[]): Promise<string> {
+export async function outputOf(tool: string, args: readonly string[]): Promise<string> {
+  // Not at the top: on Linux `status` starts no program, and this module takes milliseconds to load.
+  const { execFile } = await import('node:child_process');
   const env = { PATH: '/usr/bin:/bin:/usr/sbin:/sbin', LC_ALL: '', LC_TIME: 'C', LC_CTYPE: 'C.UTF-8', TZ: 'UTC' };
   return new Promise((resolve) => {
     execFile(tool, args, { env, maxBuffer: 64 * 1024 * 1024, timeout: 10_000 }, (_error, stdout) => resolve(stdout));

@@ -7,7 +7,7 @@ import { outputOf, psRows } from './ps-table.js';
 /** A young process may still exec or retitle itself. */
 const YOUNG_MS = 5000;
 /** Catches what the cheap pass cannot: an unwatched process whose pid was reused between two refreshes. */
-const FULL_PASS_MS = 60_000;
+const FULL_PASS_MS = 300_000;
 /** Boot time that has moved by more than this means that the clock was set. */
 const CLOCK_STEP_MS = 500;
 
