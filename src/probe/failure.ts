@@ -27,6 +27,9 @@ export class TimedOut extends Error {}
 /** The server answered, but not as the protocol says. */
 export class Misbehaved extends Error {}
 
+/** The request never reached the server. */
+export class ProxyFailed extends Error {}
+
 export class HttpRefusal extends Error {
   constructor(
     readonly status: number,
@@ -38,7 +41,7 @@ export class HttpRefusal extends Error {
 }
 
 /** `fetch` says only "fetch failed"; the reason is in its cause, or in one for each address that it tried. */
-function describe(error: unknown): string {
+export function describe(error: unknown): string {
   if (error instanceof AggregateError && error.errors.length > 0) return describe(error.errors.at(-1));
   if (error instanceof Error && error.cause instanceof Error) return describe(error.cause);
   const message = quote(messageOf(error).trim().split('\n')[0] ?? '');
@@ -70,6 +73,10 @@ export function failedListing(error: unknown, { phase, stderr, noise }: Scene): 
     return { kind: 'needs-login', message: `reachable, needs login (HTTP ${error.status})` };
 
   const message = describe(error);
+  if (error instanceof ProxyFailed) {
+    const remedy = 'Check HTTPS_PROXY and HTTP_PROXY, with their login, or add this host to NO_PROXY.';
+    return failed({ cause: 'connection-refused', summary: 'proxy failure', remedy }, message);
+  }
   if (error instanceof Misbehaved) return failed(diagnose({ phase, error: `not an MCP answer: ${message}` }), message);
   const diagnosis = diagnose({ phase, error: message });
   if (diagnosis.cause === 'unknown')

@@ -44,7 +44,13 @@ async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline:
   const { withRemote } = await import('./remote.js');
   let session: Session | undefined;
   try {
-    return await withRemote(launch, deadline, () => (session = new Session(options, deadline)), listed);
+    return await withRemote(
+      launch,
+      options.env ?? {},
+      deadline,
+      () => (session = new Session(options, deadline)),
+      listed,
+    );
   } catch (error) {
     return failedListing(error, { phase: session?.era ? 'running' : 'start', stderr: '', noise: [] });
   }

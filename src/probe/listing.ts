@@ -1,4 +1,5 @@
 import type { Diagnosis } from '../model/cause.js';
+import type { Environment } from '../model/host.js';
 import type { UnknownRecord } from '../model/record.js';
 import type { Tool } from '../model/tool.js';
 
@@ -9,6 +10,8 @@ export type ProbeOptions = {
   readonly capabilities: UnknownRecord;
   /** The folder to answer roots/list with. */
   readonly root: string;
+  /** Our own, for its proxy. Never a project's, which could send an entry's headers anywhere. */
+  readonly env?: Environment;
   readonly signal?: AbortSignal;
 };
 

@@ -2,10 +2,12 @@ import { SSEClientTransport, SseError } from '@modelcontextprotocol/sdk/client/s
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { MEBIBYTE } from '../files/text-file.js';
+import type { Environment } from '../model/host.js';
 import type { RemoteLaunch } from '../model/launch.js';
 import { parseJson, valueAt } from '../model/record.js';
 import { atMost, type Deadline } from './deadline.js';
 import { HttpRefusal, Misbehaved, quote } from './failure.js';
+import { type Route, routeTo } from './proxy.js';
 import { isWrongDoor, type Session } from './session.js';
 
 const TOTAL_BYTES = 64 * MEBIBYTE;
@@ -44,7 +46,7 @@ async function refusalOf(response: Response, inSession: boolean): Promise<HttpRe
 }
 
 /** Bounds what a server can send, keeps to its origin, and keeps the errors that the SDK would flatten into text. */
-function probeFetch(origin: string, deadline: Deadline, onError: (error: unknown) => void): FetchLike {
+function probeFetch(route: Route, origin: string, deadline: Deadline, onError: (error: unknown) => void): FetchLike {
   let bytes = 0;
   const bounded = (source: ReadableStream<Uint8Array>, isReply: boolean): ReadableStream<Uint8Array> => {
     const reader = source.getReader();
@@ -75,7 +77,7 @@ function probeFetch(origin: string, deadline: Deadline, onError: (error: unknown
     const method = typeof init?.body === 'string' ? valueAt(parseJson(init.body), 'method') : undefined;
     const isModern = (headers.get('mcp-protocol-version') ?? '') >= '2026';
     if (isModern && typeof method === 'string') headers.set('mcp-method', method);
-    const raw = await fetch(url, { ...init, headers, redirect: 'manual' });
+    const raw = await route.fetch(url, { ...init, headers, redirect: 'manual' });
     const location = raw.status >= 300 && raw.status < 400 ? raw.headers.get('location') : null;
     if (location !== null) {
       const target = new URL(location, url).origin;
@@ -102,15 +104,17 @@ function isUnreadable(error: unknown): error is Error {
 /** Opens a session over HTTP, uses it and closes it. */
 export async function withRemote<T>(
   launch: RemoteLaunch,
+  env: Environment,
   deadline: Deadline,
   newSession: () => Session,
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
   const { url, headers } = addressOf(launch);
+  const route = await routeTo(url, env);
   let fetchError: unknown;
   const options = {
     requestInit: { headers },
-    fetch: probeFetch(url.origin, deadline, (error) => (fetchError = error)),
+    fetch: probeFetch(route, url.origin, deadline, (error) => (fetchError = error)),
   };
 
   const attempt = async (transport: Transport, session: Session): Promise<T> => {
@@ -134,14 +138,16 @@ export async function withRemote<T>(
   };
 
   const session = newSession();
-  if (launch.transport === 'sse') return attempt(new SSEClientTransport(url, options), session);
   try {
+    if (launch.transport === 'sse') return await attempt(new SSEClientTransport(url, options), session);
     return await attempt(new StreamableHTTPClientTransport(url, options), session);
   } catch (refusal) {
-    if (session.era || !isWrongDoor(refusal)) throw refusal;
+    if (launch.transport === 'sse' || session.era || !isWrongDoor(refusal)) throw refusal;
     const fallback = newSession();
-    return attempt(new SSEClientTransport(url, options), fallback).catch((error: unknown) => {
+    return await attempt(new SSEClientTransport(url, options), fallback).catch((error: unknown) => {
       throw fallback.era || (error instanceof HttpRefusal && error.wantsLogin) ? error : refusal;
     });
+  } finally {
+    await route.close();
   }
 }

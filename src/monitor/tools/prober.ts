@@ -152,7 +152,8 @@ export class Prober {
       const { listTools } = await import('../../probe/list-tools.js');
       if (signal.aborted) return;
       const { launch, capabilities, root } = target;
-      const listing = await listTools(launch, { timeoutMs: this.#options.timeoutMs, capabilities, root, signal });
+      const { timeoutMs, host } = this.#options;
+      const listing = await listTools(launch, { timeoutMs, capabilities, root, env: host.env, signal });
       if (signal.aborted) return;
       slot.triedAt = this.#options.host.now();
       slot.outcome = outcomeOf(listing, target, this.#options.host, slot.outcome);

@@ -1,0 +1,22 @@
+// Node 20's own `fetch` takes no proxy. This is loaded only when one applies.
+import { fetch, ProxyAgent } from 'undici';
+import { describe, ProxyFailed } from './failure.js';
+import type { Route } from './proxy.js';
+
+/** Only the proxy is ever dialled, so these are never about the server. */
+const OF_THE_PROXY = /\bProxy\b|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT/;
+
+export function through(proxy: URL): Route {
+  // Many proxies allow a tunnel only to port 443, so plain HTTP is forwarded instead.
+  const dispatcher = new ProxyAgent({ uri: proxy.href, proxyTunnel: false });
+  return {
+    fetch: (url, init) =>
+      fetch(url, { ...init, dispatcher }).catch((error: unknown) => {
+        const reason = describe(error);
+        if (!OF_THE_PROXY.test(reason)) throw error;
+        const status = /Proxy.*\((\d{3})\)/.exec(reason)?.[1];
+        throw new ProxyFailed(`the proxy ${proxy.host} ${status ? `answered HTTP ${status}` : `failed: ${reason}`}`);
+      }),
+    close: () => dispatcher.destroy(),
+  };
+}
