@@ -154,6 +154,9 @@ export type ClientLogs = {
   readonly namesConnections: boolean;
 };
 
+/** `firm`: more is known to fail. Otherwise the client may get round it, or has since raised it. */
+export type ToolLimit = { readonly tools: number; readonly firm: boolean };
+
 export type Adapter = {
   readonly id: ClientId;
   /** Whether this home or machine shows any sign of the client. One that does not adds no rows. */
@@ -166,11 +169,13 @@ export type Adapter = {
   readonly recognise: (process: ProcessRow) => AgentTraits | undefined;
   readonly sessions?: (host: Host, files: Files) => readonly RecordedSession[];
   readonly logs?: ClientLogs;
+  /** The PATH that we give its servers is taken from users' reports, and the real one may hold more. */
+  readonly pathIsGuessed?: boolean;
   /** What it declares in `initialize`: servers offer tools by these. */
   readonly capabilities: UnknownRecord;
   /** The names by which its model and its filters know a tool, the usual one first. */
   readonly qualify: (server: string, tool: string) => readonly string[];
-  readonly toolLimit?: { readonly tools: number; readonly confirmed: boolean };
+  readonly toolLimit?: ToolLimit;
   /** What it does when a stdio server dies. `unknown` never raises an error. */
   readonly afterDeath: (mode: Agent['mode']) => 'stays-dead' | 'respawns' | 'unknown';
   /** An imperative phrase that makes a running agent start the server again from the files: "run /mcp reload". */

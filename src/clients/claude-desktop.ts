@@ -110,6 +110,7 @@ export const claudeDesktop: Adapter = {
   resolve,
   recognise,
   logs,
+  pathIsGuessed: true,
   capabilities: { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } },
   qualify: (server, tool) => [`${server}:${tool}`],
   afterDeath: () => 'unknown',

@@ -106,7 +106,7 @@ export const cursor: Adapter = {
   logs,
   capabilities: { roots: {}, elicitation: {} },
   qualify: (server, tool) => [`${server}:${tool}`, `mcp_${server}_${tool}`],
-  toolLimit: { tools: 40, confirmed: false },
+  toolLimit: { tools: 80, firm: false },
   afterDeath: () => 'unknown',
   reconnect: (server) => `switch ${server} off and on in Cursor's MCP settings`,
   fields: { command: 'split', env: 'env' },

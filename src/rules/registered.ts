@@ -1,5 +1,6 @@
 // Step 1: is the server registered where the client really reads, with a command that can start?
 import type { Entry } from '../clients/adapter.js';
+import type { Standing } from '../clients/survey.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { isWholeLine } from '../model/launch.js';
 import { shortPath } from '../model/paths.js';
@@ -97,6 +98,11 @@ export const unapproved: ServerRule = ({ registered }, facts) =>
       fix: 'Approve it in the client, or pass --trust-project if you trust this folder.',
     }));
 
+/** What is unconfirmed about a client never raises an error. An entry that sets PATH itself leaves no doubt. */
+export function restsOnGuessedPath({ adapter, winner }: Standing): boolean {
+  return adapter.pathIsGuessed === true && winner?.launch?.transport === 'stdio' && !winner.launch.env.PATH;
+}
+
 export const commandNotFound: ServerRule = ({ missing, registered }, facts) => {
   const { winner, adapter } = registered.main;
   if (!missing || !winner) return [];
@@ -120,12 +126,16 @@ export const commandNotFound: ServerRule = ({ missing, registered }, facts) => {
     );
   }
   if (word.startsWith('~')) return say(`${title} does not expand the ~ in ${word}`, 'Write the full path.');
-  return word.includes('/')
-    ? say(`the command ${word} does not exist, or is not executable`, 'Correct the path, or make the file executable.')
-    : say(
-        `the command ${word} is not on the PATH that ${title} gives it`,
-        missing.inOurShell
-          ? `Write its full path, ${missing.inOurShell}, and set PATH in the entry if it starts other programs.`
-          : 'Install it, or write its full path.',
-      );
+  if (word.includes('/'))
+    return say(
+      `the command ${word} does not exist, or is not executable`,
+      'Correct the path, or make the file executable.',
+    );
+  const guessed = missing.inOurShell !== undefined && restsOnGuessedPath(registered.main);
+  return say(
+    `the command ${word} is not on the PATH that ${title} ${guessed ? 'is reported to give' : 'gives'} it`,
+    missing.inOurShell
+      ? `Write its full path, ${missing.inOurShell}, and set PATH in the entry if it starts other programs.`
+      : 'Install it, or write its full path.',
+  ).map((draft) => ({ ...draft, severity: guessed ? 'warning' : undefined }));
 };

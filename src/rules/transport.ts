@@ -3,6 +3,7 @@ import type { Cause } from '../model/cause.js';
 import type { Server } from '../model/snapshot.js';
 import type { Episode, ServerRule } from './facts.js';
 import { clock, sentence } from './phrases.js';
+import { restsOnGuessedPath } from './registered.js';
 import { sourceRule } from './source-rule.js';
 
 const OF_THE_TRANSPORT: readonly (Cause | undefined)[] = ['broken-pipe', 'connection-reset'];
@@ -15,13 +16,15 @@ export function isRemote({ registrations }: Server): boolean {
   return registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
 }
 
-export const probeFailed: ServerRule = ({ server, missing, probed }) => {
+export const probeFailed: ServerRule = ({ server, missing, probed, registered }) => {
   const { probe } = server;
   if (probe.state !== 'failed' || missing) return [];
   const remote = isRemote(server);
   return [
     {
       rule: 'probe-failed',
+      // Such as the `node` of a script's first line.
+      severity: probe.cause === 'missing-command' && restsOnGuessedPath(registered.main) ? 'warning' : undefined,
       cause: probe.cause,
       message: sentence(`${remote ? 'Its tools could not be listed' : 'Listing its tools failed'}: ${probe.message}`),
       fix: probed.remedy ?? 'Read its stderr in the details.',

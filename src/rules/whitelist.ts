@@ -1,4 +1,5 @@
 // Step 3: does a whitelist or filter silently strip its tools?
+import type { ToolLimit } from '../clients/adapter.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { groupBy } from '../model/group-by.js';
 import { nearestName } from '../model/nearest-name.js';
@@ -204,7 +205,7 @@ export const staleEntries: SetupRule = (facts) => {
 };
 
 export const toolLimit: SetupRule = (facts) => {
-  const totals = new Map<string, { title: string; limit: { tools: number; confirmed: boolean }; tools: number }>();
+  const totals = new Map<string, { title: string; limit: ToolLimit; tools: number }>();
   for (const { registered, server } of facts.servers) {
     const reaching = (server.tools?.offered.length ?? 0) - (server.tools?.hidden.length ?? 0);
     const views = new Map(
@@ -221,8 +222,8 @@ export const toolLimit: SetupRule = (facts) => {
     .filter(({ tools, limit }) => tools > limit.tools)
     .map(({ title, tools, limit }) => ({
       rule: 'tool-limit',
-      severity: limit.confirmed ? undefined : 'info',
-      message: `${title} is offered ${tools} tools, and ${limit.confirmed ? 'takes' : 'is reported to take'} at most ${limit.tools}.`,
+      severity: limit.firm ? undefined : 'info',
+      message: `${title} is offered ${tools} tools, and ${limit.firm ? 'takes' : 'is reported to take'} at most ${limit.tools}.`,
       fix: 'Turn off the servers or tools that you do not need.',
     }));
 };

@@ -1,14 +1,11 @@
 // The built program on other clients' files.
 import { expect, test } from 'vitest';
 import { CLI, scratch } from '../support/scratch.js';
+import { check } from '../support/set-up.js';
 import { witnesses } from './support/session.js';
 
 const APP_DATA = process.platform === 'darwin' ? '~/Library/Application Support' : '~/.config';
 const DESKTOP = `${APP_DATA}/Claude/claude_desktop_config.json`;
-
-async function check(box, flags, options?) {
-  return JSON.parse((await box.mcptether(['check', '--json', ...flags], options)).stdout);
-}
 
 const alarms = ({ findings }) => findings.filter(({ severity }) => severity !== 'info').map(({ rule }) => rule);
 
@@ -35,7 +32,24 @@ test("a command that works in the terminal is not found on Claude Desktop's PATH
     box.write(file, { mcpServers: { hub: { command: 'only-here' } } });
   const { findings } = await check(box, ['--no-probe'], { env: { PATH: `${box.path('~/bin')}:${box.env.PATH}` } });
   expect(findings.filter(({ rule }) => rule === 'command-not-found')).toMatchObject([
-    { serverId: expect.stringMatching(/^claude-desktop:/) },
+    { serverId: expect.stringMatching(/^claude-desktop:/), severity: 'warning' },
+  ]);
+});
+
+test("a command is an error in Claude Desktop only where that does not rest on our idea of the app's PATH", async () => {
+  const box = scratch();
+  box.write('~/bin/only-here', '#!/bin/sh\n', 0o755);
+  const mcpServers = {
+    script: { command: box.write('~/script', '#!/usr/bin/env only-here\n', 0o755) },
+    nowhere: { command: 'not-installed' },
+    pinned: { command: 'only-here', env: { PATH: '/usr/bin' } },
+  };
+  box.write(DESKTOP, { mcpServers });
+  const { troubles } = await check(box, [], { env: { PATH: `${box.path('~/bin')}:${box.env.PATH}` } });
+  expect(troubles.toSorted()).toEqual([
+    'error command-not-found nowhere',
+    'error command-not-found pinned',
+    'warning probe-failed script',
   ]);
 });
 

@@ -50,3 +50,33 @@ test('a wrap line without its name is not wrapped again', async () => {
   const { stdout } = await box.mcptether(['fix', '--wrap', '--yes']);
   expect([box.read('~/.claude.json'), stdout]).toEqual([before, expect.stringContaining('Add "--name", "hub"')]);
 });
+
+test.each([
+  ['~/.gemini/settings.json', 'mcpServers', 512, 'warning'],
+  ['~/.cursor/mcp.json', 'mcpServers', 80, 'info'],
+  [`${APP_DATA}/Code/User/mcp.json`, 'servers', 128, 'info'],
+])('the tools of all servers in %s count towards its limit', async (file, key, limit, severity) => {
+  const box = scratch();
+  const offering = async (tools) => {
+    box.write(file, { [key]: { few: direct('few'), many: direct('many', { TOOLS: String(tools - 3) }) } });
+    return (await check(box, ['--trust-project'])).finding('tool-limit');
+  };
+  expect(await offering(limit)).toBeUndefined();
+  expect(await offering(limit + 1)).toMatchObject({
+    severity,
+    message: expect.stringMatching(`is offered ${limit + 1} tools, and .* at most ${limit}`),
+  });
+});
+
+test('a tool that the client is told to hide is named with its rule, and does not count towards the limit', async () => {
+  const box = scratch();
+  const hub = { ...direct('hub', { TOOLS: '513' }), excludeTools: ['tool_7'] };
+  box.write('~/.gemini/settings.json', { mcpServers: { hub } });
+  const found = await check(box, ['--trust-project']);
+  expect(found.finding('tool-hidden')).toMatchObject({
+    severity: 'info',
+    tools: ['tool_7'],
+    message: expect.stringContaining('excludeTools'),
+  });
+  expect([found.finding('tool-limit'), found.code]).toEqual([undefined, 0]);
+});

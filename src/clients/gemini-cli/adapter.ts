@@ -48,7 +48,8 @@ export const geminiCli: Adapter = {
   logs,
   capabilities: { roots: { listChanged: true } },
   qualify: (server, tool) => [fullName(server, tool)],
-  toolLimit: { tools: 512, confirmed: false },
+  // Its API refuses the whole request.
+  toolLimit: { tools: 512, firm: true },
   afterDeath: () => 'stays-dead',
   reconnect: () => 'run /mcp reload in the agent',
   fields: { command: 'split', env: 'env' },

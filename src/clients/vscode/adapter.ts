@@ -50,7 +50,7 @@ export const vsCode: Adapter = {
   capabilities: { roots: { listChanged: true }, sampling: {}, elicitation: {} },
   qualify: (server, tool) => [`${server}/${tool}`],
   // Its grouping of tools can lift the limit, and we cannot see which tools are ticked.
-  toolLimit: { tools: 128, confirmed: false },
+  toolLimit: { tools: 128, firm: false },
   afterDeath: () => 'unknown',
   reconnect: (server) => `run "MCP: List Servers" in VS Code and restart ${server}`,
   fields: { command: 'split', env: 'env' },
