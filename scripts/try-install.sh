@@ -40,7 +40,6 @@ mkdir local
 (cd local && echo '{}' >package.json && npm install --silent "$source")
 try 'npm install git+file://' local/node_modules/.bin/mcptether
 
-# npx fetches first, outside the sandbox; what it installed then runs inside.
-installed=$(npx --yes --package "$source" -c 'command -v mcptether')
+# npx fetches first, outside the sandbox; what it installed then runs inside. Its cache goes with the scratch folder.
+installed=$(npx --yes --cache "$work/cache" --package "$source" -c 'command -v mcptether')
 try 'npx git+file://' "$installed"
-rm -rf "${installed%/node_modules/*}"
