@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
@@ -29,7 +28,7 @@ describe.each(Object.entries(SERVERS))('the interactive Claude Code and %s', (_,
     expect(second).not.toBe(first);
 
     const stalled = claude.call('mcp__hub__stall');
-    await expect.poll(() => existsSync(box.path('stalled')), { timeout: 60_000 }).toBe(true);
+    await expect.poll(() => box.read('stalled'), { timeout: 60_000 }).toBe(`${second}\n`);
     await kill(second);
     expect(await stalled).toEqual({ isError: true, text: expect.stringMatching(/SIGKILL.*outcome is unknown/) });
     const third = await serverPid(claude);
