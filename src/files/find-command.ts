@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
-import type { StdioLaunch } from '../model/launch.js';
+import { delimiter, isAbsolute, resolve } from 'node:path';
+import { type StdioLaunch, wrapLineOf } from '../model/launch.js';
 
 /** What execvp searches when PATH is unset. */
 export const DEFAULT_PATH = '/usr/bin:/bin';
@@ -24,4 +24,11 @@ export function findCommand({
 }: Omit<StdioLaunch, 'args' | 'transport'>): string | undefined {
   const folders = command.includes('/') ? [''] : (env.PATH ?? inherited.PATH ?? DEFAULT_PATH).split(delimiter);
   return folders.map((folder) => resolve(cwd, folder, command)).find(isExecutable);
+}
+
+/** In a wrapped entry, the word that should start mcptether and is not there. */
+export function missingLauncher(launch: StdioLaunch, exists: (path: string) => boolean): string | undefined {
+  return wrapLineOf(launch)?.launcher.find((word, index) =>
+    index === 0 ? !findCommand(launch) : isAbsolute(word) && !exists(word),
+  );
 }

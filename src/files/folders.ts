@@ -1,10 +1,12 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isInside } from '../model/paths.js';
 import type { Files } from './files.js';
 
-/** The folder, then each one above it. */
-export function ancestors(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
+/** The folder, then each one above it, as far as `top`. */
+export function ancestors(folder: string, top?: string): string[] {
+  if (top !== undefined && !isInside(top, folder)) return [];
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder), top)];
 }
 
 /** A path that does not exist stays as it is. */

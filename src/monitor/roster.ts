@@ -1,9 +1,8 @@
 // Everything that the files say: the servers, with their settings, lists and commands.
-import { isAbsolute } from 'node:path';
 import type { Entry, LiveAgent } from '../clients/adapter.js';
 import { prepareSurvey, type RegisteredServer, serverId, survey, type View } from '../clients/survey.js';
 import { Files } from '../files/files.js';
-import { findCommand } from '../files/find-command.js';
+import { findCommand, missingLauncher } from '../files/find-command.js';
 import type { Environment } from '../model/host.js';
 import { type Launch, unwrapped, wrapLineOf } from '../model/launch.js';
 import { createMasker } from '../model/mask.js';
@@ -37,10 +36,7 @@ export type Roll = Pick<Facts, 'slips' | 'required' | 'rules' | 'whitelist'> & {
 
 function missingCommand(launch: Launch | undefined, files: Files, ours: Environment): MissingCommand | undefined {
   if (launch?.transport !== 'stdio') return undefined;
-  const launcher = wrapLineOf(launch)?.launcher;
-  const gone = launcher?.find((word, index) =>
-    index === 0 ? !findCommand(launch) : isAbsolute(word) && !files.exists(word),
-  );
+  const gone = missingLauncher(launch, (path) => files.exists(path));
   if (gone) return { word: gone, wrapper: true };
   const server = unwrapped(launch);
   if (findCommand(server)) return undefined;

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { type ProcessFacts, readStat, sendSignal } from '../processes/pid.js';
+import { type ProcessFacts, readAllStats, readStat, sendSignal } from '../processes/pid.js';
 
 /** The table where there is no /proc. */
 export function readPs(): ProcessFacts[] {
@@ -38,11 +38,7 @@ export function treeOf(leader: number, known: readonly ProcessFacts[]): ProcessF
   // Most servers are one process, and then the table need not be read.
   const alone = !others && hasNoChildren(leader) && readStat(leader);
   if (alone) return [alone];
-  const table = existsSync('/proc/self/stat')
-    ? readdirSync('/proc')
-        .filter((name) => /^\d+$/.test(name))
-        .flatMap((name) => readStat(Number(name)) ?? [])
-    : readPs();
+  const table = existsSync('/proc/self/stat') ? readAllStats() : readPs();
   const tree = new Set(
     table.filter(
       (row) => row.group === leader || known.some(({ pid, start }) => pid === row.pid && start === row.start),

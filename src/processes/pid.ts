@@ -1,5 +1,5 @@
-// Asking the kernel about one process. `wrap` loads this file, so it must stay small.
-import { readFileSync } from 'node:fs';
+// Asking the kernel about processes. `wrap` loads this file, so it must stay small.
+import { readdirSync, readFileSync } from 'node:fs';
 import { codeOf } from '../model/text.js';
 
 export type ProcessFacts = {
@@ -19,6 +19,15 @@ export function readProcFile(path: string): string {
   }
 }
 
+/** Empty once the process has gone. */
+export function readProcFolder(path: string): string[] {
+  try {
+    return readdirSync(`/proc/${path}`);
+  } catch {
+    return [];
+  }
+}
+
 /** Linux only. Undefined for a zombie too. */
 export function readStat(pid: number): ProcessFacts | undefined {
   const stat = readProcFile(`${pid}/stat`);
@@ -27,6 +36,11 @@ export function readStat(pid: number): ProcessFacts | undefined {
   const start = fields[19];
   if (start === undefined || fields[0] === 'Z') return undefined;
   return { pid, parent: Number(fields[1]), group: Number(fields[2]), start };
+}
+
+/** Linux only. Every live process. */
+export function readAllStats(): ProcessFacts[] {
+  return readProcFolder('').flatMap((name) => (/^\d+$/.test(name) && readStat(Number(name))) || []);
 }
 
 export function pidExists(pid: number): boolean {

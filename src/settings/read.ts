@@ -5,7 +5,6 @@ import type { Document } from '../files/document.js';
 import type { Files } from '../files/files.js';
 import { ancestors, gitRoot } from '../files/folders.js';
 import type { Host } from '../model/host.js';
-import { isInside } from '../model/paths.js';
 import { isRecord } from '../model/record.js';
 import type { Settings } from './schema.js';
 
@@ -58,7 +57,7 @@ async function check(document: Document): Promise<Pick<SettingsFile, 'settings' 
 /** The nearest one, from the project's folder up to its git root. */
 function projectFile(project: string, files: Files): string {
   const root = gitRoot(project, files) ?? project;
-  const folder = ancestors(project).find((one) => isInside(root, one) && files.exists(join(one, PROJECT_FILE)));
+  const folder = ancestors(project, root).find((one) => files.exists(join(one, PROJECT_FILE)));
   return join(folder ?? project, PROJECT_FILE);
 }
 

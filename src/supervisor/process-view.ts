@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { type ProcessFacts, readProcFile, readStat } from '../processes/pid.js';
+import { existsSync } from 'node:fs';
+import { type ProcessFacts, readAllStats, readProcFile, readProcFolder, readStat } from '../processes/pid.js';
 
 /** One look at the processes. It reads only what it is asked about, where the system allows. */
 export type ProcessView = {
@@ -10,15 +10,6 @@ export type ProcessView = {
   memoryOf(pid: number): number;
 };
 
-/** A process may end between any two reads. */
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
 function procView(): ProcessView {
   let all: ProcessFacts[] | undefined;
   const listsChildren = existsSync(`/proc/${process.pid}/task/${process.pid}/children`);
@@ -27,12 +18,12 @@ function procView(): ProcessView {
     memoryOf: (pid) => Number(/^VmRSS:\s*(\d+)/m.exec(readProcFile(`${pid}/status`))?.[1] ?? 0) * 1024,
     childrenOf(pid) {
       if (listsChildren) {
-        const threads = namesIn(`/proc/${pid}/task`);
+        const threads = readProcFolder(`${pid}/task`);
         return threads
           .flatMap((thread) => readProcFile(`${pid}/task/${thread}/children`).match(/\d+/g) ?? [])
           .map(Number);
       }
-      all ??= namesIn('/proc').flatMap((name) => (Number(name) && readStat(Number(name))) || []);
+      all ??= readAllStats();
       return all.filter(({ parent }) => parent === pid).map((child) => child.pid);
     },
   };

@@ -71,9 +71,7 @@ export function resolve(query: Query): Resolution {
   // The client inherits trust from the folders above, as far as a git root. We do so only for a folder that the user
   // has opened it in: else unpacking an archive below a trusted home would be enough.
   const opened = Object.keys(record).length > 0;
-  const above = opened
-    ? ancestors(project).filter((folder) => !places.inGit || isInside(places.root, folder))
-    : [project];
+  const above = opened ? ancestors(project, places.inGit ? places.root : undefined) : [project];
   const trusted =
     query.trustProject || [record, ...above.map(recordOf)].some((one) => one.hasTrustDialogAccepted === true);
 

@@ -5,7 +5,6 @@ import { ancestors, gitRoot, mainCheckout, realPath } from '../../files/folders.
 import { parseTomlDocument } from '../../files/toml-document.js';
 import type { Host } from '../../model/host.js';
 import { mergeTables } from '../../model/merge-tables.js';
-import { isInside } from '../../model/paths.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { Query } from '../adapter.js';
@@ -60,9 +59,7 @@ export function sourcesOf(query: Query): {
     );
   const trusts = (folder: string): boolean =>
     query.trustProject || (levelOf(folder) ?? levelOf(root) ?? levelOf(mainCheckout(root, files))) === 'trusted';
-  const folders = ancestors(project).filter(
-    (folder) => isInside(root, folder) && realPath(join(folder, '.codex')) !== realPath(home),
-  );
+  const folders = ancestors(project, root).filter((folder) => realPath(join(folder, '.codex')) !== realPath(home));
 
   const layers = distinct([
     layer('managed', read(systemFile(host, 'managed_config.toml')), { locked: MANAGED }),

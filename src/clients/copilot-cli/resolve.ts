@@ -84,15 +84,13 @@ export function resolve(query: Query): Resolution {
   const waived = hasOption(argv, '--trust-folder') || host.env.COPILOT_ALLOW_ALL === 'true';
 
   const root = gitRoot(project, files) ?? project;
-  const workspace = ancestors(project)
-    .filter((folder) => isInside(root, folder))
-    .map((folder) => {
-      const [plain, github] = [files.json(join(folder, '.mcp.json')), files.json(join(folder, '.github', 'mcp.json'))];
-      const document = plain.exists || !github.exists ? plain : github;
-      const untrusted = !waived && !trusts(folder);
-      const layer = layerOf({ scope: 'project', document, path: serversPath(document), untrusted }, STRICT);
-      return { layer, passedOver: { ...layer, document: document === plain ? github : plain } };
-    });
+  const workspace = ancestors(project, root).map((folder) => {
+    const [plain, github] = [files.json(join(folder, '.mcp.json')), files.json(join(folder, '.github', 'mcp.json'))];
+    const document = plain.exists || !github.exists ? plain : github;
+    const untrusted = !waived && !trusts(folder);
+    const layer = layerOf({ scope: 'project', document, path: serversPath(document), untrusted }, STRICT);
+    return { layer, passedOver: { ...layer, document: document === plain ? github : plain } };
+  });
   const user = files.json(copilotFile(host, 'mcp-config.json'));
   const layers = [
     ...flagLayers(query),

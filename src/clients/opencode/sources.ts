@@ -5,7 +5,6 @@ import { ancestors, gitRoot } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
 import { CLIENT_TITLES } from '../../model/client.js';
 import type { Host } from '../../model/host.js';
-import { isInside } from '../../model/paths.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { Query } from '../adapter.js';
@@ -57,7 +56,7 @@ export function sourcesOf(query: Query): Layer[] {
     );
   const root = gitRoot(project, files) ?? '/';
   const skipsProject = /^(?:1|true)$/i.test(host.env.OPENCODE_DISABLE_PROJECT_CONFIG ?? '');
-  const folders = skipsProject ? [] : ancestors(project).filter((folder) => isInside(root, folder));
+  const folders = skipsProject ? [] : ancestors(project, root);
   const content = host.env.OPENCODE_CONFIG_CONTENT;
   const inline = content && inlineDocument('$OPENCODE_CONFIG_CONTENT', content, parseWithReferences);
   const extraFolder = override(host, 'OPENCODE_CONFIG_DIR');

@@ -1,10 +1,10 @@
 // Putting a server under `mcptether wrap`, keeping that entry able to start, and taking it out again.
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import type { Entry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
-import { DEFAULT_PATH, findCommand } from '../../files/find-command.js';
-import { isWholeLine, type Launch, readWrapLine, unwrapped, type WrapLine, wrapLineOf } from '../../model/launch.js';
+import { DEFAULT_PATH, findCommand, missingLauncher } from '../../files/find-command.js';
+import { isWholeLine, type Launch, readWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import { claim, contenders, did, hint, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
@@ -34,10 +34,7 @@ function launcherFor(job: Job, holder: Entry): readonly string[] {
 
 /** Whether what starts mcptether is there. True for an entry that is not wrapped. */
 export function wrapperStarts(launch: Launch | undefined): boolean {
-  if (launch?.transport !== 'stdio') return true;
-  const launcher = wrapLineOf(launch)?.launcher;
-  if (!launcher) return true;
-  return findCommand(launch) !== undefined && launcher.every((word) => !isAbsolute(word) || existsSync(word));
+  return launch?.transport !== 'stdio' || missingLauncher(launch, existsSync) === undefined;
 }
 
 /** A desktop client's PATH lacks what a version manager adds, and `npx` needs `node` on it as well as itself. */
