@@ -29,17 +29,24 @@ export type WrapLine = {
   readonly inner: readonly string[];
 };
 
-/** Reads `… wrap --name NAME [flags] -- COMMAND…`, however mcptether itself is started. */
-export function readWrapLine(words: readonly string[]): WrapLine | undefined {
+/** Splits `… wrap [flags] -- COMMAND…`, however mcptether itself is started. */
+export function splitWrapLine(words: readonly string[]): Omit<WrapLine, 'name'> | undefined {
   const start = words.indexOf('wrap');
   const end = words.indexOf('--', start);
   if (start < 1 || end < 0 || end === words.length - 1) return undefined;
   const launcher = words.slice(0, start);
   if (!launcher.some((word) => /mcptether|(?:^|\/)cli\.js$/.test(word))) return undefined;
-  const flags = words.slice(start + 1, end);
+  return { launcher, flags: words.slice(start + 1, end), inner: words.slice(end + 1) };
+}
+
+/** Only a line with its `--name` can start. */
+export function readWrapLine(words: readonly string[]): WrapLine | undefined {
+  const line = splitWrapLine(words);
+  if (!line) return undefined;
+  const { flags } = line;
   const at = flags.findIndex((flag) => flag === '--name' || flag.startsWith('--name='));
   const name = flags[at] === '--name' ? flags[at + 1] : flags[at]?.slice('--name='.length);
-  return name === undefined ? undefined : { launcher, name, flags, inner: words.slice(end + 1) };
+  return name === undefined ? undefined : { ...line, name };
 }
 
 export function wrapLineOf({ command, args }: StdioLaunch): WrapLine | undefined {

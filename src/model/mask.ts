@@ -71,14 +71,11 @@ function hideInArguments(args: readonly string[], hide: Hide): string[] {
     const secret =
       SECRET_FLAG.test(flag) || (/^(?:-H|--headers)$/.test(args[index - 2] ?? '') && /^[\w-]+$/.test(flag));
     if (secret && !arg.startsWith('--')) return hide(arg);
-    const named = /^(?:-e|--env|-H|--header|-u|--user)$/.test(flag)
-      ? /^([a-z][\w.@-]*(?:=|: ?))(.+)$/is
-      : /^([\w-]+=)(.+)$/s;
+    const carried = /^(?:-e|--env|-H|--header|-u|--user)$/.test(flag);
+    const named = carried ? /^([a-z][\w.@-]*(?:=|: ?))(.+)$/is : /^([\w-]+=)(.+)$/s;
     const [, name = '', value] = named.exec(arg) ?? [];
     const whole =
-      named.ignoreCase ||
-      SECRET_FLAG.test(name.slice(0, -1)) ||
-      (/^[A-Z][A-Z\d_]+=$/.test(name) && !/\s/.test(value ?? ''));
+      carried || SECRET_FLAG.test(name.slice(0, -1)) || (/^[A-Z][A-Z\d_]+=$/.test(name) && !/\s/.test(value ?? ''));
     if (value && whole && !ORDINARY_NAME.test(name.slice(0, -1))) return name + hide(value);
     return hideInText(arg, hide)
       .replace(VARIABLE, (match, front, variable, given) =>

@@ -1,7 +1,10 @@
 // Node 20's own `fetch` takes no proxy. This is loaded only when one applies.
+import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { fetch, ProxyAgent } from 'undici';
 import { describe, ProxyFailed } from './failure.js';
-import type { Route } from './proxy.js';
+
+/** The way to one server. */
+export type Route = { readonly fetch: FetchLike; readonly close: () => Promise<void> };
 
 /** Only the proxy is ever dialled, so these are never about the server. */
 const OF_THE_PROXY = /\bProxy\b|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT/;

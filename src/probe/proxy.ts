@@ -1,11 +1,8 @@
 // Behind a company's proxy, a probe that went straight out would call every remote server unreachable.
 import { BlockList, isIP } from 'node:net';
-import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Environment } from '../model/host.js';
 import { ProxyFailed } from './failure.js';
-
-/** The way to one server. */
-export type Route = { readonly fetch: FetchLike; readonly close: () => Promise<void> };
+import type { Route } from './proxied.js';
 
 const DIRECT: Route = { fetch: (url, init) => fetch(url, init), close: async () => {} };
 const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1'];

@@ -7,7 +7,8 @@ import type { RemoteLaunch } from '../model/launch.js';
 import { parseJson, valueAt } from '../model/record.js';
 import { atMost, type Deadline } from './deadline.js';
 import { HttpRefusal, Misbehaved, quote } from './failure.js';
-import { type Route, routeTo } from './proxy.js';
+import type { Route } from './proxied.js';
+import { routeTo } from './proxy.js';
 import { isWrongDoor, type Session } from './session.js';
 
 const TOTAL_BYTES = 64 * MEBIBYTE;

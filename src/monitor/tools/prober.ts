@@ -107,10 +107,10 @@ export class Prober {
     // A remote server is cheap to ask, so only a run that may not ask goes by what it last said.
     const { list, failure, exclusive = false } = remote && !hearsay ? {} : recall(host, memo);
     const recent = (at: number): boolean => hearsay === true && Math.abs(host.now() - at) < QUIET_MS;
-    const { at, ...failed } = failure ?? { at: 0 };
-    const probe: Probe = recent(at)
-      ? { ...failed, state: 'failed', at: new Date(at).toISOString(), stderr: [] }
-      : { state: remote && list && recent(list.at) ? 'ok' : 'pending', stderr: [] };
+    const probe: Probe =
+      failure && recent(failure.at)
+        ? { ...failure, state: 'failed', at: new Date(failure.at).toISOString(), stderr: [] }
+        : { state: remote && list && recent(list.at) ? 'ok' : 'pending', stderr: [] };
     return {
       outcome: { probe, noise: [], list: list && { ...list, source: remote ? 'remote' : 'copy' } },
       triedAt: list?.at,
@@ -155,8 +155,8 @@ export class Prober {
       const { timeoutMs, host } = this.#options;
       const listing = await listTools(launch, { timeoutMs, capabilities, root, env: host.env, signal });
       if (signal.aborted) return;
-      slot.triedAt = this.#options.host.now();
-      slot.outcome = outcomeOf(listing, target, this.#options.host, slot.outcome);
+      slot.triedAt = host.now();
+      slot.outcome = outcomeOf(listing, target, host, slot.outcome);
       slot.exclusive ||= slot.outcome.probe.cause === 'port-or-lock';
       this.#remember(target, slot);
     } catch (error) {

@@ -4,7 +4,7 @@ import { delimiter, dirname } from 'node:path';
 import type { Entry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
 import { DEFAULT_PATH, findCommand, missingLauncher } from '../../files/find-command.js';
-import { isWholeLine, type Launch, readWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
+import { isWholeLine, type Launch, readWrapLine, splitWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import { claim, contenders, did, hint, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
@@ -79,7 +79,7 @@ export function rewrite(job: Job, entry: Entry, holder: Entry, words: readonly s
 }
 
 export function wrapWords(job: Job, holder: Entry, inner: readonly string[], like?: WrapLine): string[] {
-  if (readWrapLine(inner.flatMap((word) => (word === 'wrap' ? [word, '--name=any'] : word)))) {
+  if (splitWrapLine(inner)) {
     throw new Refusal(`It already runs mcptether wrap, but with no name. Add "--name", "${job.name}" after "wrap".`);
   }
   const name = job.name.startsWith('-') ? [`--name=${job.name}`] : ['--name', job.name];
