@@ -1,10 +1,9 @@
 // The built program on other clients' files.
 import { expect, test } from 'vitest';
 import { CLI, scratch } from '../support/scratch.js';
-import { check } from '../support/set-up.js';
+import { APP_DATA, check } from '../support/set-up.js';
 import { witnesses } from './support/session.js';
 
-const APP_DATA = process.platform === 'darwin' ? '~/Library/Application Support' : '~/.config';
 const DESKTOP = `${APP_DATA}/Claude/claude_desktop_config.json`;
 
 const alarms = ({ findings }) => findings.filter(({ severity }) => severity !== 'info').map(({ rule }) => rule);

@@ -1,9 +1,7 @@
 // Several clients in one home.
 import { expect, test } from 'vitest';
 import { scratch } from '../support/scratch.js';
-import { check, direct, register, SERVER, starts } from '../support/set-up.js';
-
-const APP_DATA = process.platform === 'darwin' ? '~/Library/Application Support' : '~/.config';
+import { APP_DATA, check, direct, register, SERVER, starts } from '../support/set-up.js';
 
 test('one invocation in four clients is four rows, no conflict and one probe', async () => {
   const box = scratch();

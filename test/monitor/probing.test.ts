@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { actionsOf } from '../../src/monitor/actions/actions.js';
 import { startAgent } from '../support/agent.js';
 import { CLI, isRunning, scratch } from '../support/scratch.js';
-import { direct, register, SERVER, starts, watching } from '../support/set-up.js';
+import { direct, offerTools, register, SERVER, starts, watching } from '../support/set-up.js';
 
 const MINUTE = 60_000;
 const keysOf = (live, box, more) =>
@@ -116,18 +116,13 @@ test.each([
 
 test('tools that go are tools-lost until they are back', async () => {
   const box = scratch();
-  const offer = (...names) =>
-    box.write(
-      'tools.json',
-      names.map((name) => ({ name, inputSchema: { type: 'object' } })),
-    );
-  register(box, { user: { hub: direct('hub', { TOOLS_FILE: offer('a', 'b') }) } });
+  register(box, { user: { hub: direct('hub', { TOOLS_FILE: offerTools(box, 'a', 'b') }) } });
   const live = await watching(box);
   await live.lists('hub', 2);
-  offer('a', 'c');
+  offerTools(box, 'a', 'c');
   await live.pass(6 * MINUTE);
   expect([live.troubles(), live.finding('tools-lost').tools]).toEqual([['warning tools-lost hub'], ['b']]);
-  offer('a', 'b', 'c');
+  offerTools(box, 'a', 'b', 'c');
   await keysOf(live, box).recheckAll();
   expect(live.troubles()).toEqual([]);
 });

@@ -28,17 +28,17 @@ test.each([
   ['a hint that is a string', { ...of({}), annotations: { readOnlyHint: 'yes' } }, ['invalid-schema']],
   ['an odd key, in any dialect', of({}, { properties: { $filter: {} }, ...DRAFT_7 }), ['property-key']],
   ['a tool for the app alone', { ...of({}), _meta: { ui: { visibility: ['app'] } } }, ['app-only']],
-])('%s', async (_, definition, kinds) => {
+])('%s', (_, definition, kinds) => {
   const [tool] = describeTools([{ name: 't', ...definition }]);
   expect(tool.faults.map(({ kind }) => kind)).toEqual(kinds);
 });
 
-test('a name belongs to the first sound tool that has it', async () => {
+test('a name belongs to the first sound tool that has it', () => {
   const tools = describeTools([{ name: 't' }, { name: 't', ...of({}) }, { name: 't', ...of({}) }]);
   expect(tools.map(({ faults }) => faults[0]?.kind)).toEqual(['no-schema', undefined, 'duplicate']);
 });
 
-test('a fault has its path, and a bottomless schema does no harm', async () => {
+test('a fault has its path, and a bottomless schema does no harm', () => {
   let deep = {};
   for (let level = 0; level < 50_000; level += 1) deep = { items: deep };
   const tools = describeTools([

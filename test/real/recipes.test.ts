@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI, ROOT, scratch } from '../support/scratch.js';
-import { check, direct, freePort, register } from '../support/set-up.js';
+import { check, direct, freePort, offerTools, register } from '../support/set-up.js';
 import { startTerminal } from './support/tmux.js';
 
 const blocks = readFileSync(join(ROOT, 'docs/fleet.md'), 'utf8').match(/(?<=```\w+\n)[^]*?(?=```)/g);
@@ -39,16 +39,11 @@ test('the entrypoint wraps the servers, serves metrics and becomes the agent', a
 
 test('the baseline recipe fails once a tool has gone', async () => {
   const box = scratch();
-  const tools = (...names) =>
-    box.write(
-      'tools.json',
-      names.map((name) => ({ name, inputSchema: { type: 'object' } })),
-    );
-  box.write('.mcp.json', { mcpServers: { hub: direct('hub', { TOOLS_FILE: tools('a', 'b') }) } });
+  box.write('.mcp.json', { mcpServers: { hub: direct('hub', { TOOLS_FILE: offerTools(box, 'a', 'b') }) } });
   const env = installed(box);
   const run = (script) =>
     new Promise((resolve) => box.start('sh', ['-ec', script], { env, stdio: 'ignore' }).on('exit', resolve));
   expect(await run(recipe('--baseline'))).toBe(0);
-  tools('a');
+  offerTools(box, 'a');
   expect(await run(recipe('--baseline').trim().split('\n').at(-1))).toBe(1);
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { APP_DATA } from '../support/set-up.js';
 import { entryOf, innerOf, setUp, wrapLine } from './support/set-up.js';
 
-const APP_DATA = process.platform === 'darwin' ? '~/Library/Application Support' : '~/.config';
 const list = (words) => JSON.stringify(words).replaceAll('","', '", "');
 const fields = ([command, ...args]) => `"command": "${command}", "args": ${list(args)}`;
 const strict = (words) => `{\r\n\t"mcpServers": {\r\n\t\t"hub": { ${fields(words)} }\r\n\t}\r\n}`;

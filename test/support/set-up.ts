@@ -7,6 +7,7 @@ import { Monitor } from '../../src/monitor/monitor.js';
 import { CLI, ROOT } from './scratch.js';
 
 export const SERVER = join(ROOT, 'test/support/mcp-server.mjs');
+export const APP_DATA = process.platform === 'darwin' ? '~/Library/Application Support' : '~/.config';
 
 /** An entry for the test server. The tag tells its process from that of another entry. */
 export const direct = (tag, env) => ({ command: process.execPath, args: [SERVER, tag], env });
@@ -23,6 +24,14 @@ export function register(box, { user = {}, local = {}, ...record } = {}) {
     mcpServers: user,
     projects: { [box.project]: { hasTrustDialogAccepted: true, mcpServers: local, ...record } },
   });
+}
+
+/** Writes the definitions of these tools, for `TOOLS_FILE`. Returns the path. */
+export function offerTools(box, ...names) {
+  return box.write(
+    'tools.json',
+    names.map((name) => ({ name, inputSchema: { type: 'object' } })),
+  );
 }
 
 /** Each start of a server whose `MARK` is this file. */
