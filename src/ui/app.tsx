@@ -1,4 +1,4 @@
-import { Box, Transform, useApp, useInput, usePaste } from 'ink';
+import { Box, Transform, useApp, useInput, usePaste, useStdin } from 'ink';
 import { type ReactNode, useEffect, useRef, useSyncExternalStore } from 'react';
 import type { Block } from './draw/frame.js';
 import type { JobControl, Lend } from './job-control.js';
@@ -40,6 +40,16 @@ export function App({ screen, terminal }: { readonly screen: Screen; readonly te
     }
   });
   usePaste((text) => screen.paste(text));
+
+  // After a paste whose end marker was lost, as over a bad ssh link, Ink takes every later key for more of it.
+  const { stdin } = useStdin();
+  useEffect(() => {
+    const quitOnCtrlC = (chunk: string): void => {
+      if (chunk === '\x03') exit();
+    };
+    stdin.on('data', quitOnCtrlC);
+    return () => void stdin.off('data', quitOnCtrlC);
+  }, [stdin, exit]);
 
   return (
     <Box flexDirection="column">

@@ -41,6 +41,37 @@ test.each([
   await expectRestored(shown);
 });
 
+test.each([
+  ['an action that never replies', 'f', 'Planning a repair'],
+  ['a question', 'u', 'Sure?'],
+  ['the details', '\r', 'Registrations'],
+  ['the filter', '/x', '/x█'],
+  ['a paste that never ends', '?\x1b[200~text', '─ Help'],
+])('Ctrl-C works during %s', async (_, keys, sign) => {
+  const undo = async () => ({ kind: 'question', title: 'Sure?', lines: [], choices: [{ label: 'Undo', run: undo }] });
+  const shown = await open(troubled(), { actions: { fix: () => new Promise(() => {}), undo } });
+  shown.type(keys);
+  await shown.sees(sign);
+  shown.type('\x03');
+  await shown.done;
+  await expectRestored(shown);
+});
+
+test('SIGTERM ends a command whose shutdown is stuck', async () => {
+  const { base, start } = scratch();
+  const outfile = join(base, 'stuck.mjs');
+  const contents = `
+    import { stopSignal } from './src/commands/signals.js';
+    stopSignal();
+    setInterval(() => {}, 1000);
+    console.log('ready');`;
+  await build({ ...bundling, stdin: { contents, resolveDir: ROOT }, outfile });
+  const child = start(process.execPath, [outfile]);
+  await once(child.stdout, 'data');
+  child.kill('SIGTERM');
+  expect(await once(child, 'close')).toEqual([2, null]);
+});
+
 test('it ends when its output breaks', async () => {
   const { stdout, stdin, done } = await open(troubled());
   stdout.destroy(new Error('write EPIPE'));
