@@ -27,6 +27,8 @@ export type Reply =
 export type Actions = {
   readonly recheck?: (serverId: string) => Promise<Reply>;
   readonly recheckAll?: () => Promise<Reply>;
+  /** Agrees to probes beside an agent's running instance, for one server or, with no id, for all. */
+  readonly allowProbes?: (serverId?: string) => Promise<Reply>;
   readonly save?: () => Promise<Reply>;
   readonly restart?: (serverId: string) => Promise<Reply>;
   readonly drill?: (serverId: string) => Promise<Reply>;

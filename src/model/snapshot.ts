@@ -43,6 +43,7 @@ const instance = z.object({
   /** The top of its tree: the wrapper, the launcher or the server itself. */
   pid,
   agentPid: pid.nullable(),
+  /** An `orphan` with an `agentPid` was abandoned: that agent lives, but has connected to the server anew. */
   state: z.enum(['up', 'starting', 'restarting', 'unresponsive', 'orphan']),
   supervisor,
   /** The systemd unit, container id or program that supervises it. */
@@ -95,6 +96,8 @@ const probe = z.object({
   message: z.string().optional(),
   cause: z.enum(CAUSES).optional(),
   stderr: names,
+  /** A probe is due, but would run beside an agent's unwrapped instance, and the user has not agreed to that. */
+  needsConsent: z.boolean().optional(),
 });
 
 const server = z.object({

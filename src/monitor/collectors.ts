@@ -16,6 +16,7 @@ import { type Member, type Roll, Roster } from './roster.js';
 import { Sources } from './sources.js';
 import { Timeline } from './timeline.js';
 import { Listings } from './tools/listings.js';
+import { ProbePermissions } from './tools/permissions.js';
 
 /** PATH can gain or lose a command, and time can pass, without any watched file changing. */
 const REREAD_MS = { waiting: 10_000, calm: 300_000 };
@@ -35,6 +36,7 @@ export class Collectors {
   readonly logs: AgentLogs;
   readonly tracker: Tracker;
   readonly listings: Listings;
+  readonly permissions: ProbePermissions;
   readonly sources: Sources;
   readonly timeline: Timeline;
   readonly usage = new UsageMeter();
@@ -85,6 +87,7 @@ export class Collectors {
     this.#roster = new Roster(options);
     this.logs = new AgentLogs(host, report);
     this.tracker = new Tracker({ host, table: this.table, files: this.#roster.files, logs: this.logs, report });
+    this.permissions = new ProbePermissions(host);
     this.listings = new Listings(options, this.wrappers, report, changed);
     this.sources = new Sources(this.#roster.files, changed);
     this.#report = report;

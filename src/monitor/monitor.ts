@@ -84,6 +84,16 @@ export class Monitor implements Feed {
     await this.look();
   }
 
+  /** Agrees to probes beside an agent's running instance, for one server or for all. Rejects if that cannot be stored. */
+  async allowProbes(serverId?: string): Promise<void> {
+    const { shown, listings, permissions } = this.collectors;
+    const aims = shown.filter(({ registered }) => registered.id === serverId).map((member) => listings.aim(member));
+    const programs = aims.flatMap((aim) => (aim.kind === 'ready' ? aim.target.program : []));
+    await permissions.allow(serverId === undefined ? undefined : programs);
+    this.#dirty = true;
+    await this.look();
+  }
+
   /** Keeps looking until `close`. */
   watch(): void {
     this.#state = 'watching';

@@ -16,6 +16,7 @@ const READING_TIME = 3000;
 const DOING: Readonly<Record<keyof Actions, string>> = {
   recheck: 'Re-checking',
   recheckAll: 'Re-checking every server',
+  allowProbes: 'Allowing probes',
   save: 'Saving a snapshot',
   restart: 'Restarting',
   drill: 'Drilling',

@@ -15,6 +15,8 @@ export type Target = {
   readonly key: string;
   /** The name of its remembered list. Leaves the environment out, which differs from one terminal to the next. */
   readonly memo: string;
+  /** Equal for entries that run one program with the same arguments, whatever their client, project or variables. */
+  readonly program: string;
   readonly launch: Launch;
   readonly capabilities: UnknownRecord;
   readonly root: string;
@@ -32,6 +34,12 @@ const MARKER = /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|GEMINI_CLI|OPENCODE(?:_PID)?|C
 
 function digest(...parts: readonly unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+}
+
+/** `node server.js` in another folder is another program. */
+function programOf({ command, args, cwd }: StdioLaunch): string {
+  const isScript = (word: string): boolean => /\w[./]\w|^\.\/\w/.test(word) && existsSync(resolve(cwd, word));
+  return digest([command, ...args].map((word) => (isScript(word) ? resolve(cwd, word) : word)));
 }
 
 /** Whether an entry of the user's own would run a file of whatever folder it is started in. */
@@ -87,6 +95,7 @@ export function aimAt({ registered, settings, lists }: Member, home: string): Ai
     return {
       key: digest(memo, inherited.map((pair) => pair.join('=')).sort()),
       memo,
+      program: local ? programOf(local) : memo,
       launch: aimed,
       capabilities,
       root: away ? home : project,
