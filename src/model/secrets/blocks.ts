@@ -1,0 +1,40 @@
+// Secrets that take several lines: PEM and PGP private keys, and YAML's block strings.
+import { isSecretName } from './names.js';
+import type { Span } from './spans.js';
+
+const KEY_MARKER = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
+/** A line of a key, behind whatever a logger puts in front, and perhaps quoted. */
+const KEY_LINE = /(?<![^\s"'\]|:>])([A-Za-z\d+/=]+)(?:\\r|\\n|["', +]){0,8}$/d;
+const KEY_HEADER = /^\s*$|\b(?:Proc-Type|DEK-Info|Version|Comment): /;
+const BLOCK_START = /^( *)(?:- )?([\w.-]+): +[|>][+-]?$/;
+
+/** Returns a function that must be given every line of one stream, in order. */
+export function createBlockFinder(): (line: string) => Span[] {
+  let inKey = false;
+  let blockIndent: number | undefined;
+
+  function keySpans(line: string): Span[] {
+    const spans: Span[] = [];
+    let from: number | undefined;
+    for (const { 0: marker, 1: kind, index } of line.matchAll(KEY_MARKER)) {
+      if (kind === 'END' && (inKey || from !== undefined)) spans.push([from ?? 0, index]);
+      inKey = kind === 'BEGIN';
+      from = inKey ? index + marker.length : index;
+    }
+    if (from !== undefined) return inKey ? [...spans, [from, line.length]] : spans;
+    if (!inKey || KEY_HEADER.test(line)) return [];
+    const body = KEY_LINE.exec(line)?.indices?.[1];
+    // A key that is cut short has no end marker, and must not hide the error that follows it.
+    inKey = body !== undefined && (body[1] - body[0] >= 16 || !/[a-z] $/i.test(line.slice(0, body[0])));
+    return inKey && body ? [body] : [];
+  }
+
+  return (line) => {
+    const indent = line.search(/\S/);
+    if (blockIndent !== undefined && indent < 0) return [];
+    if (blockIndent !== undefined && indent > blockIndent) return [[indent, line.length]];
+    const [, spaces = '', name] = BLOCK_START.exec(line) ?? [];
+    blockIndent = name && isSecretName(name) ? spaces.length : undefined;
+    return keySpans(line);
+  };
+}

@@ -1,0 +1,49 @@
+import { assignedSecrets } from './assignments.js';
+import { createBlockFinder } from './blocks.js';
+import { isOrdinaryVariable, isReference, isSecretName } from './names.js';
+import { shifted, type Span, spansOf } from './spans.js';
+import { randomValuesInArgument, tokensInText } from './tokens.js';
+import { urlSecrets } from './urls.js';
+
+/** In a command line, `NAME=value` and `--header "Name: value"` are `env` and `headers` by another road. */
+const VARIABLE = /(?:^|[\s;&(])(?:--env=)?([A-Z][A-Z\d_]+)=("[^"\n]*"|'[^'\n]*'|[^\s"',;&]+)/dg;
+const HEADER = /(?:^|\s)(?:-H|--headers?)[ =]["']?[\w-]+: ?([^"'\n]+)/dg;
+
+function blockSecrets(text: string): Span[] {
+  const find = createBlockFinder();
+  return [...text.matchAll(/^.*$/gm)].flatMap(({ 0: line, index }) => shifted(find(line), index));
+}
+
+function withoutReferences(text: string, spans: readonly Span[]): Span[] {
+  return spans.filter(([start, end]) => end > start && !isReference(text.slice(start, end)));
+}
+
+export function findInText(text: string): Span[] {
+  const spans = [urlSecrets, assignedSecrets, tokensInText, blockSecrets].flatMap((find) => find(text));
+  return withoutReferences(text, spans);
+}
+
+/** Where the value starts, if its flag or its name says that all of it is secret. */
+function namedValueStart(argument: string, flag: string, earlierFlag: string): number | undefined {
+  const isSecretFlag = /^--?[\w.-]+$/.test(flag) && isSecretName(flag);
+  // mcp-proxy takes `--headers NAME VALUE`.
+  const isHeaderValue = /^(?:-H|--headers)$/.test(earlierFlag) && /^\w[\w-]*$/.test(flag);
+  if ((isSecretFlag || isHeaderValue) && !argument.startsWith('--')) return 0;
+  const carried = /^(?:-e|--env|-H|--header|-u|--user)$/.test(flag);
+  const [front, name = ''] = (carried ? /^([a-z][\w.@-]*)(?:=|: ?)/i : /^([\w.-]+)=/).exec(argument) ?? [];
+  if (!front || isOrdinaryVariable(name)) return undefined;
+  const isVariable = /^[A-Z][A-Z\d_]+$/.test(name) && !/\s/.test(argument);
+  return carried || isVariable || isSecretName(name) ? front.length : undefined;
+}
+
+export function findInArgument(args: readonly string[], index: number): Span[] {
+  const argument = args[index] ?? '';
+  const flag = args[index - 1] ?? '';
+  const start = namedValueStart(argument, flag, args[index - 2] ?? '');
+  const variables = [...argument.matchAll(VARIABLE)].flatMap(({ 1: name = '', indices }) =>
+    indices?.[2] && !isOrdinaryVariable(name) ? [indices[2]] : [],
+  );
+  const named: Span[] = start === undefined ? [] : [[start, argument.length]];
+  const spans = [...named, ...variables, ...spansOf(argument, HEADER), ...randomValuesInArgument(argument, flag)];
+  return [...withoutReferences(argument, spans), ...findInText(argument)];
+}
