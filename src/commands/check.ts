@@ -3,12 +3,24 @@ import { loadSnapshot } from '../files/snapshot-file.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
-import { type Flags, optionsOf } from './flags.js';
+import { defineCommand, type ValuesOf } from './command.js';
+import { DIAGNOSIS, from, json, readOnly, SELECTION } from './flags.js';
+import { optionsOf } from './monitor-options.js';
 import { print } from './output.js';
+import { openSaved } from './saved.js';
+import { text } from './values.js';
+
+const FLAGS = {
+  ...SELECTION,
+  ...DIAGNOSIS,
+  json,
+  from,
+  baseline: { usage: '--baseline <file>', help: 'compare the tools with a saved snapshot', read: text },
+};
 
 /** Prints a snapshot as `check` does, and returns the exit code that it deserves. */
-export async function printSnapshot(snapshot: Snapshot, json: boolean | undefined): Promise<number> {
-  print(json ? [JSON.stringify(snapshot, null, 2)] : (await import('./report.js')).reportOf(snapshot));
+export async function printSnapshot(snapshot: Snapshot, asJson: boolean | undefined): Promise<number> {
+  print(asJson ? [JSON.stringify(snapshot, null, 2)] : (await import('./report.js')).reportOf(snapshot));
   return snapshot.findings.some(({ severity }) => severity === 'error') ? 1 : 0;
 }
 
@@ -22,11 +34,21 @@ export async function checkOnce(options: MonitorOptions): Promise<Snapshot> {
   }
 }
 
-export async function check(flags: Flags & { readonly baseline?: string }): Promise<number> {
-  if (flags.from !== undefined) return printSnapshot(await loadSnapshot(resolve(flags.from)), flags.json);
+async function check(flags: ValuesOf<typeof FLAGS>): Promise<number> {
+  if (flags.from !== undefined) return printSnapshot(await openSaved(flags.from, flags), flags.json);
   const baseline = flags.baseline === undefined ? undefined : await loadSnapshot(resolve(flags.baseline));
   return printSnapshot(
     await checkOnce(optionsOf(flags, { followAgents: false, probing: 'once', gate: true, baseline })),
     flags.json,
   );
 }
+
+export const command = defineCommand({
+  flags: FLAGS,
+  alwaysObeys: [readOnly],
+  examples: [
+    ['mcptether check --json > baseline.json', 'save a baseline'],
+    ['mcptether check --trust-project --whitelist launcher.py#ESSENTIAL_TOOLS', 'in CI'],
+  ],
+  run: check,
+});

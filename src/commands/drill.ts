@@ -1,12 +1,20 @@
 import { oneLine } from '../model/text.js';
 import { drillLines, runDrill } from '../monitor/actions/drill.js';
 import { Monitor } from '../monitor/monitor.js';
-import { type Flags, optionsOf } from './flags.js';
+import { defineCommand, type ValuesOf } from './command.js';
+import { json, production, SELECTION, timeout } from './flags.js';
+import { optionsOf } from './monitor-options.js';
 import { membersNamed } from './named.js';
 import { print } from './output.js';
 
-export async function drill(name: string, flags: Flags): Promise<number> {
-  if (!flags.probe) throw new Error('a drill starts copies of the server, which --no-probe forbids.');
+const FLAGS = {
+  ...SELECTION,
+  production: { ...production, help: "also fail for a fault in the server's source" },
+  timeout,
+  json,
+};
+
+async function drill(flags: ValuesOf<typeof FLAGS>, [name = '']: readonly string[]): Promise<number> {
   const monitor = new Monitor(optionsOf(flags, { followAgents: false, probing: 'never' }));
   try {
     await monitor.look();
@@ -31,3 +39,9 @@ export async function drill(name: string, flags: Flags): Promise<number> {
     await monitor.close();
   }
 }
+
+export const command = defineCommand({
+  flags: FLAGS,
+  examples: [['mcptether drill agent-hub', 'exit 1 if it crashes or stays behind']],
+  run: drill,
+});

@@ -2,17 +2,30 @@ import { hasFailed } from '../model/reply.js';
 import { lookThrough } from '../monitor/actions/look-through.js';
 import { Monitor } from '../monitor/monitor.js';
 import { offerRepairs } from '../repair/offer.js';
-import type { RepairOptions } from '../repair/options.js';
-import { type Flags, optionsOf, thisInstallation } from './flags.js';
+import { defineCommand, type ValuesOf } from './command.js';
+import { DIAGNOSIS, SELECTION, yes as yesFlag } from './flags.js';
+import { optionsOf, thisInstallation } from './monitor-options.js';
 import { membersNamed } from './named.js';
 import { converse } from './output.js';
+import { oneOf } from './values.js';
 
-type FixFlags = Flags &
-  Pick<RepairOptions, 'wrap' | 'unwrap' | 'shared' | 'keep' | 'whitelistAdd' | 'endOrphans'> & {
-    readonly yes?: boolean;
-  };
+const FLAGS = {
+  yes: { ...yesFlag, help: 'apply without asking' },
+  wrap: { usage: '--wrap', help: 'put healthy stdio servers under mcptether wrap too' },
+  unwrap: { usage: '--unwrap', help: 'take servers out of mcptether wrap', conflicts: 'wrap' },
+  shared: { usage: '--shared', help: "allow edits to a project's shared file" },
+  keep: {
+    usage: '--keep <scope>',
+    help: 'reduce a server to its entry in this scope: local, project or user',
+    read: oneOf(['local', 'project', 'user']),
+  },
+  whitelistAdd: { usage: '--whitelist-add', help: 'add stripped tools to the whitelist' },
+  endOrphans: { usage: '--end-orphans', help: 'end servers whose agent is gone or has abandoned them' },
+  ...SELECTION,
+  ...DIAGNOSIS,
+};
 
-export async function fix(name: string | undefined, flags: FixFlags): Promise<number> {
+async function fix(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[]): Promise<number> {
   const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, production, yes = false } = flags;
   // Only adding tools needs to know them. Without it, `fix` in a container's entrypoint starts no server.
   const monitor = new Monitor(optionsOf(flags, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }));
@@ -38,3 +51,13 @@ export async function fix(name: string | undefined, flags: FixFlags): Promise<nu
     await monitor.close();
   }
 }
+
+export const command = defineCommand({
+  flags: FLAGS,
+  examples: [
+    ['mcptether fix', 'show, then ask'],
+    ['mcptether fix --wrap --yes', "in a container's entrypoint"],
+    ['mcptether fix agent-hub --keep user', 'one scope'],
+  ],
+  run: fix,
+});

@@ -1,73 +1,75 @@
-// From the flags that every command shares to the monitor's options.
-import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
-import { realPath } from '../files/folders.js';
-import type { ClientId } from '../model/client.js';
-import type { Host } from '../model/host.js';
-import type { MonitorOptions } from '../monitor/options.js';
-import type { Installation } from '../repair/launcher.js';
-import { parseReference } from '../whitelist/reference.js';
+// The flags that more than one command has. Each command lists those that it honours.
+import type { Flag } from './command.js';
+import { clientIds, repeatable, seconds, text } from './values.js';
 
-export type Flags = {
-  readonly project?: readonly string[];
-  readonly client?: readonly ClientId[];
-  readonly server?: readonly string[];
-  readonly whitelist?: string;
-  readonly probe: boolean;
-  readonly trustProject?: boolean;
-  readonly production?: boolean;
-  readonly timeout: number;
-  readonly json?: boolean;
-  readonly from?: string;
-  readonly readOnly?: boolean;
-  readonly bell: boolean;
-  readonly onEvent?: string;
-  readonly onEventTimeout: number;
+export const DEFAULT_TIMEOUT_SECONDS = 30;
+export const DEFAULT_ON_EVENT_SECONDS = 10;
+
+export const project = {
+  usage: '--project <dir>',
+  help: 'a project folder (repeatable; default: the working directory)',
+  read: repeatable,
 };
+export const client = {
+  usage: '--client <id>',
+  help: 'only this client, installed or not (repeatable)',
+  read: clientIds,
+};
+export const server = { usage: '--server <name>', help: 'only this server (repeatable)', read: repeatable };
+export const trustProject = {
+  usage: '--trust-project',
+  help: "run the project's own entries without the client's approval",
+};
+export const whitelist = {
+  usage: '--whitelist <file[#name]>',
+  help: 'the tools that should reach the model',
+  read: text,
+};
+export const production = { usage: '--production', help: 'make one scope, a supervisor and clean exits compulsory' };
+export const probe = { usage: '--no-probe', help: 'start no server and contact none' };
+export const timeout = {
+  usage: '--timeout <seconds>',
+  help: `how long a server may take to list its tools (default: ${DEFAULT_TIMEOUT_SECONDS})`,
+  read: seconds,
+};
+export const json = { usage: '--json', help: 'print JSON' };
+export const from = { usage: '--from <file>', help: 'open a saved snapshot', read: text };
+export const readOnly = { usage: '--read-only', help: 'remove every key that changes something' };
+export const bell = { usage: '--no-bell', help: 'leave the bell and the title alone' };
+export const onEvent = {
+  usage: '--on-event <command>',
+  help: 'run a command with each event as JSON on stdin',
+  read: text,
+};
+export const onEventTimeout = {
+  usage: '--on-event-timeout <seconds>',
+  help: `how long that command may take (default: ${DEFAULT_ON_EVENT_SECONDS})`,
+  read: seconds,
+};
+export const yes = { usage: '-y, --yes', help: 'do not ask' };
 
-export function thisHost(): Host {
-  return {
-    home: realPath(homedir()),
-    cwd: process.cwd(),
-    env: { ...process.env },
-    platform: process.platform,
-    root: '/',
-    now: Date.now,
-  };
-}
+/** Which servers a command works on. */
+export const SELECTION = { project, client, server, trustProject };
+/** What those servers are held to, and how their tools are listed. */
+export const DIAGNOSIS = { whitelist, production, probe, timeout };
+export const EVENT_COMMAND = { onEvent, onEventTimeout };
+export const SCREEN = { readOnly, bell, ...EVENT_COMMAND };
 
-export function thisInstallation(): Installation {
-  return { node: process.execPath, cli: realPath(process.argv[1] ?? '') };
-}
+/** Ignoring one of these would do more than the user allowed, so a command that cannot honour it refuses it. */
+export const RESTRICTING: readonly Flag[] = [project, client, server, probe, from, readOnly];
 
-function folderOf(given: string, host: Host): string {
-  const folder = realPath(resolve(host.cwd, given));
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new Error(`--project ${given} is not a folder.`);
-  return folder;
-}
-
-type Manner = Pick<MonitorOptions, 'followAgents' | 'probing'> &
-  Partial<Pick<MonitorOptions, 'gate' | 'baseline' | 'hearsay'>>;
-
-export function optionsOf(flags: Flags, manner: Manner, host = thisHost()): MonitorOptions {
-  const whitelist = flags.whitelist === undefined ? undefined : parseReference(flags.whitelist, host.cwd, host.home);
-  if (whitelist && !statSync(whitelist.file, { throwIfNoEntry: false }))
-    throw new Error(`--whitelist ${whitelist.file} does not exist.`);
-  return {
-    host,
-    projects: [...new Set((flags.project ?? ['.']).map((given) => folderOf(given, host)))],
-    followAgents: manner.followAgents && !flags.project,
-    clients: flags.client ?? [],
-    servers: flags.server ?? [],
-    whitelist,
-    baseline: manner.baseline,
-    hearsay: manner.hearsay,
-    trustProject: flags.trustProject === true,
-    production: flags.production === true,
-    probing: flags.probe ? manner.probing : 'never',
-    gate: manner.gate === true,
-    timeoutMs: flags.timeout * 1000,
-  };
-}
+/**
+ * Every command parses these, before or after its name, since scripts written for release 0.1.0 may pass them to any.
+ * The list is closed: a command that does not declare a newer flag rejects it as unknown.
+ */
+export const PARSED_EVERYWHERE: readonly Flag[] = [
+  ...RESTRICTING,
+  trustProject,
+  whitelist,
+  production,
+  timeout,
+  json,
+  bell,
+  onEvent,
+  onEventTimeout,
+];

@@ -1,74 +1,23 @@
-import { resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { loadSnapshot } from '../files/snapshot-file.js';
-import { actionsOf } from '../monitor/actions/actions.js';
-import { Monitor } from '../monitor/monitor.js';
-import type { MonitorOptions } from '../monitor/options.js';
-import type { ShowOptions } from '../ui/show.js';
-import { prepareYoga } from '../ui/yoga.js';
-import { type Flags, optionsOf, thisInstallation } from './flags.js';
-import { stopSignal } from './signals.js';
+// `mcptether` with no command.
+import { defineCommand } from './command.js';
+import { ignoreEventCommand } from './event-command.js';
+import { DIAGNOSIS, from, json, SCREEN, SELECTION } from './flags.js';
+import { hasTerminal } from './output.js';
 
-async function show(
-  options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
-  shown?: () => void,
-): Promise<void> {
-  await prepareYoga();
-  const { showScreen } = await import('../ui/show.js');
-  // Left to grow, V8's young generation takes 30 MB more, for a program that is idle nearly all of the time.
-  // Not before the import: V8 refuses saved bytecode once a flag has changed.
-  setFlagsFromString('--semi-space-growth-factor=1');
-  const closed = showScreen({
-    ...options,
-    env: process.env,
-    now: Date.now,
-    stdin: process.stdin,
-    stdout: process.stdout,
-  });
-  shown?.();
-  await closed;
-}
-
-/** The live screen, until the user quits or `stop` aborts. */
-export async function showMonitor(
-  options: MonitorOptions,
-  flags: Flags,
-  stop: AbortController,
-  badge?: string,
-): Promise<void> {
-  const live = new Monitor(options);
-  const stopHook = flags.onEvent
-    ? (await import('../alerts/hook.js')).startHook(live, flags.onEvent, flags.onEventTimeout * 1000)
-    : undefined;
-  try {
-    await live.look();
-    const { signal } = stop;
-    const readOnly = flags.readOnly === true;
-    const actions = actionsOf(live, {
-      installation: thisInstallation(),
-      snapshotFolder: process.cwd(),
-      readOnly,
-      signal,
-    });
-    const bell = flags.bell && live.collectors.roll.bell;
-    // Probes start after the first frame, which needs none of them.
-    await show({ feed: live, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) }, () =>
-      live.watch(),
-    );
-  } finally {
-    stop.abort();
-    stopHook?.();
-    await live.close();
-  }
-}
-
-export async function monitor(flags: Flags): Promise<number> {
-  if (flags.from === undefined) {
-    await showMonitor(optionsOf(flags, { followAgents: true, probing: 'paced' }), flags, stopSignal());
+export const command = defineCommand({
+  flags: { ...SELECTION, ...DIAGNOSIS, json: { ...json, help: 'print check --json instead' }, from, ...SCREEN },
+  examples: [
+    ['mcptether', 'watch this project and every live agent'],
+    ['mcptether demo', 'try it on a broken set-up'],
+    ['mcptether check --json', 'diagnose once, for a script'],
+    ['mcptether fix --wrap', 'keep servers alive through a crash'],
+    ['mcptether fix --help', "a command's own flags"],
+  ],
+  async run(flags) {
+    const hasScreen = hasTerminal() && !flags.json;
+    if (!hasScreen || flags.from !== undefined) ignoreEventCommand(flags);
+    if (!hasScreen) return (await import('./check.js')).command.run(flags, []);
+    await (await import('./screen.js')).openScreen(flags);
     return 0;
-  }
-  const snapshot = await loadSnapshot(resolve(flags.from));
-  const feed = { snapshot: () => snapshot, subscribe: () => () => undefined };
-  await show({ feed, actions: {}, bell: false, signal: stopSignal().signal, saved: flags.from });
-  return 0;
-}
+  },
+});

@@ -1,13 +1,25 @@
 import { hasFailed } from '../model/reply.js';
 import { isLoopedListener, isRestartable, offerRestart, refusal, restartAll } from '../monitor/actions/restart.js';
 import { Monitor } from '../monitor/monitor.js';
-import { type Flags, optionsOf } from './flags.js';
+import { defineCommand, type ValuesOf } from './command.js';
+import { DEFAULT_TIMEOUT_SECONDS, probe, SELECTION, timeout, yes } from './flags.js';
+import { optionsOf } from './monitor-options.js';
 import { membersNamed } from './named.js';
 import { converse, hasTerminal, print } from './output.js';
+import { pid } from './values.js';
 
-type RestartFlags = Flags & { readonly all?: boolean; readonly agent?: number; readonly yes?: boolean };
+const FLAGS = {
+  all: { usage: '--all', help: 'every wrapped server; with a name, every instance of it' },
+  agent: { usage: '--agent <pid>', help: "only this agent's instance", read: pid },
+  yes,
+  ...SELECTION,
+  timeout: {
+    ...timeout,
+    help: `how long a shell loop may take to bring its listener back (default: ${DEFAULT_TIMEOUT_SECONDS})`,
+  },
+};
 
-export async function restart(name: string | undefined, flags: RestartFlags): Promise<number> {
+async function restart(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[]): Promise<number> {
   if (name === undefined && !flags.all) throw new Error('name a server to restart, or pass --all.');
   const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never' }));
   try {
@@ -45,3 +57,10 @@ export async function restart(name: string | undefined, flags: RestartFlags): Pr
     await monitor.close();
   }
 }
+
+export const command = defineCommand({
+  flags: FLAGS,
+  alwaysObeys: [probe],
+  examples: [['mcptether restart knowledge', 'after editing its code']],
+  run: restart,
+});

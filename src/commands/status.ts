@@ -2,8 +2,12 @@ import type { Rule } from '../model/rules.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
 import { Monitor } from '../monitor/monitor.js';
-import { type Flags, optionsOf } from './flags.js';
+import { defineCommand, type ValuesOf } from './command.js';
+import { probe, production, readOnly, SELECTION, whitelist } from './flags.js';
+import { optionsOf } from './monitor-options.js';
 import { print } from './output.js';
+
+const FLAGS = { ...SELECTION, whitelist, production, tmux: { usage: '--tmux', help: "colour it in tmux's syntax" } };
 
 const LONGEST_NAME = 24;
 const WORDS: Partial<Record<Rule, string>> = {
@@ -55,7 +59,7 @@ function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
   return `mcp ${fine.length}/${wanted.length} ${shown}`.trimEnd();
 }
 
-export async function status(flags: Flags & { readonly tmux?: boolean }): Promise<number> {
+async function status(flags: ValuesOf<typeof FLAGS>): Promise<number> {
   const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never', hearsay: true }));
   try {
     await monitor.look({ hasty: true });
@@ -65,3 +69,10 @@ export async function status(flags: Flags & { readonly tmux?: boolean }): Promis
     await monitor.close();
   }
 }
+
+export const command = defineCommand({
+  flags: FLAGS,
+  alwaysObeys: [probe, readOnly],
+  examples: [["tmux set -g status-right '#(mcptether status --tmux)'", 'in the tmux bar']],
+  run: status,
+});

@@ -1,9 +1,20 @@
 // Reading the values of flags.
-import { InvalidArgumentError } from 'commander';
 import type { Address } from '../alerts/metrics-server.js';
 import { CLIENT_IDS, type ClientId } from '../model/client.js';
 
 const DAY_SECONDS = 86_400;
+
+export function text(value: string): string {
+  return value;
+}
+
+export function oneOf<Choice extends string>(choices: readonly Choice[]): (value: string) => Choice {
+  return (value) => {
+    const choice = choices.find((one) => one === value);
+    if (choice === undefined) throw new Error(`Give one of ${choices.join(', ')}.`);
+    return choice;
+  };
+}
 
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -11,25 +22,24 @@ export function repeatable(value: string, earlier: readonly string[] = []): stri
 
 export function clientIds(value: string, earlier: readonly ClientId[] = []): ClientId[] {
   const id = CLIENT_IDS.find((one) => one === value);
-  if (!id) throw new InvalidArgumentError(`The clients are ${CLIENT_IDS.join(', ')}.`);
+  if (!id) throw new Error(`The clients are ${CLIENT_IDS.join(', ')}.`);
   return [...earlier, id];
 }
 
 export function seconds(value: string): number {
   if (!(Number(value) > 0 && Number(value) <= DAY_SECONDS))
-    throw new InvalidArgumentError('Give a number of seconds, above 0 and up to a day.');
+    throw new Error('Give a number of seconds, above 0 and up to a day.');
   return Number(value);
 }
 
 export function pid(value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a process id.');
+  if (!/^[1-9]\d*$/.test(value)) throw new Error('Give a process id.');
   return Number(value);
 }
 
 /** Without a host it is loopback: the metrics name this machine's projects and servers. */
 export function address(value: string): Address {
   const [, bracketed, named, port] = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d{1,5})$/.exec(value) ?? [];
-  if (!(Number(port) <= 65_535))
-    throw new InvalidArgumentError('Give PORT or HOST:PORT, such as 9464 or 0.0.0.0:9464.');
+  if (!(Number(port) <= 65_535)) throw new Error('Give PORT or HOST:PORT, such as 9464 or 0.0.0.0:9464.');
   return { host: bracketed ?? (named || '127.0.0.1'), port: Number(port) };
 }

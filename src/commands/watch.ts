@@ -1,17 +1,30 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { startHook } from '../alerts/hook.js';
-import type { Address } from '../alerts/metrics-server.js';
 import { followNotices } from '../alerts/notices.js';
 import { Monitor } from '../monitor/monitor.js';
-import { type Flags, optionsOf } from './flags.js';
+import { defineCommand, type ValuesOf } from './command.js';
+import { startEventCommand } from './event-command.js';
+import { DIAGNOSIS, EVENT_COMMAND, readOnly, SELECTION } from './flags.js';
+import { optionsOf } from './monitor-options.js';
 import { onReaderGone } from './reader-gone.js';
 import { stopSignal } from './signals.js';
+import { address } from './values.js';
+
+const FLAGS = {
+  ...SELECTION,
+  ...DIAGNOSIS,
+  ...EVENT_COMMAND,
+  metrics: {
+    usage: '--metrics <[host:]port>',
+    help: 'serve /metrics and /healthz; a bare port binds loopback',
+    read: address,
+  },
+};
 
 /** Lines for a reader that has stalled are dropped past this, so that memory stays bounded and metrics stay true. */
 const MOST_UNREAD = 16 * 1024 * 1024;
 
-export async function watch(flags: Flags & { readonly metrics?: Address }): Promise<number> {
+async function watch(flags: ValuesOf<typeof FLAGS>): Promise<number> {
   const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'paced' }));
   const stop = stopSignal();
   const stopped = once(stop.signal, 'abort');
@@ -19,7 +32,7 @@ export async function watch(flags: Flags & { readonly metrics?: Address }): Prom
   followNotices(monitor, (notice) => {
     if (process.stdout.writableLength < MOST_UNREAD) process.stdout.write(`${JSON.stringify(notice)}\n`);
   });
-  const stopHook = flags.onEvent ? startHook(monitor, flags.onEvent, flags.onEventTimeout * 1000) : undefined;
+  const stopHook = await startEventCommand(monitor, flags);
   let server: Server | undefined;
   try {
     await monitor.look();
@@ -42,3 +55,13 @@ export async function watch(flags: Flags & { readonly metrics?: Address }): Prom
     await monitor.close();
   }
 }
+
+export const command = defineCommand({
+  flags: FLAGS,
+  alwaysObeys: [readOnly],
+  examples: [
+    ['mcptether watch --metrics 9464', 'for Prometheus'],
+    ['mcptether watch --on-event ./page-me.sh', 'your own alerts'],
+  ],
+  run: watch,
+});

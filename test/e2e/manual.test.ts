@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { registryOf } from '../../src/alerts/metrics.js';
+import { COMMANDS } from '../../src/commands/command-list.js';
 import { programOf } from '../../src/commands/program.js';
 import { CAUSES } from '../../src/model/cause.js';
 import { RULES } from '../../src/model/rules.js';
@@ -29,8 +30,8 @@ test('every rule is under its step with its severity, and no other is', () => {
   expect(Object.fromEntries(rows)).toEqual(RULES);
 });
 
-test('every cause, command, flag, setting and metric is in its page', () => {
-  const program = programOf();
+test('every cause, command, flag, setting and metric is in its page', async () => {
+  const program = await programOf(COMMANDS.map(({ name }) => name));
   const flags = [program, ...program.commands]
     .flatMap(({ options }) => options.map(({ long }) => long))
     .filter((flag) => flag !== '--version');

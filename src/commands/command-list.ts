@@ -1,0 +1,47 @@
+// To add a command, export `command` from a file of its own and list it here. Only the one that runs is loaded.
+import type { Command } from './command.js';
+
+export type Listed = {
+  readonly name: string;
+  /** As the help shows them: `<name>` is required and `[name]` is not. */
+  readonly args?: string;
+  readonly summary: string;
+  readonly load: () => Promise<{ readonly command: Command }>;
+};
+
+export const COMMANDS: readonly Listed[] = [
+  {
+    name: 'check',
+    summary: 'diagnose once: exit 0 clean, 1 with an error, 2 if it could not run',
+    load: () => import('./check.js'),
+  },
+  {
+    name: 'demo',
+    summary: 'the monitor on a small, broken set-up in a temporary home',
+    load: () => import('./demo.js'),
+  },
+  {
+    name: 'drill',
+    args: '<name>',
+    summary: "break a fresh copy's transport, and report how it copes",
+    load: () => import('./drill.js'),
+  },
+  {
+    name: 'status',
+    summary: 'one line for a status bar; starts and contacts nothing',
+    load: () => import('./status.js'),
+  },
+  {
+    name: 'watch',
+    summary: 'run with no terminal, and print events and findings as JSON lines',
+    load: () => import('./watch.js'),
+  },
+  {
+    name: 'restart',
+    args: '[name]',
+    summary: 'restart the live instances of a wrapped server',
+    load: () => import('./restart.js'),
+  },
+  { name: 'fix', args: '[name]', summary: 'show repairs as a diff, then apply them', load: () => import('./fix.js') },
+  { name: 'undo', summary: 'take the last repair back', load: () => import('./undo.js') },
+];
