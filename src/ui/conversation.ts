@@ -55,6 +55,11 @@ export class Conversation {
     else if (action) void this.run(`${DOING[name]} ${server.name}`, () => action(server.id), server.id);
   }
 
+  allowAllProbes(): void {
+    const { allowProbes } = this.actions;
+    if (allowProbes) void this.run(DOING.allowProbes, () => allowProbes());
+  }
+
   /** Opens the next report or question, unless one is open. `afterKey`: a key, not the reply, made way for it. */
   openWaiting(afterKey: boolean): void {
     const reply = this.sheet ? undefined : this.waiting.shift();

@@ -8,6 +8,7 @@ export type Movement = 'down' | 'up' | 'page-down' | 'page-up' | 'top' | 'bottom
 export type Command =
   | Movement
   | keyof Actions
+  | 'allowAllProbes'
   | 'next'
   | 'previous'
   | 'pane'
@@ -55,6 +56,8 @@ export const KEYS: readonly Binding[] = [
   { group: 'Act', command: 'restart', keys: ['r'], modes: BROWSING, help: 'Restart the server', hint: ['restart', 3] },
   { group: 'Act', command: 'recheck', keys: ['c'], modes: BROWSING, help: 'Re-check the server', hint: ['re-check', 4] },
   { group: 'Act', command: 'recheckAll', keys: ['C'], modes: BROWSING, help: 'Re-check every server' },
+  { group: 'Act', command: 'allowProbes', keys: ['p'], modes: BROWSING, help: 'Allow probes while an agent runs the server' },
+  { group: 'Act', command: 'allowAllProbes', keys: ['P'], modes: BROWSING, help: 'Allow them for every server' },
   { group: 'Act', command: 'save', keys: ['s'], modes: BROWSING, help: 'Save a snapshot', hint: ['snapshot', 5] },
   { group: 'Act', command: 'fix', keys: ['f'], modes: BROWSING, help: 'Show a repair, then ask to apply it', hint: ['fix', 2] },
   { group: 'Act', command: 'undo', keys: ['u'], modes: BROWSING, help: 'Take the last repair back', hint: ['undo', 10] },
@@ -83,7 +86,16 @@ export const KEYS: readonly Binding[] = [
   { group: 'Leave', command: 'quit', keys: ['q', 'Ctrl-C'], modes: ALWAYS, help: 'Quit', hint: ['quit', 0] },
 ];
 
-const ACTIONS: readonly (keyof Actions)[] = ['recheck', 'recheckAll', 'save', 'restart', 'drill', 'fix', 'undo'];
+const ACTIONS: readonly (keyof Actions)[] = [
+  'recheck',
+  'recheckAll',
+  'save',
+  'restart',
+  'drill',
+  'fix',
+  'undo',
+  'allowProbes',
+];
 
 export function isAction(command: Command): command is keyof Actions {
   return ACTIONS.some((action) => action === command);
@@ -91,7 +103,9 @@ export function isAction(command: Command): command is keyof Actions {
 
 /** An action that is absent has no key, no hint and no line in the help. */
 export function bindingsFor(actions: Actions): Binding[] {
-  return KEYS.filter(({ command }) => !isAction(command) || actions[command]);
+  return KEYS.filter(({ command }) =>
+    command === 'allowAllProbes' ? actions.allowProbes : !isAction(command) || actions[command],
+  );
 }
 
 export function labelOf({ keys, label }: Binding): string {

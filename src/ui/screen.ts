@@ -139,6 +139,7 @@ export class Screen {
     const closesNotice = command === 'back' && mode === 'panes' && scene.talk.notice !== undefined;
     this.conversation.dismissNotice(closesNotice);
     if (scene.talk.sheet) this.conversation.press(command, key, this.laidOut().scroll);
+    else if (command === 'allowAllProbes') this.conversation.allowAllProbes();
     else if (command && isAction(command)) this.conversation.ask(command, scene.selected);
     else if (command && !closesNotice) {
       const { scroll } = this.laidOut();

@@ -23,6 +23,8 @@ test.each([
   ['r', 'restart', ['id:knowledge']],
   ['d', 'drill', ['id:knowledge']],
   ['f', 'fix', ['id:knowledge']],
+  ['p', 'allowProbes', ['id:knowledge']],
+  ['P', 'allowProbes', []],
   ['C', 'recheckAll', []],
   ['s', 'save', []],
   ['u', 'undo', []],

@@ -101,6 +101,16 @@ test('a running check shows in the header and on its row', () => {
   expect(drive(snapshot({ servers })).text()).toMatch(/◐ checking 1[^]*▸ +a .*◐ checking…/);
 });
 
+test.each([80, 120, 200])(
+  'at %i columns the Tools pane says what is not probed, and which key allows it',
+  (columns) => {
+    const probe = { state: 'skipped', needsConsent: true, stderr: [] };
+    const shown = snapshot({ servers: [server('a', { tools: null, probe }), server('b')] });
+    expect(drive(shown, { columns, actions: { allowProbes() {} } }).text()).toMatch(/│ (1 n|N)ot probed.* p.* allows/);
+    expect(drive(shown, { columns }).text()).not.toContain('allows');
+  },
+);
+
 test.each([
   [120, 36],
   [80, 24],

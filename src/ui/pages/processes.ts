@@ -12,6 +12,7 @@ const DOT = dim(' · ');
 function ownerOf({ snapshot }: Scene, { agentPid, state }: Instance): string {
   if (agentPid === null) return state === 'orphan' ? 'its agent has ended' : 'no known agent';
   const agent = snapshot.agents.find(({ pid }) => pid === agentPid);
+  if (state === 'orphan') return `abandoned by agent ${agentPid}`;
   return agent
     ? `${CLIENT_TITLES[agent.client]} ${agentPid}${agent.mode === 'headless' ? ', headless' : ''}`
     : `agent ${agentPid}`;

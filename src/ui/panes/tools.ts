@@ -33,7 +33,8 @@ function noteOf(server: Server, now: number, width: number): Row {
   const { tools, probe } = server;
   if (probe.state === 'running') return [signed(CHECKING)];
   const parts = troubles(server, width);
-  if (!tools) return parts[0] ?? [dim(probe.state === 'pending' ? 'not yet' : 'not listed')];
+  if (!tools)
+    return parts[0] ?? [dim(probe.needsConsent ? 'not probed' : probe.state === 'pending' ? 'not yet' : 'not listed')];
   const sources = [`${tools.source}, ${ago(tools.at, now)}`, `${tools.source} ${age(tools.at, now)}`];
   const lines = [...sources.map((source) => [...parts, [dim(source)]]), parts, parts.slice(0, 1)];
   return firstFitting(
@@ -47,6 +48,19 @@ function barOf({ tools }: Server, width: number): Row {
   const doubtful = tools.lost.length > 0 || amountOf(tools, 'invalid') > 0;
   const style = amountOf(tools, 'whitelist') > 0 ? 'error' : doubtful ? 'warning' : 'good';
   return bar(reaching(tools), tools.offered.length, width, style);
+}
+
+function consentLine({ lineup, bindings }: Scene, width: number): Row[] {
+  const waiting = lineup.servers.filter(({ probe }) => probe.needsConsent).length;
+  if (waiting === 0) return [];
+  const canAllow = bindings.some(({ command }) => command === 'allowProbes');
+  const wordings = [
+    [`${waiting} not probed: a second instance could end the agent's.`, ' p allows it, P for all'],
+    [`${waiting} not probed while in use.`, ' p allows, P for all'],
+    ['Not probed: in use.', ' p/P allows'],
+  ] as const;
+  const lines = wordings.map(([reason, keys]) => [span(` ${reason}`), span(canAllow ? keys : '', 'accent')]);
+  return [firstFitting(lines, width)];
 }
 
 export function toolsPane(scene: Scene, room: Size): Content {
@@ -66,16 +80,23 @@ export function toolsPane(scene: Scene, room: Size): Content {
     most: Infinity,
     cell: (server, cells) => noteOf(server, scene.now, cells),
   });
-  return serverTable(scene, room, {
-    pane: 'tools',
-    steps: [3],
-    forms: [
-      [ratio, gauge(20), note(34)],
-      [ratio, gauge(10), note(14)],
-      [ratio, gauge(5), note(14)],
-      [ratio, note(8)],
-      [ratio],
-    ],
-    preview: (server, size) => toolNames(scene, server, size),
-  });
+  const consent = room.height > 2 ? consentLine(scene, room.width) : [];
+  const height = room.height - consent.length;
+  const table = serverTable(
+    scene,
+    { ...room, height },
+    {
+      pane: 'tools',
+      steps: [3],
+      forms: [
+        [ratio, gauge(20), note(34)],
+        [ratio, gauge(10), note(14)],
+        [ratio, gauge(5), note(14)],
+        [ratio, note(8)],
+        [ratio],
+      ],
+      preview: (server, size) => toolNames(scene, server, size),
+    },
+  );
+  return { ...table, rows: [...Array.from({ length: height }, (_, row) => table.rows[row] ?? []), ...consent] };
 }
