@@ -70,7 +70,7 @@ for (const { path, text } of outputFiles) {
 
 for (const [entry, source] of Object.entries(ENTRIES)) {
   const [chunk] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === source);
-  write(`${entry}.js`, `#!/usr/bin/env node\nrequire('./chunk-loader.js').load('./${chunk}');\n`, 0o755);
+  write(`${entry}.js`, `#!/usr/bin/env node\nrequire('./chunk-loader.js').start('./${chunk}');\n`, 0o755);
 }
 
 const packageFiles = Object.keys(metafile.inputs).filter((file) => file.includes('node_modules/'));

@@ -38,4 +38,14 @@ function load(path) {
   return modules.get(name).exports;
 }
 
-module.exports = { BYTECODE, compile, load };
+/** The program reports its own failures once it runs. This reports a failure to load it. */
+function start(path) {
+  try {
+    load(path);
+  } catch (error) {
+    console.error(`mcptether: its own files cannot be loaded, so install it again: ${error.message}`);
+    process.exitCode = 2;
+  }
+}
+
+module.exports = { BYTECODE, compile, start };

@@ -1,4 +1,4 @@
-import { fail, runGuarded } from './commands/failure.js';
+import { failAtEnd, runGuarded } from './commands/failure.js';
 import { codeOf, messageOf } from './model/text.js';
 
 /** `check | head` is no failure of ours. */
@@ -9,7 +9,8 @@ async function main(args: readonly string[]): Promise<void> {
   const [name, ...rest] = args;
   if (name === 'wrap') return (await import('./commands/wrap.js')).wrap(rest);
   process.stdout.on('error', (error) => {
-    if (!READER_GONE.includes(codeOf(error) ?? '')) fail(new Error(`cannot write its output: ${messageOf(error)}`));
+    if (!READER_GONE.includes(codeOf(error) ?? ''))
+      failAtEnd(new Error(`cannot write its output: ${messageOf(error)}`));
   });
   if (name !== 'status' || rest.some((flag) => flag !== '--tmux'))
     return (await import('./commands/program.js')).run(args);

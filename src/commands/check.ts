@@ -37,10 +37,12 @@ export async function checkOnce(options: MonitorOptions): Promise<Snapshot> {
 async function check(flags: ValuesOf<typeof FLAGS>): Promise<number> {
   if (flags.from !== undefined) return printSnapshot(await openSaved(flags.from, flags), flags.json);
   const baseline = flags.baseline === undefined ? undefined : await loadSnapshot(resolve(flags.baseline));
-  return printSnapshot(
-    await checkOnce(optionsOf(flags, { followAgents: false, probing: 'once', gate: true, baseline })),
-    flags.json,
-  );
+  const faults: unknown[] = [];
+  const options = optionsOf(flags, { followAgents: false, probing: 'once', gate: true, baseline });
+  const snapshot = await checkOnce({ ...options, onProbeFault: (error) => faults.push(error) });
+  // A report that we could not finish must neither pass nor blame a server.
+  if (faults.length > 0) throw faults[0];
+  return printSnapshot(snapshot, flags.json);
 }
 
 export const command = defineCommand({

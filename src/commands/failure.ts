@@ -1,6 +1,7 @@
 // A failure of our own ends with one line and exit code 2. Node's default is a stack trace and exit code 1, which
 // a script would take for a finding.
 import { messageOf, oneLine } from '../model/text.js';
+import { webAssemblyFailure } from '../model/webassembly.js';
 
 /** How long a command may take to restore the terminal and end what it started. */
 const WIND_DOWN_MS = 5000;
@@ -11,14 +12,8 @@ let finished: Promise<unknown> = Promise.resolve();
 let hasFailed = false;
 
 function explain(error: unknown): string {
-  const message = oneLine(messageOf(error), 2000);
-  if (!BUGS.some((kind) => error instanceof kind)) return message;
-  // Node's HTTP client and the screen's layout engine are WebAssembly, and V8 reserves some 10 GB of addresses for each.
-  if (/WebAssembly.*(?:allocate|out of memory)/i.test(message))
-    return 'there is too little address space for WebAssembly, which HTTP and the screen need. Lift `ulimit -v`, or set NODE_OPTIONS=--disable-wasm-trap-handler (Node 20.15 or later).';
-  if (message.includes('WebAssembly is not defined'))
-    return 'this Node has no WebAssembly, which HTTP and the screen need. Run it without --jitless.';
-  return `internal error: ${message}`;
+  const prefix = BUGS.some((kind) => error instanceof kind) ? 'internal error: ' : '';
+  return webAssemblyFailure(error) ?? prefix + oneLine(messageOf(error), 2000);
 }
 
 /** A command that must clean up before a failure is reported gives its way to stop here. */
@@ -26,7 +21,7 @@ export function onFailure(stop: () => void): void {
   stoppers.push(stop);
 }
 
-export function fail(error: unknown): void {
+function fail(error: unknown): void {
   // Later failures are most likely consequences of the first.
   if (hasFailed) return;
   hasFailed = true;
@@ -35,10 +30,15 @@ export function fail(error: unknown): void {
     process.exit(2);
   };
   if (stoppers.length === 0) return report();
-  // A line printed on the alternate screen would vanish with it.
+  // A line printed on the alternate screen would vanish with it, so the command closes that first.
   setTimeout(report, WIND_DOWN_MS);
   void finished.then(report);
   for (const stop of stoppers) stop();
+}
+
+/** For a failure that is no reason to interrupt the command, which may be halfway through a repair. */
+export function failAtEnd(error: unknown): void {
+  void finished.then(() => fail(error));
 }
 
 export function runGuarded(main: () => Promise<void>): void {

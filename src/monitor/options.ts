@@ -23,4 +23,6 @@ export type MonitorOptions = {
   /** Fail for a server that we were asked to audit and could not list. */
   readonly gate: boolean;
   readonly timeoutMs: number;
+  /** Hears of a probe that mcptether itself could not run. The server then shows as not probed. */
+  readonly onProbeFault?: (error: unknown) => void;
 };

@@ -1,4 +1,5 @@
 import type { Launch, RemoteLaunch, StdioLaunch } from '../model/launch.js';
+import { webAssemblyFailure } from '../model/webassembly.js';
 import { Copy } from './copy.js';
 import { Deadline } from './deadline.js';
 import { describeTools } from './describe-tools.js';
@@ -52,19 +53,23 @@ async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline:
       listed,
     );
   } catch (error) {
+    const ownFailure = webAssemblyFailure(error);
+    if (ownFailure) throw new Error(ownFailure, { cause: error });
     return failedListing(error, { phase: session?.era ? 'running' : 'start', stderr: '', noise: [] });
   }
 }
 
-/** Asks a server for its tools and leaves nothing behind: no process, no HTTP session. Never rejects. */
+/**
+ * Asks a server for its tools and leaves nothing behind: no process, no HTTP session.
+ * It rejects only for a failure of our own, which says nothing about the server.
+ */
 export async function listTools(launch: Launch, options: ProbeOptions): Promise<Listing> {
   const deadline = new Deadline(options);
   try {
-    return await (launch.transport === 'stdio'
-      ? listStdio(launch, options, deadline)
-      : listRemote(launch, options, deadline));
-  } catch (error) {
-    return failedListing(error, { phase: 'start', stderr: '', noise: [] });
+    if (launch.transport !== 'stdio') return await listRemote(launch, options, deadline);
+    return await listStdio(launch, options, deadline).catch((error: unknown) =>
+      failedListing(error, { phase: 'start', stderr: '', noise: [] }),
+    );
   } finally {
     deadline.clear();
   }

@@ -3,8 +3,9 @@ import { describe, expect, test, vi } from 'vitest';
 import { COMMANDS } from '../../src/commands/command-list.js';
 import { command as monitor } from '../../src/commands/monitor.js';
 import { programOf, run } from '../../src/commands/program.js';
+import { startAgent } from '../support/agent.js';
 import { scratch } from '../support/scratch.js';
-import { check, direct, register, starts } from '../support/set-up.js';
+import { check, direct, register, starts, wrapped } from '../support/set-up.js';
 
 // Every flag that release 0.1.0 took with any command, and what each command does with it.
 // H: honoured. R: refused. i: ignored, with a line on stderr.
@@ -137,3 +138,18 @@ test.each([['--server other'], ['--client cursor'], ['--project ..']])(
     expect(entry().args).toContain('wrap');
   },
 );
+
+test('restart --all leaves alone what --project, --client or --server leaves out', async () => {
+  const box = scratch();
+  box.write('~/other/README', '');
+  register(box, { user: { hub: wrapped('hub'), idle: wrapped('idle') } });
+  const agent = startAgent(box);
+  await agent.connect('hub', wrapped('hub'));
+  const pid = await agent.call('hub');
+  for (const flag of ['--project ../other', '--client cursor', '--server idle', '--read-only']) {
+    await box.mcptether(['restart', '--all', '--yes', ...flag.split(' ')]);
+    expect([flag, await agent.call('hub')]).toEqual([flag, pid]);
+  }
+  await box.mcptether(['restart', '--all', '--yes']);
+  expect(await agent.call('hub')).not.toBe(pid);
+});

@@ -2,7 +2,7 @@
 import type { Environment, Host } from '../../model/host.js';
 import type { Masker } from '../../model/mask.js';
 import type { Probe, Tools } from '../../model/snapshot.js';
-import { oneLine } from '../../model/text.js';
+import { messageOf, oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { Listing } from '../../probe/listing.js';
 import { QUIET_MS, type ServerFacts } from '../../rules/facts.js';
@@ -164,8 +164,9 @@ export class Prober {
       slot.triedAt = this.#options.host.now();
       slot.outcome = {
         ...slot.outcome,
-        probe: { state: 'skipped', message: `mcptether could not probe: ${oneLine(String(error))}`, stderr: [] },
+        probe: { state: 'skipped', message: `mcptether could not probe: ${oneLine(messageOf(error))}`, stderr: [] },
       };
+      this.#options.onProbeFault?.(error);
     } finally {
       const next = this.#waiting.shift();
       if (next) next();
