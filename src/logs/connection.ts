@@ -1,6 +1,10 @@
 import type { LogRecord } from '../clients/adapter.js';
 
 const STDERR_KEPT = 8192;
+const PAST_KEPT = 20;
+
+/** A connection that worked, until the client started another to the same server. */
+export type PastConnection = { readonly dialledAt?: number; readonly connectedAt: number; readonly replacedAt: number };
 
 /** What a client's log says about its connection to one server. */
 export type Connection = {
@@ -10,6 +14,11 @@ export type Connection = {
   readonly since: number;
   readonly heardAt: number;
   readonly dialledAt?: number;
+  readonly connectedAt?: number;
+  /** When the client last ended the server on purpose. It outlasts a reconnect. */
+  readonly releasedAt?: number;
+  /** Oldest first. */
+  readonly past: readonly PastConnection[];
   /** Both unmasked. */
   readonly error?: string;
   readonly stderr: string;
@@ -22,7 +31,7 @@ export type Connection = {
 
 const CALM = { timeouts: 0, reminders: 0, stall: undefined };
 
-export const NO_CONNECTION: Connection = { state: 'none', since: 0, heardAt: 0, stderr: '', callsInFlight: 0, ...CALM };
+export const NO_CONNECTION: Connection = { state: 'none', since: 0, heardAt: 0, past: [], stderr: '', callsInFlight: 0, ...CALM };
 
 /** False for what may be a tool's own words: those must neither be believed nor kept. */
 export function isClients({ callsInFlight, state }: Connection, { quoted, kind }: LogRecord): boolean {
@@ -34,13 +43,18 @@ export function advance(before: Connection, { kind, at, text }: LogRecord): Conn
     ...before,
     state,
     since: before.state === state ? before.since : at,
+    connectedAt: before.connectedAt ?? (state === 'connected' ? at : undefined),
   });
   // A log that we joined part-way shows its connection only through its calls.
   const joined = before.state === 'none' ? enter('connected') : before;
   const callsInFlight = Math.max(0, before.callsInFlight - 1);
   switch (kind) {
-    case 'connecting':
-      return { ...enter('connecting'), ...CALM, callsInFlight: 0, dialledAt: at, stderr: '' };
+    case 'connecting': {
+      const { dialledAt, connectedAt } = before;
+      const replaced = connectedAt === undefined ? [] : [{ dialledAt, connectedAt, replacedAt: at }];
+      const past = [...before.past, ...replaced].slice(-PAST_KEPT);
+      return { ...enter('connecting'), ...CALM, callsInFlight: 0, dialledAt: at, connectedAt: undefined, past, stderr: '' };
+    }
     case 'connected':
       return { ...enter('connected'), ...CALM, heardAt: at, error: undefined };
     case 'connect-failed':
@@ -49,7 +63,7 @@ export function advance(before: Connection, { kind, at, text }: LogRecord): Conn
       return { ...enter('failed'), error: before.error ?? text };
     case 'closing':
       // The client also ends a server that never finished its handshake; that stays a failure.
-      return before.state === 'failed' ? before : { ...enter('released'), ...CALM };
+      return before.state === 'failed' ? before : { ...enter('released'), ...CALM, releasedAt: at };
     case 'closed':
       return joined.state === 'connected' ? enter('dropped') : before;
     case 'call-started':

@@ -37,6 +37,7 @@ const TABLE = {
   'whitelist-stale': { step: 3, severity: 'warning' },
   'tool-hidden': { step: 3, severity: 'info' },
   disconnected: { step: 4, severity: 'error' },
+  'ended-by-probe': { step: 4, severity: 'error' },
   'crash-loop': { step: 4, severity: 'error' },
   unresponsive: { step: 4, severity: 'error' },
   'naive-restart-loop': { step: 4, severity: 'warning', production: true },

@@ -59,7 +59,9 @@ function standing({ state, instances, registrations }: Server): string {
     case 'failed':
       return 'An agent could not start it';
     case 'orphan':
-      return 'Still running after its agent ended';
+      return instances.some(({ agentPid }) => agentPid !== null)
+        ? 'Still running, but its agent has abandoned it'
+        : 'Still running after its agent ended';
     case 'idle':
       // A session reads its servers once, so one that was added since is not in it.
       return registrations.some(({ agents }) => agents.length > 0)

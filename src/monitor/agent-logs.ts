@@ -9,6 +9,7 @@ import { CLOCK_SLACK, processKey } from '../model/process.js';
 import type { Severity } from '../model/rules.js';
 import { oneLine } from '../model/text.js';
 import type { Happening } from '../rules/facts.js';
+import { timeSlice } from './time-slice.js';
 
 const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
   connected: 'info',
@@ -42,7 +43,7 @@ export class AgentLogs {
     this.#report = report;
   }
 
-  connection(agent: LiveAgent, server: string): Connection {
+  connection(agent: Pick<LiveAgent, 'process'>, server: string): Connection {
     return this.#connections.get(processKey(agent.process))?.get(server) ?? NO_CONNECTION;
   }
 
@@ -79,11 +80,13 @@ export class AgentLogs {
     );
   }
 
-  /** Returns whether any log had something to say. */
-  read(): boolean {
+  /** Resolves to whether any log had something to say. */
+  async read(): Promise<boolean> {
+    const pause = timeSlice();
     let changed = false;
     for (const { tail, agent, parse, server: name, servers } of this.#followed.values()) {
       for (const line of tail.read()) {
+        await pause();
         const record = parse(line);
         const server = servers.get(record?.server ?? name ?? '');
         if (!record || !server || record.at < agent.process.startedAt - CLOCK_SLACK) continue;

@@ -2,11 +2,12 @@
 import { groupBy } from '../model/group-by.js';
 import { processKey } from '../model/process.js';
 import type { Server, Snapshot, Tools } from '../model/snapshot.js';
-import { type Episode, type Happening, QUIET_MS, type ServerFacts } from '../rules/facts.js';
+import { type Episode, type Happening, type Harm, QUIET_MS, type ServerFacts } from '../rules/facts.js';
 import { judge } from '../rules/judge.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
 import { describeAgent, describeServer, iso, safePath } from './describe.js';
+import type { Presence } from './instances/presence.js';
 import type { MonitorOptions } from './options.js';
 import type { Member } from './roster.js';
 import { type Audited, Auditor } from './tools/audit.js';
@@ -78,7 +79,7 @@ export class Assembler {
   }
 
   #factsOf(member: Member, episodes: readonly Episode[], deaths: readonly Happening[], now: number): ServerFacts {
-    const { tracker, listings, logs, usage, sources, timeline } = this.#collectors;
+    const { tracker, listings, logs, usage, sources, timeline, survival } = this.#collectors;
     const { registered, supervisors, missing, vanished, settings } = member;
     const { id, name } = registered;
     const presence = tracker.of(id);
@@ -101,6 +102,7 @@ export class Assembler {
       missing,
       vanished,
       absences: presence.absences,
+      harms: survival.harms().filter((harm) => harm.serverId === id && !this.#isOver(harm, presence, now)),
       connections,
       wrappers: presence.copies.flatMap(({ wrapper }) => wrapper ?? []),
       episodes,
@@ -110,6 +112,15 @@ export class Assembler {
       probed: listed,
       sourceIssues: sources.of(id),
     };
+  }
+
+  /** A single pass reports whatever it did. A live view does until the agent has its server back, or has gone. */
+  #isOver({ at, agentPid }: Harm, { copies, absences }: Presence, now: number): boolean {
+    if (this.#options.probing !== 'paced') return false;
+    if (!this.#collectors.table.get(agentPid)) return true;
+    if (absences.some((absence) => absence.agentPid === agentPid)) return false;
+    const back = copies.some((copy) => copy.agentPid === agentPid && copy.state === 'up' && copy.startedAt > at);
+    return back || now - at > QUIET_MS;
   }
 
   #toolsOf(

@@ -14,9 +14,12 @@ import { happeningOf, memberOf } from './instances/wrapped.js';
 import type { MonitorOptions } from './options.js';
 import { type Member, type Roll, Roster } from './roster.js';
 import { Sources } from './sources.js';
+import { timeSlice } from './time-slice.js';
 import { Timeline } from './timeline.js';
 import { Listings } from './tools/listings.js';
 import { ProbePermissions } from './tools/permissions.js';
+import { ProgramUse } from './tools/program-use.js';
+import { SurvivalCheck } from './tools/survival.js';
 
 /** PATH can gain or lose a command, and time can pass, without any watched file changing. */
 const REREAD_MS = { waiting: 10_000, calm: 300_000 };
@@ -37,6 +40,7 @@ export class Collectors {
   readonly tracker: Tracker;
   readonly listings: Listings;
   readonly permissions: ProbePermissions;
+  readonly survival: SurvivalCheck;
   readonly sources: Sources;
   readonly timeline: Timeline;
   readonly usage = new UsageMeter();
@@ -67,8 +71,8 @@ export class Collectors {
   #cast: Cast = { projects: [], agents: [], strangers: [], key: '' };
   #read = { at: Number.NEGATIVE_INFINITY, tookMs: 0, stale: false };
 
-  /** `changed` is called when something has happened between rounds. */
-  constructor(options: MonitorOptions, changed: () => void, onEvent: (event: Event) => void) {
+  /** `changed` is called when something has happened between rounds, and `look` runs a round. */
+  constructor(options: MonitorOptions, changed: () => void, onEvent: (event: Event) => void, look: () => Promise<void>) {
     const { host } = options;
     this.#options = options;
     this.timeline = new Timeline(onEvent);
@@ -87,8 +91,20 @@ export class Collectors {
     this.#roster = new Roster(options);
     this.logs = new AgentLogs(host, report);
     this.tracker = new Tracker({ host, table: this.table, files: this.#roster.files, logs: this.logs, report });
-    this.permissions = new ProbePermissions(host);
-    this.listings = new Listings(options, this.wrappers, report, changed);
+    const { table, tracker, logs, wrappers } = this;
+    const use = new ProgramUse({
+      host,
+      table,
+      tracker,
+      files: this.#roster.files,
+      agents: () => this.#found,
+      membersRunning: (program) => this.listings.membersRunning(program, this.roll.members),
+    });
+    const permissions = new ProbePermissions(host);
+    const survival = new SurvivalCheck({ host, table, logs, use, permissions, look, report });
+    this.permissions = permissions;
+    this.survival = survival;
+    this.listings = new Listings(options, { wrappers, use, permissions, survival, report, changed });
     this.sources = new Sources(this.#roster.files, changed);
     this.#report = report;
   }
@@ -100,6 +116,8 @@ export class Collectors {
   /** Resolves to whether anything may look different. */
   async collect({ thorough = false, hasty = false }: Depth): Promise<boolean> {
     const { tracker } = this;
+    const pause = timeSlice();
+    const decided = this.#options.probing !== 'never' && (await this.permissions.refresh());
     await this.wrappers.poll();
     const wrappers = this.wrappers.list();
     // A dead wrapper stays in /proc until its agent reaps it.
@@ -108,9 +126,11 @@ export class Collectors {
     const moved = (await this.table.refresh(thorough ? undefined : watched)) || wrappers !== this.#seenWrappers;
     this.#seenWrappers = wrappers;
 
+    await pause();
     const recorded = this.#liveFiles.changed();
     if (moved || recorded) this.#found = await this.#finder.find(this.#liveFiles);
     const reread = await this.#readFiles(wrappers, moved || recorded, thorough);
+    await pause();
     if (reread || recorded) {
       // Only a search for agents marks the session files as still wanted.
       if (!moved && !recorded) await this.#finder.find(this.#liveFiles);
@@ -122,12 +142,14 @@ export class Collectors {
       );
       this.#liveFiles.forgetUnused();
     }
-    const logged = this.logs.read();
+    const logged = await this.logs.read();
+    await pause();
     const due = tracker.dueAt !== undefined && this.#options.host.now() >= tracker.dueAt;
     const changed = moved || reread || logged || due;
     const before = tracker.copies().length;
     if (changed || tracker.searching) await tracker.track(this.agents, this.roll.members, wrappers, hasty);
-    return this.#placeWrapperEvents() || changed || tracker.copies().length !== before;
+    await pause();
+    return this.#placeWrapperEvents() || decided || changed || tracker.copies().length !== before;
   }
 
   /** Starts the slow work that is due. Kept apart from `collect`, so that the first frame need not wait for it. */
@@ -185,10 +207,5 @@ export class Collectors {
 
   async measure(): Promise<void> {
     await this.usage.sample(this.tracker.copies().map(({ tree }) => tree.map(({ row }) => row)));
-  }
-
-  async close(): Promise<void> {
-    this.wrappers.close();
-    await this.listings.close();
   }
 }

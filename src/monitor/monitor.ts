@@ -29,7 +29,7 @@ export class Monitor implements Feed {
   #queue: Promise<void> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
   #timerAt = 0;
-  #state: 'open' | 'watching' | 'closed' = 'open';
+  #state: 'open' | 'watching' | 'closing' | 'closed' = 'open';
   #dirty = true;
   #roundAt = Number.NEGATIVE_INFINITY;
   #measuredAt = Number.NEGATIVE_INFINITY;
@@ -40,10 +40,11 @@ export class Monitor implements Feed {
       this.#dirty = true;
       this.#wake(Math.max(0, this.#roundAt + LEAST_GAP_MS - performance.now()));
     };
-    this.collectors = new Collectors(options, changed, (event) => {
+    const onEvent = (event: Event): void => {
       this.#dirty = true;
       for (const listener of this.#eventListeners) listener(event);
-    });
+    };
+    this.collectors = new Collectors(options, changed, onEvent, () => this.look());
     this.#assembler = new Assembler(options, this.collectors);
     this.#snapshot = this.#assembler.assemble();
   }
@@ -102,10 +103,14 @@ export class Monitor implements Feed {
   }
 
   async close(): Promise<void> {
-    this.#state = 'closed';
+    if (this.#state !== 'closed') this.#state = 'closing';
     clearTimeout(this.#timer);
     await this.#queue;
-    await this.collectors.close();
+    // A probe that is cut short still needs rounds, to see whether the agent's instance survived it.
+    await this.collectors.listings.close();
+    this.#state = 'closed';
+    await this.#queue;
+    this.collectors.wrappers.close();
   }
 
   async #round(depth: Depth): Promise<void> {

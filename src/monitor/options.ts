@@ -18,6 +18,8 @@ export type MonitorOptions = {
   readonly production: boolean;
   /** `paced` is the live views' care about second copies; `once` lists every server now. */
   readonly probing: 'paced' | 'once' | 'never';
+  /** No probe starts beside an agent's unwrapped instance until the user has agreed. */
+  readonly askFirst?: boolean;
   /** With no probes of our own, show how another run's last probe went, if it was recent. */
   readonly hearsay?: boolean;
   /** Fail for a server that we were asked to audit and could not list. */

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Files } from '../files/files.js';
 import { fitsGlob } from '../model/glob.js';
-import { readWrapLine, type StdioLaunch } from '../model/launch.js';
+import { readWrapLine, type StdioLaunch, unwrapped } from '../model/launch.js';
 import type { ProcessRow } from '../model/process.js';
 import { SHELL, shellScriptOf } from './restart-loop.js';
 
@@ -96,6 +96,23 @@ function subjectOf(argv: readonly string[]): string {
   const [program = '', ...args] = argv;
   if (!INTERPRETER.test(basename(program))) return basename(program);
   return basename(args.find((arg) => !arg.startsWith('-') && !/^(?:exec|run|tool|uvx)$/.test(arg)) ?? '');
+}
+
+/** The script, package or program, with neither its version nor its arguments. */
+function programName(words: readonly string[]): string {
+  const inner = withoutEnv(readWrapLine(words)?.inner ?? words);
+  const fetched = npxRest(inner)?.[0] ?? (basename(inner[0] ?? '') === 'uvx' ? subjectOf(['uv', ...inner.slice(1)]) : undefined);
+  return basename(fetched ?? subjectOf(inner)).replace(/(?:@|==).*/, '');
+}
+
+/** Whether a process may be an earlier form of this entry: with other arguments, or before it was wrapped. */
+export function runsSameProgram({ argv }: ProcessRow, launch: StdioLaunch): boolean {
+  const { command, args } = unwrapped(launch);
+  const words = [command, ...args];
+  if (fitOfCommand(argv, words) !== FIT.none) return true;
+  // npm retitles itself, and its title is one word.
+  const name = programName(argv.length === 1 ? lineOf(argv).split(' ') : argv);
+  return name !== '' && !SHELL.test(name) && name === programName(words);
 }
 
 /**

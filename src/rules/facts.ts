@@ -37,6 +37,17 @@ export type Absence = {
   readonly twins?: readonly string[];
 };
 
+/** An agent's instance that ended while a second instance of ours ran. */
+export type Harm = {
+  readonly serverId: string;
+  /** When ours started. */
+  readonly at: number;
+  readonly pid: number;
+  readonly agentPid: number;
+  /** Why later runs could not be told of it. */
+  readonly unsaved?: string;
+};
+
 export type MissingCommand = {
   readonly word: string;
   /** It is our wrapper, and not the server, that has gone. */
@@ -71,6 +82,7 @@ export type ServerFacts = {
   readonly missing?: MissingCommand;
   readonly vanished?: { readonly at: number; readonly file: string };
   readonly absences: readonly Absence[];
+  readonly harms: readonly Harm[];
   readonly connections: readonly { readonly agent: LiveAgent; readonly connection: Connection }[];
   readonly wrappers: readonly {
     readonly pid: number;

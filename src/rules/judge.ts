@@ -12,7 +12,7 @@ import {
   unapproved,
   vanished,
 } from './registered.js';
-import { crashLoop, disconnected, hardExits, orphans, supervision, unresponsive } from './supervised.js';
+import { crashLoop, disconnected, endedByProbe, hardExits, orphans, supervision, unresponsive } from './supervised.js';
 import { isRemote, probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
 import {
   hiddenTools,
@@ -40,6 +40,7 @@ const SERVER_RULES: readonly ServerRule[] = [
   toolsLost,
   hiddenTools,
   notAudited,
+  endedByProbe,
   disconnected,
   crashLoop,
   unresponsive,

@@ -1,7 +1,8 @@
 // Step 4: is it running, and under something that recovers from a crash?
 import { diagnose } from '../logs/cause.js';
+import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
-import { type Absence, type Draft, QUIET_MS, type ServerFacts, type ServerRule } from './facts.js';
+import { type Absence, type Draft, type Harm, QUIET_MS, type ServerFacts, type ServerRule } from './facts.js';
 import { clock, listOf, sentence, where } from './phrases.js';
 import { sourceRule } from './source-rule.js';
 
@@ -11,6 +12,10 @@ const LONG_CALL_REMINDERS = 3;
 
 function wrapAdvice({ registered }: ServerFacts): string {
   return `mcptether fix ${commandLine([registered.name])} --wrap`;
+}
+
+function endOrphansAdvice({ registered }: ServerFacts): string {
+  return `mcptether fix ${commandLine([registered.name])} --end-orphans`;
 }
 
 function reconnect({ registered }: ServerFacts, { agent }: Pick<Absence, 'agent'>): string {
@@ -25,6 +30,10 @@ function failedStart(subject: ServerFacts, absence: Absence): Draft {
   const { cause, summary, evidence, remedy } = diagnose({ phase: 'start', error, stderr });
   const why = registered.masker.text(cause === 'unknown' ? error : `${summary}${evidence ? ` (${evidence})` : ''}`);
   const remote = registered.main.winner?.launch?.transport !== 'stdio';
+  const holder = cause === 'port-or-lock' && server.instances.find(({ state }) => state === 'orphan');
+  const first = holder
+    ? `End the earlier copy, process ${holder.pid}, with ${endOrphansAdvice(subject)}.`
+    : registered.masker.text(remedy);
   return {
     rule: 'disconnected',
     // The client tries a remote server again by itself, at the latest on the next call.
@@ -33,7 +42,7 @@ function failedStart(subject: ServerFacts, absence: Absence): Draft {
     message: sentence(
       `Agent ${absence.agentPid} could not ${remote ? 'reach' : 'start'} it${absence.at ? ` at ${clock(absence.at)}` : ''}: ${why}`,
     ),
-    fix: `${cause === 'unknown' ? '' : `${registered.masker.text(remedy)} `}${reconnect(subject, absence)}`,
+    fix: `${cause === 'unknown' ? '' : `${first} `}${reconnect(subject, absence)}`,
   };
 }
 
@@ -71,6 +80,23 @@ export const disconnected: ServerRule = (subject, { now }) =>
     if (absence.kind === 'failed') return failedStart(subject, absence);
     return absence.kind === 'lost' ? death(subject, absence, now) : [];
   });
+
+/** Also what `drill` and `fix` print. */
+export function describeHarm(
+  { at, pid, agentPid, unsaved }: Harm,
+  { name, adapter }: ServerFacts['registered'],
+): Pick<Draft, 'message' | 'fix'> {
+  const later = unsaved
+    ? `Set its "probe" to "never" in the settings, since this could not be remembered: ${unsaved}.`
+    : `It will not be probed again unless you ask, with c in the monitor or with mcptether check --server ${commandLine([name])}`;
+  return {
+    message: `mcptether caused this: it started a second instance at ${clock(at)}, and process ${pid} of agent ${agentPid} then ended.`,
+    fix: `${sentence(adapter.reconnect(name))} ${later}`,
+  };
+}
+
+export const endedByProbe: ServerRule = ({ harms, registered }) =>
+  harms.map((harm) => ({ rule: 'ended-by-probe', ...describeHarm(harm, registered) }));
 
 export const crashLoop: ServerRule = ({ deaths, wrappers, episodes }) => {
   // Five agents that each lose their copy once are no loop.
@@ -176,17 +202,20 @@ export const supervision: ServerRule = (subject, facts) => {
   return [{ rule: 'unsupervised', message, fix: 'Run it as a systemd unit, or in a container with a restart policy.' }];
 };
 
-export const orphans: ServerRule = ({ server, registered }) => {
-  const found = server.instances.filter(({ state }) => state === 'orphan');
-  if (found.length === 0) return [];
-  const pids = listOf(found.map(({ pid }) => String(pid)));
-  return [
-    {
+export const orphans: ServerRule = (subject) => {
+  const found = subject.server.instances.filter(({ state }) => state === 'orphan');
+  return [...groupBy(found, ({ agentPid }) => agentPid)].map(([agentPid, instances]) => {
+    const copies = `${count(instances.length, 'copy', 'copies')} (${listOf(instances.map(({ pid }) => String(pid)))})`;
+    const them = instances.length === 1 ? 'it' : 'them';
+    return {
       rule: 'orphan',
-      message: `${count(found.length, 'copy', 'copies')} (${pids}) outlived the agent that started ${found.length === 1 ? 'it' : 'them'}.`,
-      fix: `End ${found.length === 1 ? 'it' : 'them'}: mcptether fix ${commandLine([registered.name])} --end-orphans`,
-    },
-  ];
+      message:
+        agentPid === null
+          ? `${copies} outlived the agent that started ${them}.`
+          : `Agent ${agentPid} reconnected and abandoned ${copies}, still running with any port or lock held.`,
+      fix: `End ${them}: ${endOrphansAdvice(subject)}`,
+    };
+  });
 };
 
 export const hardExits = sourceRule(

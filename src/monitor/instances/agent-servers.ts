@@ -9,6 +9,7 @@ import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../processes/table.js';
 import type { Absence, Happening } from '../../rules/facts.js';
 import type { AgentLogs } from '../agent-logs.js';
+import { findAbandoned } from './abandoned.js';
 import { copyOf, isHusk, loopChild } from './copies.js';
 import type { Claim, Owners, Ownership, Seat } from './ownership.js';
 import { type Copy } from './presence.js';
@@ -19,7 +20,7 @@ import type { Round } from './round.js';
  * How long a missing process waits before it is called lost. A client that ends a server on purpose says so in its
  * log, but the line takes up to a second to reach the disk.
  */
-const GRACE_MS = 1250;
+export const GRACE_MS = 1250;
 /** Longer than any client waits for a handshake. */
 const LONGEST_START_MS = 120_000;
 
@@ -33,6 +34,8 @@ type History = {
   restarts: number;
   missingSince?: number;
   announced?: boolean;
+  /** The abandoned processes that have been announced. */
+  abandoned?: readonly string[];
   /** Under a background server that sessions share: the session that this process was started for. */
   session?: LiveAgent;
 };
@@ -72,24 +75,53 @@ export class AgentServers {
           .tree(row)
           .map((one) => round.wrappers.get(one.row.pid)?.name)
           .find(Boolean);
-      const { claims, unclear } = this.#owners.of(
+      const ownership = this.#owners.of(
         agent,
         seats,
         (seat) => historyOf(seat).last !== undefined,
         wrapperIn,
       );
       const alike = groupBy(seats, (seat) => wordsOf(seat) ?? seat.key);
-      const live = claims.filter(({ row }) => !isHusk(this.#table.tree(row), round.now));
+      const { claims, unclear } = ownership;
+      const abandoned = this.#placeAbandoned(agent, seats, ownership, historyOf, round);
+      const live = claims.filter(({ row }) => !abandoned.has(row.pid) && !isHusk(this.#table.tree(row), round.now));
       for (const group of alike.values()) this.#seat(agent, group, { claims: live, unclear }, historyOf, round);
     }
     this.#histories = histories;
+  }
+
+  /** Returns their pids. */
+  #placeAbandoned(
+    agent: LiveAgent,
+    seats: readonly MemberSeat[],
+    ownership: Ownership,
+    historyOf: (seat: Seat) => History,
+    round: Round,
+  ): Set<number> {
+    const pids = new Set<number>();
+    for (const { row, seat, since } of findAbandoned(agent, seats, ownership)) {
+      // The client may still be ending it.
+      if (round.now < since + GRACE_MS) {
+        round.wakeAt(since + GRACE_MS);
+        continue;
+      }
+      pids.add(row.pid);
+      const copy = copyOf(row, this.#table, round.wrappers, 'none');
+      round.presenceOf(seat.member).copies.push({ ...copy, agentPid: agent.process.pid, state: 'orphan' });
+      const history = historyOf(seat);
+      if (history.abandoned?.includes(processKey(row))) continue;
+      history.abandoned = [...(history.abandoned ?? []), processKey(row)];
+      const message = `agent ${agent.process.pid} reconnected and left process ${row.pid} running`;
+      this.#tell(agent, seat, round, { kind: 'orphan', severity: 'warning', message });
+    }
+    return pids;
   }
 
   /** Nothing outside tells apart servers with one command, so they come as a group. Most groups are of one. */
   #seat(
     agent: LiveAgent,
     group: readonly MemberSeat[],
-    { claims, unclear }: Ownership,
+    { claims, unclear }: Pick<Ownership, 'claims' | 'unclear'>,
     historyOf: (seat: Seat) => History,
     round: Round,
   ): void {
@@ -124,7 +156,7 @@ export class AgentServers {
       const { id, name, standings } = member.registered;
       const standing = standings.find((one) => one.agent !== undefined && processKey(one.agent.process) === owner);
       if (!standing) return [];
-      const { entries, winner, adapter } = standing;
+      const { entries, winner, adapter, resolution } = standing;
       return {
         key: `${owner}\0${agent.everywhere ? id : name}`,
         name,
@@ -133,6 +165,7 @@ export class AgentServers {
         member,
         adapter,
         connection: this.#logs.connection(agent, name),
+        definedBySubagent: resolution.subagentServers?.includes(name) === true,
       };
     });
   }

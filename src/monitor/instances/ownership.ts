@@ -11,7 +11,7 @@ import type { ProcessTable } from '../../processes/table.js';
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
 const DIAL_SLACK_MS = 3000;
 /** A desktop app or an editor starts servers through helpers. */
-const APP_DEPTH = 3;
+export const APP_DEPTH = 3;
 
 /** One server of one agent. */
 export type Seat = {
@@ -21,15 +21,25 @@ export type Seat = {
   readonly entries: readonly Entry[];
   readonly winner?: Entry;
   readonly connection: Connection;
+  /** A subagent starts a server of its own under this name. */
+  readonly definedBySubagent: boolean;
 };
 
 export type Claim = { readonly row: ProcessRow; readonly seat: string; readonly invocation: string };
 
 export type Ownership = {
   readonly claims: readonly Claim[];
+  /** The agent's children that fit no entry. */
+  readonly loose: readonly ProcessRow[];
   /** Seats that may be any of the children that we could not place. Where those are too few, the names of all such seats. */
   readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
+
+export function nearDial(row: ProcessRow, { connection }: Seat): boolean {
+  return connection.dialledAt === undefined
+    ? row.startedAt <= connection.heardAt
+    : Math.abs(row.startedAt - connection.dialledAt) <= DIAL_SLACK_MS;
+}
 
 /** Remembers each match by pid and start time, so that it outlasts an edit of the entry. */
 export class Owners {
@@ -108,8 +118,8 @@ export class Owners {
     );
     const unclear = new Map<string, readonly string[] | undefined>();
     for (const seat of wanting) {
-      const rows = loose.filter((row) => this.#nearDial(row, seat));
-      const rivals = wanting.filter((other) => rows.some((row) => this.#nearDial(row, other)));
+      const rows = loose.filter((row) => nearDial(row, seat));
+      const rivals = wanting.filter((other) => rows.some((row) => nearDial(row, other)));
       const [only] = rows;
       if (only && rows.length === 1 && rivals.length === 1) {
         // The same program with other arguments is an older entry. Another program is what a launcher became.
@@ -117,17 +127,11 @@ export class Owners {
         const edited = launch?.transport === 'stdio' && basename(only.argv[0] ?? '') === basename(launch.command);
         claim(only, seat, edited ? undefined : seat.winner);
       } else if (only) {
-        const theirs = loose.filter((row) => rivals.some((rival) => this.#nearDial(row, rival)));
+        const theirs = loose.filter((row) => rivals.some((rival) => nearDial(row, rival)));
         unclear.set(seat.key, theirs.length < rivals.length ? rivals.map(({ name }) => name) : undefined);
       }
     }
-    return { claims, unclear };
-  }
-
-  #nearDial(row: ProcessRow, { connection }: Seat): boolean {
-    return connection.dialledAt === undefined
-      ? row.startedAt <= connection.heardAt
-      : Math.abs(row.startedAt - connection.dialledAt) <= DIAL_SLACK_MS;
+    return { claims, unclear, loose: loose.filter((row) => !this.#claims.has(processKey(row))) };
   }
 
   /** The best first. A winner beats a shadowed entry that fits as well. */
@@ -138,7 +142,7 @@ export class Owners {
           const fit = entry.state === 'ignored' ? FIT.none : this.fit(entry, row);
           // A loose resemblance counts only at the moment when the client says that it started the server.
           const counts =
-            fit > FIT.likely || (fit === FIT.likely && (!seat.connection.dialledAt || this.#nearDial(row, seat)));
+            fit > FIT.likely || (fit === FIT.likely && (!seat.connection.dialledAt || nearDial(row, seat)));
           return counts ? { seat, entry, fit, score: fit * 2 + Number(entry === seat.winner) } : [];
         }),
       )

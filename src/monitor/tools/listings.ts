@@ -1,6 +1,8 @@
 // When each server's tools are listed, and from where.
+import { isDeepStrictEqual } from 'node:util';
 import type { Probe } from '../../model/snapshot.js';
-import { count, oneLine } from '../../model/text.js';
+import { groupBy } from '../../model/group-by.js';
+import { commandLine, count, oneLine } from '../../model/text.js';
 import { secondCopyRisk } from '../../launchers/second-copy.js';
 import type { Happening } from '../../rules/facts.js';
 import type { Wrapper, Wrappers } from '../../wrappers/wrappers.js';
@@ -8,10 +10,24 @@ import type { Presence } from '../instances/presence.js';
 import type { MonitorOptions } from '../options.js';
 import type { Member } from '../roster.js';
 import { LiveLists } from './live-lists.js';
+import type { ProbePermissions } from './permissions.js';
 import { type Outcome, Prober, unlisted } from './prober.js';
+import type { ProgramUse } from './program-use.js';
+import type { SurvivalCheck } from './survival.js';
 import { type Aim, aimAt, type Target } from './target.js';
 
 const EVERY_MS = { remote: 30_000, copy: 5 * 60_000 };
+
+const AWAITING_CONSENT = 'an agent is using it, and a second instance could end the first';
+
+type Sources = {
+  readonly wrappers: Wrappers;
+  readonly use: ProgramUse;
+  readonly permissions: ProbePermissions;
+  readonly survival: SurvivalCheck;
+  readonly report: (happening: Happening) => void;
+  readonly changed: () => void;
+};
 
 export type Listed = Outcome & {
   /** From the probe with `auditEnv`. */
@@ -30,32 +46,31 @@ function wrapperOf({ copies }: Presence): Wrapper | undefined {
 
 export class Listings {
   readonly #options: MonitorOptions;
-  readonly #report: (happening: Happening) => void;
-  readonly #changed: () => void;
+  readonly #sources: Sources;
   readonly #prober: Prober;
   readonly #live: LiveLists;
   readonly #pending = new Set<Promise<void>>();
   /** Why a target's next probe waits for a key press. */
   readonly #held = new Map<string, string>();
+  /** The targets whose probe is due, and waits for the user's consent. */
+  #awaitingConsent = new Set<string>();
   /** The targets that this run has probed, and those that a person is waiting for now. */
   readonly #asked = new Set<string>();
   readonly #shown = new Set<string>();
   /** The process behind each local remote target: a new one is worth a probe at once. */
   readonly #listeners = new Map<string, number | undefined>();
   readonly #declared = new Map<string, Target['capabilities']>();
-  #aims = new Map<Member, Aim>();
+  #aims = new WeakMap<Member, Aim>();
+  readonly #byProgram = new WeakMap<readonly Member[], Map<string | undefined, Member[]>>();
   #members: readonly Member[] = [];
 
   constructor(
     options: MonitorOptions,
-    wrappers: Wrappers,
-    report: (happening: Happening) => void,
-    changed: () => void,
-  ) {
+    sources: Sources) {
+    const { wrappers, changed } = sources;
     this.#options = options;
     this.#live = new LiveLists(options, wrappers, changed);
-    this.#report = report;
-    this.#changed = changed;
+    this.#sources = sources;
     this.#prober = new Prober(options, changed);
   }
 
@@ -71,10 +86,23 @@ export class Listings {
     return aim;
   }
 
+  /** Those of `members` whose entry starts this program. */
+  membersRunning(program: string, members: readonly Member[]): readonly Member[] {
+    const programOf = (member: Member): string | undefined => {
+      const aim = this.#aims.get(member) ?? aimAt(member, this.#options.host.home);
+      return aim.kind === 'ready' ? aim.target.program : undefined;
+    };
+    const groups = this.#byProgram.get(members) ?? groupBy(members, programOf);
+    this.#byProgram.set(members, groups);
+    return groups.get(program) ?? [];
+  }
+
   /** Starts whatever is due. `hitLock` tells which servers an agent has seen fail on a lock or port. */
   plan(members: readonly Member[], presenceOf: (id: string) => Presence, hitLock: (id: string) => boolean): void {
     if (members !== this.#members) this.#adopt(members);
     if (this.#options.probing === 'never') return;
+    const awaited = this.#awaitingConsent;
+    this.#awaitingConsent = new Set();
     for (const member of members) {
       const presence = presenceOf(member.registered.id);
       const wrapper = wrapperOf(presence);
@@ -83,15 +111,42 @@ export class Listings {
       if (aim.kind === 'barred' || member.missing) continue;
       if (hitLock(member.registered.id)) this.#prober.markExclusive(aim.target);
       for (const target of [wrapper ? undefined : aim.target, aim.audit]) {
-        if (target && this.#isDue(member, target, presence)) this.#keep(this.#probe(member, target));
+        if (target) this.#planProbe(member, target, presence);
       }
     }
+    if (!isDeepStrictEqual(awaited, this.#awaitingConsent)) this.#sources.changed();
     this.#live.forgetEnded();
+  }
+
+  #planProbe(member: Member, target: Target, presence: Presence): void {
+    const { use, permissions } = this.#sources;
+    const { running, triedAt } = this.#prober.slot(target);
+    const careful =
+      this.#options.askFirst && target.launch.transport === 'stdio' && !permissions.isAllowed(target.program);
+    // An agent has begun to start it meanwhile, and ours may hold the port or lock that the agent's needs.
+    if (careful && running && !this.#shown.has(target.key) && use.isUsedByAgent(target)) running.abort.abort();
+    if (this.#barredBecause(member, target) || !this.#isDue(member, target, presence)) return;
+    if (!careful || !(use.isUsedByAgent(target) || use.isUsedByOther(target))) this.#keep(this.#probe(member, target));
+    // As beside this project's own agent, an earlier result stands while the server runs elsewhere.
+    else if (triedAt === undefined) this.#awaitingConsent.add(target.key);
+  }
+
+  /** Why an entry is probed only on request: it did harm once, or we cannot tell whether it did. */
+  #barredBecause({ registered: { name } }: Member, target: Target): string | undefined {
+    const { probing, servers } = this.#options;
+    const { permissions, use } = this.#sources;
+    if (probing === 'once' && servers.includes(name)) return undefined;
+    const named = `mcptether check --server ${commandLine([name])}`;
+    const ask = `${this.#options.askFirst ? 'press c' : `run ${named}`} to check it anyway`;
+    if (permissions.wasHarmed(target.program)) return oneLine(`a probe once ended an agent's instance; ${ask}`);
+    return permissions.fault && use.isUsedByAgent(target)
+      ? oneLine(`${permissions.file} cannot be read: ${permissions.fault}; remove it, or ${ask}`, 600)
+      : undefined;
   }
 
   #adopt(members: readonly Member[]): void {
     this.#members = members;
-    this.#aims = new Map();
+    this.#aims = new WeakMap();
     this.#declared.clear();
     const aims = members.map((member) => this.aim(member));
     const keys = new Set(
@@ -140,9 +195,9 @@ export class Listings {
     const slot = this.#prober.slot(target);
     const before = slot.outcome.probe;
     this.#asked.add(target.key);
-    const done = this.#prober.run(target);
+    const done = this.#prober.run(target, (work) => this.#sources.survival.around(member, target, work));
     // A routine poll of a remote server must not redraw the screen twice a minute.
-    if (before.state === 'pending') this.#changed();
+    if (before.state === 'pending') this.#sources.changed();
     await done;
     this.#tell(member, before, slot.outcome);
   }
@@ -158,7 +213,7 @@ export class Listings {
     } as const;
     if (probe.state === 'ok' && list) {
       const from = { live: 'the live instance', copy: 'a fresh copy', remote: 'the server' }[list.source];
-      this.#report({
+      this.#sources.report({
         ...about,
         kind: 'listed',
         severity: 'info',
@@ -166,7 +221,7 @@ export class Listings {
       });
     } else {
       const failed = probe.state === 'failed';
-      this.#report({
+      this.#sources.report({
         ...about,
         kind: failed ? 'probe-failed' : probe.state,
         severity: failed ? 'error' : 'info',
@@ -184,12 +239,15 @@ export class Listings {
     if (after.probe.state === 'failed' || !before.list) this.#tell(member, before.probe, after);
   }
 
-  /** Lists a server now, whatever a second copy may cost. What is barred stays barred. */
-  async recheck(member: Member, presence: Presence): Promise<void> {
+  /**
+   * Lists a server now, whatever a second copy may cost. What is barred stays barred, and an entry that did harm once
+   * must be `singledOut`.
+   */
+  async recheck(member: Member, presence: Presence, singledOut: boolean): Promise<void> {
     const wrapper = wrapperOf(presence);
     const aim = this.aim(member);
     const targets =
-      aim.kind === 'ready' && !member.missing
+      aim.kind === 'ready' && !member.missing && (singledOut || !this.#barredBecause(member, aim.target))
         ? [...(wrapper ? [] : [aim.target]), ...(aim.audit ? [aim.audit] : [])]
         : [];
     const work = targets.map((target) => {
@@ -198,7 +256,7 @@ export class Listings {
       return this.#probe(member, target).finally(() => this.#shown.delete(target.key));
     });
     if (wrapper) work.push(this.#listLive(member, wrapper, true));
-    this.#changed();
+    this.#sources.changed();
     await Promise.all(work);
   }
 
@@ -206,19 +264,21 @@ export class Listings {
     const wrapper = wrapperOf(presence);
     const aim = this.aim(member);
     const audit = aim.kind === 'ready' && aim.audit ? this.#ofTarget(member, aim.audit) : undefined;
-    if (wrapper) return { ...this.#live.of(wrapper), audit };
-    return aim.kind === 'barred' ? unlisted('skipped', aim.reason) : { ...this.#ofTarget(member, aim.target), audit };
+    if (aim.kind === 'barred') return wrapper ? this.#live.of(wrapper) : unlisted('skipped', aim.reason);
+    const own = wrapper ? this.#live.of(wrapper) : this.#ofTarget(member, aim.target);
+    return { ...own, probe: audit?.probe.needsConsent ? { ...own.probe, needsConsent: true } : own.probe, audit };
   }
 
-  #ofTarget({ missing }: Member, target: Target): Outcome {
+  #ofTarget(member: Member, target: Target): Outcome {
     const { outcome, running } = this.#prober.slot(target);
     const { probe, list } = outcome;
     const as = (change: Partial<Probe>): Outcome => ({ ...outcome, probe: { ...probe, ...change } });
-    if (missing) return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
+    if (member.missing) return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
     if (running && (probe.state === 'pending' || this.#shown.has(target.key))) return as({ state: 'running' });
     if (probe.state !== 'pending') return outcome;
-    const held = this.#options.probing === 'never' ? 'probes are off' : this.#held.get(target.key);
+    const held = this.#options.probing === 'never' ? 'probes are off' : (this.#barredBecause(member, target) ?? this.#held.get(target.key));
     if (held) return as({ state: 'skipped', message: held });
+    if (this.#awaitingConsent.has(target.key)) return as({ state: 'skipped', message: AWAITING_CONSENT, needsConsent: true });
     return list
       ? as({ state: 'ok', at: new Date(list.at).toISOString(), message: 'remembered from an earlier probe' })
       : outcome;

@@ -28,6 +28,9 @@ type Slot = {
   running?: { readonly done: Promise<void>; readonly abort: AbortController };
 };
 
+/** Runs the part of a probe in which its process lives. */
+type Around = (work: () => Promise<void>) => Promise<void>;
+
 export function unlisted(state: Probe['state'], message?: string): Outcome {
   return { probe: { state, message, stderr: [] }, noise: [] };
 }
@@ -88,6 +91,8 @@ export class Prober {
   readonly #changed: () => void;
   readonly #slots = new Map<string, Slot>();
   readonly #waiting: (() => void)[] = [];
+  /** Probes of forgotten entries that have not ended yet. */
+  #ending: Promise<void> = Promise.resolve();
   #busy = 0;
 
   constructor(options: MonitorOptions, changed: () => void) {
@@ -132,11 +137,11 @@ export class Prober {
   }
 
   /** Joins a probe that is already under way. Never rejects. */
-  run(target: Target): Promise<void> {
+  run(target: Target, around: Around): Promise<void> {
     const slot = this.slot(target);
     if (!slot.running) {
       const abort = new AbortController();
-      const done = this.#probe(target, slot, abort.signal).finally(() => {
+      const done = this.#probe(target, slot, abort.signal, around).finally(() => {
         slot.running = undefined;
         this.#changed();
       });
@@ -145,7 +150,7 @@ export class Prober {
     return slot.running.done;
   }
 
-  async #probe(target: Target, slot: Slot, signal: AbortSignal): Promise<void> {
+  async #probe(target: Target, slot: Slot, signal: AbortSignal, around: Around): Promise<void> {
     if (this.#busy < AT_ONCE) this.#busy += 1;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
@@ -153,12 +158,17 @@ export class Prober {
       if (signal.aborted) return;
       const { launch, capabilities, root } = target;
       const { timeoutMs, host } = this.#options;
+      await around(async () => {
+      if (signal.aborted) return;
       const listing = await listTools(launch, { timeoutMs, capabilities, root, env: host.env, signal });
       if (signal.aborted) return;
+      const before = slot.outcome.probe.state;
       slot.triedAt = host.now();
       slot.outcome = outcomeOf(listing, target, host, slot.outcome);
       slot.exclusive ||= slot.outcome.probe.cause === 'port-or-lock';
       this.#remember(target, slot);
+      if (slot.outcome.probe.state !== before) this.#changed();
+});
     } catch (error) {
       // Our own files can go while we run: an upgrade replaces the chunk that we had not loaded yet.
       slot.triedAt = this.#options.host.now();
@@ -181,6 +191,7 @@ export class Prober {
       this.#slots.delete(key);
       running?.abort.abort();
     }
-    await Promise.all(dropped.flatMap(([, { running }]) => running?.done ?? []));
+    this.#ending = Promise.all([this.#ending, ...dropped.map(([, { running }]) => running?.done)]).then(() => undefined);
+    await this.#ending;
   }
 }

@@ -1,0 +1,59 @@
+// Instances that a living agent has left behind. After an edit of the entry, Claude Code's `/mcp reconnect` starts the
+// new command and never ends the old process, which keeps its ports and locks.
+import type { LiveAgent } from '../../clients/adapter.js';
+import { invocationKey } from '../../clients/survey.js';
+import type { PastConnection } from '../../logs/connection.js';
+import { CLOCK_SLACK, type ProcessRow } from '../../model/process.js';
+import { runsSameProgram } from '../../processes/match.js';
+import { nearDial, type Ownership, type Seat } from './ownership.js';
+
+type Abandoned<S> = { readonly row: ProcessRow; readonly seat: S; readonly since: number };
+
+function resembles(row: ProcessRow, { entries }: Seat): boolean {
+  return entries.some(({ launch }) => launch?.transport === 'stdio' && runsSameProgram(row, launch));
+}
+
+function startedFor({ startedAt }: ProcessRow, { dialledAt, connectedAt }: PastConnection): boolean {
+  return startedAt <= connectedAt && (dialledAt === undefined || startedAt >= dialledAt - CLOCK_SLACK);
+}
+
+/** This server's processes, but for the one that its present connection started. */
+function olderProcesses(agent: LiveAgent, seat: Seat, { claims, loose }: Ownership): ProcessRow[] {
+  const own = claims.filter((claim) => claim.seat === seat.key).sort((a, b) => b.row.startedAt - a.row.startedAt);
+  const { state, dialledAt = 0 } = seat.connection;
+  const current = own.find(({ row }) => state !== 'failed' && row.startedAt > dialledAt - CLOCK_SLACK);
+  // A program that drives a headless agent can define subagents that no file shows, so there the entry must have changed.
+  const older = own.filter(
+    (claim) => claim !== current && (agent.mode !== 'headless' || claim.invocation !== invocationKey(seat.winner?.launch)),
+  );
+  return [...older.map(({ row }) => row), ...loose.filter((row) => resembles(row, seat))];
+}
+
+/**
+ * A second process is no evidence by itself. The client's log must show that the connection for which a process was
+ * started has been replaced, and nothing else may account for that process: these are ended on request.
+ */
+export function findAbandoned<S extends Seat>(
+  agent: LiveAgent,
+  seats: readonly S[],
+  ownership: Ownership,
+): Abandoned<S>[] {
+  const found = new Map<number, Abandoned<S>>();
+  const mayNeed = (seat: Seat, row: ProcessRow): boolean =>
+    seat.connection.state === 'connected' &&
+    nearDial(row, seat) &&
+    resembles(row, seat) &&
+    !ownership.claims.some((claim) => claim.seat === seat.key && claim.row.pid !== row.pid && nearDial(claim.row, seat));
+  for (const seat of seats) {
+    // A subagent's own server of this name writes to the same log, just as a reconnect does.
+    if (seat.connection.past.length === 0 || seat.definedBySubagent) continue;
+    const rows = olderProcesses(agent, seat, ownership).filter(
+      (row) => !seats.some((other) => other !== seat && mayNeed(other, row)),
+    );
+    for (const past of seat.connection.past) {
+      const row = rows.find((one) => !found.has(one.pid) && startedFor(one, past));
+      if (row) found.set(row.pid, { row, seat, since: past.replacedAt });
+    }
+  }
+  return [...found.values()];
+}

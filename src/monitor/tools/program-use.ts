@@ -1,0 +1,119 @@
+// Who already runs the program that a probe would start: in any client or project, shown or not.
+import { ADAPTERS } from '../../clients/adapters.js';
+import type { Files } from '../../files/files.js';
+import type { Host } from '../../model/host.js';
+import { readWrapLine } from '../../model/launch.js';
+import { isInside } from '../../model/paths.js';
+import type { ProcessRow } from '../../model/process.js';
+import { FIT, type Fit, matcherFor } from '../../processes/match.js';
+import { readProcLink } from '../../processes/proc-table.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { FoundAgent } from '../agents.js';
+import { copyOf } from '../instances/copies.js';
+import { APP_DEPTH } from '../instances/ownership.js';
+import type { Copy } from '../instances/presence.js';
+import type { Tracker } from '../instances/tracker.js';
+import type { Member } from '../roster.js';
+import type { Target } from './target.js';
+
+/** An agent this young may be about to start its servers, with nothing in its log yet. */
+const AGENT_START_MS = 15_000;
+
+type Sources = {
+  readonly host: Host;
+  readonly table: ProcessTable;
+  readonly files: Files;
+  readonly tracker: Tracker;
+  /** Every live agent, those that `--client` and `--project` leave out included. */
+  readonly agents: () => readonly FoundAgent[];
+  readonly membersRunning: (program: string) => readonly Member[];
+};
+
+/** `name` is what the agent calls the server, if we read that agent's files. */
+export type AgentInstance = { readonly copy: Copy; readonly agent: ProcessRow; readonly name?: string };
+
+/** A client that records its sessions, and has not recorded this one here, runs with another home's servers. */
+function isOfThisHome({ recorded, client }: FoundAgent): boolean {
+  return recorded || !ADAPTERS.find(({ id }) => id === client)?.sessions;
+}
+
+export class ProgramUse {
+  readonly #sources: Sources;
+  readonly #matchers = new WeakMap<Target, { match: (row: ProcessRow) => Fit; fits: WeakMap<ProcessRow, Fit> }>();
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  /** The instances that live agents are connected to, wrapped or not. */
+  instances(target: Target): AgentInstance[] {
+    const { table, tracker, agents, membersRunning } = this.#sources;
+    const tracked = membersRunning(target.program).flatMap(({ registered: { id, name } }) =>
+      tracker.of(id).copies.flatMap((copy) => {
+        const agent = copy.agentPid === null || copy.state === 'orphan' ? undefined : table.get(copy.agentPid);
+        return agent ? { copy, agent, name } : [];
+      }),
+    );
+    const others = agents()
+      .filter(isOfThisHome)
+      .flatMap(({ process: agent, everywhere }) =>
+        table
+          .tree(agent)
+          .filter(({ row, depth }) => depth > 0 && depth <= (everywhere ? APP_DEPTH : 1) && this.#runs(target, row))
+          .filter(({ row }) => !tracked.some(({ copy }) => copy.tree.some((one) => one.row.pid === row.pid)))
+          .filter(({ row }) => !this.#isAbandoned(row))
+          .map(({ row }) => ({ copy: copyOf(row, table, new Map(), 'none'), agent })),
+      );
+    return [...tracked, ...others];
+  }
+
+  /** Whether an agent runs it with no wrapper to bring it back, or may be starting it this moment. */
+  isUsedByAgent(target: Target): boolean {
+    return (
+      this.instances(target).some(({ copy }) => copy.keeper.supervisor !== 'mcptether') ||
+      this.#sources.membersRunning(target.program).some((member) => this.#isStarting(member))
+    );
+  }
+
+  /** Whether anything but a wrapper or a probe of ours runs it, such as an agent that we do not recognise. Linux only. */
+  isUsedByOther(target: Target): boolean {
+    const { host, table } = this.#sources;
+    const { launch } = target;
+    if (host.platform !== 'linux' || launch.transport !== 'stdio') return false;
+    return table.all().some((row) => {
+      if (!this.#runs(target, row)) return false;
+      if (table.ancestors(row).some(({ pid, argv }) => pid === process.pid || readWrapLine(argv))) return false;
+      const folder = readProcLink(`${row.pid}/cwd`);
+      return folder !== undefined && (folder === launch.cwd || isInside(host.home, folder));
+    });
+  }
+
+  #isAbandoned({ pid }: ProcessRow): boolean {
+    return this.#sources.tracker.copies().some(({ top, state }) => top.pid === pid && state === 'orphan');
+  }
+
+  #isStarting({ registered }: Member): boolean {
+    const { host, tracker } = this.#sources;
+    const { copies, absences } = tracker.of(registered.id);
+    if (absences.some(({ kind }) => kind === 'starting' || kind === 'unclear')) return true;
+    return registered.standings.some(
+      ({ agent, winner }) =>
+        agent &&
+        winner &&
+        host.now() - agent.process.startedAt < AGENT_START_MS &&
+        ![...copies, ...absences].some(({ agentPid }) => agentPid === agent.process.pid),
+    );
+  }
+
+  #runs(target: Target, row: ProcessRow): boolean {
+    if (target.launch.transport !== 'stdio') return false;
+    const matcher = this.#matchers.get(target) ?? {
+      match: matcherFor(target.launch, this.#sources.files),
+      fits: new WeakMap(),
+    };
+    this.#matchers.set(target, matcher);
+    const fit = matcher.fits.get(row) ?? matcher.match(row);
+    matcher.fits.set(row, fit);
+    return fit > FIT.likely;
+  }
+}

@@ -1,0 +1,111 @@
+// Some servers end their earlier instance when they start. Whatever starts a second one checks on the first afterwards.
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Host } from '../../model/host.js';
+import { type ProcessRow, processKey } from '../../model/process.js';
+import { messageOf, oneLine } from '../../model/text.js';
+import type { ProcessTable } from '../../processes/table.js';
+import type { Happening, Harm } from '../../rules/facts.js';
+import type { AgentLogs } from '../agent-logs.js';
+import { GRACE_MS } from '../instances/agent-servers.js';
+import { isHusk, loopChild } from '../instances/copies.js';
+import type { Member } from '../roster.js';
+import type { ProbePermissions } from './permissions.js';
+import type { AgentInstance, ProgramUse } from './program-use.js';
+import type { Target } from './target.js';
+
+/** An instance that was asked to end may take a moment to clean up. */
+const SHUTDOWN_MS = 1000;
+
+type Sources = {
+  readonly host: Host;
+  readonly table: ProcessTable;
+  readonly logs: AgentLogs;
+  readonly use: ProgramUse;
+  readonly permissions: ProbePermissions;
+  /** Brings the process table and the logs up to date. */
+  readonly look: () => Promise<void>;
+  readonly report: (happening: Happening) => void;
+};
+
+export class SurvivalCheck {
+  readonly #sources: Sources;
+  /** By the process that ended, which a plain probe and an audit probe may both have seen go. */
+  readonly #harms = new Map<string, Harm>();
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  /** Every instance that this run has ended. */
+  harms(): Harm[] {
+    return [...this.#harms.values()];
+  }
+
+  /** Runs `work`, which starts instances of the target, and records each agent's instance that did not survive it. */
+  async around<T>(member: Member, target: Target, work: () => Promise<T>): Promise<T> {
+    const { host, use, look } = this.#sources;
+    if (use.instances(target).length === 0) return work();
+    // One that has ended since the last round is not our doing.
+    await look();
+    const since = host.now();
+    const watched = use
+      .instances(target)
+      .flatMap((instance) => ({ ...instance, server: this.#serverProcess(instance) }))
+      .filter(({ copy }) => copy.state !== 'restarting');
+    try {
+      return await work();
+    } finally {
+      await delay(SHUTDOWN_MS);
+      await look();
+      const ended = watched.filter(({ copy, server }) => this.#hasEnded(copy.top, server));
+      if (ended.length > 0) {
+        // The agent may be exiting, or have ended it on purpose and not yet logged that.
+        await delay(GRACE_MS);
+        await look();
+      }
+      for (const instance of ended)
+        if (!this.#wasLetGo(instance, since)) await this.#record(member, target, instance, since);
+    }
+  }
+
+  /** A wrapper or a shell loop outlives the server that it runs. */
+  #serverProcess({ copy: { top, tree, wrapper, keeper } }: AgentInstance): ProcessRow {
+    const looped = keeper.supervisor === 'shell-loop' ? loopChild(tree) : undefined;
+    return looped ?? this.#sources.table.get(wrapper?.status?.serverPid ?? -1) ?? top;
+  }
+
+  #hasEnded(top: ProcessRow, server: ProcessRow): boolean {
+    const { table, host } = this.#sources;
+    return !table.has(server) || isHusk(table.tree(top), host.now());
+  }
+
+  #wasLetGo({ agent, name }: AgentInstance, since: number): boolean {
+    const { table, logs } = this.#sources;
+    const releasedAt = name === undefined ? undefined : logs.connection({ process: agent }, name).releasedAt;
+    return !table.has(agent) || (releasedAt !== undefined && releasedAt >= since - GRACE_MS);
+  }
+
+  async #record(
+    { registered }: Member,
+    { program }: Target,
+    { agent, server }: AgentInstance & { readonly server: ProcessRow },
+    at: number,
+  ): Promise<void> {
+    const { host, permissions, report } = this.#sources;
+    const unsaved = await permissions.recordHarm(program).then(
+      () => undefined,
+      (error: unknown) => oneLine(messageOf(error)),
+    );
+    if (this.#harms.has(processKey(server))) return;
+    this.#harms.set(processKey(server), { serverId: registered.id, at, pid: server.pid, agentPid: agent.pid, unsaved });
+    report({
+      at: host.now(),
+      server: oneLine(registered.name),
+      serverId: registered.id,
+      kind: 'ended-by-probe',
+      source: 'probe',
+      severity: 'error',
+      message: `our second instance ended process ${server.pid} of agent ${agent.pid}`,
+    });
+  }
+}
