@@ -66,6 +66,8 @@ export type Resolution = {
   readonly sources: readonly string[];
   /** The user's own client file trusts this project, or `--trust-project` covers it. */
   readonly trusted: boolean;
+  /** The names under which subagents start servers of their own, beside the session's. */
+  readonly subagentServers?: readonly string[];
   /** Which tools the client keeps from the model, and by which rule. Reads no file: it is called later, and often. */
   readonly viewTools: (entry: Entry, tools: readonly Tool[]) => ToolView;
   /** Where a policy admits or bans this entry by its exact command, which wrapping changes. */

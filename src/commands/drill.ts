@@ -23,14 +23,23 @@ async function drill(flags: ValuesOf<typeof FLAGS>, [name = '']: readonly string
     const { id, project, adapter } = member.registered;
     const report = await runDrill(monitor, member);
     if (report.kind === 'refused') throw new Error(report.reason);
+    await monitor.look();
     const title = oneLine(
       `Drill of a fresh copy of ${name}${members.length > 1 ? `, as ${adapter.id} starts it` : ''}`,
     );
+    const findings = monitor.snapshot().findings.filter(({ rule }) => rule === 'ended-by-probe');
     print(
       flags.json
-        ? [JSON.stringify({ server: name, serverId: id, trials: report.trials, source: report.source }, null, 2)]
+        ? [
+            JSON.stringify(
+              { server: name, serverId: id, trials: report.trials, source: report.source, findings },
+              null,
+              2,
+            ),
+          ]
         : [{ text: title, tone: 'heading' }, ...drillLines(report, monitor.options.host.home, project)],
     );
+    if (report.harm.length > 0) return 1;
     if (report.trials.every(({ outcome }) => outcome === 'not-started')) return 2;
     return report.trials.some(({ outcome }) => outcome !== 'clean') || (flags.production && report.source.length > 0)
       ? 1

@@ -1,12 +1,13 @@
 import { hasFailed } from '../model/reply.js';
 import { lookThrough } from '../monitor/actions/look-through.js';
+import { harmLines } from '../monitor/harm-lines.js';
 import { Monitor } from '../monitor/monitor.js';
 import { offerRepairs } from '../repair/offer.js';
 import { defineCommand, type ValuesOf } from './command.js';
 import { DIAGNOSIS, SELECTION, yes as yesFlag } from './flags.js';
 import { optionsOf, thisInstallation } from './monitor-options.js';
 import { membersNamed } from './named.js';
-import { converse } from './output.js';
+import { converse, print } from './output.js';
 import { oneOf } from './values.js';
 
 const FLAGS = {
@@ -31,6 +32,11 @@ async function fix(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[]): Pr
   const monitor = new Monitor(optionsOf(flags, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }));
   try {
     await monitor.settle();
+    const harm = harmLines(monitor.collectors.survival.harms(), monitor.collectors.shown);
+    if (harm.length > 0) {
+      print([...harm, { text: 'Nothing was changed.', tone: 'plain' }]);
+      return 2;
+    }
     const serverIds =
       name === undefined ? undefined : membersNamed(monitor, name).map(({ registered }) => registered.id);
     const options = {

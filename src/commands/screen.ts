@@ -67,7 +67,11 @@ export async function showMonitor(
 /** The live screen, or that of the snapshot which `--from` names. */
 export async function openScreen(flags: MonitorFlags & ScreenFlags & { readonly from?: string }): Promise<void> {
   if (flags.from === undefined)
-    return showMonitor(optionsOf(flags, { followAgents: true, probing: 'paced' }), flags, stopSignal());
+    return showMonitor(
+      { ...optionsOf(flags, { followAgents: true, probing: 'paced' }), askFirst: true },
+      flags,
+      stopSignal(),
+    );
   const snapshot = await openSaved(flags.from, flags);
   const feed = { snapshot: () => snapshot, subscribe: () => () => undefined };
   await show({ feed, actions: {}, bell: false, signal: stopSignal().signal, saved: flags.from });

@@ -47,13 +47,13 @@ async function watch(flags: ValuesOf<typeof FLAGS>): Promise<number> {
     }
     monitor.watch();
     await stopped;
-    return 0;
   } finally {
     stop.abort();
     stopHook?.();
     server?.close().closeAllConnections();
     await monitor.close();
   }
+  return monitor.collectors.survival.harms().length > 0 ? 1 : 0;
 }
 
 export const command = defineCommand({

@@ -31,7 +31,15 @@ export type Connection = {
 
 const CALM = { timeouts: 0, reminders: 0, stall: undefined };
 
-export const NO_CONNECTION: Connection = { state: 'none', since: 0, heardAt: 0, past: [], stderr: '', callsInFlight: 0, ...CALM };
+export const NO_CONNECTION: Connection = {
+  state: 'none',
+  since: 0,
+  heardAt: 0,
+  past: [],
+  stderr: '',
+  callsInFlight: 0,
+  ...CALM,
+};
 
 /** False for what may be a tool's own words: those must neither be believed nor kept. */
 export function isClients({ callsInFlight, state }: Connection, { quoted, kind }: LogRecord): boolean {
@@ -53,7 +61,15 @@ export function advance(before: Connection, { kind, at, text }: LogRecord): Conn
       const { dialledAt, connectedAt } = before;
       const replaced = connectedAt === undefined ? [] : [{ dialledAt, connectedAt, replacedAt: at }];
       const past = [...before.past, ...replaced].slice(-PAST_KEPT);
-      return { ...enter('connecting'), ...CALM, callsInFlight: 0, dialledAt: at, connectedAt: undefined, past, stderr: '' };
+      return {
+        ...enter('connecting'),
+        ...CALM,
+        callsInFlight: 0,
+        dialledAt: at,
+        connectedAt: undefined,
+        past,
+        stderr: '',
+      };
     }
     case 'connected':
       return { ...enter('connected'), ...CALM, heardAt: at, error: undefined };

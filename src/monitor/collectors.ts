@@ -72,7 +72,12 @@ export class Collectors {
   #read = { at: Number.NEGATIVE_INFINITY, tookMs: 0, stale: false };
 
   /** `changed` is called when something has happened between rounds, and `look` runs a round. */
-  constructor(options: MonitorOptions, changed: () => void, onEvent: (event: Event) => void, look: () => Promise<void>) {
+  constructor(
+    options: MonitorOptions,
+    changed: () => void,
+    onEvent: (event: Event) => void,
+    look: () => Promise<void>,
+  ) {
     const { host } = options;
     this.#options = options;
     this.timeline = new Timeline(onEvent);

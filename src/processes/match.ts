@@ -101,7 +101,8 @@ function subjectOf(argv: readonly string[]): string {
 /** The script, package or program, with neither its version nor its arguments. */
 function programName(words: readonly string[]): string {
   const inner = withoutEnv(readWrapLine(words)?.inner ?? words);
-  const fetched = npxRest(inner)?.[0] ?? (basename(inner[0] ?? '') === 'uvx' ? subjectOf(['uv', ...inner.slice(1)]) : undefined);
+  const fetched =
+    npxRest(inner)?.[0] ?? (basename(inner[0] ?? '') === 'uvx' ? subjectOf(['uv', ...inner.slice(1)]) : undefined);
   return basename(fetched ?? subjectOf(inner)).replace(/(?:@|==).*/, '');
 }
 

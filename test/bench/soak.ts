@@ -57,7 +57,7 @@ export async function measure() {
       for (let event = 0; event < EVENTS_A_PROBE; event++)
         agent.log('hub', `Failed to fetch tools: ${wordOf(probe * EVENTS_A_PROBE + event)}`, 'error');
       const member = collectors.shown.find(({ registered }) => registered.name === 'quick');
-      await collectors.listings.recheck(member, collectors.tracker.of(member.registered.id));
+      await collectors.listings.recheck(member, collectors.tracker.of(member.registered.id), true);
       await monitor.look();
       if (server('quick').probe.state !== 'ok')
         throw new Error(`Probe ${probe} failed: ${server('quick').probe.message}`);

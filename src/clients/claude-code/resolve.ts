@@ -13,6 +13,7 @@ import { dropPluginTwins, pluginEntries } from './plugins.js';
 import { policyOf } from './policy.js';
 import { isProjectOwned, loadsScope, readSettings } from './settings.js';
 import { sourcesOf } from './sources.js';
+import { subagentServers } from './subagents.js';
 import { toolFilter } from './tools.js';
 
 type Approvals = {
@@ -118,6 +119,7 @@ export function resolve(query: Query): Resolution {
       .filter(({ scope, document }) => document.exists || scope === 'user' || document.file === `${project}/.mcp.json`)
       .map(({ document }) => document.file),
     trusted,
+    subagentServers: subagentServers(query),
     viewTools: toolFilter(query, settings),
     commandPolicy: policy.commandRule,
   };

@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import type { Files } from '../../files/files.js';
-import { stringsOf } from '../../model/record.js';
+import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
 import type { Query } from '../adapter.js';
-import { splitRules } from '../command-line.js';
+import { flagValues, splitRules } from '../command-line.js';
 import type { frontmatterField } from './frontmatter.js';
 import { placesOf } from './places.js';
 
@@ -12,6 +12,7 @@ export type Subagent = {
   /** Undefined when it inherits every tool. */
   readonly allowed?: readonly string[];
   readonly denied: readonly string[];
+  readonly ownServers: readonly string[];
 };
 
 const DEEPEST_FOLDER = 3;
@@ -35,6 +36,11 @@ function rulesOf(value: unknown): string[] | undefined {
   return value === undefined || value === null ? undefined : stringsOf([value].flat()).flatMap(splitRules);
 }
 
+/** A bare name shares the session's connection. A definition starts a process of the subagent's own. */
+function inlineServers(mcpServers: unknown): string[] {
+  return [mcpServers].flat().filter(isRecord).flatMap(Object.keys);
+}
+
 function readFolder(folder: string, files: Files, depth: number): Subagent[] {
   return files.names(folder).flatMap((entry) => {
     const file = join(folder, entry);
@@ -48,8 +54,21 @@ function readFolder(folder: string, files: Files, depth: number): Subagent[] {
       file,
       allowed: allowed?.includes('*') ? undefined : allowed,
       denied: rulesOf(field?.(frontmatter, 'disallowedTools')) ?? [],
+      ownServers: inlineServers(field?.(frontmatter, 'mcpServers')),
     };
   });
+}
+
+/** The servers that subagents define for themselves, in their files or with `--agents`. */
+export function subagentServers(query: Query): string[] {
+  const flagged = flagValues(query.agent?.process.argv ?? [], '--agents')
+    .map(parseJson)
+    .filter(isRecord)
+    .flatMap(Object.values);
+  return [
+    ...readSubagents(query).flatMap(({ ownServers }) => ownServers),
+    ...flagged.flatMap((subagent) => inlineServers(valueAt(subagent, 'mcpServers'))),
+  ];
 }
 
 /** Of two with one name, the one in the earlier folder. */

@@ -3,12 +3,12 @@ import { saveSnapshot } from '../../files/snapshot-file.js';
 import type { Actions, Reply } from '../../model/actions.js';
 import { linesOfReply, notice } from '../../model/reply.js';
 import { count, messageOf, oneLine } from '../../model/text.js';
-import { secondCopyRisk } from '../../launchers/second-copy.js';
 import type { Installation } from '../../repair/launcher.js';
 import type { RepairOptions } from '../../repair/options.js';
+import { harmLines } from '../harm-lines.js';
 import type { Monitor } from '../monitor.js';
 import type { Member } from '../roster.js';
-import { drillLines, runDrill } from './drill.js';
+import { drillLines, drillRisk, runDrill } from './drill.js';
 import { isRestartable, offerRestart, refusal } from './restart.js';
 import { lookThrough } from './look-through.js';
 
@@ -26,10 +26,14 @@ async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply
   const members = collectors.shown.filter(({ registered }) => ids?.includes(registered.id) ?? true);
   if (monitor.options.probing === 'never')
     return notice('Read the files and processes again. Probes are off.', 'plain');
+  const { listings, tracker, survival } = collectors;
+  const earlier = survival.harms().length;
   await Promise.all(
-    members.map((member) => collectors.listings.recheck(member, collectors.tracker.of(member.registered.id))),
+    members.map((member) => listings.recheck(member, tracker.of(member.registered.id), ids !== undefined)),
   );
   await monitor.look();
+  const harmed = harmLines(survival.harms().slice(earlier), members);
+  if (harmed.length > 0) return { kind: 'report', title: 'Re-check', lines: harmed };
   const servers = monitor.snapshot().servers.filter(({ id }) => ids?.includes(id) ?? true);
   const [only] = servers;
   const failed = servers.filter(({ probe }) => probe.state === 'failed').length;
@@ -46,6 +50,17 @@ async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply
     `${only.name} was not listed: ${only.probe.message ?? only.probe.state}`,
     failed > 0 ? 'error' : 'warning',
   );
+}
+
+async function allowProbes(monitor: Monitor, serverId?: string): Promise<Reply> {
+  const name = monitor.snapshot().servers.find(({ id }) => id === serverId)?.name;
+  if (serverId !== undefined && name === undefined) return notice('That server has gone.', 'warning');
+  try {
+    await monitor.allowProbes(serverId);
+    return notice(`From now on, ${name ?? 'every server'} may be probed while an agent is using it.`, 'good');
+  } catch (error) {
+    return notice(`Your choice was not saved: ${oneLine(messageOf(error))}`, 'error');
+  }
 }
 
 export function actionsOf(
@@ -104,10 +119,7 @@ export function actionsOf(
       return { kind: 'report', title, lines: drillLines(report, host.home, member.registered.project) };
     };
     const aim = collectors.listings.aim(member);
-    const launch = aim.kind === 'ready' ? aim.target.launch : undefined;
-    const risk =
-      launch?.transport === 'stdio' &&
-      (member.settings.probe ? 'the settings mark it as manual' : secondCopyRisk(launch, host));
+    const risk = aim.kind === 'ready' && drillRisk(monitor, member, aim.target);
     if (!risk) return run();
     const text = `A drill starts four more copies, and ${oneLine(member.registered.masker.text(risk))}.`;
     return {
@@ -120,6 +132,7 @@ export function actionsOf(
 
   return {
     ...looking,
+    allowProbes: monitor.options.probing === 'never' ? undefined : (serverId) => allowProbes(monitor, serverId),
     restart: forMember(restart),
     drill: monitor.options.probing === 'never' ? undefined : forMember(drill),
     fix: (serverId) => repairs({ serverIds: [serverId] }),

@@ -1,10 +1,13 @@
+import { secondCopyRisk } from '../../launchers/second-copy.js';
 import type { Line, Tone } from '../../model/actions.js';
 import { shortPath } from '../../model/paths.js';
 import { oneLine } from '../../model/text.js';
 import type { DrillResult } from '../../probe/drill.js';
 import type { SourceIssue } from '../../source/inspect.js';
+import { harmLines } from '../harm-lines.js';
 import type { Monitor } from '../monitor.js';
 import type { Member } from '../roster.js';
+import type { Target } from '../tools/target.js';
 
 const TRIALS: Readonly<Record<DrillResult['trial'], string>> = {
   'stdin-closed': 'stdin closed',
@@ -22,8 +25,25 @@ const OUTCOMES: Readonly<Record<DrillResult['outcome'], readonly [string, Tone]>
 
 /** All of its text is masked. */
 type DrillReport =
-  | { readonly kind: 'drilled'; readonly trials: readonly DrillResult[]; readonly source: readonly SourceIssue[] }
+  | {
+      readonly kind: 'drilled';
+      readonly trials: readonly DrillResult[];
+      readonly source: readonly SourceIssue[];
+      /** Says which agents' instances the drill ended. */
+      readonly harm: readonly Line[];
+    }
   | { readonly kind: 'refused'; readonly reason: string };
+
+/** Why a person should confirm a drill, as a phrase. */
+export function drillRisk(
+  { collectors, options }: Monitor,
+  member: Member,
+  { launch, program }: Target,
+): string | undefined {
+  if (launch.transport !== 'stdio') return undefined;
+  if (collectors.permissions.wasHarmed(program)) return "a probe once ended an agent's instance";
+  return member.settings.probe ? 'the settings mark it as manual' : secondCopyRisk(launch, options.host);
+}
 
 export async function runDrill(monitor: Monitor, member: Member, signal?: AbortSignal): Promise<DrillReport> {
   const aim = monitor.collectors.listings.aim(member);
@@ -38,17 +58,22 @@ export async function runDrill(monitor: Monitor, member: Member, signal?: AbortS
     import('../../probe/drill.js'),
     import('../../source/inspect.js'),
   ]);
-  const trials = await drill(launch, { timeoutMs: monitor.options.timeoutMs, capabilities, root, signal });
+  const { survival } = monitor.collectors;
+  const earlier = survival.harms().length;
+  const trials = await survival.around(member, aim.target, () =>
+    drill(launch, { timeoutMs: monitor.options.timeoutMs, capabilities, root, signal }),
+  );
   const { issues } = await inspectSource(launch, member.settings.source);
   return {
     kind: 'drilled',
     trials: trials.map((trial) => ({ ...trial, detail: oneLine(masker.text(trial.detail)) })),
     source: issues.map((issue) => ({ ...issue, file: oneLine(issue.file), detail: oneLine(issue.detail) })),
+    harm: harmLines(survival.harms().slice(earlier), [member]),
   };
 }
 
 export function drillLines(
-  { trials, source }: DrillReport & { kind: 'drilled' },
+  { trials, source, harm }: DrillReport & { kind: 'drilled' },
   home: string,
   project: string,
 ): Line[] {
@@ -62,5 +87,6 @@ export function drillLines(
       tone: 'warning',
     }),
   );
-  return notes.length > 0 ? [...results, { text: '', tone: 'plain' }, ...notes] : results;
+  const more = [...harm, ...notes];
+  return more.length > 0 ? [...results, { text: '', tone: 'plain' }, ...more] : results;
 }

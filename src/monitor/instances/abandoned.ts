@@ -24,7 +24,8 @@ function olderProcesses(agent: LiveAgent, seat: Seat, { claims, loose }: Ownersh
   const current = own.find(({ row }) => state !== 'failed' && row.startedAt > dialledAt - CLOCK_SLACK);
   // A program that drives a headless agent can define subagents that no file shows, so there the entry must have changed.
   const older = own.filter(
-    (claim) => claim !== current && (agent.mode !== 'headless' || claim.invocation !== invocationKey(seat.winner?.launch)),
+    (claim) =>
+      claim !== current && (agent.mode !== 'headless' || claim.invocation !== invocationKey(seat.winner?.launch)),
   );
   return [...older.map(({ row }) => row), ...loose.filter((row) => resembles(row, seat))];
 }
@@ -43,7 +44,9 @@ export function findAbandoned<S extends Seat>(
     seat.connection.state === 'connected' &&
     nearDial(row, seat) &&
     resembles(row, seat) &&
-    !ownership.claims.some((claim) => claim.seat === seat.key && claim.row.pid !== row.pid && nearDial(claim.row, seat));
+    !ownership.claims.some(
+      (claim) => claim.seat === seat.key && claim.row.pid !== row.pid && nearDial(claim.row, seat),
+    );
   for (const seat of seats) {
     // A subagent's own server of this name writes to the same log, just as a reconnect does.
     if (seat.connection.past.length === 0 || seat.definedBySubagent) continue;

@@ -75,12 +75,7 @@ export class AgentServers {
           .tree(row)
           .map((one) => round.wrappers.get(one.row.pid)?.name)
           .find(Boolean);
-      const ownership = this.#owners.of(
-        agent,
-        seats,
-        (seat) => historyOf(seat).last !== undefined,
-        wrapperIn,
-      );
+      const ownership = this.#owners.of(agent, seats, (seat) => historyOf(seat).last !== undefined, wrapperIn);
       const alike = groupBy(seats, (seat) => wordsOf(seat) ?? seat.key);
       const { claims, unclear } = ownership;
       const abandoned = this.#placeAbandoned(agent, seats, ownership, historyOf, round);

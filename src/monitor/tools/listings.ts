@@ -64,9 +64,7 @@ export class Listings {
   readonly #byProgram = new WeakMap<readonly Member[], Map<string | undefined, Member[]>>();
   #members: readonly Member[] = [];
 
-  constructor(
-    options: MonitorOptions,
-    sources: Sources) {
+  constructor(options: MonitorOptions, sources: Sources) {
     const { wrappers, changed } = sources;
     this.#options = options;
     this.#live = new LiveLists(options, wrappers, changed);
@@ -276,9 +274,13 @@ export class Listings {
     if (member.missing) return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
     if (running && (probe.state === 'pending' || this.#shown.has(target.key))) return as({ state: 'running' });
     if (probe.state !== 'pending') return outcome;
-    const held = this.#options.probing === 'never' ? 'probes are off' : (this.#barredBecause(member, target) ?? this.#held.get(target.key));
+    const held =
+      this.#options.probing === 'never'
+        ? 'probes are off'
+        : (this.#barredBecause(member, target) ?? this.#held.get(target.key));
     if (held) return as({ state: 'skipped', message: held });
-    if (this.#awaitingConsent.has(target.key)) return as({ state: 'skipped', message: AWAITING_CONSENT, needsConsent: true });
+    if (this.#awaitingConsent.has(target.key))
+      return as({ state: 'skipped', message: AWAITING_CONSENT, needsConsent: true });
     return list
       ? as({ state: 'ok', at: new Date(list.at).toISOString(), message: 'remembered from an earlier probe' })
       : outcome;

@@ -159,16 +159,16 @@ export class Prober {
       const { launch, capabilities, root } = target;
       const { timeoutMs, host } = this.#options;
       await around(async () => {
-      if (signal.aborted) return;
-      const listing = await listTools(launch, { timeoutMs, capabilities, root, env: host.env, signal });
-      if (signal.aborted) return;
-      const before = slot.outcome.probe.state;
-      slot.triedAt = host.now();
-      slot.outcome = outcomeOf(listing, target, host, slot.outcome);
-      slot.exclusive ||= slot.outcome.probe.cause === 'port-or-lock';
-      this.#remember(target, slot);
-      if (slot.outcome.probe.state !== before) this.#changed();
-});
+        if (signal.aborted) return;
+        const listing = await listTools(launch, { timeoutMs, capabilities, root, env: host.env, signal });
+        if (signal.aborted) return;
+        const before = slot.outcome.probe.state;
+        slot.triedAt = host.now();
+        slot.outcome = outcomeOf(listing, target, host, slot.outcome);
+        slot.exclusive ||= slot.outcome.probe.cause === 'port-or-lock';
+        this.#remember(target, slot);
+        if (slot.outcome.probe.state !== before) this.#changed();
+      });
     } catch (error) {
       // Our own files can go while we run: an upgrade replaces the chunk that we had not loaded yet.
       slot.triedAt = this.#options.host.now();
@@ -191,7 +191,9 @@ export class Prober {
       this.#slots.delete(key);
       running?.abort.abort();
     }
-    this.#ending = Promise.all([this.#ending, ...dropped.map(([, { running }]) => running?.done)]).then(() => undefined);
+    this.#ending = Promise.all([this.#ending, ...dropped.map(([, { running }]) => running?.done)]).then(
+      () => undefined,
+    );
     await this.#ending;
   }
 }

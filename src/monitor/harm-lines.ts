@@ -1,0 +1,20 @@
+import type { Line } from '../model/actions.js';
+import { oneLine } from '../model/text.js';
+import type { Harm } from '../rules/facts.js';
+import { describeHarm } from '../rules/supervised.js';
+import type { Member } from './roster.js';
+
+/** The `ended-by-probe` findings, for a command or a key that shows no other findings. */
+export function harmLines(harms: readonly Harm[], members: readonly Member[]): Line[] {
+  return members.flatMap(({ registered }) =>
+    harms
+      .filter(({ serverId }) => serverId === registered.id)
+      .flatMap((harm): Line[] => {
+        const { message, fix } = describeHarm(harm, registered);
+        return [
+          { text: oneLine(`✖ ended-by-probe  ${registered.name}: ${message}`, 600), tone: 'error' },
+          { text: `  ${oneLine(fix, 600)}`, tone: 'plain' },
+        ];
+      }),
+  );
+}
