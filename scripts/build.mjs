@@ -11,7 +11,12 @@ import { settingsJsonSchema } from './settings-schema.mjs';
 
 const root = resolve(import.meta.dirname, '..');
 const outdir = resolve(process.env.MCPTETHER_DIST ?? join(root, 'dist'));
-const ENTRIES = { cli: 'src/cli.ts', 'demo-agent': 'src/demo/agent.ts', 'demo-server': 'src/demo/server.ts' };
+const ENTRIES = {
+  cli: 'src/cli.ts',
+  'demo-agent': 'src/demo/agent.ts',
+  'demo-server': 'src/demo/server.ts',
+  'parser-thread': 'src/source/parser-thread.ts',
+};
 
 /** Ink's only top-level awaits are behind this switch for its own developers. */
 const withoutInkDevelopment = {

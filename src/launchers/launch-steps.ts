@@ -19,6 +19,11 @@ type Place = { cwd: string; env: Environment };
 
 const DEEPEST = 4;
 const MOST_STEPS = 500;
+const MAX_LINES = 20_000;
+const MAX_LINE_LENGTH = 4000;
+/** Lines such as `A=$A$A` and `sh -c '…' "$@" "$@"` multiply a value or the arguments. */
+const MAX_WORD_LENGTH = 32 * 1024;
+const MAX_WORDS = 1000;
 const SHELL = /^(?:ba|da|z|k|a)?sh$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 /** Words that only lead up to the command. */
@@ -32,7 +37,8 @@ const OWN_FOLDER = new RegExp(
   String.raw`\$\( ?dirname (?:-- )?(?:${SELF}|"?\$\((?:readlink -f|realpath) ${SELF}\)"?) ?\)|\$\{0%/\*\}`,
   'g',
 );
-const ABSOLUTE_FOLDER = /\$\( ?cd (?:-- |-P )?"?(\$\{\w+\}[\w./-]*)"?([\w./-]*)[^()]*pwd(?: -P)? ?\)/g;
+const ABSOLUTE_FOLDER =
+  /\$\( ?cd (?:-- |-P )?"?(\$\{\w+\}[\w./-]*)(?![\w./-])"?([\w./-]*)(?![\w./-])[^()]*pwd(?: -P)? ?\)/g;
 
 function expand(expression: string, env: Environment): string {
   const [, name = expression, fallback = ''] = /^(\w+):?[-=](.*)$/.exec(expression) ?? [];
@@ -47,6 +53,7 @@ function shebangOf(file: string): string | undefined {
 class StepReader {
   readonly steps: Step[] = [];
   #budget = MOST_STEPS;
+  #linesLeft = MAX_LINES;
 
   command(all: readonly string[], place: Place, depth: number): void {
     let at = 0;
@@ -79,6 +86,7 @@ class StepReader {
   }
 
   #file(file: string, args: readonly string[], place: Place, depth: number): void {
+    if (this.#linesLeft < 0) return;
     const read = readTextFile(file, MEBIBYTE);
     if (read.kind === 'text') this.#script(read.text, [file, ...args], place, depth);
   }
@@ -87,17 +95,19 @@ class StepReader {
     const positional = Object.fromEntries(args.entries());
     const place: Place = { cwd: outer.cwd, env: { ...outer.env, ...positional, OWN_FOLDER: dirname(args[0] ?? '.') } };
     const lines = text.replace(/\\\r?\n/g, ' ').split('\n');
-    for (const line of lines.filter(({ length }) => length < 4000)) {
+    for (const line of lines.filter(({ length }) => length < MAX_LINE_LENGTH)) {
+      this.#linesLeft -= 1;
+      if (this.#budget < 0 || this.#linesLeft < 0) return;
       const simplified = line.replace(OWN_FOLDER, '${OWN_FOLDER}').replace(ABSOLUTE_FOLDER, '$1$2');
       let words: string[] = [];
       for (const token of [...tokensOf(simplified, place), { comment: '' }]) {
-        if (token === '$@') words.push(...args.slice(1));
+        if (token === '$@') words.push(...args.slice(1, Math.max(1, MAX_WORDS - words.length)));
         else if (typeof token === 'string') words.push(token.replace(/^~(?=\/)/, () => place.env.HOME ?? '~'));
         else if ('op' in token && token.op === 'glob') words.push(token.pattern);
         else {
           // Expanded only now, so that `A=x; run "$A"` sees the assignment.
           const expanded = words.map((word) =>
-            word.replace(/\0([^\0]*)\0/g, (_, name: string) => expand(name, place.env)),
+            word.replace(/\0([^\0]*)\0/g, (_, name: string) => expand(name, place.env)).slice(0, MAX_WORD_LENGTH),
           );
           if (words.length > 0) this.command(expanded, place, depth + 1);
           words = [];

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Host } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
+import { LimitError, MAX_BLOCKING_MS, withinTime } from '../source/limits.js';
 import { type Step, stepsOf } from './launch-steps.js';
 import { missingNodePackage } from './node-packages.js';
 import { missingPythonPackage } from './python-packages.js';
@@ -19,7 +20,12 @@ function riskOf(step: Step, host: Host): string | undefined {
 
 /** Why starting a second copy of this server may do harm, as a phrase. Reads files only. */
 export function secondCopyRisk(launch: StdioLaunch, host: Host): string | undefined {
-  return stepsOf(launch)
-    .map((step) => riskOf(step, host))
-    .find(Boolean);
+  const found = withinTime(MAX_BLOCKING_MS, () =>
+    stepsOf(launch)
+      .map((step) => riskOf(step, host))
+      .find(Boolean),
+  );
+  return found
+    ? found.result
+    : new LimitError('it takes too long to see what it starts', `${MAX_BLOCKING_MS / 1000} s`).message;
 }

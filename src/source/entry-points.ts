@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { isInside } from '../model/paths.js';
@@ -7,10 +8,14 @@ import { valueAt } from '../model/record.js';
 import { type Step, stepsOf } from '../launchers/launch-steps.js';
 import { RUNNER_VALUES } from '../launchers/python-packages.js';
 import { readRunnerLine, valuesOf } from '../launchers/runner-line.js';
+import { MAX_BLOCKING_MS, withinTime } from './limits.js';
 
 /** A Python file, and the folders in which its absolute imports are looked for. */
 export type Module = { readonly file: string; readonly roots: readonly string[] };
 
+const MAX_MODULE_PARTS = 20;
+/** As in `uv run mcp run server.py`. */
+const MAX_RUNNERS = 4;
 const PYTHON = /^(?:python|pypy)[\d.]*$/;
 
 export function kindOf(path: string): 'file' | 'folder' | undefined {
@@ -24,7 +29,7 @@ export function kindOf(path: string): 'file' | 'folder' | undefined {
 
 /** The files that importing `a.b.c` runs, from the first folder that has `a`. */
 export function filesOfModule(dotted: string, folders: readonly string[]): string[] {
-  const parts = dotted.split('.').filter(Boolean);
+  const parts = dotted.split('.').filter(Boolean).slice(0, MAX_MODULE_PARTS);
   const candidates = (folder: string): string[] =>
     parts.flatMap((_, at) => {
       const path = join(folder, ...parts.slice(0, at + 1));
@@ -57,7 +62,7 @@ async function declaredScript(name: string, step: Step): Promise<Module[]> {
   if (read.kind !== 'text' || !read.text.includes(name)) return [];
   const { parse } = await import('smol-toml');
   try {
-    const project = parse(read.text);
+    const project = withinTime(MAX_BLOCKING_MS, () => parse(read.text))?.result;
     const target = valueAt(project, 'project', 'scripts', name) ?? valueAt(project, 'tool', 'poetry', 'scripts', name);
     return typeof target === 'string' ? module(target.split(':')[0] ?? '', step) : [];
   } catch {
@@ -66,9 +71,10 @@ async function declaredScript(name: string, step: Step): Promise<Module[]> {
   }
 }
 
-async function entriesOf(step: Step): Promise<Module[]> {
+async function entriesOf(step: Step, depth = 0): Promise<Module[]> {
   const [command = '', ...args] = step.words;
   const name = basename(command);
+  if (depth > MAX_RUNNERS) return [];
   if (PYTHON.test(name)) {
     const line = readRunnerLine(args, /^-(?:[WX]|[A-Za-z]*[mc])$/);
     const [flag, value = ''] = line.options.find(([option]) => /^-[A-Za-z]*[mc]$/.test(option)) ?? [];
@@ -91,7 +97,7 @@ async function entriesOf(step: Step): Promise<Module[]> {
     if (valuesOf(line, '-m', '--module').length > 0) return module(`${target}.__main__`, project);
     // `mcp run server.py:app` names an object in the file.
     if (/\.py(?::\w+)?$/.test(target)) return script(target.replace(/:\w+$/, ''), moved);
-    const found = await entriesOf({ ...moved, words: line.rest });
+    const found = await entriesOf({ ...moved, words: line.rest }, depth + 1);
     return found.length > 0 ? found : declaredScript(target, project);
   }
   if (step.program && /\b(?:python|pypy|uv )/.test(step.shebang ?? '')) {
@@ -105,5 +111,11 @@ async function entriesOf(step: Step): Promise<Module[]> {
 
 /** The Python files that a launch starts with. */
 export async function entryPoints(launch: StdioLaunch): Promise<Module[]> {
-  return (await Promise.all(stepsOf(launch).map(entriesOf))).flat();
+  const modules: Module[] = [];
+  for (const step of withinTime(MAX_BLOCKING_MS, () => stepsOf(launch))?.result ?? []) {
+    modules.push(...(await entriesOf(step)));
+    // Each step may parse a pyproject.toml, and a script may have hundreds.
+    await yieldTurn();
+  }
+  return modules;
 }

@@ -1,17 +1,20 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { pathsIn } from '../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { entryPoints, filesOfModule, kindOf, type Module } from './entry-points.js';
 import type { Import, PythonIssue } from './python-rules.js';
+import { runParser } from './run-parser.js';
 import { withLineFeeds } from './syntax.js';
 
 export type SourceIssue = PythonIssue & { readonly file: string };
 
 const MOST_FILES = 300;
 const MOST_FOLDERS = 2000;
+const MAX_IMPORTS = 1000;
+/** A file that is over a limit may have taken seconds, and a project may have hundreds like it. */
+const MAX_REFUSED_FILES = 3;
 const FILE_BYTES = MEBIBYTE;
 const INSTALLED = /\/(?:site-packages|dist-packages|node_modules|lib\/python\d[\d.]*)\//;
 const NOT_SOURCE = /^(?:\..*|__pycache__|site-packages|node_modules|tests?|build|dist)$/;
@@ -49,23 +52,31 @@ export async function inspectSource(
 ): Promise<{ issues: SourceIssue[]; files: string[] }> {
   const named = extra.map((path) => resolve(launch.cwd, path)).flatMap(modulesIn);
   const queue = [...(await entryPoints(launch)), ...named];
+  const tried = new Set<string>();
   const seen = new Set<string>();
   const issues: SourceIssue[] = [];
   const files: string[] = [];
+  let refused = 0;
   for (const module of queue) {
-    if (files.length >= MOST_FILES) break;
+    if (files.length >= MOST_FILES || refused >= MAX_REFUSED_FILES) break;
     const { file } = module;
+    if (tried.has(file) && !named.includes(module)) continue;
+    tried.add(file);
     const real = kindOf(file) === 'file' ? realpathSync(file) : undefined;
     if (real === undefined || seen.has(real) || (INSTALLED.test(real) && !named.includes(module))) continue;
     seen.add(real);
     const read = readTextFile(file, FILE_BYTES);
     if (read.kind !== 'text') continue;
     files.push(file);
-    const found = (await import('./python-rules.js')).inspectPython(withLineFeeds(read.text));
+    const text = withLineFeeds(read.text);
+    const { inspectPython } = await import('./python-rules.js');
+    const found = await runParser({ kind: 'source-rules', text }, () => inspectPython(text));
+    if (found.kind === 'over-limit') {
+      refused += 1;
+      continue;
+    }
     issues.push(...found.issues.map((issue) => ({ ...issue, file })));
-    queue.push(...found.imports.flatMap((each) => importedBy(module, each)));
-    // Parsing a large project must not hold up a key press.
-    await yieldTurn();
+    for (const each of found.imports.slice(0, MAX_IMPORTS)) queue.push(...importedBy(module, each));
   }
   return { issues, files };
 }

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { positionOf } from '../files/text-file.js';
+import { parseTree } from './parse-tree.js';
 import { ancestorsOf, childrenOf, findAll, splitAt, textOf } from './syntax.js';
 
 export type PythonIssue = {
@@ -12,6 +13,7 @@ export type PythonIssue = {
 /** `module` keeps its leading dots. `name` is what `from` takes out of it. */
 export type Import = { readonly module: string; readonly name?: string; readonly alias: string };
 
+const MAX_ISSUES = 100;
 const DISCONNECTS = ['BrokenPipeError', 'ConnectionResetError'];
 const PARENTS = new Set([
   'ConnectionError',
@@ -111,23 +113,23 @@ function halfHandled(root: SyntaxNode, source: string): { node: SyntaxNode; hand
 }
 
 /** Applies the source rules to one file, and says what it imports. */
-export function inspectPython(source: string): { issues: PythonIssue[]; imports: Import[] } {
-  const root = parser.parse(source).topNode;
+export function inspectPython(source: string): { kind: 'inspected'; issues: PythonIssue[]; imports: Import[] } {
+  const root = parseTree(parser, source);
   const imports = importsOf(root, source);
   const lineOf = (node: SyntaxNode): number => positionOf(source, node.from).line;
   const exits = source.includes('_exit') ? hardExits(root, source, imports) : [];
   const halves = DISCONNECTS.some((name) => source.includes(name)) ? halfHandled(root, source) : [];
   const issues: PythonIssue[] = [
-    ...exits.map((node) => ({
+    ...exits.slice(0, MAX_ISSUES).map((node) => ({
       rule: 'hard-exit' as const,
       line: lineOf(node),
       detail: 'os._exit ends the process with no clean-up and no reply',
     })),
-    ...halves.map(({ node, handled, missed }) => ({
+    ...halves.slice(0, MAX_ISSUES).map(({ node, handled, missed }) => ({
       rule: 'unhandled-disconnect' as const,
       line: lineOf(node),
       detail: `handles ${handled} but not ${missed}`,
     })),
   ];
-  return { issues: issues.sort((a, b) => a.line - b.line), imports };
+  return { kind: 'inspected', issues: issues.sort((a, b) => a.line - b.line), imports };
 }

@@ -1,4 +1,5 @@
 import { positionOf } from '../files/text-file.js';
+import { changedLists } from './every-list.js';
 import { insertNames } from './insertion.js';
 import { formatOf, parseList } from './parse-list.js';
 import type { ListReference } from './reference.js';
@@ -47,7 +48,7 @@ export async function addTools(
   qualify: Qualify,
 ): Promise<Addition> {
   const refused = (reason: string): Addition => ({ kind: 'refused', reason });
-  const before = await parseList(text, reference);
+  const before = await parseList(text, reference, { forEdit: true });
   if (before.kind === 'unknown')
     return refused(before.at === undefined ? before.why : `line ${positionOf(text, before.at).line}: ${before.why}`);
   const key = before.lists.has(server) ? server : EVERY_SERVER;
@@ -60,15 +61,17 @@ export async function addTools(
   if (unsafe !== undefined)
     return refused(`the name ${JSON.stringify(unsafe)} has characters that are not safe to write there`);
   if (added.length === 0) return { kind: 'edited', text };
-  if (target.list.sites.length === 0)
+  if (target.sites.length === 0)
     return refused('the list is built from other values, so add the names to one of those');
 
-  for (const site of target.list.sites.slice(0, 20)) {
+  let reason = 'adding the names would not give just that list: a later line removes them, or another server shares it';
+  for (const site of target.sites.slice(0, 20)) {
     const edited = insertNames(text, site, formatOf(text, reference.file), added);
-    const after = await parseList(edited, reference);
-    if (after.kind === 'lists' && differsOnlyBy(before, after, key, added)) return { kind: 'edited', text: edited };
+    const after = await parseList(edited, reference, { forEdit: true });
+    if (after.kind !== 'lists' || !differsOnlyBy(before, after, key, added)) continue;
+    const changed = changedLists(before.everyList ?? new Map(), after.everyList ?? new Map());
+    if (changed.length <= 1) return { kind: 'edited', text: edited };
+    reason = `adding the names would change more than one list (${changed.slice(0, 8).join(', ')}), so add them by hand where you want them`;
   }
-  return refused(
-    'adding the names would not give just that list: a later line removes them, or another server shares it',
-  );
+  return refused(reason);
 }

@@ -1,8 +1,8 @@
 import { findAll, textOf } from '../source/syntax.js';
 import { Evaluator } from './evaluate.js';
-import { findHazards } from './hazards.js';
+import { findHazards, type Hazards } from './hazards.js';
 import type { Program } from './program.js';
-import { type Shape, shapeOf } from './shape.js';
+import { type Contents, type Shape, shapeOf } from './shape.js';
 import { settled, type Unknown, unknown, type Value } from './value.js';
 import type { Dialect } from './variables.js';
 
@@ -13,12 +13,12 @@ function exported(evaluator: Evaluator): Value | undefined {
   return value?.kind === 'map' && value.entries.size === 0 && !value.spoilt ? undefined : value;
 }
 
-/** The lists that a constant holds once the file's top level has run. */
-export function readConstant(program: Program, dialect: Dialect, path: string | undefined): Shape | Unknown {
-  const hazards = findHazards(program, dialect);
-  const evaluator = new Evaluator(hazards);
-  for (const statement of program.statements) evaluator.run(statement);
-
+function selectConstant(
+  program: Program,
+  evaluator: Evaluator,
+  hazards: Hazards,
+  path: string | undefined,
+): Shape | Unknown {
   const [name = ''] = path?.split('.') ?? [];
   if (evaluator.variables.has(name) || hazards.rebound.has(name))
     return shapeOf({ kind: 'map', entries: new Map([[name, evaluator.lookUp(name)]]) }, path);
@@ -36,4 +36,19 @@ export function readConstant(program: Program, dialect: Dialect, path: string | 
     undefined,
     `${path === undefined ? 'name the constant, as FILE#NAME' : `it defines no ${name}`}${hint}`,
   );
+}
+
+/** The lists that a constant holds once the file's top level has run. */
+export function readConstant(program: Program, dialect: Dialect, path: string | undefined): Contents {
+  const hazards = findHazards(program, dialect);
+  const evaluator = new Evaluator(hazards);
+  for (const statement of program.statements) evaluator.run(statement);
+  const isExport = (name: string): boolean => dialect.exportNames.includes(name);
+  const variables = [...evaluator.variables];
+  const exports = dialect.exportNames.length > 0 ? exported(evaluator) : undefined;
+  return {
+    shape: selectConstant(program, evaluator, hazards, path),
+    root: { kind: 'map', entries: new Map(variables.filter(([name]) => !isExport(name))) },
+    exports,
+  };
 }

@@ -1,9 +1,16 @@
+import { LimitError } from '../source/limits.js';
 import type { Hazards } from './hazards.js';
 import { type Expression, needsRunning, type Operator, rootOf, type Statement } from './program.js';
 import { type List, type Mapping, type Site, settled, type Unknown, unknown, type Value } from './value.js';
 
-/** A file that doubles a list line after line must not use up the memory. */
-const MOST_ITEMS = 2_000_000;
+/** A file that doubles a list or a string line after line must not use up the memory. */
+const MAX_SIZE = 2_000_000;
+
+const tooLarge = (at: number, what: string, unit: string): Unknown =>
+  unknown(
+    at,
+    new LimitError(`the ${what} in this file grow too large`, `${MAX_SIZE.toLocaleString('en')} ${unit}`).message,
+  );
 
 /** The literals of another constant are not this one's to edit. */
 const ownSites = (expression: Expression, value: Value): Site[] =>
@@ -96,13 +103,15 @@ export class Evaluator {
         ? value.items
         : [...value.entries.keys()].map((text) => ({ kind: 'text', at, text }) as const);
     this.#items += items.length;
-    return this.#items > MOST_ITEMS ? unknown(at, 'the lists in this file grow too large') : items;
+    return this.#items > MAX_SIZE ? tooLarge(at, 'lists', 'entries') : items;
   }
 
   #combine(at: number, operator: Operator | 'plus', left: Value, right: Value): Value {
     if (left.kind === 'unknown') return left;
-    if (operator === 'plus' && left.kind === 'text' && right.kind === 'text' && left.text.length < MOST_ITEMS)
-      return { ...left, text: left.text + right.text };
+    if (operator === 'plus' && left.kind === 'text' && right.kind === 'text')
+      return left.text.length + right.text.length > MAX_SIZE
+        ? tooLarge(at, 'strings', 'characters')
+        : { ...left, text: left.text + right.text };
     if (operator === 'union' && left.kind === 'map' && right.kind === 'map')
       return { kind: 'map', entries: new Map([...left.entries, ...right.entries]) };
     const others = this.#members(right, at);
@@ -150,7 +159,7 @@ export class Evaluator {
         return {
           kind: 'list',
           items: [...items],
-          sites: original.kind === 'list' ? original.sites : [],
+          sites: ownSites(expression.of, original),
           frozen: expression.frozen,
         };
       }

@@ -13,12 +13,14 @@ function endOfLine(text: string, at: number): number {
 
 const indentAt = (text: string, at: number): string => /^[ \t]*/.exec(text.slice(startOfLine(text, at), at))?.[0] ?? '';
 
-function quoteFor(text: string, site: Site, format: Format, name: string): string {
+/** Chooses the quote for a name: the one that the list uses, or else the file. */
+function quoting(text: string, site: Site, format: Format): (name: string) => string {
   const used = site.items.map(({ from, to }) => /["'`]$/.exec(text.slice(from, to))?.[0]);
   if (format === 'text' || format === 'yaml')
-    return used.at(-1) ?? (/^\w[\w./-]*$/.test(name) && name !== 'null' ? '' : '"');
+    return (name) => used.at(-1) ?? (/^\w[\w./-]*$/.test(name) && name !== 'null' ? '' : '"');
   const commonest = text.split("'").length > text.split('"').length && format !== 'json' ? "'" : '"';
-  return used.findLast(Boolean) ?? commonest;
+  const quote = used.findLast(Boolean) ?? commonest;
+  return () => quote;
 }
 
 /** What the file puts between two entries on one line. */
@@ -30,8 +32,10 @@ function separatorIn(text: string, items: readonly Span[]): string | undefined {
 function inLines(text: string, site: Site, entries: readonly string[], lineEnd: string): string {
   const last = site.items.at(-1);
   const lead = last ? text.slice(startOfLine(text, last.from), last.from) : '';
-  if (last && (site.items.at(-2)?.from ?? -1) >= startOfLine(text, last.from))
-    return splice(text, last.to, entries.map((entry) => (separatorIn(text, site.items) ?? ', ') + entry).join(''));
+  if (last && (site.items.at(-2)?.from ?? -1) >= startOfLine(text, last.from)) {
+    const separator = separatorIn(text, site.items) ?? ', ';
+    return splice(text, last.to, entries.map((entry) => separator + entry).join(''));
+  }
   const trail = last && text[last.to] === ',' ? ',' : '';
   const at = endOfLine(text, last?.to ?? site.to);
   const isFreshLine = at === startOfLine(text, at);
@@ -61,7 +65,7 @@ function inBrackets(text: string, site: Site, entries: readonly string[], lineEn
   const indent = indentAt(text, last.from);
   const startsLine = startOfLine(text, last.from) + indent.length === last.from;
   const end = endOfLine(text, last.to);
-  const rest = /^[ \t]*(,?)[ \t]*(?:#.*|\/\/.*|\/\*.*\*\/[ \t]*)?$/.exec(text.slice(last.to, end));
+  const rest = /^[ \t]*(?:(,)[ \t]*)?(?:#.*|\/\/.*|\/\*.*\*\/[ \t]*)?$/.exec(text.slice(last.to, end));
   if (!rest || close < end || (!startsLine && startOfLine(text, last.from) <= site.from)) {
     const separator = startsLine ? `,${lineEnd}${indent}` : (separatorIn(text, site.items) ?? ', ');
     return splice(text, last.to, entries.map((entry) => separator + entry).join(''));
@@ -74,9 +78,7 @@ function inBrackets(text: string, site: Site, entries: readonly string[], lineEn
 /** The text with names added at the end of one list, laid out as that list is. Nothing is removed. */
 export function insertNames(text: string, site: Site, format: Format, names: readonly string[]): string {
   const lineEnd = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
-  const entries = names.map((name) => {
-    const quote = quoteFor(text, site, format, name);
-    return quote + name + quote;
-  });
+  const quoteFor = quoting(text, site, format);
+  const entries = names.map((name) => quoteFor(name) + name + quoteFor(name));
   return (site.layout === 'lines' ? inLines : inBrackets)(text, site, entries, lineEnd);
 }

@@ -1,4 +1,5 @@
-import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { MAX_DEPTH, tooDeep } from '../source/limits.js';
 import { type Span, unknown, type Value } from './value.js';
 
 const spanOf = ({ offset, length }: Node): Span => ({ from: offset, to: offset + length });
@@ -22,8 +23,21 @@ function convert(node: Node): Value {
   return { kind: 'map', entries };
 }
 
+function checkDepth(text: string): void {
+  const scanner = createScanner(text, true);
+  let depth = 0;
+  while (scanner.getPosition() < text.length) {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === '[' || first === '{') depth += 1;
+    else if (first === ']' || first === '}') depth -= 1;
+    if (depth > MAX_DEPTH) throw tooDeep(scanner.getTokenOffset());
+  }
+}
+
 /** JSON, with comments and trailing commas allowed. */
 export function readJsonList(text: string): Value {
+  checkDepth(text);
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;

@@ -34,12 +34,16 @@ export function matchList(
       byName.get(name)?.push(tool);
     }
   }
+  // One search of this rules out most globs that belong to other servers.
+  const allNames = [...byName.keys()].join('\n');
   const prefixes = qualify('');
   const matches = (pattern: string): readonly string[] => {
     // In Claude Code's lists, `mcp__docs` stands for the whole server.
     if (pattern.startsWith('mcp__') && prefixes.includes(`${pattern}__`)) return tools;
     if (!/[*?]/.test(pattern)) return byName.get(pattern) ?? [];
     // A glob that fits bare names is meant for them: `m*` must not allow every `mcp__…`.
+    const literals = pattern.split(/[*?]+/);
+    if (!literals.every((literal) => allNames.includes(literal))) return [];
     const bare = tools.filter((tool) => globMatches(pattern, tool));
     if (bare.length > 0) return bare;
     return qualified.filter(({ names }) => names.some((name) => globMatches(pattern, name))).map(({ tool }) => tool);

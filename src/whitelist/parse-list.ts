@@ -1,9 +1,11 @@
 import { extname } from 'node:path';
+import { runParser } from '../source/run-parser.js';
 import { withLineFeeds } from '../source/syntax.js';
+import { type EveryList, everyList } from './every-list.js';
 import type { ListReference } from './reference.js';
-import { type Shape, shapeOf } from './shape.js';
+import { type Contents, type Shape, shapeOf } from './shape.js';
 import { readTextList } from './text-list.js';
-import { type Unknown, unknown } from './value.js';
+import { type Unknown, unknown, type Value } from './value.js';
 
 export type Format = 'text' | 'json' | 'yaml' | 'python' | 'script';
 
@@ -15,33 +17,61 @@ export function formatOf(text: string, file: string): Format {
   return /^\.json[c5]?$/.test(extension) || /^\s*(?:\{|\[\s*["{\]])/.test(text) ? 'json' : 'text';
 }
 
-async function shapeIn(text: string, { file, name }: ListReference): Promise<Shape | Unknown> {
+/** With `forEdit`, the result has the file's other lists too. */
+export type ListJob = {
+  readonly kind: 'whitelist';
+  readonly text: string;
+  readonly reference: ListReference;
+  readonly forEdit: boolean;
+};
+
+export type ParsedList = (Shape & { readonly everyList?: EveryList }) | Unknown;
+
+async function loadReader({ text, reference: { file, name } }: ListJob): Promise<() => Contents> {
+  const ofData = (read: (text: string) => Value) => (): Contents => {
+    const root = read(text);
+    return { shape: shapeOf(root, name), root };
+  };
   switch (formatOf(text, file)) {
     case 'text':
-      return name === undefined
-        ? shapeOf(readTextList(text), undefined)
-        : unknown(
-            undefined,
-            `#${name} needs a Python, JavaScript, TypeScript, JSON or YAML file, and this is read as text`,
-          );
+      return ofData(
+        name === undefined
+          ? readTextList
+          : () =>
+              unknown(
+                undefined,
+                `#${name} needs a Python, JavaScript, TypeScript, JSON or YAML file, and this is read as text`,
+              ),
+      );
     case 'json':
-      return shapeOf((await import('./json-list.js')).readJsonList(text), name);
+      return ofData((await import('./json-list.js')).readJsonList);
     case 'yaml':
-      return shapeOf((await import('./yaml-list.js')).readYamlList(text), name);
-    case 'python':
-      return (await import('./python-source.js')).readPythonList(text, name);
-    case 'script':
-      return (await import('./script-source.js')).readScriptList(text, name, file);
+      return ofData((await import('./yaml-list.js')).readYamlList);
+    case 'python': {
+      const { readPythonList } = await import('./python-source.js');
+      return () => readPythonList(text, name);
+    }
+    case 'script': {
+      const { readScriptList } = await import('./script-source.js');
+      return () => readScriptList(text, name, file);
+    }
   }
 }
 
-/** The lists in a file's text. Only the parser for its format is loaded. */
-export async function parseList(text: string, reference: ListReference): Promise<Shape | Unknown> {
+/** Loads only the parser for the file's format, and gives the work that is left, which is synchronous. */
+export async function loadListParser(job: ListJob): Promise<() => ParsedList> {
+  const read = await loadReader(job);
+  return () => {
+    const { shape, root, exports } = read();
+    return job.forEdit && shape.kind === 'lists' ? { ...shape, everyList: everyList(root, exports) } : shape;
+  };
+}
+
+/** The lists in a file's text, or why they cannot be read. */
+export async function parseList(text: string, reference: ListReference, { forEdit = false } = {}): Promise<ParsedList> {
   if (text.includes('\0')) return unknown(undefined, 'it is not a text file');
-  try {
-    return await shapeIn(withLineFeeds(text), reference);
-  } catch (error) {
-    if (error instanceof RangeError) return unknown(undefined, 'it is nested too deeply to read');
-    throw error;
-  }
+  const job: ListJob = { kind: 'whitelist', text: withLineFeeds(text), reference, forEdit };
+  const parsed = await runParser(job, await loadListParser(job));
+  if (parsed.kind === 'over-limit') return unknown(parsed.at, parsed.why);
+  return parsed;
 }

@@ -1,10 +1,11 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
+import { parseTree } from '../source/parse-tree.js';
 import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax.js';
 import { readConstant } from './constants.js';
 import { type Expression, needsRunning, type Operator, rootOf, type Statement, unescaped } from './program.js';
-import type { Shape } from './shape.js';
-import { type Unknown, unknown } from './value.js';
+import type { Contents } from './shape.js';
+import { unknown } from './value.js';
 import { pythonDialect } from './variables.js';
 
 const OPERATORS = new Map<string, Operator | 'plus'>([
@@ -211,8 +212,8 @@ class PythonReader {
   }
 }
 
-export function readPythonList(source: string, name: string | undefined): Shape | Unknown {
-  const root = parser.parse(source).topNode;
+export function readPythonList(source: string, name: string | undefined): Contents {
+  const root = parseTree(parser, source);
   return readConstant(
     { source, root, statements: new PythonReader(source).statements(root) },
     pythonDialect(root, source),

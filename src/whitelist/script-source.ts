@@ -1,5 +1,6 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/javascript';
+import { parseTree } from '../source/parse-tree.js';
 import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax.js';
 import { readConstant } from './constants.js';
 import {
@@ -11,8 +12,8 @@ import {
   type Statement,
   unescaped,
 } from './program.js';
-import type { Shape } from './shape.js';
-import { type Unknown, unknown } from './value.js';
+import type { Contents } from './shape.js';
+import { unknown } from './value.js';
 import { SCRIPT_DIALECT } from './variables.js';
 
 const PURE_METHODS = new Map<string, Operator>([
@@ -217,9 +218,9 @@ class ScriptReader {
   }
 }
 
-export function readScriptList(source: string, name: string | undefined, file: string): Shape | Unknown {
+export function readScriptList(source: string, name: string | undefined, file: string): Contents {
   // In a .ts file `<T>x` is a cast; anywhere else it is JSX.
-  const root = parser.configure({ dialect: /\.[cm]?ts$/.test(file) ? 'ts' : 'ts jsx' }).parse(source).topNode;
+  const root = parseTree(parser.configure({ dialect: /\.[cm]?ts$/.test(file) ? 'ts' : 'ts jsx' }), source);
   return readConstant(
     { source, root, statements: [...COMMON_JS, ...new ScriptReader(source).statements(root)] },
     SCRIPT_DIALECT,

@@ -7,6 +7,8 @@ export type Dialect = {
   readonly declaredIn: (name: SyntaxNode) => SyntaxNode | undefined;
   /** Whether this occurrence gives the name a new value. */
   readonly binds: (name: SyntaxNode) => boolean;
+  /** The variables that stand for what the file exports. */
+  readonly exportNames: readonly string[];
 };
 
 const PATTERN = /^(?:Tuple|Array|Parenthesized)Expression$/;
@@ -61,6 +63,7 @@ export function pythonDialect(root: SyntaxNode, source: string): Dialect {
     ),
   );
   return {
+    exportNames: [],
     binds: pythonBinds,
     declaredIn(name) {
       if (!pythonBinds(name)) return undefined;
@@ -75,6 +78,7 @@ const SCRIPT_FUNCTION = /^(?:Function(?:Declaration|Expression)|ArrowFunction|Me
 const SCRIPT_BLOCK = /^(?:Block|ForStatement|SwitchBody|CatchClause|Script)$/;
 
 export const SCRIPT_DIALECT: Dialect = {
+  exportNames: ['module', 'exports', 'default'],
   binds: (name) => name.name === 'VariableDefinition' || isTarget(name),
   declaredIn(name) {
     if (name.name !== 'VariableDefinition') return undefined;

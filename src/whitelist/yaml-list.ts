@@ -1,4 +1,5 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
+import { Composer, type CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, Parser } from 'yaml';
+import { MAX_DEPTH, tooDeep } from '../source/limits.js';
 import { type Span, unknown, type Value } from './value.js';
 
 function spanOf(node: unknown): Span {
@@ -6,9 +7,22 @@ function spanOf(node: unknown): Span {
   return { from, to };
 }
 
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) throw tooDeep(parser.offset);
+  }
+  yield* parser.end();
+}
+
 /** YAML with its anchors and merge keys. Every scalar is text, so that a tool may be called `on` or `404`. */
 export function readYamlList(text: string): Value {
-  const document = parseDocument(text, { schema: 'failsafe', prettyErrors: false });
+  // The library's own check for repeated keys takes quadratic time.
+  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
+  const [document, second] = composer.compose(tokensOf(text), true, text.length);
+  if (!document) return unknown(undefined, 'it is empty');
+  if (second) return unknown(second.range[0], 'it holds more than one YAML document');
   const [first] = document.errors;
   if (first) return unknown(first.pos[0], `it is not valid YAML: ${first.message}`);
   if (document.contents === null) return unknown(undefined, 'it is empty');
@@ -33,10 +47,13 @@ export function readYamlList(text: string): Value {
     }
     if (isMap(node)) {
       const entries = new Map<string, Value>();
+      const written = new Set<string>();
       for (const pair of node.items) {
         const key = isScalar(pair.key) ? String(pair.key.value) : '';
         const value =
           pair.value === null ? unknown(spanOf(pair.key).from, `"${key}" has no value`) : convert(pair.value);
+        if (written.has(key)) return unknown(spanOf(pair.key).from, `the key "${key}" is there twice`);
+        if (isScalar(pair.key)) written.add(key);
         if (key !== '<<') entries.set(key, value);
         else
           for (const merged of value.kind === 'list' ? value.items : [value]) {

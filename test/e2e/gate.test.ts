@@ -186,3 +186,26 @@ test("from a subfolder the repository's settings apply, and a server with no too
   box.write('.mcptether.json', { whitelist: ['search'] });
   expect((await check(box, ['--project', 'src'])).troubles).toContain('error not-audited hub');
 });
+
+test('a whitelist of 100,000 nested brackets is an error that names our limit', async () => {
+  const box = scratch();
+  register(box, { user: { hub: direct('hub') } });
+  box.write('.mcptether.json', { servers: { hub: { whitelist: 'deep.py#T' } } });
+  box.write('deep.py', `T = ${'['.repeat(100_000)}${']'.repeat(100_000)}`);
+  expect((await check(box, [])).finding('config-unreadable').message).toContain(
+    "nested too deeply (mcptether's limit is 500 levels)",
+  );
+});
+
+test('globs that take too long to match leave the server not audited', async () => {
+  const box = scratch();
+  register(box, { user: { hub: direct('hub') } });
+  box.write('.mcptether.json', { servers: { hub: { registered: 'all.txt' } } });
+  box.write('all.txt', names(1, 20_000).join('\n'));
+  box.write('globs.txt', Array.from({ length: 50_000 }, (_, at) => [...String(at), 'l'].join('*')).join('\n*'));
+  const found = await check(box, ['--whitelist', 'globs.txt']);
+  expect([found.code === 0, found.finding('not-audited').message]).toEqual([
+    false,
+    expect.stringContaining("too long to match with the globs (mcptether's limit is 1 s)"),
+  ]);
+});

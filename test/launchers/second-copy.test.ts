@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { secondCopyRisk } from '../../src/launchers/second-copy.js';
 import { scratch } from '../support/scratch.js';
@@ -65,4 +66,15 @@ test('a script that starts itself, or cannot be parsed, ends', () => {
   const box = machine();
   box.write('loop.sh', `#!/bin/sh\necho \${\n${'./loop.sh\n'.repeat(50)}`, 0o755);
   expect(secondCopyRisk(launchOf(box, './loop.sh'), box.host)).toBeUndefined();
+});
+
+test.each([
+  ['a variable that doubles', `A=ab\n${'A=$A$A\n'.repeat(60)}`],
+  ['a substitution that never ends', `$(cd \${A}${'a'.repeat(3900)}\n`.repeat(5)],
+  ['a script that is a named pipe or a device', 'sh pipe\nsh /dev/zero\n./pipe\n'],
+])('%s does not hide a later command', (_, lines) => {
+  const box = machine();
+  execFileSync('mkfifo', ['-m', '755', box.path('pipe')]);
+  box.write('run.sh', `#!/bin/sh\n${lines}docker run image`, 0o755);
+  expect(secondCopyRisk(launchOf(box, './run.sh'), box.host)).toContain('container');
 });

@@ -3,6 +3,7 @@ import type { HiddenTool, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { Audit } from '../../rules/facts.js';
+import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../source/limits.js';
 import { matchList } from '../../whitelist/match.js';
 import type { Member } from '../roster.js';
 import type { Listed } from './listings.js';
@@ -24,7 +25,8 @@ function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered:
   const { whitelist, excludes } = lists;
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
   const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared };
-  if (!tools) return { audit: { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] } };
+  const unaudited: Audit = { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] };
+  if (!tools) return { audit: unaudited };
 
   const firsts = new Map<string, Tool>();
   const duplicates = new Set<string>();
@@ -43,11 +45,18 @@ function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered:
   ];
   const adapters = [...new Set(registered.standings.map(({ adapter }) => adapter))];
   const qualify = (tool: string): string[] => adapters.flatMap((adapter) => adapter.qualify(registered.name, tool));
-  const matched = whitelist && matchList(whitelist.patterns, offered, qualify);
-  const leftOut = excludes.map(({ patterns, label }) => ({
-    label,
-    names: matchList(patterns, offered, qualify).allowed,
+  const matching = withinTime(MAX_BLOCKING_MS, () => ({
+    matched: whitelist && matchList(whitelist.patterns, offered, qualify),
+    leftOut: excludes.map(({ patterns, label }) => ({ label, names: matchList(patterns, offered, qualify).allowed })),
   }));
+  if (!matching) {
+    const { message } = new LimitError(
+      'its tools take too long to match with the globs',
+      `${MAX_BLOCKING_MS / 1000} s`,
+    );
+    return { audit: { ...unaudited, blind: message } };
+  }
+  const { matched, leftOut } = matching.result;
 
   const hidden = new Map<string, HiddenTool>();
   const withheld: string[] = [];
@@ -106,7 +115,7 @@ export class Auditor {
       done = { inputs: [tools, unfiltered], audited: compare(member, tools, unfiltered) };
       this.#done.set(member, done);
     }
-    const blind = blindness(member, listed);
+    const blind = blindness(member, listed) ?? done.audited.audit.blind;
     // Until the unfiltered list is in, 96 of 96 would be a false green.
     const waiting = listed.audit !== undefined && unfiltered === undefined && blind === undefined;
     return { audit: { ...done.audited.audit, blind }, view: waiting ? undefined : done.audited.view };
