@@ -45,17 +45,17 @@ function declare(parser: Parser, command: Command): void {
   });
 }
 
-/** Moves the command's name to the front, so that the flags before it are the command's too. */
-function nameFirst(args: readonly string[]): { name?: string; ordered: readonly string[] } {
-  const withValue = Object.values(monitor.flags)
-    .map(optionOf)
-    .flatMap(({ required, long }) => (required ? long : []));
+/** Finds the command's name, which only the monitor's flags may precede. `rest` has those too: they are the command's. */
+function splitName(args: readonly string[]): { name?: string; rest: readonly string[] } {
+  const options = Object.values(monitor.flags).map(optionOf);
   for (let index = 0; index < args.length; index += 1) {
     const word = args[index] ?? '';
-    if (withValue.includes(word)) index += 1;
-    else if (!word.startsWith('-')) return { name: word, ordered: [word, ...args.toSpliced(index, 1)] };
+    if (!word.startsWith('-')) return { name: word, rest: args.toSpliced(index, 1) };
+    const option = options.find(({ long }) => long === word.split('=')[0]);
+    if (!option && word !== '--') break;
+    if (option?.required && !word.includes('=')) index += 1;
   }
-  return { ordered: args };
+  return { rest: args };
 }
 
 /** Lists every command, and knows the flags of those that are named. */
@@ -85,15 +85,19 @@ export async function programOf(named: readonly (string | undefined)[]): Promise
 }
 
 export async function run(args: readonly string[]): Promise<void> {
-  const { name, ordered } = nameFirst(args);
-  const program = await programOf(name === 'help' ? ordered : [name]);
+  const { name, rest } = splitName(args);
+  const topic = name === 'help' ? splitName(rest).name : undefined;
+  const program = await programOf([name, topic]);
   const names = [...program.commands.map((command) => command.name()), 'help'];
   try {
     if (name !== undefined && !names.includes(name)) {
       const nearest = nearestName(name, names);
       program.error(`error: unknown command '${oneLine(name)}'${nearest ? `\n(Did you mean ${nearest}?)` : ''}`);
     }
-    await program.parseAsync(ordered, { from: 'user' });
+    await program.parseAsync(
+      [name, ...(name === 'help' ? [topic] : rest)].filter((word) => word !== undefined),
+      { from: 'user' },
+    );
   } catch (error) {
     // Commander has already said what was wrong.
     if (!(error instanceof CommanderError)) throw error;

@@ -93,6 +93,8 @@ test.each([
   ['check --from s.json --server other', '--server cannot be used with --from'],
   ['--project . --client cursor --from s.json', '--project, --client cannot be used with --from'],
   ['check --from s.json --production --baseline s.json', '--production, --baseline cannot be used with --from'],
+  ['--keep user fix --yes', "unknown option '--keep'"],
+  ['--yes fix --wrap', "unknown option '--yes'"],
   ['check --wrap', "unknown option '--wrap'"],
   ['fix --wrap --unwrap --yes', 'cannot be used with'],
   ['fix --keep everywhere --yes', 'local, project, user'],
@@ -152,4 +154,12 @@ test('restart --all leaves alone what --project, --client or --server leaves out
   }
   await box.mcptether(['restart', '--all', '--yes']);
   expect(await agent.call('hub')).not.toBe(pid);
+});
+
+test.each(['help fix', '--project . help fix', '--json fix -h'])("%s shows that command's help", async (line) => {
+  expect(await scratch().mcptether(line.split(' '))).toEqual({
+    code: 0,
+    stdout: expect.stringContaining('--unwrap'),
+    stderr: '',
+  });
 });
