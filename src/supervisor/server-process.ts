@@ -6,6 +6,7 @@ import { type DirectWriter, directWriter } from './direct-writer.js';
 import { ProcessTree } from './process-tree.js';
 import { realPipes } from './real-pipes.js';
 import type { Exit, Manner } from './session/ports.js';
+import type { ExtraStdio } from './watchdog.js';
 
 /** Milliseconds from the end of stdin to SIGTERM, and from there to SIGKILL. */
 const GRACE: Readonly<Record<Manner, readonly [number, number]>> = {
@@ -53,14 +54,15 @@ export class ServerProcess {
   #isKilled = false;
   #isGivenUp = false;
 
-  constructor([command = '', ...args]: readonly string[], platform: NodeJS.Platform, listener: ServerListener) {
+  /** `extraStdio` is what the server gets from descriptor 3 on. */
+  constructor([command = '', ...args]: readonly string[], platform: NodeJS.Platform, extraStdio: ExtraStdio, listener: ServerListener) {
     this.#listener = listener;
     const pipes = realPipes(platform);
     let child: ChildProcess | undefined;
     try {
       child = spawn(command, args, {
         detached: true,
-        stdio: [0, 1, 2].map((stream) => pipes[stream]?.theirs ?? 'pipe'),
+        stdio: [...[0, 1, 2].map((stream) => pipes[stream]?.theirs ?? 'pipe'), ...extraStdio],
       });
       child.on('error', (error) => this.#exited({ error: error.message }));
       child.on('exit', (code, signal) => this.#exited({ code, signal }));

@@ -1,8 +1,8 @@
-import type { Readable } from 'node:stream';
+import { fstatSync } from 'node:fs';
 import { diagnose } from '../logs/cause.js';
 import type { Host } from '../model/host.js';
 import type { WrapperStatus } from '../model/journal.js';
-import { readClient } from './client-input.js';
+import { ClientInput } from './client-input.js';
 import { systemClock } from './clock.js';
 import { directWriter } from './direct-writer.js';
 import { MemoryLimit } from './memory-limit.js';
@@ -44,14 +44,13 @@ export class Supervisor {
   readonly #parent = process.ppid;
   /** The current run, and earlier ones that still have a process. */
   readonly #runs = new Set<ServerProcess>();
-  #stdin: Readable | undefined;
+  #input: ClientInput | undefined;
   #server: ServerProcess | undefined;
   #publisher: Publisher | undefined;
   #state: WrapperStatus['state'] = 'starting';
   #since: number;
   #isPublishDue = false;
   #surveyedAt = 0;
-  #isReading = true;
   #flushWait: number | undefined;
   #isFinished = false;
 
@@ -91,7 +90,6 @@ export class Supervisor {
     const session = this.#session;
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'])
       process.on(signal, () => this.#leave(`sent ${signal}`));
-    this.#guard();
     session.start();
     this.#publisher = new Publisher(this.#host, this.#settings.name, {
       status: () => this.#status(),
@@ -106,19 +104,23 @@ export class Supervisor {
     });
     this.#publisher.report({ kind: 'started', message: 'started' });
     process.stdout.on('drain', () => this.#settle()).on('error', () => this.#leave('stopped reading'));
-    this.#stdin = readClient((chunk) => {
-      session.clientData(chunk);
-      this.#settle();
+    this.#input = new ClientInput({
+      data: (chunk) => {
+        session.clientData(chunk);
+        this.#settle();
+      },
+      ended: () => this.#leave('closed the connection', FLUSH_WAIT.stdin),
+      failed: () => this.#leave('reset the connection'),
+      stalled: (isEndHidden) => this.#checkClient(isEndHidden),
     });
-    this.#stdin.on('end', () => this.#leave('closed the connection', FLUSH_WAIT.stdin));
-    this.#stdin.on('error', () => this.#leave('reset the connection'));
     setInterval(() => this.#chores(), CHORES_EVERY);
     setTimeout(() => this.#publisher?.clearOld(), CLEAR_AFTER);
   }
 
   #startServer(): void {
     const session = this.#session;
-    const server: ServerProcess = new ServerProcess(this.#settings.command, this.#host.platform, {
+    const extraStdio = this.#watchdog.beforeSpawn(this.#groups);
+    const server: ServerProcess = new ServerProcess(this.#settings.command, this.#host.platform, extraStdio, {
       stdout: (chunk) => {
         session.serverData(chunk);
         this.#settle();
@@ -147,8 +149,12 @@ export class Supervisor {
     this.#memory?.serverStarted(session.status.calls.total);
   }
 
+  get #groups(): number[] {
+    return [...this.#runs].flatMap((run) => run.tree?.groups ?? []);
+  }
+
   #guard(): void {
-    this.#watchdog.watch([...this.#runs].flatMap((run) => run.tree?.groups ?? []));
+    this.#watchdog.watch(this.#groups);
   }
 
   /** Runs after every chunk, so it does no more than compare. */
@@ -156,8 +162,7 @@ export class Supervisor {
     const { stdout } = process;
     this.#server?.mute(stdout.writableNeedDrain);
     const mayRead = !this.#session.isFull && !this.#server?.isFull && stdout.writableLength < MOST_UNSENT;
-    if (mayRead !== this.#isReading) this.#stdin?.[mayRead ? 'resume' : 'pause']();
-    this.#isReading = mayRead;
+    this.#input?.hold(!mayRead);
     if (this.#session.state !== this.#state) this.#publish();
     if (this.#isPublishDue) return;
     this.#isPublishDue = true;
@@ -191,8 +196,6 @@ export class Supervisor {
 
   #chores(): void {
     this.#publisher?.mend();
-    // The end of stdin is not seen while it is paused.
-    if (!this.#isReading && process.ppid !== this.#parent) this.#leave('ended');
     const tree = this.#server?.tree;
     if (!this.#memory || !tree || this.#session.state !== 'up') return this.#survey();
     const memory = tree.memory();
@@ -200,6 +203,18 @@ export class Supervisor {
     if (this.#memory.isExceeded(memory, this.#session.status.calls.total)) {
       this.#session.overMemoryLimit(memory, this.#memory.bytes);
     }
+  }
+
+  /**
+   * Looks for signs other than the end of stdin that the client has gone. A write to stdout fails once nobody can read
+   * it, however many shells stand in between; a write that is already waiting fails by itself. On a socket an empty
+   * write is enough. A pipe needs a byte, and JSON allows a space in front of the next message.
+   */
+  #checkClient(isEndHidden: boolean): void {
+    const { stdout } = process;
+    if (process.ppid !== this.#parent) return this.#leave('ended');
+    if (!isEndHidden || !stdout.writable || stdout.writableLength > 0) return;
+    stdout.write(fstatSync(1).isFIFO() ? ' ' : '');
   }
 
   #leave(how: string, flushWait = FLUSH_WAIT.other): void {
