@@ -1,11 +1,26 @@
 import type { Environment } from '../model/host.js';
-import { createMasker, type Masker, secretsInArguments, secretsInTable } from '../model/mask.js';
+import { createMasker, MASK, type Masker, secretsInArguments, secretsInTable } from '../model/mask.js';
 
 const LONGEST = 4000;
+/** Fewer characters than this match the start of some secret by chance. */
+const SHORTEST_PREFIX = 6;
 
-/** A secret cut in half would not be recognised, so the cut falls between words. */
+/** A token cut in half would lose its shape, so the cut falls between words. */
 function startOf(text: string): string {
   return text.length <= LONGEST ? text : `${text.slice(0, text.lastIndexOf(' ', LONGEST) + 1)}…`;
+}
+
+/** Masks the start of a secret at the end of a text that was cut short: by us, by the server, or by its death. */
+function maskCutSecret(text: string, secrets: readonly string[]): string {
+  const kept = text.replace(/ ?(?:…|\.{3})$/, '');
+  let cut = kept.length;
+  for (const secret of secrets) {
+    const prefix = secret.slice(0, SHORTEST_PREFIX);
+    let at = kept.indexOf(prefix, kept.length - secret.length);
+    while (at >= 0 && !secret.startsWith(kept.slice(at))) at = kept.indexOf(prefix, at + 1);
+    if (at >= 0) cut = Math.min(cut, at);
+  }
+  return cut === kept.length ? text : kept.slice(0, cut) + MASK + text.slice(kept.length);
 }
 
 /**
@@ -18,9 +33,17 @@ export function serverMask(
   privateTexts: () => readonly string[],
 ): (text: string) => string {
   let masker: Masker | undefined;
+  let cuttable: string[] = [];
   return (text) => {
-    masker ??= createMasker([...secretsInTable(env), ...secretsInArguments(command)]);
-    const masked = masker.text(startOf(text));
+    if (!masker) {
+      const secrets = [...secretsInTable(env), ...secretsInArguments(command)];
+      masker = createMasker(secrets);
+      // The start of a path is another path, and an error often ends with one.
+      cuttable = secrets
+        .flatMap((secret) => secret.split('\n'))
+        .filter((line) => line.length > SHORTEST_PREFIX && !/^\/[^/]*\//.test(line));
+    }
+    const masked = maskCutSecret(masker.text(startOf(text)), cuttable);
     const quoted = privateTexts().filter((value) =>
       value.split('\n').some((line) => masked.includes(line.slice(0, 4))),
     );

@@ -55,7 +55,12 @@ export class ServerProcess {
   #isGivenUp = false;
 
   /** `extraStdio` is what the server gets from descriptor 3 on. */
-  constructor([command = '', ...args]: readonly string[], platform: NodeJS.Platform, extraStdio: ExtraStdio, listener: ServerListener) {
+  constructor(
+    [command = '', ...args]: readonly string[],
+    platform: NodeJS.Platform,
+    extraStdio: ExtraStdio,
+    listener: ServerListener,
+  ) {
     this.#listener = listener;
     const pipes = realPipes(platform);
     let child: ChildProcess | undefined;

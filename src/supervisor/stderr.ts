@@ -1,56 +1,25 @@
 import type { Readable, Writable } from 'node:stream';
 import { oneLine } from '../model/text.js';
+import { joined } from '../wire/bytes.js';
+import { StderrTail } from './stderr-tail.js';
 
-/** Enough for the traceback of a Python exception group. */
-const TAIL_BYTES = 64 * 1024;
 const LINES_SHOWN = 20;
+/** `diagnose` cuts lines at this length, and may quote a piece of one in its remedy. */
+const LONGEST_DIAGNOSED = 1000;
 const MOST_UNSENT = 1024 * 1024;
+/** Stdout is never slowed for the sake of its noise, since replies wait behind it. So more of that is kept. */
+const MOST_UNSENT_NOISE = 8 * MOST_UNSENT;
+const LINE_FEED = Buffer.from('\n');
 /** A client that has not read its stderr for this long is not going to. */
 const READER_WAIT = 1000;
-
-/** The last bytes of a stream, from the start of a line: a secret cut in half would not be recognised. */
-class Tail {
-  #chunks: Buffer[] = [];
-  #size = 0;
-  #isCut = false;
-
-  add(chunk: Buffer): void {
-    this.#chunks.push(chunk);
-    this.#size += chunk.length;
-    if (this.#size < 2 * TAIL_BYTES && this.#chunks.length < 256) return;
-    const kept = Buffer.concat(this.#chunks).subarray(-TAIL_BYTES);
-    this.#isCut ||= kept.length < this.#size;
-    this.#chunks = [kept];
-    this.#size = kept.length;
-  }
-
-  get text(): string {
-    const text = Buffer.concat(this.#chunks).toString();
-    return this.#isCut ? text.replace(/^[^\n]*\n?/, '') : text;
-  }
-
-  /** Takes out the lines that are complete. */
-  takeLines(): string[] {
-    if (!this.#chunks.some((chunk) => chunk.includes('\n'))) return [];
-    const all = Buffer.concat(this.#chunks);
-    const end = all.lastIndexOf('\n') + 1;
-    const lines = all
-      .toString('utf8', 0, end)
-      .split('\n')
-      .slice(this.#isCut ? 1 : 0);
-    this.#chunks = [all.subarray(end)];
-    this.#size = all.length - end;
-    this.#isCut = false;
-    return lines;
-  }
-}
 
 /** Passes the server's stderr on to ours, and keeps the end of it to explain an exit. */
 export class StderrRelay {
   readonly #output: Writable;
   readonly #mask: (text: string) => string;
-  #ofThisRun = new Tail();
-  readonly #unread = new Tail();
+  #ofThisRun = new StderrTail();
+  readonly #unread = new StderrTail();
+  #diverted: Buffer[] = [];
   #lines: readonly string[] = [];
   #isIgnored = false;
 
@@ -78,18 +47,28 @@ export class StderrRelay {
     this.#output.once('drain', resume);
   }
 
-  /** Text from stdout goes where the server should have sent it. */
+  /** Text from stdout goes where the server should have sent it, in one write for all the lines of a chunk. */
   divert(text: Buffer): void {
-    if (!this.#output.writable || this.#output.writableLength >= MOST_UNSENT) return;
-    this.#output.write(text.at(-1) === 0x0a ? text : Buffer.concat([text, Buffer.from('\n')]));
+    if (this.#diverted.length === 0) queueMicrotask(() => this.#writeDiverted());
+    this.#diverted.push(text);
+    if (text.at(-1) !== 0x0a) this.#diverted.push(LINE_FEED);
   }
 
-  /** What the process that has just ended wrote last, unmasked. */
+  #writeDiverted(): void {
+    const pieces = this.#diverted;
+    this.#diverted = [];
+    if (this.#output.writable && this.#output.writableLength < MOST_UNSENT_NOISE) this.#output.write(joined(pieces));
+  }
+
+  /**
+   * What the process that has just ended wrote last. Masking could hide the words that name the cause, so it is left to
+   * whoever quotes a line, except where that would be too late: for secrets of several lines, and lines that get cut.
+   */
   endRun(): string {
-    const { text } = this.#ofThisRun;
-    this.#ofThisRun = new Tail();
-    this.#unread.add(Buffer.from('\n'));
-    return text;
+    for (const tail of [this.#ofThisRun, this.#unread]) tail.add(LINE_FEED);
+    const lines = this.#ofThisRun.takeLines();
+    this.#ofThisRun = new StderrTail();
+    return lines.map((line) => (line.length > LONGEST_DIAGNOSED ? this.#mask(line) : line)).join('\n');
   }
 
   /** The last lines, masked. Each is masked once, while the calls that it may quote are still known. */

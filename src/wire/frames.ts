@@ -3,11 +3,16 @@ import { parseJson } from '../model/record.js';
 import { type Bytes, joined } from './bytes.js';
 import { type Edges, edgesOf, Lines } from './lines.js';
 import { type Id, type Message, OWN_PREFIX, toMessage } from './message.js';
+import { parseShallow } from './shallow-json.js';
 import { elements, leadingMembers, otherEnd, type Span, skipSpace, trailingMembers } from './spans.js';
 
 /** Above this size a reply is routed by its two ends, and not parsed. */
 const LARGEST_PARSED = 64 * 1024;
 const LINE_FEED = Buffer.from('\n');
+/** How a message or a batch starts. Other lines are not parsed: the error that it throws would be most of their cost. */
+const MESSAGE_START = /^\s*(?:\[[^{]*)?\{\s*["}]/;
+/** Text with none of these holds no message, whole or broken. A key may be spelt with escapes. */
+const PROTOCOL_SIGN = /jsonrpc|"result"|\\u00/;
 
 export type Batch = { readonly kind: 'batch'; readonly messages: readonly Message[]; readonly bytes: Bytes };
 export type Text = { readonly kind: 'text'; readonly bytes: Bytes };
@@ -62,7 +67,9 @@ function cutOut(line: Buffer, { start, end }: Span): Bytes {
 /** A server's structured log line may have a `method` or an `error` too, so its messages must carry the mark. */
 function parse(bytes: Bytes, needsMark: boolean): Message | Batch | undefined {
   const line = joined(bytes);
-  const body = parseJson(line.toString());
+  const text = line.toString();
+  if (!MESSAGE_START.test(text)) return undefined;
+  const body = parseShallow(text);
   if (!Array.isArray(body)) return toMessage(body, bytes, needsMark);
   const spans = elements(line.toString('latin1'));
   const messages = spans.flatMap((span, at) => toMessage(body[at], cutOut(line, span), needsMark) ?? []);
@@ -90,6 +97,8 @@ function salvage(line: Buffer): Frame[] {
   const after: Frame[] = [];
   let start = text.startsWith('\xef\xbb\xbf') ? 3 : 0;
   let end = text.length;
+  if (!PROTOCOL_SIGN.test(text))
+    return /\S/.test(text.slice(start)) ? [{ kind: 'text', bytes: [line.subarray(start)] }] : [];
   for (let found; (found = take(skipSpace(text, end - 1, -1), -1)); end = found.start) after.push(found.frame);
   for (let found; (found = take(skipSpace(text, start, 1), 1)) && found.end <= end; start = found.end) {
     before.push(found.frame);

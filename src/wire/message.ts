@@ -1,5 +1,6 @@
-import { isRecord, parseJson, type UnknownRecord, valueAt } from '../model/record.js';
+import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
 import { type Bytes, joined } from './bytes.js';
+import { parseShallow } from './shallow-json.js';
 import { spanAt } from './spans.js';
 
 /** An id as JSON text, so that `1` and `"1"` differ and a 64-bit number keeps every digit. */
@@ -52,7 +53,7 @@ export function toMessage(body: unknown, bytes: Bytes, needsMark: boolean): Mess
 }
 
 function bodyOf(reply: Reply): unknown {
-  return reply.body ?? parseJson(joined(reply.bytes).toString());
+  return reply.body ?? parseShallow(joined(reply.bytes).toString());
 }
 
 export function resultOf(reply: Reply): unknown {

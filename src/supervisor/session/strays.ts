@@ -1,3 +1,4 @@
+import { createBlockMasker } from '../../model/mask.js';
 import { count, oneLine } from '../../model/text.js';
 import { joined } from '../../wire/bytes.js';
 import type { Cancel, Ports, Report } from './ports.js';
@@ -29,6 +30,7 @@ export class Strays {
   readonly #ports: Ports;
   readonly #windows = new Map<Kind, { seen: number; readonly stop: Cancel }>();
   readonly #unlogged: string[] = [];
+  readonly #maskBlocks = createBlockMasker();
   #stopWait: Cancel | undefined;
 
   constructor(ports: Ports) {
@@ -39,8 +41,10 @@ export class Strays {
     const text = joined(bytes);
     this.noise += 1;
     this.#ports.divert(text);
+    // A private key may begin on a line that is not logged.
+    const line = this.#maskBlocks(text.toString('utf8', 0, MOST_READ).trimEnd());
     if (!this.#admits('stdout-noise')) return;
-    this.#unlogged.push(text.toString('utf8', 0, MOST_READ));
+    this.#unlogged.push(line);
     if (duringCall) this.#stopWait ??= this.#ports.clock.after(REPLY_WAIT, () => this.#logText());
     else this.#logText();
   }
