@@ -1,7 +1,7 @@
 // `--on-event`: the user's own command, run once for each notice.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { createMasker, secretsInArguments } from '../model/mask.js';
-import { messageOf, oneLine } from '../model/text.js';
+import { createMasker, inheritedSecrets, secretsInArguments } from '../model/mask.js';
+import { messageOf, oneLine, wholeWords } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { sendSignal } from '../processes/pid.js';
 import { Damper } from './damper.js';
@@ -19,7 +19,7 @@ function endGroup({ pid }: ChildProcess): void {
 export function startHook(monitor: Monitor, command: string, timeoutMs: number): () => void {
   const { host } = monitor.options;
   const startedAt = host.now();
-  const masker = createMasker(secretsInArguments([command]));
+  const masker = createMasker([...secretsInArguments([command]), ...inheritedSecrets(host.env)]);
   const waiting: Notice[] = [];
   let running: ChildProcess | undefined;
   let stopped = false;
@@ -54,7 +54,7 @@ export function startHook(monitor: Monitor, command: string, timeoutMs: number):
       running = undefined;
       clearTimeout(timer);
       child.stderr?.destroy();
-      if (problem && !stopped) complain(`${problem}${stderr ? `: ${stderr}` : ''}`);
+      if (problem && !stopped) complain(`${problem}${stderr ? `: ${wholeWords(stderr, STDERR_KEPT)}` : ''}`);
       runNext();
     };
     const timer = setTimeout(() => {
@@ -67,7 +67,7 @@ export function startHook(monitor: Monitor, command: string, timeoutMs: number):
       setImmediate(() => finish(code === 0 ? undefined : `ended with ${signal ?? `code ${code}`}`)),
     );
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      if (stderr.length < STDERR_KEPT) stderr += text;
+      if (stderr.length <= STDERR_KEPT) stderr += text;
     });
     // A command need not read its input.
     child.stdin?.on('error', () => undefined).end(`${JSON.stringify(notice)}\n`);

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Environment } from '../model/host.js';
 import { type Launch, readWrapLine } from '../model/launch.js';
-import { isSecretName, secretsInArguments, secretsInTable } from '../model/mask.js';
+import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../model/mask.js';
 import type { Entry, Slip, Written } from './adapter.js';
 
 type Field = 'command' | 'args' | 'env' | 'url' | 'headers';
@@ -35,19 +35,6 @@ const REFERENCE = /\$\{(?:(?:env|input):)?([A-Za-z_][\w-]*)[^}]*\}|\{env:(\w+)\}
 
 function mapValues(table: Readonly<Record<string, string>>, change: (text: string) => string): Record<string, string> {
   return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));
-}
-
-const secretsByEnvironment = new WeakMap<Environment, readonly string[]>();
-
-/** A server can print a token that it got from the shell as easily as one from its entry. */
-function inheritedSecrets(inherited: Environment): readonly string[] {
-  const found =
-    secretsByEnvironment.get(inherited) ??
-    Object.entries(inherited).flatMap(([name, value = '']) =>
-      isSecretName(name) ? secretsInTable({ [name]: value }) : value.includes('://') ? secretsInArguments([value]) : [],
-    );
-  secretsByEnvironment.set(inherited, found);
-  return found;
 }
 
 function tildeSlips([program = '', ...args]: readonly string[], title: string): Slip[] {

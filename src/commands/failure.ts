@@ -1,5 +1,6 @@
 // A failure of our own ends with one line and exit code 2. Node's default is a stack trace and exit code 1, which
 // a script would take for a finding.
+import { createMasker, inheritedSecrets } from '../model/mask.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { webAssemblyFailure } from '../model/webassembly.js';
 
@@ -13,7 +14,10 @@ let hasFailed = false;
 
 function explain(error: unknown): string {
   const prefix = BUGS.some((kind) => error instanceof kind) ? 'internal error: ' : '';
-  return webAssemblyFailure(error) ?? prefix + oneLine(messageOf(error), 2000);
+  return (
+    webAssemblyFailure(error) ??
+    prefix + oneLine(createMasker(inheritedSecrets(process.env)).text(messageOf(error)), 2000)
+  );
 }
 
 /** A command that must clean up before a failure is reported gives its way to stop here. */

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import type { Host } from '../model/host.js';
-import { plain } from '../model/text.js';
+import { createMasker, secretsInArguments } from '../model/mask.js';
 import { parseFlags, usage } from '../supervisor/flags.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 
@@ -17,7 +17,8 @@ export function wrap(args: readonly string[]): void {
   const parsed = parseFlags(args);
   if (parsed.kind === 'help') process.stdout.write(usage());
   else if (parsed.kind === 'wrong') {
-    process.stderr.write(`mcptether wrap: ${plain(parsed.message)}\nSee mcptether wrap --help.\n`);
+    const message = createMasker(secretsInArguments(args)).text(parsed.message);
+    process.stderr.write(`mcptether wrap: ${message}\nSee mcptether wrap --help.\n`);
     process.exitCode = 2;
   } else {
     const { env, platform } = process;

@@ -1,5 +1,5 @@
 import type { Diagnosis, Symptoms } from '../model/cause.js';
-import { plain } from '../model/text.js';
+import { plain, wholeWords } from '../model/text.js';
 import { CLIENT_SIGNS, commandRemedy, npxRemedy, PIPE_REMEDY, type Sign, SIGNS } from './cause-signs.js';
 
 const LINES_READ = 400;
@@ -50,7 +50,9 @@ function findSign(lines: readonly string[], signs: readonly Sign[]): Diagnosis |
     const error = heads.findLastIndex((line) => EXCEPTION.test(line) && pattern.test(line));
     const at = error >= 0 ? error : heads.findLastIndex((line) => pattern.test(line));
     if (at < 0) continue;
-    const report = [heads[at], ...heads].join('\n');
+    // A remedy may quote a word of this, and masking would not know a secret that was cut in half.
+    const whole = lines.map((line) => wholeWords(line, CHARACTERS_READ));
+    const report = [whole[at], ...whole].join('\n');
     // CommonJS names the cache only in the "Require stack" under the error.
     if (cause === 'missing-module' && heads.some((line) => /^- .*_npx\/[0-9a-f]+/.test(line)))
       return {

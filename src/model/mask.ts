@@ -1,12 +1,11 @@
 import type { Environment } from './host.js';
 import { createBlockFinder } from './secrets/blocks.js';
-import { isOrdinaryVariable, isReference } from './secrets/names.js';
+import { isOrdinaryVariable, isReference, isSecretName } from './secrets/names.js';
 import { findInArgument, findInText } from './secrets/search.js';
 import { MASK, maskSpans, type Span } from './secrets/spans.js';
 import { plain } from './text.js';
 
-export { isSecretName } from './secrets/names.js';
-export { MASK };
+export { isSecretName, MASK };
 
 /** Below this length a value such as `1`, `true` or `debug` would blank out ordinary words. */
 const SHORTEST_SECRET = 6;
@@ -33,12 +32,27 @@ export function secretsInTable(table: Environment): string[] {
   );
 }
 
+const secretsByEnvironment = new WeakMap<Environment, readonly string[]>();
+
+/** A server can print a token that it got from the shell as easily as one from its entry. */
+export function inheritedSecrets(inherited: Environment): readonly string[] {
+  const found =
+    secretsByEnvironment.get(inherited) ??
+    Object.entries(inherited).flatMap(([name, value = '']) =>
+      isSecretName(name) ? secretsInTable({ [name]: value }) : value.includes('://') ? secretsInArguments([value]) : [],
+    );
+  secretsByEnvironment.set(inherited, found);
+  return found;
+}
+
 /** The ways in which a server may print a value that it was given. */
 function formsOf(secret: string): string[] {
   const cookies = /^[\w.-]+=[^;]+; ?[\w.-]+=/.test(secret) ? secret.split(';') : [];
   return [
     secret,
     secret.replace(/^(?:Bearer|Basic|Token) +/i, ''),
+    // ODBC's quotes.
+    secret.replace(/^\{(.*)\}$/, '$1'),
     JSON.stringify(secret).slice(1, -1),
     new URLSearchParams({ '': secret }).toString().slice(1),
     secret.replace(/%([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16))),

@@ -17,6 +17,11 @@ export function oneLine(text: string, limit = 400): string {
   return line.length > limit ? `${line.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
 }
 
+/** For text that is too long to mask whole. The cut falls between words, so it leaves no half of a secret. */
+export function wholeWords(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, text.lastIndexOf(' ', limit) + 1)}…`;
+}
+
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
 }

@@ -83,7 +83,7 @@ export class Roster {
     const { servers, views, slips } = survey(surveyed);
     const settingsFiles = await readSettings(host, files, projects);
     const listed = [
-      ...servers.map((server) => ({ registered: this.#withOldSecrets(server, running) })),
+      ...servers.map((server) => ({ registered: this.#withOldSecrets(server) })),
       ...this.#vanished(servers, views, running),
     ];
     const unlisted = strangers.flatMap(({ name, project }) => {
@@ -138,10 +138,11 @@ export class Roster {
     return roll;
   }
 
-  /** An instance started before a token was changed in the entry still holds the old one. */
-  #withOldSecrets(server: RegisteredServer, running: (id: string) => boolean): RegisteredServer {
-    const before = running(server.id) ? this.#members.find(({ registered }) => registered.id === server.id) : undefined;
-    const secrets = new Set([...[...(before?.registered.secrets ?? [])].slice(0, MOST_OLD_SECRETS), ...server.secrets]);
+  /** A token that was changed in the entry lives on in an instance that started earlier, and then in its client's log. */
+  #withOldSecrets(server: RegisteredServer): RegisteredServer {
+    const before = this.#members.find(({ registered }) => registered.id === server.id)?.registered.secrets ?? [];
+    const old = [...before].filter((secret) => !server.secrets.has(secret));
+    const secrets = new Set([...old.slice(-MOST_OLD_SECRETS), ...server.secrets]);
     return secrets.size === server.secrets.size ? server : { ...server, secrets, masker: createMasker(secrets) };
   }
 

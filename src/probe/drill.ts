@@ -97,7 +97,8 @@ async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions
 
     const gone = await copy.goneWithin(graceMs, options.signal);
     options.signal?.throwIfAborted();
-    const since = (stderr: string): string => (stderr.startsWith(earlier) ? stderr.slice(earlier.length) : stderr);
+    const since = (stderr: string): string =>
+      stderr.startsWith(earlier) ? stderr.slice(earlier.lastIndexOf('\n') + 1) : stderr;
     if (gone) return judgeExit(trial, await copy.finished, since(copy.stderr));
     const left = copy.exit
       ? `${exitPhrase(copy.exit)} but left ${count(copy.survivors().length, 'process', 'processes')}`

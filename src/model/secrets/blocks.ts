@@ -1,6 +1,6 @@
 // Secrets that take several lines: PEM and PGP private keys, and YAML's block strings.
 import { isSecretName } from './names.js';
-import type { Span } from './spans.js';
+import { shifted, type Span } from './spans.js';
 
 const KEY_MARKER = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
 /** A line of a key, behind whatever a logger puts in front, and perhaps quoted. */
@@ -17,7 +17,8 @@ export function createBlockFinder(): (line: string) => Span[] {
     const spans: Span[] = [];
     let from: number | undefined;
     for (const { 0: marker, 1: kind, index } of line.matchAll(KEY_MARKER)) {
-      if (kind === 'END' && (inKey || from !== undefined)) spans.push([from ?? 0, index]);
+      const endsBody = from !== undefined || /[\w+/=]/.test(line.charAt(index - 1));
+      if (kind === 'END' && inKey && endsBody) spans.push([from ?? 0, index]);
       inKey = kind === 'BEGIN';
       from = inKey ? index + marker.length : index;
     }
@@ -37,4 +38,16 @@ export function createBlockFinder(): (line: string) => Span[] {
     blockIndent = name && isSecretName(name) ? spaces.length : undefined;
     return keySpans(line);
   };
+}
+
+/** The same for a whole text, which may be the tail of a stream and so begin in the middle of a key. */
+export function blockSecrets(text: string): Span[] {
+  const find = createBlockFinder();
+  let isAllBase64 = true;
+  return [...text.matchAll(/^.*$/gm)].flatMap(({ 0: line, index }) => {
+    const spans = shifted(find(line), index);
+    if (isAllBase64 && line.search(KEY_MARKER) === 0 && line.includes('END')) spans.push([0, index - 1]);
+    isAllBase64 &&= /^[A-Za-z\d+/=]+$/.test(line);
+    return spans;
+  });
 }

@@ -6,7 +6,7 @@ const ORDINARY_VARIABLE =
 
 // The patterns below read a name in snake case.
 const SECRET_ANYWHERE =
-  /token(?!i[sz])|secret(?!ar)|passw(?:or)?d|pass_?(?:phrase|code)|credential|bearer|authorization|cookie|signature|mnemonic|(?:api|access|private|auth|licen[sc]e|master|account|app|signing|encryption)_?key|(?:db|user|admin|root|smtp|ssh|store|require)pass|sessid/;
+  /token(?!i[sz])|secret(?!ar)|passw(?:or)?d|pass_?(?:phrase|code)|credential|bearer|authorization|cookie|signature|mnemonic|(?:api|access|private|auth|licen[sc]e|master|account|app|signing|encryption)_?key|(?:db|user|admin|root|smtp|ssh|store|require)pass|sessid|jsessionid/;
 /** Too short or too common to count inside another word. */
 const SHORT_WORD = '(?:^|_)(?:key|pat|pass|pw|[a-z]{0,8}pwd|auth|dsn|jwt|psk|otp|pin|sig|salt|creds)';
 const SECRET_AT_END = new RegExp(`${SHORT_WORD}(?:_?v?\\d+|_value|_hex|_b64)?$`);
@@ -25,6 +25,12 @@ export function isSecretName(name: string): boolean {
   const isVariable = name === name.toUpperCase();
   const tells = SECRET_ANYWHERE.test(snake) || SECRET_AT_END.test(snake) || (isVariable && SECRET_INSIDE.test(snake));
   return tells && !ABOUT_A_SECRET.test(snake) && !isOrdinaryVariable(name);
+}
+
+/** A secret's name with a value that is none: the path of a key file, or a model's count of tokens. */
+export function isHarmless(name: string, value: string): boolean {
+  if (/tokens$/i.test(name)) return /^\d{1,7}\b(?![:-])/.test(value);
+  return /(?:key|credentials?)$/i.test(name) && /^["']?(?:~|\.{1,2}|\/[a-z]{3,}|\/Users)\//.test(value);
 }
 
 /** A reference such as `${TOKEN}` or `{env:TOKEN}` names a secret without holding one. */

@@ -4,6 +4,7 @@
 const MIN_LENGTH = 16;
 /** Words stay near a tenth. Random letters of one case reach a half, and mixed letters and digits two thirds. */
 const MIN_ODD_SHARE = 0.3;
+const MIN_ODD_SHARE_IF_LONG = 0.25;
 
 /** Each letter, then those that commonly follow it in English and in identifiers. */
 const COMMON_PAIRS = new Set(
@@ -42,7 +43,7 @@ function isRandomRun(run: string): boolean {
   if (run.length < MIN_LENGTH) return false;
   // Up to 19 digits is a timestamp or a 64-bit id.
   if (/^\d+$/.test(run)) return run.length > 19;
-  return /^[\da-f]+$/i.test(run) || oddShare([run]) >= MIN_ODD_SHARE;
+  return /^[\da-f]+$/i.test(run) || oddShare([run]) >= (run.length >= 28 ? MIN_ODD_SHARE_IF_LONG : MIN_ODD_SHARE);
 }
 
 export function looksRandom(value: string): boolean {

@@ -1,6 +1,7 @@
 import { assignedSecrets } from './assignments.js';
-import { createBlockFinder } from './blocks.js';
-import { isOrdinaryVariable, isReference, isSecretName } from './names.js';
+import { blockSecrets } from './blocks.js';
+import { loginSecrets } from './logins.js';
+import { isHarmless, isOrdinaryVariable, isReference, isSecretName } from './names.js';
 import { shifted, type Span, spansOf } from './spans.js';
 import { randomValuesInArgument, tokensInText } from './tokens.js';
 import { urlSecrets } from './urls.js';
@@ -9,23 +10,18 @@ import { urlSecrets } from './urls.js';
 const VARIABLE = /(?:^|[\s;&(])(?:--env=)?([A-Z][A-Z\d_]+)=("[^"\n]*"|'[^'\n]*'|[^\s"',;&]+)/dg;
 const HEADER = /(?:^|\s)(?:-H|--headers?)[ =]["']?[\w-]+: ?([^"'\n]+)/dg;
 
-function blockSecrets(text: string): Span[] {
-  const find = createBlockFinder();
-  return [...text.matchAll(/^.*$/gm)].flatMap(({ 0: line, index }) => shifted(find(line), index));
-}
-
 function withoutReferences(text: string, spans: readonly Span[]): Span[] {
   return spans.filter(([start, end]) => end > start && !isReference(text.slice(start, end)));
 }
 
 export function findInText(text: string): Span[] {
-  const spans = [urlSecrets, assignedSecrets, tokensInText, blockSecrets].flatMap((find) => find(text));
+  const spans = [urlSecrets, assignedSecrets, loginSecrets, tokensInText, blockSecrets].flatMap((find) => find(text));
   return withoutReferences(text, spans);
 }
 
 /** Where the value starts, if its flag or its name says that all of it is secret. */
 function namedValueStart(argument: string, flag: string, earlierFlag: string): number | undefined {
-  const isSecretFlag = /^--?[\w.-]+$/.test(flag) && isSecretName(flag);
+  const isSecretFlag = /^--?[\w.-]+$/.test(flag) && isSecretName(flag) && !isHarmless(flag, argument);
   // mcp-proxy takes `--headers NAME VALUE`.
   const isHeaderValue = /^(?:-H|--headers)$/.test(earlierFlag) && /^\w[\w-]*$/.test(flag);
   if ((isSecretFlag || isHeaderValue) && !argument.startsWith('--')) return 0;
@@ -33,7 +29,18 @@ function namedValueStart(argument: string, flag: string, earlierFlag: string): n
   const [front, name = ''] = (carried ? /^([a-z][\w.@-]*)(?:=|: ?)/i : /^([\w.-]+)=/).exec(argument) ?? [];
   if (!front || isOrdinaryVariable(name)) return undefined;
   const isVariable = /^[A-Z][A-Z\d_]+$/.test(name) && !/\s/.test(argument);
-  return carried || isVariable || isSecretName(name) ? front.length : undefined;
+  const isSecret = isSecretName(name) && !isHarmless(name, argument.slice(front.length));
+  return carried || isVariable || isSecret ? front.length : undefined;
+}
+
+/** A password that is told by a program's name and flag, which stand in earlier arguments. */
+function loginsInArgument(args: readonly string[], index: number): Span[] {
+  const argument = args[index] ?? '';
+  if (!/^-[apP]/.test(argument) && !/^-[apP]$/.test(args[index - 1] ?? '')) return [];
+  const front = `${args.slice(Math.max(0, index - 14), index).join(' ')} `;
+  return shifted(loginSecrets(front + argument), -front.length).flatMap(([start]): Span[] =>
+    start >= 0 ? [[start, argument.length]] : [],
+  );
 }
 
 export function findInArgument(args: readonly string[], index: number): Span[] {
@@ -44,6 +51,12 @@ export function findInArgument(args: readonly string[], index: number): Span[] {
     indices?.[2] && !isOrdinaryVariable(name) ? [indices[2]] : [],
   );
   const named: Span[] = start === undefined ? [] : [[start, argument.length]];
-  const spans = [...named, ...variables, ...spansOf(argument, HEADER), ...randomValuesInArgument(argument, flag)];
+  const spans = [
+    ...named,
+    ...variables,
+    ...loginsInArgument(args, index),
+    ...spansOf(argument, HEADER),
+    ...randomValuesInArgument(argument, flag),
+  ];
   return [...withoutReferences(argument, spans), ...findInText(argument)];
 }

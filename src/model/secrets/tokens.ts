@@ -17,9 +17,6 @@ const VENDOR_TOKEN = new RegExp(
 );
 const AFTER_SCHEME =
   /\b(?:Bearer|Basic) +(?!auth|token\b|credentials|realm)((?=[\w.~+/=-]{1,200}[\dA-Z_=-]|[a-z]{12})[\w.~+/=-]{8,})/dg;
-/** Go's database drivers. */
-const DRIVER_LOGIN = /(?<![^\s"'=])[\w.-]{1,64}:(\S{1,200}?)@(?:tcp|unix)\(/dg;
-const CURL_LOGIN = /(?:^|\s)(?:-u|--user) +["']?[a-z][\w.@-]*:([^\s"']+)/dgi;
 
 /** Base64 in either alphabet, and so also a path or a dotted name. */
 const TOKEN = /[\w+/~.%-]{16,}={0,2}/dg;
@@ -45,6 +42,7 @@ function isDigest(token: string, before: string): boolean {
 
 /** Logs are full of hashes and ids, and they are what a person searches for next. */
 function isLogId(token: string, before: string): boolean {
+  if (/[?&][\w-]+=$/.test(before)) return false;
   const isHex = /^(?:0x)?[\da-f-]+\.?$/i.test(token) || !looksRandom(token.replace(UUID, ''));
   return isHex || /^(?:req|msg|toolu|call)_/.test(token) || ID_LABEL.test(before);
 }
@@ -63,7 +61,7 @@ function randomTokens(text: string, isExempt: (token: string, before: string) =>
 
 export function tokensInText(text: string): Span[] {
   return [
-    ...[VENDOR_TOKEN, AFTER_SCHEME, DRIVER_LOGIN, CURL_LOGIN].flatMap((pattern) => spansOf(text, pattern)),
+    ...[VENDOR_TOKEN, AFTER_SCHEME].flatMap((pattern) => spansOf(text, pattern)),
     ...randomTokens(text, (token, before) => isDigest(token, before) || isLogId(token, before)),
   ];
 }

@@ -2,6 +2,8 @@ import { looksRandom } from './randomness.js';
 import { shifted, type Span, spansOf } from './spans.js';
 
 export const URL_TEXT = /\b[a-z][a-z\d+.-]{0,20}:\/\/[^\s"'<>]+/dgi;
+/** The path of an address that is written without its scheme. */
+const BARE_PATH = /(?<![\w./-])[a-z\d.-]{1,100}\.[a-z]{2,7}(\/[\w/.~-]+)/dg;
 const COMMIT = /^[\da-f]{40}(?:\.|$)/;
 const BEFORE_COMMIT = /(?:[@#]|\/(?:commits?|tree|blob|archive)\/)$/;
 
@@ -20,7 +22,14 @@ function loginEnd(scheme: string, rest: string): number {
   return hasHost && (isWeb || isLater) ? inAuthority : at;
 }
 
-/** The password, every query value, and path segments that look random: hosted servers often carry the key there. */
+/** Hosted servers often carry the key in the path. */
+function randomSegments(path: string): Span[] {
+  const isCommit = (part: string, from: number): boolean =>
+    COMMIT.test(part) && BEFORE_COMMIT.test(path.slice(Math.max(0, from - 10), from));
+  return spansOf(path, /[/?#&;=@,]([^/?#&;=@,]+)/dg, (part, from) => looksRandom(part) && !isCommit(part, from));
+}
+
+/** The password, every query value, and whatever looks random after the host. */
 function secretsInUrl(url: string): Span[] {
   const start = url.indexOf('://') + 3;
   const scheme = url.slice(0, start - 3);
@@ -35,12 +44,12 @@ function secretsInUrl(url: string): Span[] {
   if (looksRandom(user) || (user === login && !scheme.endsWith('ssh'))) spans.push([0, user.length]);
 
   const tail = rest.slice(at + 1);
-  const isKey = (part: string, from: number): boolean =>
-    looksRandom(part) && !(COMMIT.test(part) && BEFORE_COMMIT.test(tail.slice(Math.max(0, from - 10), from)));
-  const later = [...spansOf(tail, /[?&#][^=?&#]*=([^&#]+)/dg), ...spansOf(tail, /[/?#&;=@,]([^/?#&;=@,]+)/dg, isKey)];
+  const later = [...spansOf(tail, /[?&#][^=?&#]*=([^&#]+)/dg), ...randomSegments(tail)];
   return shifted([...spans, ...shifted(later, at + 1)], start);
 }
 
 export function urlSecrets(text: string): Span[] {
-  return spansOf(text, URL_TEXT).flatMap(([start, end]) => shifted(secretsInUrl(text.slice(start, end)), start));
+  const within = (pattern: RegExp, find: (part: string) => Span[]): Span[] =>
+    spansOf(text, pattern).flatMap(([start, end]) => shifted(find(text.slice(start, end)), start));
+  return [...within(URL_TEXT, secretsInUrl), ...within(BARE_PATH, randomSegments)];
 }

@@ -1,0 +1,28 @@
+// Passwords that only their place gives away, in the syntax of one driver or program.
+import { type Span, spansOf } from './spans.js';
+
+const WORD = String.raw`("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"']{1,200})`;
+/** A program, and the short flag that takes its password. */
+const PASSWORD_FLAGS = [
+  ['mysql|mysqldump|mariadb', '-p'],
+  ['sshpass', '-p ?'],
+  ['mongosh|mongo|docker login', '-p '],
+  ['redis-cli|valkey-cli', '-a '],
+  ['sqlcmd', '-P '],
+];
+
+const LOGINS = [
+  // `user:password@host` with no scheme, as Go's drivers take it. `npm:package@1.2` and `image:tag@sha256:…` are not.
+  /(?<![^\s"'=])(?!mailto:|npm:|jsr:|github:)[\w.-]{1,64}:(?!\/\/)(\S{1,200}?)@(?:(?:tcp|unix)\(|(?!sha\d)[a-z][\w-]{0,60}(?:\.[a-z]|:\d)|localhost|\d+\.\d+\.\d+\.\d)/dg,
+  // Oracle's `user/password@//host` and `user/password@host:port`.
+  /(?<![^\s"'=:])\w{1,64}\/([^\s/@]{1,200})@(?:\/\/|(?!sha\d)[\w.-]{1,100}:\d)/dg,
+  /(?:^|\s)(?:-u|--user) +["']?[a-z][\w.@-]*:([^\s"']+)/dgi,
+  /\bIDENTIFIED BY ('[^'\n]{1,200}')/dgi,
+  ...PASSWORD_FLAGS.map(
+    ([program, flag]) => new RegExp(String.raw`\b(?:${program})(?: [^\s|;&]{1,100}){0,12}? ${flag}${WORD}`, 'dg'),
+  ),
+];
+
+export function loginSecrets(text: string): Span[] {
+  return LOGINS.flatMap((pattern) => spansOf(text, pattern));
+}
