@@ -1,6 +1,6 @@
 // Runs probes a few at a time, and keeps the latest result of each.
 import type { Environment, Host } from '../../model/host.js';
-import type { Masker } from '../../model/mask.js';
+import { MASK, type Masker } from '../../model/mask.js';
 import type { Probe, Tools } from '../../model/snapshot.js';
 import { messageOf, oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
@@ -123,10 +123,12 @@ export class Prober {
     };
   }
 
-  #remember({ memo }: Target, { outcome: { probe, list, incomplete }, exclusive, triedAt = 0 }: Slot): void {
+  #remember({ memo, masker }: Target, { outcome: { probe, list, incomplete }, exclusive, triedAt = 0 }: Slot): void {
     const failure =
       probe.state === 'failed' ? { at: triedAt, message: probe.message ?? '', cause: probe.cause } : undefined;
-    remember(this.#options.host, memo, { list: incomplete ? undefined : list, failure, exclusive });
+    // A masked name would not match a whitelist, so a list that holds a secret is asked for again instead.
+    const holdsSecret = list !== undefined && masker.name(JSON.stringify(list.tools)).includes(MASK);
+    remember(this.#options.host, memo, { list: incomplete || holdsSecret ? undefined : list, failure, exclusive });
   }
 
   markExclusive(target: Target): void {
