@@ -58,6 +58,9 @@ export type Entry = Place & {
 
 type ToolView = Pick<Tools, 'subagents'> & { readonly hidden: readonly HiddenTool[] };
 
+/** The setting that keeps a server from running, and the file that has it. */
+export type Blocker = { readonly key: string; readonly file: string };
+
 export type Resolution = {
   /** In order of precedence, with at most one active entry for each name. */
   readonly entries: readonly Entry[];
@@ -70,6 +73,8 @@ export type Resolution = {
   readonly subagentServers?: readonly string[];
   /** Which tools the client keeps from the model, and by which rule. Reads no file: it is called later, and often. */
   readonly viewTools: (entry: Entry, tools: readonly Tool[]) => ToolView;
+  /** The policy's verdict on any entry, whatever its state. */
+  readonly blocker?: (entry: Entry) => Blocker | undefined;
   /** Where a policy admits or bans this entry by its exact command, which wrapping changes. */
   readonly commandPolicy?: (entry: Entry) => string | undefined;
 };
@@ -167,6 +172,8 @@ export type Adapter = {
   readonly prepare?: (query: Query) => Promise<void>;
   /** Never throws for a bad file. */
   readonly resolve: (query: Query) => Resolution;
+  /** The folders that the user's own file lists as projects. */
+  readonly knownProjects?: (query: Query) => readonly string[];
   /** The process that is the parent, or a near ancestor, of the client's stdio servers. */
   readonly recognise: (process: ProcessRow) => AgentTraits | undefined;
   readonly sessions?: (host: Host, files: Files) => readonly RecordedSession[];

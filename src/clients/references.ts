@@ -17,7 +17,9 @@ export function spellBraced(name: string): string {
 
 /** `${NAME}` and `${NAME:-default}`. An unset one stays as it is, and an empty value beats the default. */
 export function expandBraced(text: string, lookup: Lookup): string {
-  return text.replace(/\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g, (reference: string, name: string, fallback?: string) => {
+  return text.replace(/\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}?/g, (reference: string, name: string, fallback?: string) => {
+    // Matching an unclosed reference too keeps the search linear.
+    if (!reference.endsWith('}')) return reference;
     return lookup(name, fallback !== undefined) ?? fallback ?? reference;
   });
 }

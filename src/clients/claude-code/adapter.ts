@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isRecord } from '../../model/record.js';
+import { isRecord, valueAt } from '../../model/record.js';
 import type { Adapter, RecordedSession } from '../adapter.js';
 import { recognise } from './recognise.js';
 import { findLogs } from './log-files.js';
@@ -31,6 +31,10 @@ export const claudeCode: Adapter = {
   },
   prepare: prepareSubagents,
   resolve,
+  knownProjects: (query) => {
+    const projects = valueAt(query.files.json(placesOf(query).userFile).value, 'projects');
+    return Object.keys(isRecord(projects) ? projects : {});
+  },
   recognise,
   sessions: (host, files) => {
     const folder = join(configFolderOf(host), 'sessions');

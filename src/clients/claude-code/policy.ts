@@ -1,56 +1,109 @@
 // `allowedMcpServers` and `deniedMcpServers`. A server that they block is simply absent, with no message.
-import { fitsGlob } from '../../model/glob.js';
+import type { Environment } from '../../model/host.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { Entry } from '../adapter.js';
-import type { SettingsFile } from './settings.js';
+import type { Blocker, Entry } from '../adapter.js';
+import { tableOf } from '../fields.js';
+import { expandBraced } from '../references.js';
+import { isProjectOwned, type SettingsFile } from './settings.js';
+import { allowsUrl, deniesUrl } from './url-rule.js';
 
-type PolicyRule = { readonly rule: unknown; readonly file: string };
+type ListKey = 'allowedMcpServers' | 'deniedMcpServers';
+
+type Matcher =
+  | { readonly kind: 'name'; readonly name: string }
+  | { readonly kind: 'command'; readonly words: readonly string[] }
+  | { readonly kind: 'url'; readonly fits: (url: string) => boolean };
+
+type PolicyRule = Matcher & { readonly file: string };
 
 type Policy = {
-  /** The key and file that block this entry, if any. */
-  readonly blocker: (entry: Entry) => { readonly key: string; readonly file: string } | undefined;
+  readonly blocker: (entry: Entry) => Blocker | undefined;
   /** The file with a `serverCommand` rule that matches this entry. */
   readonly commandRule: (entry: Entry) => string | undefined;
 };
 
-function fitsCommand({ rule }: PolicyRule, { launch }: Entry): boolean {
-  if (launch?.transport !== 'stdio') return false;
-  return stringsOf(valueAt(rule, 'serverCommand')).join('\0') === [launch.command, ...launch.args].join('\0');
+/** A variable with such a value could widen an allow rule, so the client lets that rule admit nothing. */
+const WIDENS_URL = /[*?#@]|:\/\/|(?:^|\/)\.\.?(?:\/|$)/;
+
+function variablesOf(files: readonly SettingsFile[]): Record<string, string> {
+  return Object.fromEntries(files.flatMap(({ value }) => Object.entries(tableOf(value.env))));
 }
 
-function fitsEndpoint(policy: PolicyRule, entry: Entry): boolean {
-  const pattern = valueAt(policy.rule, 'serverUrl');
-  if (typeof pattern !== 'string') return fitsCommand(policy, entry);
-  return entry.launch !== undefined && entry.launch.transport !== 'stdio' && fitsGlob(pattern, entry.launch.url);
+/** Undefined for a malformed rule: the client drops it, and keeps the rest of the list. */
+function matcherOf(rule: unknown, key: ListKey, pinned: Environment, fallback: Environment): Matcher | undefined {
+  const [name, command, url] = ['serverName', 'serverCommand', 'serverUrl'].map((field) => valueAt(rule, field));
+  if ([name, command, url].filter((field) => field !== undefined).length !== 1) return undefined;
+  const denies = key === 'deniedMcpServers';
+  const used: string[] = [];
+  const expand = (text: string): string =>
+    expandBraced(text, (variable, hasDefault) => {
+      const value = valueAt(pinned, variable) ?? (denies && !hasDefault ? valueAt(fallback, variable) : undefined);
+      if (typeof value !== 'string') return undefined;
+      used.push(value);
+      return value;
+    });
+  if (typeof name === 'string') return denies || /^[\w-]+$/.test(name) ? { kind: 'name', name } : undefined;
+  if (typeof url === 'string') {
+    const pattern = expand(url);
+    if (denies) return { kind: 'url', fits: (address) => deniesUrl(pattern, address) };
+    const isWidened = used.some((value) => WIDENS_URL.test(value));
+    return { kind: 'url', fits: (address) => !isWidened && allowsUrl(pattern, address) };
+  }
+  const words = stringsOf(command);
+  const isList = Array.isArray(command) && words.length > 0 && words.length === command.length;
+  return isList ? { kind: 'command', words: words.map(expand) } : undefined;
 }
 
-function fitsName({ rule }: PolicyRule, entry: Entry): boolean {
-  return valueAt(rule, 'serverName') === entry.name;
-}
-
-export function policyOf(settings: readonly SettingsFile[]): Policy {
-  const rulesIn = (files: readonly SettingsFile[], key: string): PolicyRule[] =>
-    files.flatMap(({ value, document }) => [value[key] ?? []].flat().map((rule) => ({ rule, file: document.file })));
-  const managedOnly = settings.some(
-    ({ scope, value }) => scope === 'managed' && value.allowManagedMcpServersOnly === true,
-  );
-  const allowFiles = settings.filter(
-    ({ scope, value }) => value.allowedMcpServers && (!managedOnly || scope === 'managed'),
+/**
+ * Rules take their variables from the `shell` that the client started in, and from managed settings. A deny rule falls
+ * back on the user's settings. A project's `env` never counts. `variables` are those that entries see.
+ */
+export function policyOf(settings: readonly SettingsFile[], shell: Environment, variables: Environment): Policy {
+  const managed = settings.filter(({ scope }) => scope === 'managed');
+  const pinned = { ...shell, ...variablesOf(managed) };
+  const fallback = variablesOf(settings.filter((file) => !isProjectOwned(file)));
+  const rulesIn = (files: readonly SettingsFile[], key: ListKey): PolicyRule[] =>
+    files.flatMap(({ value: { [key]: list }, document }) =>
+      (Array.isArray(list) ? list : []).flatMap((rule) => {
+        const matcher = matcherOf(rule, key, pinned, fallback);
+        return matcher ? { ...matcher, file: document.file } : [];
+      }),
+    );
+  const managedOnly = managed.some(({ value }) => value.allowManagedMcpServersOnly === true);
+  // An administrator's list that is no list admits nothing. Anyone else's is ignored.
+  const allowFiles = (managedOnly ? managed : settings).filter(({ scope, value }) =>
+    scope === 'managed' ? value.allowedMcpServers !== undefined : Array.isArray(value.allowedMcpServers),
   );
   const allowed = rulesIn(allowFiles, 'allowedMcpServers');
   const denied = rulesIn(settings, 'deniedMcpServers');
+
+  const urlOf = ({ launch, raw }: Entry): string | undefined => {
+    if (launch) return launch.transport === 'stdio' ? undefined : launch.url;
+    // A WebSocket entry has no launch, since we cannot probe it.
+    return typeof raw.url === 'string' ? expandBraced(raw.url, (name) => variables[name]) : undefined;
+  };
+  const fits = (rule: PolicyRule, entry: Entry): boolean => {
+    if (rule.kind === 'name') return rule.name === entry.name;
+    if (rule.kind === 'url') {
+      const url = urlOf(entry);
+      return url !== undefined && rule.fits(url);
+    }
+    const { launch } = entry;
+    return launch?.transport === 'stdio' && rule.words.join('\0') === [launch.command, ...launch.args].join('\0');
+  };
+
   return {
     blocker: (entry) => {
-      const ban = denied.find((rule) => fitsName(rule, entry) || fitsEndpoint(rule, entry));
+      const ban = denied.find((rule) => fits(rule, entry));
       if (ban) return { key: 'deniedMcpServers', file: ban.file };
-      // Once the list names any command, a name alone no longer admits a stdio server; likewise for URLs.
-      const kind = entry.launch?.transport === 'stdio' ? 'serverCommand' : 'serverUrl';
-      const fits = allowed.some(({ rule }) => valueAt(rule, kind)) ? fitsEndpoint : fitsName;
+      // Once the list names any command, a name alone does not admit a stdio server; likewise for URLs.
+      const endpoint = urlOf(entry) === undefined ? 'command' : 'url';
+      const deciding = allowed.some(({ kind }) => kind === endpoint) ? endpoint : 'name';
       const [file] = allowFiles;
-      return !file || allowed.some((rule) => fits(rule, entry))
+      return !file || allowed.some((rule) => rule.kind === deciding && fits(rule, entry))
         ? undefined
         : { key: 'allowedMcpServers', file: file.document.file };
     },
-    commandRule: (entry) => [...allowed, ...denied].find((rule) => fitsCommand(rule, entry))?.file,
+    commandRule: (entry) => [...allowed, ...denied].find((rule) => rule.kind === 'command' && fits(rule, entry))?.file,
   };
 }

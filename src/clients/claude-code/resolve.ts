@@ -1,11 +1,13 @@
 import { ancestors } from '../../files/folders.js';
+import { unwrapped } from '../../model/launch.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { Entry, Query, Resolution } from '../adapter.js';
+import type { Blocker, Entry, Query, Resolution } from '../adapter.js';
 import { firstWins, readSection, repeatedSections } from '../config-file.js';
 import { tableOf } from '../fields.js';
 import { MANAGED, UNTRUSTED } from '../layers.js';
+import { suspect } from '../loose-fields.js';
 import { dialectOf, readFields } from './entries.js';
 import { ignoredEntries } from './ignored.js';
 import { placesOf } from './places.js';
@@ -51,6 +53,23 @@ function exclusion(entry: Entry, query: Query, exclusiveFile: string | undefined
   const flag = query.agent?.process.argv.find((arg) => /^--(?:strict-mcp-config|bare|safe-mode)$/.test(arg));
   if (flag) return `the agent runs with ${flag}`;
   return loadsScope(query, entry.scope) ? undefined : 'left out by --setting-sources';
+}
+
+/** Approval would not start a blocked entry, so one that awaits it is off as well. */
+function enforce(entry: Entry, blockerOf: (entry: Entry) => Blocker | undefined, { host, project }: Query): Entry {
+  if (entry.state !== 'active' && entry.state !== 'unapproved') return entry;
+  const named = ({ key, file }: Blocker): string => `${key} in ${shortPath(file, host.home, project)}`;
+  const blocker = blockerOf(entry);
+  if (blocker) return { ...entry, state: 'disabled', reason: `blocked by ${named(blocker)}` };
+  // The client sees only the wrapper's command line. A probe would start the denied command itself.
+  const inner =
+    entry.launch?.transport === 'stdio' ? blockerOf({ ...entry, launch: unwrapped(entry.launch) }) : undefined;
+  if (inner?.key !== 'deniedMcpServers') return entry;
+  const slip = suspect(
+    `Its own command is blocked by ${named(inner)}. Claude Code starts it only because it is wrapped.`,
+    'Take the wrapper off, or remove the rule.',
+  );
+  return { ...entry, skipProbe: `its own command is blocked by ${named(inner)}`, slips: [...entry.slips, slip] };
 }
 
 function locked(entry: Entry, project: string): Entry {
@@ -100,12 +119,11 @@ export function resolve(query: Query): Resolution {
     });
 
   // These two strike after precedence is settled, so no lower scope takes over.
-  const policy = policyOf(settings);
+  const policy = policyOf(settings, shell, dialect.variables);
   const entries = dropPluginTwins(firstWins(candidates)).map((entry) => {
     if (stringsOf(record.disabledMcpServers).includes(entry.name))
       return off(entry, 'disabled for this project in /mcp');
-    const blocker = entry.state === 'active' ? policy.blocker(entry) : undefined;
-    return blocker ? off(entry, `blocked by ${blocker.key} in ${shortPath(blocker.file, host.home, project)}`) : entry;
+    return enforce(entry, policy.blocker, query);
   });
 
   const masked = secretsInTable(added);
@@ -121,6 +139,7 @@ export function resolve(query: Query): Resolution {
     trusted,
     subagentServers: subagentServers(query),
     viewTools: toolFilter(query, settings),
+    blocker: policy.blocker,
     commandPolicy: policy.commandRule,
   };
 }

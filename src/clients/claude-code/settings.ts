@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Document } from '../../files/document.js';
+import { isSameFile } from '../../files/identity.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { FileSlip, Query } from '../adapter.js';
 import { flagValues } from '../command-line.js';
@@ -27,8 +28,6 @@ const SHAPES: readonly (readonly [path: readonly string[], shape: string, fits: 
   [['enableAllProjectMcpServers'], 'true or false', (value) => typeof value === 'boolean'],
   [['enabledMcpjsonServers'], 'a list', isList],
   [['disabledMcpjsonServers'], 'a list', isList],
-  [['allowedMcpServers'], 'a list', isList],
-  [['deniedMcpServers'], 'a list', isList],
 ];
 
 function wrongType(document: Document): FileSlip | undefined {
@@ -42,6 +41,21 @@ function wrongType(document: Document): FileSlip | undefined {
   return undefined;
 }
 
+/** A policy list of the wrong type costs only itself. */
+function wrongPolicyType(document: Document, scope: SettingsFile['scope']): FileSlip | undefined {
+  const key = ['allowedMcpServers', 'deniedMcpServers'].find((one) => !isList(valueAt(document.value, one) ?? []));
+  if (!key) return undefined;
+  const outcome = scope === 'managed' && key === 'allowedMcpServers' ? 'admits no server' : 'ignores it';
+  const message = `${key} is not a list. Claude Code ${outcome}.`;
+  return {
+    rule: 'config-unreadable',
+    file: document.file,
+    line: document.lineOf([key]),
+    message,
+    fix: 'Make it a list.',
+  };
+}
+
 /** Whether the agent loads a scope at all: `--setting-sources` filters settings and servers alike. */
 export function loadsScope(query: Query, scope: string): boolean {
   const [sources] = flagValues(query.agent?.process.argv ?? [], '--setting-sources');
@@ -52,6 +66,7 @@ export function loadsScope(query: Query, scope: string): boolean {
 export function readSettings(query: Query, places: Places): SettingsFile[] {
   const { files, project, agent } = query;
   const [flagged] = flagValues(agent?.process.argv ?? [], '--settings');
+  const dropIns = join(places.managedFolder, 'managed-settings.d');
   const candidates: (readonly [SettingsFile['scope'], Document])[] = [
     ['user', files.json(join(places.configFolder, 'settings.json'))],
     // From a subfolder, the git root's local settings apply but its shared ones do not.
@@ -60,16 +75,22 @@ export function readSettings(query: Query, places: Places): SettingsFile[] {
     ['local', files.json(join(project, '.claude', 'settings.local.json'))],
     ...(flagged ? [['flag', flagDocument('--settings', flagged, project, files)] as const] : []),
     ['managed', files.json(join(places.managedFolder, 'managed-settings.json'))],
+    ...files
+      .names(dropIns)
+      .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
+      .map((name) => ['managed', files.json(join(dropIns, name))] as const),
   ];
-  return candidates
-    .filter(([scope, document], index) => {
-      const first = candidates.findIndex(([, other]) => other.file === document.file);
-      return document.exists && first === index && loadsScope(query, scope);
-    })
-    .map(([scope, document]) => {
-      const slip = rejection(document, ['bom', 'empty'], IGNORED) ?? wrongType(document);
-      return { scope, document, slip, value: !slip && isRecord(document.value) ? document.value : {} };
+  const loaded = candidates
+    .filter(([scope, document]) => document.exists && loadsScope(query, scope))
+    .map(([scope, document]): SettingsFile => {
+      const refusal = rejection(document, ['bom', 'empty'], IGNORED) ?? wrongType(document);
+      const value = !refusal && isRecord(document.value) ? document.value : {};
+      return { scope, document, value, slip: refusal ?? wrongPolicyType(document, scope) };
     });
+  // A project's file that is also the user's, as in a project at `~`, counts as the user's.
+  const isRepeat = (file: SettingsFile, at: number): boolean =>
+    isProjectOwned(file) && loaded.slice(0, at).some(({ document }) => isSameFile(document.file, file.document.file));
+  return loaded.filter((file, at) => !isRepeat(file, at));
 }
 
 /** A repository can commit both of these, whatever their names say. */

@@ -1,10 +1,11 @@
 import { parseTomlDocument } from '../../files/toml-document.js';
-import { isRecord, stringsOf, valueAt } from '../../model/record.js';
+import { stringsOf, valueAt } from '../../model/record.js';
 import type { Entry, Query, Resolution } from '../adapter.js';
 import { filesOf, haltAll, isRefused, mergeLayers, switchOff } from '../layers.js';
 import { misplacedEntries } from '../misplaced.js';
 import { filterTools } from '../tool-filter.js';
 import { entryReader, TITLE } from './entries.js';
+import { admission } from './requirements.js';
 import { sourcesOf, systemFile } from './sources.js';
 
 /** Codex loads such a file, and then does not start the server. */
@@ -16,25 +17,23 @@ function checkName(entry: Entry): Entry {
   return { ...entry, state: 'invalid', reason, slips: [{ rule: 'entry-invalid', message, fix }] };
 }
 
-/** An administrator's list admits a server by its name together with its command or URL. */
-function isAdmitted({ name, launch }: Entry, admitted: unknown): boolean {
-  if (!isRecord(admitted)) return true;
-  const isLocal = launch?.transport === 'stdio';
-  const wanted = valueAt(admitted, name, 'identity', isLocal ? 'command' : 'url');
-  // A table here is a matcher that we cannot judge.
-  return isRecord(wanted) || (wanted !== undefined && wanted === (isLocal ? launch.command : launch?.url));
-}
-
 export function resolve(query: Query): Resolution {
   const { layers, trusted, usual } = sourcesOf(query);
   const read = entryReader(query);
   const { entries: merged, sums } = mergeLayers(layers, read);
   const requirements = query.files.document(systemFile(query.host, 'requirements.toml'), parseTomlDocument);
   const admitted = valueAt(requirements.value, 'mcp_servers');
+  const enforce = (entry: Entry): Entry => {
+    if (entry.state !== 'active') return entry;
+    const verdict = requirements.fault ? 'unknown' : admission(entry, admitted);
+    if (verdict === 'unknown')
+      return { ...entry, skipProbe: `mcptether cannot tell if ${requirements.file} admits it` };
+    return switchOff(entry, verdict === 'refused' && `not admitted by ${requirements.file}`);
+  };
   const halted = layers.some(isRefused) || merged.some(({ state }) => state === 'invalid');
   const entries = (halted ? haltAll(merged, TITLE) : merged)
     .map((entry) => switchOff(entry, sums.get(entry.name)?.enabled === false && 'enabled = false'))
-    .map((entry) => switchOff(entry, !isAdmitted(entry, admitted) && `not admitted by ${requirements.file}`))
+    .map(enforce)
     .map(checkName);
   return {
     ...filesOf(layers, usual),
@@ -45,6 +44,8 @@ export function resolve(query: Query): Resolution {
       if (stringsOf(disabled).includes(tool)) return 'disabled_tools of its entry';
       return enabled === undefined || stringsOf(enabled).includes(tool) ? undefined : 'enabled_tools of its entry';
     }),
+    blocker: (entry) =>
+      admission(entry, admitted) === 'refused' ? { key: 'mcp_servers', file: requirements.file } : undefined,
     commandPolicy: ({ name }) =>
       valueAt(admitted, name, 'identity', 'command') ? `mcp_servers in ${requirements.file}` : undefined,
   };

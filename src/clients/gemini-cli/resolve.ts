@@ -25,15 +25,34 @@ function clientTrusts({ host, agent }: Query, layers: readonly Layer[], listed: 
   return told !== 'false' && (listed || valueAt(own, 'security', 'folderTrust', 'enabled') === false);
 }
 
+/**
+ * The allow lists of all files are intersected whatever their case. A server's name is then compared exactly, and an
+ * empty result admits every server.
+ */
+function settingsBlocker(name: string, layers: readonly Layer[]): { why: string; file: string } | undefined {
+  const listsAt = (key: string): { file: string; names: string[] }[] =>
+    layers.flatMap(({ document: { file, value } }) => {
+      const list = valueAt(value, 'mcp', key);
+      return Array.isArray(list) ? { file, names: stringsOf(list) } : [];
+    });
+  const fold = (one: string): string => one.toLowerCase().trim();
+  const order = ['managed', 'system', 'user', 'project'];
+  const rank = (file: string): number =>
+    order.indexOf(layers.find(({ document }) => document.file === file)?.scope ?? '');
+  const [first, ...rest] = listsAt('allowed').sort((a, b) => rank(a.file) - rank(b.file));
+  const others = rest.map(({ file, names }) => ({ file, names: new Set(names.map(fold)) }));
+  const allowed = first?.names.filter((one) => others.every(({ names }) => names.has(fold(one)))) ?? [];
+  if (first && allowed.length > 0 && !allowed.includes(name))
+    return { why: 'not in mcp.allowed', file: (others.find(({ names }) => !names.has(fold(name))) ?? first).file };
+  const ban = listsAt('excluded').find(({ names }) => names.includes(name));
+  return ban && { why: 'in mcp.excluded', file: ban.file };
+}
+
 function blockerOf(name: string, { host, files, project, agent }: Query, layers: readonly Layer[]): string | undefined {
   const flagged = flagValues(agent?.process.argv ?? [], '--allowed-mcp-server-names').flatMap((one) => one.split(','));
   if (flagged.length > 0 && !flagged.includes(name)) return 'left out by --allowed-mcp-server-names';
-  for (const { document } of flagged.length > 0 ? [] : layers) {
-    const file = shortPath(document.file, host.home, project);
-    const allowed = stringsOf(valueAt(document.value, 'mcp', 'allowed'));
-    if (allowed.length > 0 && !allowed.includes(name)) return `not in mcp.allowed of ${file}`;
-    if (stringsOf(valueAt(document.value, 'mcp', 'excluded')).includes(name)) return `in mcp.excluded of ${file}`;
-  }
+  const listed = flagged.length > 0 ? undefined : settingsBlocker(name, layers);
+  if (listed) return `${listed.why} of ${shortPath(listed.file, host.home, project)}`;
   const switches = files.json(userFile(host, 'mcp-server-enablement.json')).value;
   return valueAt(switches, name.toLowerCase().trim(), 'enabled') === false
     ? 'disabled with gemini mcp disable'

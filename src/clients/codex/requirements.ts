@@ -1,0 +1,49 @@
+// An administrator's `requirements.toml` admits a server by its name together with its command or URL.
+import { runInNewContext } from 'node:vm';
+import { isRecord, valueAt } from '../../model/record.js';
+import type { Entry } from '../adapter.js';
+
+const REGEX_TIMEOUT_MS = 100;
+
+/** `unknown`: the rule has a regular expression that we cannot evaluate. */
+type Verdict = 'admitted' | 'refused' | 'unknown';
+
+const verdictOf = (fits: boolean): Verdict => (fits ? 'admitted' : 'refused');
+
+/** Codex's engine never backtracks. JavaScript's does, and only a script's timeout can stop it. */
+function matchRegex(expression: string, text: string): Verdict {
+  // POSIX classes and these anchors are valid in JavaScript too, with another meaning.
+  if (/\[:\^?[a-z]+:\]|\\[Az]/.test(expression)) return 'unknown';
+  try {
+    const regex = new RegExp(`^(?:${expression})$`);
+    return verdictOf(runInNewContext('regex.test(text)', { regex, text }, { timeout: REGEX_TIMEOUT_MS }) === true);
+  } catch {
+    return 'unknown';
+  }
+}
+
+function matchValue(matcher: unknown, text: string): Verdict {
+  if (!isRecord(matcher)) return verdictOf(matcher === text);
+  const { match, value, expression } = matcher;
+  if (match === 'regex' && typeof expression === 'string') return matchRegex(expression, text);
+  if (match === 'prefix' && typeof value === 'string') return verdictOf(text.startsWith(value));
+  return match === 'exact' ? verdictOf(value === text) : 'unknown';
+}
+
+/** `admitted` is the file's `mcp_servers` table. Without one, every server is admitted. */
+export function admission({ name, launch }: Entry, admitted: unknown): Verdict {
+  if (!isRecord(admitted)) return 'admitted';
+  const identity = valueAt(admitted, name, 'identity');
+  if (!launch) return identity === undefined ? 'refused' : 'unknown';
+  if (launch.transport !== 'stdio') return matchValue(valueAt(identity, 'url'), launch.url);
+  const command = valueAt(identity, 'command');
+  // A plain string says nothing of the arguments. A table has a matcher for each one.
+  if (!isRecord(command)) return verdictOf(command === launch.command);
+  const matchers = Array.isArray(command.args) ? command.args : [];
+  if (command.executable !== launch.command || matchers.length !== launch.args.length) return 'refused';
+  for (const [at, arg] of launch.args.entries()) {
+    const verdict = matchValue(matchers[at], arg);
+    if (verdict !== 'admitted') return verdict;
+  }
+  return 'admitted';
+}
