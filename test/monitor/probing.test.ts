@@ -1,20 +1,12 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { actionsOf } from '../../src/monitor/actions/actions.js';
 import { startAgent } from '../support/agent.js';
-import { CLI, isRunning, scratch } from '../support/scratch.js';
+import { isRunning, scratch } from '../support/scratch.js';
 import { direct, offerTools, register, SERVER, starts, watching } from '../support/set-up.js';
+import { keysOf } from './support/keys.js';
 
 const MINUTE = 60_000;
-const keysOf = (live, box, more) =>
-  actionsOf(live.monitor, {
-    installation: { node: process.execPath, cli: CLI },
-    snapshotFolder: box.project,
-    readOnly: false,
-    signal: new AbortController().signal,
-    ...more,
-  });
 
 test("a copy starts for a first list, on c, and every five minutes only while no agent's copy runs", async () => {
   const box = scratch();

@@ -2,8 +2,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { singleInstance } from '../monitor/support/entries.js';
 import { isRunning, ROOT, scratch } from '../support/scratch.js';
-import { check } from '../support/set-up.js';
+import { check, starts } from '../support/set-up.js';
 import { headlessClaude, interactiveClaude } from './support/claude.js';
 import { openMonitor, recordAlarms } from './support/monitor.js';
 
@@ -70,6 +71,23 @@ test('three npm servers show the tools that the model gets, and only a kill rais
   await monitor.shows(row('memory', 'idle'));
   expect((await check(box, ['--no-probe'])).troubles).toEqual([]);
   expect(alarms).toEqual([expect.stringMatching(/^error disconnected memory/)]);
+});
+
+test('opening the monitor leaves a single-instance server to its agent, and check owns up to ending it', async () => {
+  const box = scratch();
+  const claude = await interactiveClaude(box, { servers: { hub: singleInstance(box) } });
+  const monitor = openMonitor(box);
+  await claude.offered('mcp__hub__search');
+  await monitor.shows(row('hub', 'up'));
+  const [{ pid }] = starts(box);
+  expect(await claude.call('mcp__hub__search')).toEqual({ text: String(pid), isError: false });
+  expect(starts(box)).toHaveLength(1);
+
+  expect(await check(box)).toMatchObject({ code: 1, troubles: ['error ended-by-probe hub', 'error disconnected hub'] });
+  await claude.enter('/mcp reconnect hub');
+  await monitor.shows(row('hub', 'up'));
+  expect(await check(box)).toMatchObject({ code: 0, troubles: [] });
+  expect((await claude.call('mcp__hub__search')).isError).toBe(false);
 });
 
 test('a server that a headless agent loses is a warning, and its next call mends it', async () => {

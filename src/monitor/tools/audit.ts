@@ -16,7 +16,8 @@ export type Audited = {
 function blindness({ lists, settings }: Member, { audit }: Listed): string | undefined {
   if (lists.slips.length > 0) return 'a list that applies to it cannot be read';
   if (settings.auditBarred) return 'its auditEnv comes from a folder that is not trusted';
-  const { state, message } = audit?.probe ?? {};
+  const { state, message, needsConsent } = audit?.probe ?? {};
+  if (needsConsent) return undefined;
   return state === 'failed' || state === 'skipped' ? `the probe with auditEnv did not succeed: ${message}` : undefined;
 }
 

@@ -32,9 +32,9 @@ type Sources = {
 /** `name` is what the agent calls the server, if we read that agent's files. */
 export type AgentInstance = { readonly copy: Copy; readonly agent: ProcessRow; readonly name?: string };
 
-/** A client that records its sessions, and has not recorded this one here, runs with another home's servers. */
-function isOfThisHome({ recorded, client }: FoundAgent): boolean {
-  return recorded || !ADAPTERS.find(({ id }) => id === client)?.sessions;
+/** An agent that works outside this home, and has not recorded its session here as its client would, has another home. */
+function isOfHome(home: string, { recorded, client, project }: FoundAgent): boolean {
+  return recorded || isInside(home, project) || !ADAPTERS.find(({ id }) => id === client)?.sessions;
 }
 
 export class ProgramUse {
@@ -47,7 +47,7 @@ export class ProgramUse {
 
   /** The instances that live agents are connected to, wrapped or not. */
   instances(target: Target): AgentInstance[] {
-    const { table, tracker, agents, membersRunning } = this.#sources;
+    const { host, table, tracker, agents, membersRunning } = this.#sources;
     const tracked = membersRunning(target.program).flatMap(({ registered: { id, name } }) =>
       tracker.of(id).copies.flatMap((copy) => {
         const agent = copy.agentPid === null || copy.state === 'orphan' ? undefined : table.get(copy.agentPid);
@@ -55,7 +55,7 @@ export class ProgramUse {
       }),
     );
     const others = agents()
-      .filter(isOfThisHome)
+      .filter((agent) => isOfHome(host.home, agent))
       .flatMap(({ process: agent, everywhere }) =>
         table
           .tree(agent)
