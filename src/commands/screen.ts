@@ -40,7 +40,7 @@ export async function showMonitor(
   stop: AbortController,
   badge?: string,
 ): Promise<void> {
-  const live = new Monitor(options);
+  const live = new Monitor({ ...options, live: true });
   const stopHook = await startEventCommand(live, flags);
   try {
     await live.look();

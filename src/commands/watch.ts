@@ -25,7 +25,7 @@ const FLAGS = {
 const MOST_UNREAD = 16 * 1024 * 1024;
 
 async function watch(flags: ValuesOf<typeof FLAGS>): Promise<number> {
-  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'paced' }));
+  const monitor = new Monitor({ ...optionsOf(flags, { followAgents: true, probing: 'paced' }), live: true });
   const stop = stopSignal();
   const stopped = once(stop.signal, 'abort');
   onReaderGone(() => stop.abort(), stop.signal);

@@ -20,6 +20,7 @@ import { Listings } from './tools/listings.js';
 import { ProbePermissions } from './tools/permissions.js';
 import { ProgramUse } from './tools/program-use.js';
 import { SurvivalCheck } from './tools/survival.js';
+import { ToolLists } from './tools/tool-lists.js';
 
 /** PATH can gain or lose a command, and time can pass, without any watched file changing. */
 const REREAD_MS = { waiting: 10_000, calm: 300_000 };
@@ -63,6 +64,8 @@ export class Collectors {
   readonly #roster: Roster;
   /** Session files and log folders. They change all the time, and must not make us read the configs again. */
   readonly #liveFiles = new Files();
+  readonly #reading = new AbortController();
+  readonly #lists: ToolLists;
   readonly #exclusive = new Set<string>();
   #wrapperEvents: (readonly [WrapperIdentity, WrapperEvent])[] = [];
   #found: readonly FoundAgent[] = [];
@@ -93,7 +96,9 @@ export class Collectors {
     this.table = new ProcessTable(host);
     this.wrappers = new Wrappers(host, { changed, event });
     this.#finder = new AgentFinder(host, this.table);
-    this.#roster = new Roster(options);
+    const files = new Files();
+    this.#lists = new ToolLists(options, files, this.#reading.signal);
+    this.#roster = new Roster(options, files, this.#lists);
     this.logs = new AgentLogs(host, report);
     this.tracker = new Tracker({ host, table: this.table, files: this.#roster.files, logs: this.logs, report });
     const { table, tracker, logs, wrappers } = this;
@@ -110,7 +115,7 @@ export class Collectors {
     this.permissions = permissions;
     this.survival = survival;
     this.listings = new Listings(options, { wrappers, use, permissions, survival, report, changed });
-    this.sources = new Sources(this.#roster.files, changed);
+    this.sources = new Sources(this.#roster.files, changed, this.#reading.signal);
     this.#report = report;
   }
 
@@ -168,6 +173,11 @@ export class Collectors {
     this.#inspected = this.shown;
   }
 
+  /** Ends the parsers that are still at work on lists and source. */
+  stopReading(): void {
+    this.#reading.abort();
+  }
+
   async #readFiles(wrappers: readonly Wrapper[], recast: boolean, thorough: boolean): Promise<boolean> {
     const { host, servers } = this.#options;
     const started = host.now();
@@ -175,7 +185,7 @@ export class Collectors {
     if (recast) this.#cast = castOf(this.#options, this.table, this.#found, wrappers);
     const { projects, agents, strangers, key } = this.#cast;
     const age = Math.abs(started - this.#read.at);
-    if (this.#roster.files.changed()) this.#read.stale = true;
+    if (this.#roster.files.changed() || this.#lists.takeLateArrival()) this.#read.stale = true;
     const waiting = this.roll.members.some(({ missing, vanished }) => missing ?? vanished);
     const affordable = age * READING_SHARE >= this.#read.tookMs - 100;
     if (

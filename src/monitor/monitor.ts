@@ -105,6 +105,7 @@ export class Monitor implements Feed {
   async close(): Promise<void> {
     if (this.#state !== 'closed') this.#state = 'closing';
     clearTimeout(this.#timer);
+    this.collectors.stopReading();
     await this.#queue;
     // A probe that is cut short still needs rounds, to see whether the agent's instance survived it.
     await this.collectors.listings.close();

@@ -20,6 +20,8 @@ export type MonitorOptions = {
   readonly probing: 'paced' | 'once' | 'never';
   /** No probe starts beside an agent's unwrapped instance until the user has agreed. */
   readonly askFirst?: boolean;
+  /** It keeps looking, so a round need not wait for a list that is slow to read: a later one takes it in. */
+  readonly live?: boolean;
   /** With no probes of our own, show how another run's last probe went, if it was recent. */
   readonly hearsay?: boolean;
   /** Fail for a server that we were asked to audit and could not list. */

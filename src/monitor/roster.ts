@@ -1,7 +1,7 @@
 // Everything that the files say: the servers, with their settings, lists and commands.
 import type { Entry, LiveAgent } from '../clients/adapter.js';
 import { prepareSurvey, type RegisteredServer, serverId, survey, type View } from '../clients/survey.js';
-import { Files } from '../files/files.js';
+import type { Files } from '../files/files.js';
 import { findCommand, missingLauncher } from '../files/find-command.js';
 import type { Environment } from '../model/host.js';
 import { type Launch, unwrapped, wrapLineOf } from '../model/launch.js';
@@ -11,7 +11,7 @@ import { supervisorOf } from '../processes/restart-loop.js';
 import { type Facts, type MissingCommand, QUIET_MS, type ServerFacts } from '../rules/facts.js';
 import { type ServerSettings, settingsFor } from '../settings/for-server.js';
 import { readSettings, type SettingsFile } from '../settings/read.js';
-import { type ServerLists, ToolLists } from './tools/tool-lists.js';
+import type { ServerLists, ToolLists } from './tools/tool-lists.js';
 import type { MonitorOptions } from './options.js';
 
 const MOST_OLD_SECRETS = 200;
@@ -56,16 +56,17 @@ function entryless(
 }
 
 export class Roster {
-  readonly files = new Files();
+  readonly files: Files;
   readonly #options: MonitorOptions;
   readonly #lists: ToolLists;
   #members: readonly Member[] = [];
   /** The file in which each server last won. It outlasts the moment in which an editor has that file half-written. */
   #wonIn = new Map<string, string | undefined>();
 
-  constructor(options: MonitorOptions) {
+  constructor(options: MonitorOptions, files: Files, lists: ToolLists) {
+    this.files = files;
     this.#options = options;
-    this.#lists = new ToolLists(options, this.files);
+    this.#lists = lists;
   }
 
   /** `running` tells which servers have an instance: one whose entry vanished stays while it does. */

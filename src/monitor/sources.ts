@@ -14,9 +14,11 @@ type Inspection = {
 export class Sources {
   readonly #files: Files;
   readonly #changed: () => void;
+  readonly #signal: AbortSignal;
   #inspections = new Map<string, Inspection>();
 
-  constructor(files: Files, changed: () => void) {
+  constructor(files: Files, changed: () => void, signal: AbortSignal) {
+    this.#signal = signal;
     this.#files = files;
     this.#changed = changed;
   }
@@ -37,7 +39,7 @@ export class Sources {
       const inspection = before?.key === key && edited.length === 0 ? before : { key, issues: before?.issues ?? [] };
       inspections.set(registered.id, inspection);
       inspection.done ??= import('../source/inspect.js')
-        .then(({ inspectSource }) => inspectSource(unwrapped(launch), settings.source))
+        .then(({ inspectSource }) => inspectSource(unwrapped(launch), settings.source, this.#signal))
         .then(
           ({ issues, files }) => {
             const news = issues.length + inspection.issues.length > 0;

@@ -49,6 +49,7 @@ function importedBy({ file, roots }: Module, { module, name }: Import): Module[]
 export async function inspectSource(
   launch: StdioLaunch,
   extra: readonly string[],
+  signal?: AbortSignal,
 ): Promise<{ issues: SourceIssue[]; files: string[] }> {
   const named = extra.map((path) => resolve(launch.cwd, path)).flatMap(modulesIn);
   const queue = [...(await entryPoints(launch)), ...named];
@@ -58,7 +59,7 @@ export async function inspectSource(
   const files: string[] = [];
   let refused = 0;
   for (const module of queue) {
-    if (files.length >= MOST_FILES || refused >= MAX_REFUSED_FILES) break;
+    if (signal?.aborted || files.length >= MOST_FILES || refused >= MAX_REFUSED_FILES) break;
     const { file } = module;
     if (tried.has(file) && !named.includes(module)) continue;
     tried.add(file);
@@ -70,7 +71,7 @@ export async function inspectSource(
     files.push(file);
     const text = withLineFeeds(read.text);
     const { inspectPython } = await import('./python-rules.js');
-    const found = await runParser({ kind: 'source-rules', text }, () => inspectPython(text));
+    const found = await runParser({ kind: 'source-rules', text }, () => inspectPython(text), { signal });
     if (found.kind === 'over-limit') {
       refused += 1;
       continue;

@@ -35,7 +35,13 @@ function threadFile(): string {
   return join(folder, 'parser-thread.js');
 }
 
-async function parseInThread<Result>(job: ParseJob, maxSeconds: number): Promise<Result | OverLimit> {
+type Options = { readonly signal?: AbortSignal; readonly maxSeconds?: number };
+
+async function parseInThread<Result>(
+  job: ParseJob,
+  { signal, maxSeconds = MAX_SECONDS }: Options,
+): Promise<Result | OverLimit> {
+  signal?.throwIfAborted();
   const start = cpuMs();
   const resourceLimits = { maxOldGenerationSizeMb: MAX_HEAP_MIB };
   const worker = new Worker(threadFile(), { workerData: job, resourceLimits, execArgv: [] });
@@ -51,6 +57,7 @@ async function parseInThread<Result>(job: ParseJob, maxSeconds: number): Promise
       });
       // Processor time, so that a busy machine does not refuse a file that an idle one reads.
       watchdog = setInterval(() => {
+        if (signal?.aborted) reject(signal.reason);
         if (cpuMs() - start > maxSeconds * 1000) stop('it takes too long to read', `${maxSeconds} s of processor time`);
       }, 100);
     });
@@ -64,13 +71,13 @@ async function parseInThread<Result>(job: ParseJob, maxSeconds: number): Promise
 export async function runParser<Result>(
   job: ParseJob,
   parse: () => Result,
-  maxSeconds = MAX_SECONDS,
+  options: Options = {},
 ): Promise<Result | OverLimit> {
   const quick =
     job.text.length <= QUICK_LENGTH && (await onMainThread(() => withinTime(QUICK_MS, () => catchLimits(parse))));
   if (quick) return quick.result;
-  return onOwnThread(() => parseInThread<Result>(job, maxSeconds)).catch((error: unknown) => ({
+  return onOwnThread(() => parseInThread<Result>(job, options)).catch((error: unknown) => ({
     kind: 'over-limit',
-    why: `the thread that reads it failed: ${messageOf(error)}`,
+    why: `its reading did not finish: ${messageOf(error)}`,
   }));
 }

@@ -2,7 +2,7 @@ import type { SyntaxNode } from '@lezer/common';
 import { findAll, nearest, textOf } from '../source/syntax.js';
 import { type Program, rootOf } from './program.js';
 import { parametersOf, useOf } from './uses.js';
-import { type Unknown, unknown } from './value.js';
+import { type Span, type Unknown, unknown } from './value.js';
 import { type Dialect, variableResolver } from './variables.js';
 
 type Change = { readonly reason: Unknown; readonly deep: boolean };
@@ -20,21 +20,25 @@ type Flow = { readonly from: string; readonly held: boolean; readonly deep: bool
 
 const STATEMENT = /(?:Statement|Declaration|Definition)$/;
 const COMPOUND = /^(?:Script|Body|Block|ClassBody)$/;
+const STATEMENT_OR_COMPOUND = new RegExp(`${STATEMENT.source}|${COMPOUND.source}`);
 
 const wordsIn = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
 
 /** The text in which a syntax error may hide something. The parsers lag their languages, so the rest still counts. */
-function around(error: SyntaxNode, source: string): string {
-  const statement = nearest(error, new RegExp(`${STATEMENT.source}|${COMPOUND.source}`));
+function around(error: SyntaxNode): Span {
+  const statement = nearest(error, STATEMENT_OR_COMPOUND);
   const isSimple =
     statement && !COMPOUND.test(statement.name) && !statement.getChild('Body') && !statement.getChild('Block');
   const earlier =
     error.parent?.name === 'Script' && !/Definition|Function|Class/.test(error.prevSibling?.name ?? '')
       ? error.prevSibling
       : null;
-  const { from, to } = isSimple ? statement : { from: (earlier ?? error).from, to: error.to };
+  return isSimple ? statement : { from: (earlier ?? error).from, to: error.to };
+}
+
+function wholeLines({ from, to }: Span, source: string): Span {
   const end = source.indexOf('\n', Math.max(from, to - 1));
-  return source.slice(source.lastIndexOf('\n', from - 1) + 1, end < 0 ? undefined : end);
+  return { from: source.lastIndexOf('\n', from - 1) + 1, to: end < 0 ? source.length : end };
 }
 
 function importReason(name: SyntaxNode, text: string): Unknown | undefined {
@@ -67,11 +71,17 @@ export function findHazards({ source, root, statements }: Program, dialect: Dial
     }
   };
 
-  for (const error of findAll(root, (name) => name === '⚠'))
+  let lost: Span = { from: -1, to: -1 };
+  for (const error of findAll(root, (name) => name === '⚠')) {
+    const span = around(error);
+    // One long line may hold thousands of errors.
+    if (span.from >= lost.from && span.to <= lost.to) continue;
+    lost = wholeLines(span, source);
     lose(
-      wordsIn(around(error, source)),
+      wordsIn(source.slice(lost.from, lost.to)),
       unknown(error.from, 'there is a syntax error here, or syntax that the reader does not know'),
     );
+  }
 
   for (const name of names) {
     const [key, text, isFollowed] = [variableOf(name), textOf(source, name), followed.has(name.from)];

@@ -13,11 +13,11 @@ export type ListReading =
   | { readonly kind: 'failed'; readonly message: string; readonly line?: number };
 
 /** Reads a whitelist without running anything. It is read whole or not at all. */
-export async function readList(reference: ListReference): Promise<ListReading> {
+export async function readList(reference: ListReference, signal?: AbortSignal): Promise<ListReading> {
   const file = readTextFile(reference.file, WHITELIST_BYTES);
   if (file.kind === 'missing') return { kind: 'failed', message: 'no such file' };
   if (file.kind === 'unreadable') return { kind: 'failed', message: file.reason };
-  const shape = await parseList(file.text, reference);
+  const shape = await parseList(file.text, reference, { signal });
   if (shape.kind === 'unknown') {
     if (shape.at === undefined) return { kind: 'failed', message: shape.why };
     return { kind: 'failed', message: shape.why, line: positionOf(withLineFeeds(file.text), shape.at).line };

@@ -76,10 +76,10 @@ test('a large file is read whole', async () => {
 test('a parse that goes on and on is stopped, and timers run meanwhile', async () => {
   const job = {
     kind: 'whitelist',
-    text: `T = ["a"]\n${') a '.repeat(60_000)}`,
+    text: `T = ["a"]\n${') a '.repeat(500_000)}`,
     reference: { file: 'l.py', name: 'T' },
   };
-  const parsing = runParser(job, await loadListParser(job), 0.5);
+  const parsing = runParser(job, await loadListParser(job), { maxSeconds: 0.5 });
   const timer = new Promise((resolve) => setTimeout(resolve, 20, 'timer'));
   expect(await Promise.race([parsing, timer])).toBe('timer');
   expect((await parsing).why).toBe("it takes too long to read (mcptether's limit is 0.5 s of processor time)");

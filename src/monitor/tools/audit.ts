@@ -27,7 +27,7 @@ function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered:
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
   const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared };
   const unaudited: Audit = { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] };
-  if (!tools) return { audit: unaudited };
+  if (!tools || lists.pending) return { audit: unaudited };
 
   const firsts = new Map<string, Tool>();
   const duplicates = new Set<string>();
@@ -118,7 +118,8 @@ export class Auditor {
     }
     const blind = blindness(member, listed) ?? done.audited.audit.blind;
     // Until the unfiltered list is in, 96 of 96 would be a false green.
-    const waiting = listed.audit !== undefined && unfiltered === undefined && blind === undefined;
+    const waiting =
+      member.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);
     return { audit: { ...done.audited.audit, blind }, view: waiting ? undefined : done.audited.view };
   }
 }

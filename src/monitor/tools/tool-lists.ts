@@ -1,13 +1,18 @@
 // The whitelists, exclusions and lists of registered tools that apply to a server, read once for each change.
+import { setTimeout as delay } from 'node:timers/promises';
 import type { FileSlip } from '../../clients/adapter.js';
 import type { RegisteredServer } from '../../clients/survey.js';
 import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
 import { isInside, shortPath } from '../../model/paths.js';
+import { messageOf } from '../../model/text.js';
 import type { ListSource, ServerSettings } from '../../settings/for-server.js';
 import type { ListReading } from '../../whitelist/read-list.js';
 import type { ListReference } from '../../whitelist/reference.js';
 import type { MonitorOptions } from '../options.js';
+
+/** How long a round of a live monitor waits for a list. */
+const WAIT_MS = 500;
 
 type AppliedList = {
   readonly source: ListSource;
@@ -23,16 +28,35 @@ export type ServerLists = {
   readonly registered?: AppliedList;
   /** Lists that could not be read. With any, the server cannot be audited. */
   readonly slips: readonly FileSlip[];
+  /** A list is still being read, so nothing can be said of the tools yet. */
+  readonly pending: boolean;
+};
+
+type CachedReading = {
+  readonly stamp: string;
+  /** While a changed file is read, this is the reading before it. */
+  latest?: ListReading;
+  ready?: Promise<unknown>;
 };
 
 export class ToolLists {
   readonly #options: MonitorOptions;
   readonly #files: Files;
-  readonly #readings = new Map<string, { readonly stamp: string; readonly reading: Promise<ListReading> }>();
+  readonly #signal: AbortSignal;
+  readonly #readings = new Map<string, CachedReading>();
+  #lateArrival = false;
 
-  constructor(options: MonitorOptions, files: Files) {
+  constructor(options: MonitorOptions, files: Files, signal: AbortSignal) {
+    this.#signal = signal;
     this.#options = options;
     this.#files = files;
+  }
+
+  /** Whether a list that a round did not wait for has been read since the last call. */
+  takeLateArrival(): boolean {
+    const arrived = this.#lateArrival;
+    this.#lateArrival = false;
+    return arrived;
   }
 
   /** The servers that `--whitelist` has a list for by name. */
@@ -43,8 +67,13 @@ export class ToolLists {
 
   async read(server: RegisteredServer, settings: ServerSettings): Promise<ServerLists> {
     const slips: FileSlip[] = [];
+    let pending = false;
     const apply = async (source: ListSource): Promise<AppliedList | undefined> => {
       const applied = await this.#apply(source, server);
+      if (applied === 'pending') {
+        pending = true;
+        return undefined;
+      }
       if (applied && 'rule' in applied) slips.push(applied);
       return applied && 'rule' in applied ? undefined : applied;
     };
@@ -55,14 +84,14 @@ export class ToolLists {
       ...settings.whitelists,
     ]) {
       whitelist = await apply(source);
-      if (whitelist || slips.length > 0) break;
+      if (whitelist || pending || slips.length > 0) break;
     }
     const excludes = await Promise.all(settings.excludes.map(apply));
     const registered = settings.registered && (await apply(settings.registered));
-    return { whitelist, excludes: excludes.flatMap((list) => list ?? []), registered, slips };
+    return { whitelist, excludes: excludes.flatMap((list) => list ?? []), registered, slips, pending };
   }
 
-  async #apply(source: ListSource, server: RegisteredServer): Promise<AppliedList | FileSlip | undefined> {
+  async #apply(source: ListSource, server: RegisteredServer): Promise<AppliedList | FileSlip | 'pending' | undefined> {
     const short = (file: string): string => shortPath(file, this.#options.host.home, server.project);
     if (source.kind === 'settings') {
       return { source, file: source.file, label: short(source.file), shared: source.shared, patterns: source.names };
@@ -74,6 +103,7 @@ export class ToolLists {
       return { rule, file, message, fix: 'Keep the list inside the project, or pass --trust-project.' };
     }
     const reading = await this.#read(source.reference);
+    if (!reading) return 'pending';
     if (reading.kind === 'failed') {
       const message = `${reading.message.replace(/\.$/, '')}. mcptether cannot use this list.`;
       return {
@@ -98,14 +128,31 @@ export class ToolLists {
     );
   }
 
-  #read(reference: ListReference): Promise<ListReading> {
+  async #read(reference: ListReference): Promise<ListReading | undefined> {
     const key = `${reference.file}#${reference.name}`;
     const stamp = this.#files.stamp(reference.file);
     let cached = this.#readings.get(key);
     if (cached?.stamp !== stamp) {
-      cached = { stamp, reading: import('../../whitelist/read-list.js').then((reader) => reader.readList(reference)) };
+      cached = { stamp, latest: cached?.latest };
+      cached.ready = this.#fill(cached, reference);
       this.#readings.set(key, cached);
     }
-    return cached.reading;
+    await cached.ready;
+    return cached.latest;
+  }
+
+  /** Resolves once the list is read or, in a live monitor, once a round has waited long enough. */
+  async #fill(cached: CachedReading, reference: ListReference): Promise<void> {
+    const { readList } = await import('../../whitelist/read-list.js');
+    let late = false;
+    const store = (reading: ListReading): void => {
+      cached.latest = reading;
+      this.#lateArrival ||= late;
+    };
+    const done = readList(reference, this.#signal).then(store, (error: unknown) =>
+      store({ kind: 'failed', message: messageOf(error) }),
+    );
+    await (this.#options.live ? Promise.race([done, delay(WAIT_MS, undefined, { ref: false })]) : done);
+    late = true;
   }
 }
