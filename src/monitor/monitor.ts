@@ -15,6 +15,8 @@ const ROUND_MS = 1000;
 const PULSE_MS = 250;
 /** A busy wrapper reports all the time; a death must still show within a quarter of a second. */
 const LEAST_GAP_MS = 60;
+/** A process table this old is read again before a probe may start. */
+const STALE_MS = 250;
 const MEASURE_MS = 10_000;
 const FIRST_MEASURE_MS = 1500;
 
@@ -117,7 +119,11 @@ export class Monitor implements Feed {
   async #round(depth: Depth): Promise<void> {
     if (this.#state === 'closed') return;
     const { collectors } = this;
+    const began = performance.now();
     if (await collectors.collect(depth)) this.#dirty = true;
+    // An agent may have started its servers while we read, and no probe may start beside those.
+    const stale = this.#state === 'watching' && this.options.askFirst && performance.now() - began > STALE_MS;
+    if (stale && (await collectors.collect({}))) this.#dirty = true;
     if (this.#state === 'watching') {
       collectors.startProbes();
       const unmeasured = collectors.tracker.copies().some(({ top }) => collectors.usage.of(top).cpu === UNMEASURED.cpu);

@@ -15,3 +15,14 @@ export function timeSlice(): () => Promise<void> {
     since = performance.now();
   };
 }
+
+/** Maps one item after another, and lets input through between slices. */
+export async function mapInSlices<T, U>(items: Iterable<T>, map: (item: T) => U | Promise<U>): Promise<U[]> {
+  const pause = timeSlice();
+  const mapped: U[] = [];
+  for (const item of items) {
+    mapped.push(await map(item));
+    await pause();
+  }
+  return mapped;
+}
