@@ -75,7 +75,7 @@ export function probeBar({ winner, resolution }: Standing): string | undefined {
   return winner.skipProbe ?? (winner.launch ? undefined : 'we cannot speak its transport');
 }
 
-function resolveSafely(adapter: Adapter, query: Query): Resolution {
+export function resolveSafely(adapter: Adapter, query: Query): Resolution {
   try {
     return adapter.resolve(query);
   } catch (error) {

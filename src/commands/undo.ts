@@ -1,14 +1,27 @@
+import { resolve } from 'node:path';
+import { realPath } from '../files/folders.js';
 import { hasFailed } from '../model/reply.js';
 import { offerUndo } from '../repair/undo.js';
 import { defineCommand, type ValuesOf } from './command.js';
-import { probe, yes } from './flags.js';
+import { client, probe, project, server, yes } from './flags.js';
 import { thisHost } from './monitor-options.js';
 import { converse } from './output.js';
 
-const FLAGS = { yes };
+const FLAGS = {
+  yes,
+  project: { ...project, help: 'refuse unless the repair was made in this project (repeatable)' },
+  client: { ...client, help: 'refuse unless the repair was for this client (repeatable)' },
+  server: { ...server, help: 'refuse unless the repair was of this server (repeatable)' },
+};
 
 async function undo(flags: ValuesOf<typeof FLAGS>): Promise<number> {
-  const reply = await converse(await offerUndo(thisHost()), flags.yes === true);
+  const host = thisHost();
+  const selection = {
+    projects: (flags.project ?? []).map((folder) => realPath(resolve(host.cwd, folder))),
+    clients: flags.client ?? [],
+    servers: flags.server ?? [],
+  };
+  const reply = await converse(await offerUndo(host, selection), flags.yes === true);
   return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
 }
 

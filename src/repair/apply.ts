@@ -1,19 +1,22 @@
 // Carrying out a plan that has been confirmed.
 import type { Line, Reply } from '../model/actions.js';
 import type { Host } from '../model/host.js';
-import { oneLine } from '../model/text.js';
+import { messageOf, oneLine } from '../model/text.js';
 import { endProcesses } from '../processes/end-processes.js';
 import { type Change, changedEntries, changedPaths } from './change.js';
 import { makeCopy } from './launcher.js';
 import type { Plan } from './plan.js';
+import { remainingFindings } from './remaining.js';
+import type { Look } from './situation.js';
 import { causeOf, commit } from './store/commit.js';
-import { dropOldRecords, dropRecord, type RecordedFile, saveRecord } from './store/records.js';
-import { describeOrphan, linesOf, paragraphs, reconnectOf, summaryOf } from './wording.js';
+import { dropOldRecords, dropRecord, type Recorded, type RecordedFile, saveRecord } from './store/records.js';
+import { describeOrphan, LONGEST_LINE, linesOf, paragraphs, reconnectOf, summaryOf } from './wording.js';
 
 function recordOf(change: Change): RecordedFile {
-  const { file, syntax, before, after = Buffer.alloc(0), edits } = change;
+  const { file, target, syntax, before, after = Buffer.alloc(0), edits } = change;
   return {
     file,
+    target,
     syntax: syntax?.name ?? 'text',
     existed: before !== undefined,
     entries: changedEntries(change).map(({ path }) => [...path]),
@@ -21,6 +24,15 @@ function recordOf(change: Change): RecordedFile {
     before,
     after,
   };
+}
+
+function repairedServers({ situation, remarks }: Plan): Recorded['servers'] {
+  const ids = new Set(remarks.flatMap((remark) => (remark.kind === 'done' ? remark.serverId : [])));
+  return situation.servers
+    .filter(({ id }) => ids.has(id))
+    .flatMap(({ id, name, standings }) =>
+      standings.map(({ adapter, project }) => ({ id, name, client: adapter.id, project })),
+    );
 }
 
 async function writeFiles(plan: Plan, host: Host): Promise<'written' | 'outdated' | Line> {
@@ -31,7 +43,7 @@ async function writeFiles(plan: Plan, host: Host): Promise<'written' | 'outdated
     const written = await commit(host, plan.changes, {
       begin: (changes) => {
         const at = new Date(host.now()).toISOString();
-        const about = { at, summary: summaryOf(plan), reconnect: reconnectOf(plan) };
+        const about = { at, summary: summaryOf(plan), reconnect: reconnectOf(plan), servers: repairedServers(plan) };
         record = saveRecord(host.home, { ...about, files: changes.map(recordOf) });
         return true;
       },
@@ -62,14 +74,29 @@ function endOrphans(plan: Plan, host: Host): Promise<Line[]> {
   );
 }
 
+/** The change has been made by now, so a look that fails must not hide its report. */
+async function stillFound(plan: Plan, look: Look): Promise<Line[]> {
+  const warning = (text: string): Line => ({ text: oneLine(text, LONGEST_LINE), tone: 'warning' });
+  try {
+    const findings = remainingFindings(plan, await look());
+    const lines = findings.map(({ server, message }) => warning(`${server}: ${message}`));
+    return lines.length > 0 ? [{ text: 'Still found', tone: 'heading' }, ...lines] : [];
+  } catch (error) {
+    return [warning(`The result could not be checked: ${messageOf(error)}. Run mcptether check.`)];
+  }
+}
+
 /** Undefined, with nothing done, when a file has moved on and the plan must be made again. */
-export async function applyPlan(plan: Plan, host: Host): Promise<Reply | undefined> {
+export async function applyPlan(plan: Plan, host: Host, look: Look): Promise<Reply | undefined> {
   const outcome = await writeFiles(plan, host);
   if (outcome === 'outdated') return undefined;
   if (outcome !== 'written') return { kind: 'report', title: 'Not repaired', lines: [outcome] };
   const done = summaryOf(plan).map((text): Line => ({ text: `✔ ${text}.`, tone: 'good' }));
   const next = reconnectOf(plan).map((text): Line => ({ text, tone: 'plain' }));
   if (plan.changes.length > 0) next.push({ text: 'mcptether undo takes the changes to files back.', tone: 'dim' });
-  const lines = paragraphs([...done, ...(await endOrphans(plan, host))], next, linesOf(plan, 'left'));
-  return { kind: 'report', title: 'Repaired', lines };
+  const ended = await endOrphans(plan, host);
+  const remaining = await stillFound(plan, look);
+  const lines = paragraphs([...done, ...ended], remaining, next, linesOf(plan, 'left'));
+  const mended = remaining.length === 0 && ended.every(({ tone }) => tone === 'good');
+  return { kind: 'report', title: mended ? 'Repaired' : 'Changed, with more to do', lines };
 }

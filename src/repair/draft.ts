@@ -1,30 +1,38 @@
 import type { Place } from '../clients/adapter.js';
 import { blankDocument, type Document, encodingQuirks, type KeyPath, type Parser } from '../files/document.js';
 import { Files } from '../files/files.js';
+import { resolveLinks } from '../files/identity.js';
 import { parseJsonDocument } from '../files/json-document.js';
 import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
 import { type Change, edited, type SyntaxOf, survivesRewriting, textOf, valueOf } from './change.js';
 import { largeValue } from './edit/large-json.js';
-import { type Edit, sameValue } from './edit/syntax.js';
+import { type Edit, editedValue, sameValue } from './edit/syntax.js';
+import type { Original, Originals } from './originals.js';
 import { Refusal } from './refusal.js';
-import { encodeLike, isWritable, readBytes, sameBytes, targetOf } from './store/stored-file.js';
+import { encodeLike, isWritable, sameBytes } from './store/stored-file.js';
+
+type Page = Change & {
+  /** Edits to a large file that `after` lacks, and the value that they give. Its bytes are made once for them all. */
+  readonly pending?: { readonly edits: readonly Edit[]; readonly value: unknown };
+};
 
 /**
  * The files as they will be once the repairs planned so far are made. An adapter reads it like the disk, so each
  * repair is planned on top of the last, and its outcome is checked by the client's own rules before anything is written.
  */
 export class Draft extends Files {
+  readonly #originals: Originals;
   readonly #syntaxOf: SyntaxOf;
   /** A path as a person would type it. */
   readonly show: (file: string) => string;
-  /** By real path. */
-  #pages = new Map<string, Change>();
-  readonly #parsed = new WeakMap<Buffer, Document>();
+  #pages = new Map<Original, Page>();
+  readonly #parsed = new Map<Parser, WeakMap<Buffer, Document>>();
   #revision = 0;
 
-  constructor(syntaxOf: SyntaxOf, show: (file: string) => string) {
+  constructor(originals: Originals, syntaxOf: SyntaxOf, show: (file: string) => string) {
     super();
+    this.#originals = originals;
     this.#syntaxOf = syntaxOf;
     this.show = show;
   }
@@ -36,7 +44,10 @@ export class Draft extends Files {
 
   override document(file: string, parser: Parser): Document {
     try {
-      const { after } = this.#page(file);
+      const { after, pending } = this.#page(file);
+      // Strict JSON has no quirks. Finding its line numbers and repeated keys is slow, and only `check` tells of them.
+      const value = after && parser === parseJsonDocument ? (pending?.value ?? largeValue(after)) : undefined;
+      if (value !== undefined) return { ...blankDocument(file), exists: true, value };
       if (after) return { ...this.#parse(after, parser), file };
     } catch {
       // The ordinary reader says what is wrong with it.
@@ -45,31 +56,47 @@ export class Draft extends Files {
   }
 
   override exists(path: string): boolean {
-    return super.exists(path) || this.#pages.get(targetOf(path))?.after !== undefined;
+    return super.exists(path) || this.#creates(path);
+  }
+
+  override isFile(path: string): boolean {
+    return super.isFile(path) || this.#creates(path);
+  }
+
+  /** Whether two paths lead to one file. */
+  isSameFile(one: string, other: string): boolean {
+    const original = this.#originals.known(one);
+    return one === other || (original !== undefined && original === this.#originals.known(other));
   }
 
   /** The value at a place, as the file now has it. */
   valueAt({ file, path }: Pick<Place, 'file' | 'path'>): unknown {
-    return valueAt(valueOf(this.#page(file).after, this.#syntaxOf(file)), ...path);
+    const { after, pending } = this.#page(file);
+    return valueAt(pending?.value ?? valueOf(after, this.#syntaxOf(file)), ...path);
   }
 
   /** Notes that the plan rests on this entry: if it changes before the write, the plan is made again. */
   relyOn({ file, path }: Pick<Place, 'file' | 'path'>): void {
-    const page = this.#pages.get(targetOf(file));
+    const page = this.#originals.known(file) && this.#page(file);
     if (!page || page.entries.some((known: KeyPath) => sameValue(known, path))) return;
-    this.#pages.set(page.target, { ...page, entries: [...page.entries, path] });
+    this.#put({ ...page, entries: [...page.entries, path] });
   }
 
   edit(entry: Pick<Place, 'file' | 'path'>, ...edits: readonly Edit[]): void {
     const { file } = entry;
     const syntax = this.#syntaxOf(file);
-    if (valueOf(this.#writable(file).after, syntax) === undefined) {
+    const { after, pending } = this.#writable(file);
+    const value = this.valueAt({ file, path: [] });
+    if (value === undefined) {
       throw new Refusal(`${this.show(file)} does not parse, so it is not written. Correct it first.`);
     }
+    const outcome =
+      after && largeValue(after) !== undefined
+        ? { pending: { edits: [...(pending?.edits ?? []), ...edits], value: edits.reduce(editedValue, value) } }
+        : { after: edited(after, syntax, edits) };
     this.relyOn(entry);
     const page = this.#page(file);
-    const after = edited(page.after, syntax, edits);
-    this.#pages.set(page.target, { ...page, file, syntax, after, edits: [...page.edits, ...edits] });
+    this.#put({ ...page, ...outcome, file, syntax, edits: [...page.edits, ...edits] });
     this.#revision += 1;
   }
 
@@ -80,7 +107,8 @@ export class Draft extends Files {
     const text = await change(textOf(page.after));
     const after = encodeLike(page.after, text);
     if (textOf(after) !== text) throw new Refusal(`The encoding of ${this.show(file)} cannot hold the new text.`);
-    this.#pages.set(page.target, { ...page, file, after });
+    this.#put({ ...page, file, after });
+    this.#revision += 1;
     return sameBytes(page.after, after) ? 'unchanged' : 'changed';
   }
 
@@ -93,36 +121,44 @@ export class Draft extends Files {
     };
   }
 
+  /** Throws a `Refusal` if an edit to a large file turns out not to be one that can be written. */
   changes(): Change[] {
+    for (const { pending, ...page } of this.#pages.values()) {
+      if (pending && page.syntax) this.#put({ ...page, after: edited(page.after, page.syntax, pending.edits) });
+    }
     return [...this.#pages.values()].filter(({ before, after }) => !sameBytes(before, after));
   }
 
+  #creates(path: string): boolean {
+    const made = [...this.#pages.values()].filter(({ before, after }) => after && !before);
+    return made.some(({ target }) => target === resolveLinks(path));
+  }
+
   #parse(bytes: Buffer, parser: Parser): Document {
-    // Strict JSON has no quirks. Finding its line numbers and repeated keys is slow, and only `check` tells of them.
-    const value = parser === parseJsonDocument ? largeValue(bytes) : undefined;
-    if (value !== undefined) return { ...blankDocument(''), exists: true, value };
-    let document = this.#parsed.get(bytes);
+    const documents = this.#parsed.get(parser) ?? new WeakMap<Buffer, Document>();
+    this.#parsed.set(parser, documents);
+    let document = documents.get(bytes);
     if (!document) {
       const { text, encoding } = decode(bytes);
       const parsed = parser(text);
       document = { ...parsed, file: '', exists: true, quirks: [...encodingQuirks(encoding), ...parsed.quirks] };
-      this.#parsed.set(bytes, document);
+      documents.set(bytes, document);
     }
     return document;
   }
 
-  #page(file: string): Change {
-    const target = targetOf(file);
-    let page = this.#pages.get(target);
-    if (!page) {
-      const before = readBytes(target);
-      page = { file, target, before, after: before, syntax: undefined, edits: [], entries: [] };
-      this.#pages.set(target, page);
-    }
-    return page;
+  #page(file: string): Page {
+    const original = this.#originals.read(file);
+    const { target, bytes } = original;
+    const untouched = { file, target, before: bytes, after: bytes, syntax: undefined, edits: [], entries: [] };
+    return this.#pages.get(original) ?? untouched;
   }
 
-  #writable(file: string): Change {
+  #put(page: Page): void {
+    this.#pages.set(this.#originals.read(page.file), page);
+  }
+
+  #writable(file: string): Page {
     const page = this.#page(file);
     if (!isWritable(page.target)) throw new Refusal(`${this.show(file)} or its folder is read-only.`);
     if (page.before && !survivesRewriting(page.before)) {

@@ -1,7 +1,8 @@
 // What the steps of a repair share while they work on one server, as one client sees it in one project.
 import type { Entry, Place, Resolution } from '../clients/adapter.js';
-import type { RegisteredServer, Standing } from '../clients/survey.js';
+import type { Standing } from '../clients/survey.js';
 import type { Line } from '../model/actions.js';
+import type { ClientId } from '../model/client.js';
 import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import type { Rule } from '../model/rules.js';
@@ -12,7 +13,16 @@ import { Refusal } from './refusal.js';
 
 /** What the steps have to say. It is taken back with the draft when a step is refused. */
 export type Remark =
-  | { readonly kind: 'done'; readonly summary: string }
+  | {
+      readonly kind: 'done';
+      readonly summary: string;
+      readonly server: string;
+      readonly serverId: string;
+      /** The findings of that server that should be gone afterwards. */
+      readonly mends: readonly Rule[];
+    }
+  /** An entry that the client reads goes on purpose, or is meant to be the one that runs. The guard allows no other. */
+  | { readonly kind: 'removes' | 'promotes'; readonly place: Place; readonly client: ClientId }
   | { readonly kind: 'note' | 'left'; readonly line: Line }
   | { readonly kind: 'reconnect'; readonly text: string }
   | { readonly kind: 'copy'; readonly copy: LastingCopy };
@@ -22,9 +32,8 @@ export type Job = {
   readonly installation: Installation;
   readonly options: RepairOptions;
   readonly draft: Draft;
-  /** Every server in sight, as it was before any repair. */
-  readonly servers: readonly RegisteredServer[];
   readonly name: string;
+  readonly serverId: string;
   readonly standing: Standing;
   /** Whether the server has this finding, at a severity that this run repairs. */
   readonly raised: (rule: Rule) => boolean;
@@ -38,8 +47,12 @@ export type Job = {
   readonly attempt: (part: () => void) => void;
 };
 
-export function did(job: Job, summary: string): void {
-  job.remark({ kind: 'done', summary });
+export function did(job: Job, summary: string, ...mends: readonly Rule[]): void {
+  job.remark({ kind: 'done', summary, server: job.name, serverId: job.serverId, mends });
+}
+
+export function intend(job: Job, kind: 'removes' | 'promotes', place: Place): void {
+  job.remark({ kind, place, client: job.standing.adapter.id });
 }
 
 export function note(job: Job, text: string, tone: Line['tone'] = 'plain'): void {

@@ -13,17 +13,15 @@ import { KEEPS_CHANGING, MOST_TRIES } from './store/commit.js';
 import { linesOf, paragraphs, previewOf, summaryOf } from './wording.js';
 
 type Desk = { readonly look: Look; readonly host: Host; readonly installation: Installation };
-/** A plan with the options that gave it, so that it can be made again. */
-type Offer = { readonly options: RepairOptions; readonly plan: Plan };
-type Alternative = Offer & { readonly label: string };
+type Alternative = { readonly plan: Plan; readonly label: string };
 
 const CHANGED: Line = { text: 'This changed after it was shown, so nothing was written. Now:', tone: 'warning' };
 
 const isEmpty = (plan: Plan): boolean => summaryOf(plan).length === 0 && plan.orphans.length === 0;
 const filesOf = (plan: Plan): string => plan.changes.map(fingerprint).sort().join('\n');
 
-async function offerOf({ host, installation }: Desk, situation: Situation, options: RepairOptions): Promise<Offer> {
-  return { options, plan: await planRepairs(situation, host, installation, options) };
+function planOf({ host, installation }: Desk, situation: Situation, options: RepairOptions): Promise<Plan> {
+  return planRepairs(situation, host, installation, options);
 }
 
 function nothingToDo(plan: Plan): Reply {
@@ -41,41 +39,43 @@ function withShownOrphans(plan: Plan, shown: Plan): Plan {
   };
 }
 
-async function run(desk: Desk, shown: Offer): Promise<Reply> {
+async function run(desk: Desk, shown: Plan): Promise<Reply> {
   for (let tries = 0; tries < MOST_TRIES; tries += 1) {
-    const now = await offerOf(desk, await desk.look(), shown.options);
-    if (isEmpty(now.plan)) return nothingToDo(now.plan);
-    if (filesOf(now.plan) !== filesOf(shown.plan)) return question(desk, now, [], [CHANGED]);
-    const reply = await applyPlan(withShownOrphans(now.plan, shown.plan), desk.host);
+    const now = await planOf(desk, await desk.look(), shown.options);
+    if (isEmpty(now)) return nothingToDo(now);
+    if (filesOf(now) !== filesOf(shown)) return question(desk, now, [], [CHANGED]);
+    const reply = await applyPlan(withShownOrphans(now, shown), desk.host, desk.look);
     if (reply) return reply;
   }
   return KEEPS_CHANGING;
 }
 
-function titleOf({ options, plan }: Offer): string {
+function titleOf(plan: Plan): string {
   const names = new Set(
-    plan.situation.servers.filter(({ id }) => options.serverIds?.includes(id)).map(({ name }) => name),
+    plan.situation.servers.filter(({ id }) => plan.options.serverIds?.includes(id)).map(({ name }) => name),
   );
   if (names.size > 0) return oneLine(`Repair ${[...names].join(', ')}`);
   return count(summaryOf(plan).length + plan.orphans.length, 'repair');
 }
 
-function question(desk: Desk, offer: Offer, others: readonly Alternative[], lead: readonly Line[] = []): Reply {
-  const { plan } = offer;
+function question(desk: Desk, plan: Plan, others: readonly Alternative[], lead: readonly Line[] = []): Reply {
   const ends = plan.orphans.length > 0;
   const ending = count(plan.orphans.length, 'orphan');
   const label = ends ? (summaryOf(plan).length > 0 ? `Apply, and end ${ending}` : `End ${ending}`) : 'Apply';
   const choices: Choice[] = [
-    { label, dangerous: ends, run: () => run(desk, offer) },
+    { label, dangerous: ends, run: () => run(desk, plan) },
     // Each alternative shows its own diff before it changes anything.
-    ...others.map((other) => ({ label: `${other.label}…`, run: () => Promise.resolve(question(desk, other, [])) })),
+    ...others.map((other) => ({
+      label: `${other.label}…`,
+      run: () => Promise.resolve(question(desk, other.plan, [])),
+    })),
   ];
-  return { kind: 'question', title: titleOf(offer), lines: paragraphs(lead, previewOf(plan, desk.host)), choices };
+  return { kind: 'question', title: titleOf(plan), lines: paragraphs(lead, previewOf(plan, desk.host)), choices };
 }
 
 /** What the flags would unlock, most useful first, without those that come to nothing or to the same. */
-async function alternativesOf(desk: Desk, usual: Offer): Promise<Alternative[]> {
-  const { options, plan } = usual;
+async function alternativesOf(desk: Desk, plan: Plan): Promise<Alternative[]> {
+  const { options } = plan;
   const servers = plan.situation.servers.filter(({ id }) => options.serverIds?.includes(id));
   const rivals = servers.flatMap(({ entries }) =>
     entries.filter(({ state }) => state === 'active' || state === 'shadowed'),
@@ -91,10 +91,10 @@ async function alternativesOf(desk: Desk, usual: Offer): Promise<Alternative[]> 
   const seen = new Set([effect(plan)]);
   const found: Alternative[] = [];
   for (const [label, variant] of variants) {
-    const offer = await offerOf(desk, plan.situation, { ...options, ...variant });
-    if (isEmpty(offer.plan) || seen.has(effect(offer.plan))) continue;
-    seen.add(effect(offer.plan));
-    found.push({ ...offer, label });
+    const other = await planOf(desk, plan.situation, { ...options, ...variant });
+    if (isEmpty(other) || seen.has(effect(other))) continue;
+    seen.add(effect(other));
+    found.push({ plan: other, label });
   }
   return found;
 }
@@ -109,9 +109,9 @@ export async function offerRepairs(
   const inMonitor = options.asked === 'monitor';
   const unlocked = inMonitor ? { shared: true, whitelistAdd: true, endOrphans: true } : {};
   const wrap = options.wrap === true || options.only === 'wrap';
-  const usual = await offerOf(desk, await look(), { ...options, ...unlocked, wrap });
+  const usual = await planOf(desk, await look(), { ...options, ...unlocked, wrap });
   const others = inMonitor && !options.only && !options.unwrap ? await alternativesOf(desk, usual) : [];
-  if (!isEmpty(usual.plan)) return question(desk, usual, others);
+  if (!isEmpty(usual)) return question(desk, usual, others);
   const [first, ...rest] = others;
-  return first ? question(desk, first, rest) : nothingToDo(usual.plan);
+  return first ? question(desk, first.plan, rest) : nothingToDo(usual);
 }

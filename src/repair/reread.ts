@@ -9,7 +9,7 @@ export type Rereader = (view: View, asNewSession: boolean) => Resolution;
 type Reading = { readonly revision: number; readonly trustProject: boolean; readonly resolution: Resolution };
 
 /** A view does not say whether --trust-project covered it, but if so it approves what the client's files do not. */
-function wasFlagged(seen: Resolution, unflagged: Resolution): boolean {
+export function wasFlagged(seen: Resolution, unflagged: Resolution): boolean {
   const approved = new Set(seen.entries.filter(({ state }) => state !== 'unapproved').map(entryKey));
   const held = unflagged.entries.filter(({ state }) => state === 'unapproved');
   return seen.trusted && (!unflagged.trusted || held.some((entry) => approved.has(entryKey(entry))));

@@ -1,4 +1,4 @@
-import type { RegisteredServer } from '../clients/survey.js';
+import type { RegisteredServer, View } from '../clients/survey.js';
 import type { KeyPath } from '../files/document.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -19,6 +19,8 @@ export type Orphan = {
 /** What a repair is planned from. */
 export type Situation = {
   readonly servers: readonly RegisteredServer[];
+  /** The clients and projects that the user is looking at, whether or not they have a server. */
+  readonly views: readonly View[];
   /** Its findings already have the severities that `--production` and the settings give them. */
   readonly snapshot: Snapshot;
   readonly whitelists: ReadonlyMap<string, WhitelistHome>;

@@ -1,5 +1,7 @@
 // Taking the latest repair back, without discarding anything that was written after it.
+import { existsSync } from 'node:fs';
 import { applyPatch, structuredPatch } from 'diff';
+import { fileIdentity, isSameFile, resolveLinks } from '../files/identity.js';
 import type { Line, Reply } from '../model/actions.js';
 import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
@@ -9,12 +11,18 @@ import { type Change, edited, fingerprint, loadSyntaxes, survivesRewriting, text
 import { diffOf } from './diff.js';
 import { type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
 import { Refusal } from './refusal.js';
+import { EVERYTHING, outsideSelection, type Selection } from './selection.js';
 import { causeOf, commit, KEEPS_CHANGING, MOST_TRIES } from './store/commit.js';
 import { dropRecord, latestRecord, type Recorded, type RecordedFile, readRecord } from './store/records.js';
-import { encodeLike, isWritable, readBytes, sameBytes, targetOf } from './store/stored-file.js';
-import { paragraphs } from './wording.js';
+import { encodeLike, isWritable, readBytes, sameBytes } from './store/stored-file.js';
+import { LONGEST_LINE, paragraphs } from './wording.js';
 
-type Undoing = { readonly folder: string; readonly record: Recorded; readonly changes: readonly Change[] };
+type Undoing = {
+  readonly folder: string;
+  readonly record: Recorded;
+  readonly changes: readonly Change[];
+  readonly selection: Selection;
+};
 
 /** A value goes back only if it is still as the repair left it. One that is already back is passed over. */
 function reverseEdits({ changed, entries, before, after }: RecordedFile, now: Buffer, syntax: Syntax): Edit[] {
@@ -38,8 +46,13 @@ function reverseText({ before, after }: RecordedFile, now: Buffer): Buffer {
   return encodeLike(now, text);
 }
 
-function reverse(file: RecordedFile, syntax: Syntax | undefined): Change[] {
-  const target = targetOf(file.file);
+/** The file that was repaired, even if the link that led to it has changed; and a copy that has taken the link's place. */
+function targetsOf({ file, target = file, after }: RecordedFile): string[] {
+  if (!existsSync(target) || isSameFile(file, target)) return [resolveLinks(file)];
+  return [target, ...(sameBytes(readBytes(file), after) ? [file] : [])].map((path) => resolveLinks(path));
+}
+
+function reverse(file: RecordedFile, target: string, syntax: Syntax | undefined): Change[] {
   const now = readBytes(target);
   if (sameBytes(now, file.before)) return [];
   if (!now) throw new Refusal('has been deleted');
@@ -62,18 +75,33 @@ function refused(host: Host, folder: string, why: string): Reply {
   return { kind: 'report', title: 'Not undone', lines };
 }
 
-async function planUndo(host: Host): Promise<Undoing | Reply> {
+/** Repairs are undone last first, since a later one may rest on an earlier one. */
+function notSelected({ summary }: Recorded, why: string): Reply {
+  const lines: Line[] = [
+    { text: oneLine(`Only the last repair can be undone, and ${why}. No file was changed.`), tone: 'error' },
+    ...summary.map((text): Line => ({ text: oneLine(`It was: ${text}.`), tone: 'plain' })),
+  ];
+  return { kind: 'report', title: 'Not undone', lines };
+}
+
+async function planUndo(host: Host, selection: Selection): Promise<Undoing | Reply> {
   const folder = latestRecord(host.home);
   if (!folder) return { kind: 'notice', text: 'There is no repair to undo.', tone: 'plain' };
   let subject = '';
   try {
     const record = readRecord(folder);
+    const outside = outsideSelection(record, selection, host);
+    if (outside) return notSelected(record, outside);
     const syntaxOf = await loadSyntaxes(record.files.map(({ file }) => file));
     const changes = record.files.flatMap((file) => {
       subject = `${shortPath(file.file, host.home, host.cwd)} `;
-      return reverse(file, file.syntax === 'text' ? undefined : syntaxOf(file.file));
+      const syntax = file.syntax === 'text' ? undefined : syntaxOf(file.file);
+      return targetsOf(file).flatMap((target) => reverse(file, target, syntax));
     });
-    return { folder, record, changes };
+    if (new Set(changes.map(({ target }) => fileIdentity(target))).size < changes.length) {
+      return refused(host, folder, 'two of its files have since become one');
+    }
+    return { folder, record, changes, selection };
   } catch (error) {
     return refused(host, folder, error instanceof Refusal ? subject + error.message : causeOf(error, host));
   }
@@ -83,7 +111,7 @@ const effectOf = ({ folder, changes }: Undoing): string => JSON.stringify([folde
 
 async function run(host: Host, shown: Undoing): Promise<Reply> {
   for (let tries = 0; tries < MOST_TRIES; tries += 1) {
-    const now = await planUndo(host);
+    const now = await planUndo(host, shown.selection);
     if ('kind' in now) return now;
     if (effectOf(now) !== effectOf(shown)) return question(host, now);
     const { folder, record, changes } = now;
@@ -101,7 +129,7 @@ async function run(host: Host, shown: Undoing): Promise<Reply> {
     }
     const lines = paragraphs(
       record.summary.map((text) => ({ text: oneLine(`✔ Taken back: ${text}.`), tone: 'good' })),
-      record.reconnect.map((text) => ({ text: oneLine(text), tone: 'plain' })),
+      record.reconnect.map((text) => ({ text: oneLine(text, LONGEST_LINE), tone: 'plain' })),
     );
     return { kind: 'report', title: 'Undone', lines };
   }
@@ -119,7 +147,7 @@ function question(host: Host, undoing: Undoing): Reply {
   return { kind: 'question', title, lines, choices: [{ label: 'Undo', run: () => run(host, undoing) }] };
 }
 
-export async function offerUndo(host: Host): Promise<Reply> {
-  const undoing = await planUndo(host);
+export async function offerUndo(host: Host, selection: Selection = EVERYTHING): Promise<Reply> {
+  const undoing = await planUndo(host, selection);
   return 'kind' in undoing ? undoing : question(host, undoing);
 }

@@ -8,10 +8,10 @@ import type { Plan } from './plan.js';
 import type { Orphan } from './situation.js';
 
 const BLANK: Line = { text: '', tone: 'plain' };
-const LONGEST = 1000;
+export const LONGEST_LINE = 1000;
 
 function once(lines: readonly Line[]): Line[] {
-  return [...new Map(lines.map(({ text, tone }) => [text, { text: oneLine(text, LONGEST), tone }])).values()];
+  return [...new Map(lines.map(({ text, tone }) => [text, { text: oneLine(text, LONGEST_LINE), tone }])).values()];
 }
 
 /** The groups that have any lines, with a blank line between them. */
@@ -24,7 +24,9 @@ export function summaryOf({ remarks }: Plan): string[] {
 }
 
 export function reconnectOf({ remarks }: Plan): string[] {
-  return [...new Set(remarks.flatMap((remark) => (remark.kind === 'reconnect' ? oneLine(remark.text) : [])))];
+  return [
+    ...new Set(remarks.flatMap((remark) => (remark.kind === 'reconnect' ? oneLine(remark.text, LONGEST_LINE) : []))),
+  ];
 }
 
 export function linesOf({ remarks }: Plan, kind: 'note' | 'left'): Line[] {

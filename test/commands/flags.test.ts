@@ -11,9 +11,9 @@ import { check, direct, register, starts, wrapped } from '../support/set-up.js';
 // H: honoured. R: refused. i: ignored, with a line on stderr.
 const MATRIX = `
                        monitor check demo drill status watch restart fix undo
-  --project=dir        H       H     R    H     H      H     H       H   R
-  --client=cursor      H       H     R    H     H      H     H       H   R
-  --server=hub         H       H     H    H     H      H     H       H   R
+  --project=dir        H       H     R    H     H      H     H       H   H
+  --client=cursor      H       H     R    H     H      H     H       H   H
+  --server=hub         H       H     H    H     H      H     H       H   H
   --from=saved.json    H       H     R    R     R      R     R       R   R
   --read-only          H       i     H    R     i      i     R       R   R
   --no-probe           H       H     H    R     i      H     i       H   i

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { entryOf, innerOf, NODE, setUp, wrapLine } from '../repair/support/set-up.js';
-import { kill } from '../support/scratch.js';
+import { isRunning, kill } from '../support/scratch.js';
+import { freePort } from '../support/set-up.js';
 import { CLAUDE, headlessClaude, interactiveClaude, serverPid } from './support/claude.js';
 
 const SERVER = [NODE, join(import.meta.dirname, 'support/servers/sdk1.mjs')];
@@ -46,6 +48,40 @@ test.each([
   };
   await expect.poll(supervisors, { timeout: 40_000, interval: 1000 }).toEqual(['mcptether']);
   await expectToSurviveAKill(claude);
+});
+
+test('Claude Code keeps a server that holds a port, when the advice after fix --wrap is followed', async () => {
+  const box = setUp();
+  const holder = box.write(
+    '~/holds-a-port.mjs',
+    `import { once } from 'node:events';
+     import { createServer } from 'node:net';
+     await once(createServer().listen(${await freePort()}, '127.0.0.1'), 'listening');
+     await import(${JSON.stringify(SERVER[1])});`,
+  );
+  box.claude({ user: entryOf([NODE, holder]) });
+  const claude = await interactiveClaude(box);
+  await claude.offered('mcp__hub__whoami');
+  const old = await serverPid(claude);
+
+  const advice = await box.succeed(['fix', 'hub', '--wrap', '--yes']);
+  const [, reconnect, words] =
+    /run (\/mcp .+?) in the agent.* then run mcptether (.+?), and if that ends it, reconnect once more/.exec(advice);
+  const answers = () => claude.terminal.screen().match(/Reconnected to hub|Failed to reconnect/g)?.length ?? 0;
+  const send = async () => {
+    const earlier = answers();
+    await claude.enter(reconnect);
+    await expect.poll(answers, { timeout: 90_000 }).toBeGreaterThan(earlier);
+  };
+  // The time that a person takes to read the advice, in which the client notices the file.
+  await delay(3000);
+  await send();
+  expect(isRunning(old)).toBe(true);
+  expect(await box.succeed(words.split(' '))).toContain(`Ended orphan ${old}`);
+  await send();
+
+  await expectToSurviveAKill(claude);
+  expect(isRunning(old)).toBe(false);
 });
 
 test('200 repairs beside a Claude Code that keeps writing the same file lose nothing of either side', async () => {

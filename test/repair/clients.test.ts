@@ -110,12 +110,14 @@ test('a file that several clients read is wrapped once, with advice for each', a
   expect(innerOf(box.json('.mcp.json').mcpServers.hub)).toEqual(box.server);
 });
 
-test('removing an entry says which other client loses it', async () => {
+test('an entry that another client runs is not removed', async () => {
   const box = setUp();
   box.claude({ user: box.wrapped(), approved: ['hub'] });
   box.write('~/.copilot/config.json', { trustedFolders: [box.project] });
   box.write('.mcp.json', { mcpServers: { hub: box.direct() } });
-  expect(await box.fix('--keep', 'user', '--shared')).toContain('Copilot CLI runs the entry in .mcp.json too');
+  const output = await box.fix('--keep', 'user', '--shared', '--client', 'claude-code', '--yes');
+  expect(output).toContain('Copilot CLI would lose hub, which it reads from .mcp.json');
+  expect(innerOf(box.json('.mcp.json').mcpServers.hub)).toEqual(box.server);
 });
 
 describe('a whole command line in "command"', () => {

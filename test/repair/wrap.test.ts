@@ -140,11 +140,11 @@ describe('the wrapped entry starts', () => {
   });
 });
 
-test('wrapping that a serverCommand policy would block is warned of, and not done unattended', async () => {
+test('wrapping that a serverCommand policy would block is refused', async () => {
   const box = setUp();
   box.claude({ user: box.direct() });
   box.write('~/.claude/settings.json', { allowedMcpServers: [{ serverCommand: box.server }] });
-  expect(await box.fix('--wrap')).toMatch(/"wrap".*serverCommand.*settings\.json.*will block hub/);
+  expect(await box.fix('--wrap')).toMatch(/serverCommand.*settings\.json.*would block/);
   expect(await box.fix('--wrap', '--yes')).toMatch(/serverCommand.*would block/);
   expect(box.user()).toEqual(box.direct());
 });

@@ -136,6 +136,10 @@ export function actionsOf(
     restart: forMember(restart),
     drill: monitor.options.probing === 'never' ? undefined : forMember(drill),
     fix: (serverId) => repairs({ serverIds: [serverId] }),
-    undo: async () => (await import('../../repair/undo.js')).offerUndo(host),
+    undo: async () => {
+      const { projects, followAgents, servers, clients } = monitor.options;
+      const { offerUndo } = await import('../../repair/undo.js');
+      return offerUndo(host, { projects: followAgents ? [] : projects, servers, clients });
+    },
   };
 }

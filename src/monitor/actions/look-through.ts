@@ -5,12 +5,13 @@ import type { Monitor } from '../monitor.js';
 export function lookThrough(monitor: Monitor): Look {
   return async () => {
     await monitor.look({ thorough: true });
-    const { shown, tracker, usage } = monitor.collectors;
+    const { shown, roll, tracker, usage } = monitor.collectors;
     const whitelists = shown.flatMap(({ registered, lists }): [string, WhitelistHome][] =>
       lists.whitelist ? [[registered.id, lists.whitelist.source]] : [],
     );
     return {
       servers: shown.map(({ registered }) => registered),
+      views: roll.views,
       snapshot: monitor.snapshot(),
       whitelists: new Map(whitelists),
       orphans: shown.flatMap(({ registered: { id } }) =>

@@ -51,7 +51,7 @@ function withoutEmptyAbove(root: unknown, path: KeyPath): unknown {
   return withoutEmptyAbove(table === undefined ? root : withValue(root, parent, undefined), parent);
 }
 
-function meaning(root: unknown, edit: Edit): unknown {
+export function editedValue(root: unknown, edit: Edit): unknown {
   if (edit.kind !== 'move') return withValue(root, edit.path, edit.kind === 'set' ? edit.value : undefined);
   return withValue(withValue(root, edit.path, valueAt(root, ...edit.from)), edit.from, undefined);
 }
@@ -65,7 +65,7 @@ type Parsed = { readonly text: string; readonly value: unknown };
 
 /** Makes the edits, then reads the result back: it must differ from the original in those values and no other. */
 export function applyEdits(syntax: Syntax, original: Parsed, edits: readonly Edit[]): Parsed {
-  const expected = edits.reduce(meaning, original.value);
+  const expected = edits.reduce(editedValue, original.value);
   const text = edits.reduce((so, edit) => spelling(syntax, so, edit), original.text);
   const value = syntax.read(text);
   const gone = edits.flatMap((edit) => (edit.kind === 'set' ? [] : [edit.kind === 'move' ? edit.from : edit.path]));

@@ -1,13 +1,12 @@
 // Moving an entry from a place that the client ignores to the one that it reads.
 import type { Entry, Place } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
-
+import { resolveLinks } from '../../files/identity.js';
 import { isInside } from '../../model/paths.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
-import { claim, did, type Job, note, shown, winnerOf } from '../job.js';
+import { claim, did, intend, type Job, note, shown, winnerOf } from '../job.js';
 import { Refusal } from '../refusal.js';
-import { targetOf } from '../store/stored-file.js';
 import { fieldsBeyond, sameServer } from './scopes.js';
 
 function dropCopy(job: Job, entry: Entry, real: Entry | undefined, home: Place): void {
@@ -24,7 +23,7 @@ function dropCopy(job: Job, entry: Entry, real: Entry | undefined, home: Place):
     );
   }
   job.draft.edit(entry, { kind: 'remove', path: entry.path });
-  did(job, `Remove the unread copy of ${job.name} from ${shown(job, entry.file)}`);
+  did(job, `Remove the unread copy of ${job.name} from ${shown(job, entry.file)}`, 'ignored-location');
 }
 
 function move(job: Job, entry: Entry): void {
@@ -45,12 +44,12 @@ function move(job: Job, entry: Entry): void {
       'Trust the folder in the client first.',
   );
   // A repository can make its .mcp.json a link to one of the user's own files.
-  if (unvetted && (home.scope !== 'project' || !isInside(standing.project, targetOf(home.file)))) throw wouldRun;
+  if (unvetted && (home.scope !== 'project' || !isInside(standing.project, resolveLinks(home.file)))) throw wouldRun;
   claim(job, home);
 
   const before = winnerOf(job);
   const same = before && sameServer(job, before, entry);
-  if (targetOf(entry.file) === targetOf(home.file)) {
+  if (draft.isSameFile(entry.file, home.file)) {
     draft.edit(home, { kind: 'move', from: entry.path, path: home.path });
   } else {
     draft.edit(home, { kind: 'set', path: home.path, value: draft.valueAt(entry) });
@@ -68,7 +67,9 @@ function move(job: Job, entry: Entry): void {
   else if (before && !same) note(job, `The moved entry takes over from a different ${before.scope} entry.`, 'warning');
   else if (!before)
     job.remark({ kind: 'reconnect', text: `An agent that has never had ${job.name} may need a restart.` });
-  did(job, `Move ${job.name} from ${shown(job, entry.file)} to the ${home.scope} scope in ${shown(job, home.file)}`);
+  intend(job, 'promotes', home);
+  const where = `the ${home.scope} scope in ${shown(job, home.file)}`;
+  did(job, `Move ${job.name} from ${shown(job, entry.file)} to ${where}`, 'ignored-location');
 }
 
 export function moveIgnored(job: Job): void {

@@ -2,13 +2,12 @@
 import type { Entry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/survey.js';
 import type { KeyPath } from '../../files/document.js';
-import { CLIENT_TITLES } from '../../model/client.js';
 import { readWrapLine } from '../../model/launch.js';
 import { secretsInArguments, secretsInTable } from '../../model/mask.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
-import { claim, did, hint, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
+import { claim, did, hint, intend, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
 import { Refusal } from '../refusal.js';
 import { commandLineOf, type Field, serverCommand, setFields } from './command-line.js';
 import { rewrite, wrapperStarts, wrapWords } from './wrap.js';
@@ -64,26 +63,35 @@ function carry(job: Job, from: Entry, keeper: Entry): void {
   }
 }
 
-function remove(job: Job, entry: Entry, keeper: Entry): void {
-  for (const { adapter, winner, entries } of job.servers.flatMap(({ standings }) => standings)) {
-    if (adapter === job.standing.adapter || !winner || entryKey(winner) !== entryKey(entry)) continue;
-    const runs = `${CLIENT_TITLES[adapter.id]} runs the entry in ${shown(job, entry.file)}`;
-    if (!entries.some((other) => entryKey(other) === entryKey(keeper)) && winnerOf(job)?.file !== entry.file) {
-      throw new Refusal(`${runs}, and does not read the one that would be kept.`);
-    }
-    note(job, `${runs} too, and loses it.`, 'warning');
-  }
+function remove(job: Job, entry: Entry): void {
   claim(job, entry);
   job.draft.edit(entry, { kind: 'remove', path: entry.path });
+  intend(job, 'removes', entry);
   if (entry.scope === 'user') note(job, `Without its user entry, your other projects lose ${job.name}.`, 'warning');
   if (entry.scope === 'project') note(job, `Without its project entry, teammates lose ${job.name}.`, 'warning');
 }
 
-/** The entry whose invocation survives: a wrapped one, else a loop that can become one, else the keeper. */
-function modelOf(job: Job, keeper: Entry, all: readonly Entry[]): Entry {
-  const under = (supervisor: string): Entry | undefined =>
-    [keeper, ...all].find((entry) => supervisorOf(entry.launch, job.draft) === supervisor);
-  return under('mcptether') ?? under('shell-loop') ?? keeper;
+/** The keeper's own server is the one that stays. It takes only the supervision of the others, as a wrapper. */
+function keptWords(job: Job, keeper: Entry, all: readonly Entry[]): readonly string[] | undefined {
+  // A layer that names no command takes it from one that is about to go.
+  const source = [keeper, ...all].find((entry) => commandLineOf(job, entry)) ?? keeper;
+  const words = commandLineOf(job, source)?.words;
+  const inner = serverCommand(job, source);
+  const isOwn = sameValue(ownWords(keeper), words);
+  if (!isOwn && keeper.scope === 'project' && secretsInArguments(words ?? []).length > 0) {
+    throw new Refusal(`Its arguments hold a secret, which would go into ${shown(job, keeper.file)}, a shared file.`);
+  }
+  if (!inner || (isOwn && supervisorOf(keeper.launch, job.draft) === 'mcptether')) return words;
+  const supervised = [source, ...all].filter(
+    (entry) =>
+      supervisorOf(entry.launch, job.draft) !== 'none' && (!isUnvetted(job, entry) || sameServer(job, entry, source)),
+  );
+  const like = supervised.map((entry) => readWrapLine(commandLineOf(job, entry)?.words ?? [])).find(Boolean);
+  return supervised.length > 0 ? wrapWords(job, keeper, inner, like) : words;
+}
+
+function ownWords({ raw: { command = [], args = [] } }: Entry): unknown[] {
+  return [command, Array.isArray(command) ? [] : args].flat();
 }
 
 function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
@@ -93,29 +101,14 @@ function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
     throw new Refusal('One of its entries is remote and another is a command, so they cannot become one. Rename one.');
   }
   if (keeper.state !== 'active' && isUnvetted(job, keeper)) throw unvetted(keeper, 'it cannot be the one to keep');
-  const model = modelOf(
-    job,
-    keeper,
-    all.filter((entry) => !isUnvetted(job, entry) || sameServer(job, entry, keeper)),
-  );
-  // A layer that names no command takes it from one that is about to go.
-  const line = commandLineOf(job, model) ?? all.map((entry) => commandLineOf(job, entry)).find(Boolean);
-  const inner = serverCommand(job, model);
-  for (const entry of all.filter((one) => one.written && !sameServer(job, one, model) && one !== model)) {
-    note(
-      job,
-      `The ${entry.scope} entry starts something else; ${job.name} will run as the ${model.scope} entry has it.`,
-      'warning',
-    );
-  }
-  if (model !== keeper && keeper.scope === 'project' && !sameServer(job, model, keeper)) {
-    if (secretsInArguments(line?.words ?? []).length > 0) {
-      throw new Refusal(`Its arguments hold a secret, which would go into ${shown(job, keeper.file)}, a shared file.`);
-    }
+  const words = keptWords(job, keeper, all);
+  for (const entry of keeper.written ? others.filter((one) => one.written && !sameServer(job, one, keeper)) : []) {
+    const outcome = `${job.name} will run as the ${keeper.scope} entry has it`;
+    note(job, `The ${entry.scope} entry starts something else; ${outcome}.`, 'warning');
   }
 
   for (const entry of others) carry(job, entry, keeper);
-  for (const entry of others) remove(job, entry, keeper);
+  for (const entry of others) remove(job, entry);
   // What a merged layer had from below, such as its type or address, it now needs for itself.
   for (const entry of others.filter(({ merged }) => merged || keeper.merged)) {
     for (const key of ['type', 'url'].filter((one) => entry.raw[one] !== undefined && keeper.raw[one] === undefined)) {
@@ -123,17 +116,15 @@ function reduceTo(job: Job, keeper: Entry, all: readonly Entry[]): void {
       setFields(job, keeper, { keys: [key], value: entry.raw[key] });
     }
   }
-  const own = [keeper.raw.command ?? [], Array.isArray(keeper.raw.command) ? [] : (keeper.raw.args ?? [])].flat();
-  if (line && !sameValue(own, line.words)) {
-    const supervised = inner && supervisorOf(model.launch, job.draft) !== 'none';
-    const words = supervised ? wrapWords(job, keeper, inner, readWrapLine(line.words)) : line.words;
-    rewrite(job, keeper, keeper, words);
-  }
+  if (words && !sameValue(ownWords(keeper), words)) rewrite(job, keeper, keeper, words);
   const winner = winnerOf(job);
   if (!winner || entryKey(winner) !== entryKey(keeper)) {
     throw new Refusal(`The client would not run the ${keeper.scope} entry by itself.`);
   }
-  did(job, `Keep only the ${keeper.scope} entry of ${job.name}`);
+  intend(job, 'promotes', keeper);
+  const wrapped = words && readWrapLine(words) && supervisorOf(keeper.launch, job.draft) !== 'mcptether';
+  const summary = `Keep only the ${keeper.scope} entry of ${job.name}${wrapped ? ', wrapped' : ''}`;
+  did(job, summary, 'scope-conflict', 'supervisor-bypassed');
 }
 
 /** A local entry can simply go when the one that it hides is the same server with at least as much. Nobody else notices. */

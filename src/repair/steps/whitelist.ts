@@ -14,7 +14,7 @@ export function isStripped({ rule, file }: Finding): boolean {
 
 export async function extendWhitelist(
   { draft, options }: Pick<Job, 'draft' | 'options'>,
-  { name, adapter }: RegisteredServer,
+  { id, name, adapter }: RegisteredServer,
   home: WhitelistHome | undefined,
   tools: readonly string[],
 ): Promise<Remark[]> {
@@ -30,7 +30,13 @@ export async function extendWhitelist(
   });
   if (addition === 'unchanged') return [];
   return [
-    { kind: 'done', summary: `Add ${amount} of ${name} to the whitelist in ${where}` },
+    {
+      kind: 'done',
+      summary: `Add ${amount} of ${name} to the whitelist in ${where}`,
+      server: name,
+      serverId: id,
+      mends: ['tool-not-whitelisted'],
+    },
     { kind: 'note', line: { text: `Every agent that goes by ${where} will be able to call them.`, tone: 'warning' } },
     { kind: 'reconnect', text: `Restart whatever reads ${where}.` },
   ];

@@ -7,10 +7,12 @@ import { DEFAULT_PATH, findCommand, missingLauncher } from '../../files/find-com
 import { isWholeLine, type Launch, readWrapLine, splitWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
 import { supervisorOf } from '../../processes/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
-import { claim, contenders, did, hint, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
+import { claim, contenders, did, hint, intend, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
 import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
 import { Refusal } from '../refusal.js';
 import { commandLineOf, serverCommand, setFields, setWords } from './command-line.js';
+
+const MENDED_BY_WRAP = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
 
 function reread(job: Job, entry: Entry): Entry | undefined {
   return job.entries().find((other) => entryKey(other) === entryKey(entry));
@@ -47,30 +49,25 @@ function ensurePath(job: Job, holder: Entry, launch: Launch | undefined): void {
     note(job, `The command of ${job.name} is not found, so it will not start until that is put right.`, 'warning');
     return;
   }
-  const path = [dirname(found), server.inherited.PATH ?? DEFAULT_PATH].join(delimiter);
+  const own = holder.written?.transport === 'stdio' ? holder.written.env.PATH : undefined;
+  const path = [dirname(found), own ?? server.env.PATH ?? server.inherited.PATH ?? DEFAULT_PATH].join(delimiter);
   setFields(job, holder, { keys: [job.standing.adapter.fields.env, 'PATH'], value: path });
   note(job, `The client's own PATH lacks ${shown(job, dirname(found))}, so the entry gets one that has it.`);
 }
 
-/** Writes a command line, and holds the outcome against the client's policy. */
+/** Writes a command line, and says what else it needs in order to start. */
 export function rewrite(job: Job, entry: Entry, holder: Entry, words: readonly string[]): void {
-  const running = (): Entry[] => job.resolution().entries.filter(({ state }) => state === 'active');
-  const before = new Set(running().map(({ name }) => name));
   const policy = job.resolution().commandPolicy?.(entry);
   claim(job, holder);
   setWords(job, holder, words);
 
   const after = reread(job, entry);
-  const stops = before.has(job.name) && !winnerOf(job);
   if (policy) {
     const text = `A rule on the serverCommand (${shown(job, policy)}) matches the present command line and will not match the new one.`;
-    if (stops && job.options.asked === 'yes') {
+    if (entry.state === 'active' && after?.state === 'disabled') {
       throw new Refusal(`${text} The client would block the server. Allow the new command there first.`);
     }
-    note(job, stops ? `${text} The client will block ${job.name} until that rule is updated.` : text, 'warning');
-  } else if (stops) throw new Refusal(`The client would no longer run it: ${after?.reason ?? 'it is not accepted'}.`);
-  for (const twin of running().filter(({ name }) => !before.has(name))) {
-    note(job, `${twin.name} was left out for having the same command line, and will now run too.`, 'warning');
+    note(job, text, 'warning');
   }
   if (holder.scope === 'project' && !wrapperStarts(after?.launch)) {
     note(job, `mcptether is not on your own PATH yet: ${job.name} will not start until you install it.`, 'warning');
@@ -117,9 +114,8 @@ export function supervise(job: Job): void {
     return;
   }
   const hidden = contenders(job).find((other) => other !== entry && supervisorOf(other.launch, draft) !== 'none');
-  const rules = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
   const broughtIn = job.changed() && (hidden !== undefined || supervisor === 'shell-loop' || options.production);
-  if (!options.wrap && !broughtIn && !rules.some(job.raised)) {
+  if (!options.wrap && !broughtIn && !MENDED_BY_WRAP.some(job.raised)) {
     if (options.serverIds) hint(job, 'It has no supervisor. Add --wrap to put it under mcptether.');
     return;
   }
@@ -137,8 +133,13 @@ export function supervise(job: Job): void {
   const same = hidden && sameValue(serverCommand(job, hidden), inner);
   rewrite(job, entry, line.holder, wrapWords(job, line.holder, inner, like));
   if (same) inherit(job, line.holder, hidden);
+  // Half of a command line laid over a wrapped one starts something that nobody meant, and this puts it right.
+  if (entry.written?.transport === 'stdio' && !sameValue(entry.written.words, line.words))
+    intend(job, 'promotes', entry);
   const where = `the ${line.holder.scope} entry of ${name}`;
-  did(job, supervisor === 'shell-loop' ? `Replace the restart loop in ${where} with mcptether wrap` : `Wrap ${where}`);
+  const summary =
+    supervisor === 'shell-loop' ? `Replace the restart loop in ${where} with mcptether wrap` : `Wrap ${where}`;
+  did(job, summary, ...MENDED_BY_WRAP);
 }
 
 export function repoint(job: Job): void {
@@ -157,7 +158,7 @@ export function repoint(job: Job): void {
     throw new Refusal('Its shared entry needs mcptether on your PATH. Install it first.');
   }
   rewrite(job, entry, holder, wrapWords(job, holder, wrapped.inner, wrapped));
-  did(job, `Point the wrapper of ${job.name} at this mcptether`);
+  did(job, `Point the wrapper of ${job.name} at this mcptether`, 'command-not-found');
 }
 
 /** Every entry of the name, since a wrapped one left under a direct one would count as bypassed. */
@@ -176,6 +177,8 @@ export function unwrap(job: Job): void {
       const inner = entry && serverCommand(job, entry);
       if (!inner) return;
       rewrite(job, entry, entry, inner);
+      // The wrapper may be what kept the client from running it, or from running it as a higher layer meant.
+      for (const winner of job.entries().filter(({ state }) => state === 'active')) intend(job, 'promotes', winner);
       did(job, `Unwrap the ${entry.scope} entry of ${job.name}`);
     });
   }

@@ -1,6 +1,8 @@
 // From planned changes to files on disk, beside a client that may be writing the same ones.
 import { existsSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { dirname, join } from 'node:path';
+import { configFolderOf } from '../../clients/claude-code/places.js';
+import { isSameFile } from '../../files/identity.js';
 import { type Host, stateFolder } from '../../model/host.js';
 import { shortPath } from '../../model/paths.js';
 import { valueAt } from '../../model/record.js';
@@ -44,8 +46,11 @@ export function causeOf(error: unknown, { home }: Host): string {
   return typeof path === 'string' ? `${cause} at ${shortPath(path, home)}` : cause;
 }
 
-function isClaudeCodeFile(file: string): boolean {
-  return ['.claude.json', '.config.json'].includes(basename(file)) && existsSync(dirname(file));
+/** Claude Code locks its file under its own name for it, whichever link a repair came by. */
+function claudeCodeFiles(host: Host, changes: readonly Change[]): string[] {
+  const folder = configFolderOf(host);
+  const names = [join(host.env.CLAUDE_CONFIG_DIR ? folder : host.home, '.claude.json'), join(folder, '.config.json')];
+  return names.filter((name) => existsSync(dirname(name)) && changes.some(({ target }) => isSameFile(name, target)));
 }
 
 /** Everything is added before anything is removed, so a kill between two files leaves an entry twice, never lost. */
@@ -69,8 +74,7 @@ function inOrder(changes: readonly Change[]): Write[] {
 /** Resolves to false, having changed nothing, when a file no longer holds what the changes were planned from. */
 export async function commit(host: Host, planned: readonly Change[], books: Bookkeeping): Promise<boolean> {
   makeFolders(stateFolder(host.home), 0o700);
-  const shared = planned.map(({ file }) => file).filter(isClaudeCodeFile);
-  return withLocks([recordsFolder(host.home), ...shared], () => {
+  return withLocks([recordsFolder(host.home), ...claudeCodeFiles(host, planned)], () => {
     const changes = planned.flatMap((change) => rebased(change, readBytes(change.target)) ?? []);
     if (changes.length < planned.length) return false;
     const writes = inOrder(changes);

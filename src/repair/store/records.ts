@@ -18,9 +18,13 @@ const recordSchema = z.object({
   at: z.iso.datetime(),
   summary: z.array(z.string()),
   reconnect: z.array(z.string()),
+  /** The servers that were repaired, once for each client and project. Release 0.1.0 did not write it. */
+  servers: z.array(z.object({ id: z.string(), name: z.string(), client: z.string(), project: z.string() })).optional(),
   files: z.array(
     z.object({
       file: z.string(),
+      /** Where `file` led at the time. Release 0.1.0 did not write it. */
+      target: z.string().optional(),
       syntax: z.enum(['json', 'toml', 'text']),
       existed: z.boolean(),
       /** The entries concerned, and the values in them that were changed. */

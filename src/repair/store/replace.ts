@@ -1,10 +1,12 @@
 // Replacing files so that a kill, a power cut or a full disk leaves each of them whole.
 import {
+  appendFileSync,
   closeSync,
   fchmodSync,
   fchownSync,
   fstatSync,
   fsyncSync,
+  ftruncateSync,
   openSync,
   renameSync,
   rmSync,
@@ -41,6 +43,33 @@ export function writeDurably(file: string, bytes: Buffer | string, { mode, uid, 
   }
 }
 
+/**
+ * A rename would part a file from its other hard links, so such a file is written where it is. The room is taken first,
+ * as trailing spaces, so that a full disk leaves the old content. The new content is padded likewise until it is cut.
+ */
+function overwrite(file: string, bytes: Buffer): void {
+  const descriptor = openSync(file, 'r+');
+  try {
+    const { size } = fstatSync(descriptor);
+    const spaces = (length: number): Buffer => Buffer.alloc(Math.max(0, length), ' ');
+    try {
+      appendFileSync(file, spaces(bytes.length - size));
+    } catch (error) {
+      ftruncateSync(descriptor, size);
+      throw error;
+    }
+    writeFileSync(descriptor, Buffer.concat([bytes, spaces(size - bytes.length)]));
+    ftruncateSync(descriptor, bytes.length);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function hasHardLinks(file: string): boolean {
+  return (statSync(file, { throwIfNoEntry: false })?.nlink ?? 0) > 1;
+}
+
 /** The same name each time, so that the next repair clears what a killed one left. Repairs never overlap. */
 function stagingName(writes: readonly Write[], index: number, target: string): string {
   const again = writes.findIndex((write) => write.target === target) < index;
@@ -62,8 +91,9 @@ export function replaceFiles(writes: readonly Write[], ready: () => boolean, rep
     }
     if (!ready()) return false;
     for (const { target, bytes, staging } of staged) {
-      if (bytes) renameSync(staging, target);
-      else rmSync(target, { force: true });
+      if (!bytes) rmSync(target, { force: true });
+      else if (hasHardLinks(target)) overwrite(target, bytes);
+      else renameSync(staging, target);
       replaced();
     }
     return true;

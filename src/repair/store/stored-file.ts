@@ -1,24 +1,11 @@
 // A file's bytes, and the way from its text back to bytes in the same encoding.
-import { accessSync, constants, existsSync, lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { ancestors, realPath } from '../../files/folders.js';
+import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { ancestors } from '../../files/folders.js';
 import { decode, MEBIBYTE } from '../../files/text-file.js';
 import { codeOf } from '../../model/text.js';
 
 const LARGEST = 128 * MEBIBYTE;
-const MOST_LINKS = 40;
-
-/** Where a write must go for every symbolic link on the way to stay one, even a link to a file yet to be made. */
-export function targetOf(file: string, links = 0): string {
-  if (existsSync(file) || dirname(file) === file) return realPath(file);
-  const path = join(targetOf(dirname(file), links), basename(file));
-  try {
-    const follow = links < MOST_LINKS && lstatSync(path).isSymbolicLink();
-    return follow ? targetOf(resolve(dirname(path), readlinkSync(path)), links + 1) : path;
-  } catch {
-    return path;
-  }
-}
 
 /** What was parsed is remembered by its buffer, and one offer makes several plans from the same bytes. */
 const lastRead = new Map<string, WeakRef<Buffer>>();

@@ -1,4 +1,5 @@
 import { copyFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { survey } from '../../../src/clients/survey.js';
 import { Files } from '../../../src/files/files.js';
@@ -21,6 +22,9 @@ export function setUp() {
   const script = box.path('~/server.mjs');
   copyFileSync(SERVER, script);
   const server = [NODE, script];
+  // What a wrapped entry in a shared file starts.
+  const onPath = box.write(join(box.base, 'bin/mcptether'), `#!/bin/sh\nexec ${NODE} ${CLI} "$@"\n`, 0o755);
+  box.env.PATH = dirname(onPath) + delimiter + box.env.PATH;
 
   /** Writes ~/.claude.json, with `user` and `local` as the entries of `hub`. */
   function claude({ user, local, trusted = true, approved = [], ...rest } = {}) {
@@ -43,6 +47,7 @@ export function setUp() {
   return {
     ...box,
     server,
+    onPath,
     direct: (rest) => entryOf(server, rest),
     wrapped: (rest) => entryOf(wrapLine(server), rest),
     claude,
@@ -63,7 +68,7 @@ export function setUp() {
       (...rules) =>
       async () => {
         const projects = [box.project];
-        const { servers } = survey({
+        const { servers, views } = survey({
           host: box.host,
           files: new Files(),
           projects,
@@ -74,7 +79,7 @@ export function setUp() {
         const findings = servers.flatMap(({ id, name }) =>
           rules.map((rule) => ({ rule, severity: 'error', server: name, serverId: id, message: '', fix: '' })),
         );
-        return { servers, snapshot: { projects, findings, servers: [] }, whitelists: new Map(), orphans: [] };
+        return { servers, views, snapshot: { projects, findings, servers: [] }, whitelists: new Map(), orphans: [] };
       },
   };
 }

@@ -1,0 +1,35 @@
+import { fileIdentity, isSameFile, resolveLinks } from '../files/identity.js';
+import { readBytes } from './store/stored-file.js';
+
+/** A file as it was on the disk when a plan began. `bytes` is undefined where it does not exist. */
+export type Original = { readonly target: string; readonly bytes: Buffer | undefined };
+
+/** Reads each file once, and gives the same object for every path to it: through links, linked folders or hard links. */
+export class Originals {
+  readonly #byPath = new Map<string, Original>();
+  readonly #byIdentity = new Map<string, Original>();
+
+  /** Throws for a file that cannot be read. */
+  read(file: string): Original {
+    const original = this.#byPath.get(file) ?? this.#find(resolveLinks(file));
+    this.#byPath.set(file, original);
+    return original;
+  }
+
+  /** Undefined for a path that has not been read, or that names no file, such as a command-line flag. */
+  known(file: string): Original | undefined {
+    return this.#byPath.get(file);
+  }
+
+  #find(target: string): Original {
+    // By real path first: a client that saves by renaming gives the file a new identity at any moment.
+    const known = this.#byPath.get(target);
+    if (known) return known;
+    const identity = fileIdentity(target);
+    const linked = this.#byIdentity.get(identity);
+    const original = linked && isSameFile(linked.target, target) ? linked : { target, bytes: readBytes(target) };
+    this.#byIdentity.set(identity, original);
+    this.#byPath.set(target, original);
+    return original;
+  }
+}

@@ -1,0 +1,161 @@
+// Running the steps of a repair on the entries of one server.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Entry } from '../clients/adapter.js';
+import { entryKey, type RegisteredServer, type Standing } from '../clients/survey.js';
+import type { Finding } from '../model/snapshot.js';
+import { messageOf } from '../model/text.js';
+import { reconnectAdvice } from './advice.js';
+import { sameValue } from './edit/syntax.js';
+import type { Job, Remark } from './job.js';
+import type { RepairOptions } from './options.js';
+import { Refusal } from './refusal.js';
+import type { Rereader } from './reread.js';
+import type { Situation } from './situation.js';
+import { moveIgnored } from './steps/move.js';
+import { reduceScopes } from './steps/scopes.js';
+import { repoint, supervise, unwrap } from './steps/wrap.js';
+
+export type Context = Pick<Job, 'host' | 'installation' | 'options' | 'draft'> & {
+  readonly situation: Situation;
+  readonly reread: Rereader;
+  /** Throws a `Refusal` if the draft may not stand, with all that has been said of it. */
+  readonly vet: (remarks: readonly Remark[]) => void;
+};
+
+type Task = {
+  readonly server: RegisteredServer;
+  readonly standings: readonly Standing[];
+  readonly findings: readonly Finding[];
+  /** All that the plan has said so far. */
+  readonly earlier: readonly Remark[];
+  /** An earlier part of the plan has changed what these standings read. */
+  readonly affected?: boolean;
+};
+
+/** Each round can only move, remove or wrap an entry that the last one left, so few are ever needed. */
+const MAX_FOLLOW_UPS = 4;
+
+const isDone = ({ kind }: Remark): boolean => kind === 'done';
+
+function stepsFor({ unwrap: unwrapping, only }: RepairOptions): readonly ((job: Job) => void)[] {
+  if (unwrapping) return [unwrap];
+  return only === 'wrap' ? [supervise] : [moveIgnored, reduceScopes, supervise, repoint];
+}
+
+export function left(text: string): Remark {
+  return { kind: 'left', line: { text, tone: 'warning' } };
+}
+
+/** A refusal is an answer; anything else is a failure, though only of this server's repair. */
+export function refusalOf({ name, masker }: RegisteredServer, error: unknown): Remark {
+  const text = `${name}: ${masker.text(messageOf(error))}`;
+  return error instanceof Refusal ? left(text) : { kind: 'left', line: { text, tone: 'error' } };
+}
+
+export function callsForRepair({ rule, severity, cause }: Finding): boolean {
+  // A healthy server is wrapped only on request, and a wrapper does not help one that never started.
+  return rule === 'unsupervised' ? severity !== 'info' : rule !== 'disconnected' || cause === undefined;
+}
+
+/** One for each different reading: a headless agent, say, runs an entry that an interactive one does not. */
+function readingsOf({ main, standings }: RegisteredServer): Standing[] {
+  const layout = ({ entries }: Standing): string => entries.map((entry) => entryKey(entry) + entry.state).join('\n');
+  return [main, ...standings].filter(
+    (standing, index, all) => all.findIndex((other) => layout(other) === layout(standing)) === index,
+  );
+}
+
+function runSteps(context: Context, { server, standings, findings, earlier, affected = false }: Task): Remark[] {
+  const { draft, options, reread, vet } = context;
+  const remarks: Remark[] = [];
+  const attempt = (part: () => void): void => {
+    const takeBack = draft.mark();
+    const said = remarks.length;
+    const { revision } = draft;
+    try {
+      part();
+      if (draft.revision !== revision) vet([...earlier, ...remarks]);
+    } catch (error) {
+      if (draft.revision !== revision) takeBack();
+      remarks.splice(said, Infinity, refusalOf(server, error));
+    }
+  };
+
+  // A live agent's flags, such as --strict-mcp-config, can turn off an entry that every other session runs.
+  const asNewSession = server.standings.every(({ agent, winner }) => agent && !winner);
+  for (const standing of standings) {
+    const job: Job = {
+      ...context,
+      name: server.name,
+      serverId: server.id,
+      standing,
+      raised: (rule) => findings.some((finding) => finding.rule === rule && callsForRepair(finding)),
+      changed: () => affected || remarks.some(isDone),
+      resolution: () => reread(standing, asNewSession),
+      entries: () => {
+        const entries = reread(standing, asNewSession).entries.filter(({ name }) => name === server.name);
+        for (const entry of entries) draft.relyOn(entry);
+        return entries;
+      },
+      remark: (remark) => remarks.push(remark),
+      attempt,
+    };
+    for (const step of stepsFor(options)) attempt(() => step(job));
+  }
+  if (!remarks.some(isDone)) return remarks;
+  const advice = reconnectAdvice(server, context.situation, context.host);
+  return [...advice.map((text): Remark => ({ kind: 'reconnect', text })), ...remarks];
+}
+
+export function planEntries(
+  context: Context,
+  server: RegisteredServer,
+  findings: readonly Finding[],
+  earlier: readonly Remark[],
+): Remark[] {
+  return runSteps(context, { server, standings: readingsOf(server), findings, earlier });
+}
+
+/**
+ * One client's repair can bring an entry into play for another that reads the same file, or clear the way for a step
+ * that was refused. So the steps run again for the names that were changed, until a second `fix` would find no work.
+ */
+export async function followUp(
+  context: Context,
+  servers: readonly RegisteredServer[],
+  findingsOf: (serverId: string) => readonly Finding[],
+  earlier: readonly Remark[],
+): Promise<Remark[]> {
+  const changed = servers.filter(({ id }) =>
+    earlier.some((remark) => remark.kind === 'done' && remark.serverId === id),
+  );
+  const remarks: Remark[] = [];
+  for (let round = 0, said = -1; round < MAX_FOLLOW_UPS && remarks.length > said; round += 1) {
+    said = remarks.length;
+    for (const cause of changed) {
+      await nextTurn();
+      for (const view of context.situation.views) {
+        const named = (entries: readonly Entry[]): Entry[] => entries.filter(({ name }) => name === cause.name);
+        const [entries = [], now = []] = [view.resolution, context.reread(view, false)].map((one) =>
+          named(one.entries),
+        );
+        const own = servers.find(
+          ({ name, standings }) => name === cause.name && standings.some((one) => one.resolution === view.resolution),
+        );
+        // It had the name already, under a server that the user did not pick.
+        if (!own && entries.length > 0) continue;
+        const running = (list: readonly Entry[]): unknown =>
+          list.filter(({ state }) => state !== 'ignored').map(({ raw }) => raw);
+        const more = runSteps(context, {
+          server: own ?? cause,
+          standings: [{ ...view, entries }],
+          findings: own ? findingsOf(own.id) : [],
+          earlier: [...earlier, ...remarks],
+          affected: !sameValue(running(entries), running(now)),
+        });
+        if (more.some(isDone)) remarks.push(...more);
+      }
+    }
+  }
+  return remarks;
+}
