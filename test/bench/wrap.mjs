@@ -32,6 +32,11 @@ createInterface({ input: process.stdin }).on('line', (line) => {
     process.stdout.write(large);
     return process.stdout.write('}]},"jsonrpc":"2.0","id":' + JSON.stringify(id) + '}\\n');
   }
+  if (params?.name?.startsWith('flood')) {
+    const [, stream, lines] = params.name.split(' ');
+    const reply = JSON.stringify({ jsonrpc: '2.0', id, result: {} }) + '\\n';
+    return process[stream].write('[INFO] one of many lines\\n'.repeat(lines), () => process.stdout.write(reply));
+  }
   const result = method === 'initialize'
     ? { protocolVersion: '2025-11-25', capabilities: { tools: {} } }
     : { content: [{ type: 'text', text: String(process.pid) }] };
@@ -150,6 +155,9 @@ export async function measure() {
     const roundTrip = await roundTrips(clients, 100);
     const busy = await memory();
     const large = await compare(15, (side) => timed(() => clients[side].call('large')));
+    const flood = (stream) =>
+      compare(7, (side) => timed(() => clients.ours.call(`flood ${stream} ${side === 'ours' ? 100_000 : 10_000}`)));
+    const [noise, stderr] = [await flood('stdout'), await flood('stderr')];
     const recovery = await compare(15, async (side) => {
       if (side === 'baseline') return startUp([server]);
       const { result } = await clients.ours.call();
@@ -165,6 +173,8 @@ export async function measure() {
       { what: 'wrap: memory after the handshake', unit: 'MiB', ...idle, target: 1.15 },
       { what: 'wrap: memory after 10,000 calls', unit: 'MiB', ...busy, target: 1.15 },
       { what: 'wrap: a 10 MiB reply', unit: 'ms', ...large, target: 2 },
+      { what: 'wrap: a reply behind 100,000 lines on stdout, beside 10,000', unit: 'ms', ...noise, target: 10 },
+      { what: 'wrap: the same on stderr', unit: 'ms', ...stderr, target: 10 },
       { what: 'wrap: start to handshake', unit: 'ms', ...start, allowance: 35 },
       { what: "wrap: kill to next result, beside the server's own start", unit: 'ms', ...recovery, allowance: 100 },
     ];
