@@ -1,10 +1,12 @@
 // A client's config files as layers, strongest first, and the ways in which they bear on each other.
 import type { Document, KeyPath, Quirk } from '../files/document.js';
 import { MEBIBYTE, readTextFile } from '../files/text-file.js';
+import { groupBy } from '../model/group-by.js';
 import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
 import type { Entry, FileSlip, Resolution } from './adapter.js';
 import { rejection, repeatedSections, type Section, serversOf } from './config-file.js';
+import { entryKey } from './same-file.js';
 
 export type Layer = Section & {
   readonly slip?: FileSlip;
@@ -73,12 +75,18 @@ export function layerOf(layer: Layer, syntax: Syntax): Layer {
   return { ...layer, rejected, slip: slip && layer.untrusted ? { ...slip, severity: 'info' } : slip };
 }
 
-/** A file that is both the user's and the project's, as in a project at `~`, counts as the user's. */
-export function distinct(layers: readonly Layer[]): Layer[] {
-  const keyOf = ({ document, path }: Layer): string => [document.file, ...path].join('\0');
-  const own = new Set(layers.filter(({ scope }) => scope !== 'project').map(keyOf));
-  const kept = layers.filter((layer) => layer.scope !== 'project' || !own.has(keyOf(layer)));
-  return kept.filter((layer, at) => kept.findIndex((other) => keyOf(other) === keyOf(layer)) === at);
+/**
+ * One layer for each table of servers, at the strongest place from which the client loads it. A file that is both the
+ * user's and the project's, through a link or in a project at `~`, counts as the user's.
+ */
+export function distinct<T extends Layer>(layers: readonly T[]): T[] {
+  const groups = groupBy(layers, ({ document, path }) => entryKey({ file: document.file, path }));
+  const chosen = new Map<T | undefined, T | undefined>();
+  for (const same of groups.values()) {
+    const owner = same.find(({ scope }) => scope !== 'project') ?? same[0];
+    chosen.set(same.find(({ untrusted, rejected }) => !untrusted && !rejected) ?? owner, owner);
+  }
+  return layers.flatMap((layer) => chosen.get(layer) ?? []);
 }
 
 /** An entry with what its layer says of all its entries. */

@@ -9,6 +9,9 @@ import { messageOf } from '../model/text.js';
 import type { Adapter, Entry, FileSlip, LiveAgent, Query, Resolution } from './adapter.js';
 import { ADAPTERS } from './adapters.js';
 import { UNTRUSTED } from './layers.js';
+import { entryKey, fileKey, withoutLinkedPlaces } from './same-file.js';
+
+export { entryKey };
 
 /** One client's reading of one project, for one live agent or for a session yet to start. */
 export type View = {
@@ -52,10 +55,6 @@ type SurveyOptions = {
   /** From `--client`. These are read whether or not they seem to be installed. */
   readonly clients: readonly ClientId[];
 };
-
-export function entryKey({ file, path }: Pick<Entry, 'file' | 'path'>): string {
-  return [file, ...path].join('\0');
-}
 
 /** Ids are printed too, so a control character in a name or a path is spelt out. */
 export function serverId(client: string, name: string, project: string): string {
@@ -178,7 +177,10 @@ function serverOf(id: string, standings: readonly Standing[]): RegisteredServer[
 }
 
 export function survey(options: SurveyOptions): Survey {
-  const views = viewsOf(options);
+  const separate = viewsOf(options);
+  // One agent's --mcp-config can name a place that another agent ignores.
+  const readers = separate.map(({ resolution }) => resolution);
+  const views = separate.map((view) => ({ ...view, resolution: withoutLinkedPlaces(view.resolution, readers) }));
   const groups = [...standingsOf(views)];
   const runs = (standings: readonly Standing[]): boolean => standings.some(({ winner }) => winner);
   const merged = new Map<string, { id: string; standings: Standing[] }>();
@@ -191,7 +193,7 @@ export function survey(options: SurveyOptions): Survey {
   }
   const slips = new Map<string, FileSlip>();
   for (const slip of views.flatMap(({ resolution }) => resolution.slips)) {
-    const key = [slip.rule, slip.file, slip.line].join('\0');
+    const key = [slip.rule, fileKey(slip.file), slip.line].join('\0');
     if (!slips.has(key)) slips.set(key, slip);
   }
   return {

@@ -1,5 +1,5 @@
 // One file can have many paths: symbolic links, linked folders, hard links, another case on macOS.
-import { readlinkSync, statSync } from 'node:fs';
+import { type BigIntStats, readlinkSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { realPath } from './folders.js';
 
@@ -31,11 +31,11 @@ export function resolveLinks(path: string): string {
   return links > MAX_LINKS ? path : resolved;
 }
 
-function inodeOf(path: string): string | undefined {
+function statOf(path: string): BigIntStats | undefined {
   try {
     const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
     // Some network file systems give every file inode 0.
-    return stats?.ino ? `${stats.dev}:${stats.ino}` : undefined;
+    return stats?.ino ? stats : undefined;
   } catch {
     return undefined;
   }
@@ -43,10 +43,14 @@ function inodeOf(path: string): string | undefined {
 
 /**
  * A key that is equal for all paths to one file or folder, whether or not it exists yet. Never throws.
- * Compare keys taken at the same time, and do not store them: saving by rename gives a file a new one.
+ * A file with one name is known by its folder and that name, so its key outlasts a client's save by rename.
  */
 export function fileIdentity(path: string): string {
-  return inodeOf(path) ?? resolveLinks(path);
+  const stats = statOf(path);
+  if (stats && (stats.isDirectory() || stats.nlink > 1)) return `${stats.dev}:${stats.ino}`;
+  const real = stats ? realPath(path) : resolveLinks(path);
+  const folder = statOf(dirname(real));
+  return folder ? `${folder.dev}:${folder.ino}/${basename(real)}` : real;
 }
 
 export function isSameFile(one: string, other: string): boolean {

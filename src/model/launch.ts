@@ -1,4 +1,5 @@
 import type { Environment } from './host.js';
+import { startsMcptether } from './own-program.js';
 
 /** How to reach a server, with every variable expanded. Holds secrets: it never enters a snapshot or a journal. */
 export type Launch = StdioLaunch | RemoteLaunch;
@@ -29,19 +30,19 @@ export type WrapLine = {
   readonly inner: readonly string[];
 };
 
-/** Splits `… wrap [flags] -- COMMAND…`, however mcptether itself is started. */
-export function splitWrapLine(words: readonly string[]): Omit<WrapLine, 'name'> | undefined {
+/** Splits `… wrap [flags] -- COMMAND…`, however mcptether itself is started. A relative path to it is taken from `cwd`. */
+export function splitWrapLine(words: readonly string[], cwd?: string): Omit<WrapLine, 'name'> | undefined {
   const start = words.indexOf('wrap');
   const end = words.indexOf('--', start);
   if (start < 1 || end < 0 || end === words.length - 1) return undefined;
   const launcher = words.slice(0, start);
-  if (!launcher.some((word) => /mcptether|(?:^|\/)cli\.js$/.test(word))) return undefined;
+  if (!startsMcptether(launcher, cwd)) return undefined;
   return { launcher, flags: words.slice(start + 1, end), inner: words.slice(end + 1) };
 }
 
 /** Only a line with its `--name` can start. */
-export function readWrapLine(words: readonly string[]): WrapLine | undefined {
-  const line = splitWrapLine(words);
+export function readWrapLine(words: readonly string[], cwd?: string): WrapLine | undefined {
+  const line = splitWrapLine(words, cwd);
   if (!line) return undefined;
   const { flags } = line;
   const at = flags.findIndex((flag) => flag === '--name' || flag.startsWith('--name='));
@@ -49,8 +50,8 @@ export function readWrapLine(words: readonly string[]): WrapLine | undefined {
   return name === undefined ? undefined : { ...line, name };
 }
 
-export function wrapLineOf({ command, args }: StdioLaunch): WrapLine | undefined {
-  return readWrapLine([command, ...args]);
+export function wrapLineOf({ command, args, cwd }: StdioLaunch): WrapLine | undefined {
+  return readWrapLine([command, ...args], cwd);
 }
 
 /** Whether a `command` has its arguments in it too, as opposed to being a path with a space. */

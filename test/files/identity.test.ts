@@ -1,6 +1,6 @@
-import { linkSync, symlinkSync } from 'node:fs';
+import { linkSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { isSameFile, resolveLinks } from '../../src/files/identity.js';
+import { fileIdentity, isSameFile, resolveLinks } from '../../src/files/identity.js';
 import { scratch } from '../support/scratch.js';
 
 test('links, chains of links, linked folders and hard links lead to one file, and a copy is another', () => {
@@ -30,4 +30,11 @@ test('a loop of links is only itself', () => {
   symlinkSync('a', box.path('b'));
   expect(resolveLinks(box.path('a/x.json'))).toBe(box.path('a/x.json'));
   expect(isSameFile(box.path('a'), box.path('b'))).toBe(false);
+});
+
+test('a file keeps its identity when it is saved by rename', () => {
+  const box = scratch();
+  const before = fileIdentity(box.write('a.json', {}));
+  renameSync(box.write('a.json.new', {}), box.path('a.json'));
+  expect(fileIdentity(box.path('a.json'))).toBe(before);
 });

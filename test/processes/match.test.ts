@@ -28,7 +28,7 @@ test.each([
   ['node a.js', 'node ba.js', 'none'],
   ['node a.js', 'bash -c source snapshot && node a.js', 'none'],
   ['node a.js', 'vim a.js', 'none'],
-  ['node a.js', 'node /x/cli.js wrap --name a -- node a.js', 'none'],
+  ['node a.js', 'node /x/mcptether/cli.js wrap --name a -- node a.js', 'none'],
 ])('the entry "%s" and the process "%s"', (entry, line, fit) => {
   expect(matcherFor(launchOf(scratch(), entry.split(' ')), new Files())({ argv: line.split(' ') })).toBe(FIT[fit]);
 });

@@ -7,7 +7,9 @@ import type { Scope } from '../../model/snapshot.js';
 import type { FileSlip, Query } from '../adapter.js';
 import { flagValues } from '../command-line.js';
 import { rejection, type Section } from '../config-file.js';
+import { distinct } from '../layers.js';
 import { flagDocument, type Places } from './places.js';
+import { loadsScope } from './settings.js';
 
 type Source = Section & { readonly slip?: FileSlip };
 
@@ -43,7 +45,8 @@ function serverList(document: Document, scope: Scope): Source {
   };
 }
 
-export function sourcesOf({ files, project, agent }: Query, places: Places): Source[] {
+export function sourcesOf(query: Query, places: Places): Source[] {
+  const { files, project, agent } = query;
   const user = files.json(places.userFile);
   const slip = rejection(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
   const rejected = Boolean(slip);
@@ -52,7 +55,7 @@ export function sourcesOf({ files, project, agent }: Query, places: Places): Sou
     // `ps` splits inline JSON at its spaces, and a live agent has plainly accepted what it was given.
     .filter((document) => document.exists && !document.fault)
     .toReversed();
-  return [
+  const sources: Source[] = [
     serverList(files.json(join(places.managedFolder, 'managed-mcp.json')), 'managed'),
     ...flagged.map((document) => serverList(document, 'flag')),
     {
@@ -64,4 +67,6 @@ export function sourcesOf({ files, project, agent }: Query, places: Places): Sou
     ...ancestors(project).map((folder) => serverList(files.json(join(folder, '.mcp.json')), 'project')),
     { document: user, scope: 'user', path: ['mcpServers'], rejected, slip },
   ];
+  // Where --setting-sources leaves the user scope out, a project's link to the user's file is still read.
+  return loadsScope(query, 'user') ? distinct(sources) : sources;
 }

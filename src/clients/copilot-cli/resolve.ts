@@ -10,7 +10,16 @@ import { claudeCode } from '../claude-code/adapter.js';
 import { flagValues, hasOption, optionValues, splitRules } from '../command-line.js';
 import { type FieldReader, firstWins, readEntry } from '../config-file.js';
 import { asGuest } from '../guest.js';
-import { type EntryReader, entriesOf, filesOf, type Layer, layerOf, type Syntax, switchOff } from '../layers.js';
+import {
+  distinct,
+  type EntryReader,
+  entriesOf,
+  filesOf,
+  type Layer,
+  layerOf,
+  type Syntax,
+  switchOff,
+} from '../layers.js';
 import { readLooseFields } from '../loose-fields.js';
 import { misplacedEntries } from '../misplaced.js';
 import { copilotFile, serversPath } from '../portable.js';
@@ -92,11 +101,11 @@ export function resolve(query: Query): Resolution {
     return { layer, passedOver: { ...layer, document: document === plain ? github : plain } };
   });
   const user = files.json(copilotFile(host, 'mcp-config.json'));
-  const layers = [
+  const layers = distinct([
     ...flagLayers(query),
     ...workspace.map(({ layer }) => layer),
     layerOf({ scope: 'user', document: user, path: ['mcpServers'] }, LENIENT),
-  ];
+  ]);
 
   const read = entryReader(query);
   const enabled = optionValues(argv, '--enable-mcp-server');

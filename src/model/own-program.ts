@@ -1,0 +1,47 @@
+// Whether the words before `wrap` start mcptether. Other programs are called cli.js and have a `wrap` command too.
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { parseJson, valueAt } from './record.js';
+
+/** The command, or the package as a runner takes it: with a version, as a tarball, or by its git address. */
+const OUR_NAME = /(?:^|[/:=])mcptether(?:\.git|\.[cm]?js|-\d[^/]*\.tgz)?(?:[@#].*)?$/;
+/** An install, a clone, or a lasting copy in `~/.local/share/mcptether`. */
+const IN_OUR_FOLDER = /(?:^|\/)mcptether[^/]*\/(?:[^/]+\/)?cli\.js$/;
+/** The line with which every build's cli.js starts the program. */
+const OUR_ENTRY = /^require\('\.\/chunk-loader\.js'\)\.\w+\('\.\/chunks\/cli-/m;
+const MAX_FILE_SIZE = 64 * 1024;
+
+/** Running wrappers are matched at every poll, and stay ours if their install is removed. */
+const confirmed = new Set<string>();
+
+/** Undefined if there is no such file. Empty if it is large or no regular file, as none of ours is. */
+function smallText(file: string): string | undefined {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() && stats.size <= MAX_FILE_SIZE ? readFileSync(file, 'utf8') : '';
+  } catch {
+    return undefined;
+  }
+}
+
+/** `fix --wrap` writes the full paths of Node and of cli.js. Such a line is ours unless it points into another package. */
+function wasWrittenByUs([node = '', cli = '', ...rest]: readonly string[]): boolean {
+  if (rest.length > 0 || !/^\/.*\/node(?:js|-?\d+)?$/.test(node) || !isAbsolute(cli)) return false;
+  if (cli.includes('/node_modules/')) return false;
+  const manifest = [dirname(cli), dirname(dirname(cli))].map((folder) => join(folder, 'package.json')).find(existsSync);
+  const name = manifest && valueAt(parseJson(smallText(manifest) ?? ''), 'name');
+  return name === undefined || name === 'mcptether';
+}
+
+/** A cli.js that is there is judged by what it holds, and one that is gone by its path. */
+export function startsMcptether(launcher: readonly string[], cwd?: string): boolean {
+  const program = launcher.findLast((word) => !word.startsWith('-')) ?? '';
+  if (OUR_NAME.test(program)) return true;
+  if (!/(?:^|\/)cli\.js$/.test(program)) return false;
+  const file = cwd === undefined ? program : resolve(cwd, program);
+  if (confirmed.has(file)) return true;
+  const text = isAbsolute(file) ? smallText(file) : undefined;
+  if (text === undefined) return IN_OUR_FOLDER.test(program) || wasWrittenByUs(launcher);
+  if (OUR_ENTRY.test(text)) confirmed.add(file);
+  return confirmed.has(file);
+}
