@@ -99,7 +99,8 @@ export async function prepareSurvey(options: SurveyOptions): Promise<void> {
   for (const query of queriesOf(options)) for (const adapter of ADAPTERS) await adapter.prepare?.(query);
 }
 
-function viewsOf(options: SurveyOptions): View[] {
+/** Each view is resolved only when it is asked for, so that a caller can let other work through in between. */
+export function* viewsOf(options: SurveyOptions): Generator<View> {
   const { agents, clients } = options;
   const queries = queriesOf(options);
   const present = ADAPTERS.filter((adapter) =>
@@ -108,19 +109,15 @@ function viewsOf(options: SurveyOptions): View[] {
       : agents.some(({ client }) => client === adapter.id) || queries.some((query) => adapter.installed(query)),
   );
   // A CI machine has no client at all, and still has the project's .mcp.json to check.
-  return (present.length > 0 ? present : ADAPTERS.slice(0, 1)).flatMap((adapter) =>
-    queries.flatMap((query) => {
+  for (const adapter of present.length > 0 ? present : ADAPTERS.slice(0, 1)) {
+    for (const query of queries) {
       const live = agents.filter(
         (agent) => agent.client === adapter.id && (agent.everywhere || agent.project === query.project),
       );
-      return (live.length > 0 ? live : [undefined]).map((agent) => ({
-        adapter,
-        project: query.project,
-        agent,
-        resolution: resolveSafely(adapter, { ...query, agent }),
-      }));
-    }),
-  );
+      for (const agent of live.length > 0 ? live : [undefined])
+        yield { adapter, project: query.project, agent, resolution: resolveSafely(adapter, { ...query, agent }) };
+    }
+  }
 }
 
 /** The standings of each name, for each client in each project. */
@@ -177,7 +174,10 @@ function serverOf(id: string, standings: readonly Standing[]): RegisteredServer[
 }
 
 export function survey(options: SurveyOptions): Survey {
-  const separate = viewsOf(options);
+  return surveyOf([...viewsOf(options)]);
+}
+
+export function surveyOf(separate: readonly View[]): Survey {
   // One agent's --mcp-config can name a place that another agent ignores.
   const readers = separate.map(({ resolution }) => resolution);
   const views = separate.map((view) => ({ ...view, resolution: withoutLinkedPlaces(view.resolution, readers) }));

@@ -1,6 +1,6 @@
 // Everything that the files say: the servers, with their settings, lists and commands.
 import type { Entry, LiveAgent } from '../clients/adapter.js';
-import { prepareSurvey, type RegisteredServer, serverId, survey, type View } from '../clients/survey.js';
+import { prepareSurvey, type RegisteredServer, serverId, surveyOf, type View, viewsOf } from '../clients/survey.js';
 import type { Files } from '../files/files.js';
 import { findCommand, missingLauncher } from '../files/find-command.js';
 import type { Environment } from '../model/host.js';
@@ -13,6 +13,7 @@ import { type ServerSettings, settingsFor } from '../settings/for-server.js';
 import { readSettings, type SettingsFile } from '../settings/read.js';
 import type { ServerLists, ToolLists } from './tools/tool-lists.js';
 import type { MonitorOptions } from './options.js';
+import { mapInSlices } from './time-slice.js';
 
 const MOST_OLD_SECRETS = 200;
 
@@ -81,7 +82,7 @@ export class Roster {
     const trusted = trustProject ? this.#options.projects : [];
     const surveyed = { host, files, projects, trusted, agents, clients };
     await prepareSurvey(surveyed);
-    const { servers, views, slips } = survey(surveyed);
+    const { servers, views, slips } = surveyOf(await mapInSlices(viewsOf(surveyed), (view) => view));
     const settingsFiles = await readSettings(host, files, projects);
     const listed = [
       ...servers.map((server) => ({ registered: this.#withOldSecrets(server) })),
@@ -99,22 +100,20 @@ export class Roster {
       return registered ? [{ registered }] : [];
     });
 
-    const members = await Promise.all(
-      [...listed, ...unlisted].map(async (member): Promise<Member> => {
-        const { registered } = member;
-        const settings = settingsFor(registered, settingsFiles, host.home);
-        const entries = registered.standings.flatMap((standing) => standing.entries);
-        return {
-          ...member,
-          settings,
-          lists: await this.#lists.read(registered, settings),
-          supervisors: new Map<Entry, Supervisor>(entries.map((entry) => [entry, supervisorOf(entry.launch, files)])),
-          missing: registered.main.winner?.skipProbe
-            ? undefined
-            : missingCommand(registered.main.winner?.launch, files, host.env),
-        };
-      }),
-    );
+    const members = await mapInSlices([...listed, ...unlisted], async (member): Promise<Member> => {
+      const { registered } = member;
+      const settings = settingsFor(registered, settingsFiles, host.home);
+      const entries = registered.standings.flatMap((standing) => standing.entries);
+      return {
+        ...member,
+        settings,
+        lists: await this.#lists.read(registered, settings),
+        supervisors: new Map<Entry, Supervisor>(entries.map((entry) => [entry, supervisorOf(entry.launch, files)])),
+        missing: registered.main.winner?.skipProbe
+          ? undefined
+          : missingCommand(registered.main.winner?.launch, files, host.env),
+      };
+    });
     this.#members = members;
     this.#wonIn = new Map(
       servers.map(({ id, main: { winner }, entries }) => {
