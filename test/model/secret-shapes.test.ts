@@ -89,6 +89,8 @@ const IN_ARGUMENTS = [
   [['--config={thing: §}'], mixed(18)],
   [['https://example.com/a;jsessionid=§']],
   [['amqps://bob:§@mq/vhost?heartbeat=5'], 'plum?tree#x'],
+  [['/token:§']],
+  [['https://bob:§@example.com'], `123/${WEAK}`],
 ];
 
 const IN_TEXT = [
@@ -167,6 +169,11 @@ const IN_TEXT = [
   ['Config { token: Some("§") }'],
   ["CREATE USER bob IDENTIFIED BY '§'"],
   ['GET /v1/items?thing=§ 401', hex(32)],
+  ['token\u00a0=\u00a0§'],
+  ['cookies={"a": "1", "sid": "§"}'],
+  ['passwords:\n  - §'],
+  ['accessToken(§)', hex(32)],
+  [[keyMarker('BEGIN'), base64(70), '§', keyMarker('END')].map((line) => `10:00 INFO ${line}`).join('\n')],
 ];
 
 const ORDINARY_ARGUMENTS = [
@@ -195,6 +202,7 @@ const ORDINARY_ARGUMENTS = [
   'shop.c9akciq32xyz.eu-west-1.rds.amazonaws.com',
   'arn:aws:iam::123456789012:role/ReadOnlyAccess',
   'Qwen/Qwen2.5-Coder-32B-Instruct-GPTQ-Int4',
+  '@swc/html-win32-arm64-msvc',
   'x86_64-unknown-linux-gnu',
   'org.example.hub.XMLHttpRequestHandlerFactory',
   'listPullRequestReviewComments,getFileContents',

@@ -17,7 +17,7 @@ const SEPARATOR = [
   String.raw` +(?:[|│]|\.{3,}) +`,
   String.raw`(?<element>(?:${QUOTE})?>(?:<!\[CDATA\[)?)`,
   String.raw`(?<comma>${QUOTE}, *)(?=b?${QUOTE})`,
-  String.raw`(?<space> +(?:(?:is|was|set to) +)?)`,
+  String.raw`(?<space> +(?:(?:is|was|set to) +)?|\()`,
 ].join('|');
 const NAME = new RegExp(String.raw`(?<![\w-])(?<name>[\w-]+)(?=(?<separator>${SEPARATOR}))`, 'gm');
 
@@ -28,7 +28,7 @@ const QUOTED =
 const UNQUOTED =
   /(?:\[?(?:Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|SSWS|Negotiate|NTLM) +)?(?![{[](?:\s|$)|\{\\?["'\w]{1,40} ?:)(?:[^\s"'\\,;&)}\]]|\$\{[\w:-]{1,80}\}|["'\\,;&)}\]](?![\s"'\\,;&)}\]]|$|[\w-]{1,40}[=:]))+(?:(?<=\$\{[\w:-]{1,80})\})?/iy;
 const ELEMENT_TEXT = /(?<=\[).*?(?=\]\]>|$)|[^<>\n]+(?=<\/)/my;
-const HEADER_LIST = /(?:[^"'\n]|(?<==)"[^"\n]{0,500}")+/y;
+const HEADER_LIST = /\{[^}\n]*\}?|(?:[^"'\n]|(?<==)"[^"\n]{0,500}")+/y;
 const PHRASE = /(?:(?![,;]? [\w-]{1,40}[=:]| #).)+/y;
 /** `Missing key: API_KEY` and `key="ApiKey" value=…` give a name as the value of `key`. */
 const NAMES_A_SETTING = /^["']?[A-Z]+(?:_[A-Z]+)+\b|^["'][\w.:-]+["'],? +["']?value\b/;
@@ -70,7 +70,7 @@ function secretAfter(text: string, { index, groups = {} }: RegExpExecArray, star
   // A list of names, and not a pair in a tuple or an argument list.
   if (comma && !isFlag && !/\(b?["']$/.test(before)) return undefined;
   // A closing tag, or a file's name before a line number.
-  if (before.endsWith('</') || (before.endsWith('/') && separator.startsWith(':'))) return undefined;
+  if (before.endsWith('</') || (before.endsWith('/') && separator === ':' && /^\d+\b/.test(next))) return undefined;
   if (/^key$/i.test(name) && NAMES_A_SETTING.test(next)) return undefined;
   if (isHarmless(name, next)) return undefined;
   if (element) return matchAt(ELEMENT_TEXT, text, start);

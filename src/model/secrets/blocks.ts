@@ -1,4 +1,4 @@
-// Secrets that take several lines: PEM and PGP private keys, and YAML's block strings.
+// Secrets that take several lines: PEM and PGP private keys, and YAML's blocks.
 import { isSecretName } from './names.js';
 import { shifted, type Span } from './spans.js';
 
@@ -6,12 +6,13 @@ const KEY_MARKER = /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{
 /** A line of a key, behind whatever a logger puts in front, and perhaps quoted. */
 const KEY_LINE = /(?<![^\s"'\]|:>])([A-Za-z\d+/=]+)(?:\\r|\\n|["', +]){0,8}$/d;
 const KEY_HEADER = /^\s*$|\b(?:Proc-Type|DEK-Info|Version|Comment): /;
-const BLOCK_START = /^( *)(?:- )?([\w.-]+): +[|>][+-]?$/;
+const BLOCK_START = /^( *)(?:- )?([\w.-]+):( +[|>][+-]?)? *$/;
 
 /** Returns a function that must be given every line of one stream, in order. */
 export function createBlockFinder(): (line: string) => Span[] {
   let inKey = false;
-  let blockIndent: number | undefined;
+  let keyColumn: number | undefined;
+  let block: { readonly indent: number; readonly isString: boolean } | undefined;
 
   function keySpans(line: string): Span[] {
     const spans: Span[] = [];
@@ -26,16 +27,20 @@ export function createBlockFinder(): (line: string) => Span[] {
     if (!inKey || KEY_HEADER.test(line)) return [];
     const body = KEY_LINE.exec(line)?.indices?.[1];
     // A key that is cut short has no end marker, and must not hide the error that follows it.
-    inKey = body !== undefined && (body[1] - body[0] >= 16 || !/[a-z] $/i.test(line.slice(0, body[0])));
+    inKey =
+      body !== undefined &&
+      (body[1] - body[0] >= 16 || body[0] === keyColumn || !/[a-z] $/i.test(line.slice(0, body[0])));
+    keyColumn = body?.[0];
     return inKey && body ? [body] : [];
   }
 
   return (line) => {
     const indent = line.search(/\S/);
-    if (blockIndent !== undefined && indent < 0) return [];
-    if (blockIndent !== undefined && indent > blockIndent) return [[indent, line.length]];
-    const [, spaces = '', name] = BLOCK_START.exec(line) ?? [];
-    blockIndent = name && isSecretName(name) ? spaces.length : undefined;
+    if (block && indent < 0) return [];
+    // The fields of a nested table are judged by their own names.
+    if (block && indent > block.indent && (block.isString || !/:(?: |$)/.test(line))) return [[indent, line.length]];
+    const [, spaces = '', name, style] = BLOCK_START.exec(line) ?? [];
+    block = name && isSecretName(name) ? { indent: spaces.length, isString: style !== undefined } : undefined;
     return keySpans(line);
   };
 }

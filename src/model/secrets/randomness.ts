@@ -53,7 +53,11 @@ export function looksRandom(value: string): boolean {
   // Punctuation breaks a password, a licence key or base64 into runs that are each too short to judge.
   const lettered = runs.filter((run) => /\D/.test(run));
   const noise = lettered.filter((run) => !isWord(run)).join('').length;
-  const symbols = value.replace(/[\w./:,-]/g, '').length;
+  const symbols = value.replace(/[\w./:,@-]/g, '').length;
   const odd = lettered.reduce((sum, run) => sum + oddPairs(run), 0);
-  return noise + symbols >= MIN_LENGTH && odd >= 5 && oddShare(lettered) > MIN_ODD_SHARE;
+  const share = oddShare(lettered);
+  if (share >= 0.5 && noise >= 12 && odd >= 7 && /[a-z][A-Z]/.test(value)) return true;
+  // Package names are lower case and full of abbreviations, such as `win32-x64-msvc`.
+  const minShare = symbols > 0 || /[A-Z]/.test(value) ? MIN_ODD_SHARE : 0.45;
+  return noise + symbols >= MIN_LENGTH && odd >= 5 && share > minShare;
 }

@@ -14,7 +14,8 @@ function withoutReferences(text: string, spans: readonly Span[]): Span[] {
   return spans.filter(([start, end]) => end > start && !isReference(text.slice(start, end)));
 }
 
-export function findInText(text: string): Span[] {
+export function findInText(raw: string): Span[] {
+  const text = raw.replaceAll('\u00a0', ' ');
   const spans = [urlSecrets, assignedSecrets, loginSecrets, tokensInText, blockSecrets].flatMap((find) => find(text));
   return withoutReferences(text, spans);
 }
