@@ -41,5 +41,5 @@ export function flagValues(argv: readonly string[], ...flags: readonly string[])
 
 /** Tool rules as flags and frontmatter list them: apart by commas or spaces, except inside brackets. */
 export function splitRules(text: string): string[] {
-  return text.match(/(?:[^\s,(]|\([^)]*\))+/g) ?? [];
+  return text.match(/(?:[^\s,(]|\([^)]*\)?)+/g) ?? [];
 }

@@ -6,6 +6,9 @@ import type { Entry, FileSlip, Slip, Written } from './adapter.js';
 import type { Mistake } from './fields.js';
 import { type Dialect, invocationOf } from './invocation.js';
 
+const MAX_SERVERS = 1000;
+const MAX_ENTRY_KIB = 128;
+
 const QUIRKS: Readonly<Record<Quirk['kind'], Mistake>> = {
   bom: { message: 'byte-order mark', fix: 'Save it as UTF-8 without a byte-order mark.' },
   'utf-16': { message: 'saved as UTF-16', fix: 'Save it as UTF-8.' },
@@ -29,6 +32,15 @@ export function rejection(
     fix,
   });
   const { fault, quirks, exists, value } = document;
+  if (fault?.isOurLimit) {
+    const message = `${fault.problem}. mcptether does not read this file, so what it sets is unknown.`;
+    return {
+      rule: 'config-unreadable',
+      file: document.file,
+      message,
+      fix: 'Make it a smaller, simpler, regular file.',
+    };
+  }
   if (fault) {
     return slip(fault, {
       message: fault.problem,
@@ -39,6 +51,11 @@ export function rejection(
   if (quirk) return slip(quirk, QUIRKS[quirk.kind]);
   if (exists && !isRecord(value)) return slip({ line: 1 }, { message: 'it is not an object', fix: 'Wrap it in { }.' });
   return undefined;
+}
+
+/** Whether a slip from `rejection` means that the client drops the file. A limit of our own does not. */
+export function isDropped({ fault }: Document, slip: FileSlip | undefined): boolean {
+  return slip !== undefined && slip.severity === undefined && !fault?.isOurLimit;
 }
 
 /** How a client reads one entry's fields: what it would run, and the mistake that makes it skip the entry. */
@@ -57,6 +74,11 @@ export type Section = {
   readonly rejected?: boolean;
 };
 
+function tableAt({ document, path }: Section): UnknownRecord {
+  const table = valueAt(document.value, ...path);
+  return isRecord(table) ? table : {};
+}
+
 function duplicateSlips({ duplicates }: Document, path: KeyPath): Slip[] {
   return duplicates
     .filter((duplicate) => path.every((key, index) => duplicate.path[index] === key))
@@ -68,7 +90,7 @@ function duplicateSlips({ duplicates }: Document, path: KeyPath): Slip[] {
 }
 
 /** A key above the entries that is written twice: every server under the earlier one is lost. */
-export function repeatedSections({ document, path }: Section): FileSlip[] {
+function repeatedSections({ document, path }: Section): FileSlip[] {
   return document.duplicates
     .filter((duplicate) => duplicate.path.length <= path.length && duplicate.path.every((key, at) => key === path[at]))
     .map(({ path: keys, line }) => ({
@@ -78,6 +100,31 @@ export function repeatedSections({ document, path }: Section): FileSlip[] {
       message: `"${keys.at(-1)}" is written twice, so everything under the earlier one is lost.`,
       fix: 'Merge the two.',
     }));
+}
+
+/** What is wrong with a table of servers as a whole. */
+export function sectionSlips(section: Section): FileSlip[] {
+  const { document, path } = section;
+  const count = Object.keys(tableAt(section)).length;
+  const excess: FileSlip = {
+    rule: 'config-unreadable',
+    file: document.file,
+    line: document.lineOf(path),
+    message: `it has ${count} servers. mcptether reads only the first ${MAX_SERVERS}.`,
+    fix: 'Remove those that you do not use.',
+  };
+  return [...repeatedSections(section), ...(count > MAX_SERVERS ? [excess] : [])];
+}
+
+const OVERSIZE: Slip = {
+  rule: 'config-unreadable',
+  message: `The entry is too large (mcptether's limit is ${MAX_ENTRY_KIB} KiB), so it is not checked.`,
+  fix: 'Move its long values into a file that the server reads.',
+};
+
+function isOversize(raw: UnknownRecord): boolean {
+  // TOML has integers that JSON cannot hold.
+  return JSON.stringify(raw, (_, value) => (typeof value === 'bigint' ? 0 : value)).length > MAX_ENTRY_KIB * 1024;
 }
 
 /** One entry, either `invalid` or `active`. Precedence is decided afterwards. */
@@ -91,12 +138,16 @@ export function readEntry(
   const { document, scope, rejected } = section;
   const path = [...section.path, name];
   const raw = isRecord(value) ? value : {};
+  const place = { name, scope, file: document.file, path, line: document.lineOf(path) };
+  if (isOversize(raw)) {
+    const unread = { raw, secrets: [], slips: [OVERSIZE], skipProbe: 'it is too large for mcptether' };
+    return { ...place, ...unread, state: rejected ? 'invalid' : 'active', fromProject: scope === 'project' };
+  }
   const fields: ReturnType<FieldReader> = isRecord(value)
     ? readFields(value)
     : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
   const { written, mistake } = fields;
   const { launch, secrets = [], slips = [] } = written ? invocationOf(written, dialect) : {};
-  const place = { name, scope, file: document.file, path, line: document.lineOf(path) };
   const entry = { ...place, raw, written, launch, secrets, fromProject: scope === 'project' };
   if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, slips: [] };
   if (mistake) {
@@ -108,9 +159,11 @@ export function readEntry(
 }
 
 /** The names of a section, each with its value. */
-export function serversOf({ document, path }: Section): [string, unknown][] {
-  const table = valueAt(document.value, ...path);
-  return Object.entries(isRecord(table) ? table : {});
+export function serversOf(section: Section): [string, unknown][] {
+  const table = tableAt(section);
+  return Object.keys(table)
+    .slice(0, MAX_SERVERS)
+    .map((name) => [name, table[name]]);
 }
 
 export function readSection(section: Section, readFields: FieldReader, dialect: Dialect): Entry[] {

@@ -6,11 +6,11 @@ import type { Entry, Query, Slip } from './adapter.js';
 import { type FieldReader, readEntry } from './config-file.js';
 import type { Dialect } from './invocation.js';
 import type { EntryReader } from './layers.js';
-import { readEnvFile } from './references.js';
+import { envFileBar, readEnvFile } from './references.js';
 import { expandHome, isProjects, startFolder } from './user-folders.js';
 
 /** The editor asks the user, an extension or its own settings for these. */
-const HELD = /\$\{(?:input|command|config|workspaceFolder):[^}]*\}/;
+const HELD = /\$\{(?:input|command|config|workspaceFolder):[^{}]*\}/;
 const PROJECTS = /\$\{(?:workspace(?:Folder|Root)|cwd)\}/;
 
 type Editor = {
@@ -31,7 +31,7 @@ function expanderOf({ host, project }: Query, { expandsHome }: Editor): Dialect[
     ['/', '/'],
   ]);
   return (text, lookup, field) => {
-    const expanded = text.replace(/\$\{([^}]+)\}/g, (reference, name: string) =>
+    const expanded = text.replace(/\$\{([^{}]+)\}/g, (reference, name: string) =>
       name.startsWith('env:') ? (lookup(name.slice('env:'.length)) ?? '') : (known.get(name) ?? reference),
     );
     return expandsHome && (field === 'command' || field === 'args') ? expandHome(expanded, host.home) : expanded;
@@ -88,6 +88,7 @@ export function editorReader(query: Query, editor: Editor): EntryReader {
       {
         ...entry,
         fromProject,
+        skipProbe: entry.skipProbe ?? envFileBar(envFile, files),
         secrets: [...entry.secrets, ...secretsInTable(loaded ?? {})],
         slips: isLacking ? [...entry.slips, lacking] : entry.slips,
       },

@@ -31,7 +31,8 @@ export type Dialect = {
 const SHELL = /^(?:ba|da|z|k|a|fi)?sh$/;
 const INTERPRETER = /^(?:node|bun|deno|tsx|python[\d.]*|ruby|php|(?:ba|z)?sh)$/;
 /** A reference in any client's syntax. A bare `$NAME` counts only as a whole value, since passwords hold `$` too. */
-const REFERENCE = /\$\{(?:(?:env|input):)?([A-Za-z_][\w-]*)[^}]*\}|\{env:(\w+)\}|^(?:Bearer )?\$([A-Z][A-Z_]+)$/g;
+const REFERENCE =
+  /\$\{(?:(?:env|input):)?([A-Za-z_][\w-]*)(?![\w-])[^{}]*\}|\{env:(\w+)\}|^(?:Bearer )?\$([A-Z][A-Z_]+)$/g;
 
 function mapValues(table: Readonly<Record<string, string>>, change: (text: string) => string): Record<string, string> {
   return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));

@@ -5,7 +5,7 @@ import { groupBy } from '../model/group-by.js';
 import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
 import type { Entry, FileSlip, Resolution } from './adapter.js';
-import { rejection, repeatedSections, type Section, serversOf } from './config-file.js';
+import { isDropped, rejection, type Section, sectionSlips, serversOf } from './config-file.js';
 import { entryKey } from './same-file.js';
 
 export type Layer = Section & {
@@ -70,7 +70,7 @@ export function layerOf(layer: Layer, syntax: Syntax): Layer {
     shapeless ??
     encodingSlip(document, path, syntax) ??
     (doubt && { ...doubt, severity: doubted.some((kind) => doubts[kind] === 'warning') ? 'warning' : 'info' });
-  const rejected = slip !== undefined && slip.severity === undefined;
+  const rejected = isDropped(document, slip);
   // The client has not opened an untrusted file, so nothing is lost yet.
   return { ...layer, rejected, slip: slip && layer.untrusted ? { ...slip, severity: 'info' } : slip };
 }
@@ -164,7 +164,7 @@ export function isRefused({ rejected, untrusted }: Layer): boolean {
 export function filesOf(layers: readonly Layer[], usual: readonly string[]): Pick<Resolution, 'slips' | 'sources'> {
   const named = layers.filter(({ document }) => document.exists || usual.includes(document.file));
   return {
-    slips: layers.flatMap((layer) => [...(layer.slip ? [layer.slip] : []), ...repeatedSections(layer)]),
+    slips: layers.flatMap((layer) => [...(layer.slip ? [layer.slip] : []), ...sectionSlips(layer)]),
     sources: [...new Set(named.map(({ document }) => document.file))],
   };
 }

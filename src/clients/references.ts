@@ -26,10 +26,11 @@ export function expandBraced(text: string, lookup: Lookup): string {
 
 /** As `expandBraced`, and `$NAME` too. */
 export function expandShellLike(text: string, lookup: Lookup): string {
-  return text.replace(/\$\{[^}]*\}|\$([A-Za-z_]\w*)/g, (reference: string, name?: string) => {
+  const start = text.replace(/^Bearer /, '').split('/', 1)[0];
+  return text.replace(/\$\{[^}]*\}?|\$([A-Za-z_]\w*)/g, (reference: string, name?: string) => {
     if (name === undefined) return expandBraced(reference, lookup);
     // A `$` inside a value may be part of a password, which a finding must not repeat as a variable's name.
-    const isWhole = text.replace(/^Bearer /, '').split('/', 1)[0] === reference && /^[A-Z][A-Z_]+$/.test(name);
+    const isWhole = start === reference && /^[A-Z][A-Z_]+$/.test(name);
     return lookup(name, !isWhole) ?? reference;
   });
 }
@@ -38,6 +39,12 @@ export function expandShellLike(text: string, lookup: Lookup): string {
 export function readEnvFile(file: string, files: Files): Record<string, string> | undefined {
   const text = files.text(file);
   return text === undefined ? undefined : tableOf(util.parseEnv(text));
+}
+
+/** Why not to probe: the client may load this file, as from a password manager's pipe, and our copy would lack it. */
+export function envFileBar(file: string | undefined, files: Files): string | undefined {
+  const read = file === undefined ? undefined : files.textFile(file);
+  return read?.kind === 'unreadable' && read.isOurLimit ? `mcptether does not read ${file}: ${read.reason}` : undefined;
 }
 
 export function pickVariables(

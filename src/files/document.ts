@@ -1,3 +1,4 @@
+import { catchLimits } from '../source/limits.js';
 import type { Encoding } from './text-file.js';
 
 export type KeyPath = readonly string[];
@@ -9,7 +10,13 @@ export type Quirk = {
   readonly column: number;
 };
 
-export type Fault = { readonly problem: string; readonly line?: number; readonly column?: number };
+export type Fault = {
+  readonly problem: string;
+  readonly line?: number;
+  readonly column?: number;
+  /** The file is beyond what we read. It may be valid, so this says nothing of what a client makes of it. */
+  readonly isOurLimit?: boolean;
+};
 
 /** A structured file, read as leniently as we can. Whether a client accepts it is for that client's adapter to say. */
 export type Document = {
@@ -17,7 +24,7 @@ export type Document = {
   readonly exists: boolean;
   /** With a fault, whatever could be salvaged. */
   readonly value: unknown;
-  /** Why no client can read it. */
+  /** Why it cannot be read. */
   readonly fault?: Fault;
   /** The first of each kind. */
   readonly quirks: readonly Quirk[];
@@ -35,6 +42,16 @@ export function encodingQuirks(encoding: Encoding): Quirk[] {
 
 export function blankDocument(file: string): Document {
   return { file, exists: false, value: undefined, quirks: [], duplicates: [], lineOf: () => undefined };
+}
+
+/** A parser that throws a `LimitError` gives a document with that fault instead. */
+export function withLimits(parser: Parser): Parser {
+  return (text) => {
+    const parsed = catchLimits(() => parser(text));
+    if (!('why' in parsed)) return parsed;
+    const fault = { problem: parsed.why, isOurLimit: true };
+    return { value: undefined, fault, quirks: [], duplicates: [], lineOf: () => undefined };
+  };
 }
 
 /** Text from a flag or a variable, called by that name. It has no lines to point at. */

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { messageOf } from '../model/text.js';
-import { blankDocument, type Document, encodingQuirks, type Parser } from './document.js';
+import { blankDocument, type Document, encodingQuirks, type Fault, type Parser } from './document.js';
 import { parseJsonDocument } from './json-document.js';
-import { MEBIBYTE, readTextFile } from './text-file.js';
+import { MEBIBYTE, readTextFile, type TextFile } from './text-file.js';
 
 const CONFIG_LIMIT = 128 * MEBIBYTE;
 const TEXT_LIMIT = MEBIBYTE;
@@ -18,7 +18,7 @@ type Watched = {
   document?: Document;
   /** The last reading without a fault, so that servers do not vanish while an editor is half-way through a save. */
   lastGood?: Document;
-  text?: string | null;
+  text?: TextFile;
   names?: readonly string[];
 };
 
@@ -38,13 +38,13 @@ function inspect(path: string): { kind: Kind; stamp: string; writtenAt: number }
 export function readDocument(file: string, parser: Parser): Document {
   const read = readTextFile(file, CONFIG_LIMIT);
   if (read.kind === 'missing') return blankDocument(file);
-  const failed = (problem: string): Document => ({ ...blankDocument(file), exists: true, fault: { problem } });
-  if (read.kind === 'unreadable') return failed(read.reason);
+  const failed = (fault: Fault): Document => ({ ...blankDocument(file), exists: true, fault });
+  if (read.kind === 'unreadable') return failed({ problem: read.reason, isOurLimit: read.isOurLimit });
   try {
     const parsed = parser(read.text);
     return { ...parsed, file, exists: true, quirks: [...encodingQuirks(read.encoding), ...parsed.quirks] };
   } catch (error) {
-    return failed(error instanceof RangeError ? 'it is nested too deeply' : messageOf(error));
+    return failed({ problem: messageOf(error) });
   }
 }
 
@@ -57,7 +57,7 @@ function readSettled(file: string, parser: Parser): Document {
   const deadline = performance.now() + SAVE_MS;
   const justWritten = (): boolean => Math.abs(Date.now() - inspect(file).writtenAt) < SAVE_MS;
   let read = readDocument(file, parser);
-  while (!isWhole(read) && performance.now() < deadline && justWritten()) {
+  while (!isWhole(read) && !read.fault?.isOurLimit && performance.now() < deadline && justWritten()) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
     read = readDocument(file, parser);
   }
@@ -88,12 +88,14 @@ export class Files {
 
   /** A small text file, or undefined if it cannot be read. */
   text(file: string): string | undefined {
+    const read = this.textFile(file);
+    return read.kind === 'text' ? read.text : undefined;
+  }
+
+  textFile(file: string): TextFile {
     const watched = this.#watch(file, false);
-    if (watched.text === undefined) {
-      const read = readTextFile(file, TEXT_LIMIT);
-      watched.text = read.kind === 'text' ? read.text : null;
-    }
-    return watched.text ?? undefined;
+    watched.text ??= readTextFile(file, TEXT_LIMIT);
+    return watched.text;
   }
 
   /** The sorted names in a folder; none if it cannot be read. */

@@ -1,10 +1,22 @@
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { parseJson } from '../model/record.js';
-import type { Document, Fault, KeyPath, Parser, Quirk } from './document.js';
+import { LimitError, MAX_DEPTH, tooDeep } from '../source/limits.js';
+import { type Document, type Fault, type KeyPath, type Parser, type Quirk, withLimits } from './document.js';
 import { positionOf } from './text-file.js';
 
 /** The deepest key that we point at: projects, folder, mcpServers, name, env, variable. */
 const DEEPEST = 6;
+const MAX_VALUES = 3_000_000;
+const MAX_DUPLICATES = 100;
+/** Beyond this many syntax errors, nothing is salvaged. */
+const MAX_ERRORS = 1000;
+
+/** A key, and the keys of the object that it holds. */
+type KeyNode = { readonly line?: number; children?: Map<string, KeyNode> };
+
+class TooManyErrors extends Error {}
+
+const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
 const PROBLEMS: Readonly<Record<string, string>> = {
   InvalidSymbol: 'text that is not JSON',
@@ -27,19 +39,33 @@ function faultOf(text: string, error: ParseError): Fault {
   return { problem, ...positionOf(text, error.offset) };
 }
 
-/** One pass for what JSON.parse forgets: where each key is, and which were written twice. */
-function survey(text: string): Pick<Document, 'quirks' | 'duplicates' | 'lineOf'> {
-  const lines = new Map<string, number>();
+/** One pass for what JSON.parse forgets: where each key is, and which were written twice. It also enforces the limits. */
+function survey(text: string, errors: ParseError[]): Pick<Document, 'quirks' | 'duplicates' | 'lineOf'> {
+  const root: KeyNode = {};
   const duplicates: { path: KeyPath; line: number }[] = [];
   const quirks = new Map<Quirk['kind'], Quirk>();
-  const objects: { path: KeyPath; keys: Set<string> }[] = [];
+  const objects: { path: KeyPath; keys: Map<string, KeyNode> }[] = [];
+  let node = root;
+  let depth = 0;
+  let values = 0;
   let path: KeyPath = [];
   let arrays = 0;
   let comma: { line: number; column: number } | undefined;
   const note = (kind: Quirk['kind'], at: typeof comma): void => {
     if (at && !quirks.has(kind)) quirks.set(kind, { kind, ...at });
   };
+  const counted = (): void => {
+    comma = undefined;
+    values += 1;
+    if (values > MAX_VALUES) throw new LimitError('it holds too many values', `${MAX_VALUES / 1e6} million`);
+  };
+  const opened = (): void => {
+    counted();
+    depth += 1;
+    if (depth > MAX_DEPTH) throw tooDeep();
+  };
   const closed = (): void => {
+    depth -= 1;
     note('trailing-comma', comma);
     comma = undefined;
   };
@@ -47,15 +73,18 @@ function survey(text: string): Pick<Document, 'quirks' | 'duplicates' | 'lineOf'
     text,
     {
       onObjectBegin: () => {
-        comma = undefined;
-        if (arrays === 0) objects.push({ path, keys: new Set() });
+        opened();
+        if (arrays > 0) return;
+        const keys = new Map<string, KeyNode>();
+        if (objects.length < DEEPEST) node.children = keys;
+        objects.push({ path, keys });
       },
       onObjectEnd: () => {
         closed();
         if (arrays === 0) objects.pop();
       },
       onArrayBegin: () => {
-        comma = undefined;
+        opened();
         arrays += 1;
       },
       onArrayEnd: () => {
@@ -66,31 +95,40 @@ function survey(text: string): Pick<Document, 'quirks' | 'duplicates' | 'lineOf'
         const parent = objects.at(-1);
         if (arrays > 0 || !parent || objects.length > DEEPEST) return;
         path = [...parent.path, key];
-        if (parent.keys.has(key)) duplicates.push({ path, line: line + 1 });
-        parent.keys.add(key);
-        lines.set(path.join('\0'), line + 1);
+        if (parent.keys.has(key) && duplicates.length < MAX_DUPLICATES) duplicates.push({ path, line: line + 1 });
+        node = { line: line + 1 };
+        parent.keys.set(key, node);
       },
-      onLiteralValue: () => {
-        comma = undefined;
+      onLiteralValue: counted,
+      onError: (error, offset, length) => {
+        if (errors.push({ error, offset, length }) > MAX_ERRORS) throw new TooManyErrors();
       },
       onSeparator: (character, _offset, _length, line, column) => {
         comma = character === ',' ? { line: line + 1, column: column + 1 } : undefined;
       },
       onComment: (_offset, _length, line, column) => note('comment', { line: line + 1, column: column + 1 }),
     },
-    { allowTrailingComma: true },
+    OPTIONS,
   );
-  return { quirks: [...quirks.values()], duplicates, lineOf: (keys) => lines.get(keys.join('\0')) };
+  const lineOf = (keys: KeyPath): number | undefined =>
+    keys.reduce<KeyNode | undefined>((found, key) => found?.children?.get(key), root)?.line;
+  return { quirks: [...quirks.values()], duplicates, lineOf };
 }
 
 /** JSON, with comments and trailing commas read past and noted. */
-export const parseJsonDocument: Parser = (text) => {
+export const parseJsonDocument: Parser = withLimits((text) => {
   if (text.trim() === '') {
     return { value: {}, quirks: [{ kind: 'empty', line: 1, column: 1 }], duplicates: [], lineOf: () => undefined };
   }
-  const strict = parseJson(text);
-  if (strict !== undefined) return { value: strict, ...survey(text) };
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  return { value: value ?? {}, ...survey(text), fault: errors[0] && faultOf(text, errors[0]) };
-};
+  const fault = (): Fault | undefined => errors[0] && faultOf(text, errors[0]);
+  try {
+    const surveyed = survey(text, errors);
+    const strict = parseJson(text);
+    const value: unknown = strict === undefined ? (parse(text, [], OPTIONS) ?? {}) : strict;
+    return { value, ...surveyed, fault: fault() };
+  } catch (error) {
+    if (!(error instanceof TooManyErrors)) throw error;
+    return { value: {}, quirks: [], duplicates: [], lineOf: () => undefined, fault: fault() };
+  }
+});

@@ -1,13 +1,13 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { codeOf, messageOf } from '../model/text.js';
 
 export const MEBIBYTE = 1024 * 1024;
 
 export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'latin1';
 
-type TextFile =
+export type TextFile =
   | { readonly kind: 'missing' }
-  | { readonly kind: 'unreadable'; readonly reason: string }
+  | { readonly kind: 'unreadable'; readonly reason: string; readonly isOurLimit?: boolean }
   | { readonly kind: 'text'; readonly text: string; readonly encoding: Encoding };
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -33,16 +33,34 @@ export function decode(bytes: Buffer): { readonly text: string; readonly encodin
   }
 }
 
-/** Never throws, and never blocks on a named pipe or a device that stands where a file should. */
+/** Undefined beyond the limit. The size is only a first guess: a file can grow, and those in /proc claim to be empty. */
+function readAtMost(descriptor: number, limit: number): Buffer | undefined {
+  const { size } = fstatSync(descriptor);
+  const chunks: Buffer[] = [];
+  for (let total = 0; size <= limit && total <= limit; ) {
+    const chunk = Buffer.allocUnsafe(Math.max(size - total, 4096));
+    const length = readSync(descriptor, chunk);
+    if (length === 0) return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+    chunks.push(chunk.subarray(0, length));
+    total += length;
+  }
+  return undefined;
+}
+
+/** Never throws, and never opens a named pipe or a device: that could block, or use up what a client should get. */
 export function readTextFile(file: string, limit: number): TextFile {
   let descriptor: number | undefined;
   try {
+    const stats = statSync(file);
+    if (stats.isDirectory()) return { kind: 'unreadable', reason: 'it is a folder' };
+    if (!stats.isFile()) {
+      if (realpathSync(file) === '/dev/null') return { kind: 'text', text: '', encoding: 'utf-8' };
+      return { kind: 'unreadable', reason: 'it is not a regular file', isOurLimit: true };
+    }
     descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile())
-      return { kind: 'unreadable', reason: stats.isDirectory() ? 'it is a folder' : 'it is not a regular file' };
-    if (stats.size > limit) return { kind: 'unreadable', reason: `it is larger than ${limit / MEBIBYTE} MiB` };
-    return { kind: 'text', ...decode(readFileSync(descriptor)) };
+    const bytes = readAtMost(descriptor, limit);
+    if (!bytes) return { kind: 'unreadable', reason: `it is larger than ${limit / MEBIBYTE} MiB`, isOurLimit: true };
+    return { kind: 'text', ...decode(bytes) };
   } catch (error) {
     const code = codeOf(error) ?? '';
     if (code === 'ENOENT' || code === 'ENOTDIR') return { kind: 'missing' };

@@ -1,7 +1,13 @@
 import { parse, TomlError } from 'smol-toml';
 import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord } from '../model/record.js';
-import type { Fault, KeyPath, Parser } from './document.js';
+import { LimitError, MAX_BLOCKING_MS, MAX_DEPTH, tooDeep, withinTime } from '../source/limits.js';
+import { type Fault, type KeyPath, type Parser, withLimits } from './document.js';
+import { MEBIBYTE } from './text-file.js';
+
+const MAX_SIZE = 2 * MEBIBYTE;
+/** Of a broken file, only this many tables are read one by one. */
+const MAX_SALVAGED = 500;
 
 /** Strings, comments and the marks that give a file its shape. An unclosed one-line string ends with its line. */
 const TOKEN =
@@ -46,14 +52,17 @@ function keysOf(text: string): Key[] {
     if (token === '[' && atTop && !inValue) header ??= index;
     else if (token === ']' && header !== undefined) {
       table = partsOf(words);
+      if (table.length > MAX_DEPTH) throw tooDeep();
       keys.push({ path: table, line, offset: header, isHeader: true });
       header = undefined;
     } else if (token === '=') {
       const parent = atTop ? table : open.at(-1);
       assigned = parent && [...parent, ...partsOf(words)];
+      if (assigned && assigned.length > MAX_DEPTH) throw tooDeep();
       if (assigned) keys.push({ path: assigned, line, offset: index, isHeader: false });
       inValue = true;
     } else if (token === '[' || token === '{') {
+      if (open.length >= MAX_DEPTH) throw tooDeep();
       open.push(token === '{' ? assigned : undefined);
       assigned = undefined;
     } else if (token === ']' || token === '}') {
@@ -61,7 +70,7 @@ function keysOf(text: string): Key[] {
       assigned = undefined;
     } else if (token === '\n' && atTop) inValue = false;
     words = /^[[\]{}=,\n#]/.test(token) ? '' : words + token;
-    line += token.split('\n').length - 1;
+    if (token.includes('\n')) line += token.split('\n').length - 1;
   }
   return keys;
 }
@@ -74,23 +83,42 @@ function faultOf(text: string, { message, line, column }: TomlError): Fault {
   return { problem: curly ? 'a curly quote' : `invalid TOML: ${problem}`, line, column };
 }
 
-/** TOML. A key written twice is a fault here, so there are never `duplicates`. */
-export const parseTomlDocument: Parser = (text) => {
-  let keys: Key[] | undefined;
-  const lineOf = (path: KeyPath): number | undefined => {
-    keys ??= keysOf(text);
-    const within = keys.filter((key) => path.every((part, at) => key.path[at] === part));
-    return (within.find((key) => key.path.length === path.length) ?? within[0])?.line;
-  };
-  const rest = { quirks: [], duplicates: [], lineOf };
+/** A key, with the line that names it, or else the first line that names a key below it. */
+type KeyNode = { line: number; isNamed: boolean; children?: Map<string, KeyNode> };
+
+function lineFinder(keys: readonly Key[]): (path: KeyPath) => number | undefined {
+  const root: KeyNode = { line: 1, isNamed: false };
+  for (const { path, line } of keys) {
+    let node = root;
+    for (const part of path) {
+      node.children ??= new Map();
+      const child = node.children.get(part) ?? { line, isNamed: false };
+      node.children.set(part, child);
+      node = child;
+    }
+    if (!node.isNamed) Object.assign(node, { line, isNamed: true });
+  }
+  return (path) => path.reduce<KeyNode | undefined>((node, part) => node?.children?.get(part), root)?.line;
+}
+
+const parseToml: Parser = (text) => {
+  const keys = keysOf(text);
+  const rest = { quirks: [], duplicates: [], lineOf: lineFinder(keys) };
   try {
     return { ...rest, value: read(text) };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // Each table is read alone, so that the servers of a broken file can still be shown.
-    keys = keysOf(text);
     const starts = [0, ...keys.filter(({ isHeader }) => isHeader).map(({ offset }) => offset)];
-    const value = starts.map((start, at) => salvage(text.slice(start, starts[at + 1]))).reduce(mergeTables);
-    return { ...rest, value, fault: faultOf(text, error) };
+    const tables = starts.slice(0, MAX_SALVAGED).map((start, at) => salvage(text.slice(start, starts[at + 1])));
+    return { ...rest, value: tables.reduce(mergeTables), fault: faultOf(text, error) };
   }
 };
+
+/** TOML. A key written twice is a fault here, so there are never `duplicates`. */
+export const parseTomlDocument: Parser = withLimits((text) => {
+  if (text.length > MAX_SIZE) throw new LimitError('it is too large', `${MAX_SIZE / MEBIBYTE} MiB of TOML`);
+  const parsed = withinTime(2 * MAX_BLOCKING_MS, () => parseToml(text));
+  if (!parsed) throw new LimitError('it takes too long to read', `${(2 * MAX_BLOCKING_MS) / 1000} s`);
+  return parsed.result;
+});

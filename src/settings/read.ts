@@ -4,6 +4,7 @@ import { rejection } from '../clients/config-file.js';
 import type { Document } from '../files/document.js';
 import type { Files } from '../files/files.js';
 import { ancestors, gitRoot } from '../files/folders.js';
+import { groupBy } from '../model/group-by.js';
 import type { Host } from '../model/host.js';
 import { isRecord } from '../model/record.js';
 import type { Settings } from './schema.js';
@@ -18,11 +19,18 @@ export type SettingsFile = {
   readonly slips: readonly FileSlip[];
 };
 
-function without(value: unknown, [key, ...rest]: readonly string[]): unknown {
-  if (key === undefined || !isRecord(value)) return undefined;
-  const inner = without(value[key], rest);
-  const { [key]: _, ...others } = value;
-  return inner === undefined ? others : { ...others, [key]: inner };
+const MAX_MISTAKES_SHOWN = 100;
+
+/** Leaves out what is at each path. A path that leads into a list takes the whole list. */
+function without(value: unknown, paths: readonly (readonly string[])[]): unknown {
+  if (paths.length === 0) return value;
+  if (!isRecord(value) || paths.some((path) => path.length === 0)) return undefined;
+  const below = groupBy(paths, ([key]) => key);
+  const kept = Object.entries(value).map(([key, item]) => [
+    key,
+    without(item, below.get(key)?.map((path) => path.slice(1)) ?? []),
+  ]);
+  return Object.fromEntries(kept.filter(([, item]) => item !== undefined));
 }
 
 /** Keeps every field that is right: a typo in one must not turn `"probe": "never"` back on in another. */
@@ -40,7 +48,7 @@ async function check(document: Document): Promise<Pick<SettingsFile, 'settings' 
       return issue.keys.map((key) => ({ path: [...path, key], problem: 'no such setting' }));
     return { path, problem: issue.code === 'invalid_union' ? 'expected a list of names or a file' : issue.message };
   });
-  const slips = mistakes.map(({ path, problem }): FileSlip => {
+  const slips = mistakes.slice(0, MAX_MISTAKES_SHOWN).map(({ path, problem }): FileSlip => {
     const message = `${path.join('.')}: ${problem}. mcptether leaves this setting out.`;
     return {
       rule: 'config-unreadable',
@@ -50,7 +58,10 @@ async function check(document: Document): Promise<Pick<SettingsFile, 'settings' 
       fix: 'Correct it; docs/settings.md lists every setting.',
     };
   });
-  const kept = mistakes.reduce((rest, { path }) => without(rest, path), value);
+  const kept = without(
+    value,
+    mistakes.map(({ path }) => path),
+  );
   return { settings: settingsSchema.safeParse(kept).data ?? {}, slips: broken ? [broken] : slips };
 }
 

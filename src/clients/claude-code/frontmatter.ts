@@ -1,12 +1,23 @@
 import { parse } from 'yaml';
 import { valueAt } from '../../model/record.js';
 
+const MAX_LENGTH = 32 * 1024;
+const MAX_NESTING = 100;
+
+/** The YAML parser is slow on long or deeply nested text. A list of tools reads just as well as plain words. */
+function isTooComplex(block: string): boolean {
+  return block.length > MAX_LENGTH || block.split(/[[{]|[-?] (?= *[-?] )/).length > MAX_NESTING;
+}
+
 /** People write descriptions with colons in them, which is not YAML. The client reads those files, so we take one key at a time. */
 export function frontmatterField(frontmatter: string, key: string): unknown {
   const block = new RegExp(String.raw`^${key}:.*(?:\n(?:[ \t]|-|\]).*)*`, 'm').exec(frontmatter)?.[0];
+  if (block === undefined) return undefined;
+  const plain = block.slice(key.length + 1).trim();
+  if (isTooComplex(block)) return plain.replace(/^\[|\]$|["']|(?<!\S)- /g, '');
   try {
-    return block === undefined ? undefined : valueAt(parse(block, { logLevel: 'error' }), key);
+    return valueAt(parse(block, { logLevel: 'error' }), key);
   } catch {
-    return block?.slice(key.length + 1).trim();
+    return plain;
   }
 }

@@ -4,7 +4,7 @@ import { secretsInTable } from '../../model/mask.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Blocker, Entry, Query, Resolution } from '../adapter.js';
-import { firstWins, readSection, repeatedSections } from '../config-file.js';
+import { firstWins, readSection, sectionSlips } from '../config-file.js';
 import { tableOf } from '../fields.js';
 import { MANAGED, UNTRUSTED } from '../layers.js';
 import { suspect } from '../loose-fields.js';
@@ -120,10 +120,12 @@ export function resolve(query: Query): Resolution {
 
   // These two strike after precedence is settled, so no lower scope takes over.
   const policy = policyOf(settings, shell, dialect.variables);
+  const beyondUs = counted.find(({ document }) => document.fault?.isOurLimit)?.document.file;
+  const unread = beyondUs && `mcptether does not read ${shortPath(beyondUs, host.home, project)}, which may deny it`;
   const entries = dropPluginTwins(firstWins(candidates)).map((entry) => {
     if (stringsOf(record.disabledMcpServers).includes(entry.name))
       return off(entry, 'disabled for this project in /mcp');
-    return enforce(entry, policy.blocker, query);
+    return enforce(unread ? { ...entry, skipProbe: unread } : entry, policy.blocker, query);
   });
 
   const masked = secretsInTable(added);
@@ -132,7 +134,7 @@ export function resolve(query: Query): Resolution {
       ...entry,
       secrets: [...entry.secrets, ...masked],
     })),
-    slips: [...[...sources, ...settings].flatMap(({ slip }) => slip ?? []), ...sources.flatMap(repeatedSections)],
+    slips: [...[...sources, ...settings].flatMap(({ slip }) => slip ?? []), ...sources.flatMap(sectionSlips)],
     sources: sources
       .filter(({ scope, document }) => document.exists || scope === 'user' || document.file === `${project}/.mcp.json`)
       .map(({ document }) => document.file),

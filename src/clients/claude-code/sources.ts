@@ -6,7 +6,7 @@ import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { FileSlip, Query } from '../adapter.js';
 import { flagValues } from '../command-line.js';
-import { rejection, type Section } from '../config-file.js';
+import { isDropped, rejection, type Section } from '../config-file.js';
 import { distinct } from '../layers.js';
 import { flagDocument, type Places } from './places.js';
 import { loadsScope } from './settings.js';
@@ -21,7 +21,7 @@ function serverList(document: Document, scope: Scope): Source {
   const path = ['mcpServers'];
   const slip = rejection(document, ['bom'], DROPPED);
   if (slip || !exists || isRecord(valueAt(value, ...path)))
-    return { document, scope, path, slip, rejected: Boolean(slip) };
+    return { document, scope, path, slip, rejected: isDropped(document, slip) };
   const key = ['servers', 'mcp_servers', 'mcpservers', 'mcp', 'context_servers'].find((one) =>
     isRecord(valueAt(value, one)),
   );
@@ -49,7 +49,7 @@ export function sourcesOf(query: Query, places: Places): Source[] {
   const { files, project, agent } = query;
   const user = files.json(places.userFile);
   const slip = rejection(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
-  const rejected = Boolean(slip);
+  const rejected = isDropped(user, slip);
   const flagged = flagValues(agent?.process.argv ?? [], '--mcp-config')
     .map((value) => flagDocument('--mcp-config', value, project, files))
     // `ps` splits inline JSON at its spaces, and a live agent has plainly accepted what it was given.

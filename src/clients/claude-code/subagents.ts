@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Files } from '../../files/files.js';
+import { fileIdentity } from '../../files/identity.js';
 import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
 import type { Query } from '../adapter.js';
 import { flagValues, splitRules } from '../command-line.js';
@@ -41,10 +42,14 @@ function inlineServers(mcpServers: unknown): string[] {
   return [mcpServers].flat().filter(isRecord).flatMap(Object.keys);
 }
 
-function readFolder(folder: string, files: Files, depth: number): Subagent[] {
-  return files.names(folder).flatMap((entry) => {
+function readFolder(folder: string, files: Files, depth: number, seen: Set<string>): Subagent[] {
+  const names = files.names(folder);
+  const identity = names.length > 0 && fileIdentity(folder);
+  if (!identity || seen.has(identity)) return [];
+  seen.add(identity);
+  return names.flatMap((entry) => {
     const file = join(folder, entry);
-    if (!entry.endsWith('.md')) return depth < DEEPEST_FOLDER ? readFolder(file, files, depth + 1) : [];
+    if (!entry.endsWith('.md')) return depth < DEEPEST_FOLDER ? readFolder(file, files, depth + 1, seen) : [];
     const frontmatter = /^---\n(.*?)\n---/s.exec(files.text(file)?.replaceAll('\r\n', '\n') ?? '')?.[1];
     if (frontmatter === undefined) return [];
     const name = field?.(frontmatter, 'name');
@@ -73,6 +78,7 @@ export function subagentServers(query: Query): string[] {
 
 /** Of two with one name, the one in the earlier folder. */
 export function readSubagents(query: Query): Subagent[] {
-  const all = foldersOf(query).flatMap((folder) => readFolder(folder, query.files, 1));
+  const seen = new Set<string>();
+  const all = foldersOf(query).flatMap((folder) => readFolder(folder, query.files, 1, seen));
   return all.filter((subagent, index) => all.findIndex(({ name }) => name === subagent.name) === index);
 }

@@ -1,6 +1,6 @@
 // An administrator's `requirements.toml` admits a server by its name together with its command or URL.
-import { runInNewContext } from 'node:vm';
 import { isRecord, valueAt } from '../../model/record.js';
+import { withinTime } from '../../source/limits.js';
 import type { Entry } from '../adapter.js';
 
 const REGEX_TIMEOUT_MS = 100;
@@ -10,13 +10,13 @@ type Verdict = 'admitted' | 'refused' | 'unknown';
 
 const verdictOf = (fits: boolean): Verdict => (fits ? 'admitted' : 'refused');
 
-/** Codex's engine never backtracks. JavaScript's does, and only a script's timeout can stop it. */
+/** Codex's engine never backtracks. JavaScript's does, so it gets a time limit. */
 function matchRegex(expression: string, text: string): Verdict {
   // POSIX classes and these anchors are valid in JavaScript too, with another meaning.
   if (/\[:\^?[a-z]+:\]|\\[Az]/.test(expression)) return 'unknown';
   try {
     const regex = new RegExp(`^(?:${expression})$`);
-    return verdictOf(runInNewContext('regex.test(text)', { regex, text }, { timeout: REGEX_TIMEOUT_MS }) === true);
+    return withinTime(REGEX_TIMEOUT_MS, () => verdictOf(regex.test(text)))?.result ?? 'unknown';
   } catch {
     return 'unknown';
   }

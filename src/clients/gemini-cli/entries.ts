@@ -75,6 +75,7 @@ export function entryReader({ project }: Query, surroundings: Surroundings): Ent
         launch?.transport === 'stdio'
           ? { ...launch, env: pickVariables(launch.env, (key) => !BLOCKED.test(key)) }
           : launch,
+      skipProbe: entry.skipProbe ?? surroundings.skipProbe,
       secrets: [...entry.secrets, ...secretsInTable(loaded)],
       fromProject: entry.fromProject || start.fromProject || surroundings.fromProject || namesProject,
     };

@@ -5,7 +5,7 @@ import type { Environment } from '../../model/host.js';
 import { stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Query } from '../adapter.js';
 import { hasOption } from '../command-line.js';
-import { pickVariables, readEnvFile } from '../references.js';
+import { envFileBar, pickVariables, readEnvFile } from '../references.js';
 
 const SECRET_NAME =
   /TOKEN|SECRET|PASSW(?:OR)?D|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT|^(?:CLIENT_ID|DB_URI|CONNECTION_STRING|DATABASE_URL|AWS_DEFAULT_REGION|AZURE_(?:CLIENT|TENANT)_ID|SLACK_WEBHOOK_URL|TWILIO_ACCOUNT_SID|GOOGLE_CLOUD_(?:PROJECT|ACCOUNT)|FIREBASE_PROJECT_ID)$/i;
@@ -23,6 +23,7 @@ export type Surroundings = {
   /** What a `.env` file added, and whether that file is not the user's own. */
   readonly loaded: Environment;
   readonly fromProject: boolean;
+  readonly skipProbe?: string;
 };
 
 /** Only the nearest `.env` is loaded, only in a trusted folder, and never over a variable that is set. */
@@ -49,6 +50,7 @@ export function surroundingsOf(query: Query, home: string, settings: UnknownReco
     variables,
     inherited: { ...pickVariables(variables, passes), GEMINI_CLI: '1' },
     loaded,
+    skipProbe: envFileBar(file, files),
     fromProject: file !== undefined && !own.includes(file),
   };
 }

@@ -75,8 +75,8 @@ export function entryReader(query: Query, layers: readonly Layer[]): EntryReader
     };
     const expand: Dialect['expand'] = (text, lookup) =>
       text
-        .replace(/(?<!\$)\{env:([^}]+)\}/g, (_, key: string) => lookup(key) ?? '')
-        .replace(/\{file:([^}]+)\}/g, include);
+        .replace(/(?<!\$)\{env:([^{}]+)\}/g, (_, key: string) => lookup(key) ?? '')
+        .replace(/\{file:([^{}]+)\}/g, include);
     const given = isRecord(value) ? value.cwd : undefined;
     const start = startFolder(typeof given === 'string' && expand(given, (key) => host.env[key], 'args'), project);
     const entry = readEntry(layer, name, value, readFields, {
@@ -84,7 +84,7 @@ export function entryReader(query: Query, layers: readonly Layer[]): EntryReader
       variables: host.env,
       expand,
       // `${env:NAME}` becomes the value with a `$` in front.
-      mangle: (text, lookup) => text.replace(/(?<=\$)\{env:([^}]+)\}/g, (_, key: string) => lookup(key, true) ?? ''),
+      mangle: (text, lookup) => text.replace(/(?<=\$)\{env:([^{}]+)\}/g, (_, key: string) => lookup(key, true) ?? ''),
       spell: (key) => `{env:${key}}`,
       inherited: { ...host.env, OPENCODE: '1' },
       cwd: start.cwd,

@@ -22,7 +22,7 @@ const SYNTAX: Syntax = {
 /** References are replaced before the text is parsed, so one may stand outside quotes, as a number does. */
 const parseWithReferences: Parser = (text) =>
   parseJsonDocument(
-    text.replace(/"(?:\\.|[^"\\\n])*"|\/\/.*|(\{(?:env|file):[^}\n]+\})/g, (match, bare?: string) =>
+    text.replace(/"(?:\\.|[^"\\\n]+)*"?|\/\/.*|(\{(?:env|file):[^{}\n]+\})/g, (match, bare?: string) =>
       bare ? 'null'.padEnd(bare.length) : match,
     ),
   );
