@@ -32,6 +32,8 @@ test('three npm servers show the tools that the model gets, and only a kill rais
   for (const tool of ['everything__echo', 'files__read_file', 'memory__read_graph'])
     await claude.offered(`mcp__${tool}`);
   const offered = await claude.tools();
+  await monitor.shows('not probed');
+  monitor.press('P');
   for (const name of Object.keys(servers)) {
     const amount = offered.filter((tool) => tool.startsWith(`mcp__${name}__`)).length;
     await monitor.shows(new RegExp(`${name} +${amount}/${amount} `));
