@@ -4,7 +4,7 @@ import type { Entry } from '../clients/adapter.js';
 import { entryKey, type RegisteredServer, type Standing } from '../clients/survey.js';
 import type { Finding } from '../model/snapshot.js';
 import { messageOf } from '../model/text.js';
-import { reconnectAdvice } from './advice.js';
+import { leftoverAdvice, reconnectAdvice } from './advice.js';
 import { sameValue } from './edit/syntax.js';
 import type { Job, Remark } from './job.js';
 import type { RepairOptions } from './options.js';
@@ -103,8 +103,7 @@ function runSteps(context: Context, { server, standings, findings, earlier, affe
     for (const step of stepsFor(options)) attempt(() => step(job));
   }
   if (!remarks.some(isDone)) return remarks;
-  const advice = reconnectAdvice(server, context.situation, context.host);
-  return [...advice.map((text): Remark => ({ kind: 'reconnect', text })), ...remarks];
+  return [...reconnectAdvice(server), ...leftoverAdvice(server, context.situation, context.host), ...remarks];
 }
 
 export function planEntries(

@@ -5,6 +5,7 @@ import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import type { Rule } from '../model/rules.js';
 import type { Finding } from '../model/snapshot.js';
+import { reconnectAdvice } from './advice.js';
 import { type Change, loadSyntaxes } from './change.js';
 import { Draft } from './draft.js';
 import { Guard } from './guard/guard.js';
@@ -94,7 +95,11 @@ async function draftRepairs(
     const findings = findingsOf(server.id);
     const concerned = serverIds ?? (findings.length > 0 || options.wrap || options.unwrap);
     const said = concerned ? planEntries(context, server, findings, remarks) : [];
-    remarks.push(...said, ...(narrow ? [] : leftOver(findings, said)));
+    const freed = options.endOrphans && situation.orphans.some(({ serverId }) => serverId === server.id);
+    const blocked = findings.filter(({ rule, cause }) => freed && rule === 'disconnected' && cause === 'port-or-lock');
+    const rest = findings.filter((finding) => !blocked.includes(finding));
+    remarks.push(...said, ...(narrow ? [] : leftOver(rest, said)));
+    if (!narrow && blocked.length > 0) remarks.push(...reconnectAdvice(server));
   }
   remarks.push(...(await followUp(context, servers, findingsOf, remarks)));
   const orphans: Orphan[] = [];

@@ -21,9 +21,10 @@ export function remainingFindings({ situation, options, remarks, orphans }: Plan
   const isNew = ({ rule, server }: Finding): boolean =>
     !situation.snapshot.findings.some((old) => old.rule === rule && old.server === server);
   return fresh.snapshot.findings.filter((finding) => {
-    const { rule, severity, server, serverId } = finding;
+    const { rule, severity, server, serverId, cause } = finding;
     if (serverId === null) return false;
-    if (rule === 'orphan') return orphans.some((orphan) => orphan.serverId === serverId);
+    const ended = orphans.some((orphan) => orphan.serverId === serverId);
+    if (rule === 'orphan' || (ended && cause === 'port-or-lock')) return ended;
     // A server's id names the first client that runs it, which a repair can change.
     const steps = done.filter((step) => (known.has(serverId) ? step.serverId === serverId : step.server === server));
     if (steps.some(({ mends }) => mends.includes(rule))) return true;

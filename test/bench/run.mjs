@@ -26,6 +26,7 @@ const BENCHMARKS = {
   wrap: async () => (await import('./wrap.mjs')).measure(),
   soak: () => bundled('soak'),
   scale: () => bundled('scale'),
+  repair: () => bundled('repair'),
 };
 
 const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en');

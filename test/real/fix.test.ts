@@ -67,7 +67,7 @@ test('Claude Code keeps a server that holds a port, when the advice after fix --
   const advice = await box.succeed(['fix', 'hub', '--wrap', '--yes']);
   const [, reconnect, words] =
     /run (\/mcp .+?) in the agent.* then run mcptether (.+?), and if that ends it, reconnect once more/.exec(advice);
-  const answers = () => claude.terminal.screen().match(/Reconnected to hub|Failed to reconnect/g)?.length ?? 0;
+  const answers = () => claude.terminal.screen().match(/Reconnected to hub|Couldn't reconnect to hub/g)?.length ?? 0;
   const send = async () => {
     const earlier = answers();
     await claude.enter(reconnect);
