@@ -71,7 +71,7 @@ test('no secret reaches the journal, a monitor or the model, and the client stil
   const status = async () => (await wrappers.poll(), JSON.stringify(wrappers.list()));
   await expect.poll(status).toContain('Error: •••, •••');
   expect(answer).toContain('Error: •••, •••');
-  expect(journalText(box)).toContain('printed on stdout: •••');
+  await expect.poll(() => journalText(box)).toContain('printed on stdout: •••');
   const all = answer + journalText(box) + (await status());
   const secrets = [...KEY_LINES, 'plum-orchard', 'cedar-lantern', 'walnut', 'tangerine'];
   expect(secrets.filter((secret) => all.includes(secret))).toEqual([]);
