@@ -1,6 +1,7 @@
 // The variable syntaxes that more than one client speaks.
 import util from 'node:util';
 import type { Files } from '../files/files.js';
+import type { TextFile } from '../files/text-file.js';
 import { tableOf } from './fields.js';
 import type { Dialect, Lookup } from './invocation.js';
 
@@ -35,15 +36,24 @@ export function expandShellLike(text: string, lookup: Lookup): string {
   });
 }
 
+/** Node's parser takes quadratic time on some text, and cannot be interrupted. */
+const MAX_ENV_KIB = 128;
+
+function envText(file: string, files: Files): TextFile {
+  const read = files.textFile(file);
+  if (read.kind !== 'text' || read.text.length <= MAX_ENV_KIB * 1024) return read;
+  return { kind: 'unreadable', reason: `it is larger than ${MAX_ENV_KIB} KiB`, isOurLimit: true };
+}
+
 /** The variables of a `.env` file; undefined if it cannot be read. */
 export function readEnvFile(file: string, files: Files): Record<string, string> | undefined {
-  const text = files.text(file);
-  return text === undefined ? undefined : tableOf(util.parseEnv(text));
+  const read = envText(file, files);
+  return read.kind === 'text' ? tableOf(util.parseEnv(read.text)) : undefined;
 }
 
 /** Why not to probe: the client may load this file, as from a password manager's pipe, and our copy would lack it. */
 export function envFileBar(file: string | undefined, files: Files): string | undefined {
-  const read = file === undefined ? undefined : files.textFile(file);
+  const read = file === undefined ? undefined : envText(file, files);
   return read?.kind === 'unreadable' && read.isOurLimit ? `mcptether does not read ${file}: ${read.reason}` : undefined;
 }
 

@@ -92,6 +92,11 @@ const OWN = {
     },
   },
   'gemini-cli': {
+    'allow lists that have no name in common': ({ box, entry }) => {
+      gemini.user(box, { hub: entry('hub') }, [box.home], { mcp: { allowed: ['one'] } });
+      box.write('.gemini/settings.json', { mcp: { allowed: ['other'] } });
+      return { runs: ['hub'] };
+    },
     'switches, filters, .env and an extension': ({ box, entry }) => {
       const hub = {
         ...entry('hub', '$T_DOTENV'),
