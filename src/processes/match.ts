@@ -106,14 +106,15 @@ function programName(words: readonly string[]): string {
   return basename(fetched ?? subjectOf(inner)).replace(/(?:@|==).*/, '');
 }
 
-/** Whether a process may be an earlier form of this entry: with other arguments, or before it was wrapped. */
-export function runsSameProgram({ argv }: ProcessRow, launch: StdioLaunch): boolean {
+/** How well a process fits an earlier form of this entry: before it was wrapped or, less well, with other arguments. */
+export function fitOfEarlierForm({ argv }: ProcessRow, launch: StdioLaunch): Fit {
   const { command, args } = unwrapped(launch);
   const words = [command, ...args];
-  if (fitOfCommand(argv, words) !== FIT.none) return true;
+  const fit = fitOfCommand(readWrapLine(argv)?.inner ?? argv, words);
+  if (fit !== FIT.none) return fit;
   // npm retitles itself, and its title is one word.
   const name = programName(argv.length === 1 ? lineOf(argv).split(' ') : argv);
-  return name !== '' && !SHELL.test(name) && name === programName(words);
+  return name !== '' && !SHELL.test(name) && name === programName(words) ? FIT.likely : FIT.none;
 }
 
 /**

@@ -48,6 +48,18 @@ test('an abandoned process that holds the port is named as the cause, and --end-
   expect(isRunning(old)).toBe(false);
 });
 
+test('a dead server with the same script and other arguments does not hide an abandoned process', async () => {
+  const box = scratch();
+  const [hub, docs] = [exclusive(box, {}, 'hub'), exclusive(box, {}, 'docs')];
+  const agent = startAgent(box);
+  const [old, dead] = await Promise.all([agent.connect('hub', hub), agent.connect('docs', docs)]);
+  await kill(dead);
+  register(box, { user: { hub: underWrap('hub', hub), docs } });
+  await agent.connect('hub', underWrap('hub', hub));
+  const live = await freshLook(box);
+  expect([instancesOf(live.server('hub'))[old], live.server('docs').instances]).toEqual(['orphan', []]);
+});
+
 const INLINE = [{ hub: { command: 'node' } }];
 
 test.each([

@@ -4,14 +4,10 @@ import type { LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/survey.js';
 import type { PastConnection } from '../../logs/connection.js';
 import { CLOCK_SLACK, type ProcessRow } from '../../model/process.js';
-import { runsSameProgram } from '../../processes/match.js';
-import { nearDial, type Ownership, type Seat } from './ownership.js';
+import { FIT } from '../../processes/match.js';
+import { earlierFit, nearDial, type Ownership, type Seat } from './ownership.js';
 
 type Abandoned<S> = { readonly row: ProcessRow; readonly seat: S; readonly since: number };
-
-function resembles(row: ProcessRow, { entries }: Seat): boolean {
-  return entries.some(({ launch }) => launch?.transport === 'stdio' && runsSameProgram(row, launch));
-}
 
 function startedFor({ startedAt }: ProcessRow, { dialledAt, connectedAt }: PastConnection): boolean {
   return startedAt <= connectedAt && (dialledAt === undefined || startedAt >= dialledAt - CLOCK_SLACK);
@@ -27,7 +23,7 @@ function olderProcesses(agent: LiveAgent, seat: Seat, { claims, loose }: Ownersh
     (claim) =>
       claim !== current && (agent.mode !== 'headless' || claim.invocation !== invocationKey(seat.winner?.launch)),
   );
-  return [...older.map(({ row }) => row), ...loose.filter((row) => resembles(row, seat))];
+  return [...older.map(({ row }) => row), ...loose.filter((row) => earlierFit(row, seat) > FIT.none)];
 }
 
 /**
@@ -43,7 +39,6 @@ export function findAbandoned<S extends Seat>(
   const mayNeed = (seat: Seat, row: ProcessRow): boolean =>
     seat.connection.state === 'connected' &&
     nearDial(row, seat) &&
-    resembles(row, seat) &&
     !ownership.claims.some(
       (claim) => claim.seat === seat.key && claim.row.pid !== row.pid && nearDial(claim.row, seat),
     );
@@ -51,7 +46,13 @@ export function findAbandoned<S extends Seat>(
     // A subagent's own server of this name writes to the same log, just as a reconnect does.
     if (seat.connection.past.length === 0 || seat.definedBySubagent) continue;
     const rows = olderProcesses(agent, seat, ownership).filter(
-      (row) => !seats.some((other) => other !== seat && mayNeed(other, row)),
+      (row) =>
+        !seats.some(
+          (other) =>
+            other !== seat &&
+            mayNeed(other, row) &&
+            earlierFit(row, other) >= Math.max(FIT.likely, earlierFit(row, seat)),
+        ),
     );
     for (const past of seat.connection.past) {
       const row = rows.find((one) => !found.has(one.pid) && startedFor(one, past));

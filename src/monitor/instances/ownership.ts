@@ -5,7 +5,7 @@ import { invocationKey } from '../../clients/survey.js';
 import type { Files } from '../../files/files.js';
 import type { Connection } from '../../logs/connection.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
-import { FIT, type Fit, matcherFor } from '../../processes/match.js';
+import { FIT, type Fit, fitOfEarlierForm, matcherFor } from '../../processes/match.js';
 import type { ProcessTable } from '../../processes/table.js';
 
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
@@ -39,6 +39,12 @@ export function nearDial(row: ProcessRow, { connection }: Seat): boolean {
   return connection.dialledAt === undefined
     ? row.startedAt <= connection.heardAt
     : Math.abs(row.startedAt - connection.dialledAt) <= DIAL_SLACK_MS;
+}
+
+/** How well a process fits what this server may have been before an edit. */
+export function earlierFit(row: ProcessRow, { entries }: Seat): number {
+  const fits = entries.flatMap(({ launch }) => (launch?.transport === 'stdio' ? fitOfEarlierForm(row, launch) : []));
+  return Math.max(FIT.none, ...fits);
 }
 
 /** Remembers each match by pid and start time, so that it outlasts an edit of the entry. */
@@ -118,7 +124,9 @@ export class Owners {
     );
     const unclear = new Map<string, readonly string[] | undefined>();
     for (const seat of wanting) {
-      const rows = loose.filter((row) => nearDial(row, seat));
+      const isAnothers = (row: ProcessRow): boolean =>
+        seats.some((other) => earlierFit(row, other) > Math.max(FIT.likely, earlierFit(row, seat)));
+      const rows = loose.filter((row) => nearDial(row, seat) && !isAnothers(row));
       const rivals = wanting.filter((other) => rows.some((row) => nearDial(row, other)));
       const [only] = rows;
       if (only && rows.length === 1 && rivals.length === 1) {
