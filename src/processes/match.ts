@@ -11,7 +11,7 @@ export type Fit = (typeof FIT)[keyof typeof FIT];
 
 const INTERPRETER = /^(?:node|bun|deno|[pP]ython[\d.]*|ruby|php|perl|java|uv|npm)$/;
 const NPX_VALUE_FLAG = /^(?:-p|--package|--registry|--prefix|--cache|--loglevel|-w|--workspace)$/;
-const REFERENCE = /\$\{[^}]+\}|\{env:\w+\}|\$[A-Z_]\w*/g;
+const REFERENCE = /\$\{(?:[^$}]|\$(?!\{))+\}|\{env:\w+\}|\$[A-Z_]\w*/g;
 /** An interpreter and its flags, or `uv tool uvx`. */
 const MOST_WORDS_IN_FRONT = 6;
 
