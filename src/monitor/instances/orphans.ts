@@ -16,7 +16,7 @@ const CLEAN_UP_MS = 6000;
 /** In a container, process 1 may be an agent that we do not know, and its children its live servers. */
 const RUNTIME = /^(?:node|bun|deno|python[\d.]*|java|ruby|MainThread)$/;
 
-type Suspect = { readonly serverId: string; readonly since: number; announced: boolean };
+type Suspect = { readonly serverId: string; readonly dueAt: number; announced: boolean };
 
 export class Orphans {
   readonly #host: Host;
@@ -25,6 +25,7 @@ export class Orphans {
   /** Every process that we have seen in an agent's copy. A launcher may die and leave one that fits no entry. */
   readonly #wards = new Map<string, { readonly row: ProcessRow; readonly serverId: string }>();
   #suspects = new Map<string, Suspect>();
+  #hasLooked = false;
   /** Processes already found to fit none of these members. */
   #cleared: { members?: readonly Member[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
 
@@ -56,13 +57,15 @@ export class Orphans {
         this.#suspects.get(key)?.serverId ?? this.#wards.get(key)?.serverId ?? (await this.#serverOf(row, members));
       const member = members.find(({ registered }) => registered.id === serverId);
       if (!member || (await this.#runsOnPurpose(row))) continue;
-      const suspect = this.#suspects.get(key) ?? { serverId: member.registered.id, since: round.now, announced: false };
+      // One that the first look finds may be days old. Any other has only just lost its parent.
+      const dueAt = round.now + (this.#hasLooked ? CLEAN_UP_MS : 0);
+      const suspect = this.#suspects.get(key) ?? { serverId: member.registered.id, dueAt, announced: false };
       suspects.set(key, suspect);
-      const due = suspect.since + (this.#wards.has(key) ? CLEAN_UP_MS : 0);
-      if (round.now < due) round.wakeAt(due);
+      if (round.now < suspect.dueAt) round.wakeAt(suspect.dueAt);
       else this.#admit(row, member, suspect, round);
     }
     this.#suspects = suspects;
+    this.#hasLooked = true;
   }
 
   #admit(row: ProcessRow, member: Member, suspect: Suspect, round: Round): void {
