@@ -135,7 +135,12 @@ test('a shared entry that runs is not wrapped while the client could not find mc
 });
 
 test.each([
-  ['cannot start', () => entryOf(['/gone/python', 'server.py']), 'would not find /gone/python'],
+  [
+    'cannot start',
+    () => entryOf(['/gone/python', 'server.py'], { env: { TOKEN: 'plum' } }),
+    'would not find /gone/python',
+  ],
+  ['starts another command without the token', (box) => entryOf([...box.server, '-v']), 'without TOKEN'],
   ['lacks its token', (box) => box.direct({ env: { DEBUG: '1' } }), 'without TOKEN'],
 ])('an ignored entry that %s does not take over from one that works', async (_, stale, reason) => {
   const box = setUp();

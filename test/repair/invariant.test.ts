@@ -58,7 +58,7 @@ function expectNothingLost(before, after, preview) {
       const runs = after[client][name];
       expect(runs, `${client} keeps ${name}`).toBeDefined();
       if (kindOf(runs) !== kindOf(ran)) expect(preview).toMatch(new RegExp(`${name} will run as|takes over`));
-      else expect(Object.keys(runs.env ?? {})).toEqual(expect.arrayContaining(Object.keys(ran.env ?? {})));
+      expect(Object.keys(runs.env ?? {})).toEqual(expect.arrayContaining(Object.keys(ran.env ?? {})));
     }
   }
 }

@@ -95,9 +95,8 @@ const runsSomethingElse: Check = (comparison) => {
   if (!ran || !runs) return undefined;
   const chosen = isDeclared(comparison, 'promotes', runs);
   const source = `from ${draft.show(runs.file)}`;
-  if (!startSameServer(ran.launch, runs.launch, draft)) {
-    return chosen ? undefined : `run a different server as ${name}, ${source}`;
-  }
+  if (!chosen && !startSameServer(ran.launch, runs.launch, draft))
+    return `run a different server as ${name}, ${source}`;
   const { dropped, altered } = compareVariables(ran.launch, runs.launch);
   if (dropped.length > 0) return `run ${name} ${source} without ${dropped.join(', ')}`;
   return altered.length > 0 && !chosen ? `run ${name} ${source} with another ${altered.join(', ')}` : undefined;
