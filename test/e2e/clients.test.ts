@@ -25,7 +25,7 @@ test('an entry that VS Code passes over but Claude Code runs is no conflict, and
   const shared = box.read(box.write('.mcp.json', { mcpServers: { hub: direct('agent') } }));
   expect((await check(box, ['--trust-project', '--no-probe'])).finding('scope-conflict')).toBeUndefined();
   const { stdout } = await box.mcptether(['fix', 'hub', '--keep', 'project', '--shared', '--yes', '--trust-project']);
-  expect([box.read('.mcp.json'), stdout]).toEqual([shared, expect.stringContaining('Claude Code runs the entry')]);
+  expect([box.read('.mcp.json'), stdout]).toEqual([shared, expect.stringContaining('Claude Code would lose hub')]);
 });
 
 test('a variable that the shell has and the client withholds is named', async () => {
