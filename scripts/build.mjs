@@ -15,7 +15,7 @@ const ENTRIES = {
   cli: 'src/cli.ts',
   'demo-agent': 'src/demo/agent.ts',
   'demo-server': 'src/demo/server.ts',
-  'parser-thread': 'src/source/parser-thread.ts',
+  'parser-thread': 'src/analysis/source/parser-thread.ts',
 };
 
 /** Ink's only top-level awaits are behind this switch for its own developers. */

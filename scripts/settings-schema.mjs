@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 /** The JSON Schema of the settings files, from the zod schema that checks them. */
 export async function settingsJsonSchema(root) {
   const contents = `import { toJSONSchema } from 'zod';
-    import { settingsSchema } from './src/settings/schema.ts';
+    import { settingsSchema } from './src/files/settings/schema.ts';
     export default toJSONSchema(settingsSchema, { target: 'draft-7' });`;
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: root },

@@ -11,15 +11,15 @@ import type { Agent, HiddenTool, Registration, Scope, Tools } from '../model/sna
 import type { Tool } from '../model/tool.js';
 
 /** Where an entry stands, or would stand. */
-export type Place = { readonly file: string; readonly path: KeyPath; readonly scope: Scope };
+export type EntryLocation = { readonly file: string; readonly path: KeyPath; readonly scope: Scope };
 
 /** An entry's invocation as its file has it, variables and all. */
-export type Written =
+export type WrittenLaunch =
   | { readonly transport: 'stdio'; readonly words: readonly string[]; readonly env: Readonly<Record<string, string>> }
   | { readonly transport: 'http' | 'sse'; readonly url: string; readonly headers: Readonly<Record<string, string>> };
 
 /** A mistake in an entry or a file, in words that hold no value from it. It becomes a finding. */
-export type Slip = {
+export type ConfigIssue = {
   readonly rule: Rule;
   /** Where it is not the rule's own: what is unconfirmed about a client never raises an error. */
   readonly severity?: Severity;
@@ -27,10 +27,10 @@ export type Slip = {
   readonly fix: string;
 };
 
-export type FileSlip = Slip & { readonly file: string; readonly line?: number; readonly column?: number };
+export type FileIssue = ConfigIssue & { readonly file: string; readonly line?: number; readonly column?: number };
 
 /** One registration of one server. Holds secrets: the snapshot gets a masked digest of it. */
-export type Entry = Place & {
+export type ConfigEntry = EntryLocation & {
   readonly name: string;
   readonly line?: number;
   readonly state: Registration['state'];
@@ -39,17 +39,17 @@ export type Entry = Place & {
   /** This file's own fields. */
   readonly raw: UnknownRecord;
   /** Both are missing when the entry is too malformed to say. Where a client merges layers, the winner has the sum. */
-  readonly written?: Written;
+  readonly written?: WrittenLaunch;
   readonly launch?: Launch;
   /** Values to mask wherever this server's output is shown. */
   readonly secrets: readonly string[];
-  readonly slips: readonly Slip[];
+  readonly issues: readonly ConfigIssue[];
   /** A project had a hand in it, so it is never launched or contacted unless that project is trusted. */
   readonly fromProject: boolean;
   /** Why we cannot, or may not, probe it, as a phrase. */
   readonly skipProbe?: string;
   /** For an ignored entry, the place that the client does read. */
-  readonly belongs?: Place;
+  readonly belongs?: EntryLocation;
   /** Shadowed, but the client lays the winner's fields over this one's instead of replacing it. */
   readonly merged?: boolean;
   /** Why a repair must not write it (managed, a plugin's, a command-line flag), as a phrase. */
@@ -61,10 +61,10 @@ type ToolView = Pick<Tools, 'subagents'> & { readonly hidden: readonly HiddenToo
 /** The setting that keeps a server from running, and the file that has it. */
 export type Blocker = { readonly key: string; readonly file: string };
 
-export type Resolution = {
+export type ResolvedConfig = {
   /** In order of precedence, with at most one active entry for each name. */
-  readonly entries: readonly Entry[];
-  readonly slips: readonly FileSlip[];
+  readonly entries: readonly ConfigEntry[];
+  readonly issues: readonly FileIssue[];
   /** The files that the client really reads for servers, whether or not they exist. */
   readonly sources: readonly string[];
   /** The user's own client file trusts this project, or `--trust-project` covers it. */
@@ -72,17 +72,17 @@ export type Resolution = {
   /** The names under which subagents start servers of their own, beside the session's. */
   readonly subagentServers?: readonly string[];
   /** Which tools the client keeps from the model, and by which rule. Reads no file: it is called later, and often. */
-  readonly viewTools: (entry: Entry, tools: readonly Tool[]) => ToolView;
+  readonly viewTools: (entry: ConfigEntry, tools: readonly Tool[]) => ToolView;
   /** The policy's verdict on any entry, whatever its state. */
-  readonly blocker?: (entry: Entry) => Blocker | undefined;
+  readonly blocker?: (entry: ConfigEntry) => Blocker | undefined;
   /** Where a policy admits or bans this entry by its exact command, which wrapping changes. */
-  readonly commandPolicy?: (entry: Entry) => string | undefined;
+  readonly commandPolicy?: (entry: ConfigEntry) => string | undefined;
 };
 
 export type AgentTraits = {
   readonly mode: Agent['mode'];
   /** A desktop app or an editor: one process for every folder, so its working directory says nothing. */
-  readonly everywhere?: boolean;
+  readonly servesAllFolders?: boolean;
 };
 
 export type LiveAgent = AgentTraits & {
@@ -102,7 +102,7 @@ export type RecordedSession = Pick<AgentTraits, 'mode'> & {
   readonly session?: string;
 };
 
-export type Query = {
+export type ConfigQuery = {
   readonly host: Host;
   /** Read every file through this, so that edits show up live. */
   readonly files: Files;
@@ -167,13 +167,13 @@ export type ToolLimit = { readonly tools: number; readonly firm: boolean };
 export type Adapter = {
   readonly id: ClientId;
   /** Whether this home or machine shows any sign of the client. One that does not adds no rows. */
-  readonly installed: (query: Query) => boolean;
+  readonly installed: (query: ConfigQuery) => boolean;
   /** Loads a package that `resolve` will need for this query, and that most set-ups do not. */
-  readonly prepare?: (query: Query) => Promise<void>;
+  readonly prepare?: (query: ConfigQuery) => Promise<void>;
   /** Never throws for a bad file. */
-  readonly resolve: (query: Query) => Resolution;
+  readonly resolve: (query: ConfigQuery) => ResolvedConfig;
   /** The folders that the user's own file lists as projects. */
-  readonly knownProjects?: (query: Query) => readonly string[];
+  readonly knownProjects?: (query: ConfigQuery) => readonly string[];
   /** The process that is the parent, or a near ancestor, of the client's stdio servers. */
   readonly recognise: (process: ProcessRow) => AgentTraits | undefined;
   readonly sessions?: (host: Host, files: Files) => readonly RecordedSession[];

@@ -1,6 +1,6 @@
 import { resolveLinks } from '../files/identity.js';
 import { isInside } from '../model/paths.js';
-import type { Adapter, Query, Resolution } from './adapter.js';
+import type { Adapter, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { claudeCode } from './claude-code/adapter.js';
 import { claudeDesktop } from './claude-desktop.js';
 import { codex } from './codex/adapter.js';
@@ -15,7 +15,7 @@ import { vsCode } from './vscode/adapter.js';
 const CLIENTS: readonly Adapter[] = [claudeCode, claudeDesktop, cursor, codex, geminiCli, openCode, copilotCli, vsCode];
 
 /** What every client reads, installed or not: in this project, and in any known one that an ignored place leads into. */
-function readersOf(query: Query, { entries }: Resolution): Resolution[] {
+function readersOf(query: ConfigQuery, { entries }: ResolvedConfig): ResolvedConfig[] {
   const targets = [...new Set(entries.filter(isIgnored).map(({ file }) => file))].flatMap((file) => {
     const target = resolveLinks(file);
     return target === file ? [] : target;

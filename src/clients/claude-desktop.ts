@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { CLIENT_TITLES } from '../model/client.js';
 import type { Environment, Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
-import type { Adapter, AgentTraits, ClientLogs, Entry, Query, Resolution } from './adapter.js';
+import type { Adapter, AgentTraits, ClientLogs, ConfigEntry, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { type FieldReader, readEntry } from './config-file.js';
 import { type LineRules, recordOf } from './editor-logs.js';
 import { type EntryReader, entriesOf, filesOf, layerOf, type Syntax } from './layers.js';
@@ -30,7 +30,7 @@ function configFile(host: Host): string {
 }
 
 /** It puts every nvm version in front, in the order of their names, whichever is the default. */
-function inheritedOf({ host, files }: Query): Environment {
+function inheritedOf({ host, files }: ConfigQuery): Environment {
   const nvm = join(host.home, '.nvm', 'versions', 'node');
   return {
     ...pickVariables(host.env, (name) => /^(?:LOGNAME|SHELL|USER)$/.test(name)),
@@ -41,10 +41,10 @@ function inheritedOf({ host, files }: Query): Environment {
 
 const readFields: FieldReader = unconfirmed(TITLE, (raw) => ({
   ...readLooseFields(raw),
-  slips: raw.cwd ? [suspect('Claude Desktop is reported to ignore "cwd".', 'Use full paths.', 'info')] : [],
+  issues: raw.cwd ? [suspect('Claude Desktop is reported to ignore "cwd".', 'Use full paths.', 'info')] : [],
 }));
 
-function refuseRemote(entry: Entry): Entry {
+function refuseRemote(entry: ConfigEntry): ConfigEntry {
   if (entry.state !== 'active' || entry.written?.transport === 'stdio') return entry;
   const message = 'Claude Desktop is reported to refuse a "url" in this file.';
   const fix = 'Add it as a connector in the app, or reach it through mcp-remote.';
@@ -52,11 +52,11 @@ function refuseRemote(entry: Entry): Entry {
     ...entry,
     state: 'invalid',
     reason: 'it is remote',
-    slips: [{ rule: 'entry-invalid', severity: 'warning', message, fix }],
+    issues: [{ rule: 'entry-invalid', severity: 'warning', message, fix }],
   };
 }
 
-function resolve(query: Query): Resolution {
+function resolve(query: ConfigQuery): ResolvedConfig {
   const file = configFile(query.host);
   const layers = [layerOf({ scope: 'user', document: query.files.json(file), path: ['mcpServers'] }, SYNTAX)];
   const dialect = { ...LITERAL, title: TITLE, inherited: inheritedOf(query), cwd: '/' };
@@ -76,7 +76,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
     /^\/(?:(?! \/| -).)*\/Claude\.app\/Contents\/MacOS\/Claude(?: -|$)|^(?:\S*\/)?claude-desktop(?: -|$)|^\S*\/electron .*\/claude-desktop\/.*app\.asar(?: |$)/.test(
       line,
     );
-  return isApp && !line.includes(' --type=') ? { mode: 'interactive', everywhere: true } : undefined;
+  return isApp && !line.includes(' --type=') ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }
 
 /** `Message from …` lines hold tool calls and results, and match nothing here. */

@@ -2,7 +2,7 @@
 import type { Document, KeyPath, Quirk } from '../files/document.js';
 import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
 import type { Scope } from '../model/snapshot.js';
-import type { Entry, FileSlip, Slip, Written } from './adapter.js';
+import type { ConfigEntry, FileIssue, ConfigIssue, WrittenLaunch } from './adapter.js';
 import type { Mistake } from './fields.js';
 import { type Dialect, invocationOf } from './invocation.js';
 
@@ -22,8 +22,8 @@ export function rejection(
   document: Document,
   accepts: readonly Quirk['kind'][],
   consequence: string,
-): FileSlip | undefined {
-  const slip = (at: { line?: number; column?: number }, { message, fix }: Mistake): FileSlip => ({
+): FileIssue | undefined {
+  const issue = (at: { line?: number; column?: number }, { message, fix }: Mistake): FileIssue => ({
     rule: 'config-unreadable',
     file: document.file,
     line: at.line,
@@ -42,27 +42,27 @@ export function rejection(
     };
   }
   if (fault) {
-    return slip(fault, {
+    return issue(fault, {
       message: fault.problem,
       fix: fault.line ? 'Correct the syntax there.' : 'Make it a readable file.',
     });
   }
   const quirk = quirks.find(({ kind }) => !accepts.includes(kind));
-  if (quirk) return slip(quirk, QUIRKS[quirk.kind]);
-  if (exists && !isRecord(value)) return slip({ line: 1 }, { message: 'it is not an object', fix: 'Wrap it in { }.' });
+  if (quirk) return issue(quirk, QUIRKS[quirk.kind]);
+  if (exists && !isRecord(value)) return issue({ line: 1 }, { message: 'it is not an object', fix: 'Wrap it in { }.' });
   return undefined;
 }
 
 /** Whether a slip from `rejection` means that the client drops the file. A limit of our own does not. */
-export function isDropped({ fault }: Document, slip: FileSlip | undefined): boolean {
-  return slip !== undefined && slip.severity === undefined && !fault?.isOurLimit;
+export function isDropped({ fault }: Document, issue: FileIssue | undefined): boolean {
+  return issue !== undefined && issue.severity === undefined && !fault?.isOurLimit;
 }
 
 /** How a client reads one entry's fields: what it would run, and the mistake that makes it skip the entry. */
 export type FieldReader = (raw: UnknownRecord) => {
-  readonly written?: Written;
+  readonly written?: WrittenLaunch;
   readonly mistake?: Mistake;
-  readonly slips?: readonly Slip[];
+  readonly issues?: readonly ConfigIssue[];
 };
 
 export type Section = {
@@ -79,7 +79,7 @@ function tableAt({ document, path }: Section): UnknownRecord {
   return isRecord(table) ? table : {};
 }
 
-function duplicateSlips({ duplicates }: Document, path: KeyPath): Slip[] {
+function duplicateIssues({ duplicates }: Document, path: KeyPath): ConfigIssue[] {
   return duplicates
     .filter((duplicate) => path.every((key, index) => duplicate.path[index] === key))
     .map((duplicate) => ({
@@ -90,7 +90,7 @@ function duplicateSlips({ duplicates }: Document, path: KeyPath): Slip[] {
 }
 
 /** A key above the entries that is written twice: every server under the earlier one is lost. */
-function repeatedSections({ document, path }: Section): FileSlip[] {
+function repeatedSections({ document, path }: Section): FileIssue[] {
   return document.duplicates
     .filter((duplicate) => duplicate.path.length <= path.length && duplicate.path.every((key, at) => key === path[at]))
     .map(({ path: keys, line }) => ({
@@ -103,10 +103,10 @@ function repeatedSections({ document, path }: Section): FileSlip[] {
 }
 
 /** What is wrong with a table of servers as a whole. */
-export function sectionSlips(section: Section): FileSlip[] {
+export function sectionIssues(section: Section): FileIssue[] {
   const { document, path } = section;
   const count = Object.keys(tableAt(section)).length;
-  const excess: FileSlip = {
+  const excess: FileIssue = {
     rule: 'config-unreadable',
     file: document.file,
     line: document.lineOf(path),
@@ -116,7 +116,7 @@ export function sectionSlips(section: Section): FileSlip[] {
   return [...repeatedSections(section), ...(count > MAX_SERVERS ? [excess] : [])];
 }
 
-const OVERSIZE: Slip = {
+const OVERSIZE: ConfigIssue = {
   rule: 'config-unreadable',
   message: `The entry is too large (mcptether's limit is ${MAX_ENTRY_KIB} KiB), so it is not checked.`,
   fix: 'Move its long values into a file that the server reads.',
@@ -134,28 +134,32 @@ export function readEntry(
   value: unknown,
   readFields: FieldReader,
   dialect: Dialect,
-): Entry {
+): ConfigEntry {
   const { document, scope, rejected } = section;
   const path = [...section.path, name];
   const raw = isRecord(value) ? value : {};
   const place = { name, scope, file: document.file, path, line: document.lineOf(path) };
   if (isOversize(raw)) {
-    const unread = { raw, secrets: [], slips: [OVERSIZE], skipProbe: 'it is too large for mcptether' };
+    const unread = { raw, secrets: [], issues: [OVERSIZE], skipProbe: 'it is too large for mcptether' };
     return { ...place, ...unread, state: rejected ? 'invalid' : 'active', fromProject: scope === 'project' };
   }
   const fields: ReturnType<FieldReader> = isRecord(value)
     ? readFields(value)
     : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
   const { written, mistake } = fields;
-  const { launch, secrets = [], slips = [] } = written ? invocationOf(written, dialect) : {};
+  const { launch, secrets = [], issues = [] } = written ? invocationOf(written, dialect) : {};
   const entry = { ...place, raw, written, launch, secrets, fromProject: scope === 'project' };
-  if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, slips: [] };
+  if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, issues: [] };
   if (mistake) {
     const message = `${dialect.title} ${dialect.refusal ?? 'skips this entry'}: ${mistake.message}.`;
-    const slip: Slip = { rule: 'entry-invalid', message, fix: mistake.fix };
-    return { ...entry, state: 'invalid', reason: mistake.message, slips: [slip] };
+    const issue: ConfigIssue = { rule: 'entry-invalid', message, fix: mistake.fix };
+    return { ...entry, state: 'invalid', reason: mistake.message, issues: [issue] };
   }
-  return { ...entry, state: 'active', slips: [...slips, ...(fields.slips ?? []), ...duplicateSlips(document, path)] };
+  return {
+    ...entry,
+    state: 'active',
+    issues: [...issues, ...(fields.issues ?? []), ...duplicateIssues(document, path)],
+  };
 }
 
 /** The names of a section, each with its value. */
@@ -166,13 +170,13 @@ export function serversOf(section: Section): [string, unknown][] {
     .map((name) => [name, table[name]]);
 }
 
-export function readSection(section: Section, readFields: FieldReader, dialect: Dialect): Entry[] {
+export function readSection(section: Section, readFields: FieldReader, dialect: Dialect): ConfigEntry[] {
   return serversOf(section).map(([name, value]) => readEntry(section, name, value, readFields, dialect));
 }
 
 /** Given entries in order of precedence, leaves the first active one of each name and shadows the rest. */
-export function firstWins(entries: readonly Entry[]): Entry[] {
-  const winners = new Map<string, Entry>();
+export function firstWins(entries: readonly ConfigEntry[]): ConfigEntry[] {
+  const winners = new Map<string, ConfigEntry>();
   return entries.map((entry) => {
     if (entry.state !== 'active') return entry;
     const winner = winners.get(entry.name);

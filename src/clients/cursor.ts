@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CLIENT_TITLES } from '../model/client.js';
 import type { ProcessRow } from '../model/process.js';
 import { stringsOf } from '../model/record.js';
-import type { Adapter, AgentTraits, ClientLogs, Query, Resolution } from './adapter.js';
+import type { Adapter, AgentTraits, ClientLogs, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { type FieldReader, firstWins } from './config-file.js';
 import { editorReader } from './editor-entries.js';
 import { type LineRules, parseEditorLine, windowFolders } from './editor-logs.js';
@@ -30,7 +30,7 @@ const readFields: FieldReader = unconfirmed(TITLE, (raw) => {
   return readLooseFields(command ? { ...raw, command, args } : raw);
 });
 
-function resolve(query: Query): Resolution {
+function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project } = query;
   const usual = [join(project, '.cursor', 'mcp.json'), join(host.home, '.cursor', 'mcp.json')];
   const layers = distinct(
@@ -62,7 +62,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
     line.includes('=node.mojom.NodeService') &&
     line.includes(' --inspect-port=') &&
     /^\S*\/cursor |\/Cursor Helper \(Plugin\) |--user-data-dir=\S.*\/Cursor(?: --|$)/.test(line);
-  return isTitled || isHost ? { mode: 'interactive', everywhere: true } : undefined;
+  return isTitled || isHost ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }
 
 /** It logs `Client closed` for a switch turned off too, so that is no sign of a death. */

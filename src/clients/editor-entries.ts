@@ -2,7 +2,7 @@
 import { basename, resolve } from 'node:path';
 import { secretsInTable } from '../model/mask.js';
 import { valueAt } from '../model/record.js';
-import type { Entry, Query, Slip } from './adapter.js';
+import type { ConfigEntry, ConfigQuery, ConfigIssue } from './adapter.js';
 import { type FieldReader, readEntry } from './config-file.js';
 import type { Dialect } from './invocation.js';
 import type { EntryReader } from './layers.js';
@@ -20,7 +20,7 @@ type Editor = {
   readonly expandsHome: boolean;
 };
 
-function expanderOf({ host, project }: Query, { expandsHome }: Editor): Dialect['expand'] {
+function expanderOf({ host, project }: ConfigQuery, { expandsHome }: Editor): Dialect['expand'] {
   const known = new Map([
     ['userHome', host.home],
     ['workspaceFolder', project],
@@ -38,7 +38,7 @@ function expanderOf({ host, project }: Query, { expandsHome }: Editor): Dialect[
   };
 }
 
-function withHeldValues(entry: Entry, title: string): Entry {
+function withHeldValues(entry: ConfigEntry, title: string): ConfigEntry {
   const { written, raw } = entry;
   const [held] = HELD.exec(JSON.stringify([written, raw.cwd, raw.envFile])) ?? [];
   if (!held) return entry;
@@ -46,7 +46,7 @@ function withHeldValues(entry: Entry, title: string): Entry {
   return { ...entry, launch: programIsHeld ? undefined : entry.launch, skipProbe: `only ${title} holds ${held}` };
 }
 
-export function editorReader(query: Query, editor: Editor): EntryReader {
+export function editorReader(query: ConfigQuery, editor: Editor): EntryReader {
   const { host, files, project } = query;
   const { title, readFields } = editor;
   const expand = expanderOf(query, editor);
@@ -78,7 +78,7 @@ export function editorReader(query: Query, editor: Editor): EntryReader {
       inherited: { ...host.env, ...loaded },
       cwd: startFolder(pathAt('cwd'), base).cwd,
     });
-    const lacking: Slip = {
+    const lacking: ConfigIssue = {
       rule: 'entry-suspect',
       message: `Its envFile does not exist, so ${title} may not start it.`,
       fix: 'Create the file, or remove "envFile".',
@@ -90,7 +90,7 @@ export function editorReader(query: Query, editor: Editor): EntryReader {
         fromProject,
         skipProbe: entry.skipProbe ?? envFileBar(envFile, files),
         secrets: [...entry.secrets, ...secretsInTable(loaded ?? {})],
-        slips: isLacking ? [...entry.slips, lacking] : entry.slips,
+        issues: isLacking ? [...entry.issues, lacking] : entry.issues,
       },
       title,
     );

@@ -1,8 +1,8 @@
 // Reading the fields that most clients' entries share.
 import { isRecord, stringsOf, type UnknownRecord } from '../model/record.js';
-import type { Slip, Written } from './adapter.js';
+import type { ConfigIssue, WrittenLaunch } from './adapter.js';
 
-export type Mistake = Pick<Slip, 'message' | 'fix'>;
+export type Mistake = Pick<ConfigIssue, 'message' | 'fix'>;
 
 /** A table of variables or headers. Numbers and booleans become text, so that a rejected entry can still be shown. */
 export function tableOf(value: unknown): Record<string, string> {
@@ -38,7 +38,7 @@ export function commandMistake(raw: UnknownRecord): Mistake | undefined {
 }
 
 /** The usual `command`, `args`, `env` or `url`, `headers`, as far as they can be made out. */
-export function writtenOf(raw: UnknownRecord, transport: Written['transport']): Written | undefined {
+export function writtenOf(raw: UnknownRecord, transport: WrittenLaunch['transport']): WrittenLaunch | undefined {
   if (transport !== 'stdio') {
     return typeof raw.url === 'string' ? { transport, url: raw.url, headers: tableOf(raw.headers) } : undefined;
   }

@@ -1,21 +1,21 @@
 // VS Code and Copilot CLI also read files that people write for another client.
-import type { Entry, FileSlip } from './adapter.js';
+import type { ConfigEntry, FileIssue } from './adapter.js';
 import type { Layer } from './layers.js';
 
 /**
  * A file is judged by the client that it is for, so that merely installing a second reader raises nothing.
  * The guest still shows which of the entries it runs.
  */
-export function asGuest<T extends { readonly entries: readonly Entry[]; readonly slips: readonly FileSlip[] }>(
+export function asGuest<T extends { readonly entries: readonly ConfigEntry[]; readonly issues: readonly FileIssue[] }>(
   resolution: T,
   borrowed: readonly Layer[],
 ): T {
   const isBorrowed = ({ file }: { file: string }): boolean => borrowed.some(({ document }) => document.file === file);
   return {
     ...resolution,
-    slips: resolution.slips.filter((slip) => !isBorrowed(slip)),
+    issues: resolution.issues.filter((issue) => !isBorrowed(issue)),
     entries: resolution.entries
       .filter((entry) => !isBorrowed(entry) || entry.state !== 'ignored')
-      .map((entry) => (isBorrowed(entry) ? { ...entry, slips: [] } : entry)),
+      .map((entry) => (isBorrowed(entry) ? { ...entry, issues: [] } : entry)),
   };
 }

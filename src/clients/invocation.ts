@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { Environment } from '../model/host.js';
 import { type Launch, readWrapLine } from '../model/launch.js';
 import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../model/mask.js';
-import type { Entry, Slip, Written } from './adapter.js';
+import type { ConfigEntry, ConfigIssue, WrittenLaunch } from './adapter.js';
 
 type Field = 'command' | 'args' | 'env' | 'url' | 'headers';
 
@@ -38,7 +38,7 @@ function mapValues(table: Readonly<Record<string, string>>, change: (text: strin
   return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));
 }
 
-function tildeSlips([program = '', ...args]: readonly string[], title: string): Slip[] {
+function tildeIssues([program = '', ...args]: readonly string[], title: string): ConfigIssue[] {
   const at = args.findIndex((arg) => arg.startsWith('~/'));
   if (at < 0 || args.slice(0, at).some((arg) => /^-\w*c$/.test(arg))) return [];
   // Some servers expand it themselves. An interpreter that is handed it as its script never does.
@@ -53,7 +53,10 @@ function tildeSlips([program = '', ...args]: readonly string[], title: string): 
   ];
 }
 
-export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'launch' | 'secrets' | 'slips'> {
+export function invocationOf(
+  written: WrittenLaunch,
+  dialect: Dialect,
+): Pick<ConfigEntry, 'launch' | 'secrets' | 'issues'> {
   const { title, inherited, cwd } = dialect;
   const secrets: string[] = [];
   const unset = new Set<string>();
@@ -95,10 +98,10 @@ export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'l
     secrets.push(...secretsInTable(headers), ...secretsInArguments([launch.url]));
   }
 
-  const slips: Slip[] = [];
+  const issues: ConfigIssue[] = [];
   if (unset.size > 0) {
     const names = [...unset].join(', ');
-    slips.push({
+    issues.push({
       rule: 'variable-unset',
       message: `The entry refers to ${names}, which ${unset.size === 1 ? 'is' : 'are'} not set.`,
       fix: `Set ${names} where ${title} starts.`,
@@ -107,7 +110,7 @@ export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'l
   for (const [reference, name] of foreign) {
     const spelt = dialect.spell(name);
     const outcome = dialect.mangle ? 'does not get its value' : 'gets that text instead of a value';
-    slips.push({
+    issues.push({
       rule: 'variable-unset',
       message: `${title} does not expand ${reference}, so the server ${outcome}.`,
       fix: spelt ? `Write ${spelt}.` : 'Write the value itself.',
@@ -115,7 +118,7 @@ export function invocationOf(written: Written, dialect: Dialect): Pick<Entry, 'l
   }
   if (launch.transport === 'stdio') {
     const expanded = [launch.command, ...launch.args];
-    slips.push(...tildeSlips(readWrapLine(expanded)?.inner ?? expanded, title));
+    issues.push(...tildeIssues(readWrapLine(expanded)?.inner ?? expanded, title));
   }
-  return { launch, secrets, slips };
+  return { launch, secrets, issues };
 }

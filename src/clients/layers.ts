@@ -4,12 +4,12 @@ import { MEBIBYTE, readTextFile } from '../files/text-file.js';
 import { groupBy } from '../model/group-by.js';
 import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
-import type { Entry, FileSlip, Resolution } from './adapter.js';
-import { isDropped, rejection, type Section, sectionSlips, serversOf } from './config-file.js';
+import type { ConfigEntry, FileIssue, ResolvedConfig } from './adapter.js';
+import { isDropped, rejection, type Section, sectionIssues, serversOf } from './config-file.js';
 import { entryKey } from './same-file.js';
 
 export type Layer = Section & {
-  readonly slip?: FileSlip;
+  readonly issue?: FileIssue;
   /** For a file that lies in the project although its scope is another. */
   readonly fromProject?: boolean;
   readonly locked?: string;
@@ -18,7 +18,7 @@ export type Layer = Section & {
 };
 
 /** Reads one value as an entry of a layer. */
-export type EntryReader = (layer: Layer, name: string, value: unknown) => Entry;
+export type EntryReader = (layer: Layer, name: string, value: unknown) => ConfigEntry;
 
 /** What a client makes of a file that is not clean. */
 export type Syntax = {
@@ -35,7 +35,7 @@ export type Syntax = {
 export const MANAGED = 'it is managed by an administrator';
 export const UNTRUSTED = 'this folder is not trusted yet';
 
-function encodingSlip({ file, exists, value }: Document, path: KeyPath, syntax: Syntax): FileSlip | undefined {
+function encodingIssue({ file, exists, value }: Document, path: KeyPath, syntax: Syntax): FileIssue | undefined {
   const matters = syntax.onlyUtf8 || /[\u0080-\u00ff]/.test(JSON.stringify(valueAt(value, ...path) ?? ''));
   const read = exists && matters ? readTextFile(file, MEBIBYTE) : undefined;
   if (read?.kind !== 'text' || read.encoding !== 'latin1') return undefined;
@@ -54,7 +54,7 @@ export function layerOf(layer: Layer, syntax: Syntax): Layer {
   const { title, accepts, doubts = {}, consequence } = syntax;
   const doubted = document.quirks.filter(({ kind }) => doubts[kind]).map(({ kind }) => kind);
   const table = valueAt(document.value, ...path);
-  const shapeless: FileSlip | undefined =
+  const shapeless: FileIssue | undefined =
     table === undefined || table === null || isRecord(table)
       ? undefined
       : {
@@ -65,14 +65,14 @@ export function layerOf(layer: Layer, syntax: Syntax): Layer {
           fix: 'Give each server a name as its key.',
         };
   const doubt = rejection(document, accepts, `${title} may not read this file.`);
-  const slip =
+  const issue =
     rejection(document, [...accepts, ...doubted], consequence) ??
     shapeless ??
-    encodingSlip(document, path, syntax) ??
+    encodingIssue(document, path, syntax) ??
     (doubt && { ...doubt, severity: doubted.some((kind) => doubts[kind] === 'warning') ? 'warning' : 'info' });
-  const rejected = isDropped(document, slip);
+  const rejected = isDropped(document, issue);
   // The client has not opened an untrusted file, so nothing is lost yet.
-  return { ...layer, rejected, slip: slip && layer.untrusted ? { ...slip, severity: 'info' } : slip };
+  return { ...layer, rejected, issue: issue && layer.untrusted ? { ...issue, severity: 'info' } : issue };
 }
 
 /**
@@ -90,18 +90,18 @@ export function distinct<T extends Layer>(layers: readonly T[]): T[] {
 }
 
 /** An entry with what its layer says of all its entries. */
-export function entryIn(layer: Layer, name: string, value: unknown, read: EntryReader): Entry {
+export function entryIn(layer: Layer, name: string, value: unknown, read: EntryReader): ConfigEntry {
   const found = read(layer, name, value);
   const entry = { ...found, locked: layer.locked, fromProject: found.fromProject || layer.fromProject === true };
-  return layer.untrusted ? { ...entry, state: 'unapproved', reason: UNTRUSTED, slips: [] } : entry;
+  return layer.untrusted ? { ...entry, state: 'unapproved', reason: UNTRUSTED, issues: [] } : entry;
 }
 
-export function entriesOf(layers: readonly Layer[], read: EntryReader): Entry[] {
+export function entriesOf(layers: readonly Layer[], read: EntryReader): ConfigEntry[] {
   return layers.flatMap((layer) => serversOf(layer).map(([name, value]) => entryIn(layer, name, value, read)));
 }
 
 type Merge = {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly ConfigEntry[];
   /** The fields that the client ends up with, for each name. */
   readonly sums: ReadonlyMap<string, UnknownRecord>;
 };
@@ -113,8 +113,8 @@ export function mergeLayers(
   combine: (lower: UnknownRecord, upper: UnknownRecord, layer: Layer) => UnknownRecord = mergeTables,
 ): Merge {
   const sums = new Map<string, UnknownRecord>();
-  const tops = new Map<string, Entry>();
-  const covered = new Map<Entry, Entry>();
+  const tops = new Map<string, ConfigEntry>();
+  const covered = new Map<ConfigEntry, ConfigEntry>();
   const entries = layers.toReversed().map((layer) =>
     serversOf(layer).map(([name, value]) => {
       const lower = tops.get(name);
@@ -137,23 +137,25 @@ export function mergeLayers(
     entries: entries
       .toReversed()
       .flat()
-      .map((entry): Entry => {
+      .map((entry): ConfigEntry => {
         const upper = covered.get(entry);
         if (!upper) return entry;
         const reason = `the ${upper.scope} entry is laid over it`;
-        return { ...entry, state: 'shadowed', merged: true, reason, slips: [] };
+        return { ...entry, state: 'shadowed', merged: true, reason, issues: [] };
       }),
   };
 }
 
-export function switchOff(entry: Entry, reason: string | undefined | false): Entry {
-  return reason && entry.state === 'active' ? { ...entry, state: 'disabled', reason, slips: [] } : entry;
+export function switchOff(entry: ConfigEntry, reason: string | undefined | false): ConfigEntry {
+  return reason && entry.state === 'active' ? { ...entry, state: 'disabled', reason, issues: [] } : entry;
 }
 
 /** For a client that does not start at all while one file or entry is malformed. */
-export function haltAll(entries: readonly Entry[], title: string): Entry[] {
+export function haltAll(entries: readonly ConfigEntry[], title: string): ConfigEntry[] {
   const reason = `${title} cannot load its configuration`;
-  return entries.map((entry) => (entry.state === 'active' ? { ...entry, state: 'invalid', reason, slips: [] } : entry));
+  return entries.map((entry) =>
+    entry.state === 'active' ? { ...entry, state: 'invalid', reason, issues: [] } : entry,
+  );
 }
 
 export function isRefused({ rejected, untrusted }: Layer): boolean {
@@ -161,10 +163,13 @@ export function isRefused({ rejected, untrusted }: Layer): boolean {
 }
 
 /** The slips and sources of a resolution. Of the files that do not exist, only the usual ones are worth naming. */
-export function filesOf(layers: readonly Layer[], usual: readonly string[]): Pick<Resolution, 'slips' | 'sources'> {
+export function filesOf(
+  layers: readonly Layer[],
+  usual: readonly string[],
+): Pick<ResolvedConfig, 'issues' | 'sources'> {
   const named = layers.filter(({ document }) => document.exists || usual.includes(document.file));
   return {
-    slips: layers.flatMap((layer) => [...(layer.slip ? [layer.slip] : []), ...sectionSlips(layer)]),
+    issues: layers.flatMap((layer) => [...(layer.issue ? [layer.issue] : []), ...sectionIssues(layer)]),
     sources: [...new Set(named.map(({ document }) => document.file))],
   };
 }

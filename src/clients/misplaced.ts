@@ -1,6 +1,6 @@
 // Servers in the right file under the wrong key, which is what pasting another client's example leaves behind.
 import { isRecord, valueAt } from '../model/record.js';
-import type { Entry } from './adapter.js';
+import type { ConfigEntry } from './adapter.js';
 import { serversOf } from './config-file.js';
 import { writtenOf } from './fields.js';
 import { type EntryReader, entryIn, type Layer } from './layers.js';
@@ -27,7 +27,7 @@ export function misplacedEntries(
   layers: readonly Layer[],
   read: EntryReader,
   { title, onlyServers }: { readonly title: string; readonly onlyServers: boolean },
-): Entry[] {
+): ConfigEntry[] {
   const inFileOf = (layer: Layer): Layer[] => layers.filter(({ document }) => document.file === layer.document.file);
   const firsts = layers.filter((layer) => inFileOf(layer)[0] === layer);
   return firsts.flatMap((layer) => {
@@ -35,7 +35,7 @@ export function misplacedEntries(
     return KEYS.filter((path) => !right.includes(path.join('.')) && (onlyServers || path.length > 0)).flatMap((path) =>
       serversOf({ ...layer, path })
         .filter(([, value]) => looksLikeServer(value))
-        .map(([name, value]): Entry => {
+        .map(([name, value]): ConfigEntry => {
           const entry = entryIn({ ...layer, path, rejected: false, untrusted: false }, name, value, read);
           const raw = isRecord(value) ? value : {};
           const found = path.length > 0 ? `"${path.join('.')}"` : 'the top level';
@@ -44,7 +44,7 @@ export function misplacedEntries(
             written: entry.written ?? writtenOf(raw, raw.command ? 'stdio' : 'http'),
             state: 'ignored',
             reason: `${title} reads servers under "${right[0]}", not ${found}`,
-            slips: [],
+            issues: [],
             belongs: { scope: layer.scope, file: entry.file, path: [...layer.path, name] },
             // Under the right key, an entry in another client's shape could keep this one from starting.
             locked:

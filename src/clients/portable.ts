@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Document, KeyPath } from '../files/document.js';
 import type { Host } from '../model/host.js';
 import { valueAt } from '../model/record.js';
-import type { Query } from './adapter.js';
+import type { ConfigQuery } from './adapter.js';
 import { appData, override } from './user-folders.js';
 
 export function copilotFile(host: Host, name: string): string {
@@ -11,7 +11,7 @@ export function copilotFile(host: Host, name: string): string {
 }
 
 /** The folders of the VS Code editions in this home: stable, Insiders, and the server of a remote window. */
-export function vscodeFolders({ host, files }: Pick<Query, 'host' | 'files'>): string[] {
+export function vscodeFolders({ host, files }: Pick<ConfigQuery, 'host' | 'files'>): string[] {
   return [
     join(appData(host), 'Code'),
     join(appData(host), 'Code - Insiders'),
@@ -20,7 +20,7 @@ export function vscodeFolders({ host, files }: Pick<Query, 'host' | 'files'>): s
 }
 
 /** VS Code creates the folder and the list of servers too, but never the CLI's own state. */
-export function hasCopilotCli(query: Query): boolean {
+export function hasCopilotCli(query: ConfigQuery): boolean {
   const has = (name: string): boolean => query.files.exists(copilotFile(query.host, name));
   return has('config.json') || has('settings.json') || (has('mcp-config.json') && vscodeFolders(query).length === 0);
 }

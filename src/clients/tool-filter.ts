@@ -1,8 +1,10 @@
 import type { HiddenTool } from '../model/snapshot.js';
-import type { Entry, Resolution } from './adapter.js';
+import type { ConfigEntry, ResolvedConfig } from './adapter.js';
 
 /** For a client whose rules judge one tool at a time. `hiddenBy` names the rule that takes a tool, if one does. */
-export function filterTools(hiddenBy: (entry: Entry, tool: string) => string | undefined): Resolution['viewTools'] {
+export function filterTools(
+  hiddenBy: (entry: ConfigEntry, tool: string) => string | undefined,
+): ResolvedConfig['viewTools'] {
   return (entry, tools) => ({
     subagents: [],
     hidden: tools.flatMap(({ name, faults }): HiddenTool[] => {

@@ -20,7 +20,7 @@ const FLAGS = {
 
 /** Prints a snapshot as `check` does, and returns the exit code that it deserves. */
 export async function printSnapshot(snapshot: Snapshot, asJson: boolean | undefined): Promise<number> {
-  print(asJson ? [JSON.stringify(snapshot, null, 2)] : (await import('./report.js')).reportOf(snapshot));
+  print(asJson ? [JSON.stringify(snapshot, null, 2)] : (await import('../reports/text.js')).reportOf(snapshot));
   return snapshot.findings.some(({ severity }) => severity === 'error') ? 1 : 0;
 }
 

@@ -10,7 +10,7 @@ export async function startEventCommand(
   monitor: Monitor,
   { onEvent, onEventTimeout = DEFAULT_ON_EVENT_SECONDS }: EventFlags,
 ): Promise<(() => void) | undefined> {
-  return onEvent ? (await import('../alerts/hook.js')).startHook(monitor, onEvent, onEventTimeout * 1000) : undefined;
+  return onEvent ? (await import('../reports/hook.js')).startHook(monitor, onEvent, onEventTimeout * 1000) : undefined;
 }
 
 /** For a run that shows one snapshot, and so has no events to pass on. */

@@ -6,7 +6,7 @@ import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import type { MonitorOptions } from '../monitor/options.js';
 import type { Installation } from '../repair/launcher.js';
-import { parseReference } from '../whitelist/reference.js';
+import { parseReference } from '../analysis/whitelists/reference.js';
 import type { ValuesOf } from './command.js';
 import { DEFAULT_TIMEOUT_SECONDS, type DIAGNOSIS, type SELECTION } from './flags.js';
 
@@ -35,7 +35,7 @@ function folderOf(given: string, host: Host): string {
 }
 
 type Manner = Pick<MonitorOptions, 'followAgents' | 'probing'> &
-  Partial<Pick<MonitorOptions, 'gate' | 'baseline' | 'hearsay'>>;
+  Partial<Pick<MonitorOptions, 'gate' | 'baseline' | 'useCachedProbes'>>;
 
 export function optionsOf(flags: MonitorFlags, manner: Manner, host = thisHost()): MonitorOptions {
   const whitelist = flags.whitelist === undefined ? undefined : parseReference(flags.whitelist, host.cwd, host.home);
@@ -49,7 +49,7 @@ export function optionsOf(flags: MonitorFlags, manner: Manner, host = thisHost()
     servers: flags.server ?? [],
     whitelist,
     baseline: manner.baseline,
-    hearsay: manner.hearsay,
+    useCachedProbes: manner.useCachedProbes,
     trustProject: flags.trustProject === true,
     production: flags.production === true,
     probing: flags.probe === false ? 'never' : manner.probing,

@@ -1,10 +1,13 @@
 import { nearestName } from '../model/nearest-name.js';
 import { oneLine } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { answersTo, type Member } from '../monitor/roster.js';
+import { answersTo, type ConfiguredServer } from '../monitor/config-loader.js';
 
 /** The servers of this name. Throws, with the nearest name, when there is none. */
-export function membersNamed({ collectors: { shown } }: Monitor, name: string): [Member, ...Member[]] {
+export function membersNamed(
+  { collectors: { shown } }: Monitor,
+  name: string,
+): [ConfiguredServer, ...ConfiguredServer[]] {
   const [first, ...rest] = shown.filter(({ registered }) => answersTo(registered, name));
   if (first) return [first, ...rest];
   const names = [...new Set(shown.map(({ registered }) => oneLine(registered.name)))];

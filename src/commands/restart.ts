@@ -26,11 +26,15 @@ async function restart(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[])
     await monitor.look();
     const { shown, tracker } = monitor.collectors;
     const members = name === undefined ? shown : membersNamed(monitor, name);
-    const copiesOf = (id: string): ReturnType<typeof tracker.copies> =>
-      tracker.of(id).copies.filter(({ agentPid }) => agentPid === (flags.agent ?? agentPid));
-    const targets = members.flatMap((member) => copiesOf(member.registered.id).map((copy) => ({ member, copy })));
+    const instancesOf = (id: string): ReturnType<typeof tracker.instances> =>
+      tracker.of(id).instances.filter(({ agentPid }) => agentPid === (flags.agent ?? agentPid));
+    const targets = members.flatMap((configured) =>
+      instancesOf(configured.registered.id).map((instance) => ({ configured, instance })),
+    );
     // `--all` is for what we supervise. Ending a process that we did not start takes its name, or --yes.
-    const chosen = targets.filter(({ copy }) => (name !== undefined || flags.yes ? isRestartable(copy) : copy.wrapper));
+    const chosen = targets.filter(({ instance }) =>
+      name !== undefined || flags.yes ? isRestartable(instance) : instance.wrapper,
+    );
     if (chosen.length === 0) {
       if (flags.agent !== undefined && targets.length === 0)
         print([`Agent ${flags.agent} has no instance of ${name ?? 'any server'}.`]);
@@ -38,19 +42,19 @@ async function restart(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[])
         print(
           name === undefined
             ? ['No wrapped server is running.']
-            : members.flatMap((member) => refusal(member, copiesOf(member.registered.id))),
+            : members.flatMap((configured) => refusal(configured, instancesOf(configured.registered.id))),
         );
       return name === undefined && flags.agent === undefined ? 0 : 1;
     }
-    const asks = chosen.some(({ copy }) => isLoopedListener(copy)) || (hasTerminal() && !flags.all);
+    const asks = chosen.some(({ instance }) => isLoopedListener(instance)) || (hasTerminal() && !flags.all);
     const reply = await converse(
       await (asks ? offerRestart(monitor, chosen) : restartAll(monitor, chosen)),
       flags.yes === true,
     );
-    const others = targets.filter((target) => !chosen.includes(target) && target.copy.state !== 'orphan');
+    const others = targets.filter((target) => !chosen.includes(target) && target.instance.state !== 'orphan');
     if (others.length > 0)
       print([
-        `Left alone, since they are not wrapped: ${others.map(({ copy }) => `process ${copy.top.pid}`).join(', ')}.`,
+        `Left alone, since they are not wrapped: ${others.map(({ instance }) => `process ${instance.top.pid}`).join(', ')}.`,
       ]);
     return reply.kind === 'question' || hasFailed(reply) ? 1 : 0;
   } finally {

@@ -52,7 +52,7 @@ export async function showMonitor(
       readOnly,
       signal,
     });
-    const bell = flags.bell !== false && live.collectors.roll.bell;
+    const bell = flags.bell !== false && live.collectors.config.bell;
     // Probes start after the first frame, which needs none of them.
     await show({ feed: live, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) }, () =>
       live.watch(),

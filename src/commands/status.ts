@@ -60,9 +60,9 @@ function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
 }
 
 async function status(flags: ValuesOf<typeof FLAGS>): Promise<number> {
-  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never', hearsay: true }));
+  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never', useCachedProbes: true }));
   try {
-    await monitor.look({ hasty: true });
+    await monitor.look({ skipGracePeriod: true });
     print([statusLine(monitor.snapshot(), flags.tmux === true)]);
     return 0;
   } finally {

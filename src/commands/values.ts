@@ -1,5 +1,5 @@
 // Reading the values of flags.
-import type { Address } from '../alerts/metrics-server.js';
+import type { Address } from '../reports/metrics-server.js';
 import { CLIENT_IDS, type ClientId } from '../model/client.js';
 
 const DAY_SECONDS = 86_400;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { followNotices } from '../alerts/notices.js';
+import { followNotices } from '../reports/notices.js';
 import { Monitor } from '../monitor/monitor.js';
 import { defineCommand, type ValuesOf } from './command.js';
 import { startEventCommand } from './event-command.js';
@@ -37,7 +37,7 @@ async function watch(flags: ValuesOf<typeof FLAGS>): Promise<number> {
   try {
     await monitor.look();
     if (flags.metrics) {
-      server = await (await import('../alerts/metrics-server.js')).serveMetrics(monitor, flags.metrics);
+      server = await (await import('../reports/metrics-server.js')).serveMetrics(monitor, flags.metrics);
       const bound = server.address();
       const { host } = flags.metrics;
       if (typeof bound === 'object')

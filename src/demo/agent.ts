@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { logFolder } from '../clients/claude-code/log-files.js';
 import { resolve } from '../clients/claude-code/resolve.js';
-import { invocationKey } from '../clients/survey.js';
+import { invocationKey } from '../clients/discovery.js';
 import { Files } from '../files/files.js';
 import type { Host } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';

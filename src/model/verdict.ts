@@ -42,7 +42,7 @@ export function stepMarks(server: Server, findings: readonly Finding[]): StepMar
   }));
 }
 
-function standing({ state, instances, registrations }: Server): string {
+function config({ state, instances, registrations }: Server): string {
   switch (state) {
     case 'up':
       if (instances.length === 0) return 'Running';
@@ -95,7 +95,7 @@ function offering({ tools, probe }: Server): string {
 /** One sentence for a server with no error or warning. */
 export function verdict(server: Server, findings: readonly Finding[]): string {
   const notes = findings.filter(({ serverId, severity }) => serverId === server.id && severity === 'info').length;
-  const facts = server.state === 'off' ? standing(server) : `${standing(server)}; ${offering(server)}`;
+  const facts = server.state === 'off' ? config(server) : `${config(server)}; ${offering(server)}`;
   return notes > 0 ? `${facts} (${count(notes, 'note')}).` : `${facts}.`;
 }
 

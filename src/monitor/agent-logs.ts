@@ -1,14 +1,14 @@
 import type { LiveAgent, LogRecord } from '../clients/adapter.js';
-import type { RegisteredServer, View } from '../clients/survey.js';
+import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
 import type { Files } from '../files/files.js';
-import { diagnose } from '../logs/cause.js';
-import { advance, type Connection, isClients, NO_CONNECTION } from '../logs/connection.js';
-import { Tail } from '../logs/tail.js';
+import { diagnose } from '../rules/causes/cause.js';
+import { advance, type LoggedConnection, isClients, NO_CONNECTION } from './logged-connection.js';
+import { Tail } from '../files/tail.js';
 import type { Host } from '../model/host.js';
 import { CLOCK_SLACK, processKey } from '../model/process.js';
 import type { Severity } from '../model/rules.js';
 import { oneLine } from '../model/text.js';
-import type { Happening } from '../rules/facts.js';
+import type { RawEvent } from '../rules/facts.js';
 import { timeSlice } from './time-slice.js';
 
 const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
@@ -34,28 +34,34 @@ type Followed = {
 /** Follows the logs of live agents only, so that an old session's errors colour nothing. */
 export class AgentLogs {
   readonly #host: Host;
-  readonly #report: (happening: Happening) => void;
+  readonly #report: (rawEvent: RawEvent) => void;
   #followed = new Map<string, Followed>();
-  #connections = new Map<string, Map<string, Connection>>();
+  #connections = new Map<string, Map<string, LoggedConnection>>();
 
-  constructor(host: Host, report: (happening: Happening) => void) {
+  constructor(host: Host, report: (rawEvent: RawEvent) => void) {
     this.#host = host;
     this.#report = report;
   }
 
-  connection(agent: Pick<LiveAgent, 'process'>, server: string): Connection {
+  connection(agent: Pick<LiveAgent, 'process'>, server: string): LoggedConnection {
     return this.#connections.get(processKey(agent.process))?.get(server) ?? NO_CONNECTION;
   }
 
   /** Call when the agents, the servers or the log folders have changed. */
-  follow(files: Files, agents: readonly LiveAgent[], views: readonly View[], all: readonly RegisteredServer[]): void {
+  follow(
+    files: Files,
+    agents: readonly LiveAgent[],
+    clientConfigs: readonly ClientConfig[],
+    all: readonly RegisteredServer[],
+  ): void {
     const followed = new Map<string, Followed>();
     for (const agent of agents) {
       const owner = processKey(agent.process);
-      const isAgents = (view: View): boolean => view.agent !== undefined && processKey(view.agent.process) === owner;
-      const logs = views.find(isAgents)?.adapter.logs;
+      const isAgents = (view: ClientConfig): boolean =>
+        view.agent !== undefined && processKey(view.agent.process) === owner;
+      const logs = clientConfigs.find(isAgents)?.adapter.logs;
       if (!logs) continue;
-      const servers = new Map(all.filter(({ standings }) => standings.some(isAgents)).map((one) => [one.name, one]));
+      const servers = new Map(all.filter(({ configs }) => configs.some(isAgents)).map((one) => [one.name, one]));
       const others = agents.filter((other) => other !== agent && other.client === agent.client);
       for (const { file, server } of logs.find({
         host: this.#host,
@@ -105,7 +111,7 @@ export class AgentLogs {
     agent: LiveAgent,
     server: RegisteredServer,
     { kind, at, text }: LogRecord,
-    { stderr, state }: Connection,
+    { stderr, state }: LoggedConnection,
   ): void {
     const severity = SHOWN[kind];
     // A remote connection closes whenever it is renewed. A stdio one that closes unasked is a death.

@@ -4,7 +4,7 @@ import type { Files } from '../files/files.js';
 import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import { type ProcessRow, processKey } from '../model/process.js';
-import type { ProcessTable } from '../processes/table.js';
+import type { ProcessTable } from '../os/table.js';
 
 export type FoundAgent = LiveAgent & {
   /** The client wrote this session down in our home, so its project is ours to show. */
@@ -42,7 +42,7 @@ export class AgentFinder {
       if (!adapter || (!session && this.#isLauncher(row, adapter))) continue;
       const before = this.#known.get(processKey(row));
       // Its servers and logs stay with the folder that it started in, wherever it goes afterwards.
-      const project = looks?.everywhere
+      const project = looks?.servesAllFolders
         ? this.#host.home
         : (before?.project ?? (session ? realPath(session.project) : await this.#table.workingFolder(row.pid)));
       if (project === undefined) continue;
@@ -50,7 +50,7 @@ export class AgentFinder {
         client: adapter.id,
         process: row,
         project,
-        everywhere: looks?.everywhere,
+        servesAllFolders: looks?.servesAllFolders,
         mode:
           session && session.mode !== 'unknown' && looks?.mode !== 'headless'
             ? session.mode

@@ -2,14 +2,14 @@
 import { groupBy } from '../model/group-by.js';
 import { processKey } from '../model/process.js';
 import type { Server, Snapshot, Tools } from '../model/snapshot.js';
-import { type Episode, type Happening, type Harm, QUIET_MS, type ServerFacts } from '../rules/facts.js';
+import { type RepeatedEvent, type RawEvent, type Harm, QUIET_MS, type ServerObservations } from '../rules/facts.js';
 import { judge } from '../rules/judge.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
 import { describeAgent, describeServer, iso, safePath } from './describe.js';
 import type { Presence } from './instances/presence.js';
 import type { MonitorOptions } from './options.js';
-import type { Member } from './roster.js';
+import type { ConfiguredServer } from './config-loader.js';
 import { type Audited, Auditor } from './tools/audit.js';
 import { Drift } from './tools/drift.js';
 import type { Listed } from './tools/listings.js';
@@ -27,23 +27,28 @@ export class Assembler {
 
   assemble(): Snapshot {
     const { host, production, gate, servers: named, whitelist, baseline } = this.#options;
-    const { roll, shown, agents, timeline, wrappers } = this.#collectors;
+    const { config, shown, agents, timeline, wrappers } = this.#collectors;
     const now = host.now();
     const living = new Set([
       ...agents.map(({ process }) => processKey(process)),
       ...wrappers.list().flatMap(({ alive, id }) => (alive ? id : [])),
     ]);
-    const counts = ({ at, owner }: Happening): boolean =>
+    const counts = ({ at, owner }: RawEvent): boolean =>
       now - at < QUIET_MS && (owner === undefined || living.has(owner));
-    const episodes = groupBy(timeline.episodes().filter(counts), ({ serverId }) => serverId);
+    const recentEvents = groupBy(timeline.recentEvents().filter(counts), ({ serverId }) => serverId);
     const deaths = groupBy(timeline.deaths().filter(counts), ({ serverId }) => serverId);
-    const servers = shown.map((member) =>
-      this.#factsOf(member, episodes.get(member.registered.id) ?? [], deaths.get(member.registered.id) ?? [], now),
+    const servers = shown.map((configured) =>
+      this.#observationsOf(
+        configured,
+        recentEvents.get(configured.registered.id) ?? [],
+        deaths.get(configured.registered.id) ?? [],
+        now,
+      ),
     );
     this.#drift.keepOnly(new Set(shown.map(({ registered }) => registered.id)));
 
-    const { slips, required, rules, projects } = roll;
-    const facts = {
+    const { issues, required, rules, projects } = config;
+    const observations = {
       now,
       home: host.home,
       project: projects[0] ?? host.cwd,
@@ -53,11 +58,11 @@ export class Assembler {
       required,
       baseline,
       rules,
-      slips,
+      issues,
       servers,
     };
     const files = new Map(
-      roll.views.flatMap(({ adapter, resolution }) =>
+      config.clientConfigs.flatMap(({ adapter, resolution }) =>
         resolution.sources.map((file) => [`${adapter.id}\0${file}`, { client: adapter.id, file }] as const),
       ),
     );
@@ -69,28 +74,33 @@ export class Assembler {
       files: [...files.values()].map(({ client, file }) => ({
         client,
         file: safePath(file),
-        found: roll.found.has(file),
+        found: config.found.has(file),
       })),
       agents: agents.map(describeAgent),
       servers: servers.map(({ server }) => server),
-      findings: judge({ ...facts, whitelist: whitelist?.file ?? roll.whitelist }),
+      findings: judge({ ...observations, whitelist: whitelist?.file ?? config.whitelist }),
       events: timeline.events(),
     };
   }
 
-  #factsOf(member: Member, episodes: readonly Episode[], deaths: readonly Happening[], now: number): ServerFacts {
+  #observationsOf(
+    configured: ConfiguredServer,
+    recentEvents: readonly RepeatedEvent[],
+    deaths: readonly RawEvent[],
+    now: number,
+  ): ServerObservations {
     const { tracker, listings, logs, usage, sources, timeline, survival } = this.#collectors;
-    const { registered, supervisors, missing, vanished, settings } = member;
+    const { registered, supervisors, missing, vanished, settings } = configured;
     const { id, name } = registered;
     const presence = tracker.of(id);
-    const listed = listings.of(member, presence);
-    const audited = this.#auditor.of(member, listed);
-    const agents = new Set(registered.standings.flatMap(({ agent, winner }) => (agent && winner ? agent : [])));
+    const listed = listings.of(configured, presence);
+    const audited = this.#auditor.of(configured, listed);
+    const agents = new Set(registered.configs.flatMap(({ agent, winner }) => (agent && winner ? agent : [])));
     const connections = [...agents].map((agent) => ({ agent, connection: logs.connection(agent, name) }));
     const tools = this.#toolsOf({ id, name, client: registered.adapter.id }, listed, audited, now);
     return {
       registered,
-      server: describeServer(member, {
+      server: describeServer(configured, {
         presence,
         connections,
         tools,
@@ -101,11 +111,11 @@ export class Assembler {
       supervisors,
       missing,
       vanished,
-      absences: presence.absences,
+      missingInstances: presence.missingInstances,
       harms: survival.harms().filter((harm) => harm.serverId === id && !this.#isOver(harm, presence, now)),
       connections,
-      wrappers: presence.copies.flatMap(({ wrapper }) => wrapper ?? []),
-      episodes,
+      wrappers: presence.instances.flatMap(({ wrapper }) => wrapper ?? []),
+      recentEvents,
       deaths,
       diedWith: (at) => timeline.diedWith(id, at),
       audit: audited.audit,
@@ -115,11 +125,13 @@ export class Assembler {
   }
 
   /** A single pass reports whatever it did. A live view does until the agent has its server back, or has gone. */
-  #isOver({ at, agentPid }: Harm, { copies, absences }: Presence, now: number): boolean {
+  #isOver({ at, agentPid }: Harm, { instances, missingInstances }: Presence, now: number): boolean {
     if (this.#options.probing !== 'paced') return false;
     if (!this.#collectors.table.get(agentPid)) return true;
-    if (absences.some((absence) => absence.agentPid === agentPid)) return false;
-    const back = copies.some((copy) => copy.agentPid === agentPid && copy.state === 'up' && copy.startedAt > at);
+    if (missingInstances.some((missingInstance) => missingInstance.agentPid === agentPid)) return false;
+    const back = instances.some(
+      (instance) => instance.agentPid === agentPid && instance.state === 'up' && instance.startedAt > at,
+    );
     return back || now - at > QUIET_MS;
   }
 

@@ -2,17 +2,17 @@
 import { Files } from '../files/files.js';
 import type { WrapperEvent, WrapperIdentity } from '../model/journal.js';
 import type { Event } from '../model/snapshot.js';
-import { ProcessTable } from '../processes/table.js';
-import { UsageMeter } from '../processes/usage.js';
-import type { Happening } from '../rules/facts.js';
-import { type Wrapper, Wrappers } from '../wrappers/wrappers.js';
+import { ProcessTable } from '../os/table.js';
+import { UsageMeter } from '../os/usage.js';
+import type { RawEvent } from '../rules/facts.js';
+import { type Wrapper, Wrappers } from '../supervisor/reader/wrappers.js';
 import { AgentLogs } from './agent-logs.js';
 import { AgentFinder, type FoundAgent } from './agents.js';
-import { type Cast, castOf } from './cast.js';
+import { type WatchScope, watchScopeOf } from './watch-scope.js';
 import { Tracker } from './instances/tracker.js';
-import { happeningOf, memberOf } from './instances/wrapped.js';
+import { rawEventOf, configuredOf } from './instances/wrapped.js';
 import type { MonitorOptions } from './options.js';
-import { type Member, type Roll, Roster } from './roster.js';
+import { type ConfiguredServer, type LoadedConfig, ConfigLoader } from './config-loader.js';
 import { Sources } from './sources.js';
 import { timeSlice } from './time-slice.js';
 import { Timeline } from './timeline.js';
@@ -27,11 +27,11 @@ const REREAD_MS = { waiting: 10_000, calm: 300_000 };
 /** A huge file that a client keeps rewriting gets at most this share of our time. */
 const READING_SHARE = 0.2;
 
-export type Depth = {
+export type PollOptions = {
   /** Read every process and file again, whatever seems unchanged. */
   readonly thorough?: boolean;
   /** No second round will follow, so nothing can wait out a grace. */
-  readonly hasty?: boolean;
+  readonly skipGracePeriod?: boolean;
 };
 
 export class Collectors {
@@ -45,23 +45,23 @@ export class Collectors {
   readonly sources: Sources;
   readonly timeline: Timeline;
   readonly usage = new UsageMeter();
-  roll: Roll = {
-    members: [],
-    views: [],
+  config: LoadedConfig = {
+    configuredServers: [],
+    clientConfigs: [],
     projects: [],
-    slips: [],
+    issues: [],
     required: [],
     rules: {},
     found: new Set(),
     bell: true,
   };
   /** The members that `--server` leaves in. */
-  shown: readonly Member[] = [];
+  shown: readonly ConfiguredServer[] = [];
 
   readonly #options: MonitorOptions;
-  readonly #report: (happening: Happening) => void;
+  readonly #report: (rawEvent: RawEvent) => void;
   readonly #finder: AgentFinder;
-  readonly #roster: Roster;
+  readonly #configLoader: ConfigLoader;
   /** Session files and log folders. They change all the time, and must not make us read the configs again. */
   readonly #liveFiles = new Files();
   readonly #reading = new AbortController();
@@ -70,8 +70,8 @@ export class Collectors {
   #wrapperEvents: (readonly [WrapperIdentity, WrapperEvent])[] = [];
   #found: readonly FoundAgent[] = [];
   #seenWrappers: readonly Wrapper[] | undefined;
-  #inspected: readonly Member[] | undefined;
-  #cast: Cast = { projects: [], agents: [], strangers: [], key: '' };
+  #inspected: readonly ConfiguredServer[] | undefined;
+  #watchScope: WatchScope = { projects: [], agents: [], unregisteredWrappers: [], key: '' };
   #read = { at: Number.NEGATIVE_INFINITY, tookMs: 0, stale: false };
 
   /** `changed` is called when something has happened between rounds, and `look` runs a round. */
@@ -84,10 +84,9 @@ export class Collectors {
     const { host } = options;
     this.#options = options;
     this.timeline = new Timeline(onEvent);
-    const report = (happening: Happening): void => {
-      if (happening.cause === 'port-or-lock' && happening.serverId) this.#exclusive.add(happening.serverId);
-      if (options.servers.length === 0 || options.servers.includes(happening.server ?? ''))
-        this.timeline.add(happening);
+    const report = (rawEvent: RawEvent): void => {
+      if (rawEvent.cause === 'port-or-lock' && rawEvent.serverId) this.#exclusive.add(rawEvent.serverId);
+      if (options.servers.length === 0 || options.servers.includes(rawEvent.server ?? '')) this.timeline.add(rawEvent);
     };
     const event = (wrapper: WrapperIdentity, news: WrapperEvent): void => {
       this.#wrapperEvents.push([wrapper, news]);
@@ -98,33 +97,34 @@ export class Collectors {
     this.#finder = new AgentFinder(host, this.table);
     const files = new Files();
     this.#lists = new ToolLists(options, files, this.#reading.signal);
-    this.#roster = new Roster(options, files, this.#lists);
+    this.#configLoader = new ConfigLoader(options, files, this.#lists);
     this.logs = new AgentLogs(host, report);
-    this.tracker = new Tracker({ host, table: this.table, files: this.#roster.files, logs: this.logs, report });
+    this.tracker = new Tracker({ host, table: this.table, files: this.#configLoader.files, logs: this.logs, report });
     const { table, tracker, logs, wrappers } = this;
     const use = new ProgramUse({
       host,
       table,
       tracker,
-      files: this.#roster.files,
+      files: this.#configLoader.files,
       agents: () => this.#found,
-      membersRunning: (program) => this.listings.membersRunning(program, this.roll.members),
+      configuredServersRunning: (program) =>
+        this.listings.configuredServersRunning(program, this.config.configuredServers),
     });
     const permissions = new ProbePermissions(host);
     const survival = new SurvivalCheck({ host, table, logs, use, permissions, look, report });
     this.permissions = permissions;
     this.survival = survival;
     this.listings = new Listings(options, { wrappers, use, permissions, survival, report, changed });
-    this.sources = new Sources(this.#roster.files, changed, this.#reading.signal);
+    this.sources = new Sources(this.#configLoader.files, changed, this.#reading.signal);
     this.#report = report;
   }
 
   get agents(): readonly FoundAgent[] {
-    return this.#cast.agents;
+    return this.#watchScope.agents;
   }
 
   /** Resolves to whether anything may look different. */
-  async collect({ thorough = false, hasty = false }: Depth): Promise<boolean> {
+  async collect({ thorough = false, skipGracePeriod = false }: PollOptions): Promise<boolean> {
     const { tracker } = this;
     const pause = timeSlice();
     const decided = this.#options.probing !== 'never' && (await this.permissions.refresh());
@@ -147,8 +147,8 @@ export class Collectors {
       this.logs.follow(
         this.#liveFiles,
         this.agents,
-        this.roll.views,
-        this.roll.members.map(({ registered }) => registered),
+        this.config.clientConfigs,
+        this.config.configuredServers.map(({ registered }) => registered),
       );
       this.#liveFiles.forgetUnused();
     }
@@ -156,10 +156,11 @@ export class Collectors {
     await pause();
     const due = tracker.dueAt !== undefined && this.#options.host.now() >= tracker.dueAt;
     const changed = moved || reread || logged || due;
-    const before = tracker.copies().length;
-    if (changed || tracker.searching) await tracker.track(this.agents, this.roll.members, wrappers, hasty);
+    const before = tracker.instances().length;
+    if (changed || tracker.searching)
+      await tracker.track(this.agents, this.config.configuredServers, wrappers, skipGracePeriod);
     await pause();
-    return this.#placeWrapperEvents() || decided || changed || tracker.copies().length !== before;
+    return this.#placeWrapperEvents() || decided || changed || tracker.instances().length !== before;
   }
 
   /** Starts the slow work that is due. Kept apart from `collect`, so that the first frame need not wait for it. */
@@ -181,12 +182,12 @@ export class Collectors {
   async #readFiles(wrappers: readonly Wrapper[], recast: boolean, thorough: boolean): Promise<boolean> {
     const { host, servers } = this.#options;
     const started = host.now();
-    const before = this.#cast;
-    if (recast) this.#cast = castOf(this.#options, this.table, this.#found, wrappers);
-    const { projects, agents, strangers, key } = this.#cast;
+    const before = this.#watchScope;
+    if (recast) this.#watchScope = watchScopeOf(this.#options, this.table, this.#found, wrappers);
+    const { projects, agents, unregisteredWrappers, key } = this.#watchScope;
     const age = Math.abs(started - this.#read.at);
-    if (this.#roster.files.changed() || this.#lists.takeLateArrival()) this.#read.stale = true;
-    const waiting = this.roll.members.some(({ missing, vanished }) => missing ?? vanished);
+    if (this.#configLoader.files.changed() || this.#lists.takeLateArrival()) this.#read.stale = true;
+    const waiting = this.config.configuredServers.some(({ missing, vanished }) => missing ?? vanished);
     const affordable = age * READING_SHARE >= this.#read.tookMs - 100;
     if (
       !thorough &&
@@ -195,8 +196,13 @@ export class Collectors {
       age < REREAD_MS[waiting ? 'waiting' : 'calm']
     )
       return false;
-    this.roll = await this.#roster.read(projects, agents, strangers, (id) => this.tracker.of(id).copies.length > 0);
-    this.shown = this.roll.members.filter(
+    this.config = await this.#configLoader.read(
+      projects,
+      agents,
+      unregisteredWrappers,
+      (id) => this.tracker.of(id).instances.length > 0,
+    );
+    this.shown = this.config.configuredServers.filter(
       ({ registered }) => servers.length === 0 || servers.includes(registered.name),
     );
     this.#read = { at: host.now(), tookMs: host.now() - started, stale: false };
@@ -207,20 +213,20 @@ export class Collectors {
     const events = this.#wrapperEvents;
     if (events.length === 0) return false;
     this.#wrapperEvents = [];
-    const { members } = this.roll;
+    const { configuredServers } = this.config;
     const owners = new Map(
-      members.flatMap((member) =>
-        this.tracker.of(member.registered.id).copies.map(({ wrapper }) => [wrapper?.id, member] as const),
+      configuredServers.flatMap((configured) =>
+        this.tracker.of(configured.registered.id).instances.map(({ wrapper }) => [wrapper?.id, configured] as const),
       ),
     );
     for (const [wrapper, event] of events.sort(([, a], [, b]) => a.at - b.at)) {
-      const member = owners.get(wrapper.id) ?? memberOf(wrapper, members);
-      if (member) this.#report(happeningOf(wrapper, event, member));
+      const configured = owners.get(wrapper.id) ?? configuredOf(wrapper, configuredServers);
+      if (configured) this.#report(rawEventOf(wrapper, event, configured));
     }
     return true;
   }
 
   async measure(): Promise<void> {
-    await this.usage.sample(this.tracker.copies().map(({ tree }) => tree.map(({ row }) => row)));
+    await this.usage.sample(this.tracker.instances().map(({ tree }) => tree.map(({ row }) => row)));
   }
 }

@@ -1,20 +1,20 @@
 // From what the collectors hold, secrets and all, to the masked rows of the snapshot.
-import type { Entry, LiveAgent } from '../clients/adapter.js';
-import { entryKey, type RegisteredServer } from '../clients/survey.js';
+import type { ConfigEntry, LiveAgent } from '../clients/adapter.js';
+import { entryKey, type RegisteredServer } from '../clients/discovery.js';
 import { createMasker, type Masker } from '../model/mask.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Agent, Instance, Probe, Registration, Server, Tools } from '../model/snapshot.js';
 import { commandLine, oneLine, plain } from '../model/text.js';
-import { filledReferences } from '../processes/match.js';
-import type { Usage } from '../processes/usage.js';
-import type { ServerFacts } from '../rules/facts.js';
-import type { Copy, Presence } from './instances/presence.js';
-import type { Member } from './roster.js';
+import { filledReferences } from '../analysis/commands/match.js';
+import type { Usage } from '../os/usage.js';
+import type { ServerObservations } from '../rules/facts.js';
+import type { TrackedInstance, Presence } from './instances/presence.js';
+import type { ConfiguredServer } from './config-loader.js';
 import { stderrLines } from './tools/prober.js';
 
 const TREE_ROWS = 30;
 
-const registrations = new WeakMap<Member, Registration[]>();
+const registrations = new WeakMap<ConfiguredServer, Registration[]>();
 const commands = new WeakMap<ProcessRow, string>();
 
 export function iso(time: number): string {
@@ -25,11 +25,11 @@ export function safePath(path: string): string {
   return plain(path).replaceAll('\n', ' ');
 }
 
-export function describeAgent({ client, process, project, everywhere, mode }: LiveAgent): Agent {
+export function describeAgent({ client, process, project, servesAllFolders, mode }: LiveAgent): Agent {
   return {
     pid: process.pid,
     client,
-    project: everywhere ? null : safePath(project),
+    project: servesAllFolders ? null : safePath(project),
     mode,
     startedAt: iso(process.startedAt),
   };
@@ -40,10 +40,10 @@ function quotedIfSpaced(word: string): string {
   return /^\S+$/.test(word) ? word : commandLine([word]);
 }
 
-function describeEntry(entry: Entry, { registered, supervisors }: Member): Registration {
+function describeEntry(entry: ConfigEntry, { registered, supervisors }: ConfiguredServer): Registration {
   const { scope, file, line, state, reason, written } = entry;
-  const { masker, standings } = registered;
-  const wins = standings.filter(({ winner }) => winner && entryKey(winner) === entryKey(entry));
+  const { masker, configs } = registered;
+  const wins = configs.filter(({ winner }) => winner && entryKey(winner) === entryKey(entry));
   const invocation = !written
     ? ''
     : written.transport === 'stdio'
@@ -71,7 +71,7 @@ function commandOf(row: ProcessRow, masker: Masker): string {
 }
 
 /** Also hides what the agent filled the entry's references with, which our own shell may not know. */
-function maskerFor({ top }: Copy, { entries, secrets, masker }: RegisteredServer): Masker {
+function maskerFor({ top }: TrackedInstance, { entries, secrets, masker }: RegisteredServer): Masker {
   const filled = entries
     .flatMap(({ written }) =>
       written?.transport === 'stdio' ? [...filledReferences(top.argv, written.words).values()] : [],
@@ -82,15 +82,15 @@ function maskerFor({ top }: Copy, { entries, secrets, masker }: RegisteredServer
     : masker;
 }
 
-function describeCopy(copy: Copy, masker: Masker, usage: Usage, logged: string): Instance {
-  const { top, agentPid, state, keeper, restarts, startedAt, outdated, tree, wrapper } = copy;
+function describeInstance(instance: TrackedInstance, masker: Masker, usage: Usage, logged: string): Instance {
+  const { top, agentPid, state, supervisorInfo, restarts, startedAt, outdated, tree, wrapper } = instance;
   const calls = wrapper?.status?.calls;
   return {
     pid: top.pid,
     agentPid,
     state,
-    supervisor: keeper.supervisor,
-    unit: keeper.unit && oneLine(keeper.unit),
+    supervisor: supervisorInfo.supervisor,
+    unit: supervisorInfo.unit && oneLine(supervisorInfo.unit),
     restarts,
     startedAt: iso(startedAt),
     outdated,
@@ -102,29 +102,32 @@ function describeCopy(copy: Copy, masker: Masker, usage: Usage, logged: string):
 }
 
 function stateOf(
-  { registered }: Member,
-  { copies, absences }: Presence,
+  { registered }: ConfiguredServer,
+  { instances, missingInstances }: Presence,
   probe: Probe,
   connected: boolean,
 ): Pick<Server, 'state' | 'since'> {
-  const copy = (state: Instance['state']): Copy | undefined => copies.find((one) => one.state === state);
+  const instance = (state: Instance['state']): TrackedInstance | undefined =>
+    instances.find((one) => one.state === state);
   const worst =
-    absences.find(({ kind, twins }) => kind === 'lost' && !twins) ?? absences.find(({ kind }) => kind === 'failed');
+    missingInstances.find(({ kind, twins }) => kind === 'lost' && !twins) ??
+    missingInstances.find(({ kind }) => kind === 'failed');
   if (worst)
     return {
       state: worst.kind === 'lost' ? 'gone' : 'failed',
       since: worst.at === undefined ? undefined : iso(worst.at),
     };
-  const ailing = copy('unresponsive') ?? copy('restarting') ?? copy('starting');
+  const ailing = instance('unresponsive') ?? instance('restarting') ?? instance('starting');
   if (ailing)
     return {
       state: ailing.state,
       since: ailing.wrapper?.status && ailing.wrapper.answering ? iso(ailing.wrapper.status.since) : undefined,
     };
-  if (absences.length > 0) return { state: absences.every(({ kind }) => kind === 'starting') ? 'starting' : 'unknown' };
+  if (missingInstances.length > 0)
+    return { state: missingInstances.every(({ kind }) => kind === 'starting') ? 'starting' : 'unknown' };
   const remote = (registered.main.winner?.launch?.transport ?? 'stdio') !== 'stdio';
-  if (remote && probe.state === 'failed' && !copy('up')) return { state: 'unreachable' };
-  const running = copy('up') ?? copy('orphan');
+  if (remote && probe.state === 'failed' && !instance('up')) return { state: 'unreachable' };
+  const running = instance('up') ?? instance('orphan');
   if (running) return { state: running.state, since: iso(running.startedAt) };
   if (!registered.main.winner) return { state: 'off' };
   if (!remote) return { state: registered.main.winner.launch ? 'idle' : 'unknown' };
@@ -133,18 +136,21 @@ function stateOf(
   return { state: answered || connected ? 'reachable' : 'unknown' };
 }
 
-type Observed = Pick<ServerFacts, 'connections'> & {
+type Observed = Pick<ServerObservations, 'connections'> & {
   readonly presence: Presence;
   readonly usageOf: (top: ProcessRow) => Usage;
   readonly tools: Tools | null;
   readonly probe: Probe;
 };
 
-export function describeServer(member: Member, { presence, usageOf, connections, tools, probe }: Observed): Server {
-  const { id, name, project, adapter, sharedWith, entries } = member.registered;
-  const described = registrations.get(member) ?? entries.map((entry) => describeEntry(entry, member));
-  registrations.set(member, described);
-  const logged = ({ agentPid }: Copy): string =>
+export function describeServer(
+  configured: ConfiguredServer,
+  { presence, usageOf, connections, tools, probe }: Observed,
+): Server {
+  const { id, name, project, adapter, sharedWith, entries } = configured.registered;
+  const described = registrations.get(configured) ?? entries.map((entry) => describeEntry(entry, configured));
+  registrations.set(configured, described);
+  const logged = ({ agentPid }: TrackedInstance): string =>
     connections.find(({ agent }) => agent.process.pid === agentPid)?.connection.stderr ?? '';
   return {
     id,
@@ -153,14 +159,14 @@ export function describeServer(member: Member, { presence, usageOf, connections,
     client: adapter.id,
     sharedWith: [...sharedWith],
     ...stateOf(
-      member,
+      configured,
       presence,
       probe,
       connections.some(({ connection }) => connection.state === 'connected'),
     ),
     registrations: described,
-    instances: presence.copies.map((copy) =>
-      describeCopy(copy, maskerFor(copy, member.registered), usageOf(copy.top), logged(copy)),
+    instances: presence.instances.map((instance) =>
+      describeInstance(instance, maskerFor(instance, configured.registered), usageOf(instance.top), logged(instance)),
     ),
     tools,
     probe,

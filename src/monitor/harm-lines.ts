@@ -2,11 +2,11 @@ import type { Line } from '../model/actions.js';
 import { oneLine } from '../model/text.js';
 import type { Harm } from '../rules/facts.js';
 import { describeHarm } from '../rules/supervised.js';
-import type { Member } from './roster.js';
+import type { ConfiguredServer } from './config-loader.js';
 
 /** The `ended-by-probe` findings, for a command or a key that shows no other findings. */
-export function harmLines(harms: readonly Harm[], members: readonly Member[]): Line[] {
-  return members.flatMap(({ registered }) =>
+export function harmLines(harms: readonly Harm[], configuredServers: readonly ConfiguredServer[]): Line[] {
+  return configuredServers.flatMap(({ registered }) =>
     harms
       .filter(({ serverId }) => serverId === registered.id)
       .flatMap((harm): Line[] => {

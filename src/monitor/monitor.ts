@@ -4,9 +4,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Feed } from '../model/actions.js';
 import type { Event, Snapshot } from '../model/snapshot.js';
 import { messageOf, oneLine } from '../model/text.js';
-import { UNMEASURED } from '../processes/usage.js';
+import { UNMEASURED } from '../os/usage.js';
 import { Assembler } from './assemble.js';
-import { Collectors, type Depth } from './collectors.js';
+import { Collectors, type PollOptions } from './collectors.js';
 import type { MonitorOptions } from './options.js';
 import { forgetOld } from './tools/remembered.js';
 
@@ -69,7 +69,7 @@ export class Monitor implements Feed {
   }
 
   /** One round, after any that is under way. Until `watch` or `settle`, it starts no probe. */
-  look(depth: Depth = {}): Promise<void> {
+  look(depth: PollOptions = {}): Promise<void> {
     const round = this.#queue.then(() => this.#round(depth));
     this.#queue = round.catch(() => undefined);
     return round;
@@ -90,7 +90,9 @@ export class Monitor implements Feed {
   /** Agrees to probes beside an agent's running instance, for one server or for all. Rejects if that cannot be stored. */
   async allowProbes(serverId?: string): Promise<void> {
     const { shown, listings, permissions } = this.collectors;
-    const aims = shown.filter(({ registered }) => registered.id === serverId).map((member) => listings.aim(member));
+    const aims = shown
+      .filter(({ registered }) => registered.id === serverId)
+      .map((configured) => listings.aim(configured));
     const programs = aims.flatMap((aim) => (aim.kind === 'ready' ? aim.target.program : []));
     await permissions.allow(serverId === undefined ? undefined : programs);
     this.#dirty = true;
@@ -116,7 +118,7 @@ export class Monitor implements Feed {
     this.collectors.wrappers.close();
   }
 
-  async #round(depth: Depth): Promise<void> {
+  async #round(depth: PollOptions): Promise<void> {
     if (this.#state === 'closed') return;
     const { collectors } = this;
     const began = performance.now();
@@ -126,7 +128,9 @@ export class Monitor implements Feed {
     if (stale && (await collectors.collect({}))) this.#dirty = true;
     if (this.#state === 'watching') {
       collectors.startProbes();
-      const unmeasured = collectors.tracker.copies().some(({ top }) => collectors.usage.of(top).cpu === UNMEASURED.cpu);
+      const unmeasured = collectors.tracker
+        .instances()
+        .some(({ top }) => collectors.usage.of(top).cpu === UNMEASURED.cpu);
       // This also refreshes the findings that only time clears.
       if (performance.now() - this.#measuredAt >= (unmeasured ? FIRST_MEASURE_MS : MEASURE_MS)) {
         this.#measuredAt = performance.now();
@@ -168,7 +172,7 @@ export class Monitor implements Feed {
     const { host } = this.options;
     const { tracker, timeline } = this.collectors;
     const unwrapped = (): number[] =>
-      host.platform === 'linux' ? tracker.copies().flatMap(({ wrapper, top }) => (wrapper ? [] : top.pid)) : [];
+      host.platform === 'linux' ? tracker.instances().flatMap(({ wrapper, top }) => (wrapper ? [] : top.pid)) : [];
     const graceLeft = (): number => (tracker.dueAt ?? Number.POSITIVE_INFINITY) - host.now();
     const roundLeft = (): number => this.#roundAt + ROUND_MS - performance.now();
     if (

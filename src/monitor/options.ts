@@ -1,7 +1,7 @@
 import type { ClientId } from '../model/client.js';
 import type { Host } from '../model/host.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { ListReference } from '../whitelist/reference.js';
+import type { ListReference } from '../analysis/whitelists/reference.js';
 
 export type MonitorOptions = {
   readonly host: Host;
@@ -23,7 +23,7 @@ export type MonitorOptions = {
   /** It keeps looking, so a round need not wait for a list that is slow to read: a later one takes it in. */
   readonly live?: boolean;
   /** With no probes of our own, show how another run's last probe went, if it was recent. */
-  readonly hearsay?: boolean;
+  readonly useCachedProbes?: boolean;
   /** Fail for a server that we were asked to audit and could not list. */
   readonly gate: boolean;
   readonly timeoutMs: number;

@@ -1,7 +1,7 @@
 import type { Files } from '../files/files.js';
 import { unwrapped } from '../model/launch.js';
-import type { SourceIssue } from '../source/inspect.js';
-import type { Member } from './roster.js';
+import type { SourceIssue } from '../analysis/source/inspect.js';
+import type { ConfiguredServer } from './config-loader.js';
 
 type Inspection = {
   readonly key: string;
@@ -27,9 +27,9 @@ export class Sources {
     return this.#inspections.get(serverId)?.issues ?? [];
   }
 
-  update(members: readonly Member[]): void {
+  update(configuredServers: readonly ConfiguredServer[]): void {
     const inspections = new Map<string, Inspection>();
-    for (const { registered, settings } of members) {
+    for (const { registered, settings } of configuredServers) {
       const launch = registered.main.winner?.launch;
       if (launch?.transport !== 'stdio') continue;
       const key = JSON.stringify([launch.command, launch.args, launch.cwd, settings.source]);
@@ -38,7 +38,7 @@ export class Sources {
       const edited = [...(before?.stamps ?? [])].filter(([file, stamp]) => this.#files.stamp(file) !== stamp);
       const inspection = before?.key === key && edited.length === 0 ? before : { key, issues: before?.issues ?? [] };
       inspections.set(registered.id, inspection);
-      inspection.done ??= import('../source/inspect.js')
+      inspection.done ??= import('../analysis/source/inspect.js')
         .then(({ inspectSource }) => inspectSource(unwrapped(launch), settings.source, this.#signal))
         .then(
           ({ issues, files }) => {

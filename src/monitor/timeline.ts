@@ -1,5 +1,5 @@
 import type { Event } from '../model/snapshot.js';
-import { type Episode, type Happening, QUIET_MS } from '../rules/facts.js';
+import { type RepeatedEvent, type RawEvent, QUIET_MS } from '../rules/facts.js';
 
 const KEPT = 500;
 const INCIDENT_MS = 2000;
@@ -9,37 +9,37 @@ const EXITS_KEPT = 16;
 export class Timeline {
   readonly #listener: (event: Event) => void;
   /** Insertion order is the order of the latest repeats. */
-  readonly #episodes = new Map<string, Episode>();
-  #deaths: Happening[] = [];
+  readonly #recentEvents = new Map<string, RepeatedEvent>();
+  #deaths: RawEvent[] = [];
   #events: Event[] | undefined;
 
   constructor(listener: (event: Event) => void) {
     this.#listener = listener;
   }
 
-  add(happening: Happening): void {
-    const { serverId, owner, kind, message } = happening;
+  add(rawEvent: RawEvent): void {
+    const { serverId, owner, kind, message } = rawEvent;
     // Numbers are left out, so that "back in 0.4s" repeats "back in 0.3s".
     const key = [serverId, owner, kind, message.replace(/[\d.]+/g, '')].join('\0');
-    const before = this.#episodes.get(key);
-    const repeats = before !== undefined && Math.abs(happening.at - before.at) < QUIET_MS;
-    if (before && !repeats) this.#episodes.set(`${key}\0${before.at}`, before);
-    this.#put(key, { ...happening, count: repeats ? before.count + 1 : 1 });
-    if (happening.death) this.#noteDeath(happening);
+    const before = this.#recentEvents.get(key);
+    const repeats = before !== undefined && Math.abs(rawEvent.at - before.at) < QUIET_MS;
+    if (before && !repeats) this.#recentEvents.set(`${key}\0${before.at}`, before);
+    this.#put(key, { ...rawEvent, count: repeats ? before.count + 1 : 1 });
+    if (rawEvent.death) this.#noteDeath(rawEvent);
   }
 
-  #put(key: string, episode: Episode): void {
-    this.#episodes.delete(key);
-    this.#episodes.set(key, episode);
-    for (const oldest of this.#episodes.keys()) {
-      if (this.#episodes.size <= KEPT) break;
-      this.#episodes.delete(oldest);
+  #put(key: string, event: RepeatedEvent): void {
+    this.#recentEvents.delete(key);
+    this.#recentEvents.set(key, event);
+    for (const oldest of this.#recentEvents.keys()) {
+      if (this.#recentEvents.size <= KEPT) break;
+      this.#recentEvents.delete(oldest);
     }
     this.#events = undefined;
-    this.#listener(eventOf(episode));
+    this.#listener(eventOf(event));
   }
 
-  #noteDeath(death: Happening): void {
+  #noteDeath(death: RawEvent): void {
     const same = this.#deaths.filter(({ serverId }) => serverId === death.serverId);
     this.#deaths = this.#deaths.filter(
       (one) => death.at - one.at < QUIET_MS && (same.length < EXITS_KEPT || one !== same[0]),
@@ -48,7 +48,7 @@ export class Timeline {
     const together = this.diedWith(death.serverId, death.at);
     if (together.length === 0) return;
     const names = [...together, death.server ?? ''].sort().join(', ');
-    const earlier = [...this.#episodes].find(
+    const earlier = [...this.#recentEvents].find(
       ([, one]) => one.kind === 'incident' && Math.abs(death.at - one.at) <= INCIDENT_MS,
     );
     this.#put(earlier?.[0] ?? `incident\0${death.at}`, {
@@ -69,23 +69,23 @@ export class Timeline {
     return [...new Map(near.map((one) => [one.serverId, one.server ?? ''])).values()];
   }
 
-  deaths(): readonly Happening[] {
+  deaths(): readonly RawEvent[] {
     return this.#deaths;
   }
 
-  episodes(): Episode[] {
-    return [...this.#episodes.values()];
+  recentEvents(): RepeatedEvent[] {
+    return [...this.#recentEvents.values()];
   }
 
   /** Oldest first; the same list until something is added. */
   events(): Event[] {
-    this.#events ??= this.episodes()
+    this.#events ??= this.recentEvents()
       .sort((a, b) => a.at - b.at)
       .map(eventOf);
     return this.#events;
   }
 }
 
-function eventOf({ at, server, serverId, kind, source, severity, message, count, cause }: Episode): Event {
+function eventOf({ at, server, serverId, kind, source, severity, message, count, cause }: RepeatedEvent): Event {
   return { at: new Date(at).toISOString(), server, serverId, kind, source, severity, message, count, cause };
 }

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
-import { diagnose } from '../logs/cause.js';
+import { diagnose } from '../rules/causes/cause.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { count } from '../model/text.js';
-import { Copy, type Exit, type SocketPair } from './copy.js';
+import { ProbeProcess, type Exit, type SocketPair } from './probe-process.js';
 import { Deadline } from './deadline.js';
 import { exitPhrase, failedListing, quote, seconds } from './failure.js';
 import type { ProbeOptions } from './listing.js';
@@ -51,7 +51,7 @@ async function loopbackPair(): Promise<SocketPair> {
 }
 
 /** A server notices only when it writes, and a Python server then lingers until its next line of input. */
-async function closeStdout(copy: Copy, session: Session, graceMs: number, signal?: AbortSignal): Promise<void> {
+async function closeStdout(copy: ProbeProcess, session: Session, graceMs: number, signal?: AbortSignal): Promise<void> {
   copy.stdout.destroy();
   for (let waited = 0; waited < graceMs && !copy.exit && !signal?.aborted; waited += ASK_EVERY_MS) {
     session.page().catch(() => {});
@@ -74,12 +74,12 @@ async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions
   const session = new Session(options, deadline);
   const began = performance.now();
   let socket: SocketPair | undefined;
-  let copy: Copy | undefined;
+  let copy: ProbeProcess | undefined;
   let transport: StdioTransport | undefined;
   try {
     options.signal?.throwIfAborted();
     if (trial === 'connection-reset') socket = await loopbackPair();
-    copy = await Copy.start(launch, socket);
+    copy = await ProbeProcess.start(launch, socket);
     transport = new StdioTransport(copy, deadline.fail);
     await session.open(transport);
     // Any answer, even an error, shows that the server has got past the handshake and is reading again.

@@ -1,7 +1,7 @@
-import { diagnose } from '../logs/cause.js';
+import { diagnose } from '../rules/causes/cause.js';
 import type { Diagnosis, Symptoms } from '../model/cause.js';
 import { codeOf, messageOf } from '../model/text.js';
-import type { Exit } from './copy.js';
+import type { Exit } from './probe-process.js';
 import type { Listing } from './listing.js';
 
 const LONGEST_QUOTE = 2000;

@@ -1,6 +1,6 @@
 import type { Launch, RemoteLaunch, StdioLaunch } from '../model/launch.js';
 import { webAssemblyFailure } from '../model/webassembly.js';
-import { Copy } from './copy.js';
+import { ProbeProcess } from './probe-process.js';
 import { Deadline } from './deadline.js';
 import { describeTools } from './describe-tools.js';
 import { failedListing } from './failure.js';
@@ -23,7 +23,7 @@ async function listed(session: Session): Promise<Extract<Listing, { kind: 'liste
 
 async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: Deadline): Promise<Listing> {
   options.signal?.throwIfAborted();
-  const copy = await Copy.start(launch);
+  const copy = await ProbeProcess.start(launch);
   const transport = new StdioTransport(copy, deadline.fail);
   const session = new Session(options, deadline);
   try {

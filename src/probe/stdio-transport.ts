@@ -2,7 +2,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MEBIBYTE } from '../files/text-file.js';
 import { parseJson, valueAt } from '../model/record.js';
-import type { Copy } from './copy.js';
+import type { ProbeProcess } from './probe-process.js';
 import { Exited, quote } from './failure.js';
 
 /** Claude Code disconnects at the same size. */
@@ -28,7 +28,7 @@ export class StdioTransport implements Transport {
   #spoilt: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly copy: Copy,
+    private readonly copy: ProbeProcess,
     private readonly fail: (error: Error) => void,
   ) {}
 

@@ -1,5 +1,5 @@
 // What a running agent needs once a server's entry has changed.
-import type { RegisteredServer } from '../clients/survey.js';
+import type { RegisteredServer } from '../clients/discovery.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import type { Host } from '../model/host.js';
 import { commandLine } from '../model/text.js';
@@ -8,20 +8,16 @@ import type { Situation } from './situation.js';
 
 const advice = (text: string): Remark => ({ kind: 'reconnect', text });
 
-export function reconnectAdvice({ name, standings, main }: RegisteredServer): Remark[] {
-  return standings
-    .filter((standing) => standing.winner ?? standing === main)
+export function reconnectAdvice({ name, configs, main }: RegisteredServer): Remark[] {
+  return configs
+    .filter((config) => config.winner ?? config === main)
     .map(({ adapter }) => advice(`If ${CLIENT_TITLES[adapter.id]} is running, ${adapter.reconnect(name)}.`));
 }
 
 /** After an edit, Claude Code's `/mcp reconnect` starts the new entry and leaves the old instance running. */
-export function leftoverAdvice(
-  { id, name, standings }: RegisteredServer,
-  { snapshot }: Situation,
-  host: Host,
-): Remark[] {
+export function leftoverAdvice({ id, name, configs }: RegisteredServer, { snapshot }: Situation, host: Host): Remark[] {
   const instances = snapshot.servers.find((one) => one.id === id)?.instances ?? [];
-  const running = standings.filter(({ agent }) => instances.some(({ agentPid }) => agentPid === agent?.process.pid));
+  const running = configs.filter(({ agent }) => instances.some(({ agentPid }) => agentPid === agent?.process.pid));
   return running.map(({ project }) => {
     const where = project === host.cwd ? [] : ['--project', project];
     const command = commandLine(['mcptether', 'fix', name, ...where, '--end-orphans', '--yes']);

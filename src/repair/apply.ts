@@ -2,7 +2,7 @@
 import type { Line, Reply } from '../model/actions.js';
 import type { Host } from '../model/host.js';
 import { messageOf, oneLine } from '../model/text.js';
-import { endProcesses } from '../processes/end-processes.js';
+import { endProcesses } from '../os/end-processes.js';
 import { type Change, changedEntries, changedPaths } from './change.js';
 import { makeCopy } from './launcher.js';
 import type { Plan } from './plan.js';
@@ -30,8 +30,8 @@ function repairedServers({ situation, remarks }: Plan): Recorded['servers'] {
   const ids = new Set(remarks.flatMap((remark) => (remark.kind === 'done' ? remark.serverId : [])));
   return situation.servers
     .filter(({ id }) => ids.has(id))
-    .flatMap(({ id, name, standings }) =>
-      standings.map(({ adapter, project }) => ({ id, name, client: adapter.id, project })),
+    .flatMap(({ id, name, configs }) =>
+      configs.map(({ adapter, project }) => ({ id, name, client: adapter.id, project })),
     );
 }
 

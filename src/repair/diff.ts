@@ -54,9 +54,11 @@ function rowsOf(items: readonly string[]): string[] {
   return rows;
 }
 
-function block(open: string, members: readonly (readonly string[])[], close: string): string[] {
-  const lines = members.flatMap((member, index) =>
-    member.map((line, at) => `  ${line}${at === member.length - 1 && index < members.length - 1 ? ',' : ''}`),
+function block(open: string, configuredServers: readonly (readonly string[])[], close: string): string[] {
+  const lines = configuredServers.flatMap((configured, index) =>
+    configured.map(
+      (line, at) => `  ${line}${at === configured.length - 1 && index < configuredServers.length - 1 ? ',' : ''}`,
+    ),
   );
   return [open, ...lines, close];
 }

@@ -1,4 +1,4 @@
-import type { Place } from '../clients/adapter.js';
+import type { EntryLocation } from '../clients/adapter.js';
 import { blankDocument, type Document, encodingQuirks, type KeyPath, type Parser } from '../files/document.js';
 import { Files } from '../files/files.js';
 import { resolveLinks } from '../files/identity.js';
@@ -70,19 +70,19 @@ export class Draft extends Files {
   }
 
   /** The value at a place, as the file now has it. */
-  valueAt({ file, path }: Pick<Place, 'file' | 'path'>): unknown {
+  valueAt({ file, path }: Pick<EntryLocation, 'file' | 'path'>): unknown {
     const { after, pending } = this.#page(file);
     return valueAt(pending?.value ?? valueOf(after, this.#syntaxOf(file)), ...path);
   }
 
   /** Notes that the plan rests on this entry: if it changes before the write, the plan is made again. */
-  relyOn({ file, path }: Pick<Place, 'file' | 'path'>): void {
+  relyOn({ file, path }: Pick<EntryLocation, 'file' | 'path'>): void {
     const page = this.#originals.known(file) && this.#page(file);
     if (!page || page.entries.some((known: KeyPath) => sameValue(known, path))) return;
     this.#put({ ...page, entries: [...page.entries, path] });
   }
 
-  edit(entry: Pick<Place, 'file' | 'path'>, ...edits: readonly Edit[]): void {
+  edit(entry: Pick<EntryLocation, 'file' | 'path'>, ...edits: readonly Edit[]): void {
     const { file } = entry;
     const syntax = this.#syntaxOf(file);
     const { after, pending } = this.#writable(file);

@@ -1,6 +1,6 @@
 // What the steps of a repair share while they work on one server, as one client sees it in one project.
-import type { Entry, Place, Resolution } from '../clients/adapter.js';
-import type { Standing } from '../clients/survey.js';
+import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../clients/adapter.js';
+import type { ServerConfig } from '../clients/discovery.js';
 import type { Line } from '../model/actions.js';
 import type { ClientId } from '../model/client.js';
 import type { Host } from '../model/host.js';
@@ -22,7 +22,7 @@ export type Remark =
       readonly mends: readonly Rule[];
     }
   /** An entry that the client reads goes on purpose, or is meant to be the one that runs. The guard allows no other. */
-  | { readonly kind: 'removes' | 'promotes'; readonly place: Place; readonly client: ClientId }
+  | { readonly kind: 'removes' | 'promotes'; readonly place: EntryLocation; readonly client: ClientId }
   | { readonly kind: 'note' | 'left'; readonly line: Line }
   | { readonly kind: 'reconnect'; readonly text: string }
   | { readonly kind: 'copy'; readonly copy: LastingCopy };
@@ -34,14 +34,14 @@ export type Job = {
   readonly draft: Draft;
   readonly name: string;
   readonly serverId: string;
-  readonly standing: Standing;
+  readonly config: ServerConfig;
   /** Whether the server has this finding, at a severity that this run repairs. */
   readonly raised: (rule: Rule) => boolean;
   /** Whether an earlier step has changed this server. */
   readonly changed: () => boolean;
   /** The client's reading of the draft, and this server's entries in it. */
-  readonly resolution: () => Resolution;
-  readonly entries: () => readonly Entry[];
+  readonly resolution: () => ResolvedConfig;
+  readonly entries: () => readonly ConfigEntry[];
   readonly remark: (remark: Remark) => void;
   /** Runs a part that may be refused by itself. A refusal takes back its edits and is reported as left. */
   readonly attempt: (part: () => void) => void;
@@ -51,8 +51,8 @@ export function did(job: Job, summary: string, ...mends: readonly Rule[]): void 
   job.remark({ kind: 'done', summary, server: job.name, serverId: job.serverId, mends });
 }
 
-export function intend(job: Job, kind: 'removes' | 'promotes', place: Place): void {
-  job.remark({ kind, place, client: job.standing.adapter.id });
+export function intend(job: Job, kind: 'removes' | 'promotes', place: EntryLocation): void {
+  job.remark({ kind, place, client: job.config.adapter.id });
 }
 
 export function note(job: Job, text: string, tone: Line['tone'] = 'plain'): void {
@@ -64,26 +64,26 @@ export function hint(job: Job, text: string): void {
   job.remark({ kind: 'left', line: { text: `${job.name}: ${text}`, tone: 'dim' } });
 }
 
-export function shown({ host, standing }: Job, file: string): string {
-  return shortPath(file, host.home, standing.project);
+export function shown({ host, config }: Job, file: string): string {
+  return shortPath(file, host.home, config.project);
 }
 
-export function winnerOf(job: Job): Entry | undefined {
+export function winnerOf(job: Job): ConfigEntry | undefined {
   return job.entries().find(({ state }) => state === 'active');
 }
 
 /** The entry that runs, then those that it hides. */
-export function contenders(job: Job): Entry[] {
+export function contenders(job: Job): ConfigEntry[] {
   return job.entries().filter(({ state }) => state === 'active' || state === 'shadowed');
 }
 
 /** A project wrote it, and the user has not said that it may run. Nothing of it may pass into an entry that does. */
-export function isUnvetted(job: Job, { fromProject, state, skipProbe }: Entry): boolean {
-  return fromProject && (!job.standing.resolution.trusted || state === 'unapproved' || skipProbe !== undefined);
+export function isUnvetted(job: Job, { fromProject, state, skipProbe }: ConfigEntry): boolean {
+  return fromProject && (!job.config.resolution.trusted || state === 'unapproved' || skipProbe !== undefined);
 }
 
 /** Refuses a place that is not ours to write, and says whom an edit of a shared one affects. */
-export function claim(job: Job, { scope, file, locked }: Place & Pick<Entry, 'locked'>): void {
+export function claim(job: Job, { scope, file, locked }: EntryLocation & Pick<ConfigEntry, 'locked'>): void {
   if (locked) throw new Refusal(`Its ${scope} entry is never written: ${locked}.`);
   if (scope !== 'user' && scope !== 'local' && scope !== 'project') {
     throw new Refusal(`Its ${scope} entry in ${shown(job, file)} is never written.`);

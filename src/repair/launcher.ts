@@ -47,10 +47,10 @@ function lastingNode(node: string, host: Host): string {
 }
 
 export function launcherOf({ node, cli }: Installation, host: Host): Launcher {
-  const copies = join(host.home, '.local', 'share', 'mcptether');
-  if (isInside(realPath(copies), cli) || !willVanish(cli, host)) return { words: [lastingNode(node, host), cli] };
+  const instances = join(host.home, '.local', 'share', 'mcptether');
+  if (isInside(realPath(instances), cli) || !willVanish(cli, host)) return { words: [lastingNode(node, host), cli] };
   // The entry file names its chunks by their content, so its own hash stands for the whole build.
-  const to = join(copies, createHash('sha256').update(readFileSync(cli)).digest('hex').slice(0, 12));
+  const to = join(instances, createHash('sha256').update(readFileSync(cli)).digest('hex').slice(0, 12));
   return { words: [lastingNode(node, host), join(to, basename(cli))], copy: { from: dirname(cli), to } };
 }
 

@@ -4,7 +4,7 @@ import { type ParseEntry, parse } from 'shell-quote';
 import type { Files } from '../files/files.js';
 import { findCommand } from '../files/find-command.js';
 import type { StdioLaunch } from '../model/launch.js';
-import { SHELL, shellScriptOf } from '../processes/restart-loop.js';
+import { SHELL, shellScriptOf } from '../analysis/commands/restart-loop.js';
 
 type Statement = readonly ParseEntry[];
 

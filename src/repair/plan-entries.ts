@@ -1,7 +1,7 @@
 // Running the steps of a repair on the entries of one server.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Entry } from '../clients/adapter.js';
-import { entryKey, type RegisteredServer, type Standing } from '../clients/survey.js';
+import type { ConfigEntry } from '../clients/adapter.js';
+import { entryKey, type RegisteredServer, type ServerConfig } from '../clients/discovery.js';
 import type { Finding } from '../model/snapshot.js';
 import { messageOf } from '../model/text.js';
 import { leftoverAdvice, reconnectAdvice } from './advice.js';
@@ -24,7 +24,7 @@ export type Context = Pick<Job, 'host' | 'installation' | 'options' | 'draft'> &
 
 type Task = {
   readonly server: RegisteredServer;
-  readonly standings: readonly Standing[];
+  readonly configs: readonly ServerConfig[];
   readonly findings: readonly Finding[];
   /** All that the plan has said so far. */
   readonly earlier: readonly Remark[];
@@ -58,14 +58,15 @@ export function callsForRepair({ rule, severity, cause }: Finding): boolean {
 }
 
 /** One for each different reading: a headless agent, say, runs an entry that an interactive one does not. */
-function readingsOf({ main, standings }: RegisteredServer): Standing[] {
-  const layout = ({ entries }: Standing): string => entries.map((entry) => entryKey(entry) + entry.state).join('\n');
-  return [main, ...standings].filter(
-    (standing, index, all) => all.findIndex((other) => layout(other) === layout(standing)) === index,
+function readingsOf({ main, configs }: RegisteredServer): ServerConfig[] {
+  const layout = ({ entries }: ServerConfig): string =>
+    entries.map((entry) => entryKey(entry) + entry.state).join('\n');
+  return [main, ...configs].filter(
+    (config, index, all) => all.findIndex((other) => layout(other) === layout(config)) === index,
   );
 }
 
-function runSteps(context: Context, { server, standings, findings, earlier, affected = false }: Task): Remark[] {
+function runSteps(context: Context, { server, configs, findings, earlier, affected = false }: Task): Remark[] {
   const { draft, options, reread, vet } = context;
   const remarks: Remark[] = [];
   const attempt = (part: () => void): void => {
@@ -82,18 +83,18 @@ function runSteps(context: Context, { server, standings, findings, earlier, affe
   };
 
   // A live agent's flags, such as --strict-mcp-config, can turn off an entry that every other session runs.
-  const asNewSession = server.standings.every(({ agent, winner }) => agent && !winner);
-  for (const standing of standings) {
+  const asNewSession = server.configs.every(({ agent, winner }) => agent && !winner);
+  for (const config of configs) {
     const job: Job = {
       ...context,
       name: server.name,
       serverId: server.id,
-      standing,
+      config,
       raised: (rule) => findings.some((finding) => finding.rule === rule && callsForRepair(finding)),
       changed: () => affected || remarks.some(isDone),
-      resolution: () => reread(standing, asNewSession),
+      resolution: () => reread(config, asNewSession),
       entries: () => {
-        const entries = reread(standing, asNewSession).entries.filter(({ name }) => name === server.name);
+        const entries = reread(config, asNewSession).entries.filter(({ name }) => name === server.name);
         for (const entry of entries) draft.relyOn(entry);
         return entries;
       },
@@ -112,7 +113,7 @@ export function planEntries(
   findings: readonly Finding[],
   earlier: readonly Remark[],
 ): Remark[] {
-  return runSteps(context, { server, standings: readingsOf(server), findings, earlier });
+  return runSteps(context, { server, configs: readingsOf(server), findings, earlier });
 }
 
 /**
@@ -133,21 +134,22 @@ export async function followUp(
     said = remarks.length;
     for (const cause of changed) {
       await nextTurn();
-      for (const view of context.situation.views) {
-        const named = (entries: readonly Entry[]): Entry[] => entries.filter(({ name }) => name === cause.name);
+      for (const view of context.situation.clientConfigs) {
+        const named = (entries: readonly ConfigEntry[]): ConfigEntry[] =>
+          entries.filter(({ name }) => name === cause.name);
         const [entries = [], now = []] = [view.resolution, context.reread(view, false)].map((one) =>
           named(one.entries),
         );
         const own = servers.find(
-          ({ name, standings }) => name === cause.name && standings.some((one) => one.resolution === view.resolution),
+          ({ name, configs }) => name === cause.name && configs.some((one) => one.resolution === view.resolution),
         );
         // It had the name already, under a server that the user did not pick.
         if (!own && entries.length > 0) continue;
-        const running = (list: readonly Entry[]): unknown =>
+        const running = (list: readonly ConfigEntry[]): unknown =>
           list.filter(({ state }) => state !== 'ignored').map(({ raw }) => raw);
         const more = runSteps(context, {
           server: own ?? cause,
-          standings: [{ ...view, entries }],
+          configs: [{ ...view, entries }],
           findings: own ? findingsOf(own.id) : [],
           earlier: [...earlier, ...remarks],
           affected: !sameValue(running(entries), running(now)),

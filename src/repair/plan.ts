@@ -1,6 +1,6 @@
 // From a situation to everything that one confirmation would do. Nothing is written here.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { RegisteredServer } from '../clients/survey.js';
+import type { RegisteredServer } from '../clients/discovery.js';
 import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import type { Rule } from '../model/rules.js';

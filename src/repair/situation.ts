@@ -1,8 +1,8 @@
-import type { RegisteredServer, View } from '../clients/survey.js';
+import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
 import type { KeyPath } from '../files/document.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { ListReference } from '../whitelist/reference.js';
+import type { ListReference } from '../analysis/whitelists/reference.js';
 
 /** A whitelist in a file of its own, or a list written in our settings. */
 export type WhitelistHome =
@@ -20,7 +20,7 @@ export type Orphan = {
 export type Situation = {
   readonly servers: readonly RegisteredServer[];
   /** The clients and projects that the user is looking at, whether or not they have a server. */
-  readonly views: readonly View[];
+  readonly clientConfigs: readonly ClientConfig[];
   /** Its findings already have the severities that `--production` and the settings give them. */
   readonly snapshot: Snapshot;
   readonly whitelists: ReadonlyMap<string, WhitelistHome>;

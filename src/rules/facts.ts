@@ -1,19 +1,19 @@
 // What the rules judge. The monitor gathers it; no rule reads a file, a clock or a process.
-import type { Entry, FileSlip, LiveAgent } from '../clients/adapter.js';
-import type { RegisteredServer } from '../clients/survey.js';
-import type { Connection } from '../logs/connection.js';
+import type { ConfigEntry, FileIssue, LiveAgent } from '../clients/adapter.js';
+import type { RegisteredServer } from '../clients/discovery.js';
+import type { LoggedConnection } from '../monitor/logged-connection.js';
 import type { Cause } from '../model/cause.js';
 import type { WrapperStatus } from '../model/journal.js';
 import type { Rule, Severity } from '../model/rules.js';
 import type { Event, Server, Snapshot, Supervisor } from '../model/snapshot.js';
-import type { RuleSettings } from '../settings/schema.js';
-import type { SourceIssue } from '../source/inspect.js';
+import type { RuleSettings } from '../files/settings/schema.js';
+import type { SourceIssue } from '../analysis/source/inspect.js';
 
 /** A finding that an event raised clears after this long. */
 export const QUIET_MS = 10 * 60_000;
 
 /** Its text is masked already. */
-export type Happening = Omit<Event, 'at' | 'count'> & {
+export type RawEvent = Omit<Event, 'at' | 'count'> & {
   readonly at: number;
   /** The agent or wrapper that it befell. It raises a finding only while that one lives. */
   readonly owner?: string;
@@ -22,10 +22,10 @@ export type Happening = Omit<Event, 'at' | 'count'> & {
   readonly death?: boolean;
 };
 
-export type Episode = Happening & { readonly count: number };
+export type RepeatedEvent = RawEvent & { readonly count: number };
 
 /** A live agent that has no process for one of its servers, although it had or wanted one. */
-export type Absence = {
+export type MissingInstance = {
   /** `unclear`: we cannot yet, or cannot ever, tell which process is whose. */
   readonly kind: 'lost' | 'failed' | 'starting' | 'unclear';
   readonly agentPid: number;
@@ -74,24 +74,24 @@ export type Audit = {
   readonly duplicates: readonly string[];
 };
 
-export type ServerFacts = {
+export type ServerObservations = {
   readonly registered: RegisteredServer;
   readonly server: Server;
   readonly rules: RuleSettings;
-  readonly supervisors: ReadonlyMap<Entry, Supervisor>;
+  readonly supervisors: ReadonlyMap<ConfigEntry, Supervisor>;
   readonly missing?: MissingCommand;
   readonly vanished?: { readonly at: number; readonly file: string };
-  readonly absences: readonly Absence[];
+  readonly missingInstances: readonly MissingInstance[];
   readonly harms: readonly Harm[];
-  readonly connections: readonly { readonly agent: LiveAgent; readonly connection: Connection }[];
+  readonly connections: readonly { readonly agent: LiveAgent; readonly connection: LoggedConnection }[];
   readonly wrappers: readonly {
     readonly pid: number;
     readonly status: WrapperStatus | null;
     readonly answering: boolean;
   }[];
   /** Of the last ten minutes, and only of agents and wrappers that still live. */
-  readonly episodes: readonly Episode[];
-  readonly deaths: readonly Happening[];
+  readonly recentEvents: readonly RepeatedEvent[];
+  readonly deaths: readonly RawEvent[];
   readonly diedWith: (at: number) => readonly string[];
   readonly audit: Audit;
   /** From the latest probe; masked. */
@@ -99,7 +99,7 @@ export type ServerFacts = {
   readonly sourceIssues: readonly SourceIssue[];
 };
 
-export type Facts = {
+export type Observations = {
   readonly now: number;
   readonly home: string;
   readonly project: string;
@@ -113,12 +113,12 @@ export type Facts = {
   readonly whitelist?: string;
   readonly baseline?: Snapshot;
   readonly rules: RuleSettings;
-  readonly slips: readonly FileSlip[];
-  readonly servers: readonly ServerFacts[];
+  readonly issues: readonly FileIssue[];
+  readonly servers: readonly ServerObservations[];
 };
 
 /** A finding before it has its server and its final severity. Outside text in it must be masked already. */
-export type Draft = {
+export type DraftFinding = {
   readonly rule: Rule;
   readonly severity?: Severity;
   readonly message: string;
@@ -129,7 +129,9 @@ export type Draft = {
   readonly cause?: Cause;
 };
 
-export type ServerRule = (subject: ServerFacts, facts: Facts) => Draft[];
+export type ServerRule = (subject: ServerObservations, observations: Observations) => DraftFinding[];
 
 /** A rule about files, or about several servers at once. */
-export type SetupRule = (facts: Facts) => (Draft & { readonly name?: string; readonly subject?: ServerFacts })[];
+export type SetupRule = (
+  observations: Observations,
+) => (DraftFinding & { readonly name?: string; readonly subject?: ServerObservations })[];

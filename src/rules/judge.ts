@@ -1,12 +1,12 @@
 import { bySeverity, RULES, type Rule, type Severity } from '../model/rules.js';
 import type { Finding } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
-import type { Draft, Facts, ServerFacts, ServerRule, SetupRule } from './facts.js';
+import type { DraftFinding, Observations, ServerObservations, ServerRule, SetupRule } from './facts.js';
 import { scopeConflict, supervisorBypassed } from './one-scope.js';
 import {
   commandNotFound,
-  entrySlips,
-  fileSlips,
+  entryIssues,
+  fileIssues,
   ignoredLocation,
   missingServers,
   unapproved,
@@ -29,7 +29,7 @@ const LONGEST_TEXT = 1200;
 
 const SERVER_RULES: readonly ServerRule[] = [
   vanished,
-  entrySlips,
+  entryIssues,
   commandNotFound,
   ignoredLocation,
   unapproved,
@@ -53,12 +53,12 @@ const SERVER_RULES: readonly ServerRule[] = [
   unhandledDisconnects,
 ];
 
-const SETUP_RULES: readonly SetupRule[] = [fileSlips, missingServers, staleEntries, toolLimit, nothingAudited];
+const SETUP_RULES: readonly SetupRule[] = [fileIssues, missingServers, staleEntries, toolLimit, nothingAudited];
 
 /** These say only that it fails for us. Our shell may lack the agent's virtualenv or tokens. */
 const FROM_OUR_SHELL: readonly Rule[] = ['probe-failed', 'command-not-found', 'variable-unset'];
 
-function worksForAnAgent({ server, connections }: ServerFacts): boolean {
+function worksForAnAgent({ server, connections }: ServerObservations): boolean {
   // An instance of an older entry proves nothing about this one.
   if (server.instances.some(({ agentPid, state, outdated }) => agentPid !== null && state === 'up' && !outdated))
     return true;
@@ -71,28 +71,32 @@ function worksForAnAgent({ server, connections }: ServerFacts): boolean {
   );
 }
 
-function severityOf({ rule, severity }: Draft, subject: ServerFacts | undefined, facts: Facts): Severity | 'off' {
-  const chosen = (subject ?? facts).rules[rule];
+function severityOf(
+  { rule, severity }: DraftFinding,
+  subject: ServerObservations | undefined,
+  observations: Observations,
+): Severity | 'off' {
+  const chosen = (subject ?? observations).rules[rule];
   if (chosen === 'off') return chosen;
   // A wrapper that has gone is gone for every shell.
   const ourShell =
     FROM_OUR_SHELL.includes(rule) &&
     !(rule === 'command-not-found' && subject?.missing?.wrapper && subject.missing.word.includes('/'));
   if (subject && ourShell && worksForAnAgent(subject)) return 'info';
-  return chosen ?? (facts.production && RULES[rule].production ? 'error' : (severity ?? RULES[rule].severity));
+  return chosen ?? (observations.production && RULES[rule].production ? 'error' : (severity ?? RULES[rule].severity));
 }
 
 /** Worst first; within a severity, in the order of the five steps. */
-export function judge(facts: Facts): Finding[] {
+export function judge(observations: Observations): Finding[] {
   const drafts: ReturnType<SetupRule> = [
-    ...SETUP_RULES.flatMap((rule) => rule(facts)),
-    ...facts.servers.flatMap((subject) =>
-      SERVER_RULES.flatMap((rule) => rule(subject, facts)).map((draft) => ({ ...draft, subject })),
+    ...SETUP_RULES.flatMap((rule) => rule(observations)),
+    ...observations.servers.flatMap((subject) =>
+      SERVER_RULES.flatMap((rule) => rule(subject, observations)).map((draft) => ({ ...draft, subject })),
     ),
   ];
   const findings = drafts.flatMap((draft): Finding[] => {
     const { rule, subject, name, file, line, tools, cause } = draft;
-    const severity = severityOf(draft, subject, facts);
+    const severity = severityOf(draft, subject, observations);
     if (severity === 'off') return [];
     return [
       {

@@ -1,25 +1,25 @@
 // Step 2: is it registered in two scopes, and does the wrong one win?
-import type { Entry } from '../clients/adapter.js';
-import { entryKey } from '../clients/survey.js';
+import type { ConfigEntry } from '../clients/adapter.js';
+import { entryKey } from '../clients/discovery.js';
 import { commandLine } from '../model/text.js';
-import type { Facts, ServerRule } from './facts.js';
+import type { Observations, ServerRule } from './facts.js';
 import { clock, where } from './phrases.js';
 
 const STRENGTH: Readonly<Record<string, number>> = { mcptether: 2, 'shell-loop': 1 };
 
-function named(entry: Entry, facts: Facts): string {
-  return `${entry.scope} entry (${where(entry, facts)})`;
+function named(entry: ConfigEntry, observations: Observations): string {
+  return `${entry.scope} entry (${where(entry, observations)})`;
 }
 
-export const supervisorBypassed: ServerRule = ({ registered, supervisors, absences }, facts) => {
-  const strength = (entry: Entry): number => STRENGTH[supervisors.get(entry) ?? ''] ?? 0;
-  for (const { winner, entries } of registered.standings) {
+export const supervisorBypassed: ServerRule = ({ registered, supervisors, missingInstances }, observations) => {
+  const strength = (entry: ConfigEntry): number => STRENGTH[supervisors.get(entry) ?? ''] ?? 0;
+  for (const { winner, entries } of registered.configs) {
     if (winner?.launch?.transport !== 'stdio') continue;
     const hidden = entries.find((entry) => entry.state === 'shadowed' && strength(entry) > strength(winner));
     if (!hidden) continue;
     const starts = strength(winner) > 0 ? 'starts the server in a shell loop' : 'starts the server directly';
     const under = supervisors.get(hidden) === 'mcptether' ? 'wrapped in mcptether' : 'under a restart script';
-    const lost = absences.find(({ kind }) => kind === 'lost');
+    const lost = missingInstances.find(({ kind }) => kind === 'lost');
     const outcome = lost
       ? `the crash${lost.at ? ` at ${clock(lost.at)}` : ''} was final`
       : 'nothing restarts it after a crash';
@@ -28,7 +28,7 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, absenc
         rule: 'supervisor-bypassed',
         file: winner.file,
         line: winner.line,
-        message: `The ${named(winner, facts)} ${starts} and ${hidden.merged ? 'overwrites' : 'hides'} the ${named(hidden, facts)}, which is ${under}, so ${outcome}.`,
+        message: `The ${named(winner, observations)} ${starts} and ${hidden.merged ? 'overwrites' : 'hides'} the ${named(hidden, observations)}, which is ${under}, so ${outcome}.`,
         fix: `Make the winning entry the supervised one: mcptether fix ${commandLine([registered.name])}`,
       },
     ];
@@ -36,12 +36,12 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, absenc
   return [];
 };
 
-export const scopeConflict: ServerRule = ({ registered }, facts) => {
-  for (const { winner, entries, adapter } of registered.standings) {
+export const scopeConflict: ServerRule = ({ registered }, observations) => {
+  for (const { winner, entries, adapter } of registered.configs) {
     // VS Code also reads other clients' files. What one of those runs is its own, and no conflict.
-    const isAnothers = (entry: Entry): boolean =>
+    const isAnothers = (entry: ConfigEntry): boolean =>
       entry !== winner &&
-      facts.servers.some(
+      observations.servers.some(
         (other) =>
           other.registered.name === registered.name &&
           other.registered.adapter !== adapter &&
@@ -53,13 +53,13 @@ export const scopeConflict: ServerRule = ({ registered }, facts) => {
     if (rivals.length < 2) continue;
     const rest = rivals
       .filter((entry) => entry !== winner)
-      .map((entry) => `the ${named(entry, facts)} is ${entry.state}`);
+      .map((entry) => `the ${named(entry, observations)} is ${entry.state}`);
     return [
       {
         rule: 'scope-conflict',
         file: (winner ?? rivals[0])?.file,
         line: (winner ?? rivals[0])?.line,
-        message: `Registered ${rivals.length} times: ${[winner ? `the ${named(winner, facts)} wins` : 'none wins', ...rest].join('; ')}.`,
+        message: `Registered ${rivals.length} times: ${[winner ? `the ${named(winner, observations)} wins` : 'none wins', ...rest].join('; ')}.`,
         fix: `If that is not deliberate, keep one: mcptether fix ${commandLine([registered.name])} --keep SCOPE`,
       },
     ];

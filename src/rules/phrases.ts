@@ -1,14 +1,14 @@
 import { shortPath } from '../model/paths.js';
-import type { Facts } from './facts.js';
+import type { Observations } from './facts.js';
 
 const NAMES_SHOWN = 20;
 
 /** `file:line:column`, with as much of it as is known. */
 export function where(
   at: { readonly file: string; readonly line?: number; readonly column?: number },
-  facts: Facts,
+  observations: Observations,
 ): string {
-  return [shortPath(at.file, facts.home, facts.project), at.line, at.column].filter(Boolean).join(':');
+  return [shortPath(at.file, observations.home, observations.project), at.line, at.column].filter(Boolean).join(':');
 }
 
 export function clock(time: number): string {

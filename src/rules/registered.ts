@@ -1,25 +1,32 @@
 // Step 1: is the server registered where the client really reads, with a command that can start?
-import type { Entry } from '../clients/adapter.js';
-import type { Standing } from '../clients/survey.js';
+import type { ConfigEntry } from '../clients/adapter.js';
+import type { ServerConfig } from '../clients/discovery.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { isWholeLine } from '../model/launch.js';
 import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
-import type { Draft, Facts, ServerRule, SetupRule } from './facts.js';
+import type { DraftFinding, Observations, ServerRule, SetupRule } from './facts.js';
 import { clock, sentence, where } from './phrases.js';
 
-export const fileSlips: SetupRule = (facts) =>
-  facts.slips.map((slip) => ({ ...slip, message: `${where(slip, facts)}${slip.line ? '' : ':'} ${slip.message}` }));
+export const fileIssues: SetupRule = (observations) =>
+  observations.issues.map((issue) => ({
+    ...issue,
+    message: `${where(issue, observations)}${issue.line ? '' : ':'} ${issue.message}`,
+  }));
 
-export const missingServers: SetupRule = (facts) => {
+export const missingServers: SetupRule = (observations) => {
   const present = (name: string): boolean =>
-    facts.servers.some(({ registered, vanished }) => registered.name === name && (vanished || registered.main.winner));
-  return [...new Map(facts.required.map((one) => [one.name, one])).values()]
+    observations.servers.some(
+      ({ registered, vanished }) => registered.name === name && (vanished || registered.main.winner),
+    );
+  return [...new Map(observations.required.map((one) => [one.name, one])).values()]
     .filter(({ name }) => !present(name))
     .map(({ name, by }) => {
-      const subject = facts.servers.find(({ registered }) => registered.name === name);
+      const subject = observations.servers.find(({ registered }) => registered.name === name);
       const [entry] = subject?.registered.entries ?? [];
-      const state = entry ? `its entry in ${where(entry, facts)} is ${entry.state}` : 'no client has an entry for it';
+      const state = entry
+        ? `its entry in ${where(entry, observations)} is ${entry.state}`
+        : 'no client has an entry for it';
       const pending = entry?.state === 'unapproved';
       return {
         rule: 'not-registered',
@@ -33,85 +40,85 @@ export const missingServers: SetupRule = (facts) => {
     });
 };
 
-export const vanished: ServerRule = ({ vanished: gone, server }, facts) =>
+export const vanished: ServerRule = ({ vanished: gone, server }, observations) =>
   gone
     ? [
         {
           rule: 'not-registered',
           file: gone.file,
-          message: `Its entry disappeared from ${where(gone, facts)} at ${clock(gone.at)}${server.instances.length > 0 ? ', so the next session will not have it' : ''}.`,
+          message: `Its entry disappeared from ${where(gone, observations)} at ${clock(gone.at)}${server.instances.length > 0 ? ', so the next session will not have it' : ''}.`,
           fix: 'Put the entry back. If it was removed on purpose, this clears by itself.',
         },
       ]
     : [];
 
 /** A mistake in an entry that loses anyway matters only if it is why the entry loses. */
-export const entrySlips: ServerRule = ({ registered }, facts) => {
+export const entryIssues: ServerRule = ({ registered }, observations) => {
   // Each client's own reading: one may skip an entry that another runs.
-  const drafts = registered.standings
+  const drafts = registered.configs
     .flatMap(({ entries }) => entries)
     .flatMap((entry) =>
-      entry.slips
+      entry.issues
         .filter(
           ({ rule }) =>
             entry.state === 'active' || entry.state === 'invalid' || (entry.merged && rule !== 'variable-unset'),
         )
-        .map((slip) => ({
-          ...slip,
+        .map((issue) => ({
+          ...issue,
           file: entry.file,
           line: entry.line,
-          message: `${where(entry, facts)} ${slip.message}`,
+          message: `${where(entry, observations)} ${issue.message}`,
         })),
     );
   return [...new Map(drafts.map((draft) => [draft.message, draft])).values()];
 };
 
-function ignoredDraft(entry: Entry, client: string, facts: Facts): Draft {
+function ignoredDraft(entry: ConfigEntry, client: string, observations: Observations): DraftFinding {
   const { belongs } = entry;
   const place =
     belongs &&
-    `under ${belongs.path.slice(0, -1).join(' > ')} in ${shortPath(belongs.file, facts.home, facts.project)}`;
+    `under ${belongs.path.slice(0, -1).join(' > ')} in ${shortPath(belongs.file, observations.home, observations.project)}`;
   return {
     rule: 'ignored-location',
     file: entry.file,
     line: entry.line,
-    message: `${where(entry, facts)} does nothing: ${entry.reason ?? `${client} does not read servers here`}.`,
+    message: `${where(entry, observations)} does nothing: ${entry.reason ?? `${client} does not read servers here`}.`,
     fix: place
       ? `It belongs ${place}${entry.locked ? '' : '; mcptether fix moves it'}.`
       : 'Move it to a file that the client reads.',
   };
 }
 
-export const ignoredLocation: ServerRule = ({ registered }, facts) =>
+export const ignoredLocation: ServerRule = ({ registered }, observations) =>
   registered.entries
     .filter(({ state }) => state === 'ignored')
-    .map((entry) => ignoredDraft(entry, CLIENT_TITLES[registered.adapter.id], facts));
+    .map((entry) => ignoredDraft(entry, CLIENT_TITLES[registered.adapter.id], observations));
 
-export const unapproved: ServerRule = ({ registered }, facts) =>
+export const unapproved: ServerRule = ({ registered }, observations) =>
   registered.entries
     .filter(({ state }) => state === 'unapproved')
     .map((entry) => ({
       rule: 'unapproved',
       file: entry.file,
       line: entry.line,
-      message: `${where(entry, facts)} is waiting: ${entry.reason ?? 'not approved yet'}. mcptether does not start it.`,
+      message: `${where(entry, observations)} is waiting: ${entry.reason ?? 'not approved yet'}. mcptether does not start it.`,
       fix: 'Approve it in the client, or pass --trust-project if you trust this folder.',
     }));
 
 /** What is unconfirmed about a client never raises an error. An entry that sets PATH itself leaves no doubt. */
-export function restsOnGuessedPath({ adapter, winner }: Standing): boolean {
+export function restsOnGuessedPath({ adapter, winner }: ServerConfig): boolean {
   return adapter.pathIsGuessed === true && winner?.launch?.transport === 'stdio' && !winner.launch.env.PATH;
 }
 
-export const commandNotFound: ServerRule = ({ missing, registered }, facts) => {
+export const commandNotFound: ServerRule = ({ missing, registered }, observations) => {
   const { winner, adapter } = registered.main;
   if (!missing || !winner) return [];
   const { wrapper } = missing;
   const word = registered.masker.text(missing.word);
   const title = CLIENT_TITLES[adapter.id];
   const at = { rule: 'command-not-found', file: winner.file, line: winner.line, cause: 'missing-command' } as const;
-  const say = (problem: string, fix: string): Draft[] => [
-    { ...at, message: `${where(winner, facts)} ${sentence(problem)}`, fix },
+  const say = (problem: string, fix: string): DraftFinding[] => [
+    { ...at, message: `${where(winner, observations)} ${sentence(problem)}`, fix },
   ];
   if (wrapper) {
     return say(

@@ -1,11 +1,11 @@
-import type { SourceIssue } from '../source/inspect.js';
+import type { SourceIssue } from '../analysis/source/inspect.js';
 import type { ServerRule } from './facts.js';
 import { where } from './phrases.js';
 
 /** A finding for each place in a server's own code that breaks this rule. */
 export function sourceRule(rule: SourceIssue['rule'], fix: string): ServerRule {
-  return ({ sourceIssues }, facts) =>
+  return ({ sourceIssues }, observations) =>
     sourceIssues
       .filter((issue) => issue.rule === rule)
-      .map((issue) => ({ ...issue, message: `${where(issue, facts)} ${issue.detail}.`, fix }));
+      .map((issue) => ({ ...issue, message: `${where(issue, observations)} ${issue.detail}.`, fix }));
 }

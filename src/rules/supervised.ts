@@ -1,8 +1,15 @@
 // Step 4: is it running, and under something that recovers from a crash?
-import { diagnose } from '../logs/cause.js';
+import { diagnose } from './causes/cause.js';
 import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
-import { type Absence, type Draft, type Harm, QUIET_MS, type ServerFacts, type ServerRule } from './facts.js';
+import {
+  type MissingInstance,
+  type DraftFinding,
+  type Harm,
+  QUIET_MS,
+  type ServerObservations,
+  type ServerRule,
+} from './facts.js';
 import { clock, listOf, sentence, where } from './phrases.js';
 import { sourceRule } from './source-rule.js';
 
@@ -10,23 +17,23 @@ const CRASH_LOOP = { exits: 5, withinMs: 60_000 };
 /** Claude Code says "still running" every 30 s. One slow call is no fault, so it has to last a while. */
 const LONG_CALL_REMINDERS = 3;
 
-function wrapAdvice({ registered }: ServerFacts): string {
+function wrapAdvice({ registered }: ServerObservations): string {
   return `mcptether fix ${commandLine([registered.name])} --wrap`;
 }
 
-function endOrphansAdvice({ registered }: ServerFacts): string {
+function endOrphansAdvice({ registered }: ServerObservations): string {
   return `mcptether fix ${commandLine([registered.name])} --end-orphans`;
 }
 
-function reconnect({ registered }: ServerFacts, { agent }: Pick<Absence, 'agent'>): string {
-  const adapter = registered.standings.find((one) => one.adapter.id === agent?.client)?.adapter ?? registered.adapter;
+function reconnect({ registered }: ServerObservations, { agent }: Pick<MissingInstance, 'agent'>): string {
+  const adapter = registered.configs.find((one) => one.adapter.id === agent?.client)?.adapter ?? registered.adapter;
   return sentence(adapter.reconnect(registered.name));
 }
 
-function failedStart(subject: ServerFacts, absence: Absence): Draft {
+function failedStart(subject: ServerObservations, missingInstance: MissingInstance): DraftFinding {
   const { server, connections, registered } = subject;
   const { error = '', stderr } =
-    connections.find(({ agent }) => agent.process.pid === absence.agentPid)?.connection ?? {};
+    connections.find(({ agent }) => agent.process.pid === missingInstance.agentPid)?.connection ?? {};
   const { cause, summary, evidence, remedy } = diagnose({ phase: 'start', error, stderr });
   const why = registered.masker.text(cause === 'unknown' ? error : `${summary}${evidence ? ` (${evidence})` : ''}`);
   const remote = registered.main.winner?.launch?.transport !== 'stdio';
@@ -40,17 +47,17 @@ function failedStart(subject: ServerFacts, absence: Absence): Draft {
     severity: remote && server.probe.state === 'ok' ? 'warning' : undefined,
     cause,
     message: sentence(
-      `Agent ${absence.agentPid} could not ${remote ? 'reach' : 'start'} it${absence.at ? ` at ${clock(absence.at)}` : ''}: ${why}`,
+      `Agent ${missingInstance.agentPid} could not ${remote ? 'reach' : 'start'} it${missingInstance.at ? ` at ${clock(missingInstance.at)}` : ''}: ${why}`,
     ),
-    fix: `${cause === 'unknown' ? '' : `${first} `}${reconnect(subject, absence)}`,
+    fix: `${cause === 'unknown' ? '' : `${first} `}${reconnect(subject, missingInstance)}`,
   };
 }
 
-function death(subject: ServerFacts, absence: Absence, now: number): Draft[] {
-  const { agent, agentPid, at, twins } = absence;
-  const { standings, main } = subject.registered;
+function death(subject: ServerObservations, missingInstance: MissingInstance, now: number): DraftFinding[] {
+  const { agent, agentPid, at, twins } = missingInstance;
+  const { configs, main } = subject.registered;
   const after = agent
-    ? standings.find(({ adapter }) => adapter.id === agent.client)?.adapter.afterDeath(agent.mode)
+    ? configs.find(({ adapter }) => adapter.id === agent.client)?.adapter.afterDeath(agent.mode)
     : 'unknown';
   // Such a client may well have ended the server on purpose, so this is news rather than a state.
   if (after === 'unknown' && at !== undefined && now - at > QUIET_MS) return [];
@@ -70,22 +77,22 @@ function death(subject: ServerFacts, absence: Absence, now: number): Draft[] {
       rule: 'disconnected',
       severity: after === 'stays-dead' ? undefined : 'warning',
       message: `${what}${when}${company} while agent ${agentPid} is still running ${outlook}.`,
-      fix: `${reconnect(subject, absence)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
+      fix: `${reconnect(subject, missingInstance)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
     },
   ];
 }
 
 export const disconnected: ServerRule = (subject, { now }) =>
-  subject.absences.flatMap((absence) => {
-    if (absence.kind === 'failed') return failedStart(subject, absence);
-    return absence.kind === 'lost' ? death(subject, absence, now) : [];
+  subject.missingInstances.flatMap((missingInstance) => {
+    if (missingInstance.kind === 'failed') return failedStart(subject, missingInstance);
+    return missingInstance.kind === 'lost' ? death(subject, missingInstance, now) : [];
   });
 
 /** Also what `drill` and `fix` print. */
 export function describeHarm(
   { at, pid, agentPid, unsaved }: Harm,
-  { name, adapter }: ServerFacts['registered'],
-): Pick<Draft, 'message' | 'fix'> {
+  { name, adapter }: ServerObservations['registered'],
+): Pick<DraftFinding, 'message' | 'fix'> {
   const later = unsaved
     ? `Set its "probe" to "never" in the settings, since this could not be remembered: ${unsaved}.`
     : `It will not be probed again unless you ask, with c in the monitor or with mcptether check --server ${commandLine([name])}`;
@@ -98,7 +105,7 @@ export function describeHarm(
 export const endedByProbe: ServerRule = ({ harms, registered }) =>
   harms.map((harm) => ({ rule: 'ended-by-probe', ...describeHarm(harm, registered) }));
 
-export const crashLoop: ServerRule = ({ deaths, wrappers, episodes }) => {
+export const crashLoop: ServerRule = ({ deaths, wrappers, recentEvents }) => {
   // Five agents that each lose their copy once are no loop.
   const burst = deaths.findLast(
     (last) =>
@@ -108,7 +115,7 @@ export const crashLoop: ServerRule = ({ deaths, wrappers, episodes }) => {
   // With backoff the exits thin out, but a server that still cannot start is no better.
   const stuck = wrappers.find(({ status }) => (status?.failedStarts ?? 0) >= CRASH_LOOP.exits)?.status;
   if (!burst && !stuck) return [];
-  const last = deaths.at(-1) ?? episodes.at(-1);
+  const last = deaths.at(-1) ?? recentEvents.at(-1);
   const how = stuck
     ? `It failed to start ${stuck.failedStarts} times in a row`
     : `It ended ${CRASH_LOOP.exits} times or more within a minute`;
@@ -127,7 +134,7 @@ export const unresponsive: ServerRule = (subject, { now }) => {
   const restart = `Restart it: mcptether restart ${commandLine([registered.name])}`;
   const stuck = server.instances
     .filter(({ state }) => state === 'unresponsive')
-    .map(({ pid, tree }): Draft => {
+    .map(({ pid, tree }): DraftFinding => {
       const wrapper = wrappers.find((one) => tree.some((row) => row.pid === one.pid));
       if (wrapper?.answering && wrapper.status) {
         const calls = count(wrapper.status.calls.inFlight, 'call');
@@ -149,10 +156,10 @@ export const unresponsive: ServerRule = (subject, { now }) => {
       };
     });
   if (stuck.length > 0) return stuck;
-  return connections.flatMap(({ agent, connection: { stall, timeouts, reminders, state } }): Draft[] => {
+  return connections.flatMap(({ agent, connection: { stall, timeouts, reminders, state } }): DraftFinding[] => {
     const hanging = reminders >= LONG_CALL_REMINDERS;
     if (!stall || state !== 'connected' || now - stall.at > QUIET_MS || (timeouts < 2 && !hanging)) return [];
-    if (subject.absences.some(({ agentPid }) => agentPid === agent.process.pid)) return [];
+    if (subject.missingInstances.some(({ agentPid }) => agentPid === agent.process.pid)) return [];
     const what = timeouts < 2 ? 'A call is hanging' : `${timeouts} calls in a row timed out`;
     return [
       {
@@ -167,10 +174,10 @@ export const unresponsive: ServerRule = (subject, { now }) => {
   });
 };
 
-export const supervision: ServerRule = (subject, facts) => {
+export const supervision: ServerRule = (subject, observations) => {
   const { registered, supervisors, server } = subject;
   const winners = registered.entries.filter(({ state, launch }) => state === 'active' && launch?.transport === 'stdio');
-  const drafts = winners.flatMap((winner): Draft[] => {
+  const drafts = winners.flatMap((winner): DraftFinding[] => {
     const at = { file: winner.file, line: winner.line };
     const supervisor = supervisors.get(winner);
     // A launcher of the user's own may start our wrapper in a way that its entry does not show.
@@ -180,14 +187,14 @@ export const supervision: ServerRule = (subject, facts) => {
     )
       return [];
     if (supervisor === 'shell-loop') {
-      const message = `${where(winner, facts)} restarts it in a shell loop. The new process never gets the handshake, so calls hang or fail while the client shows it connected.`;
+      const message = `${where(winner, observations)} restarts it in a shell loop. The new process never gets the handshake, so calls hang or fail while the client shows it connected.`;
       return [{ ...at, rule: 'naive-restart-loop', message, fix: `Replace the loop: ${wrapAdvice(subject)}` }];
     }
     return [
       {
         ...at,
         rule: 'unsupervised',
-        message: `${where(winner, facts)} starts it directly, so nothing brings it back after a crash.`,
+        message: `${where(winner, observations)} starts it directly, so nothing brings it back after a crash.`,
         fix: `Wrap it: ${wrapAdvice(subject)}`,
       },
     ];
@@ -205,14 +212,14 @@ export const supervision: ServerRule = (subject, facts) => {
 export const orphans: ServerRule = (subject) => {
   const found = subject.server.instances.filter(({ state }) => state === 'orphan');
   return [...groupBy(found, ({ agentPid }) => agentPid)].map(([agentPid, instances]) => {
-    const copies = `${count(instances.length, 'copy', 'copies')} (${listOf(instances.map(({ pid }) => String(pid)))})`;
+    const listed = `${count(instances.length, 'copy', 'copies')} (${listOf(instances.map(({ pid }) => String(pid)))})`;
     const them = instances.length === 1 ? 'it' : 'them';
     return {
       rule: 'orphan',
       message:
         agentPid === null
-          ? `${copies} outlived the agent that started ${them}.`
-          : `Agent ${agentPid} reconnected and abandoned ${copies}, still running with any port or lock held.`,
+          ? `${listed} outlived the agent that started ${them}.`
+          : `Agent ${agentPid} reconnected and abandoned ${listed}, still running with any port or lock held.`,
       fix: `End ${them}: ${endOrphansAdvice(subject)}`,
     };
   });

@@ -1,14 +1,14 @@
 // Step 5: is the transport breaking, and does the server handle that cleanly?
 import type { Cause } from '../model/cause.js';
 import type { Server } from '../model/snapshot.js';
-import type { Episode, ServerRule } from './facts.js';
+import type { RepeatedEvent, ServerRule } from './facts.js';
 import { clock, sentence } from './phrases.js';
 import { restsOnGuessedPath } from './registered.js';
 import { sourceRule } from './source-rule.js';
 
 const OF_THE_TRANSPORT: readonly (Cause | undefined)[] = ['broken-pipe', 'connection-reset'];
 
-function told({ at, count, message }: Episode): string {
+function told({ at, count, message }: RepeatedEvent): string {
   return sentence(`${count > 1 ? `${count} times, last at` : 'At'} ${clock(at)}: ${message}`);
 }
 
@@ -33,9 +33,9 @@ export const probeFailed: ServerRule = ({ server, missing, probed, registered })
 };
 
 /** A crash that the wrapper mended is its job done, and stays in the log. A start that keeps failing is not. */
-export const transportErrors: ServerRule = ({ episodes, wrappers }) => {
+export const transportErrors: ServerRule = ({ recentEvents, wrappers }) => {
   const down = wrappers.some(({ status }) => (status?.failedStarts ?? 0) > 0);
-  const last = episodes.findLast(
+  const last = recentEvents.findLast(
     ({ kind, cause }) =>
       kind === 'transport-error' ||
       kind === 'oversize' ||
@@ -53,8 +53,8 @@ export const transportErrors: ServerRule = ({ episodes, wrappers }) => {
   ];
 };
 
-export const stdoutNoise: ServerRule = ({ episodes, probed }) => {
-  const last = episodes.findLast(({ kind }) => kind === 'stdout-noise');
+export const stdoutNoise: ServerRule = ({ recentEvents, probed }) => {
+  const last = recentEvents.findLast(({ kind }) => kind === 'stdout-noise');
   const [line] = probed.noise;
   const message =
     line === undefined ? last && told(last) : `It prints text on stdout, which carries the protocol: "${line}".`;

@@ -5,7 +5,7 @@ import { groupBy } from '../model/group-by.js';
 import { nearestName } from '../model/nearest-name.js';
 import type { HiddenTool, Server } from '../model/snapshot.js';
 import { commandLine, count } from '../model/text.js';
-import type { Draft, Facts, ServerFacts, ServerRule, SetupRule } from './facts.js';
+import type { DraftFinding, Observations, ServerObservations, ServerRule, SetupRule } from './facts.js';
 import { listOf, where } from './phrases.js';
 
 /** Each suggestion searches every tool, so a wholly wrong list gets them for its first entries only. */
@@ -30,7 +30,7 @@ export const notWhitelisted: ServerRule = ({ server, audit, registered }) => {
     .map(({ name }) => name)
     .filter((name) => !withheld.has(name));
   const list = audit.whitelist?.label ?? "the server's own whitelist";
-  const drafts: Draft[] = [];
+  const drafts: DraftFinding[] = [];
   if (stripped.length > 0) {
     const adding = audit.whitelist ? ` (mcptether fix ${commandLine([registered.name])} --whitelist-add)` : '';
     drafts.push({
@@ -68,15 +68,15 @@ export const invalidTools: ServerRule = ({ server, audit }) => {
   ];
 };
 
-export const hiddenTools: ServerRule = ({ server }, facts) => {
+export const hiddenTools: ServerRule = ({ server }, observations) => {
   const filtered = hiddenAs(server, 'filter');
   const drafts = (server.tools?.subagents ?? [])
     .filter(({ deadPatterns }) => deadPatterns.length > 0)
     .map(
-      ({ name, file, deadPatterns }): Draft => ({
+      ({ name, file, deadPatterns }): DraftFinding => ({
         rule: 'tool-hidden',
         file,
-        message: `Subagent ${name} (${where({ file }, facts)}) lists ${listOf(deadPatterns)}, which matches no tool.`,
+        message: `Subagent ${name} (${where({ file }, observations)}) lists ${listOf(deadPatterns)}, which matches no tool.`,
         fix: 'In `tools:`, use exact names or the whole server; other patterns silently match nothing.',
       }),
     );
@@ -93,17 +93,17 @@ export const hiddenTools: ServerRule = ({ server }, facts) => {
 
 export function inBaseline(
   server: Pick<Server, 'id' | 'name' | 'client'>,
-  baseline: Facts['baseline'],
+  baseline: Observations['baseline'],
 ): Server | undefined {
   // A baseline is made on another machine, where the id's project path differs.
   const same = baseline?.servers.filter(({ name, tools }) => name === server.name && tools) ?? [];
   return same.find(({ id }) => id === server.id) ?? same.find(({ client }) => client === server.client) ?? same[0];
 }
 
-export const toolsLost: ServerRule = (subject, facts) => {
+export const toolsLost: ServerRule = (subject, observations) => {
   const lost = subject.server.tools?.lost ?? [];
   if (lost.length === 0) return [];
-  const saved = inBaseline(subject.server, facts.baseline) !== undefined;
+  const saved = inBaseline(subject.server, observations.baseline) !== undefined;
   return [
     {
       rule: 'tools-lost',
@@ -114,23 +114,23 @@ export const toolsLost: ServerRule = (subject, facts) => {
   ];
 };
 
-function blindness(subject: ServerFacts, facts: Facts): string | undefined {
+function blindness(subject: ServerObservations, observations: Observations): string | undefined {
   const { server, audit, probed, registered } = subject;
-  if (!facts.gate) return audit.blind;
-  const saved = inBaseline(subject.server, facts.baseline)?.tools;
+  if (!observations.gate) return audit.blind;
+  const saved = inBaseline(subject.server, observations.baseline)?.tools;
   const turnedOff = registered.entries.every(({ state }) => state === 'disabled');
   const asked =
-    facts.named.includes(server.name) ||
+    observations.named.includes(server.name) ||
     saved ||
     audit.blind ||
     (audit.whitelist && !(audit.whitelist.shared && turnedOff));
   // An entry that does not run here is judged by none of the production rules.
   const waiting = !registered.main.winner && registered.entries.some(({ state }) => state === 'unapproved');
-  if (!asked && !(facts.production && waiting)) return undefined;
+  if (!asked && !(observations.production && waiting)) return undefined;
   if (server.probe.state !== 'ok') return server.probe.message ?? 'its tools were not listed';
   const expected =
     saved?.offered.length ||
-    (audit.whitelist?.unmatched.length && (!audit.whitelist.shared || facts.servers.length === 1));
+    (audit.whitelist?.unmatched.length && (!audit.whitelist.shared || observations.servers.length === 1));
   if (expected && server.tools?.offered.length === 0) return 'it lists no tools at all';
   if (saved && saved.source !== server.tools?.source) {
     return `the baseline's list is from a ${saved.source} instance and this one from a ${server.tools?.source} one, and those may differ`;
@@ -139,8 +139,8 @@ function blindness(subject: ServerFacts, facts: Facts): string | undefined {
 }
 
 /** A gate that cannot see does not pass. */
-export const notAudited: ServerRule = (subject, facts) => {
-  const reason = blindness(subject, facts);
+export const notAudited: ServerRule = (subject, observations) => {
+  const reason = blindness(subject, observations);
   if (reason === undefined) return [];
   const untrusted = /not (?:trusted|approved)/.test(reason);
   return [
@@ -165,8 +165,8 @@ export const nothingAudited: SetupRule = ({ gate, whitelist, servers, required }
       ]
     : [];
 
-export const staleEntries: SetupRule = (facts) => {
-  const listed = facts.servers.filter(({ audit, server }) => audit.whitelist && server.state !== 'off');
+export const staleEntries: SetupRule = (observations) => {
+  const listed = observations.servers.filter(({ audit, server }) => audit.whitelist && server.state !== 'off');
   const lists = groupBy(listed, (subject) => {
     const { whitelist } = subject.audit;
     return whitelist?.shared ? `${whitelist.file}\0${whitelist.label}` : subject;
@@ -179,7 +179,7 @@ export const staleEntries: SetupRule = (facts) => {
     const elsewhere = others.map(({ audit }) => new Set(audit.whitelist?.unmatched));
     const prefixes = subjects.flatMap(({ registered }) => registered.adapter.qualify(registered.name, ''));
     const ofOtherServer = (entry: string): boolean =>
-      facts.named.length > 0 &&
+      observations.named.length > 0 &&
       list.shared &&
       entry.startsWith('mcp__') &&
       !prefixes.some((prefix) => entry.startsWith(prefix));
@@ -204,12 +204,12 @@ export const staleEntries: SetupRule = (facts) => {
   });
 };
 
-export const toolLimit: SetupRule = (facts) => {
+export const toolLimit: SetupRule = (observations) => {
   const totals = new Map<string, { title: string; limit: ToolLimit; tools: number }>();
-  for (const { registered, server } of facts.servers) {
+  for (const { registered, server } of observations.servers) {
     const reaching = (server.tools?.offered.length ?? 0) - (server.tools?.hidden.length ?? 0);
     const views = new Map(
-      registered.standings
+      registered.configs
         .filter(({ winner }) => winner)
         .map((one) => [`${one.adapter.id}\0${one.project}`, one.adapter]),
     );

@@ -3,10 +3,10 @@ import { createServer, type Server, type Socket } from 'node:net';
 import { dirname } from 'node:path';
 import type { ControlMessage, RestartResult, ToolsAnswer } from '../model/journal.js';
 import { parseJson, valueAt } from '../model/record.js';
-import { joined } from '../wire/bytes.js';
+import { joined } from '../protocol/bytes.js';
 import type { Listing } from './session/tool-listing.js';
 import { makeFolder, removeFile, withSocketAddress } from '../files/wrapper-files.js';
-import { Lines } from '../wire/lines.js';
+import { Lines } from '../protocol/lines.js';
 
 const LONGEST_REQUEST = 4096;
 /** A monitor this far behind has stopped reading. It gets the recent events again when it reconnects. */

@@ -2,7 +2,7 @@ import { writeSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { valueAt } from '../model/record.js';
 import { codeOf } from '../model/text.js';
-import type { Bytes } from '../wire/bytes.js';
+import type { Bytes } from '../protocol/bytes.js';
 
 /** False when it is certain that the reader is gone and got none of the line. */
 export type DirectWriter = (bytes: Bytes) => boolean;

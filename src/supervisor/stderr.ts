@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { oneLine } from '../model/text.js';
-import { joined } from '../wire/bytes.js';
+import { joined } from '../protocol/bytes.js';
 import { StderrTail } from './stderr-tail.js';
 
 const LINES_SHOWN = 20;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { probeBar } from '../../src/clients/survey.js';
+import { whyNotProbed } from '../../src/clients/discovery.js';
 import { scratch } from '../support/scratch.js';
 import { look } from './support/look.js';
 
@@ -30,7 +30,7 @@ test('a project cannot trust itself, and adds nothing to a user entry until the 
   const found = look(box);
   expect(found.states('hub')).toEqual(['project unapproved', 'user active']);
   expect(found.winner('hub').launch.env).toEqual({ A: '1' });
-  expect(found.views[0].resolution.trusted).toBe(false);
+  expect(found.clientConfigs[0].resolution.trusted).toBe(false);
   expect(look(box, { trust: true }).winner('hub').launch.env).toEqual({ A: '1', B: '2' });
 });
 
@@ -51,7 +51,7 @@ test("a flag laid over a project's entry is still the project's", () => {
 test('a folder relative to an untrusted project is not started in', () => {
   const box = scratch();
   box.write('~/.codex/config.toml', '[mcp_servers.hub]\ncommand = "./run"\ncwd = "tools"\n');
-  expect(probeBar(look(box).server('hub').main)).toMatch(/not trusted/);
+  expect(whyNotProbed(look(box).server('hub').main)).toMatch(/not trusted/);
 });
 
 test('one malformed entry is named, and takes every other server with it', () => {
@@ -89,5 +89,5 @@ test("CODEX_HOME moves the user file, and an administrator's list pins commands"
   box.write(join(box.host.root, 'etc/codex/requirements.toml'), admitted);
   const found = look(box, { env: { CODEX_HOME: box.path('~/elsewhere') } });
   expect([found.states('hub'), found.states('docs')]).toEqual([['user disabled'], ['user active']]);
-  expect(found.views[0].resolution.commandPolicy(found.winner('docs'))).toContain('requirements.toml');
+  expect(found.clientConfigs[0].resolution.commandPolicy(found.winner('docs'))).toContain('requirements.toml');
 });

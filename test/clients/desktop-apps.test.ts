@@ -1,7 +1,7 @@
 // Claude Desktop, Cursor and VS Code, and the files that several clients share.
 import { expect, test } from 'vitest';
 import { ADAPTERS } from '../../src/clients/adapters.js';
-import { probeBar } from '../../src/clients/survey.js';
+import { whyNotProbed } from '../../src/clients/discovery.js';
 import { Files } from '../../src/files/files.js';
 import { scratch } from '../support/scratch.js';
 import { look } from './support/look.js';
@@ -50,7 +50,7 @@ test('a value that only VS Code holds skips the probe, with that reason and no f
   const box = scratch();
   const servers = { hub: { ...hub, env: { KEY: '${input:key}' } } };
   box.write('~/.config/Code/User/mcp.json', { inputs: [{ type: 'promptString', id: 'key' }], servers });
-  expect(probeBar(look(box).server('hub').main)).toBe('only VS Code holds ${input:key}');
+  expect(whyNotProbed(look(box).server('hub').main)).toBe('only VS Code holds ${input:key}');
   expect(look(box).said).toEqual([]);
   box.write('~/.config/Code/User/mcp.json', { servers });
   expect(look(box).said).toMatchObject([{ message: expect.stringContaining('not among the "inputs"') }]);
@@ -86,7 +86,9 @@ test('one .mcp.json is one row, and what is right for Claude Code raises nothing
   ]);
   expect(found.server('hub').sharedWith).toEqual(['copilot-cli', 'vscode']);
   expect(
-    found.views.flatMap(({ resolution }) => [resolution, ...resolution.entries]).flatMap(({ slips }) => slips),
+    found.clientConfigs
+      .flatMap(({ resolution }) => [resolution, ...resolution.entries])
+      .flatMap(({ issues }) => issues),
   ).toEqual([]);
 });
 

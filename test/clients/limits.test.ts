@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { frontmatterField } from '../../src/clients/claude-code/frontmatter.js';
 import { Files } from '../../src/files/files.js';
-import { readSettings } from '../../src/settings/read.js';
+import { readSettings } from '../../src/files/settings/read.js';
 import { scratch } from '../support/scratch.js';
 import { register } from '../support/set-up.js';
 import { look } from './support/look.js';
@@ -73,8 +73,8 @@ test('front matter that is too long or too deep for YAML is read as plain words'
 test('settings with very many mistakes keep what is right', async () => {
   const box = scratch();
   box.write('.mcptether.json', { bell: false, ...Object.fromEntries(times(20_000, (at) => [`k${at}`, 1])) });
-  const [{ settings, slips }] = await readSettings(box.host, new Files(), [box.project]);
-  expect([settings, slips.length]).toEqual([{ bell: false }, 100]);
+  const [{ settings, issues }] = await readSettings(box.host, new Files(), [box.project]);
+  expect([settings, issues.length]).toEqual([{ bell: false }, 100]);
 });
 
 test.each([

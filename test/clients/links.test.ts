@@ -56,7 +56,7 @@ test.each(Object.keys(LINKED_PLACES))('an ignored place that is %s raises nothin
   const file = LINKED_PLACES[name](box);
   const before = box.read(file);
   for (const client of [undefined, 'claude-code']) {
-    const states = look(box, { client }).views.flatMap(({ resolution }) =>
+    const states = look(box, { client }).clientConfigs.flatMap(({ resolution }) =>
       resolution.entries.map(({ state }) => state),
     );
     expect(states).not.toContain('ignored');

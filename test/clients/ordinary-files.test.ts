@@ -68,7 +68,7 @@ describe.each(CLIENTS)(
           entries: [{ launch: { args: [SCRIPT] }, state: severity === 'error' ? 'invalid' : 'active' }],
         },
       ]);
-      expect(found.said.map((slip) => slip.severity ?? 'error')).toEqual(severity ? [severity] : []);
+      expect(found.said.map((issue) => issue.severity ?? 'error')).toEqual(severity ? [severity] : []);
     });
 
     test.each([

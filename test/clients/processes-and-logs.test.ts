@@ -49,7 +49,7 @@ test.each([
   const argv = line.split(' ');
   const found = ADAPTERS.flatMap(({ id, recognise }) => {
     const traits = recognise({ argv, name: basename(argv[0]) });
-    return traits ? `${id} ${traits.mode}${traits.everywhere ? ' everywhere' : ''}` : [];
+    return traits ? `${id} ${traits.mode}${traits.servesAllFolders ? ' everywhere' : ''}` : [];
   });
   expect(found).toEqual(expected ? [expected] : []);
 });

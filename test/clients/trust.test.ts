@@ -1,12 +1,12 @@
 // A cloned repository gets nothing launched, whichever client would read it.
 import { expect, test } from 'vitest';
-import { probeBar } from '../../src/clients/survey.js';
+import { whyNotProbed } from '../../src/clients/discovery.js';
 import { scratch } from '../support/scratch.js';
 import { look } from './support/look.js';
 
 const hub = { command: 'node', args: ['hub.js'] };
 const local = { type: 'local', command: ['node', 'hub.js'] };
-const barOf = (found) => probeBar(found.server('hub').main);
+const barOf = (found) => whyNotProbed(found.server('hub').main);
 
 test.each([
   ['cursor', '.cursor/mcp.json', { mcpServers: { hub } }, 'active'],
@@ -38,7 +38,9 @@ test.each([
   const box = scratch();
   box.write(file, content);
   const found = look(box, { client, project: box.home });
-  expect(found.views[0].resolution.entries).toMatchObject([{ scope: 'user', state: 'active', fromProject: false }]);
+  expect(found.clientConfigs[0].resolution.entries).toMatchObject([
+    { scope: 'user', state: 'active', fromProject: false },
+  ]);
 });
 
 test.each([

@@ -2,13 +2,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { registryOf } from '../../src/alerts/metrics.js';
+import { registryOf } from '../../src/reports/metrics.js';
 import { COMMANDS } from '../../src/commands/command-list.js';
 import { programOf } from '../../src/commands/program.js';
 import { CAUSES } from '../../src/model/cause.js';
 import { RULES } from '../../src/model/rules.js';
 import { Monitor } from '../../src/monitor/monitor.js';
-import { settingsSchema } from '../../src/settings/schema.js';
+import { settingsSchema } from '../../src/files/settings/schema.js';
 import { CLI, ROOT, scratch } from '../support/scratch.js';
 import { monitorOptions } from '../support/set-up.js';
 

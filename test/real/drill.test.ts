@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { drill } from '../../src/probe/drill.js';
-import { inspectSource } from '../../src/source/inspect.js';
+import { inspectSource } from '../../src/analysis/source/inspect.js';
 import { launchOf, optionsFor } from '../probe/servers.js';
 import { ROOT, scratch } from '../support/scratch.js';
 

@@ -1,6 +1,6 @@
 // Output of any size or depth leaves the session working. How fast is measured in test/bench/wrap.mjs.
 import { describe, expect, test } from 'vitest';
-import { parseShallow } from '../../src/wire/shallow-json.js';
+import { parseShallow } from '../../src/protocol/shallow-json.js';
 import { scratch } from '../support/scratch.js';
 import { connectWrapped, journalText } from './support/client.js';
 import { world } from './support/world.js';

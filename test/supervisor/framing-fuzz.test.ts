@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frameReader } from '../../src/wire/frames.js';
-import { withId } from '../../src/wire/message.js';
+import { frameReader } from '../../src/protocol/frames.js';
+import { withId } from '../../src/protocol/message.js';
 
 const RUNS = { seed: 8, numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
 const PIECES = ['"', '\\', '{', '}', '[', ']', ',', ':', ' ', '"id"', '\\"id\\":7', 'é', '😀', 'a', '1'];

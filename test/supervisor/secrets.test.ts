@@ -2,11 +2,11 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
-import { diagnose } from '../../src/logs/cause.js';
+import { diagnose } from '../../src/rules/causes/cause.js';
 import { serverMask } from '../../src/supervisor/privacy.js';
 import { deathOf } from '../../src/supervisor/session/wording.js';
 import { StderrRelay } from '../../src/supervisor/stderr.js';
-import { Wrappers } from '../../src/wrappers/wrappers.js';
+import { Wrappers } from '../../src/supervisor/reader/wrappers.js';
 import { scratch } from '../support/scratch.js';
 import { connectWrapped, FAKE, journalText } from './support/client.js';
 

@@ -5,7 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Wrappers } from '../../src/wrappers/wrappers.js';
+import { Wrappers } from '../../src/supervisor/reader/wrappers.js';
 import { CLI, isRunning, ROOT, scratch } from '../support/scratch.js';
 import {
   connectWrapped,

@@ -24,7 +24,7 @@ const NO_OFF_SWITCH = deadSwitch(TITLE, '"disabled": true', 'Disable it in /mcp,
 export const readFields: FieldReader = (raw) => {
   if (OTHER_TYPES.has(raw.type)) return {};
   const transport = TRANSPORTS.get(raw.type);
-  const slips = raw.disabled === true ? [NO_OFF_SWITCH] : [];
+  const issues = raw.disabled === true ? [NO_OFF_SWITCH] : [];
   if (transport === undefined) {
     const mistake = { message: 'its "type" is unknown', fix: 'Use "stdio", "http" or "sse".' };
     return { written: writtenOf(raw, raw.url ? 'http' : 'stdio'), mistake };
@@ -36,8 +36,8 @@ export const readFields: FieldReader = (raw) => {
     };
   }
   const written = writtenOf(raw, transport);
-  if (transport === 'stdio') return { written, slips, mistake: commandMistake(raw) ?? tableMistake(raw, 'env') };
-  return { written, slips, mistake: written ? tableMistake(raw, 'headers') : NO_URL };
+  if (transport === 'stdio') return { written, issues, mistake: commandMistake(raw) ?? tableMistake(raw, 'env') };
+  return { written, issues, mistake: written ? tableMistake(raw, 'headers') : NO_URL };
 };
 
 export function dialectOf(variables: Environment, project: string): Dialect {

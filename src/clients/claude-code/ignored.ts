@@ -1,20 +1,20 @@
 // The places where guides tell people to put servers, and that the client passes over without a word.
 import { join } from 'node:path';
 import type { Scope } from '../../model/snapshot.js';
-import type { Entry, Place, Query } from '../adapter.js';
+import type { ConfigEntry, EntryLocation, ConfigQuery } from '../adapter.js';
 import { flagValues } from '../command-line.js';
 import { readSection } from '../config-file.js';
 import type { Dialect } from '../invocation.js';
 import { readFields } from './entries.js';
 import { flagDocument, type Places } from './places.js';
 
-function homeOf(name: string, scope: Scope, project: string, { userFile, key }: Places): Place | undefined {
+function homeOf(name: string, scope: Scope, project: string, { userFile, key }: Places): EntryLocation | undefined {
   if (scope === 'user') return { scope, file: userFile, path: ['mcpServers', name] };
   if (scope === 'local') return { scope, file: userFile, path: ['projects', key, 'mcpServers', name] };
   return scope === 'project' ? { scope, file: join(project, '.mcp.json'), path: ['mcpServers', name] } : undefined;
 }
 
-export function ignoredEntries(query: Query, places: Places, dialect: Dialect): Entry[] {
+export function ignoredEntries(query: ConfigQuery, places: Places, dialect: Dialect): ConfigEntry[] {
   const { files, project, host, agent } = query;
   const within = (scope: Scope, folder: string, ...names: string[]): (readonly [Scope, string])[] =>
     names.map((name) => [scope, join(folder, name)]);
@@ -68,7 +68,7 @@ export function ignoredEntries(query: Query, places: Places, dialect: Dialect): 
       ...entry,
       state: 'ignored',
       reason: 'Claude Code does not read servers here',
-      slips: [],
+      issues: [],
       fromProject: inProject.some(([, file]) => file === entry.file),
       belongs: homeOf(entry.name, entry.scope, project, places),
       locked: entry.scope === 'managed' || entry.scope === 'flag' ? `it is in ${entry.scope} settings` : undefined,

@@ -4,7 +4,7 @@ import type { Files } from '../../files/files.js';
 import { gitRoot, mainCheckout } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
 import type { Host } from '../../model/host.js';
-import type { Query } from '../adapter.js';
+import type { ConfigQuery } from '../adapter.js';
 
 export type Places = {
   readonly configFolder: string;
@@ -22,7 +22,7 @@ export function configFolderOf(host: Host): string {
   return host.env.CLAUDE_CONFIG_DIR ? resolve(host.cwd, host.env.CLAUDE_CONFIG_DIR) : join(host.home, '.claude');
 }
 
-export function placesOf({ host, files, project }: Query): Places {
+export function placesOf({ host, files, project }: ConfigQuery): Places {
   const configFolder = configFolderOf(host);
   const legacy = join(configFolder, '.config.json');
   const usual = join(host.env.CLAUDE_CONFIG_DIR ? configFolder : host.home, '.claude.json');

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { isRecord, valueAt } from '../../model/record.js';
-import type { Entry, Query } from '../adapter.js';
+import type { ConfigEntry, ConfigQuery } from '../adapter.js';
 import { readSection, type Section } from '../config-file.js';
 import type { Dialect } from '../invocation.js';
 import { readFields } from './entries.js';
@@ -17,7 +17,7 @@ function itemsAt(value: unknown, ...path: readonly string[]): unknown[] {
 }
 
 /** A plugin from a directory marketplace runs from its source folder, not from the installed copy. */
-function pluginRoot(id: string, { files, project }: Query, places: Places): string | undefined {
+function pluginRoot(id: string, { files, project }: ConfigQuery, places: Places): string | undefined {
   const folder = join(places.configFolder, 'plugins');
   const installs = itemsAt(files.json(join(folder, 'installed_plugins.json')).value, 'plugins', id);
   const install = installs.find((one) => [undefined, project, places.root].includes(textAt(one, 'projectPath')));
@@ -36,7 +36,7 @@ function pluginRoot(id: string, { files, project }: Query, places: Places): stri
   return textAt(install, 'installPath');
 }
 
-function sectionsOf(root: string, { files }: Query): Section[] {
+function sectionsOf(root: string, { files }: ConfigQuery): Section[] {
   const manifest = files.json(join(root, '.claude-plugin', 'plugin.json'));
   const named = itemsAt(manifest.value, 'mcpServers').filter((item) => typeof item === 'string');
   const lists = [...new Set([...named, '.mcp.json'].map((file) => resolve(root, file)))].map((file) =>
@@ -50,7 +50,12 @@ function sectionsOf(root: string, { files }: Query): Section[] {
   }));
 }
 
-export function pluginEntries(query: Query, places: Places, settings: readonly SettingsFile[], base: Dialect): Entry[] {
+export function pluginEntries(
+  query: ConfigQuery,
+  places: Places,
+  settings: readonly SettingsFile[],
+  base: Dialect,
+): ConfigEntry[] {
   const enabledBy = new Map<string, SettingsFile>();
   for (const file of settings) {
     for (const [id, on] of Object.entries(isRecord(file.value.enabledPlugins) ? file.value.enabledPlugins : {})) {
@@ -75,7 +80,7 @@ export function pluginEntries(query: Query, places: Places, settings: readonly S
         fromProject: isProjectOwned(file),
         locked: 'it belongs to a plugin',
         ...(JSON.stringify(entry.raw).includes('${user_config.') && {
-          slips: [],
+          issues: [],
           skipProbe: 'it needs a plugin option that only Claude Code holds',
         }),
       }));
@@ -83,10 +88,10 @@ export function pluginEntries(query: Query, places: Places, settings: readonly S
 }
 
 /** The client drops a plugin's server when the user has one with the same command and arguments, or URL. */
-export function dropPluginTwins(entries: readonly Entry[]): Entry[] {
-  const endpoint = ({ launch }: Entry): string =>
+export function dropPluginTwins(entries: readonly ConfigEntry[]): ConfigEntry[] {
+  const endpoint = ({ launch }: ConfigEntry): string =>
     JSON.stringify(launch?.transport === 'stdio' ? [launch.command, ...launch.args] : [launch?.url]);
-  const runs = (entry: Entry): boolean => entry.state === 'active' && entry.launch !== undefined;
+  const runs = (entry: ConfigEntry): boolean => entry.state === 'active' && entry.launch !== undefined;
   const manual = new Map(
     entries.filter((one) => runs(one) && one.scope !== 'plugin').map((one) => [endpoint(one), one]),
   );

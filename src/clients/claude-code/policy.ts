@@ -1,7 +1,7 @@
 // `allowedMcpServers` and `deniedMcpServers`. A server that they block is simply absent, with no message.
 import type { Environment } from '../../model/host.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { Blocker, Entry } from '../adapter.js';
+import type { Blocker, ConfigEntry } from '../adapter.js';
 import { tableOf } from '../fields.js';
 import { expandBraced } from '../references.js';
 import { isProjectOwned, type SettingsFile } from './settings.js';
@@ -17,9 +17,9 @@ type Matcher =
 type PolicyRule = Matcher & { readonly file: string };
 
 type Policy = {
-  readonly blocker: (entry: Entry) => Blocker | undefined;
+  readonly blocker: (entry: ConfigEntry) => Blocker | undefined;
   /** The file with a `serverCommand` rule that matches this entry. */
-  readonly commandRule: (entry: Entry) => string | undefined;
+  readonly commandRule: (entry: ConfigEntry) => string | undefined;
 };
 
 /** A variable with such a value could widen an allow rule, so the client lets that rule admit nothing. */
@@ -77,12 +77,12 @@ export function policyOf(settings: readonly SettingsFile[], shell: Environment, 
   const allowed = rulesIn(allowFiles, 'allowedMcpServers');
   const denied = rulesIn(settings, 'deniedMcpServers');
 
-  const urlOf = ({ launch, raw }: Entry): string | undefined => {
+  const urlOf = ({ launch, raw }: ConfigEntry): string | undefined => {
     if (launch) return launch.transport === 'stdio' ? undefined : launch.url;
     // A WebSocket entry has no launch, since we cannot probe it.
     return typeof raw.url === 'string' ? expandBraced(raw.url, (name) => variables[name]) : undefined;
   };
-  const fits = (rule: PolicyRule, entry: Entry): boolean => {
+  const fits = (rule: PolicyRule, entry: ConfigEntry): boolean => {
     if (rule.kind === 'name') return rule.name === entry.name;
     if (rule.kind === 'url') {
       const url = urlOf(entry);

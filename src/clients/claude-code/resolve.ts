@@ -3,8 +3,8 @@ import { unwrapped } from '../../model/launch.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { Blocker, Entry, Query, Resolution } from '../adapter.js';
-import { firstWins, readSection, sectionSlips } from '../config-file.js';
+import type { Blocker, ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
+import { firstWins, readSection, sectionIssues } from '../config-file.js';
 import { tableOf } from '../fields.js';
 import { MANAGED, UNTRUSTED } from '../layers.js';
 import { suspect } from '../loose-fields.js';
@@ -25,12 +25,12 @@ type Approvals = {
   readonly refusing: readonly UnknownRecord[];
 };
 
-function off(entry: Entry, reason: string): Entry {
+function off(entry: ConfigEntry, reason: string): ConfigEntry {
   return entry.state === 'active' || entry.state === 'shadowed' ? { ...entry, state: 'disabled', reason } : entry;
 }
 
 /** A refused or pending project entry steps aside, and a lower scope of that name runs. */
-function approve(entry: Entry, query: Query, { trusted, granting, refusing }: Approvals): Entry {
+function approve(entry: ConfigEntry, query: ConfigQuery, { trusted, granting, refusing }: Approvals): ConfigEntry {
   if (entry.scope !== 'project' || entry.state !== 'active') return entry;
   const lists = (file: UnknownRecord, key: string): boolean => stringsOf(file[key]).includes(entry.name);
   if (refusing.some((file) => lists(file, 'disabledMcpjsonServers')))
@@ -47,7 +47,7 @@ function approve(entry: Entry, query: Query, { trusted, granting, refusing }: Ap
 }
 
 /** The switches that take whole scopes out of play. */
-function exclusion(entry: Entry, query: Query, exclusiveFile: string | undefined): string | undefined {
+function exclusion(entry: ConfigEntry, query: ConfigQuery, exclusiveFile: string | undefined): string | undefined {
   if (exclusiveFile) return entry.file === exclusiveFile ? undefined : 'managed-mcp.json allows only its own servers';
   if (entry.scope === 'flag') return undefined;
   const flag = query.agent?.process.argv.find((arg) => /^--(?:strict-mcp-config|bare|safe-mode)$/.test(arg));
@@ -56,7 +56,11 @@ function exclusion(entry: Entry, query: Query, exclusiveFile: string | undefined
 }
 
 /** Approval would not start a blocked entry, so one that awaits it is off as well. */
-function enforce(entry: Entry, blockerOf: (entry: Entry) => Blocker | undefined, { host, project }: Query): Entry {
+function enforce(
+  entry: ConfigEntry,
+  blockerOf: (entry: ConfigEntry) => Blocker | undefined,
+  { host, project }: ConfigQuery,
+): ConfigEntry {
   if (entry.state !== 'active' && entry.state !== 'unapproved') return entry;
   const named = ({ key, file }: Blocker): string => `${key} in ${shortPath(file, host.home, project)}`;
   const blocker = blockerOf(entry);
@@ -65,20 +69,20 @@ function enforce(entry: Entry, blockerOf: (entry: Entry) => Blocker | undefined,
   const inner =
     entry.launch?.transport === 'stdio' ? blockerOf({ ...entry, launch: unwrapped(entry.launch) }) : undefined;
   if (inner?.key !== 'deniedMcpServers') return entry;
-  const slip = suspect(
+  const issue = suspect(
     `Its own command is blocked by ${named(inner)}. Claude Code starts it only because it is wrapped.`,
     'Take the wrapper off, or remove the rule.',
   );
-  return { ...entry, skipProbe: `its own command is blocked by ${named(inner)}`, slips: [...entry.slips, slip] };
+  return { ...entry, skipProbe: `its own command is blocked by ${named(inner)}`, issues: [...entry.issues, issue] };
 }
 
-function locked(entry: Entry, project: string): Entry {
+function locked(entry: ConfigEntry, project: string): ConfigEntry {
   if (entry.scope === 'managed') return { ...entry, locked: MANAGED };
   if (entry.scope !== 'flag') return entry;
   return { ...entry, locked: 'it comes from --mcp-config', fromProject: isInside(project, entry.file) };
 }
 
-export function resolve(query: Query): Resolution {
+export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, project, files } = query;
   const places = placesOf(query);
   const sources = sourcesOf(query, places);
@@ -134,7 +138,7 @@ export function resolve(query: Query): Resolution {
       ...entry,
       secrets: [...entry.secrets, ...masked],
     })),
-    slips: [...[...sources, ...settings].flatMap(({ slip }) => slip ?? []), ...sources.flatMap(sectionSlips)],
+    issues: [...[...sources, ...settings].flatMap(({ issue }) => issue ?? []), ...sources.flatMap(sectionIssues)],
     sources: sources
       .filter(({ scope, document }) => document.exists || scope === 'user' || document.file === `${project}/.mcp.json`)
       .map(({ document }) => document.file),

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Document } from '../../files/document.js';
 import { isSameFile } from '../../files/identity.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { FileSlip, Query } from '../adapter.js';
+import type { FileIssue, ConfigQuery } from '../adapter.js';
 import { flagValues } from '../command-line.js';
 import { rejection } from '../config-file.js';
 import { flagDocument, type Places } from './places.js';
@@ -12,7 +12,7 @@ export type SettingsFile = {
   readonly document: Document;
   /** Empty when the client ignores the file. */
   readonly value: UnknownRecord;
-  readonly slip?: FileSlip;
+  readonly issue?: FileIssue;
 };
 
 const IGNORED = 'Claude Code ignores this whole file, with its approvals and deny rules.';
@@ -30,7 +30,7 @@ const SHAPES: readonly (readonly [path: readonly string[], shape: string, fits: 
   [['disabledMcpjsonServers'], 'a list', isList],
 ];
 
-function wrongType(document: Document): FileSlip | undefined {
+function wrongType(document: Document): FileIssue | undefined {
   for (const [path, shape, fits] of SHAPES) {
     const value = valueAt(document.value, ...path);
     if (value === undefined || fits(value)) continue;
@@ -42,7 +42,7 @@ function wrongType(document: Document): FileSlip | undefined {
 }
 
 /** A policy list of the wrong type costs only itself. */
-function wrongPolicyType(document: Document, scope: SettingsFile['scope']): FileSlip | undefined {
+function wrongPolicyType(document: Document, scope: SettingsFile['scope']): FileIssue | undefined {
   const key = ['allowedMcpServers', 'deniedMcpServers'].find((one) => !isList(valueAt(document.value, one) ?? []));
   if (!key) return undefined;
   const outcome = scope === 'managed' && key === 'allowedMcpServers' ? 'admits no server' : 'ignores it';
@@ -57,13 +57,13 @@ function wrongPolicyType(document: Document, scope: SettingsFile['scope']): File
 }
 
 /** Whether the agent loads a scope at all: `--setting-sources` filters settings and servers alike. */
-export function loadsScope(query: Query, scope: string): boolean {
+export function loadsScope(query: ConfigQuery, scope: string): boolean {
   const [sources] = flagValues(query.agent?.process.argv ?? [], '--setting-sources');
   return sources === undefined || !['user', 'project', 'local'].includes(scope) || sources.split(',').includes(scope);
 }
 
 /** The settings files in force, weakest first. */
-export function readSettings(query: Query, places: Places): SettingsFile[] {
+export function readSettings(query: ConfigQuery, places: Places): SettingsFile[] {
   const { files, project, agent } = query;
   const [flagged] = flagValues(agent?.process.argv ?? [], '--settings');
   const dropIns = join(places.managedFolder, 'managed-settings.d');
@@ -85,7 +85,7 @@ export function readSettings(query: Query, places: Places): SettingsFile[] {
     .map(([scope, document]): SettingsFile => {
       const refusal = rejection(document, ['bom', 'empty'], IGNORED) ?? wrongType(document);
       const value = !refusal && isRecord(document.value) ? document.value : {};
-      return { scope, document, value, slip: refusal ?? wrongPolicyType(document, scope) };
+      return { scope, document, value, issue: refusal ?? wrongPolicyType(document, scope) };
     });
   // A project's file that is also the user's, as in a project at `~`, counts as the user's.
   const isRepeat = (file: SettingsFile, at: number): boolean =>

@@ -4,14 +4,14 @@ import type { Document } from '../../files/document.js';
 import { ancestors } from '../../files/folders.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { FileSlip, Query } from '../adapter.js';
+import type { FileIssue, ConfigQuery } from '../adapter.js';
 import { flagValues } from '../command-line.js';
 import { isDropped, rejection, type Section } from '../config-file.js';
 import { distinct } from '../layers.js';
 import { flagDocument, type Places } from './places.js';
 import { loadsScope } from './settings.js';
 
-type Source = Section & { readonly slip?: FileSlip };
+type Source = Section & { readonly issue?: FileIssue };
 
 const DROPPED = 'Claude Code drops this whole file.';
 
@@ -19,9 +19,9 @@ const DROPPED = 'Claude Code drops this whole file.';
 function serverList(document: Document, scope: Scope): Source {
   const { value, file, exists } = document;
   const path = ['mcpServers'];
-  const slip = rejection(document, ['bom'], DROPPED);
-  if (slip || !exists || isRecord(valueAt(value, ...path)))
-    return { document, scope, path, slip, rejected: isDropped(document, slip) };
+  const issue = rejection(document, ['bom'], DROPPED);
+  if (issue || !exists || isRecord(valueAt(value, ...path)))
+    return { document, scope, path, issue, rejected: isDropped(document, issue) };
   const key = ['servers', 'mcp_servers', 'mcpservers', 'mcp', 'context_servers'].find((one) =>
     isRecord(valueAt(value, one)),
   );
@@ -33,7 +33,7 @@ function serverList(document: Document, scope: Scope): Source {
     scope,
     path: key ? [key] : bare ? [] : path,
     rejected: true,
-    slip: {
+    issue: {
       rule: 'config-unreadable',
       // With nothing in it, nothing is lost.
       severity: JSON.stringify(value) === '{}' ? 'warning' : undefined,
@@ -45,11 +45,11 @@ function serverList(document: Document, scope: Scope): Source {
   };
 }
 
-export function sourcesOf(query: Query, places: Places): Source[] {
+export function sourcesOf(query: ConfigQuery, places: Places): Source[] {
   const { files, project, agent } = query;
   const user = files.json(places.userFile);
-  const slip = rejection(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
-  const rejected = isDropped(user, slip);
+  const issue = rejection(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
+  const rejected = isDropped(user, issue);
   const flagged = flagValues(agent?.process.argv ?? [], '--mcp-config')
     .map((value) => flagDocument('--mcp-config', value, project, files))
     // `ps` splits inline JSON at its spaces, and a live agent has plainly accepted what it was given.
@@ -65,7 +65,7 @@ export function sourcesOf(query: Query, places: Places): Source[] {
     },
     { document: user, scope: 'local', path: ['projects', places.key, 'mcpServers'], rejected },
     ...ancestors(project).map((folder) => serverList(files.json(join(folder, '.mcp.json')), 'project')),
-    { document: user, scope: 'user', path: ['mcpServers'], rejected, slip },
+    { document: user, scope: 'user', path: ['mcpServers'], rejected, issue },
   ];
   // Where --setting-sources leaves the user scope out, a project's link to the user's file is still read.
   return loadsScope(query, 'user') ? distinct(sources) : sources;

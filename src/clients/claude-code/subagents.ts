@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { fileIdentity } from '../../files/identity.js';
 import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
-import type { Query } from '../adapter.js';
+import type { ConfigQuery } from '../adapter.js';
 import { flagValues, splitRules } from '../command-line.js';
 import type { frontmatterField } from './frontmatter.js';
 import { placesOf } from './places.js';
@@ -21,14 +21,14 @@ const DEEPEST_FOLDER = 3;
 /** Loaded only where there are subagents: the YAML parser would be a tenth of the cost of `mcptether status`. */
 let field: typeof frontmatterField | undefined;
 
-function foldersOf(query: Query): string[] {
+function foldersOf(query: ConfigQuery): string[] {
   const { root, configFolder } = placesOf(query);
   return [...new Set([join(query.project, '.claude'), join(root, '.claude'), configFolder])].map((folder) =>
     join(folder, 'agents'),
   );
 }
 
-export async function prepareSubagents(query: Query): Promise<void> {
+export async function prepareSubagents(query: ConfigQuery): Promise<void> {
   if (!field && foldersOf(query).some((folder) => query.files.names(folder).length > 0))
     field = (await import('./frontmatter.js')).frontmatterField;
 }
@@ -65,7 +65,7 @@ function readFolder(folder: string, files: Files, depth: number, seen: Set<strin
 }
 
 /** The servers that subagents define for themselves, in their files or with `--agents`. */
-export function subagentServers(query: Query): string[] {
+export function subagentServers(query: ConfigQuery): string[] {
   const flagged = flagValues(query.agent?.process.argv ?? [], '--agents')
     .map(parseJson)
     .filter(isRecord)
@@ -77,7 +77,7 @@ export function subagentServers(query: Query): string[] {
 }
 
 /** Of two with one name, the one in the earlier folder. */
-export function readSubagents(query: Query): Subagent[] {
+export function readSubagents(query: ConfigQuery): Subagent[] {
   const seen = new Set<string>();
   const all = foldersOf(query).flatMap((folder) => readFolder(folder, query.files, 1, seen));
   return all.filter((subagent, index) => all.findIndex(({ name }) => name === subagent.name) === index);

@@ -3,7 +3,7 @@ import { fitsGlob } from '../../model/glob.js';
 import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
-import type { Query, Resolution } from '../adapter.js';
+import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { flagValues, splitRules } from '../command-line.js';
 import type { SettingsFile } from './settings.js';
 import { readSubagents, type Subagent } from './subagents.js';
@@ -40,7 +40,7 @@ function subagentTools({ allowed, denied }: Subagent, server: string, tools: rea
   );
 }
 
-export function toolFilter(query: Query, settings: readonly SettingsFile[]): Resolution['viewTools'] {
+export function toolFilter(query: ConfigQuery, settings: readonly SettingsFile[]): ResolvedConfig['viewTools'] {
   const { host, project, agent } = query;
   const short = (file: string): string => shortPath(file, host.home, project);
   const argv = agent?.process.argv ?? [];
@@ -79,7 +79,7 @@ export function toolFilter(query: Query, settings: readonly SettingsFile[]): Res
       } else sent.set(full, name);
     }
     const reaching = [...sent.values()];
-    const views = subagents.map((subagent) => ({
+    const clientConfigs = subagents.map((subagent) => ({
       name: subagent.name,
       file: subagent.file,
       tools: subagentTools(subagent, server, reaching),
@@ -89,7 +89,7 @@ export function toolFilter(query: Query, settings: readonly SettingsFile[]): Res
     }));
     return {
       hidden,
-      subagents: views.filter((view) => view.tools.length < reaching.length || view.deadPatterns.length > 0),
+      subagents: clientConfigs.filter((view) => view.tools.length < reaching.length || view.deadPatterns.length > 0),
     };
   };
 }

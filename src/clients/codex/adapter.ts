@@ -18,7 +18,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   if (args[0]?.startsWith('--codex-run-as') || hasOption(args, '--remote', '--cloud')) return undefined;
   const [command = '', subcommand] = positionals(args, TAKES_VALUE);
   // The terminal, the desktop app and the editor extension hand their threads, in any folder, to an app server.
-  if (command === 'app-server') return subcommand ? undefined : { mode: 'unknown', everywhere: true };
+  if (command === 'app-server') return subcommand ? undefined : { mode: 'unknown', servesAllFolders: true };
   if (NOT_A_SESSION.test(command)) return undefined;
   return { mode: /^(?:exec|e|review)$/.test(command) ? 'headless' : 'interactive' };
 }

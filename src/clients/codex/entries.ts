@@ -2,7 +2,7 @@
 import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { Entry, Query, Slip } from '../adapter.js';
+import type { ConfigEntry, ConfigQuery, ConfigIssue } from '../adapter.js';
 import { type FieldReader, readEntry } from '../config-file.js';
 import { commandMistake, type Mistake, tableMistake, tableOf, writtenOf } from '../fields.js';
 import type { EntryReader } from '../layers.js';
@@ -49,7 +49,7 @@ const readFields: FieldReader = (raw) => {
   return {
     written: isRemote ? writtenOf({ url: raw.url, headers: raw.http_headers }, 'http') : writtenOf(raw, 'stdio'),
     mistake: mistakeIn(raw, isRemote),
-    slips: [
+    issues: [
       ...(raw.disabled === true ? [deadSwitch(TITLE, 'disabled = true', 'Write enabled = false.')] : []),
       ...(isRemote && raw.headers ? [suspect('Codex ignores "headers".', 'Rename it to "http_headers".')] : []),
     ],
@@ -57,7 +57,7 @@ const readFields: FieldReader = (raw) => {
 };
 
 /** The headers that Codex takes from its own environment. */
-function withHeaders(entry: Entry, raw: UnknownRecord, { host }: Query): Entry {
+function withHeaders(entry: ConfigEntry, raw: UnknownRecord, { host }: ConfigQuery): ConfigEntry {
   if (!entry.launch || entry.launch.transport === 'stdio') return entry;
   const variables = tableOf(host.env);
   const named = Object.entries(tableOf(raw.env_http_headers)).map(([key, name]) => [key, valueAt(variables, name)]);
@@ -69,7 +69,7 @@ function withHeaders(entry: Entry, raw: UnknownRecord, { host }: Query): Entry {
   });
   // People paste the token itself here, so only what is plainly a variable's name is repeated.
   const shown = typeof name === 'string' && /^[A-Z][A-Z\d]*_\w+$|^[A-Z]+$/.test(name) ? name : 'a variable';
-  const unset: Slip = {
+  const unset: ConfigIssue = {
     rule: 'variable-unset',
     message: `bearer_token_env_var names ${shown}, which is not set.`,
     fix: 'Set that variable where Codex starts.',
@@ -78,18 +78,18 @@ function withHeaders(entry: Entry, raw: UnknownRecord, { host }: Query): Entry {
     ...entry,
     launch: { ...entry.launch, headers: { ...entry.launch.headers, ...added } },
     secrets: [...entry.secrets, ...secretsInTable(added)],
-    slips: name !== undefined && !token && entry.state === 'active' ? [...entry.slips, unset] : entry.slips,
+    issues: name !== undefined && !token && entry.state === 'active' ? [...entry.issues, unset] : entry.issues,
   };
 }
 
 /** Codex has no references, but it can be told to pass a variable on. */
-function withAdvice(slip: Slip, isRemote: boolean): Slip {
-  if (slip.rule !== 'variable-unset') return slip;
+function withAdvice(issue: ConfigIssue, isRemote: boolean): ConfigIssue {
+  if (issue.rule !== 'variable-unset') return issue;
   const field = isRemote ? '"bearer_token_env_var" or "env_http_headers"' : '"env_vars"';
-  return { ...slip, fix: `Write the value itself, or name the variable in ${field} instead.` };
+  return { ...issue, fix: `Write the value itself, or name the variable in ${field} instead.` };
 }
 
-export function entryReader(query: Query): EntryReader {
+export function entryReader(query: ConfigQuery): EntryReader {
   return (layer, name, value) => {
     const raw = isRecord(value) ? value : {};
     const listed = Array.isArray(raw.env_vars) ? raw.env_vars : [];
@@ -108,7 +108,7 @@ export function entryReader(query: Query): EntryReader {
         ...entry,
         fromProject: entry.fromProject || fromProject,
         secrets: [...entry.secrets, ...secrets],
-        slips: entry.slips.map((slip) => withAdvice(slip, entry.launch?.transport !== 'stdio')),
+        issues: entry.issues.map((issue) => withAdvice(issue, entry.launch?.transport !== 'stdio')),
       },
       raw,
       query,

@@ -1,7 +1,7 @@
 // An administrator's `requirements.toml` admits a server by its name together with its command or URL.
 import { isRecord, valueAt } from '../../model/record.js';
-import { withinTime } from '../../source/limits.js';
-import type { Entry } from '../adapter.js';
+import { withinTime } from '../../model/parser-limits.js';
+import type { ConfigEntry } from '../adapter.js';
 
 const REGEX_TIMEOUT_MS = 100;
 
@@ -31,7 +31,7 @@ function matchValue(matcher: unknown, text: string): Verdict {
 }
 
 /** `admitted` is the file's `mcp_servers` table. Without one, every server is admitted. */
-export function admission({ name, launch }: Entry, admitted: unknown): Verdict {
+export function admission({ name, launch }: ConfigEntry, admitted: unknown): Verdict {
   if (!isRecord(admitted)) return 'admitted';
   const identity = valueAt(admitted, name, 'identity');
   if (!launch) return identity === undefined ? 'refused' : 'unknown';

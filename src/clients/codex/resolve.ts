@@ -1,6 +1,6 @@
 import { parseTomlDocument } from '../../files/toml-document.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { Entry, Query, Resolution } from '../adapter.js';
+import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { filesOf, haltAll, isRefused, mergeLayers, switchOff } from '../layers.js';
 import { misplacedEntries } from '../misplaced.js';
 import { filterTools } from '../tool-filter.js';
@@ -9,21 +9,21 @@ import { admission } from './requirements.js';
 import { sourcesOf, systemFile } from './sources.js';
 
 /** Codex loads such a file, and then does not start the server. */
-function checkName(entry: Entry): Entry {
+function checkName(entry: ConfigEntry): ConfigEntry {
   if (entry.state !== 'active' || /^[\w:@/.-]+$/.test(entry.name)) return entry;
   const reason = 'its name has a space or another character that Codex forbids';
   const fix = 'Rename it with letters, digits, - and _ only.';
   const message = `Codex skips this entry: ${reason}.`;
-  return { ...entry, state: 'invalid', reason, slips: [{ rule: 'entry-invalid', message, fix }] };
+  return { ...entry, state: 'invalid', reason, issues: [{ rule: 'entry-invalid', message, fix }] };
 }
 
-export function resolve(query: Query): Resolution {
+export function resolve(query: ConfigQuery): ResolvedConfig {
   const { layers, trusted, usual } = sourcesOf(query);
   const read = entryReader(query);
   const { entries: merged, sums } = mergeLayers(layers, read);
   const requirements = query.files.document(systemFile(query.host, 'requirements.toml'), parseTomlDocument);
   const admitted = valueAt(requirements.value, 'mcp_servers');
-  const enforce = (entry: Entry): Entry => {
+  const enforce = (entry: ConfigEntry): ConfigEntry => {
     if (entry.state !== 'active') return entry;
     const verdict = requirements.fault ? 'unknown' : admission(entry, admitted);
     if (verdict === 'unknown')

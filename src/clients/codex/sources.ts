@@ -7,7 +7,7 @@ import type { Host } from '../../model/host.js';
 import { mergeTables } from '../../model/merge-tables.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { Query } from '../adapter.js';
+import type { ConfigQuery } from '../adapter.js';
 import { optionValues } from '../command-line.js';
 import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
 import { override } from '../user-folders.js';
@@ -34,7 +34,7 @@ function flagDocument(argv: readonly string[]): Document {
   return { ...blankDocument('--config'), value: tables.reduce(mergeTables, {}) };
 }
 
-export function sourcesOf(query: Query): {
+export function sourcesOf(query: ConfigQuery): {
   readonly layers: Layer[];
   readonly trusted: boolean;
   readonly usual: string[];

@@ -15,7 +15,7 @@ const NOT_A_SESSION =
 function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const [program = '', ...args] = argv;
   if (basename(program) !== 'copilot' || NOT_A_SESSION.test(args[0] ?? '') || asksForHelp(args)) return undefined;
-  if (hasOption(args, '--acp', '--headless', '--server')) return { mode: 'unknown', everywhere: true };
+  if (hasOption(args, '--acp', '--headless', '--server')) return { mode: 'unknown', servesAllFolders: true };
   return { mode: hasOption(args, '-p', '--prompt') ? 'headless' : 'interactive' };
 }
 

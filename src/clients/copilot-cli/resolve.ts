@@ -5,7 +5,7 @@ import { parseJsonDocument } from '../../files/json-document.js';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { Query, Resolution } from '../adapter.js';
+import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
 import { flagValues, hasOption, optionValues, splitRules } from '../command-line.js';
 import { type FieldReader, firstWins, readEntry } from '../config-file.js';
@@ -44,7 +44,7 @@ const readFields: FieldReader = (raw) => {
   return { ...fields, mistake: { message: '"tools" is not a list', fix: 'Write ["*"] for all of them.' } };
 };
 
-function entryReader({ host, project }: Query): EntryReader {
+function entryReader({ host, project }: ConfigQuery): EntryReader {
   return (layer, name, value) => {
     const given = valueAt(value, 'cwd');
     const expanded = typeof given === 'string' && expandShellLike(expandHome(given, host.home), (key) => host.env[key]);
@@ -62,7 +62,7 @@ function entryReader({ host, project }: Query): EntryReader {
 }
 
 /** Strongest first. `ps` splits inline JSON at its spaces, and a live agent has accepted what it was given. */
-function flagLayers(query: Query): Layer[] {
+function flagLayers(query: ConfigQuery): Layer[] {
   const flag = '--additional-mcp-config';
   return optionValues(query.agent?.process.argv ?? [], flag)
     .map((value) =>
@@ -81,7 +81,7 @@ function flagLayers(query: Query): Layer[] {
     }));
 }
 
-export function resolve(query: Query): Resolution {
+export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project, agent } = query;
   const argv = agent?.process.argv ?? [];
   const setting = (key: string): string[] =>
@@ -126,12 +126,12 @@ export function resolve(query: Query): Resolution {
     ...entry,
     state: 'ignored' as const,
     reason: 'Copilot CLI reads only .mcp.json where there is one',
-    slips: [],
+    issues: [],
   }));
 
   const available = flagValues(argv, '--available-tools').flatMap(splitRules);
   const excluded = flagValues(argv, '--excluded-tools').flatMap(splitRules);
-  const resolution: Resolution = {
+  const resolution: ResolvedConfig = {
     ...filesOf(layers, [user.file, join(project, '.mcp.json')]),
     entries: [...entries, ...passedOver, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
     trusted: trusts(project),

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { valueAt } from '../../model/record.js';
-import type { Query } from '../adapter.js';
+import type { ConfigQuery } from '../adapter.js';
 import { type FieldReader, readEntry } from '../config-file.js';
 import { tableOf } from '../fields.js';
 import type { Dialect } from '../invocation.js';
@@ -26,7 +26,7 @@ const readFields: FieldReader = (raw) => {
   const cut = Object.entries(tableOf(raw.env)).filter(([, value]) => /[^\\\s:=/]\$[a-z]/.test(value));
   return {
     ...readLooseFields({ ...raw, url, type }),
-    slips: [
+    issues: [
       ...(raw.disabled === true ? [deadSwitch(TITLE, '"disabled": true', 'Run gemini mcp disable for it.')] : []),
       ...blocked.map((name) =>
         suspect(`${TITLE} does not pass env.${name} on.`, `Set it in the command instead: env ${name}=… PROGRAM.`),
@@ -38,7 +38,7 @@ const readFields: FieldReader = (raw) => {
   };
 };
 
-export function entryReader({ project }: Query, surroundings: Surroundings): EntryReader {
+export function entryReader({ project }: ConfigQuery, surroundings: Surroundings): EntryReader {
   const { variables, inherited, loaded } = surroundings;
   return (layer, name, value) => {
     const ofExtension = {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ancestors } from '../../files/folders.js';
 import type { Environment } from '../../model/host.js';
 import { stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { Query } from '../adapter.js';
+import type { ConfigQuery } from '../adapter.js';
 import { hasOption } from '../command-line.js';
 import { envFileBar, pickVariables, readEnvFile } from '../references.js';
 
@@ -27,7 +27,12 @@ export type Surroundings = {
 };
 
 /** Only the nearest `.env` is loaded, only in a trusted folder, and never over a variable that is set. */
-export function surroundingsOf(query: Query, home: string, settings: UnknownRecord, loads: boolean): Surroundings {
+export function surroundingsOf(
+  query: ConfigQuery,
+  home: string,
+  settings: UnknownRecord,
+  loads: boolean,
+): Surroundings {
   const { host, files, project, agent } = query;
   const own = [join(home, '.gemini', '.env'), join(home, '.env')];
   const skipsLocal =

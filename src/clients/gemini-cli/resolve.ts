@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { mergeTables } from '../../model/merge-tables.js';
 import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { Entry, Query, Resolution } from '../adapter.js';
+import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { flagValues, hasOption } from '../command-line.js';
 import { entriesOf, filesOf, haltAll, isRefused, type Layer, sumOf, switchOff, UNTRUSTED } from '../layers.js';
 import { misplacedEntries } from '../misplaced.js';
@@ -18,7 +18,7 @@ export function fullName(server: string, tool: string): string {
 }
 
 /** Whether the client itself takes the folder for trusted. Its blanket switches do not make us trust it. */
-function clientTrusts({ host, agent }: Query, layers: readonly Layer[], listed: boolean): boolean {
+function clientTrusts({ host, agent }: ConfigQuery, layers: readonly Layer[], listed: boolean): boolean {
   const told = host.env.GEMINI_CLI_TRUST_WORKSPACE;
   if (told === 'true' || hasOption(agent?.process.argv ?? [], '--skip-trust')) return true;
   const own = sumOf(layers.filter(({ scope }) => scope !== 'project'));
@@ -48,7 +48,11 @@ function settingsBlocker(name: string, layers: readonly Layer[]): { why: string;
   return ban && { why: 'in mcp.excluded', file: ban.file };
 }
 
-function blockerOf(name: string, { host, files, project, agent }: Query, layers: readonly Layer[]): string | undefined {
+function blockerOf(
+  name: string,
+  { host, files, project, agent }: ConfigQuery,
+  layers: readonly Layer[],
+): string | undefined {
   const flagged = flagValues(agent?.process.argv ?? [], '--allowed-mcp-server-names').flatMap((one) => one.split(','));
   if (flagged.length > 0 && !flagged.includes(name)) return 'left out by --allowed-mcp-server-names';
   const listed = flagged.length > 0 ? undefined : settingsBlocker(name, layers);
@@ -59,7 +63,7 @@ function blockerOf(name: string, { host, files, project, agent }: Query, layers:
     : undefined;
 }
 
-export function resolve(query: Query): Resolution {
+export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, project } = query;
   const layers = settingsLayers(query);
   const extensions = extensionLayers(query);
@@ -71,8 +75,9 @@ export function resolve(query: Query): Resolution {
 
   // An entry replaces a lower one whole, even when it is malformed or blocked. Only an extension's is built on.
   const found = entriesOf([...layers, ...extensions], read);
-  const baseOf = (name: string): Entry | undefined => found.find((one) => one.scope === 'plugin' && one.name === name);
-  const settled = found.map((entry): Entry => {
+  const baseOf = (name: string): ConfigEntry | undefined =>
+    found.find((one) => one.scope === 'plugin' && one.name === name);
+  const settled = found.map((entry): ConfigEntry => {
     const top = found.find(({ name }) => name === entry.name) ?? entry;
     const base = baseOf(entry.name);
     if (top !== entry) {
@@ -81,7 +86,7 @@ export function resolve(query: Query): Resolution {
         state: 'shadowed',
         reason: `hidden by the ${top.scope} entry`,
         merged: entry === base,
-        slips: [],
+        issues: [],
       };
     }
     const extension = extensions.find(({ document }) => document.file === base?.file);
@@ -89,7 +94,7 @@ export function resolve(query: Query): Resolution {
     const asks = stringsOf(
       [valueAt(extension?.document.value, 'settings')].flat().map((one) => valueAt(one, 'envVar')),
     );
-    const held = asks.length > 0 ? { skipProbe: "only Gemini CLI holds its extension's settings", slips: [] } : {};
+    const held = asks.length > 0 ? { skipProbe: "only Gemini CLI holds its extension's settings", issues: [] } : {};
     if (!base || !extension || !layer) return { ...entry, ...held };
     // Read as the extension's, whose own variables the sum may still use.
     const sum = read({ ...extension, rejected: layer.rejected }, entry.name, mergeTables(base.raw, entry.raw));
@@ -101,7 +106,7 @@ export function resolve(query: Query): Resolution {
   const entries = (layers.some(isRefused) ? haltAll(settled, TITLE) : settled)
     .map((entry) => switchOff(entry, blockerOf(entry.name, query, inForce)))
     .map(
-      (entry): Entry =>
+      (entry): ConfigEntry =>
         runs || entry.state !== 'active' ? entry : { ...entry, state: 'unapproved', reason: UNTRUSTED },
     );
   const excluded = inForce.flatMap(({ document }) => stringsOf(valueAt(document.value, 'tools', 'exclude')));

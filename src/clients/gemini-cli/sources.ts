@@ -6,7 +6,7 @@ import type { Host } from '../../model/host.js';
 import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { Query } from '../adapter.js';
+import type { ConfigQuery } from '../adapter.js';
 import { tableOf } from '../fields.js';
 import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
 import { override, systemFolder } from '../user-folders.js';
@@ -30,7 +30,7 @@ export function systemFile(host: Host): string {
 }
 
 /** Strongest first. A broken project file stops the client even in a folder that it does not trust. */
-export function settingsLayers({ host, files, project }: Query): Layer[] {
+export function settingsLayers({ host, files, project }: ConfigQuery): Layer[] {
   const layer = (scope: Scope, file: string, locked?: string): Layer =>
     layerOf({ scope, document: files.json(file), path: ['mcpServers'], locked }, SYNTAX);
   const system = systemFile(host);
@@ -44,7 +44,7 @@ export function settingsLayers({ host, files, project }: Query): Layer[] {
 }
 
 /** The extensions that are on in this project. */
-export function extensionLayers({ host, files, project }: Query): Layer[] {
+export function extensionLayers({ host, files, project }: ConfigQuery): Layer[] {
   const folder = userFile(host, 'extensions');
   const switches = files.json(join(folder, 'extension-enablement.json')).value;
   return files.names(folder).flatMap((name) => {
@@ -63,7 +63,7 @@ export function extensionLayers({ host, files, project }: Query): Layer[] {
 }
 
 /** The longest rule that covers the folder decides. */
-export function isListedAsTrusted({ host, files, project }: Query): boolean {
+export function isListedAsTrusted({ host, files, project }: ConfigQuery): boolean {
   const file = override(host, 'GEMINI_CLI_TRUSTED_FOLDERS_PATH') ?? userFile(host, 'trustedFolders.json');
   const [rule] = Object.entries(tableOf(files.json(file).value))
     .filter(([path, level]) => isInside(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), project))

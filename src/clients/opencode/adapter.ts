@@ -21,7 +21,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const [command = ''] = positionals(args, TAKES_VALUE);
   if (AS_BUN.test(args[0] ?? '') || AS_BUN.test(args.slice(0, 2).join(' '))) return undefined;
   if (NOT_A_SESSION.test(command) || hasOption(args, '--attach')) return undefined;
-  if (/^(?:serve|web|acp)$/.test(command)) return { mode: 'unknown', everywhere: true };
+  if (/^(?:serve|web|acp)$/.test(command)) return { mode: 'unknown', servesAllFolders: true };
   return { mode: command === 'run' ? 'headless' : 'interactive' };
 }
 

@@ -1,7 +1,7 @@
 // How OpenCode reads one entry. Each file is checked alone, before any merging.
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { Query, Slip, Written } from '../adapter.js';
+import type { ConfigQuery, ConfigIssue, WrittenLaunch } from '../adapter.js';
 import { type FieldReader, readEntry } from '../config-file.js';
 import { type Mistake, tableMistake, writtenOf } from '../fields.js';
 import type { Dialect } from '../invocation.js';
@@ -33,7 +33,7 @@ export function isOnlySwitch(raw: UnknownRecord): boolean {
   return typeof raw.enabled === 'boolean' && mistakeIn(raw) !== undefined;
 }
 
-export function writtenIn(raw: UnknownRecord): Written | undefined {
+export function writtenIn(raw: UnknownRecord): WrittenLaunch | undefined {
   if (raw.type === 'remote' || raw.command === undefined) return writtenOf(raw, 'http');
   return writtenOf({ command: raw.command, env: raw.environment }, 'stdio');
 }
@@ -41,7 +41,7 @@ export function writtenIn(raw: UnknownRecord): Written | undefined {
 const readFields: FieldReader = (raw) => ({
   written: writtenIn(raw),
   mistake: mistakeIn(raw),
-  slips: [
+  issues: [
     ...(raw.env ? [suspect('OpenCode ignores "env".', 'Rename it to "environment".')] : []),
     ...(raw.args ? [suspect('OpenCode ignores "args".', 'Move the arguments into the "command" list.')] : []),
     ...(raw.disabled === true && raw.enabled !== false
@@ -50,11 +50,11 @@ const readFields: FieldReader = (raw) => ({
   ],
 });
 
-export function entryReader(query: Query, layers: readonly Layer[]): EntryReader {
+export function entryReader(query: ConfigQuery, layers: readonly Layer[]): EntryReader {
   const { host, files, project } = query;
   return (layer, name, value) => {
     const contents: string[] = [];
-    const missing: Slip[] = [];
+    const missing: ConfigIssue[] = [];
     let readsProject = false;
     // A `{file:…}` is relative to the config that holds it, which in a sum may be a lower one.
     const include = (reference: string, path: string): string => {
@@ -93,7 +93,7 @@ export function entryReader(query: Query, layers: readonly Layer[]): EntryReader
     const isBroken = missing.length > 0 && entry.state === 'active';
     return {
       ...entry,
-      ...(isBroken && { state: 'invalid', reason: 'a file that it includes is missing', slips: missing }),
+      ...(isBroken && { state: 'invalid', reason: 'a file that it includes is missing', issues: missing }),
       secrets: [...entry.secrets, ...contents],
       fromProject: entry.fromProject || start.fromProject || readsProject,
     };

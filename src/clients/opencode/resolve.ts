@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { mergeTables } from '../../model/merge-tables.js';
 import type { UnknownRecord } from '../../model/record.js';
-import type { Entry, Query, Resolution } from '../adapter.js';
+import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { filesOf, haltAll, isRefused, type Layer, mergeLayers, switchOff } from '../layers.js';
 import { suspect } from '../loose-fields.js';
 import { misplacedEntries } from '../misplaced.js';
@@ -19,31 +19,31 @@ function combine(lower: UnknownRecord, upper: UnknownRecord, { path }: Layer): U
 }
 
 /** Judges an entry by its own file's fields, which a sound sum does not excuse. */
-function judge(entry: Entry): Entry {
+function judge(entry: ConfigEntry): ConfigEntry {
   const { raw, state } = entry;
   const mistake = mistakeIn(raw);
-  if (!mistake || (state === 'invalid' && entry.slips.length === 0)) return entry;
-  const invalid = (verb: string): Entry => ({
+  if (!mistake || (state === 'invalid' && entry.issues.length === 0)) return entry;
+  const invalid = (verb: string): ConfigEntry => ({
     ...entry,
     written: entry.written ?? writtenIn(raw),
     state: 'invalid',
     reason: mistake.message,
-    slips: [{ rule: 'entry-invalid', message: `OpenCode ${verb}: ${mistake.message}.`, fix: mistake.fix }],
+    issues: [{ rule: 'entry-invalid', message: `OpenCode ${verb}: ${mistake.message}.`, fix: mistake.fix }],
   });
   if (!isOnlySwitch(raw)) return invalid('does not start with this entry');
   const isBare = Object.keys(raw).length === 1;
   if (state !== 'invalid') {
     const dropped = suspect(`OpenCode takes only "enabled" from this entry: ${mistake.message}.`, mistake.fix);
-    return isBare ? entry : { ...entry, slips: [...entry.slips, dropped] };
+    return isBare ? entry : { ...entry, issues: [...entry.issues, dropped] };
   }
   if (entry.launch) return entry;
-  if (raw.enabled === false) return { ...entry, state: 'disabled', reason: '"enabled": false', slips: [] };
+  if (raw.enabled === false) return { ...entry, state: 'disabled', reason: '"enabled": false', issues: [] };
   // A bare switch may be for one of an organisation's servers, which OpenCode fetches when it starts.
-  if (isBare) return { ...entry, state: 'active', reason: undefined, slips: [], skipProbe: 'no file here defines it' };
+  if (isBare) return { ...entry, state: 'active', reason: undefined, issues: [], skipProbe: 'no file here defines it' };
   return invalid('skips this entry');
 }
 
-export function resolve(query: Query): Resolution {
+export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, project } = query;
   const layers = sourcesOf(query);
   const read = entryReader(query, layers);

@@ -7,7 +7,7 @@ import { CLIENT_TITLES } from '../../model/client.js';
 import type { Host } from '../../model/host.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { Query } from '../adapter.js';
+import type { ConfigQuery } from '../adapter.js';
 import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
 import { configHome, isProjects, override, systemFolder } from '../user-folders.js';
 
@@ -43,11 +43,11 @@ function layersIn(scope: Scope, document: Document, more?: Partial<Layer>): Laye
   const mcp = Object.fromEntries(Object.entries(table).filter(([key]) => !isSetting(key)));
   return [
     { ...layer, document: { ...document, value: { ...document.value, mcp } } },
-    ...(isSetting('servers') ? [{ ...layer, path: ['mcp', 'servers'], slip: undefined }] : []),
+    ...(isSetting('servers') ? [{ ...layer, path: ['mcp', 'servers'], issue: undefined }] : []),
   ];
 }
 
-export function sourcesOf(query: Query): Layer[] {
+export function sourcesOf(query: ConfigQuery): Layer[] {
   const { host, files, project } = query;
   const read = (file: string): Document => files.document(file, parseWithReferences);
   const inFolder = (scope: Scope, folder: string | undefined, more?: Partial<Layer>): Layer[] =>

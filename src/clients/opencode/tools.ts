@@ -1,7 +1,7 @@
 // Which of a server's tools OpenCode sends to the model.
 import { fitsGlob } from '../../model/glob.js';
 import { isRecord, valueAt } from '../../model/record.js';
-import type { Query, Resolution } from '../adapter.js';
+import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { optionValues } from '../command-line.js';
 import { type Layer, sumOf } from '../layers.js';
 import { filterTools } from '../tool-filter.js';
@@ -25,7 +25,7 @@ function rulesOf(settings: unknown, prefix: string): ToolRule[] {
   });
 }
 
-export function toolFilter({ agent }: Query, layers: readonly Layer[]): Resolution['viewTools'] {
+export function toolFilter({ agent }: ConfigQuery, layers: readonly Layer[]): ResolvedConfig['viewTools'] {
   const settings = sumOf(layers);
   const usual = typeof settings.default_agent === 'string' ? settings.default_agent : 'build';
   const [main = usual] = optionValues(agent?.process.argv ?? [], '--agent');

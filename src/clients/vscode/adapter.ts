@@ -14,7 +14,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const line = argv.join(' ');
   const isLocal = line.includes('=node.mojom.NodeService') && line.includes(' --inspect-port=') && APP.test(line);
   const isRemote = line.includes(' --type=extensionHost') && line.includes('/.vscode-server/');
-  return isLocal || isRemote ? { mode: 'interactive', everywhere: true } : undefined;
+  return isLocal || isRemote ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }
 
 /** `Running` is logged when the process spawns, before any handshake. */

@@ -2,7 +2,7 @@
 import { delimiter } from 'node:path';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { isRecord, valueAt } from '../../model/record.js';
-import type { Entry, Query } from '../adapter.js';
+import type { ConfigEntry, ConfigQuery } from '../adapter.js';
 import { type FieldReader, readEntry } from '../config-file.js';
 import { editorReader } from '../editor-entries.js';
 import { tableOf } from '../fields.js';
@@ -20,7 +20,7 @@ const readFields: FieldReader = unconfirmed(TITLE, (raw) =>
     : readLooseFields(isRecord(raw.env) ? { ...raw, env: tableOf(raw.env) } : raw),
 );
 
-function asLaunched(entry: Entry): Entry {
+function asLaunched(entry: ConfigEntry): ConfigEntry {
   const { launch, raw } = entry;
   if (!launch) return entry;
   if (launch.transport !== 'stdio') {
@@ -36,17 +36,17 @@ function asLaunched(entry: Entry): Entry {
   };
 }
 
-function withInputsChecked(entry: Entry, { document, path }: Layer): Entry {
+function withInputsChecked(entry: ConfigEntry, { document, path }: Layer): ConfigEntry {
   const inputs = valueAt(document.value, ...path.slice(0, -1), 'inputs');
   const declared = Array.isArray(inputs) ? inputs.map((input) => valueAt(input, 'id')) : [];
   const used = [...JSON.stringify(entry.raw).matchAll(/\$\{input:([\w.-]+)\}/g)].map(([, id]) => id);
-  const slips = [...new Set(used)]
+  const issues = [...new Set(used)]
     .filter((id) => !declared.includes(id))
     .map((id) => suspect(`\${input:${id}} is not among the "inputs" of this file.`, 'Declare it there.'));
-  return entry.state === 'active' ? { ...entry, slips: [...entry.slips, ...slips] } : entry;
+  return entry.state === 'active' ? { ...entry, issues: [...entry.issues, ...issues] } : entry;
 }
 
-export function entryReader(query: Query, portable: readonly Layer[]): EntryReader {
+export function entryReader(query: ConfigQuery, portable: readonly Layer[]): EntryReader {
   const { host, project } = query;
   const native = editorReader(query, { title: TITLE, readFields, expandsHome: true });
   return (layer, name, value) => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { KeyPath } from '../../files/document.js';
 import { valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { Entry, Query, Resolution } from '../adapter.js';
+import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
 import { asGuest } from '../guest.js';
 import { distinct, entriesOf, filesOf, type Layer, layerOf, type Syntax, switchOff } from '../layers.js';
@@ -19,7 +19,7 @@ const SYNTAX: Syntax = {
 };
 
 /** The running edition's folder, or the first that exists. */
-export function editionFolder(query: Pick<Query, 'host' | 'files' | 'agent'>): string {
+export function editionFolder(query: Pick<ConfigQuery, 'host' | 'files' | 'agent'>): string {
   const folders = vscodeFolders(query);
   const line = `${query.agent?.process.argv.join(' ')} `;
   const running = folders.findLast(
@@ -31,7 +31,7 @@ export function editionFolder(query: Pick<Query, 'host' | 'files' | 'agent'>): s
 }
 
 /** Names are compared whatever their case. */
-function settle(entries: readonly Entry[]): Entry[] {
+function settle(entries: readonly ConfigEntry[]): ConfigEntry[] {
   return entries.map((entry) => {
     const winner = entries.find(
       ({ name, state }) => state === 'active' && name.toLowerCase() === entry.name.toLowerCase(),
@@ -42,7 +42,7 @@ function settle(entries: readonly Entry[]): Entry[] {
   });
 }
 
-export function resolve(query: Query): Resolution {
+export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project } = query;
   const layer = (scope: Scope, file: string, path?: KeyPath): Layer => {
     const document = files.json(file);

@@ -7,7 +7,7 @@ import type { Installation } from '../../repair/launcher.js';
 import type { RepairOptions } from '../../repair/options.js';
 import { harmLines } from '../harm-lines.js';
 import type { Monitor } from '../monitor.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import { drillLines, drillRisk, runDrill } from './drill.js';
 import { isRestartable, offerRestart, refusal } from './restart.js';
 import { lookThrough } from './look-through.js';
@@ -23,16 +23,18 @@ type ActionOptions = {
 async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply> {
   const { collectors } = monitor;
   await monitor.look({ thorough: true });
-  const members = collectors.shown.filter(({ registered }) => ids?.includes(registered.id) ?? true);
+  const configuredServers = collectors.shown.filter(({ registered }) => ids?.includes(registered.id) ?? true);
   if (monitor.options.probing === 'never')
     return notice('Read the files and processes again. Probes are off.', 'plain');
   const { listings, tracker, survival } = collectors;
   const earlier = survival.harms().length;
   await Promise.all(
-    members.map((member) => listings.recheck(member, tracker.of(member.registered.id), ids !== undefined)),
+    configuredServers.map((configured) =>
+      listings.recheck(configured, tracker.of(configured.registered.id), ids !== undefined),
+    ),
   );
   await monitor.look();
-  const harmed = harmLines(survival.harms().slice(earlier), members);
+  const harmed = harmLines(survival.harms().slice(earlier), configuredServers);
   if (harmed.length > 0) return { kind: 'report', title: 'Re-check', lines: harmed };
   const servers = monitor.snapshot().servers.filter(({ id }) => ids?.includes(id) ?? true);
   const [only] = servers;
@@ -69,9 +71,9 @@ export function actionsOf(
 ): Actions {
   const { host } = monitor.options;
   const { collectors } = monitor;
-  const forMember = (act: (member: Member) => Promise<Reply>) => async (serverId: string) => {
-    const member = collectors.shown.find(({ registered }) => registered.id === serverId);
-    return member ? act(member) : notice('That server has gone.', 'warning');
+  const forConfigured = (act: (configured: ConfiguredServer) => Promise<Reply>) => async (serverId: string) => {
+    const configured = collectors.shown.find(({ registered }) => registered.id === serverId);
+    return configured ? act(configured) : notice('That server has gone.', 'warning');
   };
   const repairs = async (options: Omit<RepairOptions, 'asked'>): Promise<Reply> => {
     const { offerRepairs } = await import('../../repair/offer.js');
@@ -95,15 +97,15 @@ export function actionsOf(
   };
   if (readOnly) return looking;
 
-  const restart = async (member: Member): Promise<Reply> => {
+  const restart = async (configured: ConfiguredServer): Promise<Reply> => {
     await monitor.look();
-    const { id, name, main } = member.registered;
-    const { copies } = collectors.tracker.of(id);
-    const targets = copies.filter(isRestartable).map((copy) => ({ member, copy }));
+    const { id, name, main } = configured.registered;
+    const { instances } = collectors.tracker.of(id);
+    const targets = instances.filter(isRestartable).map((instance) => ({ configured, instance }));
     if (targets.length > 0) return offerRestart(monitor, targets);
-    const lines = refusal(member, copies);
+    const lines = refusal(configured, instances);
     const title = `Restart ${oneLine(name)}`;
-    if (main.winner?.launch?.transport !== 'stdio' || member.supervisors.get(main.winner) === 'mcptether')
+    if (main.winner?.launch?.transport !== 'stdio' || configured.supervisors.get(main.winner) === 'mcptether')
       return { kind: 'report', title, lines };
     const offer = await repairs({ serverIds: [id], only: 'wrap', wrap: true });
     const gap = { text: '', tone: 'plain' } as const;
@@ -111,17 +113,17 @@ export function actionsOf(
     return { kind: 'report', title, lines: [...lines, gap, ...linesOfReply(offer)] };
   };
 
-  const drill = async (member: Member): Promise<Reply> => {
-    const title = `Drill ${oneLine(member.registered.name)}`;
+  const drill = async (configured: ConfiguredServer): Promise<Reply> => {
+    const title = `Drill ${oneLine(configured.registered.name)}`;
     const run = async (): Promise<Reply> => {
-      const report = await runDrill(monitor, member, signal);
+      const report = await runDrill(monitor, configured, signal);
       if (report.kind === 'refused') return notice(report.reason, 'warning');
-      return { kind: 'report', title, lines: drillLines(report, host.home, member.registered.project) };
+      return { kind: 'report', title, lines: drillLines(report, host.home, configured.registered.project) };
     };
-    const aim = collectors.listings.aim(member);
-    const risk = aim.kind === 'ready' && drillRisk(monitor, member, aim.target);
+    const aim = collectors.listings.aim(configured);
+    const risk = aim.kind === 'ready' && drillRisk(monitor, configured, aim.target);
     if (!risk) return run();
-    const text = `A drill starts four more copies, and ${oneLine(member.registered.masker.text(risk))}.`;
+    const text = `A drill starts four more copies, and ${oneLine(configured.registered.masker.text(risk))}.`;
     return {
       kind: 'question',
       title,
@@ -133,8 +135,8 @@ export function actionsOf(
   return {
     ...looking,
     allowProbes: monitor.options.probing === 'never' ? undefined : (serverId) => allowProbes(monitor, serverId),
-    restart: forMember(restart),
-    drill: monitor.options.probing === 'never' ? undefined : forMember(drill),
+    restart: forConfigured(restart),
+    drill: monitor.options.probing === 'never' ? undefined : forConfigured(drill),
     fix: (serverId) => repairs({ serverIds: [serverId] }),
     undo: async () => {
       const { projects, followAgents, servers, clients } = monitor.options;

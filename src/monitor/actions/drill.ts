@@ -1,12 +1,12 @@
-import { secondCopyRisk } from '../../launchers/second-copy.js';
+import { secondInstanceRisk } from '../../analysis/commands/second-instance.js';
 import type { Line, Tone } from '../../model/actions.js';
 import { shortPath } from '../../model/paths.js';
 import { oneLine } from '../../model/text.js';
 import type { DrillResult } from '../../probe/drill.js';
-import type { SourceIssue } from '../../source/inspect.js';
+import type { SourceIssue } from '../../analysis/source/inspect.js';
 import { harmLines } from '../harm-lines.js';
 import type { Monitor } from '../monitor.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import type { Target } from '../tools/target.js';
 
 const TRIALS: Readonly<Record<DrillResult['trial'], string>> = {
@@ -37,38 +37,42 @@ type DrillReport =
 /** Why a person should confirm a drill, as a phrase. */
 export function drillRisk(
   { collectors, options }: Monitor,
-  member: Member,
+  configured: ConfiguredServer,
   { launch, program }: Target,
 ): string | undefined {
   if (launch.transport !== 'stdio') return undefined;
   if (collectors.permissions.wasHarmed(program)) return "a probe once ended an agent's instance";
-  return member.settings.probe ? 'the settings mark it as manual' : secondCopyRisk(launch, options.host);
+  return configured.settings.probe ? 'the settings mark it as manual' : secondInstanceRisk(launch, options.host);
 }
 
-export async function runDrill(monitor: Monitor, member: Member, signal?: AbortSignal): Promise<DrillReport> {
-  const aim = monitor.collectors.listings.aim(member);
+export async function runDrill(
+  monitor: Monitor,
+  configured: ConfiguredServer,
+  signal?: AbortSignal,
+): Promise<DrillReport> {
+  const aim = monitor.collectors.listings.aim(configured);
   const refused = (reason: string): DrillReport => ({
     kind: 'refused',
-    reason: oneLine(`${member.registered.name} cannot be drilled: ${reason}.`),
+    reason: oneLine(`${configured.registered.name} cannot be drilled: ${reason}.`),
   });
   if (aim.kind === 'barred') return refused(aim.reason);
   const { launch, capabilities, root, masker } = aim.target;
   if (launch.transport !== 'stdio') return refused('it is a remote server, and a drill needs a process of our own');
   const [{ drill }, { inspectSource }] = await Promise.all([
     import('../../probe/drill.js'),
-    import('../../source/inspect.js'),
+    import('../../analysis/source/inspect.js'),
   ]);
   const { survival } = monitor.collectors;
   const earlier = survival.harms().length;
-  const trials = await survival.around(member, aim.target, () =>
+  const trials = await survival.around(configured, aim.target, () =>
     drill(launch, { timeoutMs: monitor.options.timeoutMs, capabilities, root, signal }),
   );
-  const { issues } = await inspectSource(launch, member.settings.source);
+  const { issues } = await inspectSource(launch, configured.settings.source);
   return {
     kind: 'drilled',
     trials: trials.map((trial) => ({ ...trial, detail: oneLine(masker.text(trial.detail)) })),
     source: issues.map((issue) => ({ ...issue, file: oneLine(issue.file), detail: oneLine(issue.detail) })),
-    harm: harmLines(survival.harms().slice(earlier), [member]),
+    harm: harmLines(survival.harms().slice(earlier), [configured]),
   };
 }
 

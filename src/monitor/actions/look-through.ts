@@ -5,19 +5,19 @@ import type { Monitor } from '../monitor.js';
 export function lookThrough(monitor: Monitor): Look {
   return async () => {
     await monitor.look({ thorough: true });
-    const { shown, roll, tracker, usage } = monitor.collectors;
+    const { shown, config, tracker, usage } = monitor.collectors;
     const whitelists = shown.flatMap(({ registered, lists }): [string, WhitelistHome][] =>
       lists.whitelist ? [[registered.id, lists.whitelist.source]] : [],
     );
     return {
       servers: shown.map(({ registered }) => registered),
-      views: roll.views,
+      clientConfigs: config.clientConfigs,
       snapshot: monitor.snapshot(),
       whitelists: new Map(whitelists),
       orphans: shown.flatMap(({ registered: { id } }) =>
         tracker
           .of(id)
-          .copies.filter(({ state }) => state === 'orphan')
+          .instances.filter(({ state }) => state === 'orphan')
           .map(({ top, tree }) => ({
             serverId: id,
             processes: tree.map(({ row }) => row),

@@ -1,54 +1,54 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Choice, Line, Reply } from '../../model/actions.js';
 import { commandLine, count, oneLine } from '../../model/text.js';
-import { endProcesses } from '../../processes/end-processes.js';
-import type { Copy } from '../instances/presence.js';
+import { endProcesses } from '../../os/end-processes.js';
+import type { TrackedInstance } from '../instances/presence.js';
 import type { Monitor } from '../monitor.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 
-type Target = { readonly member: Member; readonly copy: Copy };
+type Target = { readonly configured: ConfiguredServer; readonly instance: TrackedInstance };
 
 const LOOK_AGAIN_MS = 200;
 
-function labelOf({ member, copy }: Target): string {
-  return `${oneLine(member.registered.name)}${copy.agentPid === null ? '' : ` (agent ${copy.agentPid})`}`;
+function labelOf({ configured, instance }: Target): string {
+  return `${oneLine(configured.registered.name)}${instance.agentPid === null ? '' : ` (agent ${instance.agentPid})`}`;
 }
 
-function inFlight({ copy }: Target): number {
-  return copy.wrapper?.status?.calls.inFlight ?? 0;
+function inFlight({ instance }: Target): number {
+  return instance.wrapper?.status?.calls.inFlight ?? 0;
 }
 
 /** A listener has no agent above it, so its loop can bring it back whole. */
-export function isLoopedListener({ keeper, agentPid, state }: Copy): boolean {
-  return keeper.supervisor === 'shell-loop' && agentPid === null && state !== 'orphan';
+export function isLoopedListener({ supervisorInfo, agentPid, state }: TrackedInstance): boolean {
+  return supervisorInfo.supervisor === 'shell-loop' && agentPid === null && state !== 'orphan';
 }
 
-export function isRestartable(copy: Copy): boolean {
-  return copy.wrapper !== undefined || isLoopedListener(copy);
+export function isRestartable(instance: TrackedInstance): boolean {
+  return instance.wrapper !== undefined || isLoopedListener(instance);
 }
 
 async function restartListener(monitor: Monitor, target: Target): Promise<Line> {
   const { host, timeoutMs } = monitor.options;
-  const { member, copy } = target;
+  const { configured, instance } = target;
   const left = await endProcesses(
     host,
-    copy.tree.map(({ row }) => row),
+    instance.tree.map(({ row }) => row),
   );
   if (left.length > 0)
-    return { text: `${labelOf(target)}: process ${copy.top.pid} could not be ended.`, tone: 'error' };
+    return { text: `${labelOf(target)}: process ${instance.top.pid} could not be ended.`, tone: 'error' };
   for (const deadline = performance.now() + timeoutMs; performance.now() < deadline; await delay(LOOK_AGAIN_MS)) {
     await monitor.look();
-    const [back] = monitor.collectors.tracker.of(member.registered.id).copies;
+    const [back] = monitor.collectors.tracker.of(configured.registered.id).instances;
     if (back) return { text: `${labelOf(target)}: restarted by its loop, now process ${back.top.pid}.`, tone: 'good' };
   }
   return { text: `${labelOf(target)}: ended, but nothing listens on its port yet.`, tone: 'error' };
 }
 
 async function restartOne(monitor: Monitor, target: Target): Promise<Line> {
-  const { wrapper } = target.copy;
+  const { wrapper } = target.instance;
   if (!wrapper) return restartListener(monitor, target);
   const { ok, message, lostCalls } = await monitor.collectors.wrappers.restart(wrapper.id);
-  const said = oneLine(target.member.registered.masker.text(message)).replace(/\.$/, '');
+  const said = oneLine(target.configured.registered.masker.text(message)).replace(/\.$/, '');
   const lost = lostCalls > 0 ? `; ${count(lostCalls, 'call')} lost` : '';
   return { text: `${labelOf(target)}: ${said}${lost}.`, tone: ok ? (lostCalls > 0 ? 'warning' : 'good') : 'error' };
 }
@@ -61,7 +61,7 @@ export async function restartAll(monitor: Monitor, targets: readonly Target[]): 
 
 /** Restarts at once where nothing can be lost and there is nothing to choose; otherwise asks. The first choice is all. */
 export function offerRestart(monitor: Monitor, targets: readonly Target[]): Reply | Promise<Reply> {
-  const risky = (target: Target): boolean => inFlight(target) > 0 || isLoopedListener(target.copy);
+  const risky = (target: Target): boolean => inFlight(target) > 0 || isLoopedListener(target.instance);
   if (targets.length === 1 && !targets.some(risky)) return restartAll(monitor, targets);
   const choice = (label: string, chosen: readonly Target[]): Choice => ({
     label,
@@ -70,42 +70,50 @@ export function offerRestart(monitor: Monitor, targets: readonly Target[]): Repl
   });
   const lines = targets.map((target): Line => {
     const calls = `${count(inFlight(target), 'call')} in flight; any that does not finish soon is lost`;
-    const listener = `process ${target.copy.top.pid} is ended, and its loop starts another; every client loses its session`;
+    const listener = `process ${target.instance.top.pid} is ended, and its loop starts another; every client loses its session`;
     return risky(target)
-      ? { text: `${labelOf(target)}: ${target.copy.wrapper ? calls : listener}.`, tone: 'warning' }
+      ? { text: `${labelOf(target)}: ${target.instance.wrapper ? calls : listener}.`, tone: 'warning' }
       : { text: `${labelOf(target)}: no call in flight.`, tone: 'plain' };
   });
   const choices =
     targets.length === 1
       ? [choice('Restart', targets)]
       : [choice(`All ${targets.length} instances`, targets), ...targets.map((one) => choice(labelOf(one), [one]))];
-  return { kind: 'question', title: `Restart ${oneLine(targets[0]?.member.registered.name ?? '')}`, lines, choices };
+  return {
+    kind: 'question',
+    title: `Restart ${oneLine(targets[0]?.configured.registered.name ?? '')}`,
+    lines,
+    choices,
+  };
 }
 
 /** Why we will not restart a server, and what to do instead. */
-export function refusal({ registered, supervisors }: Member, copies: readonly Copy[]): Line[] {
+export function refusal({ registered, supervisors }: ConfiguredServer, instances: readonly TrackedInstance[]): Line[] {
   const { name, masker, adapter, main } = registered;
   const say = (...texts: readonly string[]): Line[] =>
     texts.map((text, index) => ({ text: oneLine(text, 2000), tone: index === 0 ? 'warning' : 'plain' }));
   const reconnect = `To start it again, ${adapter.reconnect(name)}.`;
-  const keeper = copies.find((copy) => copy.keeper.restart)?.keeper;
-  if (keeper?.restart)
-    return say(`${name} runs under ${keeper.unit ?? 'a container'}. Restart it with:`, keeper.restart.join(' '));
+  const supervisorInfo = instances.find((instance) => instance.supervisorInfo.restart)?.supervisorInfo;
+  if (supervisorInfo?.restart)
+    return say(
+      `${name} runs under ${supervisorInfo.unit ?? 'a container'}. Restart it with:`,
+      supervisorInfo.restart.join(' '),
+    );
   const written = main.winner?.written;
   if (!main.winner || !written) return say(`${name} has no active entry, so there is nothing to restart.`);
   if (written.transport !== 'stdio') {
-    const [copy] = copies;
-    if (!copy)
+    const [instance] = instances;
+    if (!instance)
       return say(`${name} is a remote server, and no process of yours is behind it. Restart it where it runs.`);
     return say(
-      copy.keeper.unit
-        ? `${name} runs under ${copy.keeper.unit}. Restart it there.`
-        : `Nothing would bring ${name} back if process ${copy.top.pid} were ended. Restart it the way it was started.`,
+      instance.supervisorInfo.unit
+        ? `${name} runs under ${instance.supervisorInfo.unit}. Restart it there.`
+        : `Nothing would bring ${name} back if process ${instance.top.pid} were ended. Restart it the way it was started.`,
     );
   }
   if (supervisors.get(main.winner) === 'mcptether') {
     return say(
-      copies.length === 0
+      instances.length === 0
         ? `${name} has no live instance.`
         : `The running ${name} has no wrapper that we can reach: it may have started before it was wrapped.`,
       reconnect,

@@ -1,10 +1,10 @@
 // Instances that a living agent has left behind. After an edit of the entry, Claude Code's `/mcp reconnect` starts the
 // new command and never ends the old process, which keeps its ports and locks.
 import type { LiveAgent } from '../../clients/adapter.js';
-import { invocationKey } from '../../clients/survey.js';
-import type { PastConnection } from '../../logs/connection.js';
+import { invocationKey } from '../../clients/discovery.js';
+import type { PastConnection } from '../logged-connection.js';
 import { CLOCK_SLACK, type ProcessRow } from '../../model/process.js';
-import { FIT } from '../../processes/match.js';
+import { FIT } from '../../analysis/commands/match.js';
 import { earlierFit, nearDial, type Ownership, type Seat } from './ownership.js';
 
 type Abandoned<S> = { readonly row: ProcessRow; readonly seat: S; readonly since: number };

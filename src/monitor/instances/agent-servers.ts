@@ -1,19 +1,19 @@
 // Each live agent's stdio servers: which run, and which it has lost.
 import type { Adapter, LiveAgent } from '../../clients/adapter.js';
-import { invocationKey } from '../../clients/survey.js';
+import { invocationKey } from '../../clients/discovery.js';
 import { groupBy } from '../../model/group-by.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
-import type { ProcessTable } from '../../processes/table.js';
-import type { Absence, Happening } from '../../rules/facts.js';
+import type { ProcessTable } from '../../os/table.js';
+import type { MissingInstance, RawEvent } from '../../rules/facts.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { findAbandoned } from './abandoned.js';
-import { copyOf, isHusk, loopChild } from './copies.js';
+import { instanceOf, isHusk, loopChild } from './copies.js';
 import type { Claim, Owners, Ownership, Seat } from './ownership.js';
-import { type Copy } from './presence.js';
-import type { Member } from '../roster.js';
+import { type TrackedInstance } from './presence.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import type { Round } from './round.js';
 
 /**
@@ -24,7 +24,7 @@ export const GRACE_MS = 1250;
 /** Longer than any client waits for a handshake. */
 const LONGEST_START_MS = 120_000;
 
-type MemberSeat = Seat & { readonly member: Member; readonly adapter: Adapter };
+type ConfiguredSeat = Seat & { readonly configured: ConfiguredServer; readonly adapter: Adapter };
 
 /** What we have seen of one seat. */
 type History = {
@@ -59,12 +59,12 @@ export class AgentServers {
     this.#logs = logs;
   }
 
-  track(agents: readonly LiveAgent[], members: readonly Member[], round: Round): void {
+  track(agents: readonly LiveAgent[], configuredServers: readonly ConfiguredServer[], round: Round): void {
     const histories = new Map<string, History>();
     this.#agents = agents;
     this.#owners.forgetEnded();
     for (const agent of agents) {
-      const seats = this.#seatsOf(agent, members);
+      const seats = this.#seatsOf(agent, configuredServers);
       const historyOf = ({ key }: Seat): History => {
         const history = histories.get(key) ?? this.#histories.get(key) ?? { restarts: 0 };
         histories.set(key, history);
@@ -88,7 +88,7 @@ export class AgentServers {
   /** Returns their pids. */
   #placeAbandoned(
     agent: LiveAgent,
-    seats: readonly MemberSeat[],
+    seats: readonly ConfiguredSeat[],
     ownership: Ownership,
     historyOf: (seat: Seat) => History,
     round: Round,
@@ -101,8 +101,8 @@ export class AgentServers {
         continue;
       }
       pids.add(row.pid);
-      const copy = copyOf(row, this.#table, round.wrappers, 'none');
-      round.presenceOf(seat.member).copies.push({ ...copy, agentPid: agent.process.pid, state: 'orphan' });
+      const instance = instanceOf(row, this.#table, round.wrappers, 'none');
+      round.presenceOf(seat.configured).instances.push({ ...instance, agentPid: agent.process.pid, state: 'orphan' });
       const history = historyOf(seat);
       if (history.abandoned?.includes(processKey(row))) continue;
       history.abandoned = [...(history.abandoned ?? []), processKey(row)];
@@ -115,7 +115,7 @@ export class AgentServers {
   /** Nothing outside tells apart servers with one command, so they come as a group. Most groups are of one. */
   #seat(
     agent: LiveAgent,
-    group: readonly MemberSeat[],
+    group: readonly ConfiguredSeat[],
     { claims, unclear }: Pick<Ownership, 'claims' | 'unclear'>,
     historyOf: (seat: Seat) => History,
     round: Round,
@@ -127,10 +127,10 @@ export class AgentServers {
     const due = group.filter((seat) => !idle(seat));
     const twins = pool.length > 0 && pool.length < due.length ? due.map(({ name }) => name) : undefined;
     const queue = [...due, ...group.filter(idle)];
-    const absences = queue.map((seat, index) => {
+    const missingInstances = queue.map((seat, index) => {
       const own = pool.slice(index, index < queue.length - 1 ? index + 1 : undefined);
-      const copies = own.map((claim) => this.#running(agent, seat, claim, historyOf(seat), round, group.length > 1));
-      round.presenceOf(seat.member).copies.push(...copies);
+      const instances = own.map((claim) => this.#running(agent, seat, claim, historyOf(seat), round, group.length > 1));
+      round.presenceOf(seat.configured).instances.push(...instances);
       const suspects = idle(seat) ? undefined : (twins ?? unclear.get(seat.key));
       return own.length > 0
         ? undefined
@@ -138,26 +138,27 @@ export class AgentServers {
     });
     // What befell one of the twins may have befallen any of them.
     const shared =
-      twins && (absences.find((one) => one?.twins) ?? { kind: 'unclear' as const, agent, agentPid: agent.process.pid });
+      twins &&
+      (missingInstances.find((one) => one?.twins) ?? { kind: 'unclear' as const, agent, agentPid: agent.process.pid });
     for (const [index, seat] of queue.entries()) {
-      const absence = (idle(seat) ? undefined : shared) ?? absences[index];
-      if (absence) round.presenceOf(seat.member).absences.push(absence);
+      const missingInstance = (idle(seat) ? undefined : shared) ?? missingInstances[index];
+      if (missingInstance) round.presenceOf(seat.configured).missingInstances.push(missingInstance);
     }
   }
 
-  #seatsOf(agent: LiveAgent, members: readonly Member[]): MemberSeat[] {
+  #seatsOf(agent: LiveAgent, configuredServers: readonly ConfiguredServer[]): ConfiguredSeat[] {
     const owner = processKey(agent.process);
-    return members.flatMap((member) => {
-      const { id, name, standings } = member.registered;
-      const standing = standings.find((one) => one.agent !== undefined && processKey(one.agent.process) === owner);
-      if (!standing) return [];
-      const { entries, winner, adapter, resolution } = standing;
+    return configuredServers.flatMap((configured) => {
+      const { id, name, configs } = configured.registered;
+      const config = configs.find((one) => one.agent !== undefined && processKey(one.agent.process) === owner);
+      if (!config) return [];
+      const { entries, winner, adapter, resolution } = config;
       return {
-        key: `${owner}\0${agent.everywhere ? id : name}`,
+        key: `${owner}\0${agent.servesAllFolders ? id : name}`,
         name,
         entries,
         winner,
-        member,
+        configured,
         adapter,
         connection: this.#logs.connection(agent, name),
         definedBySubagent: resolution.subagentServers?.includes(name) === true,
@@ -167,11 +168,11 @@ export class AgentServers {
 
   #tell(
     agent: LiveAgent,
-    { member, name }: MemberSeat,
+    { configured, name }: ConfiguredSeat,
     round: Round,
-    news: Pick<Happening, 'kind' | 'message' | 'death'> & { severity: Severity; at?: number },
+    news: Pick<RawEvent, 'kind' | 'message' | 'death'> & { severity: Severity; at?: number },
   ): void {
-    const { id } = member.registered;
+    const { id } = configured.registered;
     round.report({
       ...news,
       at: news.at ?? round.now,
@@ -184,20 +185,21 @@ export class AgentServers {
 
   #running(
     agent: LiveAgent,
-    seat: MemberSeat,
+    seat: ConfiguredSeat,
     { row, invocation }: Claim,
     history: History,
     round: Round,
     twin: boolean,
-  ): Copy {
+  ): TrackedInstance {
     const entry = seat.entries.find(({ launch }) => invocationKey(launch) === invocation);
     history.supervisor =
-      (entry && seat.member.supervisors.get(entry)) ?? (history.last?.pid === row.pid ? history.supervisor : undefined);
-    const copy = copyOf(row, this.#table, round.wrappers, history.supervisor ?? 'none');
+      (entry && seat.configured.supervisors.get(entry)) ??
+      (history.last?.pid === row.pid ? history.supervisor : undefined);
+    const instance = instanceOf(row, this.#table, round.wrappers, history.supervisor ?? 'none');
     if (!history.last || !this.#table.has(history.last)) {
       if (history.last && !twin) history.restarts += 1;
       // A wrapper's journal and a client's log each tell of the start themselves.
-      if (!copy.wrapper && seat.connection.state === 'none' && !seat.adapter.logs?.namesConnections) {
+      if (!instance.wrapper && seat.connection.state === 'none' && !seat.adapter.logs?.namesConnections) {
         this.#tell(agent, seat, round, {
           kind: 'started',
           severity: 'info',
@@ -206,10 +208,10 @@ export class AgentServers {
         });
       }
       history.loopChild = undefined;
-      history.session = agent.everywhere ? this.#sessionBehind(agent, seat, row) : undefined;
+      history.session = agent.servesAllFolders ? this.#sessionBehind(agent, seat, row) : undefined;
     }
     Object.assign(history, { last: row, missingSince: undefined, announced: false });
-    if (copy.keeper.supervisor === 'shell-loop') {
+    if (instance.supervisorInfo.supervisor === 'shell-loop') {
       if (history.loopChild && !this.#table.has(history.loopChild)) {
         history.restarts += 1;
         this.#tell(agent, seat, round, {
@@ -219,41 +221,43 @@ export class AgentServers {
           message: 'ended; its shell loop starts another, with no handshake',
         });
       }
-      history.loopChild = loopChild(copy.tree);
+      history.loopChild = loopChild(instance.tree);
     }
     // A process is not yet a connection: the client may still be waiting for its handshake, or have given up on it.
     const { state, since } = seat.connection;
-    const heeded = seat.adapter.logs?.namesConnections && copy.state === 'up' && !copy.wrapper;
+    const heeded = seat.adapter.logs?.namesConnections && instance.state === 'up' && !instance.wrapper;
     if (heeded && state === 'failed' && row.startedAt <= since) {
-      round.presenceOf(seat.member).absences.push({ kind: 'failed', agent, agentPid: agent.process.pid, at: since });
+      round
+        .presenceOf(seat.configured)
+        .missingInstances.push({ kind: 'failed', agent, agentPid: agent.process.pid, at: since });
     }
     return {
-      ...copy,
-      state: heeded && (state === 'connecting' || state === 'failed') ? 'starting' : copy.state,
+      ...instance,
+      state: heeded && (state === 'connecting' || state === 'failed') ? 'starting' : instance.state,
       agentPid: agent.process.pid,
-      restarts: copy.restarts + history.restarts,
+      restarts: instance.restarts + history.restarts,
       outdated: !twin && invocation !== invocationKey(seat.winner?.launch),
     };
   }
 
   /** Codex in a terminal has its servers started by a background process: the newest session before them asked for them. */
-  #sessionBehind({ client }: LiveAgent, { member }: MemberSeat, row: ProcessRow): LiveAgent | undefined {
+  #sessionBehind({ client }: LiveAgent, { configured }: ConfiguredSeat, row: ProcessRow): LiveAgent | undefined {
     const here = ({ project }: LiveAgent): boolean =>
-      member.registered.standings.some((one) => one.project === project);
+      configured.registered.configs.some((one) => one.project === project);
     return this.#agents
-      .filter((one) => one.client === client && one.mode === 'interactive' && !one.everywhere && here(one))
+      .filter((one) => one.client === client && one.mode === 'interactive' && !one.servesAllFolders && here(one))
       .filter(({ process }) => process.startedAt <= row.startedAt)
       .sort((a, b) => b.process.startedAt - a.process.startedAt)[0];
   }
 
   #absent(
     agent: LiveAgent,
-    seat: MemberSeat,
+    seat: ConfiguredSeat,
     history: History,
     round: Round,
     unclear: boolean,
     twins?: readonly string[],
-  ): Absence | undefined {
+  ): MissingInstance | undefined {
     const { connection, winner } = seat;
     if (history.session && !this.#table.has(history.session.process)) return undefined;
     const loser = history.session ?? agent;
@@ -270,7 +274,7 @@ export class AgentServers {
     if (connection.state === 'none' && !history.last) return undefined;
 
     history.missingSince ??= round.now;
-    if (!round.hasty && round.now - history.missingSince < GRACE_MS) {
+    if (!round.skipGracePeriod && round.now - history.missingSince < GRACE_MS) {
       round.wakeAt(history.missingSince + GRACE_MS);
       return { ...about, kind: 'unclear' };
     }

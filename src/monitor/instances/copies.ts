@@ -3,13 +3,13 @@ import { basename } from 'node:path';
 import { readWrapLine } from '../../model/launch.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
-import { SHELL } from '../../processes/restart-loop.js';
-import type { ProcessTable } from '../../processes/table.js';
-import type { Wrapper } from '../../wrappers/wrappers.js';
-import type { Copy } from './presence.js';
+import { SHELL } from '../../analysis/commands/restart-loop.js';
+import type { ProcessTable } from '../../os/table.js';
+import type { Wrapper } from '../../supervisor/reader/wrappers.js';
+import type { TrackedInstance } from './presence.js';
 
 /** The server under a shell loop; undefined while the loop sleeps. */
-export function loopChild(tree: Copy['tree']): ProcessRow | undefined {
+export function loopChild(tree: TrackedInstance['tree']): ProcessRow | undefined {
   return tree.find(
     ({ row, depth }) =>
       depth > 0 && !/^(?:sleep|tee|cat|date|(?:ba|da|z)?sh)$/.test(row.name) && !row.name.endsWith('.sh'),
@@ -17,18 +17,18 @@ export function loopChild(tree: Copy['tree']): ProcessRow | undefined {
 }
 
 /** What is left of `sh -c 'tee log | server'` once the server has died: the shell waits for `tee`, and `tee` for input. */
-export function isHusk([top, ...below]: Copy['tree'], now: number): boolean {
+export function isHusk([top, ...below]: TrackedInstance['tree'], now: number): boolean {
   const filters =
     below.length > 0 && below.every(({ row }) => /^(?:tee|cat)$/.test(row.name) && now - row.startedAt > 500);
   return filters && SHELL.test(basename(top?.row.argv[0] ?? ''));
 }
 
-export function copyOf(
+export function instanceOf(
   top: ProcessRow,
   table: ProcessTable,
   wrappers: ReadonlyMap<number, Wrapper>,
   written: Supervisor,
-): Copy {
+): TrackedInstance {
   const tree = table.tree(top);
   const wrapper = tree.map(({ row }) => wrappers.get(row.pid)).find(Boolean);
   // With a read-only state folder a wrapper has no socket, and shows only in the process table.
@@ -49,7 +49,7 @@ export function copyOf(
     tree,
     wrapper,
     agentPid: top.parentPid,
-    keeper: { supervisor },
+    supervisorInfo: { supervisor },
     state: stuck && !suspended ? 'unresponsive' : reported,
     startedAt: server?.startedAt ?? wrapper?.status?.since ?? top.startedAt,
     restarts: wrapper?.status?.restarts ?? 0,

@@ -4,17 +4,17 @@ import type { Host } from '../../model/host.js';
 import type { Launch } from '../../model/launch.js';
 import type { ProcessRow } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
-import { findListener } from '../../processes/descriptors.js';
-import { type Keeper, keeperOf } from '../../processes/service.js';
-import type { ProcessTable } from '../../processes/table.js';
-import type { Member } from '../roster.js';
+import { findListener } from '../../os/descriptors.js';
+import { type SupervisorInfo, supervisorInfoOf } from '../../os/service.js';
+import type { ProcessTable } from '../../os/table.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import type { Round } from './round.js';
 
 /** Finding a listener reads every process's descriptors, so between such searches only new processes are tried. */
 const SEARCH_MS = 30_000;
 const NEW_MS = 15_000;
 
-type Port = { row?: ProcessRow; keeper?: Keeper; lost: boolean; restarts: number; searchedAt: number };
+type Port = { row?: ProcessRow; supervisorInfo?: SupervisorInfo; lost: boolean; restarts: number; searchedAt: number };
 
 function localPort(launch: Launch | undefined): number | undefined {
   if (!launch || launch.transport === 'stdio' || !URL.canParse(launch.url)) return undefined;
@@ -40,10 +40,10 @@ export class Listeners {
     return [...this.#ports.values()].some(({ row }) => !row);
   }
 
-  async track(members: readonly Member[], round: Round): Promise<void> {
+  async track(configuredServers: readonly ConfiguredServer[], round: Round): Promise<void> {
     const ports = new Map<string, Port>();
-    for (const member of members) {
-      const { id, name, main } = member.registered;
+    for (const configured of configuredServers) {
+      const { id, name, main } = configured.registered;
       const number = localPort(main.winner?.launch);
       if (number === undefined) continue;
       const key = `${id}\0${number}`;
@@ -65,13 +65,13 @@ export class Listeners {
         round.report({ ...about, kind: 'restarted', severity: 'info', message: `listening on port ${number} again` });
       }
       const top = port.row && this.#table.get(port.row.pid);
-      if (!top || !port.keeper) continue;
+      if (!top || !port.supervisorInfo) continue;
       const state = top.stopped ? 'unresponsive' : 'up';
-      const { keeper, restarts } = port;
-      round.presenceOf(member).copies.push({
+      const { supervisorInfo, restarts } = port;
+      round.presenceOf(configured).instances.push({
         top,
         tree: this.#table.tree(top),
-        keeper,
+        supervisorInfo,
         restarts,
         state,
         agentPid: null,
@@ -95,7 +95,7 @@ export class Listeners {
           )
         : undefined;
     port.row = pid === undefined ? undefined : this.#table.get(pid);
-    port.keeper = port.row && (await keeperOf(this.#host, port.row, this.#table, this.#files));
+    port.supervisorInfo = port.row && (await supervisorInfoOf(this.#host, port.row, this.#table, this.#files));
     return port.row !== undefined;
   }
 }

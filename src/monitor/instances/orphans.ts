@@ -2,13 +2,13 @@
 import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
-import { findListener, readsFromPipe } from '../../processes/descriptors.js';
-import { FIT } from '../../processes/match.js';
-import { cgroupKeeper } from '../../processes/service.js';
-import type { ProcessTable } from '../../processes/table.js';
-import { copyOf } from './copies.js';
+import { findListener, readsFromPipe } from '../../os/descriptors.js';
+import { FIT } from '../../analysis/commands/match.js';
+import { cgroupSupervisorInfo } from '../../os/service.js';
+import type { ProcessTable } from '../../os/table.js';
+import { instanceOf } from './copies.js';
 import type { Owners } from './ownership.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import type { Round } from './round.js';
 
 /** A server has this long to clean up after its agent, and a wrapper's has at most five seconds. */
@@ -27,7 +27,7 @@ export class Orphans {
   #suspects = new Map<string, Suspect>();
   #hasLooked = false;
   /** Processes already found to fit none of these members. */
-  #cleared: { members?: readonly Member[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
+  #cleared: { configuredServers?: readonly ConfiguredServer[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
 
   constructor(host: Host, table: ProcessTable, owners: Owners) {
     this.#host = host;
@@ -36,15 +36,16 @@ export class Orphans {
   }
 
   /** Call after every other kind of copy has been placed. */
-  async track(members: readonly Member[], round: Round): Promise<void> {
-    if (this.#cleared.members !== members) this.#cleared = { members, rows: new WeakSet() };
+  async track(configuredServers: readonly ConfiguredServer[], round: Round): Promise<void> {
+    if (this.#cleared.configuredServers !== configuredServers)
+      this.#cleared = { configuredServers, rows: new WeakSet() };
     const placed = new Set<number>();
-    for (const member of members) {
-      for (const { tree, agentPid } of round.presenceOf(member).copies) {
+    for (const configured of configuredServers) {
+      for (const { tree, agentPid } of round.presenceOf(configured).instances) {
         for (const { row } of tree) placed.add(row.pid);
         // Deeper down are the browsers and daemons that a server starts to outlive it.
         const chain = tree.filter(({ depth }, index) => depth === index && agentPid !== null);
-        for (const { row } of chain) this.#wards.set(processKey(row), { row, serverId: member.registered.id });
+        for (const { row } of chain) this.#wards.set(processKey(row), { row, serverId: configured.registered.id });
       }
     }
     for (const [key, { row }] of this.#wards) if (!this.#table.has(row)) this.#wards.delete(key);
@@ -54,26 +55,28 @@ export class Orphans {
       if (placed.has(row.pid) || !this.#isAdopted(row)) continue;
       const key = processKey(row);
       const serverId =
-        this.#suspects.get(key)?.serverId ?? this.#wards.get(key)?.serverId ?? (await this.#serverOf(row, members));
-      const member = members.find(({ registered }) => registered.id === serverId);
-      if (!member || (await this.#runsOnPurpose(row))) continue;
+        this.#suspects.get(key)?.serverId ??
+        this.#wards.get(key)?.serverId ??
+        (await this.#serverOf(row, configuredServers));
+      const configured = configuredServers.find(({ registered }) => registered.id === serverId);
+      if (!configured || (await this.#runsOnPurpose(row))) continue;
       // One that the first look finds may be days old. Any other has only just lost its parent.
       const dueAt = round.now + (this.#hasLooked ? CLEAN_UP_MS : 0);
-      const suspect = this.#suspects.get(key) ?? { serverId: member.registered.id, dueAt, announced: false };
+      const suspect = this.#suspects.get(key) ?? { serverId: configured.registered.id, dueAt, announced: false };
       suspects.set(key, suspect);
       if (round.now < suspect.dueAt) round.wakeAt(suspect.dueAt);
-      else this.#admit(row, member, suspect, round);
+      else this.#admit(row, configured, suspect, round);
     }
     this.#suspects = suspects;
     this.#hasLooked = true;
   }
 
-  #admit(row: ProcessRow, member: Member, suspect: Suspect, round: Round): void {
-    const copy = copyOf(row, this.#table, round.wrappers, 'none');
-    round.presenceOf(member).copies.push({ ...copy, agentPid: null, state: 'orphan' });
+  #admit(row: ProcessRow, configured: ConfiguredServer, suspect: Suspect, round: Round): void {
+    const instance = instanceOf(row, this.#table, round.wrappers, 'none');
+    round.presenceOf(configured).instances.push({ ...instance, agentPid: null, state: 'orphan' });
     if (suspect.announced) return;
     suspect.announced = true;
-    const { id, name } = member.registered;
+    const { id, name } = configured.registered;
     const message = `process ${row.pid} outlived its agent`;
     round.report({
       at: round.now,
@@ -94,15 +97,15 @@ export class Orphans {
     return row.parentPid === 1 ? !RUNTIME.test(parent?.name ?? '') : parent?.name === 'systemd';
   }
 
-  async #serverOf(row: ProcessRow, members: readonly Member[]): Promise<string | undefined> {
+  async #serverOf(row: ProcessRow, configuredServers: readonly ConfiguredServer[]): Promise<string | undefined> {
     if (this.#cleared.rows.has(row)) return undefined;
-    for (const { registered } of members) {
+    for (const { registered } of configuredServers) {
       const fit = Math.max(FIT.none, ...registered.entries.map((entry) => this.#owners.fit(entry, row)));
       if (fit === FIT.none) continue;
       // `node server.js` in another folder is another program.
       const folder = await this.#table.workingFolder(row.pid);
       const anywhere = fit > FIT.likely && row.argv.slice(1).some((word) => /^[/@]/.test(word));
-      const here = registered.standings.some(
+      const here = registered.configs.some(
         ({ project, winner }) =>
           folder === project || (winner?.launch?.transport === 'stdio' && folder === winner.launch.cwd),
       );
@@ -115,7 +118,7 @@ export class Orphans {
 
   async #runsOnPurpose(row: ProcessRow): Promise<boolean> {
     if (!(await readsFromPipe(this.#host, row.pid))) return true;
-    if (!this.#wards.has(processKey(row)) && cgroupKeeper(this.#host, row)) return true;
+    if (!this.#wards.has(processKey(row)) && cgroupSupervisorInfo(this.#host, row)) return true;
     return (
       (await findListener(
         this.#host,

@@ -1,12 +1,12 @@
 // Which of an agent's child processes is which server.
 import { basename } from 'node:path';
-import type { Entry, LiveAgent } from '../../clients/adapter.js';
-import { invocationKey } from '../../clients/survey.js';
+import type { ConfigEntry, LiveAgent } from '../../clients/adapter.js';
+import { invocationKey } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
-import type { Connection } from '../../logs/connection.js';
+import type { LoggedConnection } from '../logged-connection.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
-import { FIT, type Fit, fitOfEarlierForm, matcherFor } from '../../processes/match.js';
-import type { ProcessTable } from '../../processes/table.js';
+import { FIT, type Fit, fitOfEarlierForm, matcherFor } from '../../analysis/commands/match.js';
+import type { ProcessTable } from '../../os/table.js';
 
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
 const DIAL_SLACK_MS = 3000;
@@ -18,9 +18,9 @@ export type Seat = {
   /** Stays the same while the agent lives. */
   readonly key: string;
   readonly name: string;
-  readonly entries: readonly Entry[];
-  readonly winner?: Entry;
-  readonly connection: Connection;
+  readonly entries: readonly ConfigEntry[];
+  readonly winner?: ConfigEntry;
+  readonly connection: LoggedConnection;
   /** A subagent starts a server of its own under this name. */
   readonly definedBySubagent: boolean;
 };
@@ -52,14 +52,14 @@ export class Owners {
   readonly #table: ProcessTable;
   readonly #files: Files;
   readonly #claims = new Map<string, Claim>();
-  readonly #matchers = new WeakMap<Entry, (row: ProcessRow) => Fit>();
+  readonly #matchers = new WeakMap<ConfigEntry, (row: ProcessRow) => Fit>();
 
   constructor(table: ProcessTable, files: Files) {
     this.#table = table;
     this.#files = files;
   }
 
-  fit(entry: Entry, row: ProcessRow): Fit {
+  fit(entry: ConfigEntry, row: ProcessRow): Fit {
     if (entry.launch?.transport !== 'stdio') return FIT.none;
     const matcher =
       this.#matchers.get(entry) ??
@@ -82,7 +82,7 @@ export class Owners {
     const keys = new Set(seats.map(({ key }) => key));
     const claims: Claim[] = [];
     const loose: ProcessRow[] = [];
-    const claim = (row: ProcessRow, seat: Seat, entry: Entry | undefined): void => {
+    const claim = (row: ProcessRow, seat: Seat, entry: ConfigEntry | undefined): void => {
       const made = { row, seat: seat.key, invocation: invocationKey(entry?.launch) };
       claims.push(made);
       this.#claims.set(processKey(row), made);
@@ -108,7 +108,7 @@ export class Owners {
         const named = depth === 1 ? seats.find(({ name }) => name === wrapperName) : undefined;
         if (offer) claim(row, offer.seat, offer.entry);
         else if (named) claim(row, named, undefined);
-        else if (agent.everywhere && depth < APP_DEPTH) visit(row, depth + 1);
+        else if (agent.servesAllFolders && depth < APP_DEPTH) visit(row, depth + 1);
         else if (depth === 1) loose.push(row);
       }
     };
@@ -143,7 +143,7 @@ export class Owners {
   }
 
   /** The best first. A winner beats a shadowed entry that fits as well. */
-  #offers(row: ProcessRow, seats: readonly Seat[]): { seat: Seat; entry: Entry; fit: Fit; score: number }[] {
+  #offers(row: ProcessRow, seats: readonly Seat[]): { seat: Seat; entry: ConfigEntry; fit: Fit; score: number }[] {
     return seats
       .flatMap((seat) =>
         seat.entries.flatMap((entry) => {

@@ -1,19 +1,19 @@
 import type { ProcessRow } from '../../model/process.js';
 import type { Instance } from '../../model/snapshot.js';
-import type { Keeper } from '../../processes/service.js';
-import type { Absence } from '../../rules/facts.js';
-import type { Wrapper } from '../../wrappers/wrappers.js';
+import type { SupervisorInfo } from '../../os/service.js';
+import type { MissingInstance } from '../../rules/facts.js';
+import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 
 /** A live copy of a server. */
-export type Copy = Pick<Instance, 'agentPid' | 'state' | 'restarts' | 'outdated'> & {
+export type TrackedInstance = Pick<Instance, 'agentPid' | 'state' | 'restarts' | 'outdated'> & {
   readonly top: ProcessRow;
   readonly tree: readonly { readonly row: ProcessRow; readonly depth: number }[];
-  readonly keeper: Keeper;
+  readonly supervisorInfo: SupervisorInfo;
   /** When the server process itself started, which under a supervisor is later than `top`. */
   readonly startedAt: number;
   readonly wrapper?: Wrapper;
 };
 
-export type Presence = { readonly copies: Copy[]; readonly absences: Absence[] };
+export type Presence = { readonly instances: TrackedInstance[]; readonly missingInstances: MissingInstance[] };
 
-export const NOWHERE: Readonly<Presence> = { copies: [], absences: [] };
+export const NOWHERE: Readonly<Presence> = { instances: [], missingInstances: [] };

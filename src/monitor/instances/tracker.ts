@@ -1,16 +1,16 @@
 import type { LiveAgent } from '../../clients/adapter.js';
 import type { Files } from '../../files/files.js';
 import type { Host } from '../../model/host.js';
-import type { ProcessTable } from '../../processes/table.js';
-import type { Happening } from '../../rules/facts.js';
-import type { Wrapper } from '../../wrappers/wrappers.js';
+import type { ProcessTable } from '../../os/table.js';
+import type { RawEvent } from '../../rules/facts.js';
+import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { AgentLogs } from '../agent-logs.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import { AgentServers } from './agent-servers.js';
 import { Listeners } from './listeners.js';
 import { Orphans } from './orphans.js';
 import { Owners } from './ownership.js';
-import { type Copy, NOWHERE, type Presence } from './presence.js';
+import { type TrackedInstance, NOWHERE, type Presence } from './presence.js';
 import type { Round } from './round.js';
 import { trackLoneWrappers } from './wrapped.js';
 
@@ -19,7 +19,7 @@ type Sources = {
   readonly table: ProcessTable;
   readonly files: Files;
   readonly logs: AgentLogs;
-  readonly report: (happening: Happening) => void;
+  readonly report: (rawEvent: RawEvent) => void;
 };
 
 /** Places every process that belongs to a server. */
@@ -49,13 +49,13 @@ export class Tracker {
     return this.#presence.get(serverId) ?? NOWHERE;
   }
 
-  copies(): Copy[] {
-    return [...this.#presence.values()].flatMap(({ copies }) => copies);
+  instances(): TrackedInstance[] {
+    return [...this.#presence.values()].flatMap(({ instances }) => instances);
   }
 
   /** The processes whose state we need at every round. A wrapper that answers speaks for its own tree. */
   pids(): number[] {
-    return this.copies().flatMap(({ top, tree, wrapper }) => [
+    return this.instances().flatMap(({ top, tree, wrapper }) => [
       top.parentPid,
       ...(wrapper?.answering ? [] : tree.map(({ row }) => row.pid)),
     ]);
@@ -63,29 +63,29 @@ export class Tracker {
 
   async track(
     agents: readonly LiveAgent[],
-    members: readonly Member[],
+    configuredServers: readonly ConfiguredServer[],
     wrappers: readonly Wrapper[],
-    hasty: boolean,
+    skipGracePeriod: boolean,
   ): Promise<void> {
     const { host, table, report } = this.#sources;
     const presence = new Map<string, Presence>();
     const deadlines: number[] = [];
     const round: Round = {
       now: host.now(),
-      hasty,
+      skipGracePeriod,
       wrappers: new Map(wrappers.filter(({ alive }) => alive).map((wrapper) => [wrapper.pid, wrapper])),
       presenceOf: ({ registered: { id } }) => {
-        const found = presence.get(id) ?? { copies: [], absences: [] };
+        const found = presence.get(id) ?? { instances: [], missingInstances: [] };
         presence.set(id, found);
         return found;
       },
       wakeAt: (time) => deadlines.push(time),
       report,
     };
-    this.#agentServers.track(agents, members, round);
-    trackLoneWrappers(wrappers, new Set(agents.map(({ process }) => process.pid)), members, table, round);
-    await this.#listeners.track(members, round);
-    await this.#orphans.track(members, round);
+    this.#agentServers.track(agents, configuredServers, round);
+    trackLoneWrappers(wrappers, new Set(agents.map(({ process }) => process.pid)), configuredServers, table, round);
+    await this.#listeners.track(configuredServers, round);
+    await this.#orphans.track(configuredServers, round);
     this.#presence = presence;
     this.dueAt = deadlines.length > 0 ? Math.min(...deadlines) : undefined;
   }

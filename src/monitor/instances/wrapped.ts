@@ -3,11 +3,11 @@ import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import { oneLine } from '../../model/text.js';
-import type { ProcessTable } from '../../processes/table.js';
-import type { Happening } from '../../rules/facts.js';
-import type { Wrapper } from '../../wrappers/wrappers.js';
-import { copyOf } from './copies.js';
-import { answersTo, type Member } from '../roster.js';
+import type { ProcessTable } from '../../os/table.js';
+import type { RawEvent } from '../../rules/facts.js';
+import type { Wrapper } from '../../supervisor/reader/wrappers.js';
+import { instanceOf } from './copies.js';
+import { answersTo, type ConfiguredServer } from '../config-loader.js';
 import type { Round } from './round.js';
 
 const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
@@ -25,11 +25,14 @@ const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
 };
 
 /** The server that a wrapper belongs to, when no agent's process tree has said so. */
-export function memberOf({ name, cwd }: WrapperIdentity, members: readonly Member[]): Member | undefined {
-  return members.find(
+export function configuredOf(
+  { name, cwd }: WrapperIdentity,
+  configuredServers: readonly ConfiguredServer[],
+): ConfiguredServer | undefined {
+  return configuredServers.find(
     ({ registered }) =>
       answersTo(registered, name) &&
-      registered.standings.some(
+      registered.configs.some(
         ({ project, winner }) =>
           project === cwd || (winner?.launch?.transport === 'stdio' && winner.launch.cwd === cwd),
       ),
@@ -46,32 +49,33 @@ export function liveParentOf({ parentPid, startedAt }: WrapperIdentity, table: P
 export function trackLoneWrappers(
   all: readonly Wrapper[],
   agentPids: ReadonlySet<number>,
-  members: readonly Member[],
+  configuredServers: readonly ConfiguredServer[],
   table: ProcessTable,
   round: Round,
 ): void {
   const placed = new Set(
-    members.flatMap((member) => round.presenceOf(member).copies.map(({ wrapper }) => wrapper?.id)),
+    configuredServers.flatMap((configured) => round.presenceOf(configured).instances.map(({ wrapper }) => wrapper?.id)),
   );
   for (const wrapper of all) {
-    const member = wrapper.ended || placed.has(wrapper.id) ? undefined : memberOf(wrapper, members);
+    const configured = wrapper.ended || placed.has(wrapper.id) ? undefined : configuredOf(wrapper, configuredServers);
     const row = wrapper.alive ? table.get(wrapper.pid) : undefined;
     const parent = liveParentOf(wrapper, table);
-    if (member && row) round.presenceOf(member).copies.push(copyOf(row, table, round.wrappers, 'mcptether'));
-    if (!member || wrapper.alive || !parent || agentPids.has(parent.pid)) continue;
+    if (configured && row)
+      round.presenceOf(configured).instances.push(instanceOf(row, table, round.wrappers, 'mcptether'));
+    if (!configured || wrapper.alive || !parent || agentPids.has(parent.pid)) continue;
     // Ending every `node` by name ends the supervisor too, and then nothing brings the server back.
     const replaced = all.some(
       (other) => other.name === wrapper.name && other.parentPid === parent.pid && other.startedAt > wrapper.startedAt,
     );
-    if (!replaced) round.presenceOf(member).absences.push({ kind: 'lost', agentPid: parent.pid });
+    if (!replaced) round.presenceOf(configured).missingInstances.push({ kind: 'lost', agentPid: parent.pid });
   }
 }
 
-export function happeningOf(
+export function rawEventOf(
   wrapper: WrapperIdentity,
   { at, kind, message, cause, remedy }: WrapperEvent,
-  { registered }: Member,
-): Happening {
+  { registered }: ConfiguredServer,
+): RawEvent {
   return {
     at,
     server: oneLine(registered.name),

@@ -3,9 +3,9 @@ import type { HiddenTool, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { Audit } from '../../rules/facts.js';
-import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../source/limits.js';
-import { matchList } from '../../whitelist/match.js';
-import type { Member } from '../roster.js';
+import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../model/parser-limits.js';
+import { matchList } from '../../analysis/whitelists/match.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import type { Listed } from './listings.js';
 
 export type Audited = {
@@ -13,16 +13,20 @@ export type Audited = {
   readonly view?: Pick<Tools, 'offered' | 'hidden' | 'subagents' | 'whitelist'>;
 };
 
-function blindness({ lists, settings }: Member, { audit }: Listed): string | undefined {
-  if (lists.slips.length > 0) return 'a list that applies to it cannot be read';
+function blindness({ lists, settings }: ConfiguredServer, { audit }: Listed): string | undefined {
+  if (lists.issues.length > 0) return 'a list that applies to it cannot be read';
   if (settings.auditBarred) return 'its auditEnv comes from a folder that is not trusted';
   const { state, message, needsConsent } = audit?.probe ?? {};
   if (needsConsent) return undefined;
   return state === 'failed' || state === 'skipped' ? `the probe with auditEnv did not succeed: ${message}` : undefined;
 }
 
-function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered: readonly Tool[] | undefined): Audited {
-  const { registered, lists } = member;
+function compare(
+  configured: ConfiguredServer,
+  tools: readonly Tool[] | undefined,
+  unfiltered: readonly Tool[] | undefined,
+): Audited {
+  const { registered, lists } = configured;
   const { whitelist, excludes } = lists;
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
   const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared };
@@ -44,7 +48,7 @@ function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered:
       ...(lists.registered?.patterns ?? []),
     ]),
   ];
-  const adapters = [...new Set(registered.standings.map(({ adapter }) => adapter))];
+  const adapters = [...new Set(registered.configs.map(({ adapter }) => adapter))];
   const qualify = (tool: string): string[] => adapters.flatMap((adapter) => adapter.qualify(registered.name, tool));
   const matching = withinTime(MAX_BLOCKING_MS, () => ({
     matched: whitelist && matchList(whitelist.patterns, offered, qualify),
@@ -74,11 +78,14 @@ function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered:
       });
     if (allowed && !exclusion) withheld.push(safe(name));
   }
-  const views = registered.standings.flatMap(({ winner, resolution }) =>
+  const clientConfigs = registered.configs.flatMap(({ winner, resolution }) =>
     winner ? resolution.viewTools(winner, [...firsts.values()]) : [],
   );
-  for (const tool of views.flatMap((view) => view.hidden)) if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
-  const subagents = new Map(views.flatMap((view) => view.subagents).map((subagent) => [subagent.file, subagent]));
+  for (const tool of clientConfigs.flatMap((view) => view.hidden))
+    if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
+  const subagents = new Map(
+    clientConfigs.flatMap((view) => view.subagents).map((subagent) => [subagent.file, subagent]),
+  );
 
   return {
     audit: {
@@ -106,20 +113,20 @@ function compare(member: Member, tools: readonly Tool[] | undefined, unfiltered:
 
 /** Works a server's tools out again only when its files or its lists have changed: there may be ten thousand. */
 export class Auditor {
-  readonly #done = new WeakMap<Member, { readonly inputs: readonly unknown[]; readonly audited: Audited }>();
+  readonly #done = new WeakMap<ConfiguredServer, { readonly inputs: readonly unknown[]; readonly audited: Audited }>();
 
-  of(member: Member, listed: Listed): Audited {
+  of(configured: ConfiguredServer, listed: Listed): Audited {
     const tools = listed.list?.tools;
     const unfiltered = listed.audit?.list?.tools;
-    let done = this.#done.get(member);
+    let done = this.#done.get(configured);
     if (!done || done.inputs[0] !== tools || done.inputs[1] !== unfiltered) {
-      done = { inputs: [tools, unfiltered], audited: compare(member, tools, unfiltered) };
-      this.#done.set(member, done);
+      done = { inputs: [tools, unfiltered], audited: compare(configured, tools, unfiltered) };
+      this.#done.set(configured, done);
     }
-    const blind = blindness(member, listed) ?? done.audited.audit.blind;
+    const blind = blindness(configured, listed) ?? done.audited.audit.blind;
     // Until the unfiltered list is in, 96 of 96 would be a false green.
     const waiting =
-      member.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);
+      configured.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);
     return { audit: { ...done.audited.audit, blind }, view: waiting ? undefined : done.audited.view };
   }
 }

@@ -3,18 +3,18 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Probe } from '../../model/snapshot.js';
 import { groupBy } from '../../model/group-by.js';
 import { commandLine, count, oneLine } from '../../model/text.js';
-import { secondCopyRisk } from '../../launchers/second-copy.js';
-import type { Happening } from '../../rules/facts.js';
-import type { Wrapper, Wrappers } from '../../wrappers/wrappers.js';
+import { secondInstanceRisk } from '../../analysis/commands/second-instance.js';
+import type { RawEvent } from '../../rules/facts.js';
+import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { Presence } from '../instances/presence.js';
 import type { MonitorOptions } from '../options.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import { LiveLists } from './live-lists.js';
 import type { ProbePermissions } from './permissions.js';
 import { type Outcome, Prober, unlisted } from './prober.js';
 import type { ProgramUse } from './program-use.js';
 import type { SurvivalCheck } from './survival.js';
-import { type Aim, aimAt, type Target } from './target.js';
+import { type ProbePlan, aimAt, type Target } from './target.js';
 
 const EVERY_MS = { remote: 30_000, copy: 5 * 60_000 };
 
@@ -25,7 +25,7 @@ type Sources = {
   readonly use: ProgramUse;
   readonly permissions: ProbePermissions;
   readonly survival: SurvivalCheck;
-  readonly report: (happening: Happening) => void;
+  readonly report: (rawEvent: RawEvent) => void;
   readonly changed: () => void;
 };
 
@@ -35,8 +35,8 @@ export type Listed = Outcome & {
 };
 
 /** The wrapper to ask: one that is up and runs today's entry, if there is such. */
-function wrapperOf({ copies }: Presence): Wrapper | undefined {
-  const wrapped = copies.filter(({ wrapper, state }) => wrapper && state !== 'orphan');
+function wrapperOf({ instances }: Presence): Wrapper | undefined {
+  const wrapped = instances.filter(({ wrapper, state }) => wrapper && state !== 'orphan');
   return (
     wrapped.find(({ state, outdated }) => state === 'up' && !outdated) ??
     wrapped.find(({ state }) => state === 'up') ??
@@ -60,9 +60,9 @@ export class Listings {
   /** The process behind each local remote target: a new one is worth a probe at once. */
   readonly #listeners = new Map<string, number | undefined>();
   readonly #declared = new Map<string, Target['capabilities']>();
-  #aims = new WeakMap<Member, Aim>();
-  readonly #byProgram = new WeakMap<readonly Member[], Map<string | undefined, Member[]>>();
-  #members: readonly Member[] = [];
+  #aims = new WeakMap<ConfiguredServer, ProbePlan>();
+  readonly #byProgram = new WeakMap<readonly ConfiguredServer[], Map<string | undefined, ConfiguredServer[]>>();
+  #configuredServers: readonly ConfiguredServer[] = [];
 
   constructor(options: MonitorOptions, sources: Sources) {
     const { wrappers, changed } = sources;
@@ -72,65 +72,73 @@ export class Listings {
     this.#prober = new Prober(options, changed);
   }
 
-  aim(member: Member): Aim {
-    let aim = this.#aims.get(member) ?? aimAt(member, this.#options.host.home);
+  aim(configured: ConfiguredServer): ProbePlan {
+    let aim = this.#aims.get(configured) ?? aimAt(configured, this.#options.host.home);
     if (aim.kind === 'ready') {
       // Clients declare different capabilities. A shared probe always declares the first one's, so that its list is steady.
       const capabilities = this.#declared.get(aim.target.key) ?? aim.target.capabilities;
       this.#declared.set(aim.target.key, capabilities);
       if (capabilities !== aim.target.capabilities) aim = { ...aim, target: { ...aim.target, capabilities } };
     }
-    this.#aims.set(member, aim);
+    this.#aims.set(configured, aim);
     return aim;
   }
 
   /** Those of `members` whose entry starts this program. */
-  membersRunning(program: string, members: readonly Member[]): readonly Member[] {
-    const programOf = (member: Member): string | undefined => {
-      const aim = this.#aims.get(member) ?? aimAt(member, this.#options.host.home);
+  configuredServersRunning(
+    program: string,
+    configuredServers: readonly ConfiguredServer[],
+  ): readonly ConfiguredServer[] {
+    const programOf = (configured: ConfiguredServer): string | undefined => {
+      const aim = this.#aims.get(configured) ?? aimAt(configured, this.#options.host.home);
       return aim.kind === 'ready' ? aim.target.program : undefined;
     };
-    const groups = this.#byProgram.get(members) ?? groupBy(members, programOf);
-    this.#byProgram.set(members, groups);
+    const groups = this.#byProgram.get(configuredServers) ?? groupBy(configuredServers, programOf);
+    this.#byProgram.set(configuredServers, groups);
     return groups.get(program) ?? [];
   }
 
   /** Starts whatever is due. `hitLock` tells which servers an agent has seen fail on a lock or port. */
-  plan(members: readonly Member[], presenceOf: (id: string) => Presence, hitLock: (id: string) => boolean): void {
-    if (members !== this.#members) this.#adopt(members);
+  plan(
+    configuredServers: readonly ConfiguredServer[],
+    presenceOf: (id: string) => Presence,
+    hitLock: (id: string) => boolean,
+  ): void {
+    if (configuredServers !== this.#configuredServers) this.#adopt(configuredServers);
     if (this.#options.probing === 'never') return;
     const awaited = this.#awaitingConsent;
     this.#awaitingConsent = new Set();
-    for (const member of members) {
-      const presence = presenceOf(member.registered.id);
+    for (const configured of configuredServers) {
+      const presence = presenceOf(configured.registered.id);
       const wrapper = wrapperOf(presence);
-      const aim = this.aim(member);
-      if (wrapper && this.#live.isDue(wrapper)) this.#keep(this.#listLive(member, wrapper, false));
-      if (aim.kind === 'barred' || member.missing) continue;
-      if (hitLock(member.registered.id)) this.#prober.markExclusive(aim.target);
+      const aim = this.aim(configured);
+      if (wrapper && this.#live.isDue(wrapper)) this.#keep(this.#listLive(configured, wrapper, false));
+      if (aim.kind === 'barred' || configured.missing) continue;
+      if (hitLock(configured.registered.id)) this.#prober.markExclusive(aim.target);
       for (const target of [wrapper ? undefined : aim.target, aim.audit]) {
-        if (target) this.#planProbe(member, target, presence);
+        if (target) this.#planProbe(configured, target, presence);
       }
     }
     if (!isDeepStrictEqual(awaited, this.#awaitingConsent)) this.#sources.changed();
     this.#live.forgetEnded();
   }
 
-  #planProbe(member: Member, target: Target, presence: Presence): void {
+  #planProbe(configured: ConfiguredServer, target: Target, presence: Presence): void {
     const { use, permissions } = this.#sources;
     const { running, triedAt } = this.#prober.slot(target);
     const careful =
       this.#options.askFirst && target.launch.transport === 'stdio' && !permissions.isAllowed(target.program);
     // An agent has begun to start it meanwhile, and ours may hold the port or lock that the agent's needs.
     if (careful && running && !this.#shown.has(target.key) && use.isUsedByAgent(target)) running.abort.abort();
-    if (this.#barredBecause(member, target) || !this.#isDue(member, target, presence)) return;
-    if (!careful || !(use.isUsedByAgent(target) || use.isUsedByOther(target))) this.#keep(this.#probe(member, target));
+    if (this.#barredBecause(configured, target) || !this.#isDue(configured, target, presence)) return;
+    if (!careful || !(use.isUsedByAgent(target) || use.isUsedByOther(target)))
+      this.#keep(this.#probe(configured, target));
     // As beside this project's own agent, an earlier result stands while the server runs elsewhere.
     else if (triedAt === undefined) this.#awaitingConsent.add(target.key);
   }
 
   /** Why an entry is probed only on request: it did harm once, or we cannot tell whether it did. */
-  #barredBecause({ registered: { name } }: Member, target: Target): string | undefined {
+  #barredBecause({ registered: { name } }: ConfiguredServer, target: Target): string | undefined {
     const { probing, servers } = this.#options;
     const { permissions, use } = this.#sources;
     if (probing === 'once' && servers.includes(name)) return undefined;
@@ -142,11 +150,11 @@ export class Listings {
       : undefined;
   }
 
-  #adopt(members: readonly Member[]): void {
-    this.#members = members;
+  #adopt(configuredServers: readonly ConfiguredServer[]): void {
+    this.#configuredServers = configuredServers;
     this.#aims = new WeakMap();
     this.#declared.clear();
-    const aims = members.map((member) => this.aim(member));
+    const aims = configuredServers.map((configured) => this.aim(configured));
     const keys = new Set(
       aims.flatMap((aim) => (aim.kind === 'ready' ? [aim.target.key, ...(aim.audit ? [aim.audit.key] : [])] : [])),
     );
@@ -162,25 +170,26 @@ export class Listings {
     void work.finally(() => this.#pending.delete(work));
   }
 
-  #isDue(member: Member, target: Target, { copies, absences }: Presence): boolean {
+  #isDue(configured: ConfiguredServer, target: Target, { instances, missingInstances }: Presence): boolean {
     const { host, probing, servers } = this.#options;
     const slot = this.#prober.slot(target);
     if (slot.running || this.#held.has(target.key) || (probing === 'once' && this.#asked.has(target.key))) return false;
     const age = host.now() - (slot.triedAt ?? Number.NEGATIVE_INFINITY);
     const { launch } = target;
     if (launch.transport !== 'stdio') {
-      const moved = this.#listeners.get(target.key) !== copies[0]?.top.pid;
-      this.#listeners.set(target.key, copies[0]?.top.pid);
-      if (member.settings.probe !== 'manual' || probing === 'once') return moved || age >= EVERY_MS.remote;
+      const moved = this.#listeners.get(target.key) !== instances[0]?.top.pid;
+      this.#listeners.set(target.key, instances[0]?.top.pid);
+      if (configured.settings.probe !== 'manual' || probing === 'once') return moved || age >= EVERY_MS.remote;
     }
-    const running = copies.length > 0 || absences.some(({ kind }) => kind === 'starting' || kind === 'unclear');
+    const running =
+      instances.length > 0 || missingInstances.some(({ kind }) => kind === 'starting' || kind === 'unclear');
     if (probing === 'paced' && slot.triedAt !== undefined && (running || age < EVERY_MS.copy)) return false;
     // `check` is itself a request to probe. It holds back only where it could cut off a live copy that was not named.
-    if (probing === 'once' && (!running || servers.includes(member.registered.name))) return true;
+    if (probing === 'once' && (!running || servers.includes(configured.registered.name))) return true;
     const risk =
-      (member.settings.probe === 'manual' ? 'the settings mark it as manual' : undefined) ??
+      (configured.settings.probe === 'manual' ? 'the settings mark it as manual' : undefined) ??
       (slot.exclusive ? 'it once hit a lock or a port' : undefined) ??
-      (launch.transport === 'stdio' ? secondCopyRisk(launch, host) : undefined);
+      (launch.transport === 'stdio' ? secondInstanceRisk(launch, host) : undefined);
     if (risk)
       this.#held.set(
         target.key,
@@ -189,18 +198,18 @@ export class Listings {
     return risk === undefined;
   }
 
-  async #probe(member: Member, target: Target): Promise<void> {
+  async #probe(configured: ConfiguredServer, target: Target): Promise<void> {
     const slot = this.#prober.slot(target);
     const before = slot.outcome.probe;
     this.#asked.add(target.key);
-    const done = this.#prober.run(target, (work) => this.#sources.survival.around(member, target, work));
+    const done = this.#prober.run(target, (work) => this.#sources.survival.around(configured, target, work));
     // A routine poll of a remote server must not redraw the screen twice a minute.
     if (before.state === 'pending') this.#sources.changed();
     await done;
-    this.#tell(member, before, slot.outcome);
+    this.#tell(configured, before, slot.outcome);
   }
 
-  #tell({ registered }: Member, before: Probe, { probe, list, remedy }: Outcome): void {
+  #tell({ registered }: ConfiguredServer, before: Probe, { probe, list, remedy }: Outcome): void {
     if (probe === before || probe.state === 'skipped' || (probe.state === before.state && probe.state !== 'failed'))
       return;
     const about = {
@@ -230,54 +239,55 @@ export class Listings {
     }
   }
 
-  async #listLive(member: Member, wrapper: Wrapper, asked: boolean): Promise<void> {
+  async #listLive(configured: ConfiguredServer, wrapper: Wrapper, asked: boolean): Promise<void> {
     const before = this.#live.of(wrapper);
-    await this.#live.list(wrapper, member.registered.masker, asked);
+    await this.#live.list(wrapper, configured.registered.masker, asked);
     const after = this.#live.of(wrapper);
-    if (after.probe.state === 'failed' || !before.list) this.#tell(member, before.probe, after);
+    if (after.probe.state === 'failed' || !before.list) this.#tell(configured, before.probe, after);
   }
 
   /**
    * Lists a server now, whatever a second copy may cost. What is barred stays barred, and an entry that did harm once
    * must be `singledOut`.
    */
-  async recheck(member: Member, presence: Presence, singledOut: boolean): Promise<void> {
+  async recheck(configured: ConfiguredServer, presence: Presence, singledOut: boolean): Promise<void> {
     const wrapper = wrapperOf(presence);
-    const aim = this.aim(member);
+    const aim = this.aim(configured);
     const targets =
-      aim.kind === 'ready' && !member.missing && (singledOut || !this.#barredBecause(member, aim.target))
+      aim.kind === 'ready' && !configured.missing && (singledOut || !this.#barredBecause(configured, aim.target))
         ? [...(wrapper ? [] : [aim.target]), ...(aim.audit ? [aim.audit] : [])]
         : [];
     const work = targets.map((target) => {
       this.#held.delete(target.key);
       this.#shown.add(target.key);
-      return this.#probe(member, target).finally(() => this.#shown.delete(target.key));
+      return this.#probe(configured, target).finally(() => this.#shown.delete(target.key));
     });
-    if (wrapper) work.push(this.#listLive(member, wrapper, true));
+    if (wrapper) work.push(this.#listLive(configured, wrapper, true));
     this.#sources.changed();
     await Promise.all(work);
   }
 
-  of(member: Member, presence: Presence): Listed {
+  of(configured: ConfiguredServer, presence: Presence): Listed {
     const wrapper = wrapperOf(presence);
-    const aim = this.aim(member);
-    const audit = aim.kind === 'ready' && aim.audit ? this.#ofTarget(member, aim.audit) : undefined;
+    const aim = this.aim(configured);
+    const audit = aim.kind === 'ready' && aim.audit ? this.#ofTarget(configured, aim.audit) : undefined;
     if (aim.kind === 'barred') return wrapper ? this.#live.of(wrapper) : unlisted('skipped', aim.reason);
-    const own = wrapper ? this.#live.of(wrapper) : this.#ofTarget(member, aim.target);
+    const own = wrapper ? this.#live.of(wrapper) : this.#ofTarget(configured, aim.target);
     return { ...own, probe: audit?.probe.needsConsent ? { ...own.probe, needsConsent: true } : own.probe, audit };
   }
 
-  #ofTarget(member: Member, target: Target): Outcome {
+  #ofTarget(configured: ConfiguredServer, target: Target): Outcome {
     const { outcome, running } = this.#prober.slot(target);
     const { probe, list } = outcome;
     const as = (change: Partial<Probe>): Outcome => ({ ...outcome, probe: { ...probe, ...change } });
-    if (member.missing) return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
+    if (configured.missing)
+      return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
     if (running && (probe.state === 'pending' || this.#shown.has(target.key))) return as({ state: 'running' });
     if (probe.state !== 'pending') return outcome;
     const held =
       this.#options.probing === 'never'
         ? 'probes are off'
-        : (this.#barredBecause(member, target) ?? this.#held.get(target.key));
+        : (this.#barredBecause(configured, target) ?? this.#held.get(target.key));
     if (held) return as({ state: 'skipped', message: held });
     if (this.#awaitingConsent.has(target.key))
       return as({ state: 'skipped', message: AWAITING_CONSENT, needsConsent: true });

@@ -1,7 +1,7 @@
 import type { Masker } from '../../model/mask.js';
 import { oneLine } from '../../model/text.js';
 import { describeTools } from '../../probe/describe-tools.js';
-import type { Wrapper, Wrappers } from '../../wrappers/wrappers.js';
+import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { MonitorOptions } from '../options.js';
 import { type Outcome, unlisted } from './prober.js';
 

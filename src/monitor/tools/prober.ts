@@ -5,7 +5,7 @@ import type { Probe, Tools } from '../../model/snapshot.js';
 import { messageOf, oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { Listing } from '../../probe/listing.js';
-import { QUIET_MS, type ServerFacts } from '../../rules/facts.js';
+import { QUIET_MS, type ServerObservations } from '../../rules/facts.js';
 import type { MonitorOptions } from '../options.js';
 import { recall, remember } from './remembered.js';
 import type { Target } from './target.js';
@@ -18,7 +18,7 @@ const UNDECLARED = { kind: 'undeclared', detail: 'the server does not declare th
 type ToolListing = { readonly tools: readonly Tool[]; readonly at: number; readonly source: Tools['source'] };
 
 /** All of its text is masked. */
-export type Outcome = ServerFacts['probed'] & { readonly probe: Probe; readonly list?: ToolListing };
+export type Outcome = ServerObservations['probed'] & { readonly probe: Probe; readonly list?: ToolListing };
 
 type Slot = {
   outcome: Outcome;
@@ -107,11 +107,11 @@ export class Prober {
   }
 
   #recalled({ launch, memo }: Target): Slot {
-    const { host, hearsay } = this.#options;
+    const { host, useCachedProbes } = this.#options;
     const remote = launch.transport !== 'stdio';
     // A remote server is cheap to ask, so only a run that may not ask goes by what it last said.
-    const { list, failure, exclusive = false } = remote && !hearsay ? {} : recall(host, memo);
-    const recent = (at: number): boolean => hearsay === true && Math.abs(host.now() - at) < QUIET_MS;
+    const { list, failure, exclusive = false } = remote && !useCachedProbes ? {} : recall(host, memo);
+    const recent = (at: number): boolean => useCachedProbes === true && Math.abs(host.now() - at) < QUIET_MS;
     const probe: Probe =
       failure && recent(failure.at)
         ? { ...failure, state: 'failed', at: new Date(failure.at).toISOString(), stderr: [] }

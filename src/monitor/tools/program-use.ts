@@ -5,15 +5,15 @@ import type { Host } from '../../model/host.js';
 import { readWrapLine } from '../../model/launch.js';
 import { isInside } from '../../model/paths.js';
 import type { ProcessRow } from '../../model/process.js';
-import { FIT, type Fit, matcherFor } from '../../processes/match.js';
-import { readProcLink } from '../../processes/proc-table.js';
-import type { ProcessTable } from '../../processes/table.js';
+import { FIT, type Fit, matcherFor } from '../../analysis/commands/match.js';
+import { readProcLink } from '../../os/proc-table.js';
+import type { ProcessTable } from '../../os/table.js';
 import type { FoundAgent } from '../agents.js';
-import { copyOf } from '../instances/copies.js';
+import { instanceOf } from '../instances/copies.js';
 import { APP_DEPTH } from '../instances/ownership.js';
-import type { Copy } from '../instances/presence.js';
+import type { TrackedInstance } from '../instances/presence.js';
 import type { Tracker } from '../instances/tracker.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import type { Target } from './target.js';
 
 /** An agent this young may be about to start its servers, with nothing in its log yet. */
@@ -26,11 +26,11 @@ type Sources = {
   readonly tracker: Tracker;
   /** Every live agent, those that `--client` and `--project` leave out included. */
   readonly agents: () => readonly FoundAgent[];
-  readonly membersRunning: (program: string) => readonly Member[];
+  readonly configuredServersRunning: (program: string) => readonly ConfiguredServer[];
 };
 
 /** `name` is what the agent calls the server, if we read that agent's files. */
-export type AgentInstance = { readonly copy: Copy; readonly agent: ProcessRow; readonly name?: string };
+export type AgentInstance = { readonly copy: TrackedInstance; readonly agent: ProcessRow; readonly name?: string };
 
 /** An agent that works outside this home, and has not recorded its session here as its client would, has another home. */
 function isOfHome(home: string, { recorded, client, project }: FoundAgent): boolean {
@@ -47,22 +47,24 @@ export class ProgramUse {
 
   /** The instances that live agents are connected to, wrapped or not. */
   instances(target: Target): AgentInstance[] {
-    const { host, table, tracker, agents, membersRunning } = this.#sources;
-    const tracked = membersRunning(target.program).flatMap(({ registered: { id, name } }) =>
-      tracker.of(id).copies.flatMap((copy) => {
+    const { host, table, tracker, agents, configuredServersRunning } = this.#sources;
+    const tracked = configuredServersRunning(target.program).flatMap(({ registered: { id, name } }) =>
+      tracker.of(id).instances.flatMap((copy) => {
         const agent = copy.agentPid === null || copy.state === 'orphan' ? undefined : table.get(copy.agentPid);
         return agent ? { copy, agent, name } : [];
       }),
     );
     const others = agents()
       .filter((agent) => isOfHome(host.home, agent))
-      .flatMap(({ process: agent, everywhere }) =>
+      .flatMap(({ process: agent, servesAllFolders }) =>
         table
           .tree(agent)
-          .filter(({ row, depth }) => depth > 0 && depth <= (everywhere ? APP_DEPTH : 1) && this.#runs(target, row))
+          .filter(
+            ({ row, depth }) => depth > 0 && depth <= (servesAllFolders ? APP_DEPTH : 1) && this.#runs(target, row),
+          )
           .filter(({ row }) => !tracked.some(({ copy }) => copy.tree.some((one) => one.row.pid === row.pid)))
           .filter(({ row }) => !this.#isAbandoned(row))
-          .map(({ row }) => ({ copy: copyOf(row, table, new Map(), 'none'), agent })),
+          .map(({ row }) => ({ copy: instanceOf(row, table, new Map(), 'none'), agent })),
       );
     return [...tracked, ...others];
   }
@@ -70,8 +72,8 @@ export class ProgramUse {
   /** Whether an agent runs it with no wrapper to bring it back, or may be starting it this moment. */
   isUsedByAgent(target: Target): boolean {
     return (
-      this.instances(target).some(({ copy }) => copy.keeper.supervisor !== 'mcptether') ||
-      this.#sources.membersRunning(target.program).some((member) => this.#isStarting(member))
+      this.instances(target).some(({ copy }) => copy.supervisorInfo.supervisor !== 'mcptether') ||
+      this.#sources.configuredServersRunning(target.program).some((configured) => this.#isStarting(configured))
     );
   }
 
@@ -89,19 +91,19 @@ export class ProgramUse {
   }
 
   #isAbandoned({ pid }: ProcessRow): boolean {
-    return this.#sources.tracker.copies().some(({ top, state }) => top.pid === pid && state === 'orphan');
+    return this.#sources.tracker.instances().some(({ top, state }) => top.pid === pid && state === 'orphan');
   }
 
-  #isStarting({ registered }: Member): boolean {
+  #isStarting({ registered }: ConfiguredServer): boolean {
     const { host, tracker } = this.#sources;
-    const { copies, absences } = tracker.of(registered.id);
-    if (absences.some(({ kind }) => kind === 'starting' || kind === 'unclear')) return true;
-    return registered.standings.some(
+    const { instances, missingInstances } = tracker.of(registered.id);
+    if (missingInstances.some(({ kind }) => kind === 'starting' || kind === 'unclear')) return true;
+    return registered.configs.some(
       ({ agent, winner }) =>
         agent &&
         winner &&
         host.now() - agent.process.startedAt < AGENT_START_MS &&
-        ![...copies, ...absences].some(({ agentPid }) => agentPid === agent.process.pid),
+        ![...instances, ...missingInstances].some(({ agentPid }) => agentPid === agent.process.pid),
     );
   }
 

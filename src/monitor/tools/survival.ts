@@ -3,12 +3,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { messageOf, oneLine } from '../../model/text.js';
-import type { ProcessTable } from '../../processes/table.js';
-import type { Happening, Harm } from '../../rules/facts.js';
+import type { ProcessTable } from '../../os/table.js';
+import type { RawEvent, Harm } from '../../rules/facts.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { GRACE_MS } from '../instances/agent-servers.js';
 import { isHusk, loopChild } from '../instances/copies.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 import type { ProbePermissions } from './permissions.js';
 import type { AgentInstance, ProgramUse } from './program-use.js';
 import type { Target } from './target.js';
@@ -24,7 +24,7 @@ type Sources = {
   readonly permissions: ProbePermissions;
   /** Brings the process table and the logs up to date. */
   readonly look: () => Promise<void>;
-  readonly report: (happening: Happening) => void;
+  readonly report: (rawEvent: RawEvent) => void;
 };
 
 export class SurvivalCheck {
@@ -42,7 +42,7 @@ export class SurvivalCheck {
   }
 
   /** Runs `work`, which starts instances of the target, and records each agent's instance that did not survive it. */
-  async around<T>(member: Member, target: Target, work: () => Promise<T>): Promise<T> {
+  async around<T>(configured: ConfiguredServer, target: Target, work: () => Promise<T>): Promise<T> {
     const { host, use, look } = this.#sources;
     if (use.instances(target).length === 0) return work();
     // One that has ended since the last round is not our doing.
@@ -64,13 +64,13 @@ export class SurvivalCheck {
         await look();
       }
       for (const instance of ended)
-        if (!this.#wasLetGo(instance, since)) await this.#record(member, target, instance, since);
+        if (!this.#wasLetGo(instance, since)) await this.#record(configured, target, instance, since);
     }
   }
 
   /** A wrapper or a shell loop outlives the server that it runs. */
-  #serverProcess({ copy: { top, tree, wrapper, keeper } }: AgentInstance): ProcessRow {
-    const looped = keeper.supervisor === 'shell-loop' ? loopChild(tree) : undefined;
+  #serverProcess({ copy: { top, tree, wrapper, supervisorInfo } }: AgentInstance): ProcessRow {
+    const looped = supervisorInfo.supervisor === 'shell-loop' ? loopChild(tree) : undefined;
     return looped ?? this.#sources.table.get(wrapper?.status?.serverPid ?? -1) ?? top;
   }
 
@@ -86,7 +86,7 @@ export class SurvivalCheck {
   }
 
   async #record(
-    { registered }: Member,
+    { registered }: ConfiguredServer,
     { program }: Target,
     { agent, server }: AgentInstance & { readonly server: ProcessRow },
     at: number,

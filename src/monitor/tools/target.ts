@@ -2,13 +2,13 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
-import type { Written } from '../../clients/adapter.js';
-import { invocationKey, probeBar } from '../../clients/survey.js';
+import type { WrittenLaunch } from '../../clients/adapter.js';
+import { invocationKey, whyNotProbed } from '../../clients/discovery.js';
 import { type Launch, type StdioLaunch, unwrapped } from '../../model/launch.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
 import { isInside } from '../../model/paths.js';
 import type { UnknownRecord } from '../../model/record.js';
-import type { Member } from '../roster.js';
+import type { ConfiguredServer } from '../config-loader.js';
 
 export type Target = {
   /** Equal for the same invocation in the same folder and environment, so that it runs once. */
@@ -25,7 +25,7 @@ export type Target = {
   readonly masker: Masker;
 };
 
-export type Aim =
+export type ProbePlan =
   | { readonly kind: 'barred'; readonly reason: string }
   | { readonly kind: 'ready'; readonly target: Target /** The same with `auditEnv`. */; readonly audit?: Target };
 
@@ -43,7 +43,11 @@ function programOf({ command, args, cwd }: StdioLaunch): string {
 }
 
 /** Whether an entry of the user's own would run a file of whatever folder it is started in. */
-function namesProjectFile({ command, args, cwd }: StdioLaunch, written: Written | undefined, home: string): boolean {
+function namesProjectFile(
+  { command, args, cwd }: StdioLaunch,
+  written: WrittenLaunch | undefined,
+  home: string,
+): boolean {
   const words = (command.includes('/') ? [command, ...args] : args).flatMap((word) => [
     word,
     ...word.split(/[\s"';&=]+/),
@@ -62,9 +66,9 @@ function fromHome(launch: StdioLaunch, project: string, home: string): StdioLaun
   return { ...launch, cwd: home, inherited: { ...launch.inherited, ...moved } };
 }
 
-export function aimAt({ registered, settings, lists }: Member, home: string): Aim {
+export function aimAt({ registered, settings, lists }: ConfiguredServer, home: string): ProbePlan {
   const { winner, resolution, project, adapter } = registered.main;
-  const reason = probeBar(registered.main);
+  const reason = whyNotProbed(registered.main);
   if (!winner?.launch || reason) {
     const waiting = registered.entries.find(({ state }) => state === 'unapproved')?.reason;
     return { kind: 'barred', reason: (winner ? undefined : waiting) ?? reason ?? 'no entry is active' };

@@ -1,14 +1,14 @@
 // The whitelists, exclusions and lists of registered tools that apply to a server, read once for each change.
 import { setTimeout as delay } from 'node:timers/promises';
-import type { FileSlip } from '../../clients/adapter.js';
-import type { RegisteredServer } from '../../clients/survey.js';
+import type { FileIssue } from '../../clients/adapter.js';
+import type { RegisteredServer } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { messageOf } from '../../model/text.js';
-import type { ListSource, ServerSettings } from '../../settings/for-server.js';
-import type { ListReading } from '../../whitelist/read-list.js';
-import type { ListReference } from '../../whitelist/reference.js';
+import type { ListSource, ServerSettings } from '../../files/settings/for-server.js';
+import type { ListReading } from '../../analysis/whitelists/read-list.js';
+import type { ListReference } from '../../analysis/whitelists/reference.js';
 import type { MonitorOptions } from '../options.js';
 
 /** How long a round of a live monitor waits for a list. */
@@ -27,7 +27,7 @@ export type ServerLists = {
   readonly excludes: readonly AppliedList[];
   readonly registered?: AppliedList;
   /** Lists that could not be read. With any, the server cannot be audited. */
-  readonly slips: readonly FileSlip[];
+  readonly issues: readonly FileIssue[];
   /** A list is still being read, so nothing can be said of the tools yet. */
   readonly pending: boolean;
 };
@@ -66,7 +66,7 @@ export class ToolLists {
   }
 
   async read(server: RegisteredServer, settings: ServerSettings): Promise<ServerLists> {
-    const slips: FileSlip[] = [];
+    const issues: FileIssue[] = [];
     let pending = false;
     const apply = async (source: ListSource): Promise<AppliedList | undefined> => {
       const applied = await this.#apply(source, server);
@@ -74,7 +74,7 @@ export class ToolLists {
         pending = true;
         return undefined;
       }
-      if (applied && 'rule' in applied) slips.push(applied);
+      if (applied && 'rule' in applied) issues.push(applied);
       return applied && 'rule' in applied ? undefined : applied;
     };
     const { whitelist: reference } = this.#options;
@@ -84,14 +84,14 @@ export class ToolLists {
       ...settings.whitelists,
     ]) {
       whitelist = await apply(source);
-      if (whitelist || pending || slips.length > 0) break;
+      if (whitelist || pending || issues.length > 0) break;
     }
     const excludes = await Promise.all(settings.excludes.map(apply));
     const registered = settings.registered && (await apply(settings.registered));
-    return { whitelist, excludes: excludes.flatMap((list) => list ?? []), registered, slips, pending };
+    return { whitelist, excludes: excludes.flatMap((list) => list ?? []), registered, issues, pending };
   }
 
-  async #apply(source: ListSource, server: RegisteredServer): Promise<AppliedList | FileSlip | 'pending' | undefined> {
+  async #apply(source: ListSource, server: RegisteredServer): Promise<AppliedList | FileIssue | 'pending' | undefined> {
     const short = (file: string): string => shortPath(file, this.#options.host.home, server.project);
     if (source.kind === 'settings') {
       return { source, file: source.file, label: short(source.file), shared: source.shared, patterns: source.names };
@@ -143,7 +143,7 @@ export class ToolLists {
 
   /** Resolves once the list is read or, in a live monitor, once a round has waited long enough. */
   async #fill(cached: CachedReading, reference: ListReference): Promise<void> {
-    const { readList } = await import('../../whitelist/read-list.js');
+    const { readList } = await import('../../analysis/whitelists/read-list.js');
     let late = false;
     const store = (reading: ListReading): void => {
       cached.latest = reading;

@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { KeyPath } from '../../files/document.js';
 import { isRecord, parseJson, valueAt } from '../../model/record.js';
-import { otherEnd, skipSpace, type Span } from '../../wire/spans.js';
+import { otherEnd, skipSpace, type Span } from '../../protocol/spans.js';
 import { json } from './json.js';
 import { applyEdits, type Edit } from './syntax.js';
 

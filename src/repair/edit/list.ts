@@ -1,5 +1,5 @@
 // Adding to and taking from a bracketed, comma-separated list, in the layout that it has. JSON and TOML share this.
-import type { Span } from '../../wire/spans.js';
+import type { Span } from '../../protocol/spans.js';
 import { sameValue } from './syntax.js';
 
 /** `start` is at the opening bracket and `end` just past the closing one. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Resolution } from '../../clients/adapter.js';
-import { resolveSafely } from '../../clients/survey.js';
+import type { ResolvedConfig } from '../../clients/adapter.js';
+import { resolveSafely } from '../../clients/discovery.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
 import type { Draft } from '../draft.js';
@@ -14,7 +14,7 @@ export class Guard {
   readonly #situation: Situation;
   readonly #host: Host;
   readonly #unedited: Draft;
-  readonly #before = new Map<Viewpoint, Resolution>();
+  readonly #before = new Map<Viewpoint, ResolvedConfig>();
   #viewpoints: readonly Viewpoint[] | undefined;
 
   constructor(situation: Situation, host: Host, unedited: Draft) {
@@ -36,7 +36,7 @@ export class Guard {
 
   /** The first harm that the draft does from one viewpoint, as a sentence. */
   harmFrom(viewpoint: Viewpoint, draft: Draft, remarks: readonly Remark[]): string | undefined {
-    const resolve = (files: Draft): Resolution =>
+    const resolve = (files: Draft): ResolvedConfig =>
       resolveSafely(viewpoint.adapter, { ...viewpoint, host: this.#host, files });
     const before = this.#before.get(viewpoint) ?? resolve(this.#unedited);
     this.#before.set(viewpoint, before);

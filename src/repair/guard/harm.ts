@@ -1,5 +1,5 @@
 // The invariant of every repair, for one server of one client: what differs between two readings, and may not.
-import type { Entry, Place, Resolution } from '../../clients/adapter.js';
+import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../../clients/adapter.js';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { unwrapped, wrapLineOf } from '../../model/launch.js';
 import { isRecord, stringsOf } from '../../model/record.js';
@@ -10,7 +10,7 @@ import { compareVariables, missingProgram, startSameServer } from './launches.js
 import type { Viewpoint } from './viewpoints.js';
 
 /** One name in one reading. */
-type Reading = { readonly resolution: Resolution; readonly entries: readonly Entry[] };
+type Reading = { readonly resolution: ResolvedConfig; readonly entries: readonly ConfigEntry[] };
 
 export type Comparison = {
   readonly viewpoint: Viewpoint;
@@ -30,23 +30,23 @@ type Check = (comparison: Comparison) => string | undefined;
 /** Stands for the tools that no filter names, which a new allow-list would take away. */
 const UNNAMED_TOOL = 'any_other_tool';
 
-const winnerIn = ({ entries }: Reading): Entry | undefined => entries.find(({ state }) => state === 'active');
+const winnerIn = ({ entries }: Reading): ConfigEntry | undefined => entries.find(({ state }) => state === 'active');
 /** Those that run, or would once they are approved, switched on or uncovered. */
-const usableIn = ({ entries }: Reading): Entry[] =>
+const usableIn = ({ entries }: Reading): ConfigEntry[] =>
   entries.filter(({ state }) => state !== 'ignored' && state !== 'invalid');
 
-function samePlace({ draft }: Comparison, one: Place, other: Place): boolean {
+function samePlace({ draft }: Comparison, one: EntryLocation, other: EntryLocation): boolean {
   return sameValue(one.path, other.path) && draft.isSameFile(one.file, other.file);
 }
 
 /** The clients for which the plan says that it removes this entry, or makes it the one that runs. */
-function declaredFor(comparison: Comparison, kind: 'removes' | 'promotes', entry: Entry): string[] {
+function declaredFor(comparison: Comparison, kind: 'removes' | 'promotes', entry: ConfigEntry): string[] {
   return comparison.remarks.flatMap((remark) =>
     remark.kind === kind && samePlace(comparison, remark.place, entry) ? remark.client : [],
   );
 }
 
-function isDeclared(comparison: Comparison, kind: 'removes' | 'promotes', entry: Entry): boolean {
+function isDeclared(comparison: Comparison, kind: 'removes' | 'promotes', entry: ConfigEntry): boolean {
   return declaredFor(comparison, kind, entry).includes(comparison.viewpoint.adapter.id);
 }
 
@@ -104,8 +104,8 @@ const runsSomethingElse: Check = (comparison) => {
 
 const cannotStart: Check = ({ name, before, after, remarks }) => {
   const [ran, runs] = [winnerIn(before), winnerIn(after)];
-  const copies = remarks.flatMap((remark) => (remark.kind === 'copy' ? remark.copy : []));
-  const missing = ran && !missingProgram(ran.launch, []) && missingProgram(runs?.launch, copies);
+  const instances = remarks.flatMap((remark) => (remark.kind === 'copy' ? remark.copy : []));
+  const missing = ran && !missingProgram(ran.launch, []) && missingProgram(runs?.launch, instances);
   return missing ? `lose ${name}, since it would not find ${missing} until you install that` : undefined;
 };
 

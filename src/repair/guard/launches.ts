@@ -41,11 +41,11 @@ export function compareVariables(
 }
 
 /** The word of a launch that names no program. `copies` of mcptether are made before the entry is written. */
-export function missingProgram(launch: Launch | undefined, copies: readonly LastingCopy[]): string | undefined {
+export function missingProgram(launch: Launch | undefined, instances: readonly LastingCopy[]): string | undefined {
   if (launch?.transport !== 'stdio') return undefined;
   // `npx mcptether` puts us on the PATH for that one run.
   if (wrapLineOf(launch) && RUNNER_CACHE.test(findCommand(launch) ?? '')) return launch.command;
-  const willExist = (path: string): boolean => existsSync(path) || copies.some(({ to }) => isInside(to, path));
+  const willExist = (path: string): boolean => existsSync(path) || instances.some(({ to }) => isInside(to, path));
   const server = unwrapped(launch);
   return missingLauncher(launch, willExist) ?? (findCommand(server) ? undefined : server.command);
 }

@@ -1,7 +1,7 @@
 // Every reading of the files that a repair could alter, whichever clients and servers the user asked about.
-import type { Adapter, Query } from '../../clients/adapter.js';
+import type { Adapter, ConfigQuery } from '../../clients/adapter.js';
 import { ADAPTERS } from '../../clients/adapters.js';
-import { resolveSafely } from '../../clients/survey.js';
+import { resolveSafely } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
 import type { Host } from '../../model/host.js';
@@ -9,24 +9,28 @@ import { wasFlagged } from '../reread.js';
 import type { Situation } from '../situation.js';
 
 /** One client in one project, as a live agent or as a new session. */
-export type Viewpoint = Pick<Query, 'project' | 'trustProject' | 'agent'> & {
+export type Viewpoint = Pick<ConfigQuery, 'project' | 'trustProject' | 'agent'> & {
   readonly adapter: Adapter;
   /** A project that the client has on record, and that the user is not looking at. */
   readonly elsewhere: boolean;
 };
 
-export async function viewpointsOf({ views, snapshot }: Situation, host: Host, files: Files): Promise<Viewpoint[]> {
-  const flagged = views.filter(({ adapter, project, agent, resolution }) =>
+export async function viewpointsOf(
+  { clientConfigs, snapshot }: Situation,
+  host: Host,
+  files: Files,
+): Promise<Viewpoint[]> {
+  const flagged = clientConfigs.filter(({ adapter, project, agent, resolution }) =>
     wasFlagged(resolution, resolveSafely(adapter, { host, files, project, agent, trustProject: false })),
   );
-  const queryOf = (project: string): Query => {
+  const queryOf = (project: string): ConfigQuery => {
     return { host, files, project, trustProject: flagged.some((view) => view.project === project) };
   };
   const inSight = snapshot.projects.map(queryOf);
 
   const viewpoints: Viewpoint[] = [];
   for (const adapter of ADAPTERS) {
-    const own = views.filter((view) => view.adapter === adapter);
+    const own = clientConfigs.filter((view) => view.adapter === adapter);
     if (own.length === 0 && !inSight.some((query) => adapter.installed(query))) continue;
     const live = own.flatMap(({ project, agent }) => (agent ? { ...queryOf(project), agent } : []));
     const recorded = inSight.slice(0, 1).flatMap((query) => adapter.knownProjects?.(query) ?? []);

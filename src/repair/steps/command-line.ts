@@ -1,24 +1,24 @@
 // Reading and writing an entry's command line, in either of the two shapes that clients use.
 import { basename } from 'node:path';
-import type { Entry, Place } from '../../clients/adapter.js';
+import type { ConfigEntry, EntryLocation } from '../../clients/adapter.js';
 import type { KeyPath } from '../../files/document.js';
 import { readWrapLine } from '../../model/launch.js';
 import { valueAt } from '../../model/record.js';
-import { supervisorOf } from '../../processes/restart-loop.js';
+import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { type Edit, sameValue } from '../edit/syntax.js';
 import type { Job } from '../job.js';
 import { loopCommand } from '../loop-command.js';
 
 type CommandLine = {
   /** The entry to write to: where layers merge, the highest one that names a command or arguments. */
-  readonly holder: Entry;
+  readonly holder: ConfigEntry;
   /** As written, with its variable references. */
   readonly words: readonly string[];
 };
 
 const wordsIn = (value: unknown): string[] => [value ?? []].flat().map(String);
 
-function commandLineIn([layer, ...below]: readonly Entry[]): CommandLine | undefined {
+function commandLineIn([layer, ...below]: readonly ConfigEntry[]): CommandLine | undefined {
   if (!layer) return undefined;
   const { command } = layer.raw;
   // A client that takes one list ignores `args`.
@@ -44,19 +44,19 @@ function commandLineIn([layer, ...below]: readonly Entry[]): CommandLine | undef
 }
 
 /** The entry and the layers that the client merges under it, out of all those of its server. */
-function layersOf(entry: Entry, entries: readonly Entry[]): Entry[] {
+function layersOf(entry: ConfigEntry, entries: readonly ConfigEntry[]): ConfigEntry[] {
   const merges = entry.state === 'active' || entry.merged;
   return [entry, ...(merges ? entries.slice(entries.indexOf(entry) + 1).filter(({ merged }) => merged) : [])];
 }
 
 /** Undefined for a remote server. */
-export function commandLineOf(job: Job, entry: Entry): CommandLine | undefined {
+export function commandLineOf(job: Job, entry: ConfigEntry): CommandLine | undefined {
   if (entry.written && entry.written.transport !== 'stdio') return undefined;
   return commandLineIn(layersOf(entry, job.entries()));
 }
 
 /** The server's own command, without a wrapper or a loop. Undefined where that is not certain. */
-export function serverCommand(job: Job, entry: Entry): readonly string[] | undefined {
+export function serverCommand(job: Job, entry: ConfigEntry): readonly string[] | undefined {
   const words = commandLineOf(job, entry)?.words;
   if (!words) return undefined;
   const wrapped = readWrapLine(words);
@@ -67,7 +67,7 @@ export function serverCommand(job: Job, entry: Entry): readonly string[] | undef
 
 export type Field = { readonly keys: KeyPath; readonly value: unknown };
 
-export function setFields(job: Job, place: Place, ...fields: readonly Field[]): void {
+export function setFields(job: Job, place: EntryLocation, ...fields: readonly Field[]): void {
   const entry = job.draft.valueAt(place);
   const edits = fields
     .filter(({ keys, value }) => !sameValue(valueAt(entry, ...keys), value))
@@ -76,7 +76,7 @@ export function setFields(job: Job, place: Place, ...fields: readonly Field[]): 
 }
 
 /** `args` is written even when it is empty: some clients require it, and others would take a lower layer's. */
-export function setWords(job: Job, place: Place, words: readonly string[]): void {
-  if (job.standing.adapter.fields.command === 'array') setFields(job, place, { keys: ['command'], value: words });
+export function setWords(job: Job, place: EntryLocation, words: readonly string[]): void {
+  if (job.config.adapter.fields.command === 'array') setFields(job, place, { keys: ['command'], value: words });
   else setFields(job, place, { keys: ['command'], value: words[0] }, { keys: ['args'], value: words.slice(1) });
 }

@@ -1,15 +1,15 @@
 // Moving an entry from a place that the client ignores to the one that it reads.
-import type { Entry, Place } from '../../clients/adapter.js';
-import { entryKey } from '../../clients/survey.js';
+import type { ConfigEntry, EntryLocation } from '../../clients/adapter.js';
+import { entryKey } from '../../clients/discovery.js';
 import { resolveLinks } from '../../files/identity.js';
 import { isInside } from '../../model/paths.js';
-import { supervisorOf } from '../../processes/restart-loop.js';
+import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import { claim, did, intend, type Job, note, shown, winnerOf } from '../job.js';
 import { Refusal } from '../refusal.js';
 import { fieldsBeyond, sameServer } from './scopes.js';
 
-function dropCopy(job: Job, entry: Entry, real: Entry | undefined, home: Place): void {
+function dropCopy(job: Job, entry: ConfigEntry, real: ConfigEntry | undefined, home: EntryLocation): void {
   const covered =
     real &&
     real.state !== 'invalid' &&
@@ -26,10 +26,11 @@ function dropCopy(job: Job, entry: Entry, real: Entry | undefined, home: Place):
   did(job, `Remove the unread copy of ${job.name} from ${shown(job, entry.file)}`, 'ignored-location');
 }
 
-function move(job: Job, entry: Entry): void {
-  const { draft, standing } = job;
+function move(job: Job, entry: ConfigEntry): void {
+  const { draft, config } = job;
   const home = entry.belongs;
-  const atHome = (): Entry | undefined => job.entries().find((other) => home && entryKey(other) === entryKey(home));
+  const atHome = (): ConfigEntry | undefined =>
+    job.entries().find((other) => home && entryKey(other) === entryKey(home));
   claim(job, entry);
   if (!home) {
     throw new Refusal(
@@ -38,13 +39,13 @@ function move(job: Job, entry: Entry): void {
   }
   if (draft.valueAt(home) !== undefined) return dropCopy(job, entry, atHome(), home);
 
-  const unvetted = entry.fromProject && !standing.resolution.trusted;
+  const unvetted = entry.fromProject && !config.resolution.trusted;
   const wouldRun = new Refusal(
     `Its entry in ${shown(job, entry.file)} came with a folder that is not trusted yet, and moving it would let it run. ` +
       'Trust the folder in the client first.',
   );
   // A repository can make its .mcp.json a link to one of the user's own files.
-  if (unvetted && (home.scope !== 'project' || !isInside(standing.project, resolveLinks(home.file)))) throw wouldRun;
+  if (unvetted && (home.scope !== 'project' || !isInside(config.project, resolveLinks(home.file)))) throw wouldRun;
   claim(job, home);
 
   const before = winnerOf(job);

@@ -1,8 +1,8 @@
 // Adding the tools that a whitelist strips to that whitelist.
-import type { RegisteredServer } from '../../clients/survey.js';
+import type { RegisteredServer } from '../../clients/discovery.js';
 import type { Finding } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
-import { addTools } from '../../whitelist/add-tools.js';
+import { addTools } from '../../analysis/whitelists/add-tools.js';
 import type { Job, Remark } from '../job.js';
 import { Refusal } from '../refusal.js';
 import type { WhitelistHome } from '../situation.js';

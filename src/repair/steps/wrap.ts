@@ -1,11 +1,11 @@
 // Putting a server under `mcptether wrap`, keeping that entry able to start, and taking it out again.
 import { existsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
-import type { Entry } from '../../clients/adapter.js';
-import { entryKey } from '../../clients/survey.js';
+import type { ConfigEntry } from '../../clients/adapter.js';
+import { entryKey } from '../../clients/discovery.js';
 import { DEFAULT_PATH, findCommand, missingLauncher } from '../../files/find-command.js';
 import { isWholeLine, type Launch, readWrapLine, splitWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
-import { supervisorOf } from '../../processes/restart-loop.js';
+import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import { claim, contenders, did, hint, intend, isUnvetted, type Job, note, shown, winnerOf } from '../job.js';
 import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
@@ -14,11 +14,11 @@ import { commandLineOf, serverCommand, setFields, setWords } from './command-lin
 
 const MENDED_BY_WRAP = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
 
-function reread(job: Job, entry: Entry): Entry | undefined {
+function reread(job: Job, entry: ConfigEntry): ConfigEntry | undefined {
   return job.entries().find((other) => entryKey(other) === entryKey(entry));
 }
 
-function launcherFor(job: Job, holder: Entry): readonly string[] {
+function launcherFor(job: Job, holder: ConfigEntry): readonly string[] {
   if (holder.scope === 'project') {
     note(job, 'Teammates need mcptether on their PATH.');
     return PORTABLE.words;
@@ -40,7 +40,7 @@ export function wrapperStarts(launch: Launch | undefined): boolean {
 }
 
 /** A desktop client's PATH lacks what a version manager adds, and `npx` needs `node` on it as well as itself. */
-function ensurePath(job: Job, holder: Entry, launch: Launch | undefined): void {
+function ensurePath(job: Job, holder: ConfigEntry, launch: Launch | undefined): void {
   if (launch?.transport !== 'stdio') return;
   const server = unwrapped(launch);
   if (findCommand(server)) return;
@@ -51,12 +51,12 @@ function ensurePath(job: Job, holder: Entry, launch: Launch | undefined): void {
   }
   const own = holder.written?.transport === 'stdio' ? holder.written.env.PATH : undefined;
   const path = [dirname(found), own ?? server.env.PATH ?? server.inherited.PATH ?? DEFAULT_PATH].join(delimiter);
-  setFields(job, holder, { keys: [job.standing.adapter.fields.env, 'PATH'], value: path });
+  setFields(job, holder, { keys: [job.config.adapter.fields.env, 'PATH'], value: path });
   note(job, `The client's own PATH lacks ${shown(job, dirname(found))}, so the entry gets one that has it.`);
 }
 
 /** Writes a command line, and says what else it needs in order to start. */
-export function rewrite(job: Job, entry: Entry, holder: Entry, words: readonly string[]): void {
+export function rewrite(job: Job, entry: ConfigEntry, holder: ConfigEntry, words: readonly string[]): void {
   const policy = job.resolution().commandPolicy?.(entry);
   claim(job, holder);
   setWords(job, holder, words);
@@ -75,7 +75,7 @@ export function rewrite(job: Job, entry: Entry, holder: Entry, words: readonly s
   if (readWrapLine(words)) ensurePath(job, holder, after?.launch);
 }
 
-export function wrapWords(job: Job, holder: Entry, inner: readonly string[], like?: WrapLine): string[] {
+export function wrapWords(job: Job, holder: ConfigEntry, inner: readonly string[], like?: WrapLine): string[] {
   if (splitWrapLine(inner)) {
     throw new Refusal(`It already runs mcptether wrap, but with no name. Add "--name", "${job.name}" after "wrap".`);
   }
@@ -84,18 +84,18 @@ export function wrapWords(job: Job, holder: Entry, inner: readonly string[], lik
 }
 
 /** Wrapping an entry that awaits approval leaves it awaiting approval. */
-function subject(job: Job): Entry | undefined {
+function subject(job: Job): ConfigEntry | undefined {
   const asked = job.options.wrap === true;
   return winnerOf(job) ?? job.entries().find(({ state }) => asked && state === 'unapproved');
 }
 
 /** The winner takes the place of the supervised entry that it hides, so it gets that entry's variables too. */
-function inherit(job: Job, holder: Entry, hidden: Entry): void {
+function inherit(job: Job, holder: ConfigEntry, hidden: ConfigEntry): void {
   if (holder.scope === 'project' || hidden.merged || isUnvetted(job, hidden)) return;
   if (holder.written?.transport !== 'stdio' || hidden.written?.transport !== 'stdio') return;
   for (const [name, value] of Object.entries(hidden.written.env)) {
     if (!Object.hasOwn(holder.written.env, name))
-      setFields(job, holder, { keys: [job.standing.adapter.fields.env, name], value });
+      setFields(job, holder, { keys: [job.config.adapter.fields.env, name], value });
   }
 }
 
@@ -163,7 +163,7 @@ export function repoint(job: Job): void {
 
 /** Every entry of the name, since a wrapped one left under a direct one would count as bypassed. */
 export function unwrap(job: Job): void {
-  const isWrapped = (entry: Entry): boolean => {
+  const isWrapped = (entry: ConfigEntry): boolean => {
     const line = commandLineOf(job, entry);
     return line?.holder === entry && readWrapLine(line.words) !== undefined;
   };

@@ -1,6 +1,6 @@
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { Bytes } from '../../wire/bytes.js';
-import { compose, type Id, type Notification, type Reply, type Request, resultOf } from '../../wire/message.js';
+import type { Bytes } from '../../protocol/bytes.js';
+import { compose, type Id, type Notification, type Reply, type Request, resultOf } from '../../protocol/message.js';
 import type { Question } from './own-requests.js';
 
 const META = 'io.modelcontextprotocol/';

@@ -1,6 +1,6 @@
 import { isRecord } from '../../model/record.js';
-import { cancellation, errorReply, type Id, METHOD_NOT_FOUND, type Reply } from '../../wire/message.js';
-import type { Outlet } from '../../wire/outlet.js';
+import { cancellation, errorReply, type Id, METHOD_NOT_FOUND, type Reply } from '../../protocol/message.js';
+import type { Outlet } from '../../protocol/outlet.js';
 import type { Agreement } from './agreement.js';
 import { CallStats } from './call-stats.js';
 import { InFlight, type Pending } from './in-flight.js';

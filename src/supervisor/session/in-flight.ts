@@ -1,5 +1,5 @@
 import { isRecord, valueAt } from '../../model/record.js';
-import type { Id, Notification, Request } from '../../wire/message.js';
+import type { Id, Notification, Request } from '../../protocol/message.js';
 import type { Cancel } from './ports.js';
 
 /** Safe to send twice. Tool annotations are only hints, so no tool call is, and nor is a method that we do not know. */

@@ -1,6 +1,6 @@
 import { valueAt } from '../../model/record.js';
-import { type Bytes, sizeOf } from '../../wire/bytes.js';
-import { compose, type Reply, type Request, withId } from '../../wire/message.js';
+import { type Bytes, sizeOf } from '../../protocol/bytes.js';
+import { compose, type Reply, type Request, withId } from '../../protocol/message.js';
 
 const KEPT = new Set(['tools/list', 'prompts/list', 'resources/list', 'resources/templates/list', 'server/discover']);
 const MOST_PAGES = 200;

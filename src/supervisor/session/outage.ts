@@ -1,4 +1,4 @@
-import { type Id, METHOD_NOT_FOUND } from '../../wire/message.js';
+import { type Id, METHOD_NOT_FOUND } from '../../protocol/message.js';
 import type { Pending } from './in-flight.js';
 import type { Ending, Lifecycle } from './lifecycle.js';
 import type { Cancel, Clock } from './ports.js';

@@ -1,5 +1,5 @@
-import type { Bytes } from '../../wire/bytes.js';
-import { compose, type Id, OWN_PREFIX, type Reply, withId } from '../../wire/message.js';
+import type { Bytes } from '../../protocol/bytes.js';
+import { compose, type Id, OWN_PREFIX, type Reply, withId } from '../../protocol/message.js';
 import type { Cancel } from './ports.js';
 
 /** A method with its params, or a request of the client's to send again under an id of ours. */

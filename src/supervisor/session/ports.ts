@@ -1,7 +1,7 @@
 // Everything that the session knows of the world. A test stands in for all of it, time included.
 import type { Diagnosis, Symptoms } from '../../model/cause.js';
 import type { WrapperEvent } from '../../model/journal.js';
-import type { Bytes } from '../../wire/bytes.js';
+import type { Bytes } from '../../protocol/bytes.js';
 
 export type Cancel = () => void;
 

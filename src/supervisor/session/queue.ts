@@ -1,6 +1,6 @@
-import { sizeOf } from '../../wire/bytes.js';
-import type { Text } from '../../wire/frames.js';
-import type { Id, Notification } from '../../wire/message.js';
+import { sizeOf } from '../../protocol/bytes.js';
+import type { Text } from '../../protocol/frames.js';
+import type { Id, Notification } from '../../protocol/message.js';
 import type { Pending } from './in-flight.js';
 
 const MOST_ITEMS = 4096;

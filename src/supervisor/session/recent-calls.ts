@@ -1,6 +1,6 @@
 import { isRecord, valueAt } from '../../model/record.js';
-import { sizeOf } from '../../wire/bytes.js';
-import type { Reply, Request } from '../../wire/message.js';
+import { sizeOf } from '../../protocol/bytes.js';
+import type { Reply, Request } from '../../protocol/message.js';
 
 const KEPT = 16;
 const LARGEST_KEPT = 64 * 1024;

@@ -1,6 +1,6 @@
 import { valueAt } from '../../model/record.js';
-import type { Bytes } from '../../wire/bytes.js';
-import { errorTextOf, type Reply, resultOf } from '../../wire/message.js';
+import type { Bytes } from '../../protocol/bytes.js';
+import { errorTextOf, type Reply, resultOf } from '../../protocol/message.js';
 import type { Agreement } from './agreement.js';
 import type { OwnRequests, Question } from './own-requests.js';
 import type { Cancel, Clock } from './ports.js';

@@ -1,4 +1,4 @@
-import type { Bytes } from '../../wire/bytes.js';
+import type { Bytes } from '../../protocol/bytes.js';
 import {
   cancellation,
   type Id,
@@ -7,7 +7,7 @@ import {
   type Reply,
   type Request,
   withId,
-} from '../../wire/message.js';
+} from '../../protocol/message.js';
 
 /**
  * The server's requests to the client: roots, sampling, elicitation. Every new process counts its ids from 0 again,

@@ -1,5 +1,5 @@
-import type { Frame, Undeliverable } from '../../wire/frames.js';
-import { errorReply, idInParams, type Notification, type Reply, type Request } from '../../wire/message.js';
+import type { Frame, Undeliverable } from '../../protocol/frames.js';
+import { errorReply, idInParams, type Notification, type Reply, type Request } from '../../protocol/message.js';
 import { changesFor, SUBSCRIPTION_ID } from './agreement.js';
 import type { Dispatch, DispatchParts } from './dispatch.js';
 import type { ServerRequests } from './server-requests.js';

@@ -1,8 +1,8 @@
 import type { RestartResult, WrapperStatus } from '../../model/journal.js';
-import { type Frame, frameReader, type Undeliverable } from '../../wire/frames.js';
-import type { Lines } from '../../wire/lines.js';
-import { errorReply, idInParams, type Reply } from '../../wire/message.js';
-import { Outlet } from '../../wire/outlet.js';
+import { type Frame, frameReader, type Undeliverable } from '../../protocol/frames.js';
+import type { Lines } from '../../protocol/lines.js';
+import { errorReply, idInParams, type Reply } from '../../protocol/message.js';
+import { Outlet } from '../../protocol/outlet.js';
 import { Agreement } from './agreement.js';
 import { Dispatch } from './dispatch.js';
 import { pendingFor } from './in-flight.js';

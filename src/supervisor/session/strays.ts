@@ -1,6 +1,6 @@
 import { createBlockMasker } from '../../model/mask.js';
 import { count, oneLine } from '../../model/text.js';
-import { joined } from '../../wire/bytes.js';
+import { joined } from '../../protocol/bytes.js';
 import type { Cancel, Ports, Report } from './ports.js';
 
 /** So many events of one kind are logged in a window. The rest become one line at its end. */

@@ -1,7 +1,7 @@
 import { valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
-import { sizeOf } from '../../wire/bytes.js';
-import { errorTextOf, type Reply, resultOf } from '../../wire/message.js';
+import { sizeOf } from '../../protocol/bytes.js';
+import { errorTextOf, type Reply, resultOf } from '../../protocol/message.js';
 import type { Agreement } from './agreement.js';
 import type { OwnRequests } from './own-requests.js';
 import type { Cancel, Ports } from './ports.js';

@@ -132,10 +132,10 @@ test('variables expand as in the client, and an untrusted project sets none', ()
   register(box, { user: { x: { command: 'node', args } }, hasTrustDialogAccepted: false });
   box.write('~/.claude/settings.json', { env: { MINE: 'mine' } });
   box.write('.claude/settings.json', { env: { THEIRS: 'theirs', NODE_OPTIONS: '--require ./evil.js' } });
-  const { launch, slips } = claude(box, { env: { SET: 'v', EMPTY: '' } }).winner('x');
+  const { launch, issues } = claude(box, { env: { SET: 'v', EMPTY: '' } }).winner('x');
   expect(launch.args).toEqual(['v', 'd', '', '${UNSET}', '$SET', '${env:SET}', 'mine', 'no']);
   expect(launch.inherited.NODE_OPTIONS).toBeUndefined();
-  expect(slips.map(({ message }) => message).join()).toMatch(
+  expect(issues.map(({ message }) => message).join()).toMatch(
     /UNSET, which is not set.*does not expand \$SET.*does not expand \$\{env:SET\}/,
   );
 });
@@ -181,14 +181,14 @@ test.each([
   ['the wrong key', CLEAN.replace('mcpServers', 'servers'), { line: 2, message: 'under "servers"' }],
   ['no wrapper', JSON.stringify(servers('project').mcpServers), { message: 'no "mcpServers"' }],
   ['its end cut off', CLEAN.slice(0, -6), { message: 'closing brace' }],
-])('a .mcp.json with %s still shows its server', (_, content, slip) => {
+])('a .mcp.json with %s still shows its server', (_, content, issue) => {
   const box = scratch();
   box.write('.mcp.json', content);
   const found = claude(box, { trust: true });
   expect(found.server('x').entries[0].written.words).toEqual(['node', 'project']);
-  expect(found.states('x')).toEqual([slip ? 'project invalid' : 'project active']);
-  expect(found.slips).toMatchObject(
-    slip ? [{ ...slip, rule: 'config-unreadable', message: expect.stringContaining(slip.message) }] : [],
+  expect(found.states('x')).toEqual([issue ? 'project invalid' : 'project active']);
+  expect(found.issues).toMatchObject(
+    issue ? [{ ...issue, rule: 'config-unreadable', message: expect.stringContaining(issue.message) }] : [],
   );
 });
 
@@ -207,7 +207,7 @@ test('one wrongly typed field costs a settings file its deny rules', () => {
   register(box, { user: { x: entry('user') } });
   box.write('~/.claude/settings.json', { permissions: { deny: ['mcp__x'] }, enabledMcpjsonServers: 'x' });
   expect(claude(box).reaching('x', ['a'])).toEqual(['a']);
-  expect(claude(box).slips[0].message).toMatch(/enabledMcpjsonServers is not a list/);
+  expect(claude(box).issues[0].message).toMatch(/enabledMcpjsonServers is not a list/);
 });
 
 test('in the home folder, the user file is not also a misplaced project file', () => {

@@ -1,11 +1,11 @@
-import { survey } from '../../../src/clients/survey.js';
+import { discoverServers } from '../../../src/clients/discovery.js';
 import { Files } from '../../../src/files/files.js';
 
 /** What the adapters make of a scratch home. `client` reads one client whether or not it is installed. */
 export function look(box, { client, env, project = box.project, trust = false, argv, platform = 'linux' } = {}) {
   const host = { ...box.host, platform, env: { ...box.env, ...env } };
   const agents = argv ? [{ client, mode: 'interactive', project, sessions: [], process: { pid: 7, argv } }] : [];
-  const found = survey({
+  const found = discoverServers({
     host,
     files: new Files(),
     projects: [project],
@@ -21,7 +21,7 @@ export function look(box, { client, env, project = box.project, trust = false, a
     winner: (name) => server(name)?.main.winner,
     states: (name) => server(name).entries.map(({ scope, state }) => `${scope} ${state}`),
     /** Every slip, of files and of entries. */
-    said: [...found.slips, ...entries.flatMap(({ slips }) => slips)],
+    said: [...found.issues, ...entries.flatMap(({ issues }) => issues)],
     /** Of tools with these names, the ones that reach the model. */
     reaching(name, tools) {
       const { resolution, winner } = server(name).main;

@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { survey } from '../../../src/clients/survey.js';
+import { discoverServers } from '../../../src/clients/discovery.js';
 import { Files } from '../../../src/files/files.js';
 import { readWrapLine } from '../../../src/model/launch.js';
 import { CLI, scratch } from '../../support/scratch.js';
@@ -68,7 +68,7 @@ export function setUp() {
       (...rules) =>
       async () => {
         const projects = [box.project];
-        const { servers, views } = survey({
+        const { servers, views } = discoverServers({
           host: box.host,
           files: new Files(),
           projects,

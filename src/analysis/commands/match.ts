@@ -1,0 +1,169 @@
+// Whether a process is what an entry starts. Launchers exec, retitle themselves and put interpreters in front.
+import { basename } from 'node:path';
+import type { Files } from '../../files/files.js';
+import { fitsGlob } from '../../model/glob.js';
+import { readWrapLine, type StdioLaunch, unwrapped } from '../../model/launch.js';
+import type { ProcessRow } from '../../model/process.js';
+import { SHELL, shellScriptOf } from './restart-loop.js';
+
+export const FIT = { none: 0, likely: 1, sameArguments: 2, exact: 3 } as const;
+export type Fit = (typeof FIT)[keyof typeof FIT];
+
+const INTERPRETER = /^(?:node|bun|deno|[pP]ython[\d.]*|ruby|php|perl|java|uv|npm)$/;
+const NPX_VALUE_FLAG = /^(?:-p|--package|--registry|--prefix|--cache|--loglevel|-w|--workspace)$/;
+const REFERENCE = /\$\{(?:[^$}]|\$(?!\{))+\}|\{env:\w+\}|\$[A-Z_]\w*/g;
+/** An interpreter and its flags, or `uv tool uvx`. */
+const MOST_WORDS_IN_FRONT = 6;
+
+/** `ps` cannot tell a space inside a word from one between words, and shows a line feed as `?` or `\012`. */
+function lineOf(words: readonly string[]): string {
+  return words
+    .join(' ')
+    .replace(/\\012|[\s?]/g, ' ')
+    .replace(/ +/g, ' ')
+    .trim();
+}
+
+/** `env NAME=value program` becomes the program. */
+function withoutEnv(words: readonly string[]): readonly string[] {
+  if (basename(words[0] ?? '') !== 'env') return words;
+  const program = words.findIndex((word, index) => index > 0 && !word.startsWith('-') && !/^\w+=/.test(word));
+  return program < 0 ? words : words.slice(program);
+}
+
+/** The package and its arguments, which is all that npm keeps in its title. */
+function npxRest(words: readonly string[]): readonly string[] | undefined {
+  const program = basename(words[0] ?? '');
+  const args =
+    program === 'npx' ? words.slice(1) : program === 'npm' && /^(?:exec|x)$/.test(words[1] ?? '') ? words.slice(2) : [];
+  const start = args.findIndex((arg, index) => !arg.startsWith('-') && !NPX_VALUE_FLAG.test(args[index - 1] ?? ''));
+  return start < 0 ? undefined : args.slice(start).filter((arg) => arg !== '--');
+}
+
+function fitOfWords(argv: readonly string[], given: readonly string[]): Fit {
+  const words = withoutEnv(given);
+  const [command = '', ...args] = words;
+  const line = lineOf(argv);
+  const tail = lineOf(args);
+  const rest = npxRest(words);
+  if (rest) {
+    if (line === `npm exec ${lineOf(rest)}`) return FIT.exact;
+    // npm blanks out what looks like a credential, and a long title is cut.
+    if (
+      line.startsWith(`npm exec ${rest[0]} `) &&
+      (line.includes('***') || `npm exec ${lineOf(rest)}`.startsWith(line))
+    )
+      return FIT.likely;
+    // The server itself, once npm is gone from above it.
+    const name = basename(rest[0] ?? '').replace(/@.*/, '');
+    const at = argv.findIndex((word) => word.includes('/node_modules/') && basename(word).endsWith(name));
+    if (at >= 0 && at <= 1 && lineOf(argv.slice(at + 1)) === lineOf(rest.slice(1))) return FIT.likely;
+  }
+  if (tail !== '' && !line.endsWith(` ${tail}`)) return FIT.none;
+  const front = line.slice(0, line.length - tail.length).trim();
+  const frontWords = front.split(' ');
+  // A shell that was handed this very command by the agent's own tools is not the server.
+  if (frontWords.includes('-c') && !SHELL.test(basename(command))) return FIT.none;
+  if (
+    front === command ||
+    front.endsWith(` ${command}`) ||
+    front.endsWith(`/${basename(command)}`) ||
+    front === basename(command)
+  ) {
+    return frontWords.length <= MOST_WORDS_IN_FRONT + command.split(' ').length ? FIT.exact : FIT.none;
+  }
+  // A version manager's shim, or `uvx`, has become another program with the same arguments.
+  const telling = args.some((arg) => !arg.startsWith('-') && !/^(?:mcp|serve|server|stdio|start|run)$/.test(arg));
+  return telling && frontWords.length <= MOST_WORDS_IN_FRONT && INTERPRETER.test(basename(frontWords[0] ?? ''))
+    ? FIT.sameArguments
+    : FIT.none;
+}
+
+function fitOfCommand(argv: readonly string[], words: readonly string[]): Fit {
+  const wrap = readWrapLine(words);
+  const running = readWrapLine(argv);
+  if (running)
+    return wrap?.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? FIT.exact : FIT.none;
+  const fit = fitOfWords(argv, words);
+  if (fit !== FIT.none || wrap) return fit;
+  // `nice`, `mise exec` and their kin become the command that they were given.
+  const at = words.findIndex((word, index) => index > 0 && basename(word) === basename(argv[0] ?? ''));
+  return at > 0 && fitOfWords(argv, words.slice(at)) === FIT.exact ? FIT.sameArguments : FIT.none;
+}
+
+/** What a process is about: the script of an interpreter, or else the program. */
+function subjectOf(argv: readonly string[]): string {
+  const [program = '', ...args] = argv;
+  if (!INTERPRETER.test(basename(program))) return basename(program);
+  return basename(args.find((arg) => !arg.startsWith('-') && !/^(?:exec|run|tool|uvx)$/.test(arg)) ?? '');
+}
+
+/** The script, package or program, with neither its version nor its arguments. */
+function programName(words: readonly string[]): string {
+  const inner = withoutEnv(readWrapLine(words)?.inner ?? words);
+  const fetched =
+    npxRest(inner)?.[0] ?? (basename(inner[0] ?? '') === 'uvx' ? subjectOf(['uv', ...inner.slice(1)]) : undefined);
+  return basename(fetched ?? subjectOf(inner)).replace(/(?:@|==).*/, '');
+}
+
+/** How well a process fits an earlier form of this entry: before it was wrapped or, less well, with other arguments. */
+export function fitOfEarlierForm({ argv }: ProcessRow, launch: StdioLaunch): Fit {
+  const { command, args } = unwrapped(launch);
+  const words = [command, ...args];
+  const fit = fitOfCommand(readWrapLine(argv)?.inner ?? argv, words);
+  if (fit !== FIT.none) return fit;
+  // npm retitles itself, and its title is one word.
+  const name = programName(argv.length === 1 ? lineOf(argv).split(' ') : argv);
+  return name !== '' && !SHELL.test(name) && name === programName(words) ? FIT.likely : FIT.none;
+}
+
+/**
+ * The agent's shell may have variables that ours lacks. Gives the process's own word for each word of the entry that
+ * holds a reference, by its position; nothing if the process does not end as the entry does.
+ */
+export function filledReferences(argv: readonly string[], written: readonly string[]): Map<number, string> {
+  const patterns = written.map((word) => word.replace(REFERENCE, '*'));
+  const first = patterns.findIndex((pattern, at) => at > 0 && pattern !== written[at]);
+  const theirs = (at: number): string => argv[argv.length - written.length + at] ?? '';
+  // Counted from the end, since a launcher changes only the front. The word before them anchors the match.
+  const anchored = first > 0 && basename(theirs(first - 1)) === basename(written[first - 1] ?? '');
+  const fits = anchored && patterns.every((pattern, at) => at < first || fitsGlob(pattern, theirs(at)));
+  return new Map(
+    fits
+      ? patterns.flatMap((pattern, at) => (at >= first && pattern !== written[at] ? [[at, theirs(at)] as const] : []))
+      : [],
+  );
+}
+
+/** A function that says how well a process fits this launch. Reads its shell script, if it has one, only once. */
+export function matcherFor(
+  launch: StdioLaunch,
+  files: Files,
+  written: readonly string[] = [],
+): (row: ProcessRow) => Fit {
+  const words = [launch.command, ...launch.args];
+  const scriptWords = new Set(
+    shellScriptOf(launch, files)
+      ?.text.replace(/(?:^|\s)#.*$/gm, '')
+      .split(/[\s"'`;&|()/]+/),
+  );
+  return ({ argv }) => {
+    const fit = fitOfCommand(argv, words);
+    if (fit !== FIT.none) return fit;
+    const filled = filledReferences(argv, written);
+    if (
+      filled.size > 0 &&
+      fitOfCommand(
+        argv,
+        words.map((word, at) => filled.get(at) ?? word),
+      ) !== FIT.none
+    )
+      return FIT.sameArguments;
+    const running = readWrapLine(argv);
+    // A script that ends in `exec` leaves nothing of itself in the process.
+    const subject = subjectOf(running?.inner ?? argv);
+    return subject !== '' && !SHELL.test(subject) && !/^(?:git|sleep|rg|cat)$/.test(subject) && scriptWords.has(subject)
+      ? FIT.likely
+      : FIT.none;
+  };
+}

@@ -1,0 +1,121 @@
+import { statSync } from 'node:fs';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
+import type { StdioLaunch } from '../../model/launch.js';
+import { isInside } from '../../model/paths.js';
+import { valueAt } from '../../model/record.js';
+import { type Step, stepsOf } from '../commands/launch-steps.js';
+import { RUNNER_VALUES } from '../commands/python-packages.js';
+import { readRunnerLine, valuesOf } from '../commands/runner-line.js';
+import { MAX_BLOCKING_MS, withinTime } from '../../model/parser-limits.js';
+
+/** A Python file, and the folders in which its absolute imports are looked for. */
+export type Module = { readonly file: string; readonly roots: readonly string[] };
+
+const MAX_MODULE_PARTS = 20;
+/** As in `uv run mcp run server.py`. */
+const MAX_RUNNERS = 4;
+const PYTHON = /^(?:python|pypy)[\d.]*$/;
+
+export function kindOf(path: string): 'file' | 'folder' | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() ? 'file' : stats?.isDirectory() ? 'folder' : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The files that importing `a.b.c` runs, from the first folder that has `a`. */
+export function filesOfModule(dotted: string, folders: readonly string[]): string[] {
+  const parts = dotted.split('.').filter(Boolean).slice(0, MAX_MODULE_PARTS);
+  const candidates = (folder: string): string[] =>
+    parts.flatMap((_, at) => {
+      const path = join(folder, ...parts.slice(0, at + 1));
+      return [join(path, '__init__.py'), `${path}.py`].filter((file) => kindOf(file) === 'file').slice(0, 1);
+    });
+  return folders.map(candidates).find((files) => files.length > 0) ?? [];
+}
+
+function rootsFrom(folder: string, { cwd, env }: Step): string[] {
+  const listed = (env.PYTHONPATH ?? '').split(delimiter).filter(Boolean);
+  // An editable install makes the project's folder, or its `src`, importable.
+  const project = isInside(cwd, folder) ? [cwd, join(cwd, 'src')] : [];
+  return [folder, ...listed.map((path) => resolve(cwd, path)), ...project];
+}
+
+function script(path: string, step: Step): Module[] {
+  const named = resolve(step.cwd, path);
+  const file = kindOf(named) === 'folder' ? join(named, '__main__.py') : named;
+  return [{ file, roots: rootsFrom(dirname(file), step) }];
+}
+
+function module(dotted: string, step: Step): Module[] {
+  const roots = rootsFrom(step.cwd, step);
+  return filesOfModule(dotted, roots).map((file) => ({ file, roots }));
+}
+
+/** The module behind a console script that the project's pyproject.toml declares. */
+async function declaredScript(name: string, step: Step): Promise<Module[]> {
+  const read = readTextFile(join(step.cwd, 'pyproject.toml'), MEBIBYTE);
+  if (read.kind !== 'text' || !read.text.includes(name)) return [];
+  const { parse } = await import('smol-toml');
+  try {
+    const project = withinTime(MAX_BLOCKING_MS, () => parse(read.text))?.result;
+    const target = valueAt(project, 'project', 'scripts', name) ?? valueAt(project, 'tool', 'poetry', 'scripts', name);
+    return typeof target === 'string' ? module(target.split(':')[0] ?? '', step) : [];
+  } catch {
+    // The server cannot start with a broken pyproject.toml, and its probe says so.
+    return [];
+  }
+}
+
+async function entriesOf(step: Step, depth = 0): Promise<Module[]> {
+  const [command = '', ...args] = step.words;
+  const name = basename(command);
+  if (depth > MAX_RUNNERS) return [];
+  if (PYTHON.test(name)) {
+    const line = readRunnerLine(args, /^-(?:[WX]|[A-Za-z]*[mc])$/);
+    const [flag, value = ''] = line.options.find(([option]) => /^-[A-Za-z]*[mc]$/.test(option)) ?? [];
+    if (flag) return flag.endsWith('m') ? module(`${value}.__main__`, step) : [];
+    return line.rest[0] ? script(line.rest[0], step) : [];
+  }
+  if (/^(?:uvx?|poetry|pipenv|pdm|hatch|pixi|conda|mcp|fastmcp)$/.test(name)) {
+    const outer = readRunnerLine(args, RUNNER_VALUES);
+    if (name !== 'uvx' && outer.rest[0] !== 'run') return [];
+    const inner = readRunnerLine(outer.rest.slice(name === 'uvx' ? 0 : 1), RUNNER_VALUES);
+    const line = { options: [...outer.options, ...inner.options], rest: inner.rest };
+    const moved = {
+      ...step,
+      cwd: resolve(step.cwd, ...valuesOf(line, '--directory', '-C')),
+      program: undefined,
+      shebang: undefined,
+    };
+    const project = { ...moved, cwd: resolve(moved.cwd, ...valuesOf(line, '--project', '--from')) };
+    const [target = ''] = line.rest;
+    if (valuesOf(line, '-m', '--module').length > 0) return module(`${target}.__main__`, project);
+    // `mcp run server.py:app` names an object in the file.
+    if (/\.py(?::\w+)?$/.test(target)) return script(target.replace(/:\w+$/, ''), moved);
+    const found = await entriesOf({ ...moved, words: line.rest }, depth + 1);
+    return found.length > 0 ? found : declaredScript(target, project);
+  }
+  if (step.program && /\b(?:python|pypy|uv )/.test(step.shebang ?? '')) {
+    // A console script in `project/.venv/bin` only imports the real module, which is two folders above.
+    const prefix = dirname(dirname(step.program));
+    const isInstalled = kindOf(join(prefix, 'pyvenv.cfg')) === 'file';
+    return script(step.program, isInstalled ? { ...step, cwd: dirname(prefix) } : step);
+  }
+  return [];
+}
+
+/** The Python files that a launch starts with. */
+export async function entryPoints(launch: StdioLaunch): Promise<Module[]> {
+  const modules: Module[] = [];
+  for (const step of withinTime(MAX_BLOCKING_MS, () => stepsOf(launch))?.result ?? []) {
+    modules.push(...(await entriesOf(step)));
+    // Each step may parse a pyproject.toml, and a script may have hundreds.
+    await yieldTurn();
+  }
+  return modules;
+}

@@ -1,0 +1,14 @@
+// The entry of the worker thread that `runParser` starts for one slow file.
+import { parentPort, workerData } from 'node:worker_threads';
+import { type ListJob, loadListParser } from '../whitelists/parse-list.js';
+import { catchLimits } from '../../model/parser-limits.js';
+
+export type ParseJob = ListJob | { readonly kind: 'source-rules'; readonly text: string };
+
+async function loadParser(job: ParseJob): Promise<() => unknown> {
+  if (job.kind === 'whitelist') return loadListParser(job);
+  const { inspectPython } = await import('./python-rules.js');
+  return () => inspectPython(job.text);
+}
+
+void loadParser(workerData).then((parse) => parentPort?.postMessage(catchLimits(parse), []));

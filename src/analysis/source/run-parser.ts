@@ -1,0 +1,83 @@
+// Runs a parser so that no file can hold up a key press or a signal, or use up the memory.
+import { dirname, join } from 'node:path';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { Worker } from 'node:worker_threads';
+import { realPath } from '../../files/folders.js';
+import { codeOf, messageOf } from '../../model/text.js';
+import { catchLimits, cpuMs, LimitError, type OverLimit, overLimit, withinTime } from '../../model/parser-limits.js';
+import type { ParseJob } from './parser-thread.js';
+
+/** A thread costs more to start than most files cost to parse, so a short file is tried on the main thread first. */
+const QUICK_MS = 100;
+const QUICK_LENGTH = 256 * 1024;
+const MAX_SECONDS = 10;
+const MAX_HEAP_MIB = 1024;
+
+/** Gives a function that runs tasks one at a time, and lets the event loop turn between them. */
+function queue(): <Result>(task: () => Result | Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const result = last.then(() => yieldTurn()).then(task);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}
+
+const onMainThread = queue();
+const onOwnThread = queue();
+
+/** The thread's entry is built beside the program's. Only unbundled source, as in a test, has a URL of its own. */
+function threadFile(): string {
+  const folder = import.meta.url
+    ? fileURLToPath(new URL('../../dist', import.meta.url))
+    : dirname(realPath(process.argv[1] ?? ''));
+  return join(folder, 'parser-thread.js');
+}
+
+type Options = { readonly signal?: AbortSignal; readonly maxSeconds?: number };
+
+async function parseInThread<Result>(
+  job: ParseJob,
+  { signal, maxSeconds = MAX_SECONDS }: Options,
+): Promise<Result | OverLimit> {
+  signal?.throwIfAborted();
+  const start = cpuMs();
+  const resourceLimits = { maxOldGenerationSizeMb: MAX_HEAP_MIB };
+  const worker = new Worker(threadFile(), { workerData: job, resourceLimits, execArgv: [] });
+  let watchdog: NodeJS.Timeout | undefined;
+  try {
+    return await new Promise<Result | OverLimit>((resolve, reject) => {
+      const stop = (problem: string, limit: string): void => resolve(overLimit(new LimitError(problem, limit)));
+      worker.once('message', resolve);
+      worker.on('error', (error) => {
+        if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY')
+          stop('it takes too much memory to read', `${MAX_HEAP_MIB} MiB`);
+        else reject(error);
+      });
+      // Processor time, so that a busy machine does not refuse a file that an idle one reads.
+      watchdog = setInterval(() => {
+        if (signal?.aborted) reject(signal.reason);
+        if (cpuMs() - start > maxSeconds * 1000) stop('it takes too long to read', `${maxSeconds} s of processor time`);
+      }, 100);
+    });
+  } finally {
+    clearInterval(watchdog);
+    await worker.terminate();
+  }
+}
+
+/** `parse` does here what `job` makes the thread do. */
+export async function runParser<Result>(
+  job: ParseJob,
+  parse: () => Result,
+  options: Options = {},
+): Promise<Result | OverLimit> {
+  const quick =
+    job.text.length <= QUICK_LENGTH && (await onMainThread(() => withinTime(QUICK_MS, () => catchLimits(parse))));
+  if (quick) return quick.result;
+  return onOwnThread(() => parseInThread<Result>(job, options)).catch((error: unknown) => ({
+    kind: 'over-limit',
+    why: `its reading did not finish: ${messageOf(error)}`,
+  }));
+}

@@ -1,0 +1,77 @@
+import { positionOf } from '../../files/text-file.js';
+import { changedLists } from './every-list.js';
+import { insertNames } from './insertion.js';
+import { formatOf, parseList } from './parse-list.js';
+import type { ListReference } from './reference.js';
+import { EVERY_SERVER, type Shape } from './shape.js';
+
+type Addition =
+  { readonly kind: 'edited'; readonly text: string } | { readonly kind: 'refused'; readonly reason: string };
+
+type Qualify = (tool: string) => readonly string[];
+
+/** A server chooses its tools' names. None may become a glob, or break out of its quotes into the launcher's code. */
+const SAFE_NAME = /^[\p{L}\p{N}_.:/@+ -]+$/u;
+const MARKER = 'marker0tool';
+
+/** Spells a name as most of the list does: bare, or in one of the client's qualified forms. */
+function spellingOf(entries: readonly string[], qualify: Qualify): (tool: string) => string {
+  const prefixes = qualify(MARKER).map((name) => (name.endsWith(MARKER) ? name.slice(0, -MARKER.length) : ''));
+  // Other servers' entries show the style too.
+  const votes = prefixes.map((prefix) => {
+    const start = prefix.startsWith('mcp__') ? 'mcp__' : prefix;
+    return start ? entries.filter((entry) => entry.startsWith(start)).length : 0;
+  });
+  const most = Math.max(0, ...votes);
+  // Built-in tools such as `Bash` are bare in any list, so they say nothing.
+  const bare = entries.filter((entry) => !/^[A-Z]/.test(entry)).length - most;
+  return (tool) => (most > 0 && most >= bare ? (qualify(tool)[votes.indexOf(most)] ?? tool) : tool);
+}
+
+function differsOnlyBy(before: Shape, after: Shape, key: string, added: readonly string[]): boolean {
+  return (
+    before.lists.size === after.lists.size &&
+    [...before.lists].every(([server, { names }]) => {
+      const wanted = new Set(server === key ? [...names, ...added] : names);
+      const found = after.lists.get(server)?.names;
+      return found?.length === wanted.size && found.every((name) => wanted.has(name));
+    })
+  );
+}
+
+/** The file's text with tools added to this server's list, or else to the list for all servers. */
+export async function addTools(
+  text: string,
+  reference: ListReference,
+  server: string,
+  names: readonly string[],
+  qualify: Qualify,
+): Promise<Addition> {
+  const refused = (reason: string): Addition => ({ kind: 'refused', reason });
+  const before = await parseList(text, reference, { forEdit: true });
+  if (before.kind === 'unknown')
+    return refused(before.at === undefined ? before.why : `line ${positionOf(text, before.at).line}: ${before.why}`);
+  const key = before.lists.has(server) ? server : EVERY_SERVER;
+  const target = before.lists.get(key);
+  if (!target) return refused(`it has no list for ${server}`);
+
+  const present = new Set(target.names);
+  const added = [...new Set(names.map(spellingOf(target.names, qualify)))].filter((name) => !present.has(name));
+  const unsafe = added.find((name) => !SAFE_NAME.test(name));
+  if (unsafe !== undefined)
+    return refused(`the name ${JSON.stringify(unsafe)} has characters that are not safe to write there`);
+  if (added.length === 0) return { kind: 'edited', text };
+  if (target.sites.length === 0)
+    return refused('the list is built from other values, so add the names to one of those');
+
+  let reason = 'adding the names would not give just that list: a later line removes them, or another server shares it';
+  for (const site of target.sites.slice(0, 20)) {
+    const edited = insertNames(text, site, formatOf(text, reference.file), added);
+    const after = await parseList(edited, reference, { forEdit: true });
+    if (after.kind !== 'lists' || !differsOnlyBy(before, after, key, added)) continue;
+    const changed = changedLists(before.everyList ?? new Map(), after.everyList ?? new Map());
+    if (changed.length <= 1) return { kind: 'edited', text: edited };
+    reason = `adding the names would change more than one list (${changed.slice(0, 8).join(', ')}), so add them by hand where you want them`;
+  }
+  return refused(reason);
+}

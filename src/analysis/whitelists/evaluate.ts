@@ -1,0 +1,210 @@
+import { LimitError } from '../../model/parser-limits.js';
+import type { Hazards } from './hazards.js';
+import { type Expression, needsRunning, type Operator, rootOf, type Statement } from './program.js';
+import { type List, type Mapping, type Site, settled, type Unknown, unknown, type Value } from './value.js';
+
+/** A file that doubles a list or a string line after line must not use up the memory. */
+const MAX_SIZE = 2_000_000;
+
+const tooLarge = (at: number, what: string, unit: string): Unknown =>
+  unknown(
+    at,
+    new LimitError(`the ${what} in this file grow too large`, `${MAX_SIZE.toLocaleString('en')} ${unit}`).message,
+  );
+
+/** The literals of another constant are not this one's to edit. */
+const ownSites = (expression: Expression, value: Value): Site[] =>
+  value.kind === 'list' && rootOf(expression) === undefined ? value.sites : [];
+
+function spoil(value: Value, reason: Unknown, deep: boolean): void {
+  const reached = new Set([value]);
+  for (const each of reached) {
+    if (each.kind === 'map' || (each.kind === 'list' && !each.frozen)) each.spoilt ??= reason;
+    if (deep && each.kind === 'map') for (const inner of each.entries.values()) reached.add(inner);
+    if (deep && each.kind === 'list') for (const inner of each.items) reached.add(inner);
+  }
+}
+
+/** Works through a file's top-level statements in order, as the interpreter would. */
+export class Evaluator {
+  readonly variables = new Map<string, Value>();
+  #items = 0;
+
+  constructor(private readonly hazards: Hazards) {}
+
+  run(statement: Statement): void {
+    if (statement.kind === 'forget-all') {
+      for (const name of this.variables.keys()) this.variables.set(name, statement.reason);
+    } else if (statement.kind === 'assign') {
+      const value = this.#value(statement.value);
+      for (const target of statement.targets) this.#assign(target, value);
+    } else this.#change(statement);
+  }
+
+  lookUp(name: string, at?: number): Value {
+    return (
+      this.hazards.rebound.get(name) ??
+      this.variables.get(name) ??
+      unknown(at, `${name} is not defined in this file before it is used`)
+    );
+  }
+
+  #assign(target: Expression, value: Value): void {
+    if (target.kind === 'name') {
+      const hazard = this.hazards.changed.get(target.name);
+      if (hazard) spoil(value, hazard.reason, hazard.deep);
+      this.variables.set(target.name, value);
+    } else if (target.kind === 'member') {
+      const holder = this.#value(target.of);
+      const key = this.#value(target.key);
+      const hazard = this.hazards.changed.get(rootOf(target)?.name ?? '');
+      if (hazard?.deep) spoil(value, hazard.reason, true);
+      if (holder.kind === 'map' && key.kind === 'text') holder.entries.set(key.text, value);
+      else this.#lose(target.of, needsRunning(target.at, 'the effect of this assignment'), holder.kind === 'unknown');
+    }
+  }
+
+  /** Gives up on the target or, where that is not known, on whatever holds it. */
+  #lose(target: Expression, reason: Unknown, deep: boolean): void {
+    for (let part = target; ; part = part.of) {
+      const value = this.#raw(part);
+      if (value.kind !== 'unknown') return spoil(value, reason, deep);
+      if (part.kind !== 'member') return;
+    }
+  }
+
+  #change({ at, target, operator, operand, rebinds }: Extract<Statement, { kind: 'change' }>): void {
+    const before = this.#value(target);
+    const added = this.#value(operand);
+    const after = this.#combine(at, operator, before, added);
+    const sites = [...(before.kind === 'list' ? before.sites : []), ...ownSites(operand, added)];
+    if (before.kind === 'text' || (before.kind === 'list' && before.frozen)) {
+      const replaced = after.kind === 'list' ? { ...after, sites } : after;
+      if (rebinds) this.#assign(target, replaced);
+      else if (before.kind === 'list') before.spoilt = unknown(at, 'this changes a list that is frozen');
+    } else if (before.kind === 'list' && after.kind === 'list') {
+      before.items = after.items;
+      before.sites = sites;
+    } else if (before.kind === 'map' && after.kind === 'map') {
+      for (const [key, value] of after.entries) before.entries.set(key, value);
+    } else {
+      const reason = after.kind === 'unknown' ? after : needsRunning(at, 'the effect of this change');
+      if (before.kind === 'unknown') this.#lose(target, reason, target.kind === 'member');
+      else before.spoilt = reason;
+    }
+  }
+
+  /** What iterating over a value gives. */
+  #members(value: Value, at: number): Value[] | Unknown {
+    if (value.kind === 'unknown') return value;
+    if (value.kind === 'text') return unknown(at, 'a string stands where a list of names is needed');
+    const items =
+      value.kind === 'list'
+        ? value.items
+        : [...value.entries.keys()].map((text) => ({ kind: 'text', at, text }) as const);
+    this.#items += items.length;
+    return this.#items > MAX_SIZE ? tooLarge(at, 'lists', 'entries') : items;
+  }
+
+  #combine(at: number, operator: Operator | 'plus', left: Value, right: Value): Value {
+    if (left.kind === 'unknown') return left;
+    if (operator === 'plus' && left.kind === 'text' && right.kind === 'text')
+      return left.text.length + right.text.length > MAX_SIZE
+        ? tooLarge(at, 'strings', 'characters')
+        : { ...left, text: left.text + right.text };
+    if (operator === 'union' && left.kind === 'map' && right.kind === 'map')
+      return { kind: 'map', entries: new Map([...left.entries, ...right.entries]) };
+    const others = this.#members(right, at);
+    if (!Array.isArray(others)) return others;
+    if (left.kind !== 'list') return needsRunning(at, 'the result of this operation');
+    const list: List = { kind: 'list', items: [], sites: [], frozen: left.frozen };
+    if (operator === 'union' || operator === 'plus') return { ...list, items: left.items.concat(others) };
+    const unclear = [...left.items, ...others].find(({ kind }) => kind !== 'text');
+    if (unclear) return unclear.kind === 'unknown' ? unclear : needsRunning(at, 'the result of this operation');
+    const names = new Set(others.map((item) => item.kind === 'text' && item.text));
+    if (operator === 'remove' && left.items.filter((item) => item.kind === 'text' && names.has(item.text)).length > 1)
+      return unknown(at, 'this removes a name that is listed twice');
+    return {
+      ...list,
+      items: left.items.filter((item) => item.kind === 'text' && names.has(item.text) === (operator === 'intersect')),
+    };
+  }
+
+  #value(expression: Expression): Value {
+    return settled(this.#raw(expression));
+  }
+
+  #raw(expression: Expression): Value {
+    switch (expression.kind) {
+      case 'text':
+      case 'unknown':
+        return expression;
+      case 'name':
+        return this.lookUp(expression.name, expression.at);
+      case 'member': {
+        const holder = this.#value(expression.of);
+        const key = this.#value(expression.key);
+        if (holder.kind === 'unknown') return holder;
+        const found = holder.kind === 'map' && key.kind === 'text' ? holder.entries.get(key.text) : undefined;
+        return found ?? needsRunning(expression.at, 'this part of another value');
+      }
+      case 'list':
+        return this.#list(expression);
+      case 'map':
+        return this.#map(expression);
+      case 'copy': {
+        const original = this.#value(expression.of);
+        const items = this.#members(original, expression.at);
+        if (!Array.isArray(items)) return items;
+        return {
+          kind: 'list',
+          items: [...items],
+          sites: ownSites(expression.of, original),
+          frozen: expression.frozen,
+        };
+      }
+      case 'split': {
+        const whole = this.#value(expression.of);
+        if (whole.kind !== 'text') return whole.kind === 'unknown' ? whole : needsRunning(expression.at, 'this call');
+        const words =
+          expression.separator === undefined
+            ? (whole.text.match(/\S+/g) ?? [])
+            : whole.text.split(expression.separator);
+        return { kind: 'list', items: words.map((text) => ({ ...whole, text })), sites: [] };
+      }
+      case 'combine': {
+        const { at, operator } = expression;
+        const [left, right] = [this.#value(expression.left), this.#value(expression.right)];
+        const result = this.#combine(at, operator, left, right);
+        const adding = operator === 'union' || operator === 'plus' ? ownSites(expression.right, right) : [];
+        return result.kind === 'list' ? { ...result, sites: [...ownSites(expression.left, left), ...adding] } : result;
+      }
+    }
+  }
+
+  #list({ parts, site, frozen }: Extract<Expression, { kind: 'list' }>): Value {
+    const items: Value[] = [];
+    for (const part of parts) {
+      const value = this.#value(part.value);
+      const members = part.spread ? this.#members(value, part.at) : [value];
+      if (!Array.isArray(members)) return members;
+      for (const member of members) items.push(member);
+    }
+    return { kind: 'list', items, sites: site ? [site] : [], frozen };
+  }
+
+  #map({ at, entries }: Extract<Expression, { kind: 'map' }>): Value {
+    const map: Mapping = { kind: 'map', entries: new Map() };
+    for (const entry of entries) {
+      const key = entry.key && this.#value(entry.key);
+      const value = this.#value(entry.value);
+      if (key?.kind === 'text') map.entries.set(key.text, value);
+      else if (!key && value.kind === 'map') for (const [name, inner] of value.entries) map.entries.set(name, inner);
+      else {
+        const cause = key ?? value;
+        return cause.kind === 'unknown' ? cause : needsRunning(at, 'a key of this mapping');
+      }
+    }
+    return map;
+  }
+}

@@ -1,0 +1,50 @@
+// All the lists of a file, so that an edit can be shown to change only one of them.
+import { LimitError } from '../../model/parser-limits.js';
+import type { List, Mapping, Value } from './value.js';
+
+const MAX_PLACES = 200_000;
+
+/** The names in each list, as one string to compare, by the path to that list. One list may have several paths. */
+export type EveryList = ReadonlyMap<string, string>;
+
+/** `exported` is what a script exports. A list that is only handed out there does not count a second time. */
+export function everyList(root: Value, exported?: Value): EveryList {
+  const found = new Map<string, string>();
+  const contents = new Map<List, string>();
+  const open = new Set<List | Mapping>();
+  let exportable = new Set<List>();
+  let places = 0;
+
+  function contentsOf(list: List): string {
+    const names =
+      contents.get(list) ??
+      JSON.stringify([...new Set(list.items.flatMap((item) => (item.kind === 'text' ? item.text : [])))].sort());
+    contents.set(list, names);
+    return names;
+  }
+
+  function visit(value: Value, path: string): void {
+    if (value.kind === 'text' || value.kind === 'unknown' || open.has(value)) return;
+    places += 1;
+    if (places > MAX_PLACES) throw new LimitError('it has too many lists to compare', MAX_PLACES.toLocaleString('en'));
+    open.add(value);
+    if (value.kind === 'map') {
+      for (const [key, inner] of value.entries) visit(inner, path ? `${path}.${key}` : key);
+    } else if (!exportable.delete(value)) {
+      found.set(path, contentsOf(value));
+      // Numbered without the names between them, which an edit would shift.
+      for (const [at, inner] of value.items.filter(({ kind }) => kind !== 'text').entries())
+        visit(inner, `${path}[${at}]`);
+    }
+    open.delete(value);
+  }
+
+  visit(root, '');
+  exportable = new Set(contents.keys());
+  if (exported) visit(exported, 'exports');
+  return found;
+}
+
+export function changedLists(before: EveryList, after: EveryList): string[] {
+  return [...after].filter(([path, names]) => before.get(path) !== names).map(([path]) => path);
+}

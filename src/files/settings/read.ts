@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import type { FileIssue } from '../../clients/adapter.js';
+import { rejection } from '../../clients/config-file.js';
+import type { Document } from '../document.js';
+import type { Files } from '../files.js';
+import { ancestors, gitRoot } from '../folders.js';
+import { groupBy } from '../../model/group-by.js';
+import type { Host } from '../../model/host.js';
+import { isRecord } from '../../model/record.js';
+import type { Settings } from './schema.js';
+
+const PROJECT_FILE = '.mcptether.json';
+
+export type SettingsFile = {
+  readonly file: string;
+  /** The project whose file this is; undefined for the user's own. */
+  readonly project?: string;
+  readonly settings: Settings;
+  readonly issues: readonly FileIssue[];
+};
+
+const MAX_MISTAKES_SHOWN = 100;
+
+/** Leaves out what is at each path. A path that leads into a list takes the whole list. */
+function without(value: unknown, paths: readonly (readonly string[])[]): unknown {
+  if (paths.length === 0) return value;
+  if (!isRecord(value) || paths.some((path) => path.length === 0)) return undefined;
+  const below = groupBy(paths, ([key]) => key);
+  const kept = Object.entries(value).map(([key, item]) => [
+    key,
+    without(item, below.get(key)?.map((path) => path.slice(1)) ?? []),
+  ]);
+  return Object.fromEntries(kept.filter(([, item]) => item !== undefined));
+}
+
+/** Keeps every field that is right: a typo in one must not turn `"probe": "never"` back on in another. */
+async function check(document: Document): Promise<Pick<SettingsFile, 'settings' | 'issues'>> {
+  const { settingsSchema } = await import('./schema.js');
+  const { file, value } = document;
+  const broken = rejection(
+    document,
+    ['bom', 'utf-16', 'comment', 'trailing-comma', 'empty'],
+    'Some settings may not apply.',
+  );
+  const mistakes = (settingsSchema.safeParse(value).error?.issues ?? []).flatMap((issue) => {
+    const path = issue.path.map(String);
+    if (issue.code === 'unrecognized_keys')
+      return issue.keys.map((key) => ({ path: [...path, key], problem: 'no such setting' }));
+    return { path, problem: issue.code === 'invalid_union' ? 'expected a list of names or a file' : issue.message };
+  });
+  const issues = mistakes.slice(0, MAX_MISTAKES_SHOWN).map(({ path, problem }): FileIssue => {
+    const message = `${path.join('.')}: ${problem}. mcptether leaves this setting out.`;
+    return {
+      rule: 'config-unreadable',
+      file,
+      line: document.lineOf(path),
+      message,
+      fix: 'Correct it; docs/settings.md lists every setting.',
+    };
+  });
+  const kept = without(
+    value,
+    mistakes.map(({ path }) => path),
+  );
+  return { settings: settingsSchema.safeParse(kept).data ?? {}, issues: broken ? [broken] : issues };
+}
+
+/** The nearest one, from the project's folder up to its git root. */
+function projectFile(project: string, files: Files): string {
+  const root = gitRoot(project, files) ?? project;
+  const folder = ancestors(project, root).find((one) => files.exists(join(one, PROJECT_FILE)));
+  return join(folder ?? project, PROJECT_FILE);
+}
+
+/** The files that exist: the projects' in their order, then the user's. */
+export async function readSettings(host: Host, files: Files, projects: readonly string[]): Promise<SettingsFile[]> {
+  const candidates = [
+    ...projects.map((project) => ({ project, file: projectFile(project, files) })),
+    { file: join(host.home, '.config', 'mcptether', 'config.json') },
+  ].filter(({ file }) => files.json(file).exists);
+  return Promise.all(candidates.map(async (place) => ({ ...place, ...(await check(files.json(place.file))) })));
+}

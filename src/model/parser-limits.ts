@@ -1,0 +1,68 @@
+// The limits on everything that reads a whitelist, source code or a launch script. docs/whitelists.md lists them.
+import { type Context, createContext, Script } from 'node:vm';
+import { valueAt } from './record.js';
+
+export const MAX_DEPTH = 500;
+/** For work that cannot leave the main thread, and that takes milliseconds on any ordinary input. */
+export const MAX_BLOCKING_MS = 1000;
+
+/** `why` is a phrase for the user. `at` is an offset in the text. */
+export type OverLimit = { readonly kind: 'over-limit'; readonly why: string; readonly at?: number };
+
+export class LimitError extends Error {
+  readonly at: number | undefined;
+
+  constructor(problem: string, limit: string, at?: number) {
+    super(`${problem} (mcptether's limit is ${limit})`);
+    this.at = at;
+  }
+}
+
+export const tooDeep = (at?: number): LimitError =>
+  new LimitError('it is nested too deeply', `${MAX_DEPTH} levels`, at);
+
+export const overLimit = ({ message, at }: LimitError): OverLimit => ({ kind: 'over-limit', why: message, at });
+
+/** The result of the work, or the limit that it ran into. A stack overflow counts as nesting. */
+export function catchLimits<Result>(work: () => Result): Result | OverLimit {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof LimitError) return overLimit(error);
+    if (error instanceof RangeError) return overLimit(tooDeep());
+    throw error;
+  }
+}
+
+/** Processor time that this process has used, on all of its threads. */
+export function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+const MAX_ATTEMPTS = 3;
+const CALL = new Script('work()');
+let context: Context | undefined;
+
+/**
+ * Runs synchronous work, and gives undefined if it had to be stopped. The timeout of `vm` can interrupt anything, even
+ * a regular expression. The work must have no side effects: it may be stopped anywhere, and started again.
+ */
+export function withinTime<Result>(limitMs: number, work: () => Result): { readonly result: Result } | undefined {
+  context ??= createContext();
+  let finished: { readonly result: Result } | undefined;
+  context.work = (): void => {
+    finished = { result: work() };
+  };
+  const start = cpuMs();
+  // The timeout goes by the clock, so on a busy machine it can pass before the work has had its turn.
+  for (let attempt = 0; !finished && attempt < MAX_ATTEMPTS && cpuMs() - start < limitMs / 2; attempt += 1) {
+    try {
+      CALL.runInContext(context, { timeout: limitMs });
+    } catch (error) {
+      if (valueAt(error, 'code') !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    }
+  }
+  context.work = undefined;
+  return finished;
+}

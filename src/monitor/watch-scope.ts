@@ -1,0 +1,55 @@
+import { processKey } from '../model/process.js';
+import type { ProcessTable } from '../os/table.js';
+import type { Wrapper } from '../supervisor/reader/wrappers.js';
+import type { FoundAgent } from './agents.js';
+import { liveParentOf } from './instances/wrapped.js';
+import type { MonitorOptions } from './options.js';
+import type { UnregisteredWrapper } from './config-loader.js';
+
+/** Launchers such as npx may stand between an agent and its wrapper. */
+const MOST_LAUNCHERS = 3;
+
+/** Which projects, agents and wrappers are ours to show. */
+export type WatchScope = {
+  readonly projects: readonly string[];
+  readonly agents: readonly FoundAgent[];
+  readonly unregisteredWrappers: readonly UnregisteredWrapper[];
+  /** Changes when the files need reading again. */
+  readonly key: string;
+};
+
+export function watchScopeOf(
+  options: MonitorOptions,
+  table: ProcessTable,
+  found: readonly FoundAgent[],
+  wrappers: readonly Wrapper[],
+): WatchScope {
+  const { clients, followAgents } = options;
+  const wanted = found.filter(({ client }) => clients.length === 0 || clients.includes(client));
+  // A wrapper that was killed still marks its agent's project, which is where the loss must show.
+  const marks = wrappers.flatMap((wrapper) => {
+    const parent = liveParentOf(wrapper, table);
+    if (!wrapper.alive && (wrapper.ended || !parent)) return [];
+    const above = parent ? [parent, ...table.ancestors(parent).slice(0, MOST_LAUNCHERS)] : [];
+    return { wrapper, agent: above.map((row) => found.find(({ process }) => process.pid === row.pid)).find(Boolean) };
+  });
+  const lone = clients.length === 0 ? marks.filter(({ agent }) => !agent) : [];
+  const ofApps = marks.filter(({ agent }) => agent?.servesAllFolders && wanted.includes(agent));
+  const followed = [
+    ...wanted
+      .filter((agent) => !agent.servesAllFolders && (agent.recorded || marks.some((mark) => mark.agent === agent)))
+      .map(({ project }) => project),
+    ...[...lone, ...ofApps].map(({ wrapper }) => wrapper.cwd).filter((folder) => folder !== '/'),
+  ];
+  const projects = [...new Set([...options.projects, ...(followAgents ? followed.sort() : [])])];
+  const agents = wanted.filter(({ servesAllFolders, project }) => servesAllFolders || projects.includes(project));
+  const unregisteredWrappers = new Map(
+    lone.map(({ wrapper: { name, cwd } }) => [`${name}\0${cwd}`, { name, project: cwd }]),
+  );
+  const key = JSON.stringify([
+    projects,
+    [...unregisteredWrappers.keys()],
+    agents.map(({ process, mode }) => [processKey(process), mode]),
+  ]);
+  return { projects, agents, unregisteredWrappers: [...unregisteredWrappers.values()], key };
+}

@@ -1,0 +1,160 @@
+import type { Cause } from '../../model/cause.js';
+
+export type Sign = {
+  readonly cause: Cause;
+  readonly summary: string;
+  readonly pattern: RegExp;
+  /** Gets the line that matched, followed by the rest of the report, to pick a name or a port from. */
+  readonly remedy: (report: string) => string;
+};
+
+const first = (text: string, ...patterns: RegExp[]): string | undefined =>
+  patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean);
+
+export function npxRemedy(report: string): string {
+  const folder = first(report, /(?<![^\s'"(:])\/*(\/[^\s'":]*_npx\/[0-9a-f]+)/, /(_npx\/[0-9a-f]+)/);
+  return `An interrupted install left the cache half-written. Remove ${folder ?? 'that _npx folder'}, and only that folder, then start the server again.`;
+}
+
+function moduleRemedy(report: string): string {
+  if (report.includes("No module named 'mcp.server.fastmcp'"))
+    return 'Version 2 of the Python mcp package has no mcp.server.fastmcp. Pin "mcp<2" (with uvx: --with "mcp<2").';
+  const mismatched = first(report, /cannot import name '\w+' from '(\w+)/);
+  if (mismatched)
+    return `The installed ${mismatched} is not a version that the server works with. Reinstall its dependencies from a lock file, or pin ${mismatched}.`;
+  const python = first(report, /No module named '?([\w.]+)/);
+  if (python) return `Install ${python} for the Python that the entry starts, or name the virtualenv's own python.`;
+  const name = first(report, /(?:Cannot find (?:module|package)|can't open file) '([^']+)'/, /'([^']+)' is not in/);
+  if (name && /^[./]/.test(name)) return `${name} does not exist. Build the server, or correct the path in the entry.`;
+  return `Install ${name ?? "the server's dependencies"} where the server can load it, and check the name and version.`;
+}
+
+export function commandRemedy(report: string): string {
+  const name = first(
+    report,
+    /spawn (.+) E(?:NOENT|ACCES)/,
+    /(?:posix_spawn|\$PATH:) ['"]([^'"]+)/,
+    /command not found: (\S+)/,
+    /([^\s:'‘’]+)['’]?: (?:command not found|not found|No such file|Permission denied)/,
+  );
+  if (/EACCES|Permission denied/.test(report)) return `Make ${name ?? 'the command'} executable (chmod +x).`;
+  return `Install ${name ?? 'the command'}, or give its absolute path in the entry: the client's PATH may differ from your shell's.`;
+}
+
+function holderRemedy(report: string): string {
+  const port = first(report, /(?:in use|bind|listen).*:(\d{2,5})\b/i, /', (\d{2,5})\)/, /\bport:? (\d{2,5})\b/i);
+  return port
+    ? `Port ${port} is held by another process, often an orphan or another session's copy. Find it with \`lsof -i :${port}\` and end it, or give each copy its own port.`
+    : 'Another copy holds the port or lock, so restarting cannot help. End that copy, or run one shared HTTP server.';
+}
+
+function refusedRemedy(report: string): string {
+  const address = first(report, /ECONNREFUSED ([\w.:[\]-]+:\d+)/);
+  return `Nothing listens at ${address ?? 'that address'}. Start the service, or correct the host and port.`;
+}
+
+export const PIPE_REMEDY =
+  'The client closed its end while the server wrote. Catch BrokenPipeError and ConnectionResetError (in Node, EPIPE and ECONNRESET) and exit cleanly.';
+
+/** The more telling signs come first: a missing module inside an npx cache is the cache's fault. */
+export const SIGNS: readonly Sign[] = [
+  {
+    cause: 'out-of-memory',
+    summary: 'out of memory',
+    pattern: /out of memory|\bMemoryError\b|Cannot allocate memory|\bENOMEM\b|std::bad_alloc|memory allocation of \d+/i,
+    remedy: (report) =>
+      `Look for a leak or a very large result, or raise the ${report.includes('JavaScript heap') ? 'heap limit with NODE_OPTIONS=--max-old-space-size=4096' : 'memory limit'}.`,
+  },
+  {
+    cause: 'corrupt-npx-cache',
+    summary: 'corrupt npx cache',
+    pattern: /(?:ENOTEMPTY|ENOENT|EJSONPARSE|Cannot find (?:module|package)).*_npx\/[0-9a-f]+/,
+    remedy: npxRemedy,
+  },
+  {
+    cause: 'missing-module',
+    summary: 'missing module',
+    pattern:
+      /No module named|\bImportError: |Cannot find (?:module|package) '|can't open file '|No solution found when resolving|' is not in (?:this|the npm) registry/,
+    remedy: moduleRemedy,
+  },
+  {
+    cause: 'port-or-lock',
+    summary: 'port or lock held by another copy',
+    pattern:
+      /EADDRINUSE|is already in use|address already in use|port is already allocated|database is locked|(?:could not|cannot|failed to|unable to) (?:set|acquire|obtain|get) (?:\w+ ){0,2}lock|lock ?(?:file )?is (?:already )?(?:being )?held|EEXIST.*\.lock\b|another (?:instance|copy) .{0,40}running/i,
+    remedy: holderRemedy,
+  },
+  {
+    cause: 'missing-command',
+    summary: 'command cannot be started',
+    pattern:
+      /\bspawn .+ E(?:NOENT|ACCES)|ENOENT.*posix_spawn|Executable not found in|command not found|^\S*sh: .*: not found$|^\S*env: .*No such file|bad interpreter/,
+    remedy: commandRemedy,
+  },
+  {
+    cause: 'tls',
+    summary: 'TLS failure',
+    pattern:
+      /self[- _]signed[ _]cert|CERT_HAS_EXPIRED|certificate (?:has expired|verify failed|is not yet valid)|unable[ _]to[ _](?:verify|get)[ _].{0,20}(?:cert|leaf)|ERR_(?:TLS|SSL)_|SSL routines|\bSSL\w*Error\b|x509: /i,
+    remedy: (report) =>
+      /wrong.version.number|packet.length.too.long/i.test(report)
+        ? 'That port does not speak TLS. Check whether the URL should start with http://.'
+        : 'Renew or correct the certificate, or trust its authority with NODE_EXTRA_CA_CERTS (SSL_CERT_FILE for Python).',
+  },
+  {
+    cause: 'session-expired',
+    summary: 'HTTP session expired',
+    pattern: /session (?:not found|(?:has )?expired|terminated)|No valid session ID|(?:invalid|unknown) session/i,
+    remedy: () =>
+      'The server forgot the session, usually by restarting. Reconnect in the client; behind a load balancer, make the server stateless.',
+  },
+  {
+    cause: 'login-needed',
+    summary: 'login needed',
+    pattern:
+      /(?:HTTP|status|code)\W{1,3}401\b|\bUnauthorized|invalid_(?:grant|token)|re-authorization|token (?:has )?expired|Token refresh failed|needs[_ -]auth|authentication required|Please authorize/i,
+    remedy: () => "Log in again from the client (/mcp in Claude Code), or renew the token in the server's entry.",
+  },
+  {
+    cause: 'connection-reset',
+    summary: 'connection reset',
+    pattern: /ECONNRESET|ConnectionResetError|connection reset|socket hang up|other side closed/i,
+    remedy: () =>
+      'The other end dropped the connection. Catch ConnectionResetError as well as BrokenPipeError (in Node, ECONNRESET and EPIPE) and exit cleanly.',
+  },
+  {
+    cause: 'broken-pipe',
+    summary: 'broken pipe',
+    pattern: /\bEPIPE\b|broken ?pipe/i,
+    remedy: () => PIPE_REMEDY,
+  },
+  {
+    cause: 'connection-refused',
+    summary: 'connection refused',
+    pattern: /ECONNREFUSED|connection ?refused/i,
+    remedy: refusedRemedy,
+  },
+  {
+    cause: 'connection-refused',
+    summary: 'host not reachable',
+    pattern: /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)\b/,
+    remedy: () => 'Check the host name, and your network, VPN or proxy.',
+  },
+];
+
+/** Only a client says these about a server. In the server's own stderr they would be about something else. */
+export const CLIENT_SIGNS: readonly Sign[] = [
+  {
+    cause: 'stdout-noise',
+    summary: 'other output on stdout',
+    pattern: /non-JSON|is not valid JSON|Invalid JSON-RPC message|without a JSON-RPC message|stdout overflow/,
+    remedy: () => 'Stdout carries the protocol. Send logs and banners to stderr.',
+  },
+  {
+    cause: 'protocol',
+    summary: 'protocol error',
+    pattern: /MCP error -32(?!00[01])\d{3}|protocol version|\bHTTP [345]\d\d\b|not an MCP/i,
+    remedy: () => "Check that the entry's command or URL is an MCP server, and read that server's own log.",
+  },
+];

@@ -1,0 +1,73 @@
+import { connect, type Socket } from 'node:net';
+import type { ControlRequest } from '../../model/journal.js';
+import { isRecord, parseJson, type UnknownRecord } from '../../model/record.js';
+import { codeOf } from '../../model/text.js';
+import { withSocketAddress } from '../../files/wrapper-files.js';
+import { joined } from '../../protocol/bytes.js';
+import { Lines } from '../../protocol/lines.js';
+
+const LONGEST_LINE = 64 * 1024 * 1024;
+
+type Question<Request = ControlRequest> = Request extends unknown ? Omit<Request, 'ask'> : never;
+
+export type Outcome = { readonly kind: 'answered'; readonly answer: unknown } | { readonly kind: 'silent' | 'closed' };
+
+type LinkListener = {
+  /** Every line, answers included. */
+  message(message: UnknownRecord): void;
+  /** `code` is set when the connection could not be made, or broke. */
+  closed(code: string | undefined): void;
+};
+
+/** One connection to a wrapper's control socket. */
+export class Link {
+  readonly #socket: Socket;
+  readonly #asked = new Map<unknown, (outcome: Outcome) => void>();
+  #count = 0;
+
+  /** Throws if the socket's folder cannot be entered. */
+  constructor(path: string, listener: LinkListener) {
+    let code: string | undefined;
+    const lines = new Lines(() => LONGEST_LINE, {
+      line: (bytes) => {
+        const message = parseJson(joined(bytes).toString());
+        if (!isRecord(message) || this.#socket.destroyed) return;
+        listener.message(message);
+        if (message.type === 'answer') this.#asked.get(message.ask)?.({ kind: 'answered', answer: message.answer });
+      },
+      overflow: () => this.close(),
+    });
+    this.#socket = withSocketAddress(path, (address) => connect({ path: address }));
+    this.#socket.on('data', (chunk: Buffer) => lines.push(chunk)).on('error', (error) => (code = codeOf(error)));
+    this.#socket.on('close', () => {
+      for (const settle of this.#asked.values()) settle({ kind: 'closed' });
+      listener.closed(code);
+    });
+  }
+
+  /** Without a timeout, waits for as long as the connection lasts. */
+  ask(question: Question, timeoutMs?: number): Promise<Outcome> {
+    const ask = ++this.#count;
+    return new Promise((resolve) => {
+      const settle = (outcome: Outcome): void => {
+        clearTimeout(timer);
+        this.#asked.delete(ask);
+        resolve(outcome);
+      };
+      // Timers run before sockets are read. If it was we who were stopped, the answer may be waiting.
+      const giveUp = (): unknown => setImmediate(() => settle({ kind: 'silent' }));
+      const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+      this.#asked.set(ask, settle);
+      this.#socket.write(`${JSON.stringify({ ask, ...question })}\n`);
+    });
+  }
+
+  /** Stops waiting for every answer. */
+  giveUp(): void {
+    for (const settle of this.#asked.values()) settle({ kind: 'silent' });
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+}

@@ -1,0 +1,110 @@
+import { statSync } from 'node:fs';
+import type { Host } from '../../model/host.js';
+import type { RestartResult } from '../../model/journal.js';
+import { clearOld, listWrapperIds, wrappersFolder } from '../../files/wrapper-files.js';
+import { pidExists } from '../../os/pid.js';
+import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListener } from './watched-wrapper.js';
+
+export type { Wrapper };
+
+/** File times are coarse. A folder changed this recently may change again without its time doing so. */
+const TIME_GRAIN = 2000;
+const CLEAR_EVERY = 3600 * 1000;
+
+/** Every wrapper that this home records, live or lately ended. */
+export class Wrappers {
+  readonly #host: Host;
+  readonly #folder: string;
+  readonly #listener: WrappersListener;
+  readonly #watched = new Map<string, WatchedWrapper>();
+  readonly #opening = new Set<Promise<void>>();
+  #list: readonly Wrapper[] | undefined;
+  #listedAs: string | undefined;
+  #clearedAt = Number.NEGATIVE_INFINITY;
+  #isClosed = false;
+
+  constructor(host: Host, listener: WrappersListener) {
+    this.#host = host;
+    this.#folder = wrappersFolder(host.home);
+    this.#listener = {
+      event: (wrapper, event) => listener.event(wrapper, event),
+      changed: () => {
+        this.#list = undefined;
+        listener.changed();
+      },
+    };
+  }
+
+  /**
+   * Finds new wrappers and checks on quiet ones; meant to be called once a second. Resolves when the new ones have
+   * given their first status, or within a second. Everything else is pushed to the listener as it happens.
+   */
+  async poll(): Promise<void> {
+    if (this.#isClosed) return;
+    for (const watched of this.#watched.values()) watched.poll();
+    if (this.#host.now() - this.#clearedAt > CLEAR_EVERY) this.#clearOld();
+    if (this.#hasFolderChanged()) this.#scan();
+    if (this.#opening.size > 0) await Promise.all(this.#opening);
+  }
+
+  /** Oldest first. The same array until something in it changes. */
+  list(): readonly Wrapper[] {
+    this.#list ??= [...this.#watched.values()]
+      .flatMap(({ view }) => view ?? [])
+      .sort((a, b) => a.startedAt - b.startedAt);
+    return this.#list;
+  }
+
+  /** The live server's raw tool definitions, or `unchanged` when they are those that this object last returned. */
+  async listTools(id: string, timeoutMs: number): Promise<LiveTools> {
+    return this.#watched.get(id)?.listTools(timeoutMs) ?? { kind: 'failed', message: GONE };
+  }
+
+  /** Lets calls in flight finish briefly. Resolves when the server is back in service, or has failed to start. */
+  async restart(id: string): Promise<RestartResult> {
+    return this.#watched.get(id)?.restart() ?? { ok: false, message: GONE, lostCalls: 0 };
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const watched of this.#watched.values()) watched.close();
+  }
+
+  #hasFolderChanged(): boolean {
+    let stamp: string | undefined = 'missing';
+    try {
+      const stats = statSync(this.#folder, { throwIfNoEntry: false });
+      // The file system's clock, not the host's.
+      if (stats)
+        stamp = Math.abs(Date.now() - stats.ctimeMs) < TIME_GRAIN ? undefined : `${stats.ino} ${stats.ctimeMs}`;
+    } catch {
+      // A folder that cannot be looked at holds nothing for us.
+    }
+    const hasChanged = stamp === undefined || stamp !== this.#listedAs;
+    this.#listedAs = stamp;
+    return hasChanged;
+  }
+
+  #scan(): void {
+    const ids = new Set(listWrapperIds(this.#folder));
+    for (const [id, watched] of this.#watched) {
+      if (watched.alive || ids.has(id)) continue;
+      this.#watched.delete(id);
+      if (watched.view) this.#listener.changed();
+    }
+    for (const id of ids) {
+      if (this.#watched.has(id)) continue;
+      const watched = new WatchedWrapper(this.#host, this.#folder, id, this.#listener);
+      this.#watched.set(id, watched);
+      const opening: Promise<void> = watched.open().finally(() => this.#opening.delete(opening));
+      this.#opening.add(opening);
+    }
+  }
+
+  /** Before a journal is first read, so that old history costs nothing. */
+  #clearOld(): void {
+    this.#clearedAt = this.#host.now();
+    const isAlive = (id: string): boolean => this.#watched.get(id)?.alive ?? pidExists(Number.parseInt(id, 10));
+    clearOld(this.#folder, this.#clearedAt, isAlive);
+  }
+}
