@@ -1,22 +1,23 @@
 import { defineConfig } from 'vitest/config';
+import { quickTests } from './scripts/quick-tests.mjs';
 
 // The limits only end a stuck test: tests wait on events, and none measures speed.
-const patience = { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000, interval: 25 } } };
+const timeouts = { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000, interval: 25 } } };
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     projects: [
       {
         test: {
-          ...patience,
+          ...timeouts,
           name: 'main',
-          include: ['test/**/*.test.{ts,tsx}'],
+          include: mode === 'quick' ? quickTests() : ['test/**/*.test.{ts,tsx}'],
           exclude: ['test/real/**'],
         },
       },
       {
         test: {
-          ...patience,
+          ...timeouts,
           name: 'real',
           include: ['test/real/*.test.ts'],
           testTimeout: 240_000,
@@ -27,4 +28,4 @@ export default defineConfig({
       },
     ],
   },
-});
+}));

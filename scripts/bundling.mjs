@@ -1,6 +1,6 @@
 // The esbuild options that the build and the benchmarks' baselines share.
 
-/** Ink imports React's devtools only in development, but marking them external crashes at start. */
+/** React's devtools are an optional dependency of Ink, and not installed. Marking them external crashes at start. */
 const withoutDevtools = {
   name: 'without-devtools',
   setup(build) {
@@ -23,9 +23,13 @@ export const bundling = {
   // jsonc-parser's CommonJS build requires its parts at run time, which a bundle cannot follow.
   mainFields: ['module', 'main'],
   define: { 'process.env.NODE_ENV': '"production"' },
+  // Bundled CommonJS packages call `require` for Node's own modules, and an ES module has none.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
   plugins: [withoutDevtools],
   logLevel: 'warning',
 };
+
+/** Each dynamic import becomes a chunk, so a command loads only its own code: `wrap` never loads Ink, zod or the SDK. */
+export const splitting = { splitting: true, chunkNames: 'chunks/[name]-[hash]' };

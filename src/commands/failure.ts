@@ -1,7 +1,7 @@
 // A failure of our own ends with one line and exit code 2. Node's default is a stack trace and exit code 1, which
 // a script would take for a finding.
 import { createMasker, inheritedSecrets } from '../model/mask.js';
-import { messageOf, oneLine } from '../model/text.js';
+import { codeOf, messageOf, oneLine } from '../model/text.js';
 import { webAssemblyFailure } from '../model/webassembly.js';
 
 /** How long a command may take to restore the terminal and end what it started. */
@@ -12,11 +12,16 @@ const stoppers: (() => void)[] = [];
 let finished: Promise<unknown> = Promise.resolve();
 let hasFailed = false;
 
+function prefixOf(error: unknown): string {
+  // Most of the program is loaded on demand, so a lost file can show long after the start.
+  if (codeOf(error) === 'ERR_MODULE_NOT_FOUND') return 'its own files cannot be loaded, so install it again: ';
+  return BUGS.some((kind) => error instanceof kind) ? 'internal error: ' : '';
+}
+
 function explain(error: unknown): string {
-  const prefix = BUGS.some((kind) => error instanceof kind) ? 'internal error: ' : '';
   return (
     webAssemblyFailure(error) ??
-    prefix + oneLine(createMasker(inheritedSecrets(process.env)).text(messageOf(error)), 2000)
+    prefixOf(error) + oneLine(createMasker(inheritedSecrets(process.env)).text(messageOf(error)), 2000)
   );
 }
 

@@ -1,9 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
+import { requireWebAssembly } from '../model/webassembly.js';
 import { actionsOf } from '../monitor/actions/actions.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
 import type { ShowOptions } from '../ui/show.js';
-import { prepareYoga } from '../ui/yoga.js';
 import type { ValuesOf } from './command.js';
 import { startEventCommand } from './event-command.js';
 import type { SCREEN } from './flags.js';
@@ -17,10 +17,10 @@ async function show(
   options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
   shown?: () => void,
 ): Promise<void> {
-  await prepareYoga();
+  // Ink's layout engine prints several lines of its own when WebAssembly cannot run, so find that out first.
+  requireWebAssembly();
   const { showScreen } = await import('../ui/show.js');
   // Left to grow, V8's young generation takes 30 MB more, for a program that is idle nearly all of the time.
-  // Not before the import: V8 refuses saved bytecode once a flag has changed.
   setFlagsFromString('--semi-space-growth-factor=1');
   const closed = showScreen({
     ...options,

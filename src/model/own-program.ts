@@ -7,8 +7,8 @@ import { parseJson, valueAt } from './record.js';
 const OUR_NAME = /(?:^|[/:=])mcptether(?:\.git|\.[cm]?js|-\d[^/]*\.tgz)?(?:[@#].*)?$/;
 /** An install, a clone, or a lasting copy in `~/.local/share/mcptether`. */
 const IN_OUR_FOLDER = /(?:^|\/)mcptether[^/]*\/(?:[^/]+\/)?cli\.js$/;
-/** The line with which every build's cli.js starts the program. */
-const OUR_ENTRY = /^require\('\.\/chunk-loader\.js'\)\.\w+\('\.\/chunks\/cli-/m;
+/** The comment that the build puts in cli.js, or the line with which release 0.1.0's cli.js starts the program. */
+const OUR_ENTRY = /^\/\/ mcptether executable$|^require\('\.\/chunk-loader\.js'\)\.\w+\('\.\/chunks\/cli-/m;
 const MAX_FILE_SIZE = 64 * 1024;
 
 /** Running wrappers are matched at every poll, and stay ours if their install is removed. */

@@ -1,3 +1,11 @@
+declare const WebAssembly: { readonly Memory: new (limits: { initial: number }) => object };
+
+/** Throws, with an error that `webAssemblyFailure` explains, if WebAssembly cannot run in this process. */
+export function requireWebAssembly(): void {
+  // oxlint-disable-next-line no-new -- only whether it throws matters
+  new WebAssembly.Memory({ initial: 0 });
+}
+
 /**
  * What to tell the user, if this error or a cause of it is that WebAssembly cannot run. Node's HTTP client and the
  * screen's layout engine both need it, and V8 reserves some 10 GB of addresses for each.

@@ -46,11 +46,17 @@ function lastingNode(node: string, host: Host): string {
   return fallback;
 }
 
+/** The entry files import their chunks by content hash, so together they identify the whole build. */
+function buildHash(dist: string): string {
+  const hash = createHash('sha256');
+  for (const name of readdirSync(dist).sort()) if (name.endsWith('.js')) hash.update(readFileSync(join(dist, name)));
+  return hash.digest('hex').slice(0, 12);
+}
+
 export function launcherOf({ node, cli }: Installation, host: Host): Launcher {
-  const instances = join(host.home, '.local', 'share', 'mcptether');
-  if (isInside(realPath(instances), cli) || !willVanish(cli, host)) return { words: [lastingNode(node, host), cli] };
-  // The entry file names its chunks by their content, so its own hash stands for the whole build.
-  const to = join(instances, createHash('sha256').update(readFileSync(cli)).digest('hex').slice(0, 12));
+  const copies = join(host.home, '.local', 'share', 'mcptether');
+  if (isInside(realPath(copies), cli) || !willVanish(cli, host)) return { words: [lastingNode(node, host), cli] };
+  const to = join(copies, buildHash(dirname(cli)));
   return { words: [lastingNode(node, host), join(to, basename(cli))], copy: { from: dirname(cli), to } };
 }
 

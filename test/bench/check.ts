@@ -1,4 +1,4 @@
-// `check` beside the least that lists the same servers. CPU counts the servers too, on both sides.
+// `check` beside a minimal script that lists the same servers' tools. CPU counts the servers too, on both sides.
 import { text } from 'node:stream/consumers';
 import { npmServer } from '../probe/servers.js';
 import { CLI, scratch } from '../support/scratch.js';
@@ -8,7 +8,7 @@ import { compare, numbered } from './measuring.js';
 const RAW = `
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-for (let copy = 0; copy < 10; copy++) {
+for (let count = 0; count < 10; count++) {
   const child = spawn(process.execPath, [process.argv[2]]);
   const send = (message) => child.stdin.write(JSON.stringify({ jsonrpc: '2.0', ...message }) + '\\n');
   send({ id: 1, method: 'initialize', params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'raw', version: '1' } } });
@@ -34,5 +34,5 @@ export async function measure() {
       .map(([, minutes, seconds]) => 60 * minutes + Number(seconds));
     return 1000 * (user + system);
   });
-  return [{ what: 'CPU of `check` on 10 copies of server-memory', unit: 'ms', ...cpu, target: 1.1 }];
+  return [{ what: 'CPU of `check` on 10 instances of server-memory', unit: 'ms', ...cpu, target: 1.1 }];
 }

@@ -47,7 +47,7 @@ export function onTerminal(box, words) {
   };
 }
 
-/** Of all its threads, from the scheduler's nanosecond counts. */
+/** The CPU time of all a process's threads, from the scheduler's nanosecond counts. */
 export function cpuMs(pid) {
   const threads = readdirSync(`/proc/${pid}/task`);
   return (

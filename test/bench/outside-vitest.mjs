@@ -8,6 +8,6 @@ export const expect = undefined;
 
 export async function cleanUp() {
   while (cleanUps.length > 0) await cleanUps.pop()();
-  // Lets what was just killed go, so that it does not weigh on the next benchmark.
+  // Wait for the killed processes to end, so that they do not slow the next benchmark.
   await delay(500);
 }

@@ -1,59 +1,94 @@
-// `npm run bench [-- NAME...]`: each figure beside its baseline, both measured in this run. Needs Linux.
-import { cpus } from 'node:os';
+// `npm run bench [-- GROUP...]` prints the table of docs/performance.md: each figure beside a baseline from the same run.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { bundling } from '../../scripts/bundling.mjs';
-import { buildBaseline } from './screen.mjs';
+import { bundling, splitting } from '../../scripts/bundling.mjs';
 
-/** Two folders down, like test/support, so that the tests' paths hold inside a bundle. */
-const BUILT = join(import.meta.dirname, '../../node_modules/.bench');
+/** Each is a file here whose `measure` returns rows. */
+const GROUPS = ['start', 'idle', 'keys', 'check', 'wrap', 'soak', 'scale', 'repair'];
+const here = import.meta.dirname;
 
-/** These use the tests' scratch homes and stand-in agent, which are TypeScript and clean up through vitest. */
-async function bundled(name) {
-  const outfile = join(BUILT, `${name}.mjs`);
-  const contents = `export { measure } from './${name}.ts'; export { cleanUp } from './outside-vitest.mjs';`;
-  const alias = { vitest: join(import.meta.dirname, 'outside-vitest.mjs') };
-  await build({ ...bundling, stdin: { contents, resolveDir: import.meta.dirname }, alias, outfile });
-  const { measure, cleanUp } = await import(outfile);
-  return measure({ fourBoxes: await buildBaseline(BUILT) }).finally(cleanUp);
+/** Builds a baseline with the program's own esbuild options, and returns the file to run. */
+async function buildBaseline(name, outdir) {
+  await build({ ...bundling, ...splitting, entryPoints: [join(here, 'baselines', `${name}.mjs`)], outdir });
+  return join(outdir, `${name}.js`);
 }
 
-const BENCHMARKS = {
-  start: () => bundled('start'),
-  idle: () => bundled('idle'),
-  keys: async () => (await import('./screen.mjs')).measure(),
-  check: () => bundled('check'),
-  wrap: async () => (await import('./wrap.mjs')).measure(),
-  soak: () => bundled('soak'),
-  scale: () => bundled('scale'),
-  repair: () => bundled('repair'),
-};
+/** Runs a group in a process of its own, so that no group inherits another's heap. Undefined if it failed. */
+async function measureGroup(group, baselines, outdir) {
+  const outfile = join(outdir, `${group}.js`);
+  const contents = `import { measure } from './${group}.ts';
+    import { cleanUp } from './outside-vitest.mjs';
+    process.send(await measure(${JSON.stringify(baselines)}).finally(cleanUp), () => process.exit(0));`;
+  await build({
+    ...bundling,
+    stdin: { contents, resolveDir: here },
+    outfile,
+    // The groups borrow the tests' set-up code, which cleans up through vitest and finds files relative to itself.
+    alias: { vitest: join(here, 'outside-vitest.mjs') },
+    define: {
+      ...bundling.define,
+      'import.meta.dirname': JSON.stringify(here),
+      'import.meta.url': JSON.stringify(import.meta.url),
+    },
+  });
+  // Without FORCE_COLOR, Ink would draw no colours whenever the table is piped to a file.
+  const child = fork(outfile, { execArgv: ['--expose-gc'], env: { ...process.env, FORCE_COLOR: '1' } });
+  let rows;
+  child.on('message', (message) => (rows = message));
+  await once(child, 'close');
+  return rows;
+}
 
 const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en');
 
-/** A row has a `target` ratio, an `allowance` above its baseline, or a `limit` of its own. */
-function judged({ unit, ours, baseline, target, allowance, limit }) {
-  if (target) return [`${(ours / baseline).toFixed(2)}×`, `${target}×`, ours / baseline <= target];
-  if (limit) return ['', `${figure(limit)} ${unit}`, ours <= limit];
-  return [
-    `${ours >= baseline ? '+' : ''}${figure(ours - baseline)}`,
-    `+${allowance} ${unit}`.trim(),
-    ours - baseline <= allowance,
-  ];
+/** A row may have a `target` ratio, an `allowance` above its baseline, or an absolute `limit`. */
+function compareWithTarget({ unit, ours, baseline, target, allowance, limit }) {
+  if (limit !== undefined) return { result: '', bound: `${figure(limit)} ${unit}`, met: ours <= limit };
+  if (allowance !== undefined) {
+    const result = `${ours >= baseline ? '+' : ''}${figure(ours - baseline)}`;
+    return { result, bound: `+${allowance} ${unit}`.trim(), met: ours - baseline <= allowance };
+  }
+  const result = `${(ours / baseline).toFixed(2)}×`;
+  return target === undefined ? { result, bound: '' } : { result, bound: `${target}×`, met: ours / baseline <= target };
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
-const unknown = names.find((name) => !(name in BENCHMARKS));
-if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${Object.keys(BENCHMARKS).join(', ')}.`);
+function tableRow(row) {
+  const { result, bound, met } = compareWithTarget(row);
+  const amounts = [row.ours, row.baseline].map((value) =>
+    value === undefined ? '' : `${figure(value)} ${row.unit}`.trim(),
+  );
+  const verdict = met ? 'yes' : '**no**';
+  return `| ${[row.what, ...amounts, result, bound, bound && verdict].join(' | ')} |`;
+}
 
-console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
-console.log('| what | mcptether | baseline | result | at most | met |\n| --- | --- | --- | --- | --- | --- |');
-for (const name of names) {
-  for (const row of await BENCHMARKS[name]()) {
-    const [result, bound, met] = judged(row);
-    const amounts = [row.ours, row.baseline].map((value) =>
-      value === undefined ? '' : `${figure(value)} ${row.unit}`.trim(),
-    );
-    console.log(`| ${[row.what, ...amounts, result, bound, met ? 'yes' : '**no**'].join(' | ')} |`);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : GROUPS;
+const unknown = chosen.find((group) => !GROUPS.includes(group));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". There are: ${GROUPS.join(', ')}.`);
+  process.exit(2);
+}
+
+const outdir = mkdtempSync(join(tmpdir(), 'mt-bench-'));
+try {
+  writeFileSync(join(outdir, 'package.json'), '{ "type": "module" }\n');
+  const baselines = {
+    inkApp: await buildBaseline('ink-app', outdir),
+    barePipe: await buildBaseline('bare-pipe', outdir),
+  };
+  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
+  console.log('| what | mcptether | baseline | result | at most | met |\n| --- | --- | --- | --- | --- | --- |');
+  for (const group of chosen) {
+    const rows = await measureGroup(group, baselines, outdir);
+    if (rows) console.log(rows.map(tableRow).join('\n'));
+    else {
+      console.error(`The benchmark "${group}" failed.`);
+      process.exitCode = 1;
+    }
   }
+} finally {
+  rmSync(outdir, { recursive: true, force: true });
 }

@@ -2,15 +2,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { PassThrough, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { showScreen } from '../../src/ui/show.js';
 import { scratch } from '../support/scratch.js';
 import { direct, register, watching } from '../support/set-up.js';
 import { connectedAgent } from './measuring.js';
 
 const PROBES = 1000;
-const EVENTS_A_PROBE = 100;
+const EVENTS_PER_PROBE = 100;
 
 /** Starts in a millisecond, where a Node server would make this take minutes. */
 const SERVER = `while read -r line; do
@@ -21,12 +19,10 @@ const SERVER = `while read -r line; do
   esac
 done`;
 
-/** Words, since events that differ only in their numbers collapse. */
+/** A number in letters: the monitor merges events that differ only in their digits. */
 const wordOf = (number) => String(number).replace(/\d/g, (digit) => 'abcdefghij'[digit]);
 
 export async function measure() {
-  setFlagsFromString('--expose-gc');
-  const collect = runInNewContext('gc');
   const box = scratch();
   const agent = await connectedAgent(box, { hub: direct('hub') });
   register(box, { user: { hub: direct('hub'), quick: { command: 'sh', args: [box.write('quick.sh', SERVER)] } } });
@@ -54,8 +50,8 @@ export async function measure() {
   async function work(from, to) {
     const { collectors } = monitor;
     for (let probe = from; probe < to; probe++) {
-      for (let event = 0; event < EVENTS_A_PROBE; event++)
-        agent.log('hub', `Failed to fetch tools: ${wordOf(probe * EVENTS_A_PROBE + event)}`, 'error');
+      for (let event = 0; event < EVENTS_PER_PROBE; event++)
+        agent.log('hub', `Failed to fetch tools: ${wordOf(probe * EVENTS_PER_PROBE + event)}`, 'error');
       const member = collectors.shown.find(({ registered }) => registered.name === 'quick');
       await collectors.listings.recheck(member, collectors.tracker.of(member.registered.id), true);
       await monitor.look();
@@ -63,7 +59,7 @@ export async function measure() {
         throw new Error(`Probe ${probe} failed: ${server('quick').probe.message}`);
     }
     await delay(3000);
-    collect();
+    globalThis.gc();
     const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').trim().split(' ');
     return {
       heap: process.memoryUsage().heapUsed / 2 ** 20,
@@ -75,7 +71,7 @@ export async function measure() {
   const late = await work(PROBES / 10, PROBES);
   stop.abort();
   await shown;
-  if (events < PROBES * EVENTS_A_PROBE) throw new Error(`Only ${events} events arrived.`);
+  if (events < PROBES * EVENTS_PER_PROBE) throw new Error(`Only ${events} events arrived.`);
   const after = 'after 100,000 events and 1,000 probes';
   return [
     { what: `heap ${after}, beside a tenth of that`, unit: 'MiB', ours: late.heap, baseline: early.heap, target: 1.1 },

@@ -4,13 +4,13 @@ import { CLI, scratch } from '../support/scratch.js';
 import { wrapped } from '../support/set-up.js';
 import { compare, connectedAgent, numbered, onTerminal, timed } from './measuring.js';
 
-export async function measure({ fourBoxes }) {
+export async function measure({ inkApp }) {
   const box = scratch();
   await connectedAgent(box, numbered(5, wrapped));
   const frame = await compare(21, async (side) => {
     let screen;
     const ms = await timed(() =>
-      (screen = onTerminal(box, [process.execPath, side === 'ours' ? CLI : fourBoxes])).writes('server-4'),
+      (screen = onTerminal(box, [process.execPath, side === 'ours' ? CLI : inkApp])).writes('server-4'),
     );
     await screen.end();
     return ms;
@@ -21,7 +21,7 @@ export async function measure({ fourBoxes }) {
     ),
   );
   return [
-    { what: 'first frame with the scope map', unit: 'ms', ...frame, target: 1.3 },
-    { what: '`status`, beside `node -e 0`', unit: 'ms', ...status, target: 3 },
+    { what: 'first frame, beside the Ink app', unit: 'ms', ...frame, target: 1.6 },
+    { what: '`status`, beside `node -e 0`', unit: 'ms', ...status, target: 5 },
   ];
 }

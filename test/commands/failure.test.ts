@@ -116,23 +116,19 @@ test.runIf(isLinux)('a full disk under the output is a failure', async () => {
 });
 
 test.each([
-  ['its first', /^cli-/],
-  ['a later', /^remote-/],
-])('an installation that has lost %s file says so in one line', async (_, lost) => {
+  ['its main file', /^main\.js$/],
+  ['every chunk', /^chunks$/],
+  ['a chunk that is loaded late', /^chunks\/remote-/],
+])('an installation that has lost %s says so in one line', async (_, lost) => {
   const box = scratch();
   register(box, { user: { web: { type: 'http', url: `http://127.0.0.1:${await freePort()}/mcp` } } });
   const dist = box.path('~/dist');
   cpSync(dirname(CLI), dist, { recursive: true });
-  rmSync(
-    join(
-      dist,
-      'chunks',
-      readdirSync(join(dist, 'chunks')).find((name) => lost.test(name)),
-    ),
-  );
+  const file = readdirSync(dist, { recursive: true }).find((name) => lost.test(name));
+  rmSync(join(dist, file), { recursive: true });
   expect(await shell(box, `'${process.execPath}' '${dist}/cli.js' check`).ended).toEqual({
     code: 2,
     stdout: '',
-    stderr: expect.stringMatching(/^mcptether: .*ENOENT.*\n$/),
+    stderr: expect.stringMatching(/^mcptether: its own files cannot be loaded, so install it again: .*\.js.*\n$/),
   });
 });

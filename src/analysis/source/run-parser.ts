@@ -1,9 +1,7 @@
 // Runs a parser so that no file can hold up a key press or a signal, or use up the memory.
-import { dirname, join } from 'node:path';
+import { createRequire } from 'node:module';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import { realPath } from '../../files/folders.js';
 import { codeOf, messageOf } from '../../model/text.js';
 import { catchLimits, cpuMs, LimitError, type OverLimit, overLimit, withinTime } from '../../model/parser-limits.js';
 import type { ParseJob } from './parser-thread.js';
@@ -27,12 +25,9 @@ function queue(): <Result>(task: () => Result | Promise<Result>) => Promise<Resu
 const onMainThread = queue();
 const onOwnThread = queue();
 
-/** The thread's entry is built beside the program's. Only unbundled source, as in a test, has a URL of its own. */
+/** `imports` in the nearest package.json names the built file, both for a chunk in dist/ and for this source file. */
 function threadFile(): string {
-  const folder = import.meta.url
-    ? fileURLToPath(new URL('../../dist', import.meta.url))
-    : dirname(realPath(process.argv[1] ?? ''));
-  return join(folder, 'parser-thread.js');
+  return createRequire(import.meta.url).resolve('#parser-thread');
 }
 
 type Options = { readonly signal?: AbortSignal; readonly maxSeconds?: number };

@@ -1,0 +1,36 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+
+const TESTS = resolve(import.meta.dirname, '../test');
+const IMPORT = /^(?:import|export|\}).* from '([^']+)';$/gm;
+const PROCESS_MODULES = ['node:child_process', 'esbuild'];
+
+/** The test helper that an import names, if any. TypeScript files are imported as `.js`. */
+function helperFile(importer, specifier) {
+  const path = resolve(dirname(importer), specifier);
+  if (!specifier.startsWith('.') || relative(TESTS, path).startsWith('..')) return undefined;
+  return [path, ...['.ts', '.tsx'].map((extension) => path.replace(/\.js$/, extension))].find(existsSync);
+}
+
+function canStartProcess(test) {
+  const files = new Set([test]);
+  for (const file of files) {
+    for (const [, specifier] of readFileSync(file, 'utf8').matchAll(IMPORT)) {
+      if (PROCESS_MODULES.includes(specifier)) return true;
+      const helper = helperFile(file, specifier);
+      if (helper) files.add(helper);
+    }
+  }
+  return false;
+}
+
+/**
+ * The test files that import no way to start a process, directly or through a helper such as the scratch home.
+ * A file with `fuzz` or `property` in its name runs thousands of random cases, and is left out too.
+ */
+export function quickTests() {
+  return readdirSync(TESTS, { recursive: true })
+    .filter((name) => /\.test\.tsx?$/.test(name) && !/^real\/|fuzz|property/.test(name))
+    .filter((name) => !canStartProcess(join(TESTS, name)))
+    .map((name) => join('test', name));
+}
