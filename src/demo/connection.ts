@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { StdioLaunch } from '../model/launch.js';
 import { parseJson, valueAt } from '../model/record.js';
-import { sendSignal } from '../os/pid.js';
+import { sendSignal } from '../os/signals.js';
 
 /** The scripted agent's end of one stdio server. */
 export class Connection {

@@ -4,7 +4,7 @@ import type { Files } from '../files/files.js';
 import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import { type ProcessRow, processKey } from '../model/process.js';
-import type { ProcessTable } from '../os/table.js';
+import type { ProcessTable } from '../os/process-table.js';
 
 export type FoundAgent = LiveAgent & {
   /** The client wrote this session down in our home, so its project is ours to show. */

@@ -2,7 +2,7 @@
 import { Files } from '../files/files.js';
 import type { WrapperEvent, WrapperIdentity } from '../model/journal.js';
 import type { Event } from '../model/snapshot.js';
-import { ProcessTable } from '../os/table.js';
+import { ProcessTable } from '../os/process-table.js';
 import { UsageMeter } from '../os/usage.js';
 import type { RawEvent } from '../rules/facts.js';
 import { type Wrapper, Wrappers } from '../supervisor/reader/wrappers.js';

@@ -1,5 +1,5 @@
 import { processKey } from '../model/process.js';
-import type { ProcessTable } from '../os/table.js';
+import type { ProcessTable } from '../os/process-table.js';
 import type { Wrapper } from '../supervisor/reader/wrappers.js';
 import type { FoundAgent } from './agents.js';
 import { liveParentOf } from './instances/wrapped.js';

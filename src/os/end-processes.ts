@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
-import { sendSignal } from './pid.js';
-import { ProcessTable } from './table.js';
+import { sendSignal } from './signals.js';
+import { ProcessTable } from './process-table.js';
 
 const GRACE_MS = 3000;
 const POLL_MS = 50;

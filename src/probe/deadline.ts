@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { seconds, TimedOut } from './failure.js';
-import type { ProbeOptions } from './listing.js';
+import { seconds, ProbeTimeoutError } from './failure.js';
+import type { ProbeOptions } from './types.js';
 
 /** Node fires a longer timer at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Ends a probe's waiting at the first of: its time is up, it is cancelled, its transport fails. */
 export class Deadline {
@@ -13,8 +13,8 @@ export class Deadline {
   readonly #cancel = (): void => this.fail(new Error('cancelled'));
 
   constructor({ timeoutMs, signal }: ProbeOptions) {
-    const expire = (): void => this.fail(new TimedOut(`timed out after ${seconds(timeoutMs)}`));
-    this.#timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    const expire = (): void => this.fail(new ProbeTimeoutError(`timed out after ${seconds(timeoutMs)}`));
+    this.#timer = setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS));
     this.#signal = signal;
     // Many probes may share one signal, and Node's warning about that would land on the screen.
     setMaxListeners(0, this.#stopped.signal, ...(signal ? [signal] : []));
@@ -44,7 +44,7 @@ export class Deadline {
 }
 
 /** Waits for a promise, but no longer than this. */
-export async function atMost(ms: number, promise: Promise<unknown>): Promise<void> {
+export async function waitAtMost(ms: number, promise: Promise<unknown>): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   await Promise.race([promise, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
   clearTimeout(timer);

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { type ProcessFacts, readAllStats, readStat, sendSignal } from '../os/pid.js';
+import { type ProcessFacts, readAllStats, readStat, sendSignal } from '../os/signals.js';
 
 /** The table where there is no /proc. */
 export function readPs(): ProcessFacts[] {

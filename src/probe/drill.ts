@@ -3,11 +3,11 @@ import { connect, createServer, type Socket } from 'node:net';
 import { diagnose } from '../rules/causes/cause.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { count } from '../model/text.js';
-import { ProbeProcess, type Exit, type SocketPair } from './probe-process.js';
+import { ProbeProcess, type ProbeExit, type SocketPair } from './probe-process.js';
 import { Deadline } from './deadline.js';
-import { exitPhrase, failedListing, quote, seconds } from './failure.js';
-import type { ProbeOptions } from './listing.js';
-import { Session } from './session.js';
+import { describeExit, failedProbe, quote, seconds } from './failure.js';
+import type { ProbeOptions } from './types.js';
+import { ProbeSession } from './session.js';
 import { StdioTransport } from './stdio-transport.js';
 
 const TRIALS = ['stdin-closed', 'stdout-closed', 'connection-reset', 'sigterm'] as const;
@@ -21,9 +21,9 @@ export type DrillResult = {
   readonly detail: string;
 };
 
-type Verdict = Omit<DrillResult, 'trial'>;
+type TrialOutcome = Omit<DrillResult, 'trial'>;
 
-const LEAST_GRACE_MS = 3000;
+const MIN_GRACE_MS = 3000;
 const ASK_EVERY_MS = 250;
 const TRACE = /Traceback \(most recent|^\s+at .+:\d+|^panic: |panicked at/m;
 
@@ -51,73 +51,78 @@ async function loopbackPair(): Promise<SocketPair> {
 }
 
 /** A server notices only when it writes, and a Python server then lingers until its next line of input. */
-async function closeStdout(copy: ProbeProcess, session: Session, graceMs: number, signal?: AbortSignal): Promise<void> {
-  copy.stdout.destroy();
-  for (let waited = 0; waited < graceMs && !copy.exit && !signal?.aborted; waited += ASK_EVERY_MS) {
+async function closeStdout(
+  server: ProbeProcess,
+  session: ProbeSession,
+  graceMs: number,
+  signal?: AbortSignal,
+): Promise<void> {
+  server.stdout.destroy();
+  for (let waited = 0; waited < graceMs && !server.exit && !signal?.aborted; waited += ASK_EVERY_MS) {
     session.page().catch(() => {});
-    await copy.goneWithin(ASK_EVERY_MS, signal);
+    await server.goneWithin(ASK_EVERY_MS, signal);
   }
   // A client that has stopped reading is gone, so the end of input follows.
-  copy.stdin.end();
+  server.stdin.end();
 }
 
-function judgeExit(trial: Trial, exit: Exit, stderr: string): Verdict {
+function judgeExit(trial: Trial, exit: ProbeExit, stderr: string): TrialOutcome {
   const obeyed = trial === 'sigterm' && (exit.signal === 'SIGTERM' || exit.code === 143);
-  if (exit.code === 0 || obeyed) return { outcome: 'clean', detail: exitPhrase(exit) };
+  if (exit.code === 0 || obeyed) return { outcome: 'clean', detail: describeExit(exit) };
   const { evidence } = diagnose({ phase: 'running', ...exit, stderr });
   const trace = TRACE.test(stderr) ? 'and a trace' : 'and no trace';
-  return { outcome: 'crashed', detail: `${exitPhrase(exit)} ${trace}${evidence ? `: ${quote(evidence)}` : ''}` };
+  return { outcome: 'crashed', detail: `${describeExit(exit)} ${trace}${evidence ? `: ${quote(evidence)}` : ''}` };
 }
 
-async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions): Promise<Verdict> {
+async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions): Promise<TrialOutcome> {
   const deadline = new Deadline(options);
-  const session = new Session(options, deadline);
+  const session = new ProbeSession(options, deadline);
   const began = performance.now();
   let socket: SocketPair | undefined;
-  let copy: ProbeProcess | undefined;
+  let server: ProbeProcess | undefined;
   let transport: StdioTransport | undefined;
   try {
     options.signal?.throwIfAborted();
     if (trial === 'connection-reset') socket = await loopbackPair();
-    copy = await ProbeProcess.start(launch, socket);
-    transport = new StdioTransport(copy, deadline.fail);
+    server = await ProbeProcess.start(launch, socket);
+    transport = new StdioTransport(server, deadline.fail);
     await session.open(transport);
     // Any answer, even an error, shows that the server has got past the handshake and is reading again.
     await session.page().catch(() => deadline.within(async () => {}));
     deadline.clear();
 
     // A server that was slow to start, or a busy machine, is slow to stop too.
-    const graceMs = Math.min(options.timeoutMs, Math.max(LEAST_GRACE_MS, 3 * (performance.now() - began)));
-    const earlier = copy.stderr;
-    copy.survivors();
-    if (trial === 'stdin-closed') copy.stdin.end();
-    else if (trial === 'stdout-closed') await closeStdout(copy, session, graceMs, options.signal);
+    const graceMs = Math.min(options.timeoutMs, Math.max(MIN_GRACE_MS, 3 * (performance.now() - began)));
+    const earlier = server.stderr;
+    server.survivors();
+    if (trial === 'stdin-closed') server.stdin.end();
+    else if (trial === 'stdout-closed') await closeStdout(server, session, graceMs, options.signal);
     else if (trial === 'connection-reset') socket?.ours.resetAndDestroy();
-    else copy.terminate();
+    else server.terminate();
 
-    const gone = await copy.goneWithin(graceMs, options.signal);
+    const gone = await server.goneWithin(graceMs, options.signal);
     options.signal?.throwIfAborted();
     const since = (stderr: string): string =>
       stderr.startsWith(earlier) ? stderr.slice(earlier.lastIndexOf('\n') + 1) : stderr;
-    if (gone) return judgeExit(trial, await copy.finished, since(copy.stderr));
-    const left = copy.exit
-      ? `${exitPhrase(copy.exit)} but left ${count(copy.survivors().length, 'process', 'processes')}`
+    if (gone) return judgeExit(trial, await server.finished, since(server.stderr));
+    const left = server.exit
+      ? `${describeExit(server.exit)} but left ${count(server.survivors().length, 'process', 'processes')}`
       : 'still';
     return { outcome: 'orphan', detail: `${left} running after ${seconds(graceMs)}` };
   } catch (error) {
-    const scene = {
+    const context = {
       phase: session.era ? 'running' : 'start',
-      stderr: copy?.stderr ?? '',
+      stderr: server?.stderr ?? '',
       noise: transport?.noise ?? [],
     } as const;
     return {
       outcome: 'not-started',
-      detail: options.signal?.aborted ? 'cancelled' : failedListing(error, scene).message,
+      detail: options.signal?.aborted ? 'cancelled' : failedProbe(error, context).message,
     };
   } finally {
     deadline.clear();
     await transport?.close();
-    await copy?.end();
+    await server?.end();
     socket?.ours.destroy();
     socket?.theirs.destroy();
   }

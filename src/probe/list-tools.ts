@@ -3,13 +3,13 @@ import { webAssemblyFailure } from '../model/webassembly.js';
 import { ProbeProcess } from './probe-process.js';
 import { Deadline } from './deadline.js';
 import { describeTools } from './describe-tools.js';
-import { failedListing } from './failure.js';
-import type { Listing, ProbeOptions } from './listing.js';
+import { failedProbe } from './failure.js';
+import type { ProbeResult, ProbeOptions } from './types.js';
 import { readPages } from './pages.js';
-import { Session } from './session.js';
+import { ProbeSession } from './session.js';
 import { StdioTransport } from './stdio-transport.js';
 
-async function listed(session: Session): Promise<Extract<Listing, { kind: 'listed' }>> {
+async function listed(session: ProbeSession): Promise<Extract<ProbeResult, { kind: 'listed' }>> {
   const { definitions, incomplete } = await readPages(session);
   return {
     kind: 'listed',
@@ -21,41 +21,41 @@ async function listed(session: Session): Promise<Extract<Listing, { kind: 'liste
   };
 }
 
-async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: Deadline): Promise<Listing> {
+async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: Deadline): Promise<ProbeResult> {
   options.signal?.throwIfAborted();
-  const copy = await ProbeProcess.start(launch);
-  const transport = new StdioTransport(copy, deadline.fail);
-  const session = new Session(options, deadline);
+  const server = await ProbeProcess.start(launch);
+  const transport = new StdioTransport(server, deadline.fail);
+  const session = new ProbeSession(options, deadline);
   try {
     await session.open(transport);
-    return { ...(await listed(session)), noise: transport.noise, stderr: copy.stderr };
+    return { ...(await listed(session)), noise: transport.noise, stderr: server.stderr };
   } catch (error) {
-    return failedListing(error, {
+    return failedProbe(error, {
       phase: session.era ? 'running' : 'start',
-      stderr: copy.stderr,
+      stderr: server.stderr,
       noise: transport.noise,
     });
   } finally {
     await transport.close();
-    await copy.end();
+    await server.end();
   }
 }
 
-async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline: Deadline): Promise<Listing> {
+async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline: Deadline): Promise<ProbeResult> {
   const { withRemote } = await import('./remote.js');
-  let session: Session | undefined;
+  let session: ProbeSession | undefined;
   try {
     return await withRemote(
       launch,
       options.env ?? {},
       deadline,
-      () => (session = new Session(options, deadline)),
+      () => (session = new ProbeSession(options, deadline)),
       listed,
     );
   } catch (error) {
     const ownFailure = webAssemblyFailure(error);
     if (ownFailure) throw new Error(ownFailure, { cause: error });
-    return failedListing(error, { phase: session?.era ? 'running' : 'start', stderr: '', noise: [] });
+    return failedProbe(error, { phase: session?.era ? 'running' : 'start', stderr: '', noise: [] });
   }
 }
 
@@ -63,12 +63,12 @@ async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline:
  * Asks a server for its tools and leaves nothing behind: no process, no HTTP session.
  * It rejects only for a failure of our own, which says nothing about the server.
  */
-export async function listTools(launch: Launch, options: ProbeOptions): Promise<Listing> {
+export async function listTools(launch: Launch, options: ProbeOptions): Promise<ProbeResult> {
   const deadline = new Deadline(options);
   try {
     if (launch.transport !== 'stdio') return await listRemote(launch, options, deadline);
     return await listStdio(launch, options, deadline).catch((error: unknown) =>
-      failedListing(error, { phase: 'start', stderr: '', noise: [] }),
+      failedProbe(error, { phase: 'start', stderr: '', noise: [] }),
     );
   } finally {
     deadline.clear();

@@ -1,53 +1,53 @@
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
 import { valueAt } from '../model/record.js';
 import { messageOf } from '../model/text.js';
-import { Misbehaved, quote, TimedOut } from './failure.js';
-import type { Session } from './session.js';
+import { BadResponseError, quote, ProbeTimeoutError } from './failure.js';
+import type { ProbeSession } from './session.js';
 
-const MOST_PAGES = 2000;
-const MOST_TOOLS = 20_000;
+const MAX_PAGES = 2000;
+const MAX_TOOLS = 20_000;
 
-type Definitions = { readonly definitions: readonly unknown[]; readonly incomplete?: string };
+type ToolDefinitions = { readonly definitions: readonly unknown[]; readonly incomplete?: string };
 
 /** A server that pages in a circle repeats its tools, which is not the same fault as naming two alike. */
-function cutShort(definitions: readonly unknown[], incomplete: string): Definitions {
+function cutShort(definitions: readonly unknown[], incomplete: string): ToolDefinitions {
   const byName = new Map<unknown, unknown>();
   for (const definition of definitions) {
     const name = valueAt(definition, 'name');
-    if (!byName.has(name) && byName.size < MOST_TOOLS) byName.set(name, definition);
+    if (!byName.has(name) && byName.size < MAX_TOOLS) byName.set(name, definition);
   }
   return { definitions: [...byName.values()], incomplete };
 }
 
-async function readOnce(session: Session): Promise<Definitions> {
+async function readOnce(session: ProbeSession): Promise<ToolDefinitions> {
   const definitions: unknown[] = [];
   const cursors = new Set<string>();
   let cursor: string | undefined;
-  for (let page = 1; page <= MOST_PAGES; page += 1) {
+  for (let page = 1; page <= MAX_PAGES; page += 1) {
     try {
       const { tools, nextCursor } = await session.page(cursor);
-      if (!Array.isArray(tools)) throw new Misbehaved('its answer to tools/list has no list of tools');
+      if (!Array.isArray(tools)) throw new BadResponseError('its answer to tools/list has no list of tools');
       for (const tool of tools) definitions.push(tool);
       cursor = typeof nextCursor === 'string' ? nextCursor : undefined;
     } catch (error) {
-      if (page > 1 && (error instanceof McpError || error instanceof TimedOut))
+      if (page > 1 && (error instanceof McpError || error instanceof ProbeTimeoutError))
         return cutShort(definitions, `page ${page} failed: ${quote(messageOf(error))}`);
       if (!session.declaresTools && error instanceof McpError) return { definitions };
       throw error;
     }
-    if (definitions.length > MOST_TOOLS) return cutShort(definitions, `it lists more than ${MOST_TOOLS} tools`);
+    if (definitions.length > MAX_TOOLS) return cutShort(definitions, `it lists more than ${MAX_TOOLS} tools`);
     // Older servers end a list with an empty cursor; since 2026-07-28 that is a cursor like any other.
     if (cursor === undefined || (cursor === '' && session.era === 'legacy')) return { definitions };
     if (cursors.has(cursor)) return cutShort(definitions, `its cursor repeats on page ${page}`);
     cursors.add(cursor);
   }
-  return cutShort(definitions, `its cursor had not ended after ${MOST_PAGES} pages`);
+  return cutShort(definitions, `its cursor had not ended after ${MAX_PAGES} pages`);
 }
 
 /** Every page of tools/list, within bounds. */
-export async function readPages(session: Session): Promise<Definitions> {
-  const { changes } = session;
+export async function readPages(session: ProbeSession): Promise<ToolDefinitions> {
+  const { toolListChanges: changes } = session;
   const first = await readOnce(session);
   // Some servers add tools just after the handshake, once they have seen the client's capabilities.
-  return session.changes === changes || first.incomplete ? first : readOnce(session);
+  return session.toolListChanges === changes || first.incomplete ? first : readOnce(session);
 }

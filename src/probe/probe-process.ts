@@ -6,12 +6,12 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StdioLaunch } from '../model/launch.js';
 import { codeOf } from '../model/text.js';
-import { type ProcessFacts, sendSignal } from '../os/pid.js';
-import { atMost } from './deadline.js';
+import { type ProcessFacts, sendSignal } from '../os/signals.js';
+import { waitAtMost } from './deadline.js';
 import { treeOf } from './descendants.js';
 import { guardGroup } from './guard.js';
 
-export type Exit = { readonly code: number | null; readonly signal: string | null };
+export type ProbeExit = { readonly code: number | null; readonly signal: string | null };
 
 /** The two ends of a connection that stands in for the copy's stdin. */
 export type SocketPair = { readonly ours: Socket; readonly theirs: Socket };
@@ -25,11 +25,11 @@ const POLL_MS = 50;
 /** A short-lived copy of a stdio server, in a process group of its own. */
 export class ProbeProcess {
   /** Settles once the process has gone and its last output has been read. */
-  readonly finished: Promise<Exit>;
-  exit: Exit | undefined;
+  readonly finished: Promise<ProbeExit>;
+  exit: ProbeExit | undefined;
   readonly #child: ChildProcess;
   readonly #pid: number;
-  readonly #exited: Promise<Exit>;
+  readonly #exited: Promise<ProbeExit>;
   readonly #release: () => void;
   #tree: readonly ProcessFacts[] = [];
   #stderr = Buffer.alloc(0);
@@ -56,7 +56,7 @@ export class ProbeProcess {
       child.once('exit', (code, signal) => resolve((this.exit = { code, signal }))),
     );
     // A grandchild may hold the pipes open for ever.
-    this.finished = this.#exited.then((exit) => atMost(LAST_OUTPUT_MS, closed).then(() => exit));
+    this.finished = this.#exited.then((exit) => waitAtMost(LAST_OUTPUT_MS, closed).then(() => exit));
   }
 
   /** Rejects when the command cannot be started. */
@@ -102,7 +102,7 @@ export class ProbeProcess {
   async goneWithin(ms: number, signal?: AbortSignal): Promise<boolean> {
     const deadline = performance.now() + ms;
     do {
-      await (this.exit ? sleep(POLL_MS) : atMost(POLL_MS, this.#exited));
+      await (this.exit ? sleep(POLL_MS) : waitAtMost(POLL_MS, this.#exited));
       if (this.exit && this.survivors().length === 0) return true;
     } while (performance.now() < deadline && !signal?.aborted);
     return false;

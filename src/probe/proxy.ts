@@ -1,10 +1,10 @@
 // Behind a company's proxy, a probe that went straight out would call every remote server unreachable.
 import { BlockList, isIP } from 'node:net';
 import type { Environment } from '../model/host.js';
-import { ProxyFailed } from './failure.js';
-import type { Route } from './proxied.js';
+import { ProxyError } from './failure.js';
+import type { HttpRoute } from './proxy-route.js';
 
-const DIRECT: Route = { fetch: (url, init) => fetch(url, init), close: async () => {} };
+const DIRECT: HttpRoute = { fetch: (url, init) => fetch(url, init), close: async () => {} };
 const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1'];
 
 const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
@@ -35,12 +35,12 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   const address = env[name]?.replace(/^(?![a-z\d]+:\/\/)/i, 'http://') ?? '';
   // The value may hold a password, so it is not quoted.
   if (!/^https?:/i.test(address) || !URL.canParse(address) || /%(?![\da-f]{2})/i.test(address))
-    throw new ProxyFailed(`${name} is not an http:// or https:// address`);
+    throw new ProxyError(`${name} is not an http:// or https:// address`);
   return new URL(address);
 }
 
-export async function routeTo(url: URL, env: Environment): Promise<Route> {
+export async function routeTo(url: URL, env: Environment): Promise<HttpRoute> {
   const proxy = proxyFor(url, env);
   if (!proxy) return DIRECT;
-  return (await import('./proxied.js')).through(proxy);
+  return (await import('./proxy-route.js')).routeThroughProxy(proxy);
 }

@@ -5,14 +5,14 @@ import { MEBIBYTE } from '../files/text-file.js';
 import type { Environment } from '../model/host.js';
 import type { RemoteLaunch } from '../model/launch.js';
 import { parseJson, valueAt } from '../model/record.js';
-import { atMost, type Deadline } from './deadline.js';
-import { HttpRefusal, Misbehaved, quote } from './failure.js';
-import type { Route } from './proxied.js';
+import { waitAtMost, type Deadline } from './deadline.js';
+import { HttpStatusError, BadResponseError, quote } from './failure.js';
+import type { HttpRoute } from './proxy-route.js';
 import { routeTo } from './proxy.js';
-import { isWrongDoor, type Session } from './session.js';
+import { isProtocolMismatch, type ProbeSession } from './session.js';
 
-const TOTAL_BYTES = 64 * MEBIBYTE;
-const GOODBYE_MS = 2000;
+const MAX_TOTAL_BYTES = 64 * MEBIBYTE;
+const CLOSE_TIMEOUT_MS = 2000;
 
 function addressOf(launch: RemoteLaunch): { url: URL; headers: Headers } {
   const url = URL.canParse(launch.url) ? new URL(launch.url) : undefined;
@@ -36,18 +36,24 @@ function addressOf(launch: RemoteLaunch): { url: URL; headers: Headers } {
   return { url, headers };
 }
 
-async function refusalOf(response: Response, inSession: boolean): Promise<HttpRefusal> {
+async function statusErrorOf(response: Response, inSession: boolean): Promise<HttpStatusError> {
   const { status, headers } = response;
-  if (status === 401 || (status === 403 && headers.has('www-authenticate'))) return new HttpRefusal(status, '', true);
-  if (status === 404 && inSession) return new HttpRefusal(status, 'session not found');
+  if (status === 401 || (status === 403 && headers.has('www-authenticate')))
+    return new HttpStatusError(status, '', true);
+  if (status === 404 && inSession) return new HttpStatusError(status, 'session not found');
   const body = await response.text().catch(() => '');
   const said = valueAt(parseJson(body), 'error', 'message') ?? body.trim().split('\n')[0];
   const isText = typeof said === 'string' && said !== '' && !said.startsWith('<');
-  return new HttpRefusal(status, isText ? quote(said) : response.statusText);
+  return new HttpStatusError(status, isText ? quote(said) : response.statusText);
 }
 
 /** Bounds what a server can send, keeps to its origin, and keeps the errors that the SDK would flatten into text. */
-function probeFetch(route: Route, origin: string, deadline: Deadline, onError: (error: unknown) => void): FetchLike {
+function probeFetch(
+  route: HttpRoute,
+  origin: string,
+  deadline: Deadline,
+  onError: (error: unknown) => void,
+): FetchLike {
   let bytes = 0;
   const bounded = (source: ReadableStream<Uint8Array>, isReply: boolean): ReadableStream<Uint8Array> => {
     const reader = source.getReader();
@@ -59,10 +65,10 @@ function probeFetch(route: Route, origin: string, deadline: Deadline, onError: (
           if (cancelled) return;
           if (done) return controller.close();
           bytes += value.length;
-          if (bytes > TOTAL_BYTES) throw new Misbehaved(`it sent over ${TOTAL_BYTES / MEBIBYTE} MiB`);
+          if (bytes > MAX_TOTAL_BYTES) throw new BadResponseError(`it sent over ${MAX_TOTAL_BYTES / MEBIBYTE} MiB`);
           controller.enqueue(value);
         } catch (error) {
-          if (isReply || error instanceof Misbehaved) deadline.fail(error);
+          if (isReply || error instanceof BadResponseError) deadline.fail(error);
           throw error;
         }
       },
@@ -85,11 +91,11 @@ function probeFetch(route: Route, origin: string, deadline: Deadline, onError: (
       // The SDK follows a redirect within the origin. The entry's headers are not meant for any other.
       if (target === origin) return raw;
       await raw.body?.cancel();
-      throw new HttpRefusal(raw.status, `it redirects to another origin, ${target}, which a probe does not follow`);
+      throw new HttpStatusError(raw.status, `it redirects to another origin, ${target}, which a probe does not follow`);
     }
     const response = raw.body ? new Response(bounded(raw.body, raw.ok && init?.method === 'POST'), raw) : raw;
     if (response.ok) return response;
-    throw await refusalOf(response, headers.has('mcp-session-id') || /[?&]session_?id=/i.test(String(url)));
+    throw await statusErrorOf(response, headers.has('mcp-session-id') || /[?&]session_?id=/i.test(String(url)));
   };
   return (url, init) =>
     exchange(url, init).catch((error: unknown) => {
@@ -107,8 +113,8 @@ export async function withRemote<T>(
   launch: RemoteLaunch,
   env: Environment,
   deadline: Deadline,
-  newSession: () => Session,
-  use: (session: Session) => Promise<T>,
+  newSession: () => ProbeSession,
+  use: (session: ProbeSession) => Promise<T>,
 ): Promise<T> {
   const { url, headers } = addressOf(launch);
   const route = await routeTo(url, env);
@@ -118,22 +124,24 @@ export async function withRemote<T>(
     fetch: probeFetch(route, url.origin, deadline, (error) => (fetchError = error)),
   };
 
-  const attempt = async (transport: Transport, session: Session): Promise<T> => {
+  const attempt = async (transport: Transport, session: ProbeSession): Promise<T> => {
     fetchError = undefined;
     session.onerror = (error) => {
       if (error instanceof SseError && session.era)
-        deadline.fail(fetchError ?? new Misbehaved('its event stream ended'));
+        deadline.fail(fetchError ?? new BadResponseError('its event stream ended'));
     };
     try {
       await session.open(transport);
       return await use(session);
     } catch (error) {
-      if (error instanceof SseError) throw fetchError ?? new Misbehaved(error.message);
-      if (isUnreadable(error)) throw new Misbehaved('its answer is not JSON-RPC');
-      throw error instanceof Error && error.message.includes('content type') ? new Misbehaved(error.message) : error;
+      if (error instanceof SseError) throw fetchError ?? new BadResponseError(error.message);
+      if (isUnreadable(error)) throw new BadResponseError('its answer is not JSON-RPC');
+      throw error instanceof Error && error.message.includes('content type')
+        ? new BadResponseError(error.message)
+        : error;
     } finally {
       if (transport instanceof StreamableHTTPClientTransport)
-        await atMost(GOODBYE_MS, Promise.allSettled([transport.terminateSession()]));
+        await waitAtMost(CLOSE_TIMEOUT_MS, Promise.allSettled([transport.terminateSession()]));
       await transport.close();
     }
   };
@@ -143,10 +151,10 @@ export async function withRemote<T>(
     if (launch.transport === 'sse') return await attempt(new SSEClientTransport(url, options), session);
     return await attempt(new StreamableHTTPClientTransport(url, options), session);
   } catch (refusal) {
-    if (launch.transport === 'sse' || session.era || !isWrongDoor(refusal)) throw refusal;
+    if (launch.transport === 'sse' || session.era || !isProtocolMismatch(refusal)) throw refusal;
     const fallback = newSession();
     return await attempt(new SSEClientTransport(url, options), fallback).catch((error: unknown) => {
-      throw fallback.era || (error instanceof HttpRefusal && error.wantsLogin) ? error : refusal;
+      throw fallback.era || (error instanceof HttpStatusError && error.needsLogin) ? error : refusal;
     });
   } finally {
     await route.close();

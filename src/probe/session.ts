@@ -14,27 +14,27 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
 import { type UnknownRecord, valueAt } from '../model/record.js';
-import { type Deadline, LONGEST_TIMER_MS } from './deadline.js';
-import { HttpRefusal, Misbehaved } from './failure.js';
-import type { ProbeOptions } from './listing.js';
+import { type Deadline, MAX_TIMER_MS } from './deadline.js';
+import { HttpStatusError, BadResponseError } from './failure.js';
+import type { ProbeOptions } from './types.js';
 
 const MODERN_VERSION = '2026-07-28';
 const CLIENT = { name: 'mcptether', version };
 
 /** How an HTTP server turns down a request of the other era, or of the other transport. */
-export const isWrongDoor = (error: unknown): boolean =>
-  error instanceof HttpRefusal && [400, 404, 405].includes(error.status);
+export const isProtocolMismatch = (error: unknown): boolean =>
+  error instanceof HttpStatusError && [400, 404, 405].includes(error.status);
 
 /**
  * A client of either protocol era. The SDK's `Client` knows only the older one, compiles a validator for every output
  * schema, and rejects a whole list for one bad tool, so this builds on its `Protocol`.
  */
-export class Session extends Protocol<Request, Notification, Result> {
+export class ProbeSession extends Protocol<Request, Notification, Result> {
   /** Known once the server has answered the handshake. */
   era: 'legacy' | 'modern' | undefined;
   declaresTools = false;
   /** How often the server has said that its tools changed. */
-  changes = 0;
+  toolListChanges = 0;
 
   constructor(
     private readonly probe: ProbeOptions,
@@ -46,7 +46,7 @@ export class Session extends Protocol<Request, Notification, Result> {
     }));
     this.setRequestHandler(ElicitRequestSchema, () => ({ action: 'cancel' }));
     this.fallbackNotificationHandler = async ({ method }) => {
-      if (method === 'notifications/tools/list_changed') this.changes += 1;
+      if (method === 'notifications/tools/list_changed') this.toolListChanges += 1;
     };
   }
 
@@ -54,24 +54,24 @@ export class Session extends Protocol<Request, Notification, Result> {
   async open(transport: Transport): Promise<void> {
     await this.deadline.within(() => this.connect(transport));
     const { capabilities } = this.probe;
-    let greeting: Result;
+    let handshake: Result;
     try {
-      greeting = await this.#ask('initialize', {
+      handshake = await this.#ask('initialize', {
         protocolVersion: LATEST_PROTOCOL_VERSION,
         capabilities,
         clientInfo: CLIENT,
       });
     } catch (refusal) {
-      if (!(refusal instanceof McpError) && !isWrongDoor(refusal)) throw refusal;
+      if (!(refusal instanceof McpError) && !isProtocolMismatch(refusal)) throw refusal;
       transport.setProtocolVersion?.(MODERN_VERSION);
-      greeting = await this.#ask('server/discover', this.#modern({})).catch(() => Promise.reject(refusal));
-      this.#opened('modern', greeting);
+      handshake = await this.#ask('server/discover', this.#modern({})).catch(() => Promise.reject(refusal));
+      this.#opened('modern', handshake);
       return;
     }
-    if (typeof greeting.protocolVersion !== 'string')
-      throw new Misbehaved('its answer to initialize has no protocol version');
-    transport.setProtocolVersion?.(greeting.protocolVersion);
-    this.#opened('legacy', greeting);
+    if (typeof handshake.protocolVersion !== 'string')
+      throw new BadResponseError('its answer to initialize has no protocol version');
+    transport.setProtocolVersion?.(handshake.protocolVersion);
+    this.#opened('legacy', handshake);
     await this.deadline.within(() => this.notification({ method: 'notifications/initialized' }));
   }
 
@@ -80,9 +80,9 @@ export class Session extends Protocol<Request, Notification, Result> {
     return this.#ask('tools/list', this.era === 'modern' ? this.#modern(params) : params);
   }
 
-  #opened(era: 'legacy' | 'modern', greeting: Result): void {
+  #opened(era: 'legacy' | 'modern', handshake: Result): void {
     this.era = era;
-    this.declaresTools = Boolean(valueAt(greeting, 'capabilities', 'tools'));
+    this.declaresTools = Boolean(valueAt(handshake, 'capabilities', 'tools'));
   }
 
   #modern(params: UnknownRecord): UnknownRecord {
@@ -96,7 +96,7 @@ export class Session extends Protocol<Request, Notification, Result> {
 
   #ask(method: string, params: UnknownRecord): Promise<Result> {
     // The SDK's own timeout would send a cancellation, and older Python servers die of one.
-    return this.deadline.within(() => this.request({ method, params }, ResultSchema, { timeout: LONGEST_TIMER_MS }));
+    return this.deadline.within(() => this.request({ method, params }, ResultSchema, { timeout: MAX_TIMER_MS }));
   }
 
   // A probe declares another client's capabilities, so there is nothing of its own to hold it to.

@@ -3,7 +3,7 @@ import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol
 import { MEBIBYTE } from '../files/text-file.js';
 import { parseJson, valueAt } from '../model/record.js';
 import type { ProbeProcess } from './probe-process.js';
-import { Exited, quote } from './failure.js';
+import { ServerExitError, quote } from './failure.js';
 
 /** Claude Code disconnects at the same size. */
 const LINE_BYTES = 16 * MEBIBYTE;
@@ -34,7 +34,7 @@ export class StdioTransport implements Transport {
 
   async start(): Promise<void> {
     this.copy.stdout.on('data', this.#read);
-    void this.copy.finished.then((exit) => this.fail(new Exited(exit)));
+    void this.copy.finished.then((exit) => this.fail(new ServerExitError(exit)));
   }
 
   async send(message: JSONRPCMessage): Promise<void> {

@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createMasker, inheritedSecrets, secretsInArguments } from '../model/mask.js';
 import { messageOf, oneLine, wholeWords } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { sendSignal } from '../os/pid.js';
+import { sendSignal } from '../os/signals.js';
 import { Damper } from './damper.js';
 import { followNotices, type Notice } from './notices.js';
 

@@ -1,7 +1,7 @@
 import type { Host } from '../model/host.js';
 import { JOURNAL_VERSION, type JournalHeader, type WrapperStatus } from '../model/journal.js';
 import { oneLine } from '../model/text.js';
-import { pidExists, readStat } from '../os/pid.js';
+import { pidExists, readStat } from '../os/signals.js';
 import { type Controlled, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
 import type { Report } from './session/ports.js';

@@ -3,10 +3,10 @@ import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../model/text.js';
 import { type DirectWriter, directWriter } from './direct-writer.js';
-import { ProcessTree } from './process-tree.js';
+import { ProcessTree } from '../os/process-tree.js';
 import { realPipes } from './real-pipes.js';
 import type { Exit, Manner } from './session/ports.js';
-import type { ExtraStdio } from './watchdog.js';
+import type { ExtraStdio } from '../os/watchdog.js';
 
 /** Milliseconds from the end of stdin to SIGTERM, and from there to SIGKILL. */
 const GRACE: Readonly<Record<Manner, readonly [number, number]>> = {

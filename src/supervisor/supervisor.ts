@@ -12,7 +12,7 @@ import { ServerProcess } from './server-process.js';
 import type { Limits } from './session/ports.js';
 import { Session } from './session/session.js';
 import { StderrRelay } from './stderr.js';
-import { Watchdog } from './watchdog.js';
+import { Watchdog } from '../os/watchdog.js';
 
 /** Counters reach a monitor this often. A change of state reaches it at once. */
 const PUBLISH_EVERY = 200;

@@ -4,9 +4,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseStat } from '../../src/os/proc-table.js';
 import { parsePs } from '../../src/os/ps-table.js';
-import { supervisorInfoInCgroup } from '../../src/os/service.js';
+import { supervisorInfoInCgroup } from '../../src/monitor/instances/supervisor-info.js';
 import { endProcesses } from '../../src/os/end-processes.js';
-import { ProcessTable } from '../../src/os/table.js';
+import { ProcessTable } from '../../src/os/process-table.js';
 import { isRunning, scratch } from '../support/scratch.js';
 
 async function tableOf(host) {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { offerRepairs } from '../../src/repair/offer.js';
-import { ProcessTable } from '../../src/os/table.js';
+import { ProcessTable } from '../../src/os/process-table.js';
 import { isRunning } from '../support/scratch.js';
 import { entryOf, INSTALLATION, setUp, textOf } from './support/set-up.js';
 

@@ -6,7 +6,7 @@ import { type ProcessRow, processKey } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
-import type { ProcessTable } from '../../os/table.js';
+import type { ProcessTable } from '../../os/process-table.js';
 import type { MissingInstance, RawEvent } from '../../rules/facts.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { findAbandoned } from './abandoned.js';

@@ -4,7 +4,7 @@ import { readWrapLine } from '../../model/launch.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { SHELL } from '../../analysis/commands/restart-loop.js';
-import type { ProcessTable } from '../../os/table.js';
+import type { ProcessTable } from '../../os/process-table.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { TrackedInstance } from './presence.js';
 

@@ -5,8 +5,8 @@ import type { Launch } from '../../model/launch.js';
 import type { ProcessRow } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
 import { findListener } from '../../os/descriptors.js';
-import { type SupervisorInfo, supervisorInfoOf } from '../../os/service.js';
-import type { ProcessTable } from '../../os/table.js';
+import { type SupervisorInfo, supervisorInfoOf } from './supervisor-info.js';
+import type { ProcessTable } from '../../os/process-table.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import type { Round } from './round.js';
 

@@ -6,7 +6,7 @@ import type { Files } from '../../files/files.js';
 import type { LoggedConnection } from '../logged-connection.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { FIT, type Fit, fitOfEarlierForm, matcherFor } from '../../analysis/commands/match.js';
-import type { ProcessTable } from '../../os/table.js';
+import type { ProcessTable } from '../../os/process-table.js';
 
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
 const DIAL_SLACK_MS = 3000;

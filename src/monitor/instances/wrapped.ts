@@ -3,7 +3,7 @@ import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import { oneLine } from '../../model/text.js';
-import type { ProcessTable } from '../../os/table.js';
+import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent } from '../../rules/facts.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import { instanceOf } from './copies.js';

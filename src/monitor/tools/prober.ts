@@ -4,7 +4,7 @@ import { MASK, type Masker } from '../../model/mask.js';
 import type { Probe, Tools } from '../../model/snapshot.js';
 import { messageOf, oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
-import type { Listing } from '../../probe/listing.js';
+import type { ProbeResult } from '../../probe/types.js';
 import { QUIET_MS, type ServerObservations } from '../../rules/facts.js';
 import type { MonitorOptions } from '../options.js';
 import { recall, remember } from './remembered.js';
@@ -53,7 +53,7 @@ function circumstances({ launch, away }: Target, stderr: string, shell: Environm
   return away ? ['It was started in your home folder, since this one is not trusted: try --trust-project.'] : [];
 }
 
-function outcomeOf(listing: Listing, target: Target, { now: clock, env: shell }: Host, before: Outcome): Outcome {
+function outcomeOf(listing: ProbeResult, target: Target, { now: clock, env: shell }: Host, before: Outcome): Outcome {
   const { launch, masker } = target;
   const now = clock();
   const at = new Date(now).toISOString();

@@ -7,7 +7,7 @@ import { isInside } from '../../model/paths.js';
 import type { ProcessRow } from '../../model/process.js';
 import { FIT, type Fit, matcherFor } from '../../analysis/commands/match.js';
 import { readProcLink } from '../../os/proc-table.js';
-import type { ProcessTable } from '../../os/table.js';
+import type { ProcessTable } from '../../os/process-table.js';
 import type { FoundAgent } from '../agents.js';
 import { instanceOf } from '../instances/copies.js';
 import { APP_DEPTH } from '../instances/ownership.js';

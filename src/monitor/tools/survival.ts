@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { messageOf, oneLine } from '../../model/text.js';
-import type { ProcessTable } from '../../os/table.js';
+import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent, Harm } from '../../rules/facts.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { GRACE_MS } from '../instances/agent-servers.js';

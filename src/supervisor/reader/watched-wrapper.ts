@@ -11,7 +11,7 @@ import type {
 import { type UnknownRecord, valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
 import { journalPath, removeFile, socketPath } from '../../files/wrapper-files.js';
-import { pidExists, readStat } from '../../os/pid.js';
+import { pidExists, readStat } from '../../os/signals.js';
 import { Link, type Outcome } from './link.js';
 import { readEntry, readHeader, readJournal, readStatus } from './records.js';
 

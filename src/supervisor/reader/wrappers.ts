@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { Host } from '../../model/host.js';
 import type { RestartResult } from '../../model/journal.js';
 import { clearOld, listWrapperIds, wrappersFolder } from '../../files/wrapper-files.js';
-import { pidExists } from '../../os/pid.js';
+import { pidExists } from '../../os/signals.js';
 import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListener } from './watched-wrapper.js';
 
 export type { Wrapper };

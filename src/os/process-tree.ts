@@ -1,4 +1,4 @@
-import { sendSignal } from '../os/pid.js';
+import { sendSignal } from './signals.js';
 import { type ProcessView, viewProcesses } from './process-view.js';
 
 /**

@@ -16,7 +16,7 @@ export type ProbeOptions = {
 };
 
 /** All text here is the server's own, unmasked and in whole lines. */
-export type Listing =
+export type ProbeResult =
   | {
       readonly kind: 'listed';
       readonly tools: readonly Tool[];

@@ -1,12 +1,12 @@
 // What keeps a long-running server, such as a local HTTP one, alive.
 import { basename } from 'node:path';
-import type { Files } from '../files/files.js';
-import type { Host } from '../model/host.js';
-import type { ProcessRow } from '../model/process.js';
-import type { Supervisor } from '../model/snapshot.js';
-import { readProc } from './proc-table.js';
-import { isRestartLoop, SHELL, shellScriptOf } from '../analysis/commands/restart-loop.js';
-import type { ProcessTable } from './table.js';
+import type { Files } from '../../files/files.js';
+import type { Host } from '../../model/host.js';
+import type { ProcessRow } from '../../model/process.js';
+import type { Supervisor } from '../../model/snapshot.js';
+import { readProc } from '../../os/proc-table.js';
+import { isRestartLoop, SHELL, shellScriptOf } from '../../analysis/commands/restart-loop.js';
+import type { ProcessTable } from '../../os/process-table.js';
 
 export type SupervisorInfo = {
   readonly supervisor: Supervisor;

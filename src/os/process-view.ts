@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { type ProcessFacts, readAllStats, readProcFile, readProcFolder, readStat } from '../os/pid.js';
+import { type ProcessFacts, readAllStats, readProcFile, readProcFolder, readStat } from './signals.js';
 
 /** One look at the processes. It reads only what it is asked about, where the system allows. */
 export type ProcessView = {

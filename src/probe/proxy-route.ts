@@ -1,24 +1,24 @@
 // Node 20's own `fetch` takes no proxy. This is loaded only when one applies.
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { fetch, ProxyAgent } from 'undici';
-import { describe, ProxyFailed } from './failure.js';
+import { describeError, ProxyError } from './failure.js';
 
 /** The way to one server. */
-export type Route = { readonly fetch: FetchLike; readonly close: () => Promise<void> };
+export type HttpRoute = { readonly fetch: FetchLike; readonly close: () => Promise<void> };
 
 /** Only the proxy is ever dialled, so these are never about the server. */
-const OF_THE_PROXY = /\bProxy\b|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT/;
+const PROXY_FAILURE = /\bProxy\b|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT/;
 
-export function through(proxy: URL): Route {
+export function routeThroughProxy(proxy: URL): HttpRoute {
   // Many proxies allow a tunnel only to port 443, so plain HTTP is forwarded instead.
   const dispatcher = new ProxyAgent({ uri: proxy.href, proxyTunnel: false });
   return {
     fetch: (url, init) =>
       fetch(url, { ...init, dispatcher }).catch((error: unknown) => {
-        const reason = describe(error);
-        if (!OF_THE_PROXY.test(reason)) throw error;
+        const reason = describeError(error);
+        if (!PROXY_FAILURE.test(reason)) throw error;
         const status = /Proxy.*\((\d{3})\)/.exec(reason)?.[1];
-        throw new ProxyFailed(`the proxy ${proxy.host} ${status ? `answered HTTP ${status}` : `failed: ${reason}`}`);
+        throw new ProxyError(`the proxy ${proxy.host} ${status ? `answered HTTP ${status}` : `failed: ${reason}`}`);
       }),
     close: () => dispatcher.destroy(),
   };
