@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import type { Host } from '../model/host.js';
 import { createMasker, secretsInArguments } from '../model/mask.js';
 import { parseFlags, usage } from '../supervisor/flags.js';
-import { Supervisor } from '../supervisor/supervisor.js';
+import { ServerSupervisor } from '../supervisor/supervisor.js';
 
 /** A client may start us in a folder that has been deleted, or as a user with no home. The server still runs. */
 function orRoot(find: () => string): string {
@@ -24,6 +24,6 @@ export function wrap(args: readonly string[]): void {
     const { env, platform } = process;
     const cwd = orRoot(() => process.cwd());
     const host: Host = { home: env.HOME || orRoot(homedir), cwd, env, platform, root: '/', now: Date.now };
-    new Supervisor(parsed.settings, host).run();
+    new ServerSupervisor(parsed.settings, host).run();
   }
 }

@@ -1,7 +1,7 @@
 /** One line with its line feed, in the pieces in which it arrived. Forwarding these keeps a message unchanged. */
 export type Bytes = readonly Buffer[];
 
-export function joined(bytes: Bytes): Buffer {
+export function toBuffer(bytes: Bytes): Buffer {
   return bytes.length === 1 && bytes[0] ? bytes[0] : Buffer.concat(bytes);
 }
 

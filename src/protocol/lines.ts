@@ -3,31 +3,31 @@ import type { Bytes } from './bytes.js';
 const LINE_FEED = 0x0a;
 
 /** How much of each end of a long line is read. A message's id lies before or after its one large member. */
-const EDGE = 4096;
+const END_BYTES = 4096;
 
-export type Edges = { readonly head: string; readonly tail: string };
+export type LineEnds = { readonly head: string; readonly tail: string };
 
 type LineListener = {
   line(bytes: Bytes, size: number): void;
   /** A line over the limit, of which only the ends were kept. */
-  overflow(edges: Edges, size: number): void;
+  overflow(edges: LineEnds, size: number): void;
 };
 
 function lastBytes(bytes: Bytes): Buffer {
   let from = bytes.length;
-  for (let size = 0; from > 0 && size < EDGE; ) size += bytes[--from]?.length ?? 0;
-  return Buffer.concat(bytes.slice(from)).subarray(-EDGE);
+  for (let size = 0; from > 0 && size < END_BYTES; ) size += bytes[--from]?.length ?? 0;
+  return Buffer.concat(bytes.slice(from)).subarray(-END_BYTES);
 }
 
-export function edgesOf(bytes: Bytes, size: number): Edges {
+export function lineEnds(bytes: Bytes, size: number): LineEnds {
   return {
-    head: Buffer.concat(bytes, Math.min(size, EDGE)).toString('latin1'),
+    head: Buffer.concat(bytes, Math.min(size, END_BYTES)).toString('latin1'),
     tail: lastBytes(bytes).toString('latin1'),
   };
 }
 
 /** Cuts a stream into lines without copying it, and never holds more than the limit. */
-export class Lines {
+export class LineSplitter {
   readonly #limit: () => number;
   readonly #listener: LineListener;
   #pieces: Buffer[] = [];
@@ -61,8 +61,8 @@ export class Lines {
     this.#size += piece.length;
     const size = this.#size;
     const over = this.#head !== undefined || size - (complete ? 1 : 0) > this.#limit();
-    if (over && (complete || size > EDGE)) {
-      this.#head ??= edgesOf(this.#pieces, size).head;
+    if (over && (complete || size > END_BYTES)) {
+      this.#head ??= lineEnds(this.#pieces, size).head;
       this.#pieces = [lastBytes(this.#pieces)];
     }
     if (!complete) return;

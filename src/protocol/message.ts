@@ -1,46 +1,46 @@
 import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
-import { type Bytes, joined } from './bytes.js';
+import { type Bytes, toBuffer } from './bytes.js';
 import { parseShallow } from './shallow-json.js';
 import { spanAt } from './spans.js';
 
 /** An id as JSON text, so that `1` and `"1"` differ and a 64-bit number keeps every digit. */
-export type Id = string;
+export type RpcId = string;
 
-type Call = { readonly method: string; readonly params: unknown; readonly bytes: Bytes };
-export type Request = Call & { readonly kind: 'request'; readonly id: Id };
-export type Notification = Call & { readonly kind: 'notification' };
-export type Reply = {
+type MethodCall = { readonly method: string; readonly params: unknown; readonly bytes: Bytes };
+export type RpcRequest = MethodCall & { readonly kind: 'request'; readonly id: RpcId };
+export type RpcNotification = MethodCall & { readonly kind: 'notification' };
+export type RpcReply = {
   readonly kind: 'reply';
-  readonly id: Id;
+  readonly id: RpcId;
   readonly failed: boolean;
   /** Missing for a reply too large to be worth parsing on its way through. Use `bodyOf`. */
   readonly body?: UnknownRecord;
   readonly bytes: Bytes;
 };
-export type Message = Request | Notification | Reply;
+export type RpcMessage = RpcRequest | RpcNotification | RpcReply;
 
 /** Starts the id of every request that a wrapper makes or renames. */
-export const OWN_PREFIX = 'mcptether-';
+export const OWN_ID_PREFIX = 'mcptether-';
 const INTERNAL_ERROR = -32603;
 export const METHOD_NOT_FOUND = -32601;
 
 /** The id that JSON.parse read as `value`. Only a number that it may have rounded is looked up in the text. */
-function idOf(value: unknown, bytes: Bytes, path: readonly string[]): Id {
+function idOf(value: unknown, bytes: Bytes, path: readonly string[]): RpcId {
   if (typeof value !== 'number') return JSON.stringify(value ?? null);
   if (Number.isSafeInteger(value)) return String(value);
-  const text = joined(bytes).toString('latin1');
+  const text = toBuffer(bytes).toString('latin1');
   const span = spanAt(text, path);
   return span ? text.slice(span.start, span.end) : String(value);
 }
 
-export function idInParams(message: Request | Notification, ...path: readonly string[]): Id {
+export function idInParams(message: RpcRequest | RpcNotification, ...path: readonly string[]): RpcId {
   return idOf(valueAt(message.params, ...path), message.bytes, ['params', ...path]);
 }
 
 const ID_PATH = ['id'];
 
-export function toMessage(body: unknown, bytes: Bytes, needsMark: boolean): Message | undefined {
-  if (!isRecord(body) || (needsMark && body.jsonrpc !== '2.0')) return undefined;
+export function toMessage(body: unknown, bytes: Bytes, needsVersion: boolean): RpcMessage | undefined {
+  if (!isRecord(body) || (needsVersion && body.jsonrpc !== '2.0')) return undefined;
   const { id, method, params } = body;
   if (typeof method === 'string') {
     return id === undefined
@@ -52,35 +52,37 @@ export function toMessage(body: unknown, bytes: Bytes, needsMark: boolean): Mess
   return { kind: 'reply', id: idOf(id, bytes, ID_PATH), failed, body, bytes };
 }
 
-function bodyOf(reply: Reply): unknown {
-  return reply.body ?? parseShallow(joined(reply.bytes).toString());
+function bodyOf(reply: RpcReply): unknown {
+  return reply.body ?? parseShallow(toBuffer(reply.bytes).toString());
 }
 
-export function resultOf(reply: Reply): unknown {
+export function resultOf(reply: RpcReply): unknown {
   return valueAt(bodyOf(reply), 'result');
 }
 
-export function errorTextOf(reply: Reply): string {
+export function errorTextOf(reply: RpcReply): string {
   const text = valueAt(bodyOf(reply), 'error', 'message');
   return typeof text === 'string' ? text : 'an error without a message';
 }
 
 /** The same line with another id, and every other byte as it was. */
-export function withId(bytes: Bytes, id: Id, path: readonly string[] = ID_PATH): Bytes {
-  const line = joined(bytes);
+export function withId(bytes: Bytes, id: RpcId, path: readonly string[] = ID_PATH): Bytes {
+  const line = toBuffer(bytes);
   const span = spanAt(line.toString('latin1'), path);
   return span ? [Buffer.concat([line.subarray(0, span.start), Buffer.from(id), line.subarray(span.end)])] : bytes;
 }
 
 /** `members` is JSON text, since an id cannot pass through JSON.stringify. */
-export function compose(members: string): Bytes {
+export function encodeMessage(members: string): Bytes {
   return [Buffer.from(`{"jsonrpc":"2.0",${members}}\n`)];
 }
 
-export function errorReply(id: Id, message: string, code = INTERNAL_ERROR): Bytes {
-  return compose(`"id":${id},"error":${JSON.stringify({ code, message })}`);
+export function errorReply(id: RpcId, message: string, code = INTERNAL_ERROR): Bytes {
+  return encodeMessage(`"id":${id},"error":${JSON.stringify({ code, message })}`);
 }
 
-export function cancellation(id: Id, reason: string): Bytes {
-  return compose(`"method":"notifications/cancelled","params":{"requestId":${id},"reason":${JSON.stringify(reason)}}`);
+export function cancellation(id: RpcId, reason: string): Bytes {
+  return encodeMessage(
+    `"method":"notifications/cancelled","params":{"requestId":${id},"reason":${JSON.stringify(reason)}}`,
+  );
 }

@@ -2,10 +2,10 @@
 // a message starts behind other text, and takes far too long over a reply of many megabytes.
 // Text here is decoded as latin1, so that an offset in it is an offset in the bytes.
 
-export type Span = { readonly start: number; readonly end: number };
+export type JsonSpan = { readonly start: number; readonly end: number };
 
-type Members = {
-  readonly whole: ReadonlyMap<string, Span>;
+type ObjectMembers = {
+  readonly whole: ReadonlyMap<string, JsonSpan>;
   /** The key whose value runs past the end of the text. */
   readonly cut?: string;
 };
@@ -60,8 +60,8 @@ function keyBetween(text: string, open: number, close: number): string {
 }
 
 /** The members of the object that opens at `from`, as far as the text goes. */
-export function leadingMembers(text: string, from: number): Members {
-  const whole = new Map<string, Span>();
+export function leadingMembers(text: string, from: number): ObjectMembers {
+  const whole = new Map<string, JsonSpan>();
   for (let at = from; text[at] === (at === from ? '{' : ','); ) {
     const open = skipSpace(text, at + 1, 1);
     const close = text[open] === '"' ? otherQuote(text, open, 1) : -1;
@@ -77,8 +77,8 @@ export function leadingMembers(text: string, from: number): Members {
 }
 
 /** The members of the object that the text ends with, as far back as the text goes. */
-export function trailingMembers(text: string): ReadonlyMap<string, Span> {
-  const whole = new Map<string, Span>();
+export function trailingMembers(text: string): ReadonlyMap<string, JsonSpan> {
+  const whole = new Map<string, JsonSpan>();
   const from = skipSpace(text, text.length - 1, -1);
   for (let at = from; text[at] === (at === from ? '}' : ','); ) {
     const last = skipSpace(text, at - 1, -1);
@@ -95,8 +95,8 @@ export function trailingMembers(text: string): ReadonlyMap<string, Span> {
 }
 
 /** The elements of the array that this valid JSON text is. */
-export function elements(text: string): Span[] {
-  const found: Span[] = [];
+export function elements(text: string): JsonSpan[] {
+  const found: JsonSpan[] = [];
   for (let at = text.indexOf('['); text[at] === '[' || text[at] === ','; ) {
     const start = skipSpace(text, at + 1, 1);
     const last = otherEnd(text, start, 1);
@@ -108,8 +108,8 @@ export function elements(text: string): Span[] {
 }
 
 /** Where the value at a path of keys lies. */
-export function spanAt(text: string, path: readonly string[]): Span | undefined {
-  let span: Span | undefined = { start: skipSpace(text, 0, 1), end: text.length };
+export function spanAt(text: string, path: readonly string[]): JsonSpan | undefined {
+  let span: JsonSpan | undefined = { start: skipSpace(text, 0, 1), end: text.length };
   for (const key of path) span = span && leadingMembers(text, span.start).whole.get(key);
   return span;
 }

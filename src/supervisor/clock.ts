@@ -2,7 +2,7 @@ import type { Clock } from './session/ports.js';
 
 /** A timer this late has slept through a suspend. */
 const OVERSLEPT = 5000;
-const LONGEST_TIMER = 2 ** 31 - 1;
+const MAX_TIMER = 2 ** 31 - 1;
 
 const now = (): number => process.uptime() * 1000;
 
@@ -13,10 +13,7 @@ export const systemClock: Clock = {
     let timer: NodeJS.Timeout;
     const arm = (mayRepeat: boolean): void => {
       const due = now() + ms;
-      timer = setTimeout(
-        () => (mayRepeat && now() - due > OVERSLEPT ? arm(false) : run()),
-        Math.min(ms, LONGEST_TIMER),
-      );
+      timer = setTimeout(() => (mayRepeat && now() - due > OVERSLEPT ? arm(false) : run()), Math.min(ms, MAX_TIMER));
     };
     arm(true);
     return () => clearTimeout(timer);

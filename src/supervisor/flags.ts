@@ -1,21 +1,21 @@
 // `wrap` reads its own flags, since loading the argument parser would cost every wrapped server time and memory.
-import type { Settings } from './supervisor.js';
+import type { WrapOptions } from './supervisor.js';
 
 const SECOND = 1000;
 const MEBIBYTE = 1024 * 1024;
 /** Just under what V8 can hold in a string. */
-const LONGEST_STRING = 500 * MEBIBYTE;
+const MAX_STRING_BYTES = 500 * MEBIBYTE;
 
-type Quantity = { readonly label: string; readonly like: string; readonly units: Readonly<Record<string, number>> };
+type Quantity = { readonly label: string; readonly expected: string; readonly units: Readonly<Record<string, number>> };
 
 const TIME: Quantity = {
   label: 'TIME',
-  like: 'a time such as 30, 500ms or 2m',
+  expected: 'a time such as 30, 500ms or 2m',
   units: { '': SECOND, ms: 1, s: SECOND, m: 60 * SECOND, h: 3600 * SECOND },
 };
 const SIZE: Quantity = {
   label: 'SIZE',
-  like: 'a size such as 512M, 2G or 64KiB',
+  expected: 'a size such as 512M, 2G or 64KiB',
   units: Object.fromEntries([
     ['', MEBIBYTE],
     ['b', 1],
@@ -23,44 +23,44 @@ const SIZE: Quantity = {
   ]),
 };
 
-type Flag = {
-  readonly key: Exclude<keyof Settings, 'name' | 'command'>;
+type WrapFlag = {
+  readonly key: Exclude<keyof WrapOptions, 'name' | 'command'>;
   readonly quantity: Quantity;
-  readonly least: number;
+  readonly min: number;
   readonly help: string;
 };
 
-export const FLAGS: Readonly<Record<string, Flag>> = {
+export const FLAGS: Readonly<Record<string, WrapFlag>> = {
   '--hang-timeout': {
     key: 'hangTimeout',
     quantity: TIME,
-    least: 0,
+    min: 0,
     help: 'restart a server that stops answering for this long (30s; 0: never)',
   },
   '--call-timeout': {
     key: 'callTimeout',
     quantity: TIME,
-    least: 0,
+    min: 0,
     help: 'fail and cancel a tool call that takes longer (default: no limit)',
   },
   '--start-timeout': {
     key: 'startTimeout',
     quantity: TIME,
-    least: 0,
+    min: 0,
     help: 'how long a restarted server gets for its handshake (60s; 0: no limit)',
   },
   '--restart-wait': {
     key: 'restartWait',
     quantity: TIME,
-    least: 0,
+    min: 0,
     help: 'how long a request waits for a restart (30s)',
   },
-  '--max-backoff': { key: 'maxBackoff', quantity: TIME, least: 0, help: 'the longest pause between restarts (30s)' },
-  '--max-rss': { key: 'maxRss', quantity: SIZE, least: MEBIBYTE, help: 'restart between calls above this much memory' },
+  '--max-backoff': { key: 'maxBackoff', quantity: TIME, min: 0, help: 'the longest pause between restarts (30s)' },
+  '--max-rss': { key: 'maxRss', quantity: SIZE, min: MEBIBYTE, help: 'restart between calls above this much memory' },
   '--max-message': {
     key: 'maxMessage',
     quantity: SIZE,
-    least: 1024,
+    min: 1024,
     help: 'the largest message passed on (64M; replies to Claude Code: 16M)',
   },
 };
@@ -97,8 +97,8 @@ Examples:
 `;
 }
 
-type Parsed =
-  | { readonly kind: 'run'; readonly settings: Settings }
+type ParsedWrapFlags =
+  | { readonly kind: 'run'; readonly settings: WrapOptions }
   | { readonly kind: 'help' }
   | { readonly kind: 'wrong'; readonly message: string };
 
@@ -132,12 +132,12 @@ function amountOf(text: string, { units }: Quantity): number | undefined {
   return digits === undefined || scale === undefined ? undefined : Math.ceil(Number(digits) * scale);
 }
 
-export function parseFlags(args: readonly string[]): Parsed {
-  const wrong = (message: string): Parsed => ({ kind: 'wrong', message });
+export function parseFlags(args: readonly string[]): ParsedWrapFlags {
+  const wrong = (message: string): ParsedWrapFlags => ({ kind: 'wrong', message });
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const words = args.slice(0, end);
   const command = args.slice(end + 1);
-  const amounts: Partial<Record<Flag['key'], number>> = {};
+  const amounts: Partial<Record<WrapFlag['key'], number>> = {};
   let name = '';
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === '--help' || word === '-h') return { kind: 'help' };
@@ -154,9 +154,9 @@ export function parseFlags(args: readonly string[]): Parsed {
       continue;
     }
     const amount = amountOf(value, known.quantity);
-    if (amount === undefined) return wrong(`${flag} takes ${known.quantity.like}, not "${value}".`);
-    if (amount < known.least) return wrong(`${flag} must be at least ${known.least === MEBIBYTE ? '1M' : '1K'}.`);
-    if (known.key === 'maxMessage' && amount > LONGEST_STRING) return wrong(`${flag} must be at most 500M.`);
+    if (amount === undefined) return wrong(`${flag} takes ${known.quantity.expected}, not "${value}".`);
+    if (amount < known.min) return wrong(`${flag} must be at least ${known.min === MEBIBYTE ? '1M' : '1K'}.`);
+    if (known.key === 'maxMessage' && amount > MAX_STRING_BYTES) return wrong(`${flag} must be at most 500M.`);
     amounts[known.key] = amount;
   }
   if (name.trim() === '') return wrong("--name is missing. Give the server's name in the client's config.");

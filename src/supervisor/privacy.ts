@@ -1,13 +1,13 @@
 import type { Environment } from '../model/host.js';
 import { createMasker, MASK, type Masker, secretsInArguments, secretsInTable } from '../model/mask.js';
 
-const LONGEST = 4000;
+const MAX_TEXT_LENGTH = 4000;
 /** Fewer characters than this match the start of some secret by chance. */
-const SHORTEST_PREFIX = 6;
+const MIN_PREFIX = 6;
 
 /** A token cut in half would lose its shape, so the cut falls between words. */
 function startOf(text: string): string {
-  return text.length <= LONGEST ? text : `${text.slice(0, text.lastIndexOf(' ', LONGEST) + 1)}…`;
+  return text.length <= MAX_TEXT_LENGTH ? text : `${text.slice(0, text.lastIndexOf(' ', MAX_TEXT_LENGTH) + 1)}…`;
 }
 
 /** Masks the start of a secret at the end of a text that was cut short: by us, by the server, or by its death. */
@@ -15,7 +15,7 @@ function maskCutSecret(text: string, secrets: readonly string[]): string {
   const kept = text.replace(/ ?(?:…|\.{3})$/, '');
   let cut = kept.length;
   for (const secret of secrets) {
-    const prefix = secret.slice(0, SHORTEST_PREFIX);
+    const prefix = secret.slice(0, MIN_PREFIX);
     let at = kept.indexOf(prefix, kept.length - secret.length);
     while (at >= 0 && !secret.startsWith(kept.slice(at))) at = kept.indexOf(prefix, at + 1);
     if (at >= 0) cut = Math.min(cut, at);
@@ -41,7 +41,7 @@ export function serverMask(
       // The start of a path is another path, and an error often ends with one.
       cuttable = secrets
         .flatMap((secret) => secret.split('\n'))
-        .filter((line) => line.length > SHORTEST_PREFIX && !/^\/[^/]*\//.test(line));
+        .filter((line) => line.length > MIN_PREFIX && !/^\/[^/]*\//.test(line));
     }
     const masked = maskCutSecret(masker.text(startOf(text)), cuttable);
     const quoted = privateTexts().filter((value) =>

@@ -5,13 +5,13 @@ import type { WrapperStatus } from '../model/journal.js';
 import { ClientInput } from './client-input.js';
 import { systemClock } from './clock.js';
 import { directWriter } from './direct-writer.js';
-import { MemoryLimit } from './memory-limit.js';
-import { Publisher } from './publisher.js';
+import { MemoryLimit } from './stdio/memory-limit.js';
+import { Publisher } from './publisher/publisher.js';
 import { serverMask } from './privacy.js';
-import { ServerProcess } from './server-process.js';
-import type { Limits } from './session/ports.js';
+import { ServerProcess } from './stdio/server-process.js';
+import type { SessionLimits } from './session/ports.js';
 import { Session } from './session/session.js';
-import { StderrRelay } from './stderr.js';
+import { StderrRelay } from './stdio/stderr-relay.js';
 import { Watchdog } from '../os/watchdog.js';
 
 /** Counters reach a monitor this often. A change of state reaches it at once. */
@@ -21,11 +21,11 @@ const CHORES_EVERY = 2000;
 const PS_EVERY = 10_000;
 const CLEAR_AFTER = 5000;
 /** Our own answers to a client that sends and does not read. The server's are held back at their source. */
-const MOST_UNSENT = 128 * 1024 * 1024;
+const MAX_UNSENT = 128 * 1024 * 1024;
 /** After the server has gone, how long the client gets to read the last of its output. */
 const FLUSH_WAIT = { stdin: 10_000, other: 200 };
 
-export type Settings = Limits & {
+export type WrapOptions = SessionLimits & {
   readonly name: string;
   readonly command: readonly string[];
   /** Bytes. */
@@ -33,8 +33,8 @@ export type Settings = Limits & {
 };
 
 /** The shell around a `Session`: this process's streams and signals, the server's processes, and the monitors. */
-export class Supervisor {
-  readonly #settings: Settings;
+export class ServerSupervisor {
+  readonly #settings: WrapOptions;
   readonly #host: Host;
   readonly #mask: (text: string) => string;
   readonly #session: Session;
@@ -54,7 +54,7 @@ export class Supervisor {
   #flushWait: number | undefined;
   #isFinished = false;
 
-  constructor(settings: Settings, host: Host) {
+  constructor(settings: WrapOptions, host: Host) {
     const mask = serverMask(host.env, settings.command, () => this.#session.privateTexts);
     this.#mask = mask;
     this.#settings = settings;
@@ -71,8 +71,8 @@ export class Supervisor {
       toServer: (bytes) => this.#server?.write(bytes) ?? false,
       isServerMuted: () => this.#server?.isMuted === true,
       startServer: () => this.#startServer(),
-      stopServer: (manner) => {
-        this.#server?.stop(manner);
+      stopServer: (mode) => {
+        this.#server?.stop(mode);
         this.#guard();
       },
       divert: (text) => this.#stderr.divert(text),
@@ -161,7 +161,7 @@ export class Supervisor {
   #settle(): void {
     const { stdout } = process;
     this.#server?.mute(stdout.writableNeedDrain);
-    const mayRead = !this.#session.isFull && !this.#server?.isFull && stdout.writableLength < MOST_UNSENT;
+    const mayRead = !this.#session.isFull && !this.#server?.isFull && stdout.writableLength < MAX_UNSENT;
     this.#input?.hold(!mayRead);
     if (this.#session.state !== this.#state) this.#publish();
     if (this.#isPublishDue) return;
@@ -195,7 +195,7 @@ export class Supervisor {
   }
 
   #chores(): void {
-    this.#publisher?.mend();
+    this.#publisher?.ensure();
     const tree = this.#server?.tree;
     if (!this.#memory || !tree || this.#session.state !== 'up') return this.#survey();
     const memory = tree.memory();

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MemoryLimit } from '../../src/supervisor/memory-limit.js';
+import { MemoryLimit } from '../../src/supervisor/stdio/memory-limit.js';
 import { world } from './support/world.js';
 
 const methods = (messages) => messages.map(({ method }) => method);
@@ -16,7 +16,7 @@ describe('liveness checks', () => {
     w.pass(29_000);
     expect([w.server.stopped, w.client.take()]).toEqual([undefined, []]);
     w.pass(11_000);
-    expect(w.server.stopped).toBe('now');
+    expect(w.server.stopped).toBe('immediate');
     w.server.die();
     expect(w.events).toMatchObject([{ kind: 'stopped', cause: 'hung' }]);
   });
@@ -76,14 +76,14 @@ describe('a quiet server with a call', () => {
     const w = busy();
     w.call(2);
     w.cancel(1);
-    expect(w.server.stopped).toBe('now');
+    expect(w.server.stopped).toBe('immediate');
   });
 
   test('is restarted when the call times out', () => {
     const w = busy({ callTimeout: 120_000 });
     w.pass(20_000);
     expect(w.client.take()).toMatchObject([{ id: 1, error: { message: expect.stringMatching(/120 s.*unknown/) } }]);
-    expect(w.server.stopped).toBe('now');
+    expect(w.server.stopped).toBe('immediate');
   });
 
   test('a call that times out on a server that still answers is cancelled, and the server kept', () => {
@@ -100,7 +100,7 @@ describe('a quiet server with a call', () => {
     w.pass(2000);
     w.call(1);
     w.pass(30_000);
-    expect([w.server.stopped, methods(w.server.take())]).toEqual(['now', ['ping']]);
+    expect([w.server.stopped, methods(w.server.take())]).toEqual(['immediate', ['ping']]);
     w.server.die();
     expect(w.answerOwn().at(-1)).toMatchObject({ id: 1 });
   });
@@ -122,7 +122,7 @@ describe('a restart on request', () => {
     w.pass(2000);
     expect(w.server.stopped).toBeUndefined();
     w.server.send({ id: 1, result: {} });
-    expect(w.server.stopped).toBe('gently');
+    expect(w.server.stopped).toBe('graceful');
     w.server.die({ code: 0 });
     expect(w.answerOwn().at(-1)).toMatchObject({ id: 2 });
     expect(results).toEqual([{ ok: true, message: 'back in 2 s', lostCalls: 0 }]);
@@ -168,7 +168,7 @@ describe('a restart on request', () => {
     w.server.send({ id: 2, result: {} });
     expect([w.server.stopped, w.client.take().length]).toEqual([undefined, 1]);
     w.server.send({ id: 1, result: {} });
-    expect(w.server.stopped).toBe('gently');
+    expect(w.server.stopped).toBe('graceful');
   });
 });
 

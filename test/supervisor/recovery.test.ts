@@ -80,7 +80,7 @@ describe('a legacy session', () => {
     w.server.send({ id: w.server.take()[0].id, error: { message: 'Unsupported version' } });
     w.server.die({ code: 0 });
     w.pass(60_250);
-    expect(w.server.stopped).toBe('now');
+    expect(w.server.stopped).toBe('immediate');
     w.server.die();
     expect(w.events.slice(1).map(({ message }) => message)).toEqual([
       'could not start: refused the handshake: Unsupported version',
@@ -295,7 +295,7 @@ describe('when the client leaves', () => {
     w.call(1);
     w.call(2);
     w.session.clientLeft();
-    expect(w.server.stopped).toBe('finally');
+    expect(w.server.stopped).toBe('shutdown');
     w.server.send({ id: 1, result: {} });
     w.server.die({ code: 0 });
     w.pass(600_000);

@@ -4,8 +4,8 @@ import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { diagnose } from '../../src/rules/causes/cause.js';
 import { serverMask } from '../../src/supervisor/privacy.js';
-import { deathOf } from '../../src/supervisor/session/wording.js';
-import { StderrRelay } from '../../src/supervisor/stderr.js';
+import { describeExit } from '../../src/supervisor/session/error-messages.js';
+import { StderrRelay } from '../../src/supervisor/stdio/stderr-relay.js';
 import { Wrappers } from '../../src/supervisor/reader/wrappers.js';
 import { scratch } from '../support/scratch.js';
 import { connectWrapped, FAKE, journalText } from './support/client.js';
@@ -26,7 +26,7 @@ function told(chunks) {
     for (const line of relay.lines()) shown.add(line);
   }
   const exit = { code: 1, stderr: relay.endRun() };
-  const { how, remedy } = deathOf(exit, diagnose({ ...exit, phase: 'running' }), mask);
+  const { description: how, remedy } = describeExit(exit, diagnose({ ...exit, phase: 'running' }), mask);
   return [...shown, ...relay.lines(), how, remedy].join('\n');
 }
 

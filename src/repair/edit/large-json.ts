@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { KeyPath } from '../../files/document.js';
 import { isRecord, parseJson, valueAt } from '../../model/record.js';
-import { otherEnd, skipSpace, type Span } from '../../protocol/spans.js';
+import { otherEnd, skipSpace, type JsonSpan } from '../../protocol/spans.js';
 import { json } from './json.js';
 import { applyEdits, type Edit } from './syntax.js';
 
@@ -31,11 +31,11 @@ export function largeValue(bytes: Buffer): unknown {
 }
 
 /** The long values that lie neither on one of the paths nor under one. */
-function bystanders(bytes: Buffer, paths: readonly KeyPath[]): Span[] {
+function bystanders(bytes: Buffer, paths: readonly KeyPath[]): JsonSpan[] {
   // One character for each byte.
   const text = bytes.toString('latin1');
   const ends = known.get(bytes)?.ends;
-  const spans: Span[] = [];
+  const spans: JsonSpan[] = [];
 
   function pass(start: number, wanted: readonly KeyPath[]): number {
     if (wanted.length === 0 || wanted.some((path) => path.length === 0) || text[start] !== '{') {

@@ -1,9 +1,9 @@
 // Adding to and taking from a bracketed, comma-separated list, in the layout that it has. JSON and TOML share this.
-import type { Span } from '../../protocol/spans.js';
+import type { JsonSpan } from '../../protocol/spans.js';
 import { sameValue } from './syntax.js';
 
 /** `start` is at the opening bracket and `end` just past the closing one. */
-export type List = Span & { readonly items: readonly Span[] };
+export type List = JsonSpan & { readonly items: readonly JsonSpan[] };
 
 const GAP = /(?:\s|\/\*[\s\S]*?\*\/|(?:\/\/|#)[^\r\n]*)*/y;
 const REST_OF_LINE = /(?:[ \t]*\/\*[\s\S]*?\*\/)*(?:[ \t]*(?:\/\/|#)[^\r\n]*|[ \t]+(?=[\r\n]))?/y;
@@ -38,7 +38,7 @@ export function endOfLine(text: string, offset: number): number {
   return skip(REST_OF_LINE, text, offset);
 }
 
-function commaAfter(text: string, item: Span): number | undefined {
+function commaAfter(text: string, item: JsonSpan): number | undefined {
   const at = skip(GAP, text, item.end);
   return text[at] === ',' ? at : undefined;
 }

@@ -27,7 +27,7 @@ const KINDS: readonly WrapperEvent['kind'][] = [
 const STATES: readonly WrapperStatus['state'][] = ['starting', 'up', 'restarting', 'unresponsive'];
 /** The year 9999. A later time has no ISO form that a snapshot accepts. */
 const LAST_TIME = 253_402_300_799_999;
-const LONGEST_MESSAGE = 1000;
+const MAX_MESSAGE_LENGTH = 1000;
 
 const isCount = (value: unknown): value is number => typeof value === 'number' && value >= 0 && value <= LAST_TIME;
 const countOr0 = (value: unknown): number => (isCount(value) ? value : 0);
@@ -55,9 +55,9 @@ export function readEntry(value: unknown): JournalEntry | undefined {
     seq,
     at,
     kind,
-    message: oneLine(message, LONGEST_MESSAGE),
+    message: oneLine(message, MAX_MESSAGE_LENGTH),
     ...(cause && { cause }),
-    ...(typeof remedy === 'string' && { remedy: oneLine(remedy, LONGEST_MESSAGE) }),
+    ...(typeof remedy === 'string' && { remedy: oneLine(remedy, MAX_MESSAGE_LENGTH) }),
   };
 }
 

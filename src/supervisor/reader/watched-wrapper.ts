@@ -10,9 +10,9 @@ import type {
 } from '../../model/journal.js';
 import { type UnknownRecord, valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
-import { journalPath, removeFile, socketPath } from '../../files/wrapper-files.js';
+import { journalPath, removeFile, socketPath } from '../wrapper-files.js';
 import { pidExists, readStat } from '../../os/signals.js';
-import { Link, type Outcome } from './link.js';
+import { ControlClient, type ControlOutcome } from './control-client.js';
 import { readEntry, readHeader, readJournal, readStatus } from './records.js';
 
 const GREETING_WAIT = 800;
@@ -65,7 +65,7 @@ export class WatchedWrapper {
   #status: WrapperStatus | null = null;
   #ended = false;
   #answering = false;
-  #link: Link | undefined;
+  #client: ControlClient | undefined;
   #isClosed = false;
   #seq = 0;
   #edition = 0;
@@ -83,7 +83,7 @@ export class WatchedWrapper {
   /** Resolves at its first status, or once it is clear that none is coming soon. */
   async open(): Promise<void> {
     this.#readJournal();
-    if (this.#ended) return this.#bury();
+    if (this.#ended) return this.#markDead();
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
       this.#greeted = resolve;
@@ -97,20 +97,20 @@ export class WatchedWrapper {
 
   poll(): void {
     if (!this.alive) return;
-    if (!this.#link) return this.#connect();
+    if (!this.#client) return this.#connect();
     if (!this.#answering || ++this.#quietPolls !== PING_EVERY) return;
-    const link = this.#link;
-    void link.ask({ type: 'ping' }, PING_WAIT).then(({ kind }) => {
+    const client = this.#client;
+    void client.ask({ type: 'ping' }, PING_WAIT).then(({ kind }) => {
       if (kind !== 'silent' || this.#quietPolls < PING_EVERY) return;
       this.#answering = false;
-      link.giveUp();
+      client.giveUp();
       this.#update();
     });
   }
 
   async listTools(timeoutMs: number): Promise<LiveTools> {
     const outcome = await this.#ask({ type: 'tools', timeoutMs, known: this.#edition }, timeoutMs + ANSWER_MARGIN);
-    if (outcome.kind !== 'answered') return { kind: 'failed', message: this.#excuse(outcome) };
+    if (outcome.kind !== 'answered') return { kind: 'failed', message: this.#failureMessage(outcome) };
     const [kind, tools, edition] = ['kind', 'tools', 'edition'].map((key) => valueAt(outcome.answer, key));
     const at = this.#host.now();
     if (kind === 'unchanged') return { kind, at };
@@ -124,7 +124,7 @@ export class WatchedWrapper {
   async restart(): Promise<RestartResult> {
     const pinged = await this.#ask({ type: 'ping' }, 2 * PING_WAIT);
     const outcome = pinged.kind === 'answered' ? await this.#ask({ type: 'restart' }) : pinged;
-    if (outcome.kind !== 'answered') return { ok: false, message: this.#excuse(outcome), lostCalls: 0 };
+    if (outcome.kind !== 'answered') return { ok: false, message: this.#failureMessage(outcome), lostCalls: 0 };
     const { answer } = outcome;
     const lostCalls = Number(valueAt(answer, 'lostCalls')) || 0;
     return { ok: valueAt(answer, 'ok') === true, message: textAt(answer, 'message'), lostCalls };
@@ -132,22 +132,22 @@ export class WatchedWrapper {
 
   close(): void {
     this.#isClosed = true;
-    this.#link?.close();
+    this.#client?.close();
     this.#greeted?.();
   }
 
-  async #ask(...question: Parameters<Link['ask']>): Promise<Outcome> {
+  async #ask(...question: Parameters<ControlClient['ask']>): Promise<ControlOutcome> {
     if (!this.alive || this.#isClosed) return { kind: 'closed' };
-    return this.#link && this.#answering ? this.#link.ask(...question) : { kind: 'silent' };
+    return this.#client && this.#answering ? this.#client.ask(...question) : { kind: 'silent' };
   }
 
-  #excuse({ kind }: Outcome): string {
+  #failureMessage({ kind }: ControlOutcome): string {
     return kind === 'silent' ? NOT_ANSWERING : GONE;
   }
 
   #connect(): void {
     try {
-      this.#link = new Link(this.#socket, {
+      this.#client = new ControlClient(this.#socket, {
         message: (message) => this.#receive(message),
         closed: (code) => this.#disconnected(code),
       });
@@ -166,19 +166,19 @@ export class WatchedWrapper {
       this.#greeted?.();
     }
     if (message.type === 'status' || message.type === 'answer') this.#answering = true;
-    if (this.#ended) this.#bury();
+    if (this.#ended) this.#markDead();
     else if (message.type === 'status' || this.#answering !== wasAnswering) this.#update();
   }
 
   #disconnected(code: string | undefined): void {
     const wasAnswering = this.#answering;
-    this.#link = undefined;
+    this.#client = undefined;
     this.#answering = false;
     if (this.#isClosed || !this.alive) return this.#greeted?.();
     // A live wrapper hangs up on a monitor that has fallen behind. Only a second try tells that from its death.
     if (wasAnswering) return this.#connect();
     this.#readJournal();
-    if (this.#ended || !this.#isRunning(code)) this.#bury();
+    if (this.#ended || !this.#isRunning(code)) this.#markDead();
     else this.#update();
     this.#greeted?.();
   }
@@ -191,11 +191,11 @@ export class WatchedWrapper {
     return pidExists(pid) && (code !== 'ECONNREFUSED' || !this.#header);
   }
 
-  #bury(): void {
+  #markDead(): void {
     this.alive = false;
     this.#answering = false;
     this.#status = null;
-    this.#link?.close();
+    this.#client?.close();
     removeFile(this.#socket);
     this.#update();
   }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Host } from '../../model/host.js';
 import type { RestartResult } from '../../model/journal.js';
-import { clearOld, listWrapperIds, wrappersFolder } from '../../files/wrapper-files.js';
+import { clearOld, listWrapperIds, wrappersFolder } from '../wrapper-files.js';
 import { pidExists } from '../../os/signals.js';
 import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListener } from './watched-wrapper.js';
 

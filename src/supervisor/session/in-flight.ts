@@ -1,9 +1,9 @@
 import { isRecord, valueAt } from '../../model/record.js';
-import type { Id, Notification, Request } from '../../protocol/message.js';
+import type { RpcId, RpcNotification, RpcRequest } from '../../protocol/message.js';
 import type { Cancel } from './ports.js';
 
 /** Safe to send twice. Tool annotations are only hints, so no tool call is, and nor is a method that we do not know. */
-const READS = new Set([
+const RETRYABLE_METHODS = new Set([
   'initialize',
   'server/discover',
   'ping',
@@ -20,11 +20,11 @@ const READS = new Set([
   'tasks/get',
   'tasks/list',
 ]);
-const REMEMBERED = 256;
+const MAX_REMEMBERED = 256;
 
 /** A request of the client's that has no answer yet. */
-export type Pending = {
-  readonly request: Request;
+export type PendingRequest = {
+  readonly request: RpcRequest;
   readonly kind: 'read' | 'call' | 'listen';
   readonly arrivedAt: number;
   /** How many server processes it has been written to. */
@@ -32,35 +32,35 @@ export type Pending = {
   /** When it began to wait for a server that is away. */
   waitingSince: number | undefined;
   /** `Liveness.doubt` when it was written. */
-  doubt: number;
+  pendingCheck: number;
   progress: number;
   acknowledged: boolean;
   stopTimeout: Cancel | undefined;
 };
 
-export function pendingFor(request: Request, now: number): Pending {
+export function createPending(request: RpcRequest, now: number): PendingRequest {
   const { method } = request;
   return {
     request,
-    kind: READS.has(method) ? 'read' : method === 'subscriptions/listen' ? 'listen' : 'call',
+    kind: RETRYABLE_METHODS.has(method) ? 'read' : method === 'subscriptions/listen' ? 'listen' : 'call',
     arrivedAt: now,
     attempts: 0,
     waitingSince: undefined,
-    doubt: 0,
+    pendingCheck: 0,
     progress: Number.NEGATIVE_INFINITY,
     acknowledged: false,
     stopTimeout: undefined,
   };
 }
 
-function tokenOf({ request }: Pending): unknown {
+function tokenOf({ request }: PendingRequest): unknown {
   return valueAt(request.params, '_meta', 'progressToken');
 }
 
 function remember<Item>(recent: Set<Item>, item: Item): void {
   recent.add(item);
   for (const oldest of recent) {
-    if (recent.size <= REMEMBERED) break;
+    if (recent.size <= MAX_REMEMBERED) break;
     recent.delete(oldest);
   }
 }
@@ -69,24 +69,24 @@ function remember<Item>(recent: Set<Item>, item: Item): void {
 export class InFlight {
   calls = 0;
   /** A list for each id: a careless client reuses one that is still open, and is owed both answers. */
-  readonly #byId = new Map<Id, Pending[]>();
-  readonly #abandonedIds = new Set<Id>();
+  readonly #byId = new Map<RpcId, PendingRequest[]>();
+  readonly #abandonedIds = new Set<RpcId>();
   readonly #abandonedTokens = new Set<unknown>();
   /** A task goes on reporting progress after the request that began it has been answered. */
   readonly #taskTokens = new Set<unknown>();
 
-  get all(): Pending[] {
+  get all(): PendingRequest[] {
     return [...this.#byId.values()].flat();
   }
 
-  get(id: Id): Pending | undefined {
+  get(id: RpcId): PendingRequest | undefined {
     return this.#byId.get(id)?.[0];
   }
 
-  add(pending: Pending): void {
+  add(pending: PendingRequest): void {
     const { id, params } = pending.request;
-    const twins = this.#byId.get(id);
-    if (twins) twins.push(pending);
+    const sameId = this.#byId.get(id);
+    if (sameId) sameId.push(pending);
     else this.#byId.set(id, [pending]);
     if (pending.kind !== 'call') return;
     this.calls += 1;
@@ -97,35 +97,35 @@ export class InFlight {
    * The request that a reply is for. A server written in JavaScript rounds a 64-bit id. Another may put a number in
    * quotes, which the TypeScript SDK's client accepts.
    */
-  match(id: Id): Pending | undefined {
+  match(id: RpcId): PendingRequest | undefined {
     const exact = this.get(id);
     if (exact || this.#abandonedIds.has(id) || Number.isSafeInteger(Number(id))) return exact;
     if (/^"\d+"$/.test(id)) return this.get(id.slice(1, -1));
     return this.all.find(({ request }) => Number(request.id) === Number(id));
   }
 
-  remove(pending: Pending): void {
+  remove(pending: PendingRequest): void {
     const { id } = pending.request;
-    const twins = this.#byId.get(id) ?? [];
-    if (twins.length > 1) twins.splice(twins.indexOf(pending), 1);
+    const sameId = this.#byId.get(id) ?? [];
+    if (sameId.length > 1) sameId.splice(sameId.indexOf(pending), 1);
     else this.#byId.delete(id);
     pending.stopTimeout?.();
     if (pending.kind === 'call') this.calls -= 1;
   }
 
   /** Nobody waits for it any more, and the server is not at fault if it still answers. */
-  abandon(pending: Pending): void {
+  abandon(pending: PendingRequest): void {
     this.remove(pending);
     remember(this.#abandonedIds, pending.request.id);
     remember(this.#abandonedTokens, tokenOf(pending));
   }
 
-  wasAbandoned(id: Id): boolean {
+  wasAbandoned(id: RpcId): boolean {
     return this.#abandonedIds.has(id);
   }
 
   /** A retried read counts from the start again, and progress must only rise. */
-  judgeProgress({ params }: Notification): 'wanted' | 'needless' | 'late' {
+  classifyProgress({ params }: RpcNotification): 'wanted' | 'needless' | 'late' {
     const token = valueAt(params, 'progressToken') ?? null;
     const progress = valueAt(params, 'progress');
     const pending = this.all.find((candidate) => tokenOf(candidate) === token);
@@ -138,7 +138,7 @@ export class InFlight {
   }
 
   /** Oldest first. */
-  takeAll(): Pending[] {
+  takeAll(): PendingRequest[] {
     const all = this.all.sort((a, b) => a.arrivedAt - b.arrivedAt);
     for (const pending of all) this.remove(pending);
     this.#abandonedIds.clear();

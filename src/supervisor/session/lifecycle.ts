@@ -1,18 +1,18 @@
 import type { Cause } from '../../model/cause.js';
 import type { WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
-import type { Cancel, Exit, Limits, Manner, Ports } from './ports.js';
+import type { Cancel, UpstreamExit, SessionLimits, StopMode, SessionPorts } from './ports.js';
 import type { ReplayResult } from './replay.js';
-import { type Death, deathOf, duration } from './wording.js';
+import { type Death, describeExit, formatDuration } from './error-messages.js';
 
 const FIRST_BACKOFF = 250;
 /** A server that served for this long was not in a crash loop, even if nobody called it. */
-const STABLE = 60_000;
+const STABLE_AFTER = 60_000;
 /** Exits that say nothing more specific than that the server did not like its first request. */
 const PLAIN_EXITS: ReadonlySet<Death['reason']> = new Set<Cause>(['crashed', 'exited', 'protocol', 'unknown']);
-const DISMISSED: Death = { reason: 'exited', how: 'stopped when the client closed the connection' };
+const CLIENT_LEFT: Death = { reason: 'exited', description: 'stopped when the client closed the connection' };
 
-type Phase =
+type LifecyclePhase =
   /** Traffic passes. The process has yet to answer anything unless `isProven`. */
   | { readonly kind: 'open' }
   | { readonly kind: 'replaying' }
@@ -20,40 +20,40 @@ type Phase =
   | { readonly kind: 'ending'; readonly death?: Death }
   | { readonly kind: 'down'; readonly until: number };
 
-export type Ending = 'discover' | 'start-failed' | 'ended';
+export type EndKind = 'discover' | 'start-failed' | 'ended';
 
 type LifecycleHooks = {
   /** Begins the replay, if there is a handshake to replay. */
   replay(done: (result: ReplayResult) => void): Cancel | undefined;
   opened(): void;
-  proven(): void;
+  serving(): void;
   /** Nothing more may be written to this process. */
   interrupted(): void;
-  ended(death: Death, ending: Ending): void;
+  ended(death: Death, ending: EndKind): void;
   /** The process was first asked `server/discover`, and there has been no handshake since. */
-  wasProbed(): boolean;
+  wasSentDiscover(): boolean;
 };
 
 /** One server process after another: starting, replaying, stopping and backing off. */
 export class Lifecycle {
-  phase: Phase = { kind: 'open' };
+  phase: LifecyclePhase = { kind: 'open' };
   /** The current process has been in service. */
-  isProven = false;
-  everProven = false;
+  hasServed = false;
+  hasEverServed = false;
   isClosed = false;
   failedStarts = 0;
   lastDeath: Death | undefined;
-  readonly #ports: Ports;
-  readonly #limits: Limits;
+  readonly #ports: SessionPorts;
+  readonly #limits: SessionLimits;
   readonly #hooks: LifecycleHooks;
   readonly #restarts: Record<string, number> = {};
   /** Ends since the last successful call. */
-  #streak = 0;
-  #provenAt = 0;
+  #backoffStep = 0;
+  #servingAt = 0;
   #awaySince: number | undefined;
-  #undo: (Cancel | undefined)[] = [];
+  #phaseCleanup: (Cancel | undefined)[] = [];
 
-  constructor(ports: Ports, limits: Limits, hooks: LifecycleHooks) {
+  constructor(ports: SessionPorts, limits: SessionLimits, hooks: LifecycleHooks) {
     this.#ports = ports;
     this.#limits = limits;
     this.#hooks = hooks;
@@ -71,7 +71,7 @@ export class Lifecycle {
   /** `after` is why the last process ended, when this start counts as a restart. */
   start(after?: Death): void {
     if (after) this.#restarts[after.reason] = (this.#restarts[after.reason] ?? 0) + 1;
-    this.isProven = false;
+    this.hasServed = false;
     this.#enter({ kind: 'replaying' });
     this.#ports.startServer();
     const replay = this.#hooks.replay((result) => this.#replayed(result));
@@ -79,38 +79,38 @@ export class Lifecycle {
     const { startTimeout } = this.#limits;
     const tooSlow: Death = {
       reason: 'startup-timeout',
-      how: `no handshake within ${duration(startTimeout)}`,
+      description: `no handshake within ${formatDuration(startTimeout)}`,
       remedy: 'Find what it waits for at start, or raise --start-timeout.',
     };
     const timeout =
-      startTimeout > 0 ? this.#ports.clock.after(startTimeout, () => this.stop(tooSlow, 'now')) : undefined;
-    this.#undo = [replay, timeout];
+      startTimeout > 0 ? this.#ports.clock.after(startTimeout, () => this.stop(tooSlow, 'immediate')) : undefined;
+    this.#phaseCleanup = [replay, timeout];
   }
 
   /** The process has answered the client, or the replay. */
-  prove(remark?: string): void {
+  markServing(note?: string): void {
     const now = this.#ports.clock.now();
-    this.isProven = true;
-    this.everProven = true;
+    this.hasServed = true;
+    this.hasEverServed = true;
     this.failedStarts = 0;
-    this.#provenAt = now;
+    this.#servingAt = now;
     if (this.#awaySince !== undefined) {
-      const note = remark ? `; ${oneLine(this.#ports.mask(remark), 120)}` : '';
-      this.#ports.report({ kind: 'restarted', message: `back in ${duration(now - this.#awaySince)}${note}` });
+      const suffix = note ? `; ${oneLine(this.#ports.mask(note), 120)}` : '';
+      this.#ports.report({ kind: 'restarted', message: `back in ${formatDuration(now - this.#awaySince)}${suffix}` });
     }
     this.#awaySince = undefined;
-    this.#hooks.proven();
+    this.#hooks.serving();
     this.#ports.changed();
   }
 
   resetBackoff(): void {
-    this.#streak = 0;
+    this.#backoffStep = 0;
   }
 
-  stop(death: Death, manner: Manner): void {
+  stop(death: Death, mode: StopMode): void {
     if (!this.isWritable) return;
     this.#interrupt(death);
-    this.#ports.stopServer(manner);
+    this.#ports.stopServer(mode);
   }
 
   /** The process has exited or closed a stream. Its last output may still be on the way. */
@@ -125,22 +125,23 @@ export class Lifecycle {
       this.#ports.finished();
     } else if (this.phase.kind !== 'ending') {
       this.#interrupt(undefined);
-      this.#ports.stopServer('finally');
+      this.#ports.stopServer('shutdown');
     }
   }
 
-  ended(exit: Exit): void {
+  ended(exit: UpstreamExit): void {
     this.failing();
     const now = this.#ports.clock.now();
     const ours = this.phase.kind === 'ending' ? this.phase.death : undefined;
-    const wasDismissed = this.isClosed && (exit.code === 0 || Boolean(exit.signal));
-    const death = ours ?? (wasDismissed ? DISMISSED : this.#explain(exit));
-    const wasWanted = wasDismissed || death.reason === 'requested' || death.reason === 'max-rss';
-    const onDiscover = !ours && this.failedStarts === 0 && PLAIN_EXITS.has(death.reason) && this.#hooks.wasProbed();
-    const ending = onDiscover ? 'discover' : this.isProven || wasWanted ? 'ended' : 'start-failed';
+    const hasClientLeft = this.isClosed && (exit.code === 0 || Boolean(exit.signal));
+    const death = ours ?? (hasClientLeft ? CLIENT_LEFT : this.#explain(exit));
+    const wasWanted = hasClientLeft || death.reason === 'requested' || death.reason === 'max-rss';
+    const onDiscover =
+      !ours && this.failedStarts === 0 && PLAIN_EXITS.has(death.reason) && this.#hooks.wasSentDiscover();
+    const ending = onDiscover ? 'discover' : this.hasServed || wasWanted ? 'ended' : 'start-failed';
     this.lastDeath = death;
     if (ending === 'start-failed') this.failedStarts += 1;
-    if (this.isProven && now - this.#provenAt >= STABLE) this.#streak = 0;
+    if (this.hasServed && now - this.#servingAt >= STABLE_AFTER) this.#backoffStep = 0;
     const delay = wasWanted || onDiscover ? 0 : this.#nextDelay();
     this.#enter({ kind: 'down', until: now + delay });
     if (onDiscover) this.#awaySince = undefined;
@@ -148,22 +149,22 @@ export class Lifecycle {
     this.#hooks.ended(death, ending);
     if (this.isClosed) this.#ports.finished();
     else if (delay === 0) this.start(onDiscover ? undefined : death);
-    else this.#undo = [this.#ports.clock.after(delay, () => this.start(death))];
+    else this.#phaseCleanup = [this.#ports.clock.after(delay, () => this.start(death))];
   }
 
-  #explain(exit: Exit): Death {
-    const diagnosis = this.#ports.diagnose({ ...exit, phase: this.isProven ? 'running' : 'start' });
-    return deathOf(exit, diagnosis, (text) => this.#ports.mask(text));
+  #explain(exit: UpstreamExit): Death {
+    const diagnosis = this.#ports.diagnose({ ...exit, phase: this.hasServed ? 'running' : 'start' });
+    return describeExit(exit, diagnosis, (text) => this.#ports.mask(text));
   }
 
-  #reportEnd({ reason, how, remedy }: Death, kind: 'start-failed' | 'stopped' | 'exited'): void {
+  #reportEnd({ reason, description: how, remedy }: Death, kind: 'start-failed' | 'stopped' | 'exited'): void {
     const cause = reason === 'requested' || reason === 'max-rss' ? undefined : reason;
     this.#ports.report({ kind, message: kind === 'start-failed' ? `could not start: ${how}` : how, cause, remedy });
   }
 
   /** The jitter keeps the servers of several agents from all returning to a shared service at once. */
   #nextDelay(): number {
-    const step = this.#streak++;
+    const step = this.#backoffStep++;
     if (step === 0) return 0;
     const delay = Math.min(this.#limits.maxBackoff, FIRST_BACKOFF * 2 ** (step - 1));
     // Never quite 0: a command that cannot start would be retried without a pause for the client.
@@ -174,10 +175,10 @@ export class Lifecycle {
     if (result.kind === 'refused') {
       const how = `refused the handshake: ${oneLine(this.#ports.mask(result.error), 300)}`;
       const remedy = 'If the server has changed its protocol, reconnect it in the client.';
-      return this.stop({ reason: 'protocol', how, remedy }, 'gently');
+      return this.stop({ reason: 'protocol', description: how, remedy }, 'graceful');
     }
     this.#enter({ kind: 'open' });
-    this.prove(result.remark);
+    this.markServing(result.note);
     this.#hooks.opened();
   }
 
@@ -192,8 +193,8 @@ export class Lifecycle {
     this.#hooks.interrupted();
   }
 
-  #enter(phase: Phase): void {
-    for (const undo of this.#undo.splice(0)) undo?.();
+  #enter(phase: LifecyclePhase): void {
+    for (const phaseCleanup of this.#phaseCleanup.splice(0)) phaseCleanup?.();
     this.phase = phase;
     this.#ports.changed();
   }

@@ -1,24 +1,24 @@
 import type { Bytes } from '../../protocol/bytes.js';
-import { compose, type Id, OWN_PREFIX, type Reply, withId } from '../../protocol/message.js';
+import { encodeMessage, type RpcId, OWN_ID_PREFIX, type RpcReply, withId } from '../../protocol/message.js';
 import type { Cancel } from './ports.js';
 
 /** A method with its params, or a request of the client's to send again under an id of ours. */
-export type Question = { readonly method: string; readonly params?: unknown } | Bytes;
+export type OwnRequest = { readonly method: string; readonly params?: unknown } | Bytes;
 
 /** The wrapper's own requests to the server. The client never sees their replies. */
 export class OwnRequests {
   readonly #prefix: string;
   readonly #send: (bytes: Bytes) => void;
-  readonly #open = new Map<Id, (reply: Reply | undefined) => void>();
+  readonly #open = new Map<RpcId, (reply: RpcReply | undefined) => void>();
   #count = 0;
 
   /** The tag keeps apart the ids of two wrappers, one inside the other. */
   constructor(tag: string, send: (bytes: Bytes) => void) {
-    this.#prefix = `"${OWN_PREFIX}${tag}-`;
+    this.#prefix = `"${OWN_ID_PREFIX}${tag}-`;
     this.#send = send;
   }
 
-  newId(): Id {
+  newId(): RpcId {
     return `${this.#prefix}${++this.#count}"`;
   }
 
@@ -26,17 +26,17 @@ export class OwnRequests {
    * `done` gets no reply if the server ends first. Giving up tells the server nothing: some servers die of a
    * cancellation.
    */
-  ask(question: Question, done: (reply: Reply | undefined) => void): Cancel {
+  ask(request: OwnRequest, done: (reply: RpcReply | undefined) => void): Cancel {
     const id = this.newId();
     this.#open.set(id, done);
     this.#send(
-      'method' in question ? compose(`"id":${id},${JSON.stringify(question).slice(1, -1)}`) : withId(question, id),
+      'method' in request ? encodeMessage(`"id":${id},${JSON.stringify(request).slice(1, -1)}`) : withId(request, id),
     );
     return () => this.#open.delete(id);
   }
 
   /** False for a reply that is not to us. */
-  take(reply: Reply): boolean {
+  take(reply: RpcReply): boolean {
     if (!reply.id.startsWith(this.#prefix)) return false;
     const done = this.#open.get(reply.id);
     this.#open.delete(reply.id);

@@ -12,7 +12,7 @@ export type Clock = {
 };
 
 /** Times are in milliseconds, and 0 turns a timeout off. */
-export type Limits = {
+export type SessionLimits = {
   /** Bytes. Left out, it depends on the client. */
   readonly maxMessage?: number;
   readonly maxBackoff: number;
@@ -23,16 +23,16 @@ export type Limits = {
 };
 
 /** `now` is for a server that cannot read its stdin any more; `finally` is for the end of the session. */
-export type Manner = 'now' | 'gently' | 'finally';
+export type StopMode = 'immediate' | 'graceful' | 'shutdown';
 
-export type Exit = Omit<Symptoms, 'phase'> & {
+export type UpstreamExit = Omit<Symptoms, 'phase'> & {
   /** It closed this stream and lived on, so we ended it. */
   readonly closed?: 'stdin' | 'stdout';
 };
 
-export type Report = Omit<WrapperEvent, 'at'>;
+export type SessionEvent = Omit<WrapperEvent, 'at'>;
 
-export type Ports = {
+export type SessionPorts = {
   readonly clock: Clock;
   random(): number;
   toClient(bytes: Bytes): boolean;
@@ -42,13 +42,13 @@ export type Ports = {
   isServerMuted(): boolean;
   startServer(): void;
   /** Followed, later, by `Session.serverEnded`. */
-  stopServer(manner: Manner): void;
+  stopServer(mode: StopMode): void;
   diagnose(symptoms: Symptoms): Diagnosis;
   /** The start of some outside text, without secrets or the values in recent tool calls. */
   mask(text: string): string;
   /** Text from the server's stdout that was kept from the client. */
   divert(text: Buffer): void;
-  report(report: Report): void;
+  report(report: SessionEvent): void;
   /** Something in `Session.status` may have changed, or the queue has moved. */
   changed(): void;
   /** The client has left, the server has ended and every request has its answer. */

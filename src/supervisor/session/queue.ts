@@ -1,59 +1,59 @@
 import { sizeOf } from '../../protocol/bytes.js';
-import type { Text } from '../../protocol/frames.js';
-import type { Id, Notification } from '../../protocol/message.js';
-import type { Pending } from './in-flight.js';
+import type { TextFrame } from '../../protocol/frames.js';
+import type { RpcId, RpcNotification } from '../../protocol/message.js';
+import type { PendingRequest } from './in-flight.js';
 
-const MOST_ITEMS = 4096;
-const MOST_BYTES = 16 * 1024 * 1024;
+const MAX_ITEMS = 4096;
+const MAX_BYTES = 16 * 1024 * 1024;
 
-export type Item = Pending | Notification | Text;
+export type QueueItem = PendingRequest | RpcNotification | TextFrame;
 
-export function isPending(item: Item): item is Pending {
+export function isPending(item: QueueItem): item is PendingRequest {
   return 'request' in item;
 }
 
-function weightOf(item: Item): number {
+function itemBytes(item: QueueItem): number {
   return sizeOf(isPending(item) ? item.request.bytes : item.bytes);
 }
 
 /** What the client has sent and no server has been given yet, in order. */
-export class Queue {
-  #items: Item[] = [];
+export class MessageQueue {
+  #items: QueueItem[] = [];
   #bytes = 0;
 
-  get first(): Item | undefined {
+  get first(): QueueItem | undefined {
     return this.#items[0];
   }
 
   /** The client should not be read until this has passed. */
   get isFull(): boolean {
-    return this.#items.length >= MOST_ITEMS || this.#bytes >= MOST_BYTES;
+    return this.#items.length >= MAX_ITEMS || this.#bytes >= MAX_BYTES;
   }
 
-  push(item: Item): void {
+  push(item: QueueItem): void {
     this.#items.push(item);
-    this.#bytes += weightOf(item);
+    this.#bytes += itemBytes(item);
   }
 
-  putBack(requests: readonly Pending[]): void {
+  putBack(requests: readonly PendingRequest[]): void {
     this.#items = [...requests, ...this.#items];
-    for (const request of requests) this.#bytes += weightOf(request);
+    for (const request of requests) this.#bytes += itemBytes(request);
   }
 
   shift(): void {
     const item = this.#items.shift();
-    if (item) this.#bytes -= weightOf(item);
+    if (item) this.#bytes -= itemBytes(item);
   }
 
   /** Takes out the items that match, and returns them. */
-  extract(matches: (item: Item) => boolean): Item[] {
-    const taken: Item[] = [];
+  extract(matches: (item: QueueItem) => boolean): QueueItem[] {
+    const taken: QueueItem[] = [];
     this.#items = this.#items.filter((item) => !matches(item) || !taken.push(item));
-    for (const item of taken) this.#bytes -= weightOf(item);
+    for (const item of taken) this.#bytes -= itemBytes(item);
     return taken;
   }
 
-  cancel(id: Id): boolean {
+  cancel(id: RpcId): boolean {
     return this.extract((item) => isPending(item) && item.request.id === id).length > 0;
   }
 }

@@ -1,14 +1,14 @@
 import { isRecord, valueAt } from '../../model/record.js';
 import { sizeOf } from '../../protocol/bytes.js';
-import type { Reply, Request } from '../../protocol/message.js';
+import type { RpcReply, RpcRequest } from '../../protocol/message.js';
 
-const KEPT = 16;
-const LARGEST_KEPT = 64 * 1024;
-const MOST_TEXTS = 500;
-const DEEPEST = 8;
+const MAX_CALLS = 16;
+const MAX_PARAMS_BYTES = 64 * 1024;
+const MAX_TEXTS = 500;
+const MAX_DEPTH = 8;
 
 function collect(value: unknown, texts: string[], depth = 0): void {
-  if (texts.length >= MOST_TEXTS || depth > DEEPEST) return;
+  if (texts.length >= MAX_TEXTS || depth > MAX_DEPTH) return;
   if (typeof value === 'string') texts.push(value.slice(0, 2000));
   else if (typeof value === 'number') texts.push(String(value));
   else if (Array.isArray(value) || isRecord(value)) {
@@ -22,14 +22,14 @@ export class RecentCalls {
   readonly #replies: unknown[] = [];
   #count = 0;
 
-  add({ params, bytes }: Request, reply?: Reply): void {
-    const slot = this.#count++ % KEPT;
-    this.#params[slot] = sizeOf(bytes) <= LARGEST_KEPT ? params : this.#excerpt(params);
+  add({ params, bytes }: RpcRequest, reply?: RpcReply): void {
+    const slot = this.#count++ % MAX_CALLS;
+    this.#params[slot] = sizeOf(bytes) <= MAX_PARAMS_BYTES ? params : this.#excerpt(params);
     this.#replies[slot] = reply?.body;
   }
 
   /** The values in the arguments and results of these calls and of those still in flight. */
-  texts(inFlight: readonly Request[]): string[] {
+  texts(inFlight: readonly RpcRequest[]): string[] {
     const values = [
       ...[...inFlight.map(({ params }) => params), ...this.#params].map((params) => valueAt(params, 'arguments')),
       ...this.#replies.map((body) => valueAt(body, 'result')),

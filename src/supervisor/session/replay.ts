@@ -1,8 +1,8 @@
 import { valueAt } from '../../model/record.js';
 import type { Bytes } from '../../protocol/bytes.js';
-import { errorTextOf, type Reply, resultOf } from '../../protocol/message.js';
-import type { Agreement } from './agreement.js';
-import type { OwnRequests, Question } from './own-requests.js';
+import { errorTextOf, type RpcReply, resultOf } from '../../protocol/message.js';
+import type { Handshake } from './handshake.js';
+import type { OwnRequests, OwnRequest } from './own-requests.js';
 import type { Cancel, Clock } from './ports.js';
 import type { ServerRequests } from './server-requests.js';
 
@@ -12,7 +12,7 @@ const SETTLE_LIMIT = 1000;
 const ROOTS_PAUSE = 30;
 
 type ReplayParts = {
-  readonly agreement: Agreement;
+  readonly handshake: Handshake;
   readonly own: OwnRequests;
   readonly serverRequests: ServerRequests;
   readonly clock: Clock;
@@ -20,9 +20,9 @@ type ReplayParts = {
 };
 
 export type ReplayResult =
-  { readonly kind: 'ready'; readonly remark?: string } | { readonly kind: 'refused'; readonly error: string };
+  { readonly kind: 'ready'; readonly note?: string } | { readonly kind: 'refused'; readonly error: string };
 
-export function needsReplay({ era }: Agreement): boolean {
+export function needsReplay({ era }: Handshake): boolean {
   return era.kind === 'legacy' || (era.kind === 'stateless' && era.discovers);
 }
 
@@ -31,14 +31,14 @@ export class Replay {
   readonly #parts: ReplayParts;
   readonly #done: (result: ReplayResult) => void;
   readonly #pending: Cancel[] = [];
-  #remark: string | undefined;
+  #note: string | undefined;
   #awaitsRoots = false;
 
   constructor(parts: ReplayParts, done: (result: ReplayResult) => void) {
     this.#parts = parts;
     this.#done = done;
-    const { era, livenessCheck } = parts.agreement;
-    if (era.kind === 'legacy') this.#ask(era.initialize.bytes, (reply) => this.#greeted(reply, era.version));
+    const { era, livenessCheck } = parts.handshake;
+    if (era.kind === 'legacy') this.#ask(era.initialize.bytes, (reply) => this.#initialized(reply, era.version));
     else this.#ask(livenessCheck, (reply) => this.#discovered(reply));
   }
 
@@ -53,34 +53,34 @@ export class Replay {
     this.#ask({ method: 'ping' }, () => this.#readyAfter(ROOTS_PAUSE));
   }
 
-  #ask(question: Question, then: (reply: Reply) => void): void {
-    this.#pending.push(this.#parts.own.ask(question, (reply) => reply && then(reply)));
+  #ask(request: OwnRequest, then: (reply: RpcReply) => void): void {
+    this.#pending.push(this.#parts.own.ask(request, (reply) => reply && then(reply)));
   }
 
   /** Even an error shows that it is up, and a stateless server needs nothing more. */
-  #discovered(reply: Reply): void {
-    this.#parts.agreement.advertised(reply);
+  #discovered(reply: RpcReply): void {
+    this.#parts.handshake.recordCapabilities(reply);
     this.#ready();
   }
 
-  #greeted(reply: Reply, agreed: unknown): void {
+  #initialized(reply: RpcReply, agreed: unknown): void {
     if (reply.failed) return this.#done({ kind: 'refused', error: errorTextOf(reply) });
-    const { agreement, toServer } = this.#parts;
+    const { handshake, toServer } = this.#parts;
     const version = valueAt(resultOf(reply), 'protocolVersion');
     if (version !== agreed)
-      this.#remark = `it now speaks protocol ${JSON.stringify(version)}, not ${JSON.stringify(agreed)}`;
-    agreement.advertised(reply);
-    if (agreement.initialized) toServer(agreement.initialized);
+      this.#note = `it now speaks protocol ${JSON.stringify(version)}, not ${JSON.stringify(agreed)}`;
+    handshake.recordCapabilities(reply);
+    if (handshake.initialized) toServer(handshake.initialized);
     // The ping's reply comes after any request for the roots that `initialized` sets off.
-    const questions = [...agreement.settings, ...(agreement.usesRoots ? [{ method: 'ping' }] : [])];
-    let open = questions.length;
+    const requests = [...handshake.settings, ...(handshake.usesRoots ? [{ method: 'ping' }] : [])];
+    let open = requests.length;
     if (open === 0) return this.#ready();
     this.#readyAfter(SETTLE_LIMIT);
-    for (const question of questions) this.#ask(question, () => --open === 0 && this.#restored());
+    for (const request of requests) this.#ask(request, () => --open === 0 && this.#restored());
   }
 
   #restored(): void {
-    if (!this.#parts.agreement.usesRoots) return this.#ready();
+    if (!this.#parts.handshake.usesRoots) return this.#ready();
     this.#awaitsRoots = true;
     this.clientAnswered();
   }
@@ -91,6 +91,6 @@ export class Replay {
 
   #ready(): void {
     this.cancel();
-    this.#done({ kind: 'ready', remark: this.#remark });
+    this.#done({ kind: 'ready', note: this.#note });
   }
 }

@@ -1,11 +1,11 @@
 import type { Bytes } from '../../protocol/bytes.js';
 import {
   cancellation,
-  type Id,
+  type RpcId,
   idInParams,
-  type Notification,
-  type Reply,
-  type Request,
+  type RpcNotification,
+  type RpcReply,
+  type RpcRequest,
   withId,
 } from '../../protocol/message.js';
 
@@ -14,13 +14,13 @@ import {
  * so once one has used an id, those of its successors are renamed. Until then nothing is touched.
  */
 export class ServerRequests {
-  readonly #newId: () => Id;
+  readonly #newId: () => RpcId;
   /** By the id that the client saw. */
-  readonly #open = new Map<Id, { readonly id: Id; readonly method: string }>();
+  readonly #open = new Map<RpcId, { readonly id: RpcId; readonly method: string }>();
   #renames = false;
   #used = false;
 
-  constructor(newId: () => Id) {
+  constructor(newId: () => RpcId) {
     this.#newId = newId;
   }
 
@@ -29,7 +29,7 @@ export class ServerRequests {
   }
 
   /** The request as the client should see it. */
-  ask({ id, method, bytes }: Request): Bytes {
+  ask({ id, method, bytes }: RpcRequest): Bytes {
     const shown = this.#renames ? this.#newId() : id;
     this.#used = true;
     this.#open.set(shown, { id, method });
@@ -37,7 +37,7 @@ export class ServerRequests {
   }
 
   /** The client's reply as the server should see it; nothing when the process that asked is gone. */
-  answer({ id, bytes }: Pick<Reply, 'id' | 'bytes'>): Bytes | undefined {
+  answer({ id, bytes }: Pick<RpcReply, 'id' | 'bytes'>): Bytes | undefined {
     const request = this.#open.get(id);
     this.#open.delete(id);
     if (!request) return this.#renames ? undefined : bytes;
@@ -45,7 +45,7 @@ export class ServerRequests {
   }
 
   /** The server's cancellation as the client should see it; nothing when it is not about one of these requests. */
-  cancel(notification: Notification): Bytes | undefined {
+  cancel(notification: RpcNotification): Bytes | undefined {
     const id = idInParams(notification, 'requestId');
     const [shown] = [...this.#open].find(([, request]) => request.id === id) ?? [];
     if (shown === undefined) return this.#renames ? undefined : notification.bytes;

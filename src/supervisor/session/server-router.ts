@@ -1,15 +1,21 @@
-import type { Frame, Undeliverable } from '../../protocol/frames.js';
-import { errorReply, idInParams, type Notification, type Reply, type Request } from '../../protocol/message.js';
-import { changesFor, SUBSCRIPTION_ID } from './agreement.js';
-import type { Dispatch, DispatchParts } from './dispatch.js';
+import type { Frame, UndeliverableFrame } from '../../protocol/frames.js';
+import {
+  errorReply,
+  idInParams,
+  type RpcNotification,
+  type RpcReply,
+  type RpcRequest,
+} from '../../protocol/message.js';
+import { listenChangeNotifications, SUBSCRIPTION_ID } from './handshake.js';
+import type { Dispatcher, DispatcherParts } from './dispatcher.js';
 import type { ServerRequests } from './server-requests.js';
-import type { Strays } from './strays.js';
-import { size } from './wording.js';
+import type { DroppedOutput } from './dropped-output.js';
+import { formatSize } from './error-messages.js';
 
-type RouterParts = Omit<DispatchParts, 'ports' | 'limits'> & {
-  readonly dispatch: Dispatch;
+type RouterParts = Omit<DispatcherParts, 'ports' | 'limits'> & {
+  readonly dispatcher: Dispatcher;
   readonly serverRequests: ServerRequests;
-  readonly strays: Strays;
+  readonly droppedOutput: DroppedOutput;
   /** The largest message that the client may be sent. */
   readonly limit: () => number;
 };
@@ -17,7 +23,7 @@ type RouterParts = Omit<DispatchParts, 'ports' | 'limits'> & {
 /** Decides which of the server's output reaches the client, and in what form. */
 export class ServerRouter {
   /** Lines from the client that are not messages. The server may answer each with an error that has no known id. */
-  garbled = 0;
+  invalidClientLines = 0;
   /** The line that a dying server left unfinished is not a malformed reply: its request is retried, or lost. */
   isLastLine = false;
   readonly #parts: RouterParts;
@@ -27,7 +33,7 @@ export class ServerRouter {
   }
 
   route(frame: Frame): void {
-    const { client, strays, dispatch } = this.#parts;
+    const { client, droppedOutput, dispatcher } = this.#parts;
     switch (frame.kind) {
       case 'reply':
         return this.#replied(frame);
@@ -38,43 +44,43 @@ export class ServerRouter {
       case 'batch':
         return client.sendBatch(frame, (message) => this.route(message));
       case 'text':
-        return strays.text(frame.bytes, dispatch.inFlight.calls > 0);
+        return droppedOutput.text(frame.bytes, dispatcher.inFlight.calls > 0);
       case 'oversize':
       case 'malformed':
         return this.isLastLine ? undefined : this.#undeliverable(frame);
     }
   }
 
-  #replied(reply: Reply): void {
-    const { client, own, strays, lifecycle, dispatch } = this.#parts;
-    const pending = dispatch.inFlight.match(reply.id);
+  #replied(reply: RpcReply): void {
+    const { client, own, droppedOutput, lifecycle, dispatcher } = this.#parts;
+    const pending = dispatcher.inFlight.match(reply.id);
     // A server that we are stopping closes its listens. The client's side of them lives on.
     if (pending?.kind === 'listen' && !lifecycle.isWritable && !lifecycle.isClosed) return;
-    dispatch.heard();
-    if (pending) dispatch.answer(pending, reply);
-    else if (!own.take(reply) && !dispatch.inFlight.wasAbandoned(reply.id)) {
-      if (reply.failed && this.garbled > 0) {
-        this.garbled -= 1;
+    dispatcher.replyReceived();
+    if (pending) dispatcher.answer(pending, reply);
+    else if (!own.take(reply) && !dispatcher.inFlight.wasAbandoned(reply.id)) {
+      if (reply.failed && this.invalidClientLines > 0) {
+        this.invalidClientLines -= 1;
         client.send(reply.bytes);
-      } else strays.drop('dropped', 'dropped a duplicate reply, or a reply to nothing');
+      } else droppedOutput.drop('dropped', 'dropped a duplicate reply, or a reply to nothing');
     }
-    dispatch.flush();
+    dispatcher.flush();
   }
 
-  #asked(request: Request): void {
-    const { client, agreement, serverRequests } = this.#parts;
-    if (request.method === 'roots/list') agreement.usesRoots = true;
+  #asked(request: RpcRequest): void {
+    const { client, handshake, serverRequests } = this.#parts;
+    if (request.method === 'roots/list') handshake.usesRoots = true;
     client.send(serverRequests.ask(request));
   }
 
-  #notified(notification: Notification): void {
-    const { client, serverRequests, strays, lifecycle, dispatch } = this.#parts;
-    const { inFlight } = dispatch;
+  #notified(notification: RpcNotification): void {
+    const { client, serverRequests, droppedOutput, lifecycle, dispatcher } = this.#parts;
+    const { inFlight } = dispatcher;
     switch (notification.method) {
       case 'notifications/progress': {
-        const verdict = inFlight.judgeProgress(notification);
+        const verdict = inFlight.classifyProgress(notification);
         if (verdict === 'wanted') client.send(notification.bytes);
-        if (verdict === 'late') strays.drop('dropped', 'dropped late progress for a request that is over');
+        if (verdict === 'late') droppedOutput.drop('dropped', 'dropped late progress for a request that is over');
         return;
       }
       case 'notifications/cancelled': {
@@ -93,36 +99,37 @@ export class ServerRouter {
   }
 
   /** The client takes its listen to have been open all along, so a second acknowledgement becomes news of changes. */
-  #acknowledged(notification: Notification): void {
-    const { client, agreement, lifecycle, dispatch } = this.#parts;
+  #acknowledged(notification: RpcNotification): void {
+    const { client, handshake, lifecycle, dispatcher } = this.#parts;
     const id = idInParams(notification, '_meta', SUBSCRIPTION_ID);
-    const listen = dispatch.inFlight.match(id);
-    if (!listen && dispatch.inFlight.wasAbandoned(id)) return;
+    const listen = dispatcher.inFlight.match(id);
+    if (!listen && dispatcher.inFlight.wasAbandoned(id)) return;
     const isAgain = listen?.acknowledged === true;
-    for (const bytes of isAgain ? changesFor(listen.request.id, notification) : [notification.bytes]) {
+    for (const bytes of isAgain ? listenChangeNotifications(listen.request.id, notification) : [notification.bytes]) {
       client.send(bytes);
     }
     if (listen?.kind !== 'listen') return;
     listen.acknowledged = true;
-    agreement.granted(listen.request);
-    if (!lifecycle.isProven) lifecycle.prove();
+    handshake.recordSuccess(listen.request);
+    if (!lifecycle.hasServed) lifecycle.markServing();
   }
 
-  #undeliverable({ kind, role, id, size: bytes }: Undeliverable): void {
-    const { server, wording, own, strays, lifecycle, dispatch } = this.#parts;
+  #undeliverable({ kind, role, id, size: bytes }: UndeliverableFrame): void {
+    const { server, errors, own, droppedOutput, lifecycle, dispatcher } = this.#parts;
     const limit = this.#parts.limit();
     const isOversize = kind === 'oversize';
-    if (isOversize) strays.drop(kind, `dropped a ${role} of ${size(bytes)}; the limit is ${size(limit)}`);
-    else strays.drop('dropped', `dropped ${size(bytes)} of a ${role} that is not valid JSON-RPC`);
+    if (isOversize)
+      droppedOutput.drop(kind, `dropped a ${role} of ${formatSize(bytes)}; the limit is ${formatSize(limit)}`);
+    else droppedOutput.drop('dropped', `dropped ${formatSize(bytes)} of a ${role} that is not valid JSON-RPC`);
     if (id === undefined) return;
     if (role === 'request') {
-      if (isOversize && lifecycle.isWritable) server.send(errorReply(id, wording.tooLarge(bytes, limit)));
+      if (isOversize && lifecycle.isWritable) server.send(errorReply(id, errors.tooLarge(bytes, limit)));
       return;
     }
-    const message = isOversize ? wording.replyTooLarge(bytes, limit) : wording.malformed();
+    const message = isOversize ? errors.replyTooLarge(bytes, limit) : errors.malformed();
     const body = { error: { message } };
-    const stand: Reply = { kind: 'reply', id, failed: true, body, bytes: errorReply(id, message) };
-    if (dispatch.inFlight.match(id)) this.#replied(stand);
-    else own.take(stand);
+    const substitute: RpcReply = { kind: 'reply', id, failed: true, body, bytes: errorReply(id, message) };
+    if (dispatcher.inFlight.match(id)) this.#replied(substitute);
+    else own.take(substitute);
   }
 }

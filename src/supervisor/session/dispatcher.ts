@@ -1,69 +1,69 @@
 import { isRecord } from '../../model/record.js';
-import { cancellation, errorReply, type Id, METHOD_NOT_FOUND, type Reply } from '../../protocol/message.js';
-import type { Outlet } from '../../protocol/outlet.js';
-import type { Agreement } from './agreement.js';
+import { cancellation, errorReply, type RpcId, METHOD_NOT_FOUND, type RpcReply } from '../../protocol/message.js';
+import type { MessageWriter } from '../../protocol/message-writer.js';
+import type { Handshake } from './handshake.js';
 import { CallStats } from './call-stats.js';
-import { InFlight, type Pending } from './in-flight.js';
-import { LastLists } from './last-lists.js';
-import type { Ending, Lifecycle } from './lifecycle.js';
+import { InFlight, type PendingRequest } from './in-flight.js';
+import { ListCache } from './list-cache.js';
+import type { EndKind, Lifecycle } from './lifecycle.js';
 import { Liveness } from './liveness.js';
 import { Outage } from './outage.js';
 import type { OwnRequests } from './own-requests.js';
-import type { Limits, Ports } from './ports.js';
-import { isPending, type Item, Queue } from './queue.js';
+import type { SessionLimits, SessionPorts } from './ports.js';
+import { isPending, type QueueItem, MessageQueue } from './queue.js';
 import { RecentCalls } from './recent-calls.js';
-import { Restarts } from './restarts.js';
-import { type Death, duration, type Wording } from './wording.js';
+import { PlannedRestarts } from './planned-restarts.js';
+import { type Death, formatDuration, type ErrorMessages } from './error-messages.js';
 
-export type DispatchParts = {
-  readonly ports: Ports;
-  readonly limits: Limits;
-  readonly client: Outlet;
-  readonly server: Outlet;
-  readonly agreement: Agreement;
+export type DispatcherParts = {
+  readonly ports: SessionPorts;
+  readonly limits: SessionLimits;
+  readonly client: MessageWriter;
+  readonly server: MessageWriter;
+  readonly handshake: Handshake;
   readonly own: OwnRequests;
   readonly lifecycle: Lifecycle;
-  readonly wording: Wording;
+  readonly errors: ErrorMessages;
 };
 
 /**
  * Sees each of the client's requests through to its one answer. A request is always in exactly one place: the queue,
  * in flight, or with the outage as a lost call. Whoever takes it out of there answers it.
  */
-export class Dispatch {
-  readonly queue = new Queue();
+export class Dispatcher {
+  readonly queue = new MessageQueue();
   readonly inFlight = new InFlight();
   readonly stats = new CallStats();
   readonly recentCalls = new RecentCalls();
-  readonly restarts: Restarts;
+  readonly restarts: PlannedRestarts;
   /** Silent for the whole hang timeout, and left alone because of a call. */
   isUnresponsive = false;
   /** The first request that the current process was sent. */
   firstMethod: string | undefined;
-  readonly #parts: DispatchParts;
-  readonly #lists = new LastLists();
+  readonly #parts: DispatcherParts;
+  readonly #lists = new ListCache();
   readonly #outage: Outage;
   readonly #liveness: Liveness;
 
-  constructor(parts: DispatchParts) {
-    const { ports, limits, agreement, own, lifecycle, wording } = parts;
+  constructor(parts: DispatcherParts) {
+    const { ports, limits, handshake, own, lifecycle, errors } = parts;
     const { clock } = ports;
     this.#parts = parts;
     this.#outage = new Outage({
       clock,
       queue: this.queue,
       lifecycle,
-      wording,
+      errors,
       restartWait: limits.restartWait,
       refuse: (pending, message, code) => this.#refuse(pending, message, code),
     });
     this.#liveness = new Liveness(clock, limits.hangTimeout, {
       check: (answered) =>
-        agreement.isSettled ? own.ask(agreement.livenessCheck, (reply) => reply && answered()) : undefined,
-      isMuted: () => ports.isServerMuted(),
-      silent: () => this.#judgeSilence(),
+        handshake.isComplete ? own.ask(handshake.livenessCheck, (reply) => reply && answered()) : undefined,
+      isPaused: () => ports.isServerMuted(),
+      silent: () => this.#handleSilence(),
     });
-    this.restarts = new Restarts({
+    this.restarts = new PlannedRestarts({
       clock,
       lifecycle,
       callsInFlight: () => this.inFlight.calls,
@@ -72,7 +72,7 @@ export class Dispatch {
     });
   }
 
-  submit(item: Item): void {
+  submit(item: QueueItem): void {
     if (this.queue.first === undefined && this.#mayPass(item, isPending(item) ? item.arrivedAt : undefined))
       return this.#write(item);
     this.queue.push(item);
@@ -87,7 +87,7 @@ export class Dispatch {
   }
 
   /** A server that was never sent the request need not hear of its cancellation. */
-  cancel(id: Id, tellServer: () => void): void {
+  cancel(id: RpcId, tellServer: () => void): void {
     const pending = this.inFlight.get(id);
     if (!pending && (this.queue.cancel(id) || this.#outage.cancel(id))) return this.flush();
     tellServer();
@@ -95,22 +95,22 @@ export class Dispatch {
   }
 
   /** Any reply at all shows that the server is alive. */
-  heard(): void {
-    this.#liveness.heard(this.#parts.ports.clock.now());
+  replyReceived(): void {
+    this.#liveness.replyReceived(this.#parts.ports.clock.now());
     if (!this.isUnresponsive) return;
     this.isUnresponsive = false;
     this.#parts.ports.report({ kind: 'responsive', message: 'answering again' });
   }
 
-  answer(pending: Pending, reply: Reply): void {
-    const { client, agreement, lifecycle } = this.#parts;
+  answer(pending: PendingRequest, reply: RpcReply): void {
+    const { client, handshake, lifecycle } = this.#parts;
     client.send(reply.bytes);
     this.inFlight.remove(pending);
     if (!reply.failed) {
-      agreement.granted(pending.request, reply);
+      handshake.recordSuccess(pending.request, reply);
       if (pending.kind === 'call') lifecycle.resetBackoff();
       else this.#lists.remember(pending.request, reply);
-      if (!lifecycle.isProven) lifecycle.prove();
+      if (!lifecycle.hasServed) lifecycle.markServing();
     }
     if (pending.kind !== 'call') return;
     this.#count(pending, reply);
@@ -125,20 +125,20 @@ export class Dispatch {
 
   closed(): void {
     if (this.#parts.lifecycle.phase.kind !== 'down') return;
-    this.#outage.over();
-    this.#outage.review();
+    this.#outage.end();
+    this.#outage.expireWaiting();
   }
 
   opened(): void {
     this.firstMethod = undefined;
     this.#liveness.start();
-    this.#outage.over();
+    this.#outage.end();
     this.restarts.opened();
     // A probe that a legacy server ignored is moot once the client has shaken hands, and might kill the next one.
-    const isMoot = (item: Item): boolean =>
+    const isObsolete = (item: QueueItem): boolean =>
       isPending(item) && item.attempts > 0 && item.request.method === 'server/discover';
-    if (this.#parts.agreement.era.kind === 'legacy') {
-      for (const probe of this.queue.extract(isMoot).filter(isPending))
+    if (this.#parts.handshake.era.kind === 'legacy') {
+      for (const probe of this.queue.extract(isObsolete).filter(isPending))
         this.#refuse(probe, 'Method not found', METHOD_NOT_FOUND);
     }
     this.flush();
@@ -148,15 +148,15 @@ export class Dispatch {
     this.isUnresponsive = false;
     this.#liveness.stop();
     this.restarts.interrupted();
-    this.#outage.review();
+    this.#outage.expireWaiting();
   }
 
-  ended(death: Death, ending: Ending): void {
+  ended(death: Death, ending: EndKind): void {
     this.restarts.ended(death, ending === 'start-failed', this.inFlight.calls);
-    this.#outage.inherit(this.inFlight.takeAll(), death, ending);
+    this.#outage.takeUnanswered(this.inFlight.takeAll(), death, ending);
   }
 
-  #mayPass(item: Item, now?: number): boolean {
+  #mayPass(item: QueueItem, now?: number): boolean {
     const { lifecycle, server, ports } = this.#parts;
     if (lifecycle.phase.kind !== 'open') return false;
     if (!isPending(item) || server.isBatching) return true;
@@ -164,10 +164,10 @@ export class Dispatch {
     return item.kind !== 'call' || this.inFlight.calls > 0 || !this.#liveness.holdsCall(now ?? ports.clock.now());
   }
 
-  #write(item: Item): void {
-    const { server, agreement, lifecycle, limits, ports } = this.#parts;
+  #write(item: QueueItem): void {
+    const { server, handshake, lifecycle, limits, ports } = this.#parts;
     if (!isPending(item)) {
-      if (item.kind === 'notification') agreement.notified(item);
+      if (item.kind === 'notification') handshake.recordNotification(item);
       return server.send(item.bytes);
     }
     if (!server.trySend(item.request.bytes) && item.kind === 'call') {
@@ -179,21 +179,21 @@ export class Dispatch {
     this.firstMethod ??= item.request.method;
     item.attempts += 1;
     item.waitingSince = undefined;
-    item.doubt = this.#liveness.doubt;
+    item.pendingCheck = this.#liveness.pendingCheck;
     this.inFlight.add(item);
     if (item.kind === 'call' && limits.callTimeout > 0) {
       item.stopTimeout = ports.clock.after(limits.callTimeout, () => this.#timeOut(item));
     }
   }
 
-  #refuse(pending: Pending, message: string, code?: number): void {
+  #refuse(pending: PendingRequest, message: string, code?: number): void {
     const { request, kind } = pending;
     this.#parts.client.send(this.#lists.answer(request) ?? errorReply(request.id, message, code));
     if (kind === 'call') this.#count(pending);
     this.#parts.ports.changed();
   }
 
-  #count({ request, arrivedAt }: Pending, reply?: Reply): void {
+  #count({ request, arrivedAt }: PendingRequest, reply?: RpcReply): void {
     if (request.method !== 'tools/call') return;
     const result = reply?.body?.result;
     const failed = !reply || reply.failed || (isRecord(result) && result.isError === true);
@@ -201,28 +201,32 @@ export class Dispatch {
     this.recentCalls.add(request, reply);
   }
 
-  #timeOut(pending: Pending): void {
-    const { server, lifecycle, wording, limits } = this.#parts;
-    this.#refuse(pending, wording.timedOut(limits.callTimeout));
+  #timeOut(pending: PendingRequest): void {
+    const { server, lifecycle, errors, limits } = this.#parts;
+    this.#refuse(pending, errors.timedOut(limits.callTimeout));
     if (lifecycle.phase.kind === 'open') server.send(cancellation(pending.request.id, 'The call timed out.'));
     this.#abandon(pending);
   }
 
-  #abandon(pending: Pending): void {
+  #abandon(pending: PendingRequest): void {
     this.inFlight.abandon(pending);
     if (pending.kind !== 'call') return;
     this.recentCalls.add(pending.request);
-    if (this.#liveness.isSilent) this.#judgeSilence();
+    if (this.#liveness.isSilent) this.#handleSilence();
     this.restarts.callEnded();
   }
 
   /** A tool that blocks its server's only thread blocks the checks too. Such a server is busy, not hung. */
-  #judgeSilence(): void {
+  #handleSilence(): void {
     const { lifecycle, limits, ports } = this.#parts;
-    const silence = `no answer for ${duration(limits.hangTimeout)}`;
-    if (!this.inFlight.all.some(({ kind, doubt }) => kind === 'call' && doubt !== this.#liveness.doubt)) {
+    const silence = `no answer for ${formatDuration(limits.hangTimeout)}`;
+    if (
+      !this.inFlight.all.some(
+        ({ kind, pendingCheck: doubt }) => kind === 'call' && doubt !== this.#liveness.pendingCheck,
+      )
+    ) {
       const remedy = 'Look for a deadlock or a blocking call in the server, or raise --hang-timeout.';
-      return lifecycle.stop({ reason: 'hung', how: `hung: ${silence}`, remedy }, 'now');
+      return lifecycle.stop({ reason: 'hung', description: `hung: ${silence}`, remedy }, 'immediate');
     }
     if (this.isUnresponsive) return;
     this.isUnresponsive = true;

@@ -2,17 +2,18 @@ import { connect, type Socket } from 'node:net';
 import type { ControlRequest } from '../../model/journal.js';
 import { isRecord, parseJson, type UnknownRecord } from '../../model/record.js';
 import { codeOf } from '../../model/text.js';
-import { withSocketAddress } from '../../files/wrapper-files.js';
-import { joined } from '../../protocol/bytes.js';
-import { Lines } from '../../protocol/lines.js';
+import { withSocketAddress } from '../wrapper-files.js';
+import { toBuffer } from '../../protocol/bytes.js';
+import { LineSplitter } from '../../protocol/lines.js';
 
-const LONGEST_LINE = 64 * 1024 * 1024;
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
-type Question<Request = ControlRequest> = Request extends unknown ? Omit<Request, 'ask'> : never;
+type RequestBody<Request = ControlRequest> = Request extends unknown ? Omit<Request, 'ask'> : never;
 
-export type Outcome = { readonly kind: 'answered'; readonly answer: unknown } | { readonly kind: 'silent' | 'closed' };
+export type ControlOutcome =
+  { readonly kind: 'answered'; readonly answer: unknown } | { readonly kind: 'silent' | 'closed' };
 
-type LinkListener = {
+type ControlClientListener = {
   /** Every line, answers included. */
   message(message: UnknownRecord): void;
   /** `code` is set when the connection could not be made, or broke. */
@@ -20,17 +21,17 @@ type LinkListener = {
 };
 
 /** One connection to a wrapper's control socket. */
-export class Link {
+export class ControlClient {
   readonly #socket: Socket;
-  readonly #asked = new Map<unknown, (outcome: Outcome) => void>();
+  readonly #asked = new Map<unknown, (outcome: ControlOutcome) => void>();
   #count = 0;
 
   /** Throws if the socket's folder cannot be entered. */
-  constructor(path: string, listener: LinkListener) {
+  constructor(path: string, listener: ControlClientListener) {
     let code: string | undefined;
-    const lines = new Lines(() => LONGEST_LINE, {
+    const lines = new LineSplitter(() => MAX_LINE_BYTES, {
       line: (bytes) => {
-        const message = parseJson(joined(bytes).toString());
+        const message = parseJson(toBuffer(bytes).toString());
         if (!isRecord(message) || this.#socket.destroyed) return;
         listener.message(message);
         if (message.type === 'answer') this.#asked.get(message.ask)?.({ kind: 'answered', answer: message.answer });
@@ -46,10 +47,10 @@ export class Link {
   }
 
   /** Without a timeout, waits for as long as the connection lasts. */
-  ask(question: Question, timeoutMs?: number): Promise<Outcome> {
+  ask(question: RequestBody, timeoutMs?: number): Promise<ControlOutcome> {
     const ask = ++this.#count;
     return new Promise((resolve) => {
-      const settle = (outcome: Outcome): void => {
+      const settle = (outcome: ControlOutcome): void => {
         clearTimeout(timer);
         this.#asked.delete(ask);
         resolve(outcome);

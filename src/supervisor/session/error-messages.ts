@@ -1,39 +1,39 @@
 // What the agent and the log are told. An agent acts on these sentences, so each says what is known and what to do.
 import type { Cause, Diagnosis } from '../../model/cause.js';
 import { oneLine } from '../../model/text.js';
-import type { Exit } from './ports.js';
+import type { UpstreamExit } from './ports.js';
 
 /** Why a server process is gone. */
 export type Death = {
   /** For counting restarts. */
   readonly reason: Cause | 'requested' | 'max-rss';
   /** Lower case, masked, and fit to stand inside a sentence. */
-  readonly how: string;
+  readonly description: string;
   readonly remedy?: string;
 };
 
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   return ms < 950 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(ms < 9950 ? 1 : 0))} s`;
 }
 
-export function size(bytes: number): string {
+export function formatSize(bytes: number): string {
   const [unit, name] = bytes >= 1 << 20 ? [1 << 20, 'MiB'] : bytes >= 1 << 10 ? [1 << 10, 'KiB'] : [1, 'bytes'];
   return `${Number((bytes / unit).toFixed(1))} ${name}`;
 }
 
-export function deathOf(exit: Exit, diagnosis: Diagnosis, mask: (text: string) => string): Death {
+export function describeExit(exit: UpstreamExit, diagnosis: Diagnosis, mask: (text: string) => string): Death {
   if (exit.closed) {
     const remedy = `Its ${exit.closed} carries the protocol, and must stay open for as long as it runs.`;
-    return { reason: 'broken-pipe', how: `closed its ${exit.closed}`, remedy };
+    return { reason: 'broken-pipe', description: `closed its ${exit.closed}`, remedy };
   }
   const { cause, summary, evidence, remedy } = diagnosis;
   const status = exit.signal ?? (typeof exit.code === 'number' ? `code ${exit.code}` : '');
   const detail = summary.includes(status) ? '' : ` (${exit.signal ?? `exit ${status}`})`;
   const shown = evidence ? `: ${oneLine(mask(evidence), 300)}` : '';
-  return { reason: cause, how: summary + detail + shown, remedy: oneLine(mask(remedy)) };
+  return { reason: cause, description: summary + detail + shown, remedy: oneLine(mask(remedy)) };
 }
 
-export class Wording {
+export class ErrorMessages {
   readonly #server: string;
 
   constructor(name: string) {
@@ -41,35 +41,35 @@ export class Wording {
   }
 
   /** `prospect` is a sentence about where the server is now. */
-  lost(death: Death, prospect: string): string {
-    return `${this.#server} ended during this call (${death.how}). The outcome is unknown: the call may or may not have taken effect, and it was not repeated. Check before calling again. ${prospect}`;
+  lost(death: Death, outlook: string): string {
+    return `${this.#server} ended during this call (${death.description}). The outcome is unknown: the call may or may not have taken effect, and it was not repeated. Check before calling again. ${outlook}`;
   }
 
-  unavailable(death: Death, neverStarted: boolean, prospect: string): string {
+  unavailable(death: Death, neverStarted: boolean, outlook: string): string {
     const state = neverStarted ? 'could not start' : 'is down';
-    return [`${this.#server} ${state} (${death.how}).`, 'The request was not run.', death.remedy, prospect]
+    return [`${this.#server} ${state} (${death.description}).`, 'The request was not run.', death.remedy, outlook]
       .filter(Boolean)
       .join(' ');
   }
 
   keepsDying(death: Death, attempts: number): string {
-    return `${this.#server} ended ${attempts} times while it had this request (${death.how}), so the request is not tried again.`;
+    return `${this.#server} ended ${attempts} times while it had this request (${death.description}), so the request is not tried again.`;
   }
 
   exitedOnDiscover(death: Death): string {
-    return `Method not found: ${this.#server} ended on server/discover (${death.how}). Use initialize.`;
+    return `Method not found: ${this.#server} ended on server/discover (${death.description}). Use initialize.`;
   }
 
   timedOut(ms: number): string {
-    return `${this.#server} did not answer within ${duration(ms)} (mcptether wrap --call-timeout), so the call was cancelled. The outcome is unknown: it may or may not have taken effect.`;
+    return `${this.#server} did not answer within ${formatDuration(ms)} (mcptether wrap --call-timeout), so the call was cancelled. The outcome is unknown: it may or may not have taken effect.`;
   }
 
   replyTooLarge(bytes: number, limit: number): string {
-    return `${this.#server} ran the request, but its reply of ${size(bytes)} is over the limit of ${size(limit)} and was dropped. Ask for less at a time. The server is still running.`;
+    return `${this.#server} ran the request, but its reply of ${formatSize(bytes)} is over the limit of ${formatSize(limit)} and was dropped. Ask for less at a time. The server is still running.`;
   }
 
   tooLarge(bytes: number, limit: number): string {
-    return `This message of ${size(bytes)} is over the limit of ${size(limit)} for ${this.#server} (mcptether wrap --max-message), and was not delivered.`;
+    return `This message of ${formatSize(bytes)} is over the limit of ${formatSize(limit)} for ${this.#server} (mcptether wrap --max-message), and was not delivered.`;
   }
 
   malformed(): string {

@@ -2,15 +2,15 @@ import type { RestartResult } from '../../model/journal.js';
 import { count } from '../../model/text.js';
 import type { Lifecycle } from './lifecycle.js';
 import type { Cancel, Clock } from './ports.js';
-import { type Death, duration } from './wording.js';
+import { type Death, formatDuration } from './error-messages.js';
 
 /** How long calls in flight get to finish. New requests wait meanwhile. */
-const DRAIN = 3000;
+const DRAIN_TIMEOUT = 3000;
 /** A bloated server is never robbed of a call, so it holds up new ones only this often. */
-const DRAIN_AGAIN = 15_000;
+const DRAIN_INTERVAL = 15_000;
 /** With no handshake to replay, a process that stays up this long is all the proof there can be. */
-const SURVIVAL = 500;
-const REQUESTED: Death = { reason: 'requested', how: 'restarted on request' };
+const MIN_UPTIME = 500;
+const REQUESTED: Death = { reason: 'requested', description: 'restarted on request' };
 
 type RestartParts = {
   readonly clock: Clock;
@@ -22,7 +22,7 @@ type RestartParts = {
 };
 
 /** Restarts of a server that is alive: on request, or over its memory limit. */
-export class Restarts {
+export class PlannedRestarts {
   readonly #parts: RestartParts;
   #wanted: Death | undefined;
   #stopDrain: Cancel | undefined;
@@ -49,20 +49,20 @@ export class Restarts {
     this.#lostCalls = 0;
     lifecycle.resetBackoff();
     if (lifecycle.phase.kind === 'down') lifecycle.start(REQUESTED);
-    else if (lifecycle.phase.kind !== 'open' || isSilent()) lifecycle.stop(REQUESTED, 'now');
-    else this.#drain(REQUESTED, () => lifecycle.stop(REQUESTED, 'gently'));
+    else if (lifecycle.phase.kind !== 'open' || isSilent()) lifecycle.stop(REQUESTED, 'immediate');
+    else this.#drain(REQUESTED, () => lifecycle.stop(REQUESTED, 'graceful'));
   }
 
   /** Restarts at the first moment when no call is in flight. */
   betweenCalls(death: Death): void {
     const { clock, lifecycle, release } = this.#parts;
     if (lifecycle.phase.kind !== 'open' || this.isDraining) return;
-    if (this.#wanted && clock.now() - this.#drainedAt < DRAIN_AGAIN) return;
+    if (this.#wanted && clock.now() - this.#drainedAt < DRAIN_INTERVAL) return;
     this.#drain(death, release);
   }
 
   callEnded(): void {
-    if (this.#wanted && this.#parts.callsInFlight() === 0) this.#parts.lifecycle.stop(this.#wanted, 'gently');
+    if (this.#wanted && this.#parts.callsInFlight() === 0) this.#parts.lifecycle.stop(this.#wanted, 'graceful');
   }
 
   interrupted(): void {
@@ -73,20 +73,20 @@ export class Restarts {
   }
 
   opened(): void {
-    if (this.#waiting.length > 0) this.#stopSurvival = this.#parts.clock.after(SURVIVAL, () => this.proven());
+    if (this.#waiting.length > 0) this.#stopSurvival = this.#parts.clock.after(MIN_UPTIME, () => this.serving());
   }
 
-  proven(): void {
+  serving(): void {
     if (this.#wanted) return;
     this.#stopSurvival?.();
     const lost = this.#lostCalls > 0 ? `; ${count(this.#lostCalls, 'call')} lost` : '';
-    this.#settle(true, `back in ${duration(this.#parts.clock.now() - this.#askedAt)}${lost}`);
+    this.#settle(true, `back in ${formatDuration(this.#parts.clock.now() - this.#askedAt)}${lost}`);
   }
 
   ended(death: Death, failedToStart: boolean, lostCalls: number): void {
     this.#lostCalls += lostCalls;
     if (this.#parts.lifecycle.isClosed) this.#settle(false, 'its client has left');
-    else if (failedToStart) this.#settle(false, `could not start: ${death.how}`);
+    else if (failedToStart) this.#settle(false, `could not start: ${death.description}`);
   }
 
   #drain(death: Death, outOfTime: () => void): void {
@@ -94,7 +94,7 @@ export class Restarts {
     this.#wanted = death;
     this.#drainedAt = clock.now();
     this.#stopDrain?.();
-    this.#stopDrain = clock.after(DRAIN, () => {
+    this.#stopDrain = clock.after(DRAIN_TIMEOUT, () => {
       this.#stopDrain = undefined;
       outOfTime();
     });

@@ -1,25 +1,32 @@
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Bytes } from '../../protocol/bytes.js';
-import { compose, type Id, type Notification, type Reply, type Request, resultOf } from '../../protocol/message.js';
-import type { Question } from './own-requests.js';
+import {
+  encodeMessage,
+  type RpcId,
+  type RpcNotification,
+  type RpcReply,
+  type RpcRequest,
+  resultOf,
+} from '../../protocol/message.js';
+import type { OwnRequest } from './own-requests.js';
 
 const META = 'io.modelcontextprotocol/';
 export const SUBSCRIPTION_ID = `${META}subscriptionId`;
 const LISTS = ['tools', 'prompts', 'resources'] as const;
 
 /** Legacy sessions open with `initialize`. Stateless ones say who they are in each request's `_meta`. */
-type Era =
+type EraState =
   | { readonly kind: 'unknown' }
-  | { readonly kind: 'legacy'; readonly initialize: Request; readonly version: unknown }
+  | { readonly kind: 'legacy'; readonly initialize: RpcRequest; readonly version: unknown }
   | { readonly kind: 'stateless'; readonly meta: UnknownRecord; readonly discovers: boolean };
 
 function notification(method: string, params?: string): Bytes {
-  return compose(`"method":"notifications/${method}"${params === undefined ? '' : `,"params":{${params}}`}`);
+  return encodeMessage(`"method":"notifications/${method}"${params === undefined ? '' : `,"params":{${params}}`}`);
 }
 
 /** What the client and the server have agreed, which a new server process has to be told again. */
-export class Agreement {
-  era: Era = { kind: 'unknown' };
+export class Handshake {
+  era: EraState = { kind: 'unknown' };
   clientName: unknown;
   /** The client's `notifications/initialized`, once a server has been sent it. */
   initialized: Bytes | undefined;
@@ -31,7 +38,7 @@ export class Agreement {
   readonly #subscriptions = new Map<unknown, Bytes>();
 
   /** Nothing of ours may reach the server before this: a stray first request would decide the era. */
-  get isSettled(): boolean {
+  get isComplete(): boolean {
     return this.era.kind === 'stateless' || (this.era.kind === 'legacy' && this.initialized !== undefined);
   }
 
@@ -45,29 +52,29 @@ export class Agreement {
   }
 
   /** The stateless era has no ping. */
-  get livenessCheck(): Question {
-    return this.question(this.era.kind === 'stateless' ? 'server/discover' : 'ping');
+  get livenessCheck(): OwnRequest {
+    return this.ownRequest(this.era.kind === 'stateless' ? 'server/discover' : 'ping');
   }
 
-  question(method: string, params?: UnknownRecord): Question {
+  ownRequest(method: string, params?: UnknownRecord): OwnRequest {
     return { method, params: this.era.kind === 'stateless' ? { ...params, _meta: this.era.meta } : params };
   }
 
-  requested({ method, params }: Request): void {
+  recordRequest({ method, params }: RpcRequest): void {
     if (this.era.kind !== 'unknown' && method !== 'initialize') return;
     this.clientName = valueAt(params, 'clientInfo', 'name') ?? valueAt(params, '_meta', `${META}clientInfo`, 'name');
   }
 
-  notified({ method, bytes }: Notification): void {
+  recordNotification({ method, bytes }: RpcNotification): void {
     if (method === 'notifications/initialized') this.initialized = bytes;
   }
 
   /** The server has granted this request. A listen has no reply; it is granted by its acknowledgement. */
-  granted(request: Request, reply?: Reply): void {
+  recordSuccess(request: RpcRequest, reply?: RpcReply): void {
     const { method, params, bytes } = request;
     if (method === 'initialize' && reply) {
       this.era = { kind: 'legacy', initialize: request, version: valueAt(resultOf(reply), 'protocolVersion') };
-      this.advertised(reply);
+      this.recordCapabilities(reply);
     } else if (method === 'logging/setLevel') this.#level = bytes;
     else if (method === 'resources/subscribe') this.#subscriptions.set(valueAt(params, 'uri'), bytes);
     else if (method === 'resources/unsubscribe') this.#subscriptions.delete(valueAt(params, 'uri'));
@@ -77,19 +84,19 @@ export class Agreement {
       const keys = ['protocolVersion', 'clientCapabilities', 'clientInfo'].map((key) => META + key);
       const discovers = method === 'server/discover';
       this.era = { kind: 'stateless', meta: Object.fromEntries(keys.map((key) => [key, meta[key]])), discovers };
-      if (discovers && reply) this.advertised(reply);
+      if (discovers && reply) this.recordCapabilities(reply);
     }
   }
 
   /** A list that only the old server had has changed too, so capabilities add up. */
-  advertised(reply: Reply): void {
+  recordCapabilities(reply: RpcReply): void {
     const capabilities = valueAt(resultOf(reply), 'capabilities');
     if (!isRecord(capabilities)) return;
     this.#lists = new Set(LISTS.filter((list) => this.#lists?.has(list) || capabilities[list] !== undefined));
   }
 
   /** Tells a legacy client that anything it holds may be out of date. */
-  changes(): Bytes[] {
+  changeNotifications(): Bytes[] {
     if (this.era.kind !== 'legacy' || !this.initialized) return [];
     return [
       ...[...(this.#lists ?? [])].map((list) => notification(`${list}/list_changed`)),
@@ -101,7 +108,7 @@ export class Agreement {
 }
 
 /** The same for one listen of a stateless client, as far as the filter that the server acknowledged lets through. */
-export function changesFor(listen: Id, acknowledgement: Notification): Bytes[] {
+export function listenChangeNotifications(listen: RpcId, acknowledgement: RpcNotification): Bytes[] {
   const filter = valueAt(acknowledgement.params, 'notifications');
   const tag = `"_meta":{"${SUBSCRIPTION_ID}":${listen}}`;
   return [

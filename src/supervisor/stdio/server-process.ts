@@ -1,18 +1,18 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
-import { messageOf } from '../model/text.js';
-import { type DirectWriter, directWriter } from './direct-writer.js';
-import { ProcessTree } from '../os/process-tree.js';
+import { messageOf } from '../../model/text.js';
+import { type DirectWriter, directWriter } from '../direct-writer.js';
+import { ProcessTree } from '../../os/process-tree.js';
 import { realPipes } from './real-pipes.js';
-import type { Exit, Manner } from './session/ports.js';
-import type { ExtraStdio } from '../os/watchdog.js';
+import type { UpstreamExit, StopMode } from '../session/ports.js';
+import type { ExtraStdio } from '../../os/watchdog.js';
 
 /** Milliseconds from the end of stdin to SIGTERM, and from there to SIGKILL. */
-const GRACE: Readonly<Record<Manner, readonly [number, number]>> = {
-  now: [0, 1000],
-  gently: [500, 2000],
-  finally: [2000, 1500],
+const GRACE: Readonly<Record<StopMode, readonly [number, number]>> = {
+  immediate: [0, 1000],
+  graceful: [500, 2000],
+  shutdown: [2000, 1500],
 };
 /** A stream that closes is nearly always an exit about to be reported, with its real status. */
 const EXIT_WAIT = 50;
@@ -30,7 +30,7 @@ type ServerListener = {
   /** Called once, when it exits or closes a stream. */
   failing(): void;
   /** Called once, after the last of its output. */
-  ended(exit: Exit): void;
+  ended(exit: UpstreamExit): void;
   /** Called once, after `ended`, when the whole tree is gone. */
   gone(): void;
 };
@@ -45,9 +45,9 @@ export class ServerProcess {
   readonly #stdout: Readable | undefined;
   readonly #listener: ServerListener;
   readonly #timers: NodeJS.Timeout[] = [];
-  #exit: Exit | undefined;
-  #closed: Exit['closed'];
-  #manner: Manner | undefined;
+  #exit: UpstreamExit | undefined;
+  #closed: UpstreamExit['closed'];
+  #mode: StopMode | undefined;
   #hasFailed = false;
   #hasEnded = false;
   #isTerminated = false;
@@ -105,12 +105,12 @@ export class ServerProcess {
     else if (this.isMuted) this.#stdout?.resume();
   }
 
-  stop(manner: Manner): void {
-    if (this.#manner) return;
-    this.#manner = manner;
+  stop(mode: StopMode): void {
+    if (this.#mode) return;
+    this.#mode = mode;
     // Its children can only be found while it lives.
     if (this.isRunning) this.tree?.survey();
-    const [beforeTerm, beforeKill] = GRACE[manner];
+    const [beforeTerm, beforeKill] = GRACE[mode];
     this.#stdin?.end(() => this.#stdin?.destroy());
     if (beforeTerm === 0) this.#terminate(beforeKill);
     else this.#after(beforeTerm, () => this.#terminate(beforeKill));
@@ -140,16 +140,16 @@ export class ServerProcess {
   }
 
   #lost(stream: 'stdin' | 'stdout'): void {
-    if (this.#hasFailed || this.#manner) return;
+    if (this.#hasFailed || this.#mode) return;
     this.#fail();
     this.#after(EXIT_WAIT, () => {
-      if (this.#exit || this.#manner) return;
+      if (this.#exit || this.#mode) return;
       this.#closed = stream;
-      this.stop('now');
+      this.stop('immediate');
     });
   }
 
-  #exited(exit: Exit): void {
+  #exited(exit: UpstreamExit): void {
     if (this.#exit) return;
     // A server that was on its way out anyway has a status of its own, which tells more than a closed stream.
     const isOurDoing = exit.code === 0 || exit.signal === 'SIGTERM' || (exit.signal === 'SIGKILL' && this.#isKilled);
@@ -157,8 +157,8 @@ export class ServerProcess {
     this.#fail();
     this.#stdout?.resume();
     this.stderr?.resume();
-    const isUnasked = this.#manner === undefined;
-    if (isUnasked) this.stop('now');
+    const isUnasked = this.#mode === undefined;
+    if (isUnasked) this.stop('immediate');
     this.#sweep(this.#exit, isUnasked, 0);
   }
 
@@ -167,10 +167,10 @@ export class ServerProcess {
    * cleaning up under it, so a stop that we asked for waits for all of it. `rounds` counts turns of the event loop, in
    * each of which the streams are read.
    */
-  #sweep(exit: Exit, isUnasked: boolean, rounds: number): void {
+  #sweep(exit: UpstreamExit, isUnasked: boolean, rounds: number): void {
     const isRead = [this.#stdout, this.stderr].every((stream) => !stream?.readable);
     const isGone = this.#isGivenUp || !this.tree?.isAlive;
-    if (isRead && !isGone && this.#manner) this.#terminate(GRACE[this.#manner][1]);
+    if (isRead && !isGone && this.#mode) this.#terminate(GRACE[this.#mode][1]);
     const isOverdue = rounds * POLL >= LEFTOVER_WAIT && (isGone || isUnasked);
     if (!this.#hasEnded && ((isRead && isGone) || isOverdue)) {
       this.#hasEnded = true;

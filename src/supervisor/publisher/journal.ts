@@ -1,9 +1,9 @@
 import { closeSync, constants, existsSync, openSync, renameSync, writeFileSync } from 'node:fs';
-import type { JournalEntry, JournalHeader, WrapperEvent } from '../model/journal.js';
-import { journalPath, makeFolder, removeFile } from '../files/wrapper-files.js';
+import type { JournalEntry, JournalHeader, WrapperEvent } from '../../model/journal.js';
+import { journalPath, makeFolder, removeFile } from '../wrapper-files.js';
 
 /** The file is cut back to the recent events, which take at most half of this. */
-const MOST_BYTES = 128 * 1024;
+const MAX_BYTES = 128 * 1024;
 
 const lineOf = (value: unknown): string => `${JSON.stringify(value)}\n`;
 
@@ -34,15 +34,15 @@ export class Journal {
     const bytes = Buffer.byteLength(line);
     this.#recent.push({ entry, bytes });
     this.#recentBytes += bytes;
-    while (this.#recentBytes > MOST_BYTES / 2) this.#recentBytes -= this.#recent.shift()?.bytes ?? 0;
-    const size = (this.#fileBytes ?? MOST_BYTES) + bytes;
-    if (size <= MOST_BYTES && this.#append(line)) this.#fileBytes = size;
+    while (this.#recentBytes > MAX_BYTES / 2) this.#recentBytes -= this.#recent.shift()?.bytes ?? 0;
+    const size = (this.#fileBytes ?? MAX_BYTES) + bytes;
+    if (size <= MAX_BYTES && this.#append(line)) this.#fileBytes = size;
     else this.#rewrite();
     return entry;
   }
 
   /** Brings the file back after it was deleted, or after the disk was full. */
-  mend(): void {
+  ensure(): void {
     if (this.#fileBytes === undefined || !existsSync(this.#path)) this.#rewrite();
   }
 

@@ -1,39 +1,39 @@
 import { existsSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { dirname } from 'node:path';
-import type { ControlMessage, RestartResult, ToolsAnswer } from '../model/journal.js';
-import { parseJson, valueAt } from '../model/record.js';
-import { joined } from '../protocol/bytes.js';
-import type { Listing } from './session/tool-listing.js';
-import { makeFolder, removeFile, withSocketAddress } from '../files/wrapper-files.js';
-import { Lines } from '../protocol/lines.js';
+import type { ControlMessage, RestartResult, ToolsAnswer } from '../../model/journal.js';
+import { parseJson, valueAt } from '../../model/record.js';
+import { toBuffer } from '../../protocol/bytes.js';
+import type { ToolListResult } from '../session/tool-listing.js';
+import { makeFolder, removeFile, withSocketAddress } from '../wrapper-files.js';
+import { LineSplitter } from '../../protocol/lines.js';
 
-const LONGEST_REQUEST = 4096;
+const MAX_REQUEST_BYTES = 4096;
 /** A monitor this far behind has stopped reading. It gets the recent events again when it reconnects. */
-const MOST_UNSENT = 1024 * 1024;
-const MOST_MONITORS = 32;
+const MAX_UNSENT = 1024 * 1024;
+const MAX_MONITORS = 32;
 const DEFAULT_LIST_TIMEOUT = 10_000;
 
-export type Controlled = {
+export type ControlHandlers = {
   /** What a monitor is told when it connects. */
   greeting(): ControlMessage[];
   restart(done: (result: RestartResult) => void): void;
-  listTools(timeoutMs: number, done: (listing: Listing) => void): void;
+  listTools(timeoutMs: number, done: (listing: ToolListResult) => void): void;
 };
 
 /** Lets monitors watch and steer this wrapper. Nothing that happens on it can hold up the relay. */
 export class ControlSocket {
   readonly #path: string;
-  readonly #controlled: Controlled;
+  readonly #handlers: ControlHandlers;
   /** With the size of the last tool list that each was sent, which may rightly still be on its way. */
   readonly #monitors = new Map<Socket, number>();
   #server: Server | undefined;
   #lastTools = '';
   #edition = 0;
 
-  constructor(path: string, controlled: Controlled) {
+  constructor(path: string, handlers: ControlHandlers) {
     this.#path = path;
-    this.#controlled = controlled;
+    this.#handlers = handlers;
   }
 
   get isWatched(): boolean {
@@ -41,13 +41,13 @@ export class ControlSocket {
   }
 
   /** Listens, if it is not listening: at start, and after the socket's file was deleted. */
-  mend(): void {
+  ensure(): void {
     if (this.#server?.listening && existsSync(this.#path)) return;
     this.close();
     try {
       makeFolder(dirname(this.#path));
       const server = createServer((socket) => this.#accept(socket)).on('error', () => {});
-      server.maxConnections = MOST_MONITORS;
+      server.maxConnections = MAX_MONITORS;
       // The file must never exist with a wider mode, and the server must inherit the mask that we were given.
       const mask = process.umask(0o177);
       try {
@@ -72,19 +72,19 @@ export class ControlSocket {
   }
 
   #send(socket: Socket, message: ControlMessage): void {
-    if (socket.writableLength > MOST_UNSENT + (this.#monitors.get(socket) ?? 0)) socket.destroy();
+    if (socket.writableLength > MAX_UNSENT + (this.#monitors.get(socket) ?? 0)) socket.destroy();
     else if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
   }
 
   #accept(socket: Socket): void {
-    const lines = new Lines(() => LONGEST_REQUEST, {
-      line: (bytes) => this.#serve(socket, parseJson(joined(bytes).toString())),
+    const lines = new LineSplitter(() => MAX_REQUEST_BYTES, {
+      line: (bytes) => this.#serve(socket, parseJson(toBuffer(bytes).toString())),
       overflow: () => socket.destroy(),
     });
     socket.on('data', (chunk: Buffer) => lines.push(chunk));
     socket.on('error', () => {}).on('close', () => this.#monitors.delete(socket));
     socket.cork();
-    for (const message of this.#controlled.greeting()) this.#send(socket, message);
+    for (const message of this.#handlers.greeting()) this.#send(socket, message);
     socket.uncork();
     this.#monitors.set(socket, 0);
   }
@@ -95,9 +95,9 @@ export class ControlSocket {
     if (typeof ask !== 'number') return;
     const reply = (answer: RestartResult | ToolsAnswer | null): void =>
       this.#send(socket, { type: 'answer', ask, answer });
-    if (type === 'restart') this.#controlled.restart(reply);
+    if (type === 'restart') this.#handlers.restart(reply);
     else if (type === 'tools') {
-      this.#controlled.listTools(typeof timeout === 'number' ? timeout : DEFAULT_LIST_TIMEOUT, (listing) => {
+      this.#handlers.listTools(typeof timeout === 'number' ? timeout : DEFAULT_LIST_TIMEOUT, (listing) => {
         const answer = this.#compare(listing, known);
         reply(answer);
         if (answer.kind === 'listed' && !socket.destroyed)
@@ -106,7 +106,7 @@ export class ControlSocket {
     } else reply(null);
   }
 
-  #compare(listing: Listing, known: unknown): ToolsAnswer {
+  #compare(listing: ToolListResult, known: unknown): ToolsAnswer {
     if (listing.kind === 'failed') return listing;
     const text = JSON.stringify(listing.tools);
     if (text !== this.#lastTools) this.#edition += 1;

@@ -4,9 +4,9 @@ import { basename, dirname, join } from 'node:path';
 import { stateFolder } from '../model/host.js';
 
 /** `sun_path` holds 104 bytes on macOS and 108 on Linux, and Node silently cuts a longer path. */
-const LONGEST_SOCKET_PATH = 100;
+const MAX_SOCKET_PATH = 100;
 const KEPT_FOR = 7 * 24 * 3600 * 1000;
-const MOST_KEPT = 200;
+const MAX_KEPT = 200;
 
 export function wrappersFolder(home: string): string {
   return join(stateFolder(home), 'wrappers');
@@ -45,7 +45,7 @@ export function removeFile(path: string): void {
 
 /** Binds or connects, which Node does before it returns. A path that is too long is reached from its own folder. */
 export function withSocketAddress<Result>(path: string, use: (address: string) => Result): Result {
-  if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return use(path);
+  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH) return use(path);
   const cwd = process.cwd();
   process.chdir(dirname(path));
   try {
@@ -68,7 +68,7 @@ export function clearOld(folder: string, now: number, isAlive: (id: string) => b
     .filter((id) => !isAlive(id))
     .map((id) => ({ id, at: changedAt(id) }))
     .sort((a, b) => b.at - a.at);
-  for (const { id } of dead.filter(({ at }, rank) => rank >= MOST_KEPT || now - at > KEPT_FOR)) {
+  for (const { id } of dead.filter(({ at }, rank) => rank >= MAX_KEPT || now - at > KEPT_FOR)) {
     for (const path of [journalPath(folder, id), `${journalPath(folder, id)}.new`, socketPath(folder, id)]) {
       removeFile(path);
     }

@@ -1,25 +1,25 @@
-import type { Host } from '../model/host.js';
-import { JOURNAL_VERSION, type JournalHeader, type WrapperStatus } from '../model/journal.js';
-import { oneLine } from '../model/text.js';
-import { pidExists, readStat } from '../os/signals.js';
-import { type Controlled, ControlSocket } from './control-socket.js';
+import type { Host } from '../../model/host.js';
+import { JOURNAL_VERSION, type JournalHeader, type WrapperStatus } from '../../model/journal.js';
+import { oneLine } from '../../model/text.js';
+import { pidExists, readStat } from '../../os/signals.js';
+import { type ControlHandlers, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
-import type { Report } from './session/ports.js';
-import { clearOld, socketPath, wrapperId, wrappersFolder } from '../files/wrapper-files.js';
+import type { SessionEvent } from '../session/ports.js';
+import { clearOld, socketPath, wrapperId, wrappersFolder } from '../wrapper-files.js';
 
-type Subject = Omit<Controlled, 'greeting'> & { status(): WrapperStatus };
+type PublisherSource = Omit<ControlHandlers, 'greeting'> & { status(): WrapperStatus };
 
 /** How a wrapper shows itself to monitors: its journal and its control socket. */
 export class Publisher {
   readonly #host: Host;
-  readonly #subject: Subject;
+  readonly #source: PublisherSource;
   readonly #folder: string;
   readonly #journal: Journal;
   readonly #socket: ControlSocket;
   #published = '';
   #hasEnded = false;
 
-  constructor(host: Host, name: string, subject: Subject) {
+  constructor(host: Host, name: string, source: PublisherSource) {
     const startedAt = Math.round(host.now() - process.uptime() * 1000);
     const { pid, ppid: parentPid } = process;
     const id = wrapperId(pid, startedAt);
@@ -29,23 +29,23 @@ export class Publisher {
       procStart: readStat(pid)?.start ?? null,
     };
     this.#host = host;
-    this.#subject = subject;
+    this.#source = source;
     this.#folder = wrappersFolder(host.home);
     this.#journal = new Journal(this.#folder, header);
     this.#socket = new ControlSocket(socketPath(this.#folder, id), {
-      ...subject,
+      ...source,
       greeting: () => [
         { type: 'hello', header },
         ...this.#journal.recent.map((entry) => ({ type: 'event' as const, entry })),
-        { type: 'status', status: subject.status() },
+        { type: 'status', status: source.status() },
       ],
     });
     // The socket comes first, so that a monitor which finds the journal can also connect.
-    this.#socket.mend();
+    this.#socket.ensure();
   }
 
   /** `ended` is the journal's last word: how the server takes its dismissal is no news. */
-  report(report: Report): void {
+  report(report: SessionEvent): void {
     if (this.#hasEnded) return;
     this.#hasEnded = report.kind === 'ended';
     this.#socket.broadcast({ type: 'event', entry: this.#journal.add({ at: this.#host.now(), ...report }) });
@@ -58,16 +58,16 @@ export class Publisher {
       this.#published = '';
       return;
     }
-    const status = this.#subject.status();
+    const status = this.#source.status();
     const text = JSON.stringify(status);
     if (text !== this.#published) this.#socket.broadcast({ type: 'status', status });
     this.#published = text;
   }
 
-  mend(): void {
+  ensure(): void {
     if (this.#hasEnded) return;
-    this.#socket.mend();
-    this.#journal.mend();
+    this.#socket.ensure();
+    this.#journal.ensure();
   }
 
   /** Keeps the folder bounded on a machine where no monitor is ever opened. */

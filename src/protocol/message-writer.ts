@@ -1,9 +1,9 @@
-import { type Bytes, joined } from './bytes.js';
-import type { Batch } from './frames.js';
-import type { Message } from './message.js';
+import { type Bytes, toBuffer } from './bytes.js';
+import type { BatchFrame } from './frames.js';
+import type { RpcMessage } from './message.js';
 
 /** Writes to one side. A batch is routed member by member, and still leaves as the line that it came in. */
-export class Outlet {
+export class MessageWriter {
   readonly #write: (bytes: Bytes) => boolean;
   #batch: { readonly members: ReadonlySet<Bytes>; readonly passed: Bytes[] } | undefined;
 
@@ -26,14 +26,14 @@ export class Outlet {
     return true;
   }
 
-  sendBatch({ messages, bytes }: Batch, route: (message: Message) => void): void {
+  sendBatch({ messages, bytes }: BatchFrame, route: (message: RpcMessage) => void): void {
     const passed: Bytes[] = [];
     this.#batch = { members: new Set(messages.map((message) => message.bytes)), passed };
     for (const message of messages) route(message);
     this.#batch = undefined;
     if (passed.length === messages.length) this.#write(bytes);
     else if (passed.length > 0) {
-      this.#write([Buffer.from(`[${passed.map((member) => joined(member).toString().trimEnd()).join(',')}]\n`)]);
+      this.#write([Buffer.from(`[${passed.map((member) => toBuffer(member).toString().trimEnd()).join(',')}]\n`)]);
     }
   }
 }

@@ -1,14 +1,14 @@
 import type { Readable, Writable } from 'node:stream';
-import { oneLine } from '../model/text.js';
-import { joined } from '../protocol/bytes.js';
+import { oneLine } from '../../model/text.js';
+import { toBuffer } from '../../protocol/bytes.js';
 import { StderrTail } from './stderr-tail.js';
 
 const LINES_SHOWN = 20;
 /** `diagnose` cuts lines at this length, and may quote a piece of one in its remedy. */
-const LONGEST_DIAGNOSED = 1000;
-const MOST_UNSENT = 1024 * 1024;
+const MAX_DIAGNOSED_LENGTH = 1000;
+const MAX_UNSENT = 1024 * 1024;
 /** Stdout is never slowed for the sake of its noise, since replies wait behind it. So more of that is kept. */
-const MOST_UNSENT_NOISE = 8 * MOST_UNSENT;
+const MAX_UNSENT_NOISE = 8 * MAX_UNSENT;
 const LINE_FEED = Buffer.from('\n');
 /** A client that has not read its stderr for this long is not going to. */
 const READER_WAIT = 1000;
@@ -35,12 +35,12 @@ export class StderrRelay {
     this.#unread.add(chunk);
     if (!this.#output.writable || this.#isIgnored) return;
     this.#output.write(chunk);
-    if (this.#output.writableLength < MOST_UNSENT || !source) return;
+    if (this.#output.writableLength < MAX_UNSENT || !source) return;
     source.pause();
     const resume = (): void => {
       clearTimeout(timer);
       this.#output.off('drain', resume);
-      this.#isIgnored = this.#output.writableLength >= MOST_UNSENT;
+      this.#isIgnored = this.#output.writableLength >= MAX_UNSENT;
       source.resume();
     };
     const timer = setTimeout(resume, READER_WAIT);
@@ -57,7 +57,7 @@ export class StderrRelay {
   #writeDiverted(): void {
     const pieces = this.#diverted;
     this.#diverted = [];
-    if (this.#output.writable && this.#output.writableLength < MOST_UNSENT_NOISE) this.#output.write(joined(pieces));
+    if (this.#output.writable && this.#output.writableLength < MAX_UNSENT_NOISE) this.#output.write(toBuffer(pieces));
   }
 
   /**
@@ -68,7 +68,7 @@ export class StderrRelay {
     for (const tail of [this.#ofThisRun, this.#unread]) tail.add(LINE_FEED);
     const lines = this.#ofThisRun.takeLines();
     this.#ofThisRun = new StderrTail();
-    return lines.map((line) => (line.length > LONGEST_DIAGNOSED ? this.#mask(line) : line)).join('\n');
+    return lines.map((line) => (line.length > MAX_DIAGNOSED_LENGTH ? this.#mask(line) : line)).join('\n');
   }
 
   /** The last lines, masked. Each is masked once, while the calls that it may quote are still known. */

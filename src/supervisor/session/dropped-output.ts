@@ -1,14 +1,14 @@
 import { createBlockMasker } from '../../model/mask.js';
 import { count, oneLine } from '../../model/text.js';
-import { joined } from '../../protocol/bytes.js';
-import type { Cancel, Ports, Report } from './ports.js';
+import { toBuffer } from '../../protocol/bytes.js';
+import type { Cancel, SessionPorts, SessionEvent } from './ports.js';
 
 /** So many events of one kind are logged in a window. The rest become one line at its end. */
-const BURST = 5;
+const MAX_EVENTS_PER_WINDOW = 5;
 const WINDOW = 10_000;
 /** A server that prints its result does so just before it replies, and only the reply shows what to blank out. */
 const REPLY_WAIT = 100;
-const MOST_READ = 16 * 1024;
+const MAX_LOGGED_BYTES = 16 * 1024;
 
 const REMEDIES = {
   'stdout-noise': 'Stdout carries the protocol. Send logs and banners to stderr.',
@@ -16,7 +16,7 @@ const REMEDIES = {
   oversize: 'Have the tool return less at a time, or raise --max-message if the client can take it.',
 } as const;
 
-type Kind = keyof typeof REMEDIES;
+type DropKind = keyof typeof REMEDIES;
 
 /** Data is left out of a quotation: it is as likely as not a tool's arguments or result. */
 function quotation(text: string): string {
@@ -24,25 +24,25 @@ function quotation(text: string): string {
 }
 
 /** Counts and logs what was kept from the client, without letting a flood fill the journal. */
-export class Strays {
+export class DroppedOutput {
   noise = 0;
   dropped = 0;
-  readonly #ports: Ports;
-  readonly #windows = new Map<Kind, { seen: number; readonly stop: Cancel }>();
+  readonly #ports: SessionPorts;
+  readonly #windows = new Map<DropKind, { seen: number; readonly stop: Cancel }>();
   readonly #unlogged: string[] = [];
   readonly #maskBlocks = createBlockMasker();
   #stopWait: Cancel | undefined;
 
-  constructor(ports: Ports) {
+  constructor(ports: SessionPorts) {
     this.#ports = ports;
   }
 
   text(bytes: readonly Buffer[], duringCall: boolean): void {
-    const text = joined(bytes);
+    const text = toBuffer(bytes);
     this.noise += 1;
     this.#ports.divert(text);
     // A private key may begin on a line that is not logged.
-    const line = this.#maskBlocks(text.toString('utf8', 0, MOST_READ).trimEnd());
+    const line = this.#maskBlocks(text.toString('utf8', 0, MAX_LOGGED_BYTES).trimEnd());
     if (!this.#admits('stdout-noise')) return;
     this.#unlogged.push(line);
     if (duringCall) this.#stopWait ??= this.#ports.clock.after(REPLY_WAIT, () => this.#logText());
@@ -67,20 +67,20 @@ export class Strays {
     }
   }
 
-  #admits(kind: Kind): boolean {
+  #admits(kind: DropKind): boolean {
     const window = this.#windows.get(kind) ?? {
       seen: 0,
       stop: this.#ports.clock.after(WINDOW, () => this.#endWindow(kind)),
     };
     this.#windows.set(kind, window);
-    return ++window.seen <= BURST;
+    return ++window.seen <= MAX_EVENTS_PER_WINDOW;
   }
 
-  #endWindow(kind: Kind): void {
+  #endWindow(kind: DropKind): void {
     const window = this.#windows.get(kind);
     this.#windows.delete(kind);
     window?.stop();
-    const more = (window?.seen ?? 0) - BURST;
+    const more = (window?.seen ?? 0) - MAX_EVENTS_PER_WINDOW;
     if (more <= 0) return;
     const isText = kind === 'stdout-noise';
     this.#log(
@@ -89,8 +89,8 @@ export class Strays {
     );
   }
 
-  #log(kind: Kind, message: string): void {
-    const cause: Report['cause'] = kind === 'stdout-noise' ? kind : 'protocol';
+  #log(kind: DropKind, message: string): void {
+    const cause: SessionEvent['cause'] = kind === 'stdout-noise' ? kind : 'protocol';
     this.#ports.report({ kind, message, cause, remedy: REMEDIES[kind] });
   }
 }
