@@ -8,7 +8,7 @@ import { copilotCli } from './copilot-cli/adapter.js';
 import { cursor } from './cursor.js';
 import { geminiCli } from './gemini-cli/adapter.js';
 import { openCode } from './opencode/adapter.js';
-import { isIgnored, withoutLinkedPlaces, withoutRepeats } from './same-file.js';
+import { isIgnored, withoutLinkedEntries, withoutDuplicates } from './shared/same-file.js';
 import { vsCode } from './vscode/adapter.js';
 
 /** When several clients run one entry of one file, the earliest here gives the row its name. */
@@ -40,6 +40,6 @@ export const ADAPTERS: readonly Adapter[] = CLIENTS.map((client) => ({
   resolve: (query) => {
     const own = client.resolve(query);
     const readers = own.entries.some(isIgnored) ? [own, ...readersOf(query, own)] : [];
-    return withoutRepeats(withoutLinkedPlaces(own, readers));
+    return withoutDuplicates(withoutLinkedEntries(own, readers));
   },
 }));

@@ -4,21 +4,21 @@ import { CLIENT_TITLES } from '../model/client.js';
 import type { Environment, Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Adapter, AgentTraits, ClientLogs, ConfigEntry, ConfigQuery, ResolvedConfig } from './adapter.js';
-import { type FieldReader, readEntry } from './config-file.js';
-import { type LineRules, recordOf } from './editor-logs.js';
-import { type EntryReader, entriesOf, filesOf, layerOf, type Syntax } from './layers.js';
-import { readLooseFields, suspect, unconfirmed } from './loose-fields.js';
-import { misplacedEntries } from './misplaced.js';
-import { LITERAL, pickVariables } from './references.js';
-import { NO_FILTER } from './tool-filter.js';
-import { appData } from './user-folders.js';
+import { type FieldReader, readEntry } from './shared/config-file.js';
+import { type LineRules, matchLogLine } from './shared/editor-logs.js';
+import { type EntryReader, entriesOf, issuesAndSources, checkLayer, type FileSyntax } from './shared/layers.js';
+import { readCommonFields, suspectIssue, mistakesAsWarnings } from './shared/loose-fields.js';
+import { misplacedEntries } from './shared/misplaced.js';
+import { LITERAL, pickVariables } from './shared/references.js';
+import { NO_FILTER } from './shared/tool-filter.js';
+import { appData } from './shared/user-folders.js';
 
 const TITLE = CLIENT_TITLES['claude-desktop'];
 
-const SYNTAX: Syntax = {
+const SYNTAX: FileSyntax = {
   title: TITLE,
   accepts: [],
-  doubts: { bom: 'warning', empty: 'info' },
+  unconfirmed: { bom: 'warning', empty: 'info' },
   consequence: 'Claude Desktop drops this whole file.',
 };
 
@@ -39,9 +39,9 @@ function inheritedOf({ host, files }: ConfigQuery): Environment {
   };
 }
 
-const readFields: FieldReader = unconfirmed(TITLE, (raw) => ({
-  ...readLooseFields(raw),
-  issues: raw.cwd ? [suspect('Claude Desktop is reported to ignore "cwd".', 'Use full paths.', 'info')] : [],
+const readFields: FieldReader = mistakesAsWarnings(TITLE, (raw) => ({
+  ...readCommonFields(raw),
+  issues: raw.cwd ? [suspectIssue('Claude Desktop is reported to ignore "cwd".', 'Use full paths.', 'info')] : [],
 }));
 
 function refuseRemote(entry: ConfigEntry): ConfigEntry {
@@ -58,11 +58,11 @@ function refuseRemote(entry: ConfigEntry): ConfigEntry {
 
 function resolve(query: ConfigQuery): ResolvedConfig {
   const file = configFile(query.host);
-  const layers = [layerOf({ scope: 'user', document: query.files.json(file), path: ['mcpServers'] }, SYNTAX)];
+  const layers = [checkLayer({ scope: 'user', document: query.files.json(file), path: ['mcpServers'] }, SYNTAX)];
   const dialect = { ...LITERAL, title: TITLE, inherited: inheritedOf(query), cwd: '/' };
   const read: EntryReader = (layer, name, value) => refuseRemote(readEntry(layer, name, value, readFields, dialect));
   return {
-    ...filesOf(layers, [file]),
+    ...issuesAndSources(layers, [file]),
     entries: [...entriesOf(layers, read), ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
     trusted: query.trustProject,
     viewTools: NO_FILTER,
@@ -99,7 +99,7 @@ const logs: ClientLogs = {
   },
   parse: (line) => {
     const [, stamp = '', text = ''] = /^(\S+Z) \[.+?\] \[\w+\] (.*)/.exec(line) ?? [];
-    return recordOf(Date.parse(stamp), text, LINES);
+    return matchLogLine(Date.parse(stamp), text, LINES);
   },
   namesConnections: false,
 };

@@ -4,38 +4,38 @@ import { CLIENT_TITLES } from '../model/client.js';
 import type { ProcessRow } from '../model/process.js';
 import { stringsOf } from '../model/record.js';
 import type { Adapter, AgentTraits, ClientLogs, ConfigQuery, ResolvedConfig } from './adapter.js';
-import { type FieldReader, firstWins } from './config-file.js';
-import { editorReader } from './editor-entries.js';
-import { type LineRules, parseEditorLine, windowFolders } from './editor-logs.js';
-import { distinct, entriesOf, filesOf, layerOf, type Syntax } from './layers.js';
-import { readLooseFields, unconfirmed } from './loose-fields.js';
-import { misplacedEntries } from './misplaced.js';
-import { NO_FILTER } from './tool-filter.js';
-import { appData } from './user-folders.js';
+import { type FieldReader, firstWins } from './shared/config-file.js';
+import { editorReader } from './shared/editor-entries.js';
+import { type LineRules, parseEditorLine, windowFolders } from './shared/editor-logs.js';
+import { distinctLayers, entriesOf, issuesAndSources, checkLayer, type FileSyntax } from './shared/layers.js';
+import { readCommonFields, mistakesAsWarnings } from './shared/loose-fields.js';
+import { misplacedEntries } from './shared/misplaced.js';
+import { NO_FILTER } from './shared/tool-filter.js';
+import { appData } from './shared/user-folders.js';
 
 const TITLE = CLIENT_TITLES.cursor;
 
-const SYNTAX: Syntax = {
+const SYNTAX: FileSyntax = {
   title: TITLE,
   accepts: ['empty'],
-  doubts: { comment: 'info', 'trailing-comma': 'info', bom: 'info', 'utf-16': 'warning' },
+  unconfirmed: { comment: 'info', 'trailing-comma': 'info', bom: 'info', 'utf-16': 'warning' },
   consequence: 'Cursor drops this whole file.',
 };
 
 /** Install links for Cursor commonly put a whole command line in `command`, which it takes apart. */
-const readFields: FieldReader = unconfirmed(TITLE, (raw) => {
+const readFields: FieldReader = mistakesAsWarnings(TITLE, (raw) => {
   const isLine = typeof raw.command === 'string' && /^[\w.-]+ /.test(raw.command) && stringsOf(raw.args).length === 0;
   const words = isLine ? String(raw.command).match(/(?:"[^"]*"|'[^']*'|\S)+/g) : null;
   const [command, ...args] = words?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2')) ?? [];
-  return readLooseFields(command ? { ...raw, command, args } : raw);
+  return readCommonFields(command ? { ...raw, command, args } : raw);
 });
 
 function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project } = query;
   const usual = [join(project, '.cursor', 'mcp.json'), join(host.home, '.cursor', 'mcp.json')];
-  const layers = distinct(
+  const layers = distinctLayers(
     usual.map((file, at) =>
-      layerOf({ scope: at === 0 ? 'project' : 'user', document: files.json(file), path: ['mcpServers'] }, SYNTAX),
+      checkLayer({ scope: at === 0 ? 'project' : 'user', document: files.json(file), path: ['mcpServers'] }, SYNTAX),
     ),
   );
   const read = editorReader(query, { title: TITLE, readFields, expandsHome: false });
@@ -45,7 +45,7 @@ function resolve(query: ConfigQuery): ResolvedConfig {
       : entry,
   );
   return {
-    ...filesOf(layers, usual),
+    ...issuesAndSources(layers, usual),
     entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
     // Which servers are switched on is kept in a database that also holds secrets.
     trusted: query.trustProject,

@@ -8,8 +8,8 @@ import { createMasker, type Masker } from '../model/mask.js';
 import { messageOf } from '../model/text.js';
 import type { Adapter, ConfigEntry, FileIssue, LiveAgent, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { ADAPTERS } from './adapters.js';
-import { UNTRUSTED } from './layers.js';
-import { entryKey, fileKey, withoutLinkedPlaces } from './same-file.js';
+import { UNTRUSTED } from './shared/layers.js';
+import { entryKey, fileKey, withoutLinkedEntries } from './shared/same-file.js';
 
 export { entryKey };
 
@@ -123,11 +123,11 @@ export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientCon
 /** The standings of each name, for each client in each project. */
 function configsOf(clientConfigs: readonly ClientConfig[]): Map<string, ServerConfig[]> {
   const groups = new Map<string, ServerConfig[]>();
-  for (const view of clientConfigs) {
-    for (const [name, entries] of groupBy(view.resolution.entries, (entry) => entry.name)) {
-      const id = serverId(view.adapter.id, name, view.project);
+  for (const clientConfig of clientConfigs) {
+    for (const [name, entries] of groupBy(clientConfig.resolution.entries, (entry) => entry.name)) {
+      const id = serverId(clientConfig.adapter.id, name, clientConfig.project);
       const winner = entries.find(({ state }) => state === 'active');
-      groups.set(id, [...(groups.get(id) ?? []), { ...view, entries, winner }]);
+      groups.set(id, [...(groups.get(id) ?? []), { ...clientConfig, entries, winner }]);
     }
   }
   return groups;
@@ -174,15 +174,15 @@ function serverOf(id: string, configs: readonly ServerConfig[]): RegisteredServe
 }
 
 export function discoverServers(options: DiscoveryOptions): Discovery {
-  return surveyOf([...clientConfigsOf(options)]);
+  return mergeClientConfigs([...clientConfigsOf(options)]);
 }
 
-export function surveyOf(separate: readonly ClientConfig[]): Discovery {
+export function mergeClientConfigs(separate: readonly ClientConfig[]): Discovery {
   // One agent's --mcp-config can name a place that another agent ignores.
   const readers = separate.map(({ resolution }) => resolution);
-  const clientConfigs = separate.map((view) => ({
-    ...view,
-    resolution: withoutLinkedPlaces(view.resolution, readers),
+  const clientConfigs = separate.map((clientConfig) => ({
+    ...clientConfig,
+    resolution: withoutLinkedEntries(clientConfig.resolution, readers),
   }));
   const groups = [...configsOf(clientConfigs)];
   const runs = (configs: readonly ServerConfig[]): boolean => configs.some(({ winner }) => winner);

@@ -4,13 +4,13 @@ import { blankDocument, type Document, encodingQuirks, type Fault, type Parser }
 import { parseJsonDocument } from './json-document.js';
 import { MEBIBYTE, readTextFile, type TextFile } from './text-file.js';
 
-const CONFIG_LIMIT = 128 * MEBIBYTE;
-const TEXT_LIMIT = MEBIBYTE;
+const MAX_CONFIG_BYTES = 128 * MEBIBYTE;
+const MAX_TEXT_BYTES = MEBIBYTE;
 const SAVE_MS = 100;
 
-type Kind = 'file' | 'folder' | 'missing';
+type PathKind = 'file' | 'folder' | 'missing';
 
-type Watched = {
+type WatchedPath = {
   stamp: string;
   /** For a path whose mere presence matters: a busy folder such as `.git` must not count as a change. */
   onlyKind: boolean;
@@ -22,7 +22,7 @@ type Watched = {
   names?: readonly string[];
 };
 
-function inspect(path: string): { kind: Kind; stamp: string; writtenAt: number } {
+function inspect(path: string): { kind: PathKind; stamp: string; writtenAt: number } {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats) {
@@ -36,7 +36,7 @@ function inspect(path: string): { kind: Kind; stamp: string; writtenAt: number }
 }
 
 export function readDocument(file: string, parser: Parser): Document {
-  const read = readTextFile(file, CONFIG_LIMIT);
+  const read = readTextFile(file, MAX_CONFIG_BYTES);
   if (read.kind === 'missing') return blankDocument(file);
   const failed = (fault: Fault): Document => ({ ...blankDocument(file), exists: true, fault });
   if (read.kind === 'unreadable') return failed({ problem: read.reason, isOurLimit: read.isOurLimit });
@@ -48,7 +48,7 @@ export function readDocument(file: string, parser: Parser): Document {
   }
 }
 
-function isWhole({ fault, quirks }: Document): boolean {
+function isComplete({ fault, quirks }: Document): boolean {
   return !fault && !quirks.some(({ kind }) => kind === 'empty');
 }
 
@@ -57,7 +57,7 @@ function readSettled(file: string, parser: Parser): Document {
   const deadline = performance.now() + SAVE_MS;
   const justWritten = (): boolean => Math.abs(Date.now() - inspect(file).writtenAt) < SAVE_MS;
   let read = readDocument(file, parser);
-  while (!isWhole(read) && !read.fault?.isOurLimit && performance.now() < deadline && justWritten()) {
+  while (!isComplete(read) && !read.fault?.isOurLimit && performance.now() < deadline && justWritten()) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
     read = readDocument(file, parser);
   }
@@ -69,7 +69,7 @@ function readSettled(file: string, parser: Parser): Document {
  * It polls: watchers miss files that do not exist yet, editors that save by renaming, and network homes.
  */
 export class Files {
-  readonly #watched = new Map<string, Watched>();
+  readonly #watched = new Map<string, WatchedPath>();
 
   json(file: string): Document {
     return this.document(file, parseJsonDocument);
@@ -79,9 +79,9 @@ export class Files {
     const watched = this.#watch(file, false);
     if (!watched.document) {
       const read = readSettled(file, parser);
-      const whole = isWhole(read);
-      if (whole) watched.lastGood = read.exists ? read : undefined;
-      watched.document = whole || !watched.lastGood ? read : { ...read, value: watched.lastGood.value };
+      const complete = isComplete(read);
+      if (complete) watched.lastGood = read.exists ? read : undefined;
+      watched.document = complete || !watched.lastGood ? read : { ...read, value: watched.lastGood.value };
     }
     return watched.document;
   }
@@ -94,7 +94,7 @@ export class Files {
 
   textFile(file: string): TextFile {
     const watched = this.#watch(file, false);
-    watched.text ??= readTextFile(file, TEXT_LIMIT);
+    watched.text ??= readTextFile(file, MAX_TEXT_BYTES);
     return watched.text;
   }
 
@@ -142,7 +142,7 @@ export class Files {
     }
   }
 
-  #watch(path: string, onlyKind: boolean): Watched {
+  #watch(path: string, onlyKind: boolean): WatchedPath {
     let watched = this.#watched.get(path);
     if (!watched || (watched.onlyKind && !onlyKind)) {
       // Stamped before it is read: a write in between then shows as a change.

@@ -5,14 +5,14 @@ import { type Document, type Fault, type KeyPath, type Parser, type Quirk, withL
 import { positionOf } from './text-file.js';
 
 /** The deepest key that we point at: projects, folder, mcpServers, name, env, variable. */
-const DEEPEST = 6;
+const MAX_KEY_DEPTH = 6;
 const MAX_VALUES = 3_000_000;
 const MAX_DUPLICATES = 100;
 /** Beyond this many syntax errors, nothing is salvaged. */
 const MAX_ERRORS = 1000;
 
 /** A key, and the keys of the object that it holds. */
-type KeyNode = { readonly line?: number; children?: Map<string, KeyNode> };
+type JsonKeyNode = { readonly line?: number; children?: Map<string, JsonKeyNode> };
 
 class TooManyErrors extends Error {}
 
@@ -40,11 +40,11 @@ function faultOf(text: string, error: ParseError): Fault {
 }
 
 /** One pass for what JSON.parse forgets: where each key is, and which were written twice. It also enforces the limits. */
-function survey(text: string, errors: ParseError[]): Pick<Document, 'quirks' | 'duplicates' | 'lineOf'> {
-  const root: KeyNode = {};
+function scan(text: string, errors: ParseError[]): Pick<Document, 'quirks' | 'duplicates' | 'lineOf'> {
+  const root: JsonKeyNode = {};
   const duplicates: { path: KeyPath; line: number }[] = [];
   const quirks = new Map<Quirk['kind'], Quirk>();
-  const objects: { path: KeyPath; keys: Map<string, KeyNode> }[] = [];
+  const objects: { path: KeyPath; keys: Map<string, JsonKeyNode> }[] = [];
   let node = root;
   let depth = 0;
   let values = 0;
@@ -75,8 +75,8 @@ function survey(text: string, errors: ParseError[]): Pick<Document, 'quirks' | '
       onObjectBegin: () => {
         opened();
         if (arrays > 0) return;
-        const keys = new Map<string, KeyNode>();
-        if (objects.length < DEEPEST) node.children = keys;
+        const keys = new Map<string, JsonKeyNode>();
+        if (objects.length < MAX_KEY_DEPTH) node.children = keys;
         objects.push({ path, keys });
       },
       onObjectEnd: () => {
@@ -93,7 +93,7 @@ function survey(text: string, errors: ParseError[]): Pick<Document, 'quirks' | '
       },
       onObjectProperty: (key, _offset, _length, line) => {
         const parent = objects.at(-1);
-        if (arrays > 0 || !parent || objects.length > DEEPEST) return;
+        if (arrays > 0 || !parent || objects.length > MAX_KEY_DEPTH) return;
         path = [...parent.path, key];
         if (parent.keys.has(key) && duplicates.length < MAX_DUPLICATES) duplicates.push({ path, line: line + 1 });
         node = { line: line + 1 };
@@ -111,7 +111,7 @@ function survey(text: string, errors: ParseError[]): Pick<Document, 'quirks' | '
     OPTIONS,
   );
   const lineOf = (keys: KeyPath): number | undefined =>
-    keys.reduce<KeyNode | undefined>((found, key) => found?.children?.get(key), root)?.line;
+    keys.reduce<JsonKeyNode | undefined>((found, key) => found?.children?.get(key), root)?.line;
   return { quirks: [...quirks.values()], duplicates, lineOf };
 }
 
@@ -123,10 +123,10 @@ export const parseJsonDocument: Parser = withLimits((text) => {
   const errors: ParseError[] = [];
   const fault = (): Fault | undefined => errors[0] && faultOf(text, errors[0]);
   try {
-    const surveyed = survey(text, errors);
+    const scanned = scan(text, errors);
     const strict = parseJson(text);
     const value: unknown = strict === undefined ? (parse(text, [], OPTIONS) ?? {}) : strict;
-    return { value, ...surveyed, fault: fault() };
+    return { value, ...scanned, fault: fault() };
   } catch (error) {
     if (!(error instanceof TooManyErrors)) throw error;
     return { value: {}, quirks: [], duplicates: [], lineOf: () => undefined, fault: fault() };

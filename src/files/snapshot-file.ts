@@ -10,8 +10,8 @@ import { parseJsonDocument } from './json-document.js';
 export function saveSnapshot(snapshot: Snapshot, folder: string, now: number): string {
   const takenAt = new Date(now).toISOString();
   const stamp = takenAt.replace(/[-:]|\.\d+/g, '');
-  for (let copy = 1; ; copy += 1) {
-    const file = join(folder, `mcptether-${stamp}${copy > 1 ? `-${copy}` : ''}.json`);
+  for (let attempt = 1; ; attempt += 1) {
+    const file = join(folder, `mcptether-${stamp}${attempt > 1 ? `-${attempt}` : ''}.json`);
     let descriptor: number | undefined;
     try {
       descriptor = openSync(file, 'wx', 0o600);
@@ -27,11 +27,11 @@ export function saveSnapshot(snapshot: Snapshot, folder: string, now: number): s
 }
 
 /** A snapshot may come from anyone, so its text is outside text. */
-function disarmed(value: unknown): unknown {
+function sanitize(value: unknown): unknown {
   if (typeof value === 'string') return plain(value).replaceAll('\n', ' ');
-  if (Array.isArray(value)) return value.map(disarmed);
+  if (Array.isArray(value)) return value.map(sanitize);
   return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, disarmed(item)]))
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, sanitize(item)]))
     : value;
 }
 
@@ -45,7 +45,7 @@ export async function loadSnapshot(file: string): Promise<Snapshot> {
   if (typeof version === 'number' && version > 1)
     throw new Error(`${file} is a version ${version} snapshot. Upgrade mcptether to open it.`);
   const { snapshotSchema } = await import('../model/snapshot.js');
-  const parsed = snapshotSchema.safeParse(disarmed(value));
+  const parsed = snapshotSchema.safeParse(sanitize(value));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   throw new Error(`${file} is not a mcptether snapshot (${issue?.path.join('.') || 'top level'}: ${issue?.message}).`);

@@ -13,7 +13,7 @@ const MAX_SALVAGED = 500;
 const TOKEN =
   /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\[^\n]|[^"\\\n])*"?|'[^'\n]*'?|#[^\n]*|[[\]{}=,\n]|[^"'#[\]{}=,\n]+/gs;
 
-type Key = { readonly path: KeyPath; readonly line: number; readonly offset: number; readonly isHeader: boolean };
+type TomlKey = { readonly path: KeyPath; readonly line: number; readonly offset: number; readonly isHeader: boolean };
 
 /** An integer beyond 2^53 is valid TOML. */
 function read(text: string): UnknownRecord {
@@ -37,8 +37,8 @@ function partsOf(key: string): string[] {
 }
 
 /** Where each header and key stands, which smol-toml does not keep. Keys inside arrays have no path. */
-function keysOf(text: string): Key[] {
-  const keys: Key[] = [];
+function keysOf(text: string): TomlKey[] {
+  const keys: TomlKey[] = [];
   /** For each open bracket, the path of its inline table. */
   const open: (KeyPath | undefined)[] = [];
   let table: KeyPath = [];
@@ -84,10 +84,10 @@ function faultOf(text: string, { message, line, column }: TomlError): Fault {
 }
 
 /** A key, with the line that names it, or else the first line that names a key below it. */
-type KeyNode = { line: number; isNamed: boolean; children?: Map<string, KeyNode> };
+type TomlKeyNode = { line: number; isNamed: boolean; children?: Map<string, TomlKeyNode> };
 
-function lineFinder(keys: readonly Key[]): (path: KeyPath) => number | undefined {
-  const root: KeyNode = { line: 1, isNamed: false };
+function lineFinder(keys: readonly TomlKey[]): (path: KeyPath) => number | undefined {
+  const root: TomlKeyNode = { line: 1, isNamed: false };
   for (const { path, line } of keys) {
     let node = root;
     for (const part of path) {
@@ -98,7 +98,7 @@ function lineFinder(keys: readonly Key[]): (path: KeyPath) => number | undefined
     }
     if (!node.isNamed) Object.assign(node, { line, isNamed: true });
   }
-  return (path) => path.reduce<KeyNode | undefined>((node, part) => node?.children?.get(part), root)?.line;
+  return (path) => path.reduce<TomlKeyNode | undefined>((node, part) => node?.children?.get(part), root)?.line;
 }
 
 const parseToml: Parser = (text) => {

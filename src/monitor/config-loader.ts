@@ -4,7 +4,7 @@ import {
   prepareSurvey,
   type RegisteredServer,
   serverId,
-  surveyOf,
+  mergeClientConfigs,
   type ClientConfig,
   clientConfigsOf,
 } from '../clients/discovery.js';
@@ -87,7 +87,9 @@ export class ConfigLoader {
     const trusted = trustProject ? this.#options.projects : [];
     const surveyed = { host, files, projects, trusted, agents, clients };
     await prepareSurvey(surveyed);
-    const { servers, clientConfigs, issues } = surveyOf(await mapInSlices(clientConfigsOf(surveyed), (view) => view));
+    const { servers, clientConfigs, issues } = mergeClientConfigs(
+      await mapInSlices(clientConfigsOf(surveyed), (view) => view),
+    );
     const settingsFiles = await readSettings(host, files, projects);
     const listed = [
       ...servers.map((server) => ({ registered: this.#withOldSecrets(server) })),

@@ -4,7 +4,7 @@ import type { Adapter, RecordedSession } from '../adapter.js';
 import { recognise } from './recognise.js';
 import { findLogs } from './log-files.js';
 import { parseLogLine } from './log-lines.js';
-import { configFolderOf, placesOf } from './places.js';
+import { configFolderOf, pathsOf } from './paths.js';
 import { resolve } from './resolve.js';
 import { prepareSubagents } from './subagents.js';
 import { fullName } from './tools.js';
@@ -26,13 +26,13 @@ function sessionOf(value: unknown): RecordedSession[] {
 export const claudeCode: Adapter = {
   id: 'claude-code',
   installed: (query) => {
-    const { userFile, configFolder, managedFolder } = placesOf(query);
+    const { userFile, configFolder, managedFolder } = pathsOf(query);
     return [userFile, configFolder, managedFolder].some((path) => query.files.exists(path));
   },
   prepare: prepareSubagents,
   resolve,
   knownProjects: (query) => {
-    const projects = valueAt(query.files.json(placesOf(query).userFile).value, 'projects');
+    const projects = valueAt(query.files.json(pathsOf(query).userFile).value, 'projects');
     return Object.keys(isRecord(projects) ? projects : {});
   },
   recognise,

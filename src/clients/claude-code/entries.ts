@@ -1,11 +1,11 @@
 // How Claude Code reads one entry: its fields and its variables.
 import { CLIENT_TITLES } from '../../model/client.js';
 import type { Environment } from '../../model/host.js';
-import type { FieldReader } from '../config-file.js';
-import { commandMistake, tableMistake, writtenOf } from '../fields.js';
-import type { Dialect } from '../invocation.js';
-import { deadSwitch, NO_URL } from '../loose-fields.js';
-import { expandBraced, spellBraced } from '../references.js';
+import type { FieldReader } from '../shared/config-file.js';
+import { commandMistake, tableMistake, writtenOf } from '../shared/fields.js';
+import type { LaunchDialect } from '../shared/invocation.js';
+import { ignoredSwitchIssue, NO_URL } from '../shared/loose-fields.js';
+import { expandBraced, formatBraced } from '../shared/references.js';
 
 const TRANSPORTS = new Map<unknown, 'stdio' | 'http' | 'sse'>([
   [undefined, 'stdio'],
@@ -19,7 +19,7 @@ const TRANSPORTS = new Map<unknown, 'stdio' | 'http' | 'sse'>([
 const OTHER_TYPES = new Set<unknown>(['ws', 'sdk']);
 
 const TITLE = CLIENT_TITLES['claude-code'];
-const NO_OFF_SWITCH = deadSwitch(TITLE, '"disabled": true', 'Disable it in /mcp, or remove the entry.');
+const NO_OFF_SWITCH = ignoredSwitchIssue(TITLE, '"disabled": true', 'Disable it in /mcp, or remove the entry.');
 
 export const readFields: FieldReader = (raw) => {
   if (OTHER_TYPES.has(raw.type)) return {};
@@ -40,12 +40,12 @@ export const readFields: FieldReader = (raw) => {
   return { written, issues, mistake: written ? tableMistake(raw, 'headers') : NO_URL };
 };
 
-export function dialectOf(variables: Environment, project: string): Dialect {
+export function dialectOf(variables: Environment, project: string): LaunchDialect {
   return {
     title: TITLE,
     variables,
     expand: expandBraced,
-    spell: spellBraced,
+    formatReference: formatBraced,
     inherited: { ...variables, CLAUDECODE: '1', CLAUDE_PROJECT_DIR: project },
     // A `cwd` in the entry is ignored.
     cwd: project,

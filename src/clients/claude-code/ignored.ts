@@ -2,19 +2,24 @@
 import { join } from 'node:path';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigEntry, EntryLocation, ConfigQuery } from '../adapter.js';
-import { flagValues } from '../command-line.js';
-import { readSection } from '../config-file.js';
-import type { Dialect } from '../invocation.js';
+import { flagValues } from '../shared/command-line.js';
+import { readSection } from '../shared/config-file.js';
+import type { LaunchDialect } from '../shared/invocation.js';
 import { readFields } from './entries.js';
-import { flagDocument, type Places } from './places.js';
+import { flagDocument, type ClaudePaths } from './paths.js';
 
-function homeOf(name: string, scope: Scope, project: string, { userFile, key }: Places): EntryLocation | undefined {
+function correctLocation(
+  name: string,
+  scope: Scope,
+  project: string,
+  { userFile, key }: ClaudePaths,
+): EntryLocation | undefined {
   if (scope === 'user') return { scope, file: userFile, path: ['mcpServers', name] };
   if (scope === 'local') return { scope, file: userFile, path: ['projects', key, 'mcpServers', name] };
   return scope === 'project' ? { scope, file: join(project, '.mcp.json'), path: ['mcpServers', name] } : undefined;
 }
 
-export function ignoredEntries(query: ConfigQuery, places: Places, dialect: Dialect): ConfigEntry[] {
+export function ignoredEntries(query: ConfigQuery, paths: ClaudePaths, dialect: LaunchDialect): ConfigEntry[] {
   const { files, project, host, agent } = query;
   const within = (scope: Scope, folder: string, ...names: string[]): (readonly [Scope, string])[] =>
     names.map((name) => [scope, join(folder, name)]);
@@ -33,11 +38,11 @@ export function ignoredEntries(query: ConfigQuery, places: Places, dialect: Dial
           ),
         ];
   const candidates = [
-    ...within('managed', places.managedFolder, 'managed-settings.json'),
+    ...within('managed', paths.managedFolder, 'managed-settings.json'),
     ...inProject,
     ...within(
       'user',
-      places.configFolder,
+      paths.configFolder,
       'settings.json',
       'settings.local.json',
       'mcp.json',
@@ -45,7 +50,7 @@ export function ignoredEntries(query: ConfigQuery, places: Places, dialect: Dial
       '.claude.json',
     ),
   ]
-    .filter(([, file]) => file !== places.userFile)
+    .filter(([, file]) => file !== paths.userFile)
     .map(([scope, file]) => ({ scope, document: files.json(file), path: ['mcpServers'] }));
   const flagged = flagValues(agent?.process.argv ?? [], '--settings')
     .slice(0, 1)
@@ -55,10 +60,10 @@ export function ignoredEntries(query: ConfigQuery, places: Places, dialect: Dial
       path: ['mcpServers'],
     }));
   // The user file is read, but not under another client's key, nor under a folder that is not the project's key.
-  const user = files.json(places.userFile);
+  const user = files.json(paths.userFile);
   const misplaced = [
     { scope: 'user' as const, document: user, path: ['servers'] },
-    ...(project === places.key
+    ...(project === paths.key
       ? []
       : [{ scope: 'local' as const, document: user, path: ['projects', project, 'mcpServers'] }]),
   ];
@@ -70,7 +75,7 @@ export function ignoredEntries(query: ConfigQuery, places: Places, dialect: Dial
       reason: 'Claude Code does not read servers here',
       issues: [],
       fromProject: inProject.some(([, file]) => file === entry.file),
-      belongs: homeOf(entry.name, entry.scope, project, places),
+      belongs: correctLocation(entry.name, entry.scope, project, paths),
       locked: entry.scope === 'managed' || entry.scope === 'flag' ? `it is in ${entry.scope} settings` : undefined,
     }));
 }

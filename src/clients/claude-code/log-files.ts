@@ -5,9 +5,9 @@ import type { Host } from '../../model/host.js';
 import { CLOCK_SLACK } from '../../model/process.js';
 import type { ClientLogs, LiveAgent } from '../adapter.js';
 
-const LONGEST_FOLDER = 200;
+const MAX_FOLDER_NAME = 200;
 /** How long after its start an agent's first connections can still be told by their time alone. */
-const START_WINDOW = 60_000;
+const START_WINDOW_MS = 60_000;
 
 function javaHash(text: string): number {
   let hash = 0;
@@ -17,8 +17,8 @@ function javaHash(text: string): number {
 
 function folderName(text: string): string {
   const name = text.replace(/[^a-zA-Z0-9]/g, '-');
-  return name.length > LONGEST_FOLDER
-    ? `${name.slice(0, LONGEST_FOLDER)}-${Math.abs(javaHash(text)).toString(36)}`
+  return name.length > MAX_FOLDER_NAME
+    ? `${name.slice(0, MAX_FOLDER_NAME)}-${Math.abs(javaHash(text)).toString(36)}`
     : name;
 }
 
@@ -51,15 +51,17 @@ export const findLogs: ClientLogs['find'] = ({ host, files, agent, others, serve
     });
 
   // `/clear` gives the session a new id, so the one that it began with may never have been seen. Then time decides.
-  const rivals = others.filter(({ project }) => project === agent.project);
-  const startedSince = (rival: LiveAgent, at: number): boolean =>
-    rival.process.startedAt > startedAt && rival.process.startedAt <= at;
+  const neighbours = others.filter(({ project }) => project === agent.project);
+  const startedSince = (neighbour: LiveAgent, at: number): boolean =>
+    neighbour.process.startedAt > startedAt && neighbour.process.startedAt <= at;
   const known = logs.some(({ session }) => agent.sessions.includes(session ?? ''));
-  const first = logs.find(({ session }) => !rivals.some(({ sessions }) => sessions.includes(session ?? '')));
-  const adopted =
+  const first = logs.find(({ session }) => !neighbours.some(({ sessions }) => sessions.includes(session ?? '')));
+  const ownsFirst =
     first &&
     (!known || first.at >= startedAt) &&
-    (agent.sessions.length === 0 || first.at - startedAt < START_WINDOW) &&
-    !rivals.some((rival) => startedSince(rival, first.at));
-  return logs.filter((log) => agent.sessions.includes(log.session ?? '') || (adopted && log.session === first.session));
+    (agent.sessions.length === 0 || first.at - startedAt < START_WINDOW_MS) &&
+    !neighbours.some((neighbour) => startedSince(neighbour, first.at));
+  return logs.filter(
+    (log) => agent.sessions.includes(log.session ?? '') || (ownsFirst && log.session === first.session),
+  );
 };

@@ -1,6 +1,6 @@
 import { parseJson, valueAt } from '../../model/record.js';
 import type { LogRecord } from '../adapter.js';
-import type { LineRules } from '../editor-logs.js';
+import type { LineRules } from '../shared/editor-logs.js';
 
 /**
  * The first match decides, and its group, if any, is the text that we keep. Lines that match nothing are dropped:

@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { ConfigEntry, ConfigQuery } from '../adapter.js';
-import { readSection, type Section } from '../config-file.js';
-import type { Dialect } from '../invocation.js';
+import { readSection, type ServerTable } from '../shared/config-file.js';
+import type { LaunchDialect } from '../shared/invocation.js';
 import { readFields } from './entries.js';
-import type { Places } from './places.js';
-import { isProjectOwned, type SettingsFile } from './settings.js';
+import type { ClaudePaths } from './paths.js';
+import { isProjectOwned, type ClaudeSettingsFile } from './settings.js';
 
 function textAt(value: unknown, ...path: readonly string[]): string | undefined {
   const found = valueAt(value, ...path);
@@ -17,10 +17,10 @@ function itemsAt(value: unknown, ...path: readonly string[]): unknown[] {
 }
 
 /** A plugin from a directory marketplace runs from its source folder, not from the installed copy. */
-function pluginRoot(id: string, { files, project }: ConfigQuery, places: Places): string | undefined {
-  const folder = join(places.configFolder, 'plugins');
+function pluginRoot(id: string, { files, project }: ConfigQuery, paths: ClaudePaths): string | undefined {
+  const folder = join(paths.configFolder, 'plugins');
   const installs = itemsAt(files.json(join(folder, 'installed_plugins.json')).value, 'plugins', id);
-  const install = installs.find((one) => [undefined, project, places.root].includes(textAt(one, 'projectPath')));
+  const install = installs.find((one) => [undefined, project, paths.root].includes(textAt(one, 'projectPath')));
   if (install === undefined) return undefined;
   const [name, market = ''] = id.split('@');
   const source = valueAt(files.json(join(folder, 'known_marketplaces.json')).value, market, 'source');
@@ -36,7 +36,7 @@ function pluginRoot(id: string, { files, project }: ConfigQuery, places: Places)
   return textAt(install, 'installPath');
 }
 
-function sectionsOf(root: string, { files }: ConfigQuery): Section[] {
+function sectionsOf(root: string, { files }: ConfigQuery): ServerTable[] {
   const manifest = files.json(join(root, '.claude-plugin', 'plugin.json'));
   const named = itemsAt(manifest.value, 'mcpServers').filter((item) => typeof item === 'string');
   const lists = [...new Set([...named, '.mcp.json'].map((file) => resolve(root, file)))].map((file) =>
@@ -52,11 +52,11 @@ function sectionsOf(root: string, { files }: ConfigQuery): Section[] {
 
 export function pluginEntries(
   query: ConfigQuery,
-  places: Places,
-  settings: readonly SettingsFile[],
-  base: Dialect,
+  paths: ClaudePaths,
+  settings: readonly ClaudeSettingsFile[],
+  base: LaunchDialect,
 ): ConfigEntry[] {
-  const enabledBy = new Map<string, SettingsFile>();
+  const enabledBy = new Map<string, ClaudeSettingsFile>();
   for (const file of settings) {
     for (const [id, on] of Object.entries(isRecord(file.value.enabledPlugins) ? file.value.enabledPlugins : {})) {
       if (!on) enabledBy.delete(id);
@@ -64,11 +64,11 @@ export function pluginEntries(
     }
   }
   return [...enabledBy].flatMap(([id, file]) => {
-    const root = pluginRoot(id, query, places);
+    const root = pluginRoot(id, query, paths);
     if (root === undefined) return [];
     const own = {
       CLAUDE_PLUGIN_ROOT: root,
-      CLAUDE_PLUGIN_DATA: join(places.configFolder, 'plugins', 'data', id.replace(/[^\w-]/g, '-')),
+      CLAUDE_PLUGIN_DATA: join(paths.configFolder, 'plugins', 'data', id.replace(/[^\w-]/g, '-')),
       CLAUDE_PROJECT_DIR: query.project,
     };
     const dialect = { ...base, variables: { ...base.variables, ...own }, inherited: { ...base.inherited, ...own } };
@@ -88,7 +88,7 @@ export function pluginEntries(
 }
 
 /** The client drops a plugin's server when the user has one with the same command and arguments, or URL. */
-export function dropPluginTwins(entries: readonly ConfigEntry[]): ConfigEntry[] {
+export function shadowPluginDuplicates(entries: readonly ConfigEntry[]): ConfigEntry[] {
   const endpoint = ({ launch }: ConfigEntry): string =>
     JSON.stringify(launch?.transport === 'stdio' ? [launch.command, ...launch.args] : [launch?.url]);
   const runs = (entry: ConfigEntry): boolean => entry.state === 'active' && entry.launch !== undefined;
@@ -96,7 +96,7 @@ export function dropPluginTwins(entries: readonly ConfigEntry[]): ConfigEntry[] 
     entries.filter((one) => runs(one) && one.scope !== 'plugin').map((one) => [endpoint(one), one]),
   );
   return entries.map((entry) => {
-    const twin = entry.scope === 'plugin' && runs(entry) ? manual.get(endpoint(entry)) : undefined;
-    return twin ? { ...entry, state: 'shadowed', reason: `the same server as "${twin.name}"` } : entry;
+    const duplicate = entry.scope === 'plugin' && runs(entry) ? manual.get(endpoint(entry)) : undefined;
+    return duplicate ? { ...entry, state: 'shadowed', reason: `the same server as "${duplicate.name}"` } : entry;
   });
 }

@@ -2,9 +2,9 @@
 import type { Environment } from '../../model/host.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { Blocker, ConfigEntry } from '../adapter.js';
-import { tableOf } from '../fields.js';
-import { expandBraced } from '../references.js';
-import { isProjectOwned, type SettingsFile } from './settings.js';
+import { stringTable } from '../shared/fields.js';
+import { expandBraced } from '../shared/references.js';
+import { isProjectOwned, type ClaudeSettingsFile } from './settings.js';
 import { allowsUrl, deniesUrl } from './url-rule.js';
 
 type ListKey = 'allowedMcpServers' | 'deniedMcpServers';
@@ -25,8 +25,8 @@ type Policy = {
 /** A variable with such a value could widen an allow rule, so the client lets that rule admit nothing. */
 const WIDENS_URL = /[*?#@]|:\/\/|(?:^|\/)\.\.?(?:\/|$)/;
 
-function variablesOf(files: readonly SettingsFile[]): Record<string, string> {
-  return Object.fromEntries(files.flatMap(({ value }) => Object.entries(tableOf(value.env))));
+function variablesOf(files: readonly ClaudeSettingsFile[]): Record<string, string> {
+  return Object.fromEntries(files.flatMap(({ value }) => Object.entries(stringTable(value.env))));
 }
 
 /** Undefined for a malformed rule: the client drops it, and keeps the rest of the list. */
@@ -58,11 +58,11 @@ function matcherOf(rule: unknown, key: ListKey, pinned: Environment, fallback: E
  * Rules take their variables from the `shell` that the client started in, and from managed settings. A deny rule falls
  * back on the user's settings. A project's `env` never counts. `variables` are those that entries see.
  */
-export function policyOf(settings: readonly SettingsFile[], shell: Environment, variables: Environment): Policy {
+export function policyOf(settings: readonly ClaudeSettingsFile[], shell: Environment, variables: Environment): Policy {
   const managed = settings.filter(({ scope }) => scope === 'managed');
   const pinned = { ...shell, ...variablesOf(managed) };
   const fallback = variablesOf(settings.filter((file) => !isProjectOwned(file)));
-  const rulesIn = (files: readonly SettingsFile[], key: ListKey): PolicyRule[] =>
+  const rulesIn = (files: readonly ClaudeSettingsFile[], key: ListKey): PolicyRule[] =>
     files.flatMap(({ value: { [key]: list }, document }) =>
       (Array.isArray(list) ? list : []).flatMap((rule) => {
         const matcher = matcherOf(rule, key, pinned, fallback);

@@ -4,16 +4,16 @@ import { secretsInTable } from '../../model/mask.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Blocker, ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { firstWins, readSection, sectionIssues } from '../config-file.js';
-import { tableOf } from '../fields.js';
-import { MANAGED, UNTRUSTED } from '../layers.js';
-import { suspect } from '../loose-fields.js';
+import { firstWins, readSection, sectionIssues } from '../shared/config-file.js';
+import { stringTable } from '../shared/fields.js';
+import { MANAGED, UNTRUSTED } from '../shared/layers.js';
+import { suspectIssue } from '../shared/loose-fields.js';
 import { dialectOf, readFields } from './entries.js';
 import { ignoredEntries } from './ignored.js';
-import { placesOf } from './places.js';
-import { dropPluginTwins, pluginEntries } from './plugins.js';
+import { pathsOf } from './paths.js';
+import { shadowPluginDuplicates, pluginEntries } from './plugins.js';
 import { policyOf } from './policy.js';
-import { isProjectOwned, loadsScope, readSettings } from './settings.js';
+import { isProjectOwned, loadsScope, readClaudeSettings } from './settings.js';
 import { sourcesOf } from './sources.js';
 import { subagentServers } from './subagents.js';
 import { toolFilter } from './tools.js';
@@ -25,7 +25,7 @@ type Approvals = {
   readonly refusing: readonly UnknownRecord[];
 };
 
-function off(entry: ConfigEntry, reason: string): ConfigEntry {
+function disable(entry: ConfigEntry, reason: string): ConfigEntry {
   return entry.state === 'active' || entry.state === 'shadowed' ? { ...entry, state: 'disabled', reason } : entry;
 }
 
@@ -34,7 +34,7 @@ function approve(entry: ConfigEntry, query: ConfigQuery, { trusted, granting, re
   if (entry.scope !== 'project' || entry.state !== 'active') return entry;
   const lists = (file: UnknownRecord, key: string): boolean => stringsOf(file[key]).includes(entry.name);
   if (refusing.some((file) => lists(file, 'disabledMcpjsonServers')))
-    return off(entry, 'listed in disabledMcpjsonServers');
+    return disable(entry, 'listed in disabledMcpjsonServers');
   const granted = granting.some(
     (file) => file.enableAllProjectMcpServers === true || lists(file, 'enabledMcpjsonServers'),
   );
@@ -69,7 +69,7 @@ function enforce(
   const inner =
     entry.launch?.transport === 'stdio' ? blockerOf({ ...entry, launch: unwrapped(entry.launch) }) : undefined;
   if (inner?.key !== 'deniedMcpServers') return entry;
-  const issue = suspect(
+  const issue = suspectIssue(
     `Its own command is blocked by ${named(inner)}. Claude Code starts it only because it is wrapped.`,
     'Take the wrapper off, or remove the rule.',
   );
@@ -84,26 +84,26 @@ function locked(entry: ConfigEntry, project: string): ConfigEntry {
 
 export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, project, files } = query;
-  const places = placesOf(query);
-  const sources = sourcesOf(query, places);
-  const user = files.json(places.userFile);
+  const paths = pathsOf(query);
+  const sources = sourcesOf(query, paths);
+  const user = files.json(paths.userFile);
   const recordOf = (folder: string): UnknownRecord => {
     const found = valueAt(user.value, 'projects', folder);
     return isRecord(found) ? found : {};
   };
-  const record = recordOf(places.key);
+  const record = recordOf(paths.key);
   // The client inherits trust from the folders above, as far as a git root. We do so only for a folder that the user
   // has opened it in: else unpacking an archive below a trusted home would be enough.
   const opened = Object.keys(record).length > 0;
-  const above = opened ? ancestors(project, places.inGit ? places.root : undefined) : [project];
+  const above = opened ? ancestors(project, paths.inGit ? paths.root : undefined) : [project];
   const trusted =
     query.trustProject || [record, ...above.map(recordOf)].some((one) => one.hasTrustDialogAccepted === true);
 
-  const settings = readSettings(query, places);
+  const settings = readClaudeSettings(query, paths);
   const counted = settings.filter((file) => trusted || !isProjectOwned(file));
   // Started from inside an agent, we inherit this one; the client itself never has it to expand.
   const { CLAUDE_PROJECT_DIR: _, ...shell } = host.env;
-  const added = Object.fromEntries(counted.flatMap((file) => Object.entries(tableOf(file.value.env))));
+  const added = Object.fromEntries(counted.flatMap((file) => Object.entries(stringTable(file.value.env))));
   const dialect = dialectOf({ ...shell, ...added }, project);
   const approvals = {
     trusted,
@@ -114,27 +114,28 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const exclusiveFile = sources[0]?.document.exists ? sources[0].document.file : undefined;
   const candidates = [
     ...sources.flatMap((source) => readSection(source, readFields, dialect)),
-    ...pluginEntries(query, places, settings, dialect),
+    ...pluginEntries(query, paths, settings, dialect),
   ]
     .filter(({ path, written }) => path[0] !== 'managedMcpServers' || written?.transport !== 'stdio')
     .map((entry) => {
       const reason = exclusion(entry, query, exclusiveFile);
-      return locked(reason ? off(entry, reason) : approve(entry, query, approvals), project);
+      return locked(reason ? disable(entry, reason) : approve(entry, query, approvals), project);
     });
 
   // These two strike after precedence is settled, so no lower scope takes over.
   const policy = policyOf(settings, shell, dialect.variables);
-  const beyondUs = counted.find(({ document }) => document.fault?.isOurLimit)?.document.file;
-  const unread = beyondUs && `mcptether does not read ${shortPath(beyondUs, host.home, project)}, which may deny it`;
-  const entries = dropPluginTwins(firstWins(candidates)).map((entry) => {
+  const unreadFile = counted.find(({ document }) => document.fault?.isOurLimit)?.document.file;
+  const unread =
+    unreadFile && `mcptether does not read ${shortPath(unreadFile, host.home, project)}, which may deny it`;
+  const entries = shadowPluginDuplicates(firstWins(candidates)).map((entry) => {
     if (stringsOf(record.disabledMcpServers).includes(entry.name))
-      return off(entry, 'disabled for this project in /mcp');
+      return disable(entry, 'disabled for this project in /mcp');
     return enforce(unread ? { ...entry, skipProbe: unread } : entry, policy.blocker, query);
   });
 
   const masked = secretsInTable(added);
   return {
-    entries: [...entries, ...ignoredEntries(query, places, dialect)].map((entry) => ({
+    entries: [...entries, ...ignoredEntries(query, paths, dialect)].map((entry) => ({
       ...entry,
       secrets: [...entry.secrets, ...masked],
     })),

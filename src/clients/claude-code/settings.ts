@@ -3,11 +3,11 @@ import type { Document } from '../../files/document.js';
 import { isSameFile } from '../../files/identity.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { FileIssue, ConfigQuery } from '../adapter.js';
-import { flagValues } from '../command-line.js';
-import { rejection } from '../config-file.js';
-import { flagDocument, type Places } from './places.js';
+import { flagValues } from '../shared/command-line.js';
+import { syntaxIssue } from '../shared/config-file.js';
+import { flagDocument, type ClaudePaths } from './paths.js';
 
-export type SettingsFile = {
+export type ClaudeSettingsFile = {
   readonly scope: 'user' | 'project' | 'local' | 'flag' | 'managed';
   readonly document: Document;
   /** Empty when the client ignores the file. */
@@ -42,7 +42,7 @@ function wrongType(document: Document): FileIssue | undefined {
 }
 
 /** A policy list of the wrong type costs only itself. */
-function wrongPolicyType(document: Document, scope: SettingsFile['scope']): FileIssue | undefined {
+function wrongPolicyType(document: Document, scope: ClaudeSettingsFile['scope']): FileIssue | undefined {
   const key = ['allowedMcpServers', 'deniedMcpServers'].find((one) => !isList(valueAt(document.value, one) ?? []));
   if (!key) return undefined;
   const outcome = scope === 'managed' && key === 'allowedMcpServers' ? 'admits no server' : 'ignores it';
@@ -63,18 +63,18 @@ export function loadsScope(query: ConfigQuery, scope: string): boolean {
 }
 
 /** The settings files in force, weakest first. */
-export function readSettings(query: ConfigQuery, places: Places): SettingsFile[] {
+export function readClaudeSettings(query: ConfigQuery, paths: ClaudePaths): ClaudeSettingsFile[] {
   const { files, project, agent } = query;
   const [flagged] = flagValues(agent?.process.argv ?? [], '--settings');
-  const dropIns = join(places.managedFolder, 'managed-settings.d');
-  const candidates: (readonly [SettingsFile['scope'], Document])[] = [
-    ['user', files.json(join(places.configFolder, 'settings.json'))],
+  const dropIns = join(paths.managedFolder, 'managed-settings.d');
+  const candidates: (readonly [ClaudeSettingsFile['scope'], Document])[] = [
+    ['user', files.json(join(paths.configFolder, 'settings.json'))],
     // From a subfolder, the git root's local settings apply but its shared ones do not.
     ['project', files.json(join(project, '.claude', 'settings.json'))],
-    ['local', files.json(join(places.root, '.claude', 'settings.local.json'))],
+    ['local', files.json(join(paths.root, '.claude', 'settings.local.json'))],
     ['local', files.json(join(project, '.claude', 'settings.local.json'))],
     ...(flagged ? [['flag', flagDocument('--settings', flagged, project, files)] as const] : []),
-    ['managed', files.json(join(places.managedFolder, 'managed-settings.json'))],
+    ['managed', files.json(join(paths.managedFolder, 'managed-settings.json'))],
     ...files
       .names(dropIns)
       .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
@@ -82,18 +82,18 @@ export function readSettings(query: ConfigQuery, places: Places): SettingsFile[]
   ];
   const loaded = candidates
     .filter(([scope, document]) => document.exists && loadsScope(query, scope))
-    .map(([scope, document]): SettingsFile => {
-      const refusal = rejection(document, ['bom', 'empty'], IGNORED) ?? wrongType(document);
+    .map(([scope, document]): ClaudeSettingsFile => {
+      const refusal = syntaxIssue(document, ['bom', 'empty'], IGNORED) ?? wrongType(document);
       const value = !refusal && isRecord(document.value) ? document.value : {};
       return { scope, document, value, issue: refusal ?? wrongPolicyType(document, scope) };
     });
   // A project's file that is also the user's, as in a project at `~`, counts as the user's.
-  const isRepeat = (file: SettingsFile, at: number): boolean =>
+  const isRepeat = (file: ClaudeSettingsFile, at: number): boolean =>
     isProjectOwned(file) && loaded.slice(0, at).some(({ document }) => isSameFile(document.file, file.document.file));
   return loaded.filter((file, at) => !isRepeat(file, at));
 }
 
 /** A repository can commit both of these, whatever their names say. */
-export function isProjectOwned({ scope }: SettingsFile): boolean {
+export function isProjectOwned({ scope }: ClaudeSettingsFile): boolean {
   return scope === 'project' || scope === 'local';
 }

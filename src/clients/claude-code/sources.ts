@@ -5,13 +5,13 @@ import { ancestors } from '../../files/folders.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { FileIssue, ConfigQuery } from '../adapter.js';
-import { flagValues } from '../command-line.js';
-import { isDropped, rejection, type Section } from '../config-file.js';
-import { distinct } from '../layers.js';
-import { flagDocument, type Places } from './places.js';
+import { flagValues } from '../shared/command-line.js';
+import { isDropped, syntaxIssue, type ServerTable } from '../shared/config-file.js';
+import { distinctLayers } from '../shared/layers.js';
+import { flagDocument, type ClaudePaths } from './paths.js';
 import { loadsScope } from './settings.js';
 
-type Source = Section & { readonly issue?: FileIssue };
+type Source = ServerTable & { readonly issue?: FileIssue };
 
 const DROPPED = 'Claude Code drops this whole file.';
 
@@ -19,7 +19,7 @@ const DROPPED = 'Claude Code drops this whole file.';
 function serverList(document: Document, scope: Scope): Source {
   const { value, file, exists } = document;
   const path = ['mcpServers'];
-  const issue = rejection(document, ['bom'], DROPPED);
+  const issue = syntaxIssue(document, ['bom'], DROPPED);
   if (issue || !exists || isRecord(valueAt(value, ...path)))
     return { document, scope, path, issue, rejected: isDropped(document, issue) };
   const key = ['servers', 'mcp_servers', 'mcpservers', 'mcp', 'context_servers'].find((one) =>
@@ -45,10 +45,10 @@ function serverList(document: Document, scope: Scope): Source {
   };
 }
 
-export function sourcesOf(query: ConfigQuery, places: Places): Source[] {
+export function sourcesOf(query: ConfigQuery, paths: ClaudePaths): Source[] {
   const { files, project, agent } = query;
-  const user = files.json(places.userFile);
-  const issue = rejection(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
+  const user = files.json(paths.userFile);
+  const issue = syntaxIssue(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
   const rejected = isDropped(user, issue);
   const flagged = flagValues(agent?.process.argv ?? [], '--mcp-config')
     .map((value) => flagDocument('--mcp-config', value, project, files))
@@ -56,17 +56,17 @@ export function sourcesOf(query: ConfigQuery, places: Places): Source[] {
     .filter((document) => document.exists && !document.fault)
     .toReversed();
   const sources: Source[] = [
-    serverList(files.json(join(places.managedFolder, 'managed-mcp.json')), 'managed'),
+    serverList(files.json(join(paths.managedFolder, 'managed-mcp.json')), 'managed'),
     ...flagged.map((document) => serverList(document, 'flag')),
     {
-      document: files.json(join(places.managedFolder, 'managed-settings.json')),
+      document: files.json(join(paths.managedFolder, 'managed-settings.json')),
       scope: 'managed',
       path: ['managedMcpServers'],
     },
-    { document: user, scope: 'local', path: ['projects', places.key, 'mcpServers'], rejected },
+    { document: user, scope: 'local', path: ['projects', paths.key, 'mcpServers'], rejected },
     ...ancestors(project).map((folder) => serverList(files.json(join(folder, '.mcp.json')), 'project')),
     { document: user, scope: 'user', path: ['mcpServers'], rejected, issue },
   ];
   // Where --setting-sources leaves the user scope out, a project's link to the user's file is still read.
-  return loadsScope(query, 'user') ? distinct(sources) : sources;
+  return loadsScope(query, 'user') ? distinctLayers(sources) : sources;
 }

@@ -3,9 +3,9 @@ import type { Files } from '../../files/files.js';
 import { fileIdentity } from '../../files/identity.js';
 import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
-import { flagValues, splitRules } from '../command-line.js';
+import { flagValues, splitRules } from '../shared/command-line.js';
 import type { frontmatterField } from './frontmatter.js';
-import { placesOf } from './places.js';
+import { pathsOf } from './paths.js';
 
 export type Subagent = {
   readonly name: string;
@@ -16,13 +16,13 @@ export type Subagent = {
   readonly ownServers: readonly string[];
 };
 
-const DEEPEST_FOLDER = 3;
+const MAX_FOLDER_DEPTH = 3;
 
 /** Loaded only where there are subagents: the YAML parser would be a tenth of the cost of `mcptether status`. */
 let field: typeof frontmatterField | undefined;
 
 function foldersOf(query: ConfigQuery): string[] {
-  const { root, configFolder } = placesOf(query);
+  const { root, configFolder } = pathsOf(query);
   return [...new Set([join(query.project, '.claude'), join(root, '.claude'), configFolder])].map((folder) =>
     join(folder, 'agents'),
   );
@@ -49,7 +49,7 @@ function readFolder(folder: string, files: Files, depth: number, seen: Set<strin
   seen.add(identity);
   return names.flatMap((entry) => {
     const file = join(folder, entry);
-    if (!entry.endsWith('.md')) return depth < DEEPEST_FOLDER ? readFolder(file, files, depth + 1, seen) : [];
+    if (!entry.endsWith('.md')) return depth < MAX_FOLDER_DEPTH ? readFolder(file, files, depth + 1, seen) : [];
     const frontmatter = /^---\n(.*?)\n---/s.exec(files.text(file)?.replaceAll('\r\n', '\n') ?? '')?.[1];
     if (frontmatter === undefined) return [];
     const name = field?.(frontmatter, 'name');

@@ -4,11 +4,11 @@ import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { flagValues, splitRules } from '../command-line.js';
-import type { SettingsFile } from './settings.js';
+import { flagValues, splitRules } from '../shared/command-line.js';
+import type { ClaudeSettingsFile } from './settings.js';
 import { readSubagents, type Subagent } from './subagents.js';
 
-const LONGEST_NAME = 128;
+const MAX_NAME_LENGTH = 128;
 
 /** Each UTF-16 unit on its own, so an emoji becomes two underscores. */
 function normalise(name: string): string {
@@ -40,7 +40,7 @@ function subagentTools({ allowed, denied }: Subagent, server: string, tools: rea
   );
 }
 
-export function toolFilter(query: ConfigQuery, settings: readonly SettingsFile[]): ResolvedConfig['viewTools'] {
+export function toolFilter(query: ConfigQuery, settings: readonly ClaudeSettingsFile[]): ResolvedConfig['viewTools'] {
   const { host, project, agent } = query;
   const short = (file: string): string => shortPath(file, host.home, project);
   const argv = agent?.process.argv ?? [];
@@ -65,31 +65,31 @@ export function toolFilter(query: ConfigQuery, settings: readonly SettingsFile[]
     const sent = new Map<string, string>();
     for (const { name, faults } of tools) {
       const full = fullName(server, name);
-      const twin = sent.get(full);
+      const collision = sent.get(full);
       const [fault] = faults;
       const denial = rules.find(({ rule }) => denies(rule, server, name));
       if (fault) hidden.push({ name, by: fault.detail, kind: fault.kind === 'app-only' ? 'filter' : 'invalid' });
-      else if (full.length > LONGEST_NAME)
-        hidden.push({ name, by: `its full name is over ${LONGEST_NAME} characters`, kind: 'invalid' });
-      else if (twin !== undefined)
-        hidden.push({ name, by: `its full name collides with that of ${twin}`, kind: 'invalid' });
+      else if (full.length > MAX_NAME_LENGTH)
+        hidden.push({ name, by: `its full name is over ${MAX_NAME_LENGTH} characters`, kind: 'invalid' });
+      else if (collision !== undefined)
+        hidden.push({ name, by: `its full name collides with that of ${collision}`, kind: 'invalid' });
       else if (denial) hidden.push({ name, by: denial.by, kind: 'filter' });
       else if (main && subagentTools(main, server, [name]).length === 0) {
         hidden.push({ name, by: `the tools of agent ${main.name} in ${short(main.file)}`, kind: 'filter' });
       } else sent.set(full, name);
     }
-    const reaching = [...sent.values()];
-    const clientConfigs = subagents.map((subagent) => ({
+    const available = [...sent.values()];
+    const subagentViews = subagents.map((subagent) => ({
       name: subagent.name,
       file: subagent.file,
-      tools: subagentTools(subagent, server, reaching),
+      tools: subagentTools(subagent, server, available),
       deadPatterns: (subagent.allowed ?? []).filter(
         (rule) => rule.startsWith(`${prefixOf(server)}__`) && !tools.some(({ name }) => admits(rule, server, name)),
       ),
     }));
     return {
       hidden,
-      subagents: clientConfigs.filter((view) => view.tools.length < reaching.length || view.deadPatterns.length > 0),
+      subagents: subagentViews.filter((view) => view.tools.length < available.length || view.deadPatterns.length > 0),
     };
   };
 }

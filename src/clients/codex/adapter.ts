@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, AgentTraits } from '../adapter.js';
-import { asksForHelp, hasOption, positionals } from '../command-line.js';
+import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
 import { resolve } from './resolve.js';
 import { codexHome, systemFile } from './sources.js';
 

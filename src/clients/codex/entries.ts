@@ -3,12 +3,12 @@ import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { ConfigEntry, ConfigQuery, ConfigIssue } from '../adapter.js';
-import { type FieldReader, readEntry } from '../config-file.js';
-import { commandMistake, type Mistake, tableMistake, tableOf, writtenOf } from '../fields.js';
-import type { EntryReader } from '../layers.js';
-import { deadSwitch, suspect } from '../loose-fields.js';
-import { LITERAL, pickVariables } from '../references.js';
-import { startFolder } from '../user-folders.js';
+import { type FieldReader, readEntry } from '../shared/config-file.js';
+import { commandMistake, type Mistake, tableMistake, stringTable, writtenOf } from '../shared/fields.js';
+import type { EntryReader } from '../shared/layers.js';
+import { ignoredSwitchIssue, suspectIssue } from '../shared/loose-fields.js';
+import { LITERAL, pickVariables } from '../shared/references.js';
+import { startFolder } from '../shared/user-folders.js';
 
 export const TITLE = CLIENT_TITLES.codex;
 
@@ -50,8 +50,8 @@ const readFields: FieldReader = (raw) => {
     written: isRemote ? writtenOf({ url: raw.url, headers: raw.http_headers }, 'http') : writtenOf(raw, 'stdio'),
     mistake: mistakeIn(raw, isRemote),
     issues: [
-      ...(raw.disabled === true ? [deadSwitch(TITLE, 'disabled = true', 'Write enabled = false.')] : []),
-      ...(isRemote && raw.headers ? [suspect('Codex ignores "headers".', 'Rename it to "http_headers".')] : []),
+      ...(raw.disabled === true ? [ignoredSwitchIssue(TITLE, 'disabled = true', 'Write enabled = false.')] : []),
+      ...(isRemote && raw.headers ? [suspectIssue('Codex ignores "headers".', 'Rename it to "http_headers".')] : []),
     ],
   };
 };
@@ -59,11 +59,11 @@ const readFields: FieldReader = (raw) => {
 /** The headers that Codex takes from its own environment. */
 function withHeaders(entry: ConfigEntry, raw: UnknownRecord, { host }: ConfigQuery): ConfigEntry {
   if (!entry.launch || entry.launch.transport === 'stdio') return entry;
-  const variables = tableOf(host.env);
-  const named = Object.entries(tableOf(raw.env_http_headers)).map(([key, name]) => [key, valueAt(variables, name)]);
+  const variables = stringTable(host.env);
+  const named = Object.entries(stringTable(raw.env_http_headers)).map(([key, name]) => [key, valueAt(variables, name)]);
   const name = raw.bearer_token_env_var;
   const token = typeof name === 'string' ? valueAt(variables, name) : undefined;
-  const added = tableOf({
+  const added = stringTable({
     ...Object.fromEntries(named),
     Authorization: typeof token === 'string' ? `Bearer ${token}` : undefined,
   });

@@ -1,9 +1,9 @@
 import { parseTomlDocument } from '../../files/toml-document.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { filesOf, haltAll, isRefused, mergeLayers, switchOff } from '../layers.js';
-import { misplacedEntries } from '../misplaced.js';
-import { filterTools } from '../tool-filter.js';
+import { issuesAndSources, invalidateAll, isRefused, mergeLayers, disableIf } from '../shared/layers.js';
+import { misplacedEntries } from '../shared/misplaced.js';
+import { filterTools } from '../shared/tool-filter.js';
 import { entryReader, TITLE } from './entries.js';
 import { admission } from './requirements.js';
 import { sourcesOf, systemFile } from './sources.js';
@@ -20,7 +20,7 @@ function checkName(entry: ConfigEntry): ConfigEntry {
 export function resolve(query: ConfigQuery): ResolvedConfig {
   const { layers, trusted, usual } = sourcesOf(query);
   const read = entryReader(query);
-  const { entries: merged, sums } = mergeLayers(layers, read);
+  const { entries: merged, mergedFields: sums } = mergeLayers(layers, read);
   const requirements = query.files.document(systemFile(query.host, 'requirements.toml'), parseTomlDocument);
   const admitted = valueAt(requirements.value, 'mcp_servers');
   const enforce = (entry: ConfigEntry): ConfigEntry => {
@@ -28,15 +28,15 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     const verdict = requirements.fault ? 'unknown' : admission(entry, admitted);
     if (verdict === 'unknown')
       return { ...entry, skipProbe: `mcptether cannot tell if ${requirements.file} admits it` };
-    return switchOff(entry, verdict === 'refused' && `not admitted by ${requirements.file}`);
+    return disableIf(entry, verdict === 'refused' && `not admitted by ${requirements.file}`);
   };
   const halted = layers.some(isRefused) || merged.some(({ state }) => state === 'invalid');
-  const entries = (halted ? haltAll(merged, TITLE) : merged)
-    .map((entry) => switchOff(entry, sums.get(entry.name)?.enabled === false && 'enabled = false'))
+  const entries = (halted ? invalidateAll(merged, TITLE) : merged)
+    .map((entry) => disableIf(entry, sums.get(entry.name)?.enabled === false && 'enabled = false'))
     .map(enforce)
     .map(checkName);
   return {
-    ...filesOf(layers, usual),
+    ...issuesAndSources(layers, usual),
     entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: false })],
     trusted,
     viewTools: filterTools(({ name }, tool) => {

@@ -8,12 +8,17 @@ import { mergeTables } from '../../model/merge-tables.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigQuery } from '../adapter.js';
-import { optionValues } from '../command-line.js';
-import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
-import { override } from '../user-folders.js';
+import { optionValues } from '../shared/command-line.js';
+import { distinctLayers, type Layer, checkLayer, MANAGED, type FileSyntax } from '../shared/layers.js';
+import { override } from '../shared/user-folders.js';
 import { TITLE } from './entries.js';
 
-const SYNTAX: Syntax = { title: TITLE, accepts: ['bom'], onlyUtf8: true, consequence: 'Codex does not start with it.' };
+const SYNTAX: FileSyntax = {
+  title: TITLE,
+  accepts: ['bom'],
+  onlyUtf8: true,
+  consequence: 'Codex does not start with it.',
+};
 
 export function codexHome(host: Host): string {
   return override(host, 'CODEX_HOME') ?? join(host.home, '.codex');
@@ -42,7 +47,7 @@ export function sourcesOf(query: ConfigQuery): {
   const { host, files, project, agent } = query;
   const read = (...path: string[]): Document => files.document(join(...path), parseTomlDocument);
   const layer = (scope: Scope, document: Document, more?: Partial<Layer>): Layer =>
-    layerOf({ scope, document, path: ['mcp_servers'], ...more }, SYNTAX);
+    checkLayer({ scope, document, path: ['mcp_servers'], ...more }, SYNTAX);
   const home = codexHome(host);
   const user = read(home, 'config.toml');
   const argv = agent?.process.argv ?? [];
@@ -61,7 +66,7 @@ export function sourcesOf(query: ConfigQuery): {
     query.trustProject || (levelOf(folder) ?? levelOf(root) ?? levelOf(mainCheckout(root, files))) === 'trusted';
   const folders = ancestors(project, root).filter((folder) => realPath(join(folder, '.codex')) !== realPath(home));
 
-  const layers = distinct([
+  const layers = distinctLayers([
     layer('managed', read(systemFile(host, 'managed_config.toml')), { locked: MANAGED }),
     layer('flag', flagDocument(argv), { locked: 'it comes from --config' }),
     ...folders.map((folder) => layer('project', read(folder, '.codex', 'config.toml'), { untrusted: !trusts(folder) })),

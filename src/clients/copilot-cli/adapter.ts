@@ -2,9 +2,9 @@ import { basename, join, resolve as resolvePath } from 'node:path';
 import type { ProcessRow } from '../../model/process.js';
 import { parseJson } from '../../model/record.js';
 import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
-import { asksForHelp, hasOption, optionValues } from '../command-line.js';
-import { tableOf } from '../fields.js';
-import { copilotFile, hasCopilotCli } from '../portable.js';
+import { asksForHelp, hasOption, optionValues } from '../shared/command-line.js';
+import { stringTable } from '../shared/fields.js';
+import { copilotFile, hasCopilotCli } from '../shared/copilot-files.js';
 import { fullName, resolve } from './resolve.js';
 
 /** Its own subcommands, then those of AWS Copilot, whose program has the same name. */
@@ -31,7 +31,7 @@ const logs: ClientLogs = {
   // Only a failed start names its server.
   parse: (line) => {
     const [, stamp = '', json = ''] = /^(\S+) \[\w+\] \[[\w:]+\] MCP server connection failed (\{.*)/.exec(line) ?? [];
-    const { server_name: server, raw_error: error, stderr_detail: stderr } = tableOf(parseJson(json));
+    const { server_name: server, raw_error: error, stderr_detail: stderr } = stringTable(parseJson(json));
     const at = Date.parse(stamp);
     if (!server || !error || Number.isNaN(at)) return undefined;
     return { at, kind: 'connect-failed', server, text: stderr ? `${error}: ${stderr}` : error };

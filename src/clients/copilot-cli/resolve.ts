@@ -7,29 +7,33 @@ import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
-import { flagValues, hasOption, optionValues, splitRules } from '../command-line.js';
-import { type FieldReader, firstWins, readEntry } from '../config-file.js';
-import { asGuest } from '../guest.js';
+import { flagValues, hasOption, optionValues, splitRules } from '../shared/command-line.js';
+import { type FieldReader, firstWins, readEntry } from '../shared/config-file.js';
+import { withoutSharedFileIssues } from '../shared/shared-files.js';
 import {
-  distinct,
+  distinctLayers,
   type EntryReader,
   entriesOf,
-  filesOf,
+  issuesAndSources,
   type Layer,
-  layerOf,
-  type Syntax,
-  switchOff,
-} from '../layers.js';
-import { readLooseFields } from '../loose-fields.js';
-import { misplacedEntries } from '../misplaced.js';
-import { copilotFile, serversPath } from '../portable.js';
-import { expandShellLike, spellBraced } from '../references.js';
-import { filterTools } from '../tool-filter.js';
-import { expandHome, isProjects, startFolder } from '../user-folders.js';
+  checkLayer,
+  type FileSyntax,
+  disableIf,
+} from '../shared/layers.js';
+import { readCommonFields } from '../shared/loose-fields.js';
+import { misplacedEntries } from '../shared/misplaced.js';
+import { copilotFile, serversPath } from '../shared/copilot-files.js';
+import { expandShellLike, formatBraced } from '../shared/references.js';
+import { filterTools } from '../shared/tool-filter.js';
+import { expandHome, isProjectFile, startFolder } from '../shared/user-folders.js';
 
 const TITLE = CLIENT_TITLES['copilot-cli'];
-const STRICT: Syntax = { title: TITLE, accepts: ['bom', 'empty'], consequence: 'Copilot CLI drops this whole file.' };
-const LENIENT: Syntax = { ...STRICT, accepts: ['bom', 'empty', 'comment', 'trailing-comma'] };
+const STRICT: FileSyntax = {
+  title: TITLE,
+  accepts: ['bom', 'empty'],
+  consequence: 'Copilot CLI drops this whole file.',
+};
+const LENIENT: FileSyntax = { ...STRICT, accepts: ['bom', 'empty', 'comment', 'trailing-comma'] };
 const TYPES = new Set<unknown>([undefined, 'local', 'stdio', 'http', 'streamable-http', 'sse']);
 
 export function fullName(server: string, tool: string): string {
@@ -37,7 +41,7 @@ export function fullName(server: string, tool: string): string {
 }
 
 const readFields: FieldReader = (raw) => {
-  const fields = readLooseFields(raw);
+  const fields = readCommonFields(raw);
   if (!TYPES.has(raw.type))
     return { ...fields, mistake: { message: 'its "type" is unknown', fix: 'Use "stdio", "http" or "sse".' } };
   if (raw.tools === undefined || Array.isArray(raw.tools)) return fields;
@@ -53,7 +57,7 @@ function entryReader({ host, project }: ConfigQuery): EntryReader {
       title: TITLE,
       variables: host.env,
       expand: expandShellLike,
-      spell: spellBraced,
+      formatReference: formatBraced,
       inherited: { ...host.env, PYTHONUNBUFFERED: '1' },
       cwd,
     });
@@ -77,7 +81,7 @@ function flagLayers(query: ConfigQuery): Layer[] {
       document,
       path: ['mcpServers'],
       locked: `it comes from ${flag}`,
-      fromProject: isProjects(query, document.file),
+      fromProject: isProjectFile(query, document.file),
     }));
 }
 
@@ -97,24 +101,24 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     const [plain, github] = [files.json(join(folder, '.mcp.json')), files.json(join(folder, '.github', 'mcp.json'))];
     const document = plain.exists || !github.exists ? plain : github;
     const untrusted = !waived && !trusts(folder);
-    const layer = layerOf({ scope: 'project', document, path: serversPath(document), untrusted }, STRICT);
+    const layer = checkLayer({ scope: 'project', document, path: serversPath(document), untrusted }, STRICT);
     return { layer, passedOver: { ...layer, document: document === plain ? github : plain } };
   });
   const user = files.json(copilotFile(host, 'mcp-config.json'));
-  const layers = distinct([
+  const layers = distinctLayers([
     ...flagLayers(query),
     ...workspace.map(({ layer }) => layer),
-    layerOf({ scope: 'user', document: user, path: ['mcpServers'] }, LENIENT),
+    checkLayer({ scope: 'user', document: user, path: ['mcpServers'] }, LENIENT),
   ]);
 
   const read = entryReader(query);
   const enabled = optionValues(argv, '--enable-mcp-server');
   const disabled = setting('disabledMcpServers').filter((name) => !enabled.includes(name));
   const entries = firstWins(entriesOf(layers, read))
-    .map((entry) => switchOff(entry, entry.raw.disabled === true && '"disabled": true'))
-    .map((entry) => switchOff(entry, disabled.includes(entry.name) && 'listed in disabledMcpServers'))
+    .map((entry) => disableIf(entry, entry.raw.disabled === true && '"disabled": true'))
+    .map((entry) => disableIf(entry, disabled.includes(entry.name) && 'listed in disabledMcpServers'))
     .map((entry) =>
-      switchOff(
+      disableIf(
         entry,
         optionValues(argv, '--disable-mcp-server').includes(entry.name) && 'the agent runs with --disable-mcp-server',
       ),
@@ -132,7 +136,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const available = flagValues(argv, '--available-tools').flatMap(splitRules);
   const excluded = flagValues(argv, '--excluded-tools').flatMap(splitRules);
   const resolution: ResolvedConfig = {
-    ...filesOf(layers, [user.file, join(project, '.mcp.json')]),
+    ...issuesAndSources(layers, [user.file, join(project, '.mcp.json')]),
     entries: [...entries, ...passedOver, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
     trusted: trusts(project),
     viewTools: filterTools(({ name, raw }, tool) => {
@@ -145,5 +149,8 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   };
   // A running agent is no guest: what it cannot read is missing from a real session.
   const isGuest = !agent && claudeCode.installed(query);
-  return asGuest(resolution, isGuest ? layers.filter(({ document }) => document.file.endsWith('/.mcp.json')) : []);
+  return withoutSharedFileIssues(
+    resolution,
+    isGuest ? layers.filter(({ document }) => document.file.endsWith('/.mcp.json')) : [],
+  );
 }

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
-import { asksForHelp, hasOption } from '../command-line.js';
-import { override } from '../user-folders.js';
+import { asksForHelp, hasOption } from '../shared/command-line.js';
+import { override } from '../shared/user-folders.js';
 import { fullName, resolve } from './resolve.js';
 import { systemFile, userFile } from './sources.js';
 

@@ -4,14 +4,14 @@ import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
-import { type FieldReader, readEntry } from '../config-file.js';
-import { tableOf } from '../fields.js';
-import type { Dialect } from '../invocation.js';
-import type { EntryReader } from '../layers.js';
-import { deadSwitch, readLooseFields, suspect } from '../loose-fields.js';
-import { expandShellLike, pickVariables, spellBraced } from '../references.js';
-import { startFolder } from '../user-folders.js';
-import { BLOCKED, type Surroundings } from './environment.js';
+import { type FieldReader, readEntry } from '../shared/config-file.js';
+import { stringTable } from '../shared/fields.js';
+import type { LaunchDialect } from '../shared/invocation.js';
+import type { EntryReader } from '../shared/layers.js';
+import { ignoredSwitchIssue, readCommonFields, suspectIssue } from '../shared/loose-fields.js';
+import { expandShellLike, pickVariables, formatBraced } from '../shared/references.js';
+import { startFolder } from '../shared/user-folders.js';
+import { BLOCKED, type GeminiEnvironment } from './environment.js';
 
 export const TITLE = CLIENT_TITLES['gemini-cli'];
 
@@ -22,24 +22,26 @@ const readFields: FieldReader = (raw) => {
   // An address wins over a command, and `httpUrl` over `url`.
   const url = raw.httpUrl ?? raw.url;
   const type = url === undefined ? 'stdio' : raw.httpUrl === undefined && raw.type === 'sse' ? 'sse' : 'http';
-  const blocked = Object.keys(tableOf(raw.env)).filter((name) => BLOCKED.test(name));
-  const cut = Object.entries(tableOf(raw.env)).filter(([, value]) => /[^\\\s:=/]\$[a-z]/.test(value));
+  const blocked = Object.keys(stringTable(raw.env)).filter((name) => BLOCKED.test(name));
+  const cut = Object.entries(stringTable(raw.env)).filter(([, value]) => /[^\\\s:=/]\$[a-z]/.test(value));
   return {
-    ...readLooseFields({ ...raw, url, type }),
+    ...readCommonFields({ ...raw, url, type }),
     issues: [
-      ...(raw.disabled === true ? [deadSwitch(TITLE, '"disabled": true', 'Run gemini mcp disable for it.')] : []),
+      ...(raw.disabled === true
+        ? [ignoredSwitchIssue(TITLE, '"disabled": true', 'Run gemini mcp disable for it.')]
+        : []),
       ...blocked.map((name) =>
-        suspect(`${TITLE} does not pass env.${name} on.`, `Set it in the command instead: env ${name}=… PROGRAM.`),
+        suspectIssue(`${TITLE} does not pass env.${name} on.`, `Set it in the command instead: env ${name}=… PROGRAM.`),
       ),
       ...cut.map(([name]) =>
-        suspect(`${TITLE} takes the $ in env.${name} for a variable, and cuts it out.`, 'Write it as \\\\$.'),
+        suspectIssue(`${TITLE} takes the $ in env.${name} for a variable, and cuts it out.`, 'Write it as \\\\$.'),
       ),
     ],
   };
 };
 
-export function entryReader({ project }: ConfigQuery, surroundings: Surroundings): EntryReader {
-  const { variables, inherited, loaded } = surroundings;
+export function entryReader({ project }: ConfigQuery, environment: GeminiEnvironment): EntryReader {
+  const { variables, inherited, loaded } = environment;
   return (layer, name, value) => {
     const ofExtension = {
       extensionPath: dirname(layer.document.file),
@@ -48,7 +50,7 @@ export function entryReader({ project }: ConfigQuery, surroundings: Surroundings
       pathSeparator: '/',
     };
     const known = new Map(Object.entries(layer.scope === 'plugin' ? ofExtension : {}));
-    const expand: Dialect['expand'] = (text, lookup) =>
+    const expand: LaunchDialect['expand'] = (text, lookup) =>
       expandShellLike(
         text.replace(/\$\{([\w/]+)\}/g, (reference, key: string) => known.get(key) ?? reference),
         // Here a default also stands in for an empty value.
@@ -62,7 +64,7 @@ export function entryReader({ project }: ConfigQuery, surroundings: Surroundings
       expand,
       mangle: (text, _, field) =>
         field === 'env' || field === 'headers' ? text.replace(LEFT_OVER, '').replaceAll('\\$', '$') : text,
-      spell: spellBraced,
+      formatReference: formatBraced,
       inherited,
       cwd: start.cwd,
       refusal: 'cannot start this server',
@@ -75,9 +77,9 @@ export function entryReader({ project }: ConfigQuery, surroundings: Surroundings
         launch?.transport === 'stdio'
           ? { ...launch, env: pickVariables(launch.env, (key) => !BLOCKED.test(key)) }
           : launch,
-      skipProbe: entry.skipProbe ?? surroundings.skipProbe,
+      skipProbe: entry.skipProbe ?? environment.skipProbe,
       secrets: [...entry.secrets, ...secretsInTable(loaded)],
-      fromProject: entry.fromProject || start.fromProject || surroundings.fromProject || namesProject,
+      fromProject: entry.fromProject || start.fromProject || environment.fromProject || namesProject,
     };
   };
 }

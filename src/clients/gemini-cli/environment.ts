@@ -4,8 +4,8 @@ import { ancestors } from '../../files/folders.js';
 import type { Environment } from '../../model/host.js';
 import { stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
-import { hasOption } from '../command-line.js';
-import { envFileBar, pickVariables, readEnvFile } from '../references.js';
+import { hasOption } from '../shared/command-line.js';
+import { envFileSkipReason, pickVariables, readEnvFile } from '../shared/references.js';
 
 const SECRET_NAME =
   /TOKEN|SECRET|PASSW(?:OR)?D|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT|^(?:CLIENT_ID|DB_URI|CONNECTION_STRING|DATABASE_URL|AWS_DEFAULT_REGION|AZURE_(?:CLIENT|TENANT)_ID|SLACK_WEBHOOK_URL|TWILIO_ACCOUNT_SID|GOOGLE_CLOUD_(?:PROJECT|ACCOUNT)|FIREBASE_PROJECT_ID)$/i;
@@ -17,7 +17,7 @@ const SECRET_VALUE =
 export const BLOCKED =
   /^(?:NODE_(?:OPTIONS|PATH)|ELECTRON_RUN_AS_NODE|PYTHON(?:PATH|STARTUP)|RUBY(?:OPT|LIB)|PERL5(?:OPT|LIB|DB)|LD_(?:PRELOAD|AUDIT|DEBUG|PROFILE|LIBRARY_PATH)|DYLD_(?:INSERT_LIBRARIES|\w+_PATH)|(?:BASH_)?ENV|JAVA_TOOL_OPTIONS|_JAVA_OPTIONS|CLASSPATH|DOTNET_STARTUP_HOOKS)$/i;
 
-export type Surroundings = {
+export type GeminiEnvironment = {
   readonly variables: Environment;
   readonly inherited: Environment;
   /** What a `.env` file added, and whether that file is not the user's own. */
@@ -27,12 +27,12 @@ export type Surroundings = {
 };
 
 /** Only the nearest `.env` is loaded, only in a trusted folder, and never over a variable that is set. */
-export function surroundingsOf(
+export function environmentOf(
   query: ConfigQuery,
   home: string,
   settings: UnknownRecord,
   loads: boolean,
-): Surroundings {
+): GeminiEnvironment {
   const { host, files, project, agent } = query;
   const own = [join(home, '.gemini', '.env'), join(home, '.env')];
   const skipsLocal =
@@ -55,7 +55,7 @@ export function surroundingsOf(
     variables,
     inherited: { ...pickVariables(variables, passes), GEMINI_CLI: '1' },
     loaded,
-    skipProbe: envFileBar(file, files),
+    skipProbe: envFileSkipReason(file, files),
     fromProject: file !== undefined && !own.includes(file),
   };
 }

@@ -3,12 +3,21 @@ import { mergeTables } from '../../model/merge-tables.js';
 import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { flagValues, hasOption } from '../command-line.js';
-import { entriesOf, filesOf, haltAll, isRefused, type Layer, sumOf, switchOff, UNTRUSTED } from '../layers.js';
-import { misplacedEntries } from '../misplaced.js';
-import { filterTools } from '../tool-filter.js';
+import { flagValues, hasOption } from '../shared/command-line.js';
+import {
+  entriesOf,
+  issuesAndSources,
+  invalidateAll,
+  isRefused,
+  type Layer,
+  mergedSettings,
+  disableIf,
+  UNTRUSTED,
+} from '../shared/layers.js';
+import { misplacedEntries } from '../shared/misplaced.js';
+import { filterTools } from '../shared/tool-filter.js';
 import { entryReader, TITLE } from './entries.js';
-import { surroundingsOf } from './environment.js';
+import { environmentOf } from './environment.js';
 import { extensionLayers, geminiHome, isListedAsTrusted, settingsLayers, userFile } from './sources.js';
 
 /** The API takes 64 characters, so the middle of a longer name goes. */
@@ -21,7 +30,7 @@ export function fullName(server: string, tool: string): string {
 function clientTrusts({ host, agent }: ConfigQuery, layers: readonly Layer[], listed: boolean): boolean {
   const told = host.env.GEMINI_CLI_TRUST_WORKSPACE;
   if (told === 'true' || hasOption(agent?.process.argv ?? [], '--skip-trust')) return true;
-  const own = sumOf(layers.filter(({ scope }) => scope !== 'project'));
+  const own = mergedSettings(layers.filter(({ scope }) => scope !== 'project'));
   return told !== 'false' && (listed || valueAt(own, 'security', 'folderTrust', 'enabled') === false);
 }
 
@@ -70,8 +79,8 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const listed = isListedAsTrusted(query);
   const runs = query.trustProject || clientTrusts(query, layers, listed);
   const inForce = layers.filter(({ scope }) => runs || scope !== 'project');
-  const settings = sumOf(inForce);
-  const read = entryReader(query, surroundingsOf(query, geminiHome(host), settings, runs));
+  const settings = mergedSettings(inForce);
+  const read = entryReader(query, environmentOf(query, geminiHome(host), settings, runs));
 
   // An entry replaces a lower one whole, even when it is malformed or blocked. Only an extension's is built on.
   const found = entriesOf([...layers, ...extensions], read);
@@ -91,27 +100,38 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     }
     const extension = extensions.find(({ document }) => document.file === base?.file);
     const layer = layers.find(({ document }) => document.file === entry.file);
-    const asks = stringsOf(
+    const settingVariables = stringsOf(
       [valueAt(extension?.document.value, 'settings')].flat().map((one) => valueAt(one, 'envVar')),
     );
-    const held = asks.length > 0 ? { skipProbe: "only Gemini CLI holds its extension's settings", issues: [] } : {};
-    if (!base || !extension || !layer) return { ...entry, ...held };
+    const needsSettings =
+      settingVariables.length > 0 ? { skipProbe: "only Gemini CLI holds its extension's settings", issues: [] } : {};
+    if (!base || !extension || !layer) return { ...entry, ...needsSettings };
     // Read as the extension's, whose own variables the sum may still use.
-    const sum = read({ ...extension, rejected: layer.rejected }, entry.name, mergeTables(base.raw, entry.raw));
+    const combined = read({ ...extension, rejected: layer.rejected }, entry.name, mergeTables(base.raw, entry.raw));
     const { file, path, line, scope, raw, locked } = entry;
-    return { ...sum, file, path, line, scope, raw, locked, fromProject: entry.fromProject || sum.fromProject, ...held };
+    return {
+      ...combined,
+      file,
+      path,
+      line,
+      scope,
+      raw,
+      locked,
+      fromProject: entry.fromProject || combined.fromProject,
+      ...needsSettings,
+    };
   });
 
   // In an untrusted folder it starts nothing, not even the user's own servers.
-  const entries = (layers.some(isRefused) ? haltAll(settled, TITLE) : settled)
-    .map((entry) => switchOff(entry, blockerOf(entry.name, query, inForce)))
+  const entries = (layers.some(isRefused) ? invalidateAll(settled, TITLE) : settled)
+    .map((entry) => disableIf(entry, blockerOf(entry.name, query, inForce)))
     .map(
       (entry): ConfigEntry =>
         runs || entry.state !== 'active' ? entry : { ...entry, state: 'unapproved', reason: UNTRUSTED },
     );
   const excluded = inForce.flatMap(({ document }) => stringsOf(valueAt(document.value, 'tools', 'exclude')));
   return {
-    ...filesOf(
+    ...issuesAndSources(
       [...layers, ...extensions],
       [userFile(host, 'settings.json'), join(project, '.gemini', 'settings.json')],
     ),

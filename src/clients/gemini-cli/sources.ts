@@ -7,13 +7,13 @@ import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigQuery } from '../adapter.js';
-import { tableOf } from '../fields.js';
-import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
-import { override, systemFolder } from '../user-folders.js';
+import { stringTable } from '../shared/fields.js';
+import { distinctLayers, type Layer, checkLayer, MANAGED, type FileSyntax } from '../shared/layers.js';
+import { override, systemFolder } from '../shared/user-folders.js';
 import { TITLE } from './entries.js';
 
-const SYNTAX: Syntax = { title: TITLE, accepts: ['comment'], consequence: 'Gemini CLI does not start with it.' };
-const EXTENSION: Syntax = { title: TITLE, accepts: [], consequence: 'Gemini CLI skips this extension.' };
+const SYNTAX: FileSyntax = { title: TITLE, accepts: ['comment'], consequence: 'Gemini CLI does not start with it.' };
+const EXTENSION: FileSyntax = { title: TITLE, accepts: [], consequence: 'Gemini CLI skips this extension.' };
 
 /** The folder that holds `.gemini`. */
 export function geminiHome(host: Host): string {
@@ -32,10 +32,10 @@ export function systemFile(host: Host): string {
 /** Strongest first. A broken project file stops the client even in a folder that it does not trust. */
 export function settingsLayers({ host, files, project }: ConfigQuery): Layer[] {
   const layer = (scope: Scope, file: string, locked?: string): Layer =>
-    layerOf({ scope, document: files.json(file), path: ['mcpServers'], locked }, SYNTAX);
+    checkLayer({ scope, document: files.json(file), path: ['mcpServers'], locked }, SYNTAX);
   const system = systemFile(host);
   const defaults = override(host, 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH') ?? join(dirname(system), 'system-defaults.json');
-  return distinct([
+  return distinctLayers([
     layer('managed', system, MANAGED),
     layer('project', join(project, '.gemini', 'settings.json')),
     layer('user', userFile(host, 'settings.json')),
@@ -48,14 +48,14 @@ export function extensionLayers({ host, files, project }: ConfigQuery): Layer[] 
   const folder = userFile(host, 'extensions');
   const switches = files.json(join(folder, 'extension-enablement.json')).value;
   return files.names(folder).flatMap((name) => {
-    const install = tableOf(files.json(join(folder, name, '.gemini-extension-install.json')).value);
+    const install = stringTable(files.json(join(folder, name, '.gemini-extension-install.json')).value);
     const root = (install.type === 'link' && install.source) || join(folder, name);
     const document = files.json(join(root, 'gemini-extension.json'));
     const rule = stringsOf(valueAt(switches, name, 'overrides')).findLast((one) =>
       fitsGlob(one.replace(/^!/, ''), join(project, '/')),
     );
     if (!document.exists || rule?.startsWith('!')) return [];
-    return layerOf(
+    return checkLayer(
       { scope: 'plugin', document, path: ['mcpServers'], locked: 'it belongs to an extension' },
       EXTENSION,
     );
@@ -65,7 +65,7 @@ export function extensionLayers({ host, files, project }: ConfigQuery): Layer[] 
 /** The longest rule that covers the folder decides. */
 export function isListedAsTrusted({ host, files, project }: ConfigQuery): boolean {
   const file = override(host, 'GEMINI_CLI_TRUSTED_FOLDERS_PATH') ?? userFile(host, 'trustedFolders.json');
-  const [rule] = Object.entries(tableOf(files.json(file).value))
+  const [rule] = Object.entries(stringTable(files.json(file).value))
     .filter(([path, level]) => isInside(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), project))
     .sort(([a], [b]) => b.length - a.length);
   return rule?.[1] === 'TRUST_FOLDER' || rule?.[1] === 'TRUST_PARENT';

@@ -2,12 +2,12 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ConfigIssue, WrittenLaunch } from '../adapter.js';
-import { type FieldReader, readEntry } from '../config-file.js';
-import { type Mistake, tableMistake, writtenOf } from '../fields.js';
-import type { Dialect } from '../invocation.js';
-import type { EntryReader, Layer } from '../layers.js';
-import { deadSwitch, NO_URL, suspect } from '../loose-fields.js';
-import { expandHome, isProjects, startFolder } from '../user-folders.js';
+import { type FieldReader, readEntry } from '../shared/config-file.js';
+import { type Mistake, tableMistake, writtenOf } from '../shared/fields.js';
+import type { LaunchDialect } from '../shared/invocation.js';
+import type { EntryReader, Layer } from '../shared/layers.js';
+import { ignoredSwitchIssue, NO_URL, suspectIssue } from '../shared/loose-fields.js';
+import { expandHome, isProjectFile, startFolder } from '../shared/user-folders.js';
 import { TITLE } from './sources.js';
 
 export function mistakeIn(raw: UnknownRecord): Mistake | undefined {
@@ -42,10 +42,10 @@ const readFields: FieldReader = (raw) => ({
   written: writtenIn(raw),
   mistake: mistakeIn(raw),
   issues: [
-    ...(raw.env ? [suspect('OpenCode ignores "env".', 'Rename it to "environment".')] : []),
-    ...(raw.args ? [suspect('OpenCode ignores "args".', 'Move the arguments into the "command" list.')] : []),
+    ...(raw.env ? [suspectIssue('OpenCode ignores "env".', 'Rename it to "environment".')] : []),
+    ...(raw.args ? [suspectIssue('OpenCode ignores "args".', 'Move the arguments into the "command" list.')] : []),
     ...(raw.disabled === true && raw.enabled !== false
-      ? [deadSwitch(TITLE, '"disabled": true', 'Write "enabled": false.')]
+      ? [ignoredSwitchIssue(TITLE, '"disabled": true', 'Write "enabled": false.')]
       : []),
   ],
 });
@@ -63,7 +63,7 @@ export function entryReader(query: ConfigQuery, layers: readonly Layer[]): Entry
       const owner = layers.slice(Math.max(0, layers.indexOf(layer))).find(holds) ?? layer;
       const folder = isAbsolute(owner.document.file) ? dirname(owner.document.file) : project;
       const file = resolve(folder, expandHome(path, host.home));
-      const isProjectsChoice = owner.scope === 'project' || owner.fromProject === true || isProjects(query, file);
+      const isProjectsChoice = owner.scope === 'project' || owner.fromProject === true || isProjectFile(query, file);
       readsProject ||= isProjectsChoice;
       if (isProjectsChoice && !query.trustProject) return reference;
       const text = files.text(file)?.trim();
@@ -73,7 +73,7 @@ export function entryReader(query: ConfigQuery, layers: readonly Layer[]): Entry
       } else contents.push(text);
       return text ?? reference;
     };
-    const expand: Dialect['expand'] = (text, lookup) =>
+    const expand: LaunchDialect['expand'] = (text, lookup) =>
       text
         .replace(/(?<!\$)\{env:([^{}]+)\}/g, (_, key: string) => lookup(key) ?? '')
         .replace(/\{file:([^{}]+)\}/g, include);
@@ -85,7 +85,7 @@ export function entryReader(query: ConfigQuery, layers: readonly Layer[]): Entry
       expand,
       // `${env:NAME}` becomes the value with a `$` in front.
       mangle: (text, lookup) => text.replace(/(?<=\$)\{env:([^{}]+)\}/g, (_, key: string) => lookup(key, true) ?? ''),
-      spell: (key) => `{env:${key}}`,
+      formatReference: (key) => `{env:${key}}`,
       inherited: { ...host.env, OPENCODE: '1' },
       cwd: start.cwd,
       refusal: 'does not start with this entry',

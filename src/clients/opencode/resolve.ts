@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { mergeTables } from '../../model/merge-tables.js';
 import type { UnknownRecord } from '../../model/record.js';
 import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { filesOf, haltAll, isRefused, type Layer, mergeLayers, switchOff } from '../layers.js';
-import { suspect } from '../loose-fields.js';
-import { misplacedEntries } from '../misplaced.js';
+import { issuesAndSources, invalidateAll, isRefused, type Layer, mergeLayers, disableIf } from '../shared/layers.js';
+import { suspectIssue } from '../shared/loose-fields.js';
+import { misplacedEntries } from '../shared/misplaced.js';
 import { entryReader, isOnlySwitch, mistakeIn, writtenIn } from './entries.js';
 import { sourcesOf, TITLE, userFolder } from './sources.js';
 import { toolFilter } from './tools.js';
@@ -19,7 +19,7 @@ function combine(lower: UnknownRecord, upper: UnknownRecord, { path }: Layer): U
 }
 
 /** Judges an entry by its own file's fields, which a sound sum does not excuse. */
-function judge(entry: ConfigEntry): ConfigEntry {
+function validate(entry: ConfigEntry): ConfigEntry {
   const { raw, state } = entry;
   const mistake = mistakeIn(raw);
   if (!mistake || (state === 'invalid' && entry.issues.length === 0)) return entry;
@@ -33,7 +33,7 @@ function judge(entry: ConfigEntry): ConfigEntry {
   if (!isOnlySwitch(raw)) return invalid('does not start with this entry');
   const isBare = Object.keys(raw).length === 1;
   if (state !== 'invalid') {
-    const dropped = suspect(`OpenCode takes only "enabled" from this entry: ${mistake.message}.`, mistake.fix);
+    const dropped = suspectIssue(`OpenCode takes only "enabled" from this entry: ${mistake.message}.`, mistake.fix);
     return isBare ? entry : { ...entry, issues: [...entry.issues, dropped] };
   }
   if (entry.launch) return entry;
@@ -47,14 +47,15 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, project } = query;
   const layers = sourcesOf(query);
   const read = entryReader(query, layers);
-  const { entries: merged, sums } = mergeLayers(layers, read, combine);
-  const judged = merged.map(judge);
-  const halted = layers.some(isRefused) || judged.some(({ state, raw }) => state === 'invalid' && !isOnlySwitch(raw));
-  const entries = (halted ? haltAll(judged, TITLE) : judged).map((entry) =>
-    switchOff(entry, sums.get(entry.name)?.enabled === false && '"enabled": false'),
+  const { entries: merged, mergedFields: sums } = mergeLayers(layers, read, combine);
+  const validated = merged.map(validate);
+  const halted =
+    layers.some(isRefused) || validated.some(({ state, raw }) => state === 'invalid' && !isOnlySwitch(raw));
+  const entries = (halted ? invalidateAll(validated, TITLE) : validated).map((entry) =>
+    disableIf(entry, sums.get(entry.name)?.enabled === false && '"enabled": false'),
   );
   return {
-    ...filesOf(layers, [join(userFolder(host), 'opencode.json'), join(project, 'opencode.json')]),
+    ...issuesAndSources(layers, [join(userFolder(host), 'opencode.json'), join(project, 'opencode.json')]),
     entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: false })],
     // OpenCode asks nobody before it runs a project's servers.
     trusted: query.trustProject,

@@ -8,12 +8,12 @@ import type { Host } from '../../model/host.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigQuery } from '../adapter.js';
-import { distinct, type Layer, layerOf, MANAGED, type Syntax } from '../layers.js';
-import { configHome, isProjects, override, systemFolder } from '../user-folders.js';
+import { distinctLayers, type Layer, checkLayer, MANAGED, type FileSyntax } from '../shared/layers.js';
+import { configHome, isProjectFile, override, systemFolder } from '../shared/user-folders.js';
 
 export const TITLE = CLIENT_TITLES.opencode;
 
-const SYNTAX: Syntax = {
+const SYNTAX: FileSyntax = {
   title: TITLE,
   accepts: ['bom', 'comment', 'trailing-comma', 'empty'],
   consequence: 'OpenCode does not start with it.',
@@ -33,7 +33,7 @@ export function userFolder(host: Host): string {
 
 /** Servers stand under `mcp`, and under `mcp.servers` unless that is itself a server. */
 function layersIn(scope: Scope, document: Document, more?: Partial<Layer>): Layer[] {
-  const layer = layerOf({ scope, document, path: ['mcp'], ...more }, SYNTAX);
+  const layer = checkLayer({ scope, document, path: ['mcp'], ...more }, SYNTAX);
   const table = valueAt(document.value, 'mcp');
   if (!isRecord(table) || !isRecord(document.value)) return [layer];
   const isServer = (value: unknown): boolean =>
@@ -61,15 +61,15 @@ export function sourcesOf(query: ConfigQuery): Layer[] {
   const inline = content && inlineDocument('$OPENCODE_CONFIG_CONTENT', content, parseWithReferences);
   const extraFolder = override(host, 'OPENCODE_CONFIG_DIR');
   const extraFile = override(host, 'OPENCODE_CONFIG');
-  return distinct([
+  return distinctLayers([
     ...inFolder('managed', systemFolder(host, 'opencode', 'opencode'), { locked: MANAGED }),
     ...(inline ? layersIn('flag', inline, { locked: 'it comes from a variable' }) : []),
-    ...inFolder('user', extraFolder, { fromProject: isProjects(query, extraFolder ?? '') }),
+    ...inFolder('user', extraFolder, { fromProject: isProjectFile(query, extraFolder ?? '') }),
     // Among `.opencode` folders the farthest wins, and among plain files the nearest.
     ...inFolder('user', join(host.home, '.opencode')),
     ...folders.toReversed().flatMap((folder) => inFolder('project', join(folder, '.opencode'))),
     ...folders.flatMap((folder) => inFolder('project', folder)),
-    ...(extraFile ? layersIn('user', read(extraFile), { fromProject: isProjects(query, extraFile) }) : []),
+    ...(extraFile ? layersIn('user', read(extraFile), { fromProject: isProjectFile(query, extraFile) }) : []),
     ...inFolder('user', userFolder(host)),
     ...layersIn('user', read(join(userFolder(host), 'config.json'))),
   ]);

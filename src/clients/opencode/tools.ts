@@ -2,9 +2,9 @@
 import { fitsGlob } from '../../model/glob.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { optionValues } from '../command-line.js';
-import { type Layer, sumOf } from '../layers.js';
-import { filterTools } from '../tool-filter.js';
+import { optionValues } from '../shared/command-line.js';
+import { type Layer, mergedSettings } from '../shared/layers.js';
+import { filterTools } from '../shared/tool-filter.js';
 
 type ToolRule = { readonly pattern: string; readonly denies: boolean; readonly by: string };
 
@@ -26,7 +26,7 @@ function rulesOf(settings: unknown, prefix: string): ToolRule[] {
 }
 
 export function toolFilter({ agent }: ConfigQuery, layers: readonly Layer[]): ResolvedConfig['viewTools'] {
-  const settings = sumOf(layers);
+  const settings = mergedSettings(layers);
   const usual = typeof settings.default_agent === 'string' ? settings.default_agent : 'build';
   const [main = usual] = optionValues(agent?.process.argv ?? [], '--agent');
   const rules = [...rulesOf(settings, ''), ...rulesOf(valueAt(settings, 'agent', main), `agent.${main}.`)];

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
-import { type LineRules, parseEditorLine, windowFolders } from '../editor-logs.js';
-import { vscodeFolders } from '../portable.js';
+import { type LineRules, parseEditorLine, windowFolders } from '../shared/editor-logs.js';
+import { vscodeFolders } from '../shared/copilot-files.js';
 import { editionFolder, resolve } from './resolve.js';
 
 /** On Linux a helper may be `/proc/self/exe`, and only its data folder says whose it is. */

@@ -3,21 +3,21 @@ import { delimiter } from 'node:path';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { ConfigEntry, ConfigQuery } from '../adapter.js';
-import { type FieldReader, readEntry } from '../config-file.js';
-import { editorReader } from '../editor-entries.js';
-import { tableOf } from '../fields.js';
-import type { EntryReader, Layer } from '../layers.js';
-import { readLooseFields, suspect, unconfirmed } from '../loose-fields.js';
-import { expandBraced, pickVariables, spellBraced } from '../references.js';
-import { expandHome } from '../user-folders.js';
+import { type FieldReader, readEntry } from '../shared/config-file.js';
+import { editorReader } from '../shared/editor-entries.js';
+import { stringTable } from '../shared/fields.js';
+import type { EntryReader, Layer } from '../shared/layers.js';
+import { readCommonFields, suspectIssue, mistakesAsWarnings } from '../shared/loose-fields.js';
+import { expandBraced, pickVariables, formatBraced } from '../shared/references.js';
+import { expandHome } from '../shared/user-folders.js';
 
 export const TITLE = CLIENT_TITLES.vscode;
 
 /** A number in `env` is fine here, and `null` unsets a variable. */
-const readFields: FieldReader = unconfirmed(TITLE, (raw) =>
+const readFields: FieldReader = mistakesAsWarnings(TITLE, (raw) =>
   raw.type === 'ws' || raw.type === 'sdk'
     ? {}
-    : readLooseFields(isRecord(raw.env) ? { ...raw, env: tableOf(raw.env) } : raw),
+    : readCommonFields(isRecord(raw.env) ? { ...raw, env: stringTable(raw.env) } : raw),
 );
 
 function asLaunched(entry: ConfigEntry): ConfigEntry {
@@ -31,7 +31,7 @@ function asLaunched(entry: ConfigEntry): ConfigEntry {
   const path = launch.env.PATH && inherited.PATH ? { PATH: inherited.PATH + delimiter + launch.env.PATH } : {};
   return {
     ...entry,
-    launch: { ...launch, inherited, env: { ...launch.env, ...tableOf(path) } },
+    launch: { ...launch, inherited, env: { ...launch.env, ...stringTable(path) } },
     skipProbe: entry.skipProbe ?? (raw.sandboxEnabled === true ? 'VS Code runs it in a sandbox' : undefined),
   };
 }
@@ -42,7 +42,7 @@ function withInputsChecked(entry: ConfigEntry, { document, path }: Layer): Confi
   const used = [...JSON.stringify(entry.raw).matchAll(/\$\{input:([\w.-]+)\}/g)].map(([, id]) => id);
   const issues = [...new Set(used)]
     .filter((id) => !declared.includes(id))
-    .map((id) => suspect(`\${input:${id}} is not among the "inputs" of this file.`, 'Declare it there.'));
+    .map((id) => suspectIssue(`\${input:${id}} is not among the "inputs" of this file.`, 'Declare it there.'));
   return entry.state === 'active' ? { ...entry, issues: [...entry.issues, ...issues] } : entry;
 }
 
@@ -61,7 +61,7 @@ export function entryReader(query: ConfigQuery, portable: readonly Layer[]): Ent
           const expanded = expandBraced(text, lookup);
           return field === 'command' || field === 'args' ? expandHome(expanded, host.home) : expanded;
         },
-        spell: spellBraced,
+        formatReference: formatBraced,
         inherited: host.env,
         cwd: layer.scope === 'project' ? project : host.home,
       }),

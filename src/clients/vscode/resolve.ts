@@ -4,15 +4,23 @@ import { valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
-import { asGuest } from '../guest.js';
-import { distinct, entriesOf, filesOf, type Layer, layerOf, type Syntax, switchOff } from '../layers.js';
-import { misplacedEntries } from '../misplaced.js';
-import { copilotFile, hasCopilotCli, serversPath, vscodeFolders } from '../portable.js';
-import { NO_FILTER } from '../tool-filter.js';
-import { appData } from '../user-folders.js';
+import { withoutSharedFileIssues } from '../shared/shared-files.js';
+import {
+  distinctLayers,
+  entriesOf,
+  issuesAndSources,
+  type Layer,
+  checkLayer,
+  type FileSyntax,
+  disableIf,
+} from '../shared/layers.js';
+import { misplacedEntries } from '../shared/misplaced.js';
+import { copilotFile, hasCopilotCli, serversPath, vscodeFolders } from '../shared/copilot-files.js';
+import { NO_FILTER } from '../shared/tool-filter.js';
+import { appData } from '../shared/user-folders.js';
 import { entryReader, TITLE } from './entries.js';
 
-const SYNTAX: Syntax = {
+const SYNTAX: FileSyntax = {
   title: TITLE,
   accepts: ['bom', 'comment', 'trailing-comma', 'empty'],
   consequence: 'VS Code drops this whole file.',
@@ -31,7 +39,7 @@ export function editionFolder(query: Pick<ConfigQuery, 'host' | 'files' | 'agent
 }
 
 /** Names are compared whatever their case. */
-function settle(entries: readonly ConfigEntry[]): ConfigEntry[] {
+function firstWinsIgnoringCase(entries: readonly ConfigEntry[]): ConfigEntry[] {
   return entries.map((entry) => {
     const winner = entries.find(
       ({ name, state }) => state === 'active' && name.toLowerCase() === entry.name.toLowerCase(),
@@ -46,7 +54,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project } = query;
   const layer = (scope: Scope, file: string, path?: KeyPath): Layer => {
     const document = files.json(file);
-    return layerOf({ scope, document, path: path ?? serversPath(document) }, SYNTAX);
+    return checkLayer({ scope, document, path: path ?? serversPath(document) }, SYNTAX);
   };
   const folder = join(editionFolder(query), 'User');
   const settings = files.json(join(folder, 'settings.json'));
@@ -60,22 +68,22 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const discovery = setting('chat.mcp.discovery.enabled');
   const discovers = discovery !== false && valueAt(discovery, 'copilot') !== false;
   const copilots = discovers ? [layer('user', copilotFile(host, 'mcp-config.json'), ['mcpServers'])] : [];
-  const layers = distinct([workspace, shared, user, older, ...copilots]);
+  const layers = distinctLayers([workspace, shared, user, older, ...copilots]);
 
   const read = entryReader(query, [shared, ...copilots]);
   const isOff = setting('chat.mcp.access') === 'none' || setting('chat.mcp.enabled') === false;
-  const entries = settle(entriesOf(layers, read)).map((entry) =>
-    switchOff(entry, isOff && 'MCP is off in the settings of VS Code'),
+  const entries = firstWinsIgnoringCase(entriesOf(layers, read)).map((entry) =>
+    disableIf(entry, isOff && 'MCP is off in the settings of VS Code'),
   );
   const misplaced = misplacedEntries([workspace, shared, user], read, { title: TITLE, onlyServers: true });
   const resolution = {
-    ...filesOf(layers, [workspace.document.file, user.document.file]),
+    ...issuesAndSources(layers, [workspace.document.file, user.document.file]),
     entries: [...entries, ...misplaced],
     // Workspace Trust is kept in a database that also holds secrets.
     trusted: query.trustProject,
     viewTools: NO_FILTER,
   };
-  return asGuest(resolution, [
+  return withoutSharedFileIssues(resolution, [
     ...(claudeCode.installed(query) ? [shared] : []),
     ...(hasCopilotCli(query) ? copilots : []),
   ]);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { FileIssue } from '../../clients/adapter.js';
-import { rejection } from '../../clients/config-file.js';
+import { syntaxIssue } from '../../clients/shared/config-file.js';
 import type { Document } from '../document.js';
 import type { Files } from '../files.js';
 import { ancestors, gitRoot } from '../folders.js';
@@ -37,7 +37,7 @@ function without(value: unknown, paths: readonly (readonly string[])[]): unknown
 async function check(document: Document): Promise<Pick<SettingsFile, 'settings' | 'issues'>> {
   const { settingsSchema } = await import('./schema.js');
   const { file, value } = document;
-  const broken = rejection(
+  const broken = syntaxIssue(
     document,
     ['bom', 'utf-16', 'comment', 'trailing-comma', 'empty'],
     'Some settings may not apply.',

@@ -1,7 +1,7 @@
 // From planned changes to files on disk, beside a client that may be writing the same ones.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { configFolderOf } from '../../clients/claude-code/places.js';
+import { configFolderOf } from '../../clients/claude-code/paths.js';
 import { isSameFile } from '../../files/identity.js';
 import { type Host, stateFolder } from '../../model/host.js';
 import { shortPath } from '../../model/paths.js';

@@ -1,17 +1,17 @@
 // How VS Code reads an entry of its own files. Cursor, its fork, documents the same variables and `envFile`.
 import { basename, resolve } from 'node:path';
-import { secretsInTable } from '../model/mask.js';
-import { valueAt } from '../model/record.js';
-import type { ConfigEntry, ConfigQuery, ConfigIssue } from './adapter.js';
+import { secretsInTable } from '../../model/mask.js';
+import { valueAt } from '../../model/record.js';
+import type { ConfigEntry, ConfigQuery, ConfigIssue } from '../adapter.js';
 import { type FieldReader, readEntry } from './config-file.js';
-import type { Dialect } from './invocation.js';
+import type { LaunchDialect } from './invocation.js';
 import type { EntryReader } from './layers.js';
-import { envFileBar, readEnvFile } from './references.js';
-import { expandHome, isProjects, startFolder } from './user-folders.js';
+import { envFileSkipReason, readEnvFile } from './references.js';
+import { expandHome, isProjectFile, startFolder } from './user-folders.js';
 
 /** The editor asks the user, an extension or its own settings for these. */
-const HELD = /\$\{(?:input|command|config|workspaceFolder):[^{}]*\}/;
-const PROJECTS = /\$\{(?:workspace(?:Folder|Root)|cwd)\}/;
+const EDITOR_VARIABLE = /\$\{(?:input|command|config|workspaceFolder):[^{}]*\}/;
+const PROJECT_VARIABLE = /\$\{(?:workspace(?:Folder|Root)|cwd)\}/;
 
 type Editor = {
   readonly title: string;
@@ -20,7 +20,7 @@ type Editor = {
   readonly expandsHome: boolean;
 };
 
-function expanderOf({ host, project }: ConfigQuery, { expandsHome }: Editor): Dialect['expand'] {
+function expanderOf({ host, project }: ConfigQuery, { expandsHome }: Editor): LaunchDialect['expand'] {
   const known = new Map([
     ['userHome', host.home],
     ['workspaceFolder', project],
@@ -38,11 +38,11 @@ function expanderOf({ host, project }: ConfigQuery, { expandsHome }: Editor): Di
   };
 }
 
-function withHeldValues(entry: ConfigEntry, title: string): ConfigEntry {
+function skipIfEditorVariable(entry: ConfigEntry, title: string): ConfigEntry {
   const { written, raw } = entry;
-  const [held] = HELD.exec(JSON.stringify([written, raw.cwd, raw.envFile])) ?? [];
+  const [held] = EDITOR_VARIABLE.exec(JSON.stringify([written, raw.cwd, raw.envFile])) ?? [];
   if (!held) return entry;
-  const programIsHeld = written?.transport === 'stdio' && HELD.test(written.words[0] ?? '');
+  const programIsHeld = written?.transport === 'stdio' && EDITOR_VARIABLE.test(written.words[0] ?? '');
   return { ...entry, launch: programIsHeld ? undefined : entry.launch, skipProbe: `only ${title} holds ${held}` };
 }
 
@@ -53,7 +53,7 @@ export function editorReader(query: ConfigQuery, editor: Editor): EntryReader {
   return (layer, name, value) => {
     const pathAt = (key: string): string | undefined => {
       const given = valueAt(value, key);
-      if (typeof given !== 'string' || HELD.test(given)) return undefined;
+      if (typeof given !== 'string' || EDITOR_VARIABLE.test(given)) return undefined;
       return expandHome(
         expand(given, (variable) => host.env[variable], 'env'),
         host.home,
@@ -65,32 +65,32 @@ export function editorReader(query: ConfigQuery, editor: Editor): EntryReader {
     // A user's entry that points into the project runs whatever the project puts there.
     const fromProject =
       layer.scope === 'project' ||
-      PROJECTS.test(JSON.stringify(value)) ||
-      (envFile !== undefined && isProjects(query, envFile));
+      PROJECT_VARIABLE.test(JSON.stringify(value)) ||
+      (envFile !== undefined && isProjectFile(query, envFile));
     const loaded = envFile && (query.trustProject || !fromProject) ? readEnvFile(envFile, files) : undefined;
     const entry = readEntry(layer, name, value, readFields, {
       title,
       variables: host.env,
       expand,
-      holds: HELD,
-      spell: (variable) => `\${env:${variable}}`,
+      clientResolved: EDITOR_VARIABLE,
+      formatReference: (variable) => `\${env:${variable}}`,
       // An editor takes on the login shell's variables, even when it is started from a dock.
       inherited: { ...host.env, ...loaded },
       cwd: startFolder(pathAt('cwd'), base).cwd,
     });
-    const lacking: ConfigIssue = {
+    const missingEnvFile: ConfigIssue = {
       rule: 'entry-suspect',
       message: `Its envFile does not exist, so ${title} may not start it.`,
       fix: 'Create the file, or remove "envFile".',
     };
-    const isLacking = envFile !== undefined && entry.state === 'active' && !files.exists(envFile);
-    return withHeldValues(
+    const isEnvFileMissing = envFile !== undefined && entry.state === 'active' && !files.exists(envFile);
+    return skipIfEditorVariable(
       {
         ...entry,
         fromProject,
-        skipProbe: entry.skipProbe ?? envFileBar(envFile, files),
+        skipProbe: entry.skipProbe ?? envFileSkipReason(envFile, files),
         secrets: [...entry.secrets, ...secretsInTable(loaded ?? {})],
-        issues: isLacking ? [...entry.issues, lacking] : entry.issues,
+        issues: isEnvFileMissing ? [...entry.issues, missingEnvFile] : entry.issues,
       },
       title,
     );

@@ -1,5 +1,5 @@
-import type { HiddenTool } from '../model/snapshot.js';
-import type { ConfigEntry, ResolvedConfig } from './adapter.js';
+import type { HiddenTool } from '../../model/snapshot.js';
+import type { ConfigEntry, ResolvedConfig } from '../adapter.js';
 
 /** For a client whose rules judge one tool at a time. `hiddenBy` names the rule that takes a tool, if one does. */
 export function filterTools(

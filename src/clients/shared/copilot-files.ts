@@ -1,9 +1,9 @@
 // The two files that Copilot CLI and VS Code share: a project's `.mcp.json` and the user's `mcp-config.json`.
 import { join } from 'node:path';
-import type { Document, KeyPath } from '../files/document.js';
-import type { Host } from '../model/host.js';
-import { valueAt } from '../model/record.js';
-import type { ConfigQuery } from './adapter.js';
+import type { Document, KeyPath } from '../../files/document.js';
+import type { Host } from '../../model/host.js';
+import { valueAt } from '../../model/record.js';
+import type { ConfigQuery } from '../adapter.js';
 import { appData, override } from './user-folders.js';
 
 export function copilotFile(host: Host, name: string): string {

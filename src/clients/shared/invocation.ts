@@ -1,29 +1,29 @@
 // From an entry as written to the launch that a client makes of it.
 import { basename } from 'node:path';
-import type { Environment } from '../model/host.js';
-import { type Launch, readWrapLine } from '../model/launch.js';
-import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../model/mask.js';
-import type { ConfigEntry, ConfigIssue, WrittenLaunch } from './adapter.js';
+import type { Environment } from '../../model/host.js';
+import { type Launch, readWrapLine } from '../../model/launch.js';
+import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../../model/mask.js';
+import type { ConfigEntry, ConfigIssue, WrittenLaunch } from '../adapter.js';
 
-type Field = 'command' | 'args' | 'env' | 'url' | 'headers';
+type LaunchField = 'command' | 'args' | 'env' | 'url' | 'headers';
 
 /** Looks a variable up. Pass `optional` where the reference has a default, so that unset is no mistake. */
-export type Lookup = (name: string, optional?: boolean) => string | undefined;
+export type VariableLookup = (name: string, optional?: boolean) => string | undefined;
 
 /** How one client turns text into a launch. */
-export type Dialect = {
+export type LaunchDialect = {
   readonly title: string;
   /** The variables that references can see. */
   readonly variables: Environment;
-  readonly expand: (text: string, lookup: Lookup, field: Field) => string;
+  readonly expand: (text: string, lookup: VariableLookup, field: LaunchField) => string;
   /** How this client spells a reference; undefined if it expands none. */
-  readonly spell: (name: string) => string | undefined;
+  readonly formatReference: (name: string) => string | undefined;
   readonly inherited: Environment;
   readonly cwd: string;
   /** References that are right for this client although `expand` leaves them: only the client knows their values. */
-  readonly holds?: RegExp;
+  readonly clientResolved?: RegExp;
   /** A last pass, for a client that mangles the references which `expand` left instead of passing them on. */
-  readonly mangle?: (text: string, lookup: Lookup, field: Field) => string;
+  readonly mangle?: (text: string, lookup: VariableLookup, field: LaunchField) => string;
   /** What it does about a malformed entry, where that is more than to skip it. */
   readonly refusal?: string;
 };
@@ -53,9 +53,9 @@ function tildeIssues([program = '', ...args]: readonly string[], title: string):
   ];
 }
 
-export function invocationOf(
+export function resolveLaunch(
   written: WrittenLaunch,
-  dialect: Dialect,
+  dialect: LaunchDialect,
 ): Pick<ConfigEntry, 'launch' | 'secrets' | 'issues'> {
   const { title, inherited, cwd } = dialect;
   const secrets: string[] = [];
@@ -65,10 +65,10 @@ export function invocationOf(
   const own = written.transport === 'stdio' ? written.env : {};
   const inShell = SHELL.test(basename(words[0] ?? ''));
 
-  const expand = (text: string, field: Field): string => {
+  const expand = (text: string, field: LaunchField): string => {
     // A shell expands what the client left, and so does mcp-remote, from the entry's own `env`.
     const leftForServer = (name: string): boolean => field === 'args' && (inShell || Object.hasOwn(own, name));
-    const lookup: Lookup = (name, optional) => {
+    const lookup: VariableLookup = (name, optional) => {
       const value = Object.hasOwn(dialect.variables, name) ? dialect.variables[name] : undefined;
       if (value === undefined && !optional && !leftForServer(name)) unset.add(name);
       // A folder in an argument is no secret, and masking it would hide every path in a trace.
@@ -79,7 +79,7 @@ export function invocationOf(
     for (const [reference, ...names] of text.matchAll(REFERENCE)) {
       const name = names.find(Boolean) ?? '';
       if (!expanded.includes(reference) || unset.has(name) || leftForServer(name)) continue;
-      if (dialect.holds?.test(reference)) continue;
+      if (dialect.clientResolved?.test(reference)) continue;
       // A default can hold a secret, so only the part up to the name is repeated.
       foreign.set(reference.replace(/^Bearer /, '').replace(new RegExp(`(${name})[^}]+`), '$1…'), name);
     }
@@ -108,12 +108,12 @@ export function invocationOf(
     });
   }
   for (const [reference, name] of foreign) {
-    const spelt = dialect.spell(name);
+    const correctForm = dialect.formatReference(name);
     const outcome = dialect.mangle ? 'does not get its value' : 'gets that text instead of a value';
     issues.push({
       rule: 'variable-unset',
       message: `${title} does not expand ${reference}, so the server ${outcome}.`,
-      fix: spelt ? `Write ${spelt}.` : 'Write the value itself.',
+      fix: correctForm ? `Write ${correctForm}.` : 'Write the value itself.',
     });
   }
   if (launch.transport === 'stdio') {

@@ -1,7 +1,7 @@
 // Links can put one file in several of the places that clients read or ignore. It is still one file.
 import { isAbsolute } from 'node:path';
-import { fileIdentity } from '../files/identity.js';
-import type { ConfigEntry, EntryLocation, ResolvedConfig } from './adapter.js';
+import { fileIdentity } from '../../files/identity.js';
+import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../adapter.js';
 
 /** Text from a flag or a variable has a name, not a path. */
 export function fileKey(file: string): string {
@@ -21,7 +21,7 @@ export function entryKey(place: Pick<EntryLocation, 'file' | 'path'>): string {
 export const isIgnored = ({ state }: ConfigEntry): boolean => state === 'ignored';
 
 /** Drops each ignored entry that one of `readers` does read, or whose place is another path to a file that it reads. */
-export function withoutLinkedPlaces(resolution: ResolvedConfig, readers: readonly ResolvedConfig[]): ResolvedConfig {
+export function withoutLinkedEntries(resolution: ResolvedConfig, readers: readonly ResolvedConfig[]): ResolvedConfig {
   if (!resolution.entries.some(isIgnored)) return resolution;
   const readFiles = new Set(readers.flatMap(({ sources }) => sources.map(fileKey)));
   const read = readers.flatMap(({ entries }) => entries.filter((entry) => !isIgnored(entry)));
@@ -35,7 +35,7 @@ export function withoutLinkedPlaces(resolution: ResolvedConfig, readers: readonl
 }
 
 /** Of the entries that are one and the same, keeps the active one, or else the user's, or else the first. */
-export function withoutRepeats(resolution: ResolvedConfig): ResolvedConfig {
+export function withoutDuplicates(resolution: ResolvedConfig): ResolvedConfig {
   const rank = ({ state, fromProject }: ConfigEntry): number => (state === 'active' ? 2 : fromProject ? 0 : 1);
   const best = new Map<string, ConfigEntry>();
   for (const entry of resolution.entries) {

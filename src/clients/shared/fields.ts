@@ -1,11 +1,11 @@
 // Reading the fields that most clients' entries share.
-import { isRecord, stringsOf, type UnknownRecord } from '../model/record.js';
-import type { ConfigIssue, WrittenLaunch } from './adapter.js';
+import { isRecord, stringsOf, type UnknownRecord } from '../../model/record.js';
+import type { ConfigIssue, WrittenLaunch } from '../adapter.js';
 
 export type Mistake = Pick<ConfigIssue, 'message' | 'fix'>;
 
 /** A table of variables or headers. Numbers and booleans become text, so that a rejected entry can still be shown. */
-export function tableOf(value: unknown): Record<string, string> {
+export function stringTable(value: unknown): Record<string, string> {
   if (!isRecord(value)) return {};
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, item]) =>
@@ -40,8 +40,10 @@ export function commandMistake(raw: UnknownRecord): Mistake | undefined {
 /** The usual `command`, `args`, `env` or `url`, `headers`, as far as they can be made out. */
 export function writtenOf(raw: UnknownRecord, transport: WrittenLaunch['transport']): WrittenLaunch | undefined {
   if (transport !== 'stdio') {
-    return typeof raw.url === 'string' ? { transport, url: raw.url, headers: tableOf(raw.headers) } : undefined;
+    return typeof raw.url === 'string' ? { transport, url: raw.url, headers: stringTable(raw.headers) } : undefined;
   }
   const words = [raw.command, raw.args].flat().filter((word) => typeof word === 'string' || typeof word === 'number');
-  return raw.command && words.length > 0 ? { transport, words: words.map(String), env: tableOf(raw.env) } : undefined;
+  return raw.command && words.length > 0
+    ? { transport, words: words.map(String), env: stringTable(raw.env) }
+    : undefined;
 }

@@ -1,6 +1,6 @@
 // Servers in the right file under the wrong key, which is what pasting another client's example leaves behind.
-import { isRecord, valueAt } from '../model/record.js';
-import type { ConfigEntry } from './adapter.js';
+import { isRecord, valueAt } from '../../model/record.js';
+import type { ConfigEntry } from '../adapter.js';
 import { serversOf } from './config-file.js';
 import { writtenOf } from './fields.js';
 import { type EntryReader, entryIn, type Layer } from './layers.js';

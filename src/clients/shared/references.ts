@@ -1,23 +1,23 @@
 // The variable syntaxes that more than one client speaks.
 import util from 'node:util';
-import type { Files } from '../files/files.js';
-import type { TextFile } from '../files/text-file.js';
-import { tableOf } from './fields.js';
-import type { Dialect, Lookup } from './invocation.js';
+import type { Files } from '../../files/files.js';
+import type { TextFile } from '../../files/text-file.js';
+import { stringTable } from './fields.js';
+import type { LaunchDialect, VariableLookup } from './invocation.js';
 
 /** For a client that passes every reference on as text. */
-export const LITERAL: Pick<Dialect, 'variables' | 'expand' | 'spell'> = {
+export const LITERAL: Pick<LaunchDialect, 'variables' | 'expand' | 'formatReference'> = {
   variables: {},
   expand: (text) => text,
-  spell: () => undefined,
+  formatReference: () => undefined,
 };
 
-export function spellBraced(name: string): string {
+export function formatBraced(name: string): string {
   return `\${${name}}`;
 }
 
 /** `${NAME}` and `${NAME:-default}`. An unset one stays as it is, and an empty value beats the default. */
-export function expandBraced(text: string, lookup: Lookup): string {
+export function expandBraced(text: string, lookup: VariableLookup): string {
   return text.replace(/\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}?/g, (reference: string, name: string, fallback?: string) => {
     // Matching an unclosed reference too keeps the search linear.
     if (!reference.endsWith('}')) return reference;
@@ -26,7 +26,7 @@ export function expandBraced(text: string, lookup: Lookup): string {
 }
 
 /** As `expandBraced`, and `$NAME` too. */
-export function expandShellLike(text: string, lookup: Lookup): string {
+export function expandShellLike(text: string, lookup: VariableLookup): string {
   const start = text.replace(/^Bearer /, '').split('/', 1)[0];
   return text.replace(/\$\{[^}]*\}?|\$([A-Za-z_]\w*)/g, (reference: string, name?: string) => {
     if (name === undefined) return expandBraced(reference, lookup);
@@ -48,18 +48,18 @@ function envText(file: string, files: Files): TextFile {
 /** The variables of a `.env` file; undefined if it cannot be read. */
 export function readEnvFile(file: string, files: Files): Record<string, string> | undefined {
   const read = envText(file, files);
-  return read.kind === 'text' ? tableOf(util.parseEnv(read.text)) : undefined;
+  return read.kind === 'text' ? stringTable(util.parseEnv(read.text)) : undefined;
 }
 
 /** Why not to probe: the client may load this file, as from a password manager's pipe, and our copy would lack it. */
-export function envFileBar(file: string | undefined, files: Files): string | undefined {
+export function envFileSkipReason(file: string | undefined, files: Files): string | undefined {
   const read = file === undefined ? undefined : envText(file, files);
   return read?.kind === 'unreadable' && read.isOurLimit ? `mcptether does not read ${file}: ${read.reason}` : undefined;
 }
 
 export function pickVariables(
-  variables: Dialect['variables'],
+  variables: LaunchDialect['variables'],
   keep: (name: string, value: string) => boolean,
 ): Record<string, string> {
-  return Object.fromEntries(Object.entries(tableOf(variables)).filter(([name, value]) => keep(name, value)));
+  return Object.fromEntries(Object.entries(stringTable(variables)).filter(([name, value]) => keep(name, value)));
 }

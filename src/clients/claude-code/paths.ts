@@ -6,7 +6,7 @@ import { parseJsonDocument } from '../../files/json-document.js';
 import type { Host } from '../../model/host.js';
 import type { ConfigQuery } from '../adapter.js';
 
-export type Places = {
+export type ClaudePaths = {
   readonly configFolder: string;
   /** Holds the user and local scopes, and which folders are trusted. */
   readonly userFile: string;
@@ -22,7 +22,7 @@ export function configFolderOf(host: Host): string {
   return host.env.CLAUDE_CONFIG_DIR ? resolve(host.cwd, host.env.CLAUDE_CONFIG_DIR) : join(host.home, '.claude');
 }
 
-export function placesOf({ host, files, project }: ConfigQuery): Places {
+export function pathsOf({ host, files, project }: ConfigQuery): ClaudePaths {
   const configFolder = configFolderOf(host);
   const legacy = join(configFolder, '.config.json');
   const usual = join(host.env.CLAUDE_CONFIG_DIR ? configFolder : host.home, '.claude.json');

@@ -1,7 +1,7 @@
 // The log folders and lines of VS Code and Cursor: `logs/<session>/window<N>/…`.
 import { join } from 'node:path';
-import { firstLine } from '../files/text-file.js';
-import type { LogQuery, LogRecord } from './adapter.js';
+import { firstLine } from '../../files/text-file.js';
+import type { LogQuery, LogRecord } from '../adapter.js';
 
 /** The first match decides, and its group, if any, is the text that we keep. */
 export type LineRules = readonly (readonly [RegExp, LogRecord['kind']])[];
@@ -9,7 +9,7 @@ export type LineRules = readonly (readonly [RegExp, LogRecord['kind']])[];
 /** A command-line start leaves an empty session folder behind, so the newest is not always the running one. */
 const RECENT_SESSIONS = 10;
 
-export function recordOf(at: number, text: string, rules: LineRules): LogRecord | undefined {
+export function matchLogLine(at: number, text: string, rules: LineRules): LogRecord | undefined {
   if (Number.isNaN(at)) return undefined;
   for (const [pattern, kind] of rules) {
     const match = pattern.exec(text);
@@ -21,7 +21,7 @@ export function recordOf(at: number, text: string, rules: LineRules): LogRecord 
 /** The time is local. */
 export function parseEditorLine(line: string, rules: LineRules): LogRecord | undefined {
   const [, day, time, text = ''] = /^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d\.\d+) \[\w+\] (.*)/.exec(line) ?? [];
-  return recordOf(Date.parse(`${day}T${time}`), text, rules);
+  return matchLogLine(Date.parse(`${day}T${time}`), text, rules);
 }
 
 /** The folders of the windows that this extension host serves. Without a sign, those of an agent that is alone. */

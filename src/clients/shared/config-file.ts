@@ -1,10 +1,10 @@
 // From one config file to its entries, and to what the client makes of a file that is not clean.
-import type { Document, KeyPath, Quirk } from '../files/document.js';
-import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
-import type { Scope } from '../model/snapshot.js';
-import type { ConfigEntry, FileIssue, ConfigIssue, WrittenLaunch } from './adapter.js';
+import type { Document, KeyPath, Quirk } from '../../files/document.js';
+import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { Scope } from '../../model/snapshot.js';
+import type { ConfigEntry, FileIssue, ConfigIssue, WrittenLaunch } from '../adapter.js';
 import type { Mistake } from './fields.js';
-import { type Dialect, invocationOf } from './invocation.js';
+import { type LaunchDialect, resolveLaunch } from './invocation.js';
 
 const MAX_SERVERS = 1000;
 const MAX_ENTRY_KIB = 128;
@@ -18,7 +18,7 @@ const QUIRKS: Readonly<Record<Quirk['kind'], Mistake>> = {
 };
 
 /** Why the client refuses this file, if it does. `consequence` is a sentence on what the client then does. */
-export function rejection(
+export function syntaxIssue(
   document: Document,
   accepts: readonly Quirk['kind'][],
   consequence: string,
@@ -65,7 +65,7 @@ export type FieldReader = (raw: UnknownRecord) => {
   readonly issues?: readonly ConfigIssue[];
 };
 
-export type Section = {
+export type ServerTable = {
   readonly document: Document;
   /** The key path of the table of servers. */
   readonly path: KeyPath;
@@ -74,7 +74,7 @@ export type Section = {
   readonly rejected?: boolean;
 };
 
-function tableAt({ document, path }: Section): UnknownRecord {
+function tableAt({ document, path }: ServerTable): UnknownRecord {
   const table = valueAt(document.value, ...path);
   return isRecord(table) ? table : {};
 }
@@ -90,7 +90,7 @@ function duplicateIssues({ duplicates }: Document, path: KeyPath): ConfigIssue[]
 }
 
 /** A key above the entries that is written twice: every server under the earlier one is lost. */
-function repeatedSections({ document, path }: Section): FileIssue[] {
+function repeatedSections({ document, path }: ServerTable): FileIssue[] {
   return document.duplicates
     .filter((duplicate) => duplicate.path.length <= path.length && duplicate.path.every((key, at) => key === path[at]))
     .map(({ path: keys, line }) => ({
@@ -103,7 +103,7 @@ function repeatedSections({ document, path }: Section): FileIssue[] {
 }
 
 /** What is wrong with a table of servers as a whole. */
-export function sectionIssues(section: Section): FileIssue[] {
+export function sectionIssues(section: ServerTable): FileIssue[] {
   const { document, path } = section;
   const count = Object.keys(tableAt(section)).length;
   const excess: FileIssue = {
@@ -129,11 +129,11 @@ function isOversize(raw: UnknownRecord): boolean {
 
 /** One entry, either `invalid` or `active`. Precedence is decided afterwards. */
 export function readEntry(
-  section: Section,
+  section: ServerTable,
   name: string,
   value: unknown,
   readFields: FieldReader,
-  dialect: Dialect,
+  dialect: LaunchDialect,
 ): ConfigEntry {
   const { document, scope, rejected } = section;
   const path = [...section.path, name];
@@ -147,7 +147,7 @@ export function readEntry(
     ? readFields(value)
     : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
   const { written, mistake } = fields;
-  const { launch, secrets = [], issues = [] } = written ? invocationOf(written, dialect) : {};
+  const { launch, secrets = [], issues = [] } = written ? resolveLaunch(written, dialect) : {};
   const entry = { ...place, raw, written, launch, secrets, fromProject: scope === 'project' };
   if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, issues: [] };
   if (mistake) {
@@ -163,14 +163,14 @@ export function readEntry(
 }
 
 /** The names of a section, each with its value. */
-export function serversOf(section: Section): [string, unknown][] {
+export function serversOf(section: ServerTable): [string, unknown][] {
   const table = tableAt(section);
   return Object.keys(table)
     .slice(0, MAX_SERVERS)
     .map((name) => [name, table[name]]);
 }
 
-export function readSection(section: Section, readFields: FieldReader, dialect: Dialect): ConfigEntry[] {
+export function readSection(section: ServerTable, readFields: FieldReader, dialect: LaunchDialect): ConfigEntry[] {
   return serversOf(section).map(([name, value]) => readEntry(section, name, value, readFields, dialect));
 }
 

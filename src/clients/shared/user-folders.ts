@@ -1,7 +1,7 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import type { Host } from '../model/host.js';
-import { isInside } from '../model/paths.js';
-import type { ConfigQuery } from './adapter.js';
+import type { Host } from '../../model/host.js';
+import { isInside } from '../../model/paths.js';
+import type { ConfigQuery } from '../adapter.js';
 
 /** The path that a variable names, if it is set. */
 export function override({ env, cwd }: Host, name: string): string | undefined {
@@ -28,7 +28,7 @@ export function expandHome(path: string, home: string): string {
 }
 
 /** Whether a cloned repository could have brought this file. A project that holds the home is no such thing. */
-export function isProjects({ host, project }: ConfigQuery, path: string): boolean {
+export function isProjectFile({ host, project }: ConfigQuery, path: string): boolean {
   return !isInside(project, host.home) && isInside(project, path);
 }
 

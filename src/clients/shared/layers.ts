@@ -1,14 +1,14 @@
 // A client's config files as layers, strongest first, and the ways in which they bear on each other.
-import type { Document, KeyPath, Quirk } from '../files/document.js';
-import { MEBIBYTE, readTextFile } from '../files/text-file.js';
-import { groupBy } from '../model/group-by.js';
-import { mergeTables } from '../model/merge-tables.js';
-import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
-import type { ConfigEntry, FileIssue, ResolvedConfig } from './adapter.js';
-import { isDropped, rejection, type Section, sectionIssues, serversOf } from './config-file.js';
+import type { Document, KeyPath, Quirk } from '../../files/document.js';
+import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
+import { groupBy } from '../../model/group-by.js';
+import { mergeTables } from '../../model/merge-tables.js';
+import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
+import type { ConfigEntry, FileIssue, ResolvedConfig } from '../adapter.js';
+import { isDropped, syntaxIssue, type ServerTable, sectionIssues, serversOf } from './config-file.js';
 import { entryKey } from './same-file.js';
 
-export type Layer = Section & {
+export type Layer = ServerTable & {
   readonly issue?: FileIssue;
   /** For a file that lies in the project although its scope is another. */
   readonly fromProject?: boolean;
@@ -21,11 +21,11 @@ export type Layer = Section & {
 export type EntryReader = (layer: Layer, name: string, value: unknown) => ConfigEntry;
 
 /** What a client makes of a file that is not clean. */
-export type Syntax = {
+export type FileSyntax = {
   readonly title: string;
   readonly accepts: readonly Quirk['kind'][];
   /** Quirks whose effect is unconfirmed. The file's servers stay in force. */
-  readonly doubts?: Partial<Record<Quirk['kind'], 'warning' | 'info'>>;
+  readonly unconfirmed?: Partial<Record<Quirk['kind'], 'warning' | 'info'>>;
   /** A sentence on what the client does with a file that it refuses. */
   readonly consequence: string;
   /** It refuses bytes that are not UTF-8, where others garble them. */
@@ -35,7 +35,7 @@ export type Syntax = {
 export const MANAGED = 'it is managed by an administrator';
 export const UNTRUSTED = 'this folder is not trusted yet';
 
-function encodingIssue({ file, exists, value }: Document, path: KeyPath, syntax: Syntax): FileIssue | undefined {
+function encodingIssue({ file, exists, value }: Document, path: KeyPath, syntax: FileSyntax): FileIssue | undefined {
   const matters = syntax.onlyUtf8 || /[\u0080-\u00ff]/.test(JSON.stringify(valueAt(value, ...path) ?? ''));
   const read = exists && matters ? readTextFile(file, MEBIBYTE) : undefined;
   if (read?.kind !== 'text' || read.encoding !== 'latin1') return undefined;
@@ -49,12 +49,12 @@ function encodingIssue({ file, exists, value }: Document, path: KeyPath, syntax:
 }
 
 /** A layer with the client's verdict on its syntax. Only a certain refusal takes its servers away. */
-export function layerOf(layer: Layer, syntax: Syntax): Layer {
+export function checkLayer(layer: Layer, syntax: FileSyntax): Layer {
   const { document, path } = layer;
-  const { title, accepts, doubts = {}, consequence } = syntax;
-  const doubted = document.quirks.filter(({ kind }) => doubts[kind]).map(({ kind }) => kind);
+  const { title, accepts, unconfirmed: doubts = {}, consequence } = syntax;
+  const unconfirmedKinds = document.quirks.filter(({ kind }) => doubts[kind]).map(({ kind }) => kind);
   const table = valueAt(document.value, ...path);
-  const shapeless: FileIssue | undefined =
+  const notATable: FileIssue | undefined =
     table === undefined || table === null || isRecord(table)
       ? undefined
       : {
@@ -64,12 +64,15 @@ export function layerOf(layer: Layer, syntax: Syntax): Layer {
           message: `"${path.join('.')}" is not a table of servers by name. ${title} finds no server in it.`,
           fix: 'Give each server a name as its key.',
         };
-  const doubt = rejection(document, accepts, `${title} may not read this file.`);
+  const unconfirmedIssue = syntaxIssue(document, accepts, `${title} may not read this file.`);
   const issue =
-    rejection(document, [...accepts, ...doubted], consequence) ??
-    shapeless ??
+    syntaxIssue(document, [...accepts, ...unconfirmedKinds], consequence) ??
+    notATable ??
     encodingIssue(document, path, syntax) ??
-    (doubt && { ...doubt, severity: doubted.some((kind) => doubts[kind] === 'warning') ? 'warning' : 'info' });
+    (unconfirmedIssue && {
+      ...unconfirmedIssue,
+      severity: unconfirmedKinds.some((kind) => doubts[kind] === 'warning') ? 'warning' : 'info',
+    });
   const rejected = isDropped(document, issue);
   // The client has not opened an untrusted file, so nothing is lost yet.
   return { ...layer, rejected, issue: issue && layer.untrusted ? { ...issue, severity: 'info' } : issue };
@@ -79,7 +82,7 @@ export function layerOf(layer: Layer, syntax: Syntax): Layer {
  * One layer for each table of servers, at the strongest place from which the client loads it. A file that is both the
  * user's and the project's, through a link or in a project at `~`, counts as the user's.
  */
-export function distinct<T extends Layer>(layers: readonly T[]): T[] {
+export function distinctLayers<T extends Layer>(layers: readonly T[]): T[] {
   const groups = groupBy(layers, ({ document, path }) => entryKey({ file: document.file, path }));
   const chosen = new Map<T | undefined, T | undefined>();
   for (const same of groups.values()) {
@@ -100,10 +103,10 @@ export function entriesOf(layers: readonly Layer[], read: EntryReader): ConfigEn
   return layers.flatMap((layer) => serversOf(layer).map(([name, value]) => entryIn(layer, name, value, read)));
 }
 
-type Merge = {
+type MergedLayers = {
   readonly entries: readonly ConfigEntry[];
   /** The fields that the client ends up with, for each name. */
-  readonly sums: ReadonlyMap<string, UnknownRecord>;
+  readonly mergedFields: ReadonlyMap<string, UnknownRecord>;
 };
 
 /** Lays each entry over those below it. Every entry is read as the sum so far, so the strongest has it all. */
@@ -111,15 +114,15 @@ export function mergeLayers(
   layers: readonly Layer[],
   read: EntryReader,
   combine: (lower: UnknownRecord, upper: UnknownRecord, layer: Layer) => UnknownRecord = mergeTables,
-): Merge {
-  const sums = new Map<string, UnknownRecord>();
+): MergedLayers {
+  const mergedFields = new Map<string, UnknownRecord>();
   const tops = new Map<string, ConfigEntry>();
   const covered = new Map<ConfigEntry, ConfigEntry>();
   const entries = layers.toReversed().map((layer) =>
     serversOf(layer).map(([name, value]) => {
       const lower = tops.get(name);
-      const sum = isRecord(value) ? combine(sums.get(name) ?? {}, value, layer) : undefined;
-      const found = entryIn(layer, name, sum ?? value, read);
+      const combined = isRecord(value) ? combine(mergedFields.get(name) ?? {}, value, layer) : undefined;
+      const found = entryIn(layer, name, combined ?? value, read);
       const entry = {
         ...found,
         raw: isRecord(value) ? value : {},
@@ -128,12 +131,12 @@ export function mergeLayers(
       if (layer.untrusted || layer.rejected) return entry;
       if (lower) covered.set(lower, entry);
       tops.set(name, entry);
-      sums.set(name, sum ?? {});
+      mergedFields.set(name, combined ?? {});
       return entry;
     }),
   );
   return {
-    sums,
+    mergedFields,
     entries: entries
       .toReversed()
       .flat()
@@ -146,12 +149,12 @@ export function mergeLayers(
   };
 }
 
-export function switchOff(entry: ConfigEntry, reason: string | undefined | false): ConfigEntry {
+export function disableIf(entry: ConfigEntry, reason: string | undefined | false): ConfigEntry {
   return reason && entry.state === 'active' ? { ...entry, state: 'disabled', reason, issues: [] } : entry;
 }
 
 /** For a client that does not start at all while one file or entry is malformed. */
-export function haltAll(entries: readonly ConfigEntry[], title: string): ConfigEntry[] {
+export function invalidateAll(entries: readonly ConfigEntry[], title: string): ConfigEntry[] {
   const reason = `${title} cannot load its configuration`;
   return entries.map((entry) =>
     entry.state === 'active' ? { ...entry, state: 'invalid', reason, issues: [] } : entry,
@@ -163,7 +166,7 @@ export function isRefused({ rejected, untrusted }: Layer): boolean {
 }
 
 /** The slips and sources of a resolution. Of the files that do not exist, only the usual ones are worth naming. */
-export function filesOf(
+export function issuesAndSources(
   layers: readonly Layer[],
   usual: readonly string[],
 ): Pick<ResolvedConfig, 'issues' | 'sources'> {
@@ -175,6 +178,9 @@ export function filesOf(
 }
 
 /** The settings of all the layers, each laid over those below it. */
-export function sumOf(layers: readonly Layer[]): UnknownRecord {
-  return layers.reduceRight((sum, { document: { value } }) => (isRecord(value) ? mergeTables(sum, value) : sum), {});
+export function mergedSettings(layers: readonly Layer[]): UnknownRecord {
+  return layers.reduceRight(
+    (combined, { document: { value } }) => (isRecord(value) ? mergeTables(combined, value) : combined),
+    {},
+  );
 }
