@@ -2,7 +2,7 @@ import { hasFailed } from '../model/reply.js';
 import { lookThrough } from '../monitor/actions/look-through.js';
 import { harmLines } from '../monitor/harm-lines.js';
 import { Monitor } from '../monitor/monitor.js';
-import { offerRepairs } from '../repair/offer.js';
+import { proposeRepairs } from '../repair/propose.js';
 import { defineCommand, type ValuesOf } from './command.js';
 import { DIAGNOSIS, SELECTION, yes as yesFlag } from './flags.js';
 import { optionsOf, thisInstallation } from './monitor-options.js';
@@ -50,7 +50,7 @@ async function fix(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[]): Pr
       production,
       asked: yes ? 'yes' : 'terminal',
     } as const;
-    const offer = await offerRepairs(lookThrough(monitor), monitor.options.host, thisInstallation(), options);
+    const offer = await proposeRepairs(lookThrough(monitor), monitor.options.host, thisInstallation(), options);
     const reply = await converse(offer, yes);
     return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
   } finally {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { realPath } from '../files/folders.js';
 import { hasFailed } from '../model/reply.js';
-import { offerUndo } from '../repair/undo.js';
+import { proposeUndo } from '../repair/undo.js';
 import { defineCommand, type ValuesOf } from './command.js';
 import { client, probe, project, server, yes } from './flags.js';
 import { thisHost } from './monitor-options.js';
@@ -21,7 +21,7 @@ async function undo(flags: ValuesOf<typeof FLAGS>): Promise<number> {
     clients: flags.client ?? [],
     servers: flags.server ?? [],
   };
-  const reply = await converse(await offerUndo(host, selection), flags.yes === true);
+  const reply = await converse(await proposeUndo(host, selection), flags.yes === true);
   return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
 }
 

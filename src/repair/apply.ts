@@ -3,16 +3,16 @@ import type { Line, Reply } from '../model/actions.js';
 import type { Host } from '../model/host.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { endProcesses } from '../os/end-processes.js';
-import { type Change, changedEntries, changedPaths } from './change.js';
-import { makeCopy } from './launcher.js';
-import type { Plan } from './plan.js';
+import { type FileChange, changedEntries, changedPaths } from './change.js';
+import { installPermanently } from './launcher.js';
+import type { RepairPlan } from './plan.js';
 import { remainingFindings } from './remaining.js';
-import type { Look } from './situation.js';
+import type { ReadRepairInput } from './input.js';
 import { causeOf, commit } from './store/commit.js';
-import { dropOldRecords, dropRecord, type Recorded, type RecordedFile, saveRecord } from './store/records.js';
-import { describeOrphan, LONGEST_LINE, linesOf, paragraphs, reconnectOf, summaryOf } from './wording.js';
+import { dropOldRecords, dropRecord, type UndoRecord, type RecordedFile, saveRecord } from './store/records.js';
+import { describeOrphan, MAX_LINE_LENGTH, linesOf, paragraphs, reconnectOf, summaryOf } from './preview.js';
 
-function recordOf(change: Change): RecordedFile {
+function recordOf(change: FileChange): RecordedFile {
   const { file, target, syntax, before, after = Buffer.alloc(0), edits } = change;
   return {
     file,
@@ -26,19 +26,19 @@ function recordOf(change: Change): RecordedFile {
   };
 }
 
-function repairedServers({ situation, remarks }: Plan): Recorded['servers'] {
-  const ids = new Set(remarks.flatMap((remark) => (remark.kind === 'done' ? remark.serverId : [])));
-  return situation.servers
+function repairedServers({ input, items }: RepairPlan): UndoRecord['servers'] {
+  const ids = new Set(items.flatMap((item) => (item.kind === 'done' ? item.serverId : [])));
+  return input.servers
     .filter(({ id }) => ids.has(id))
     .flatMap(({ id, name, configs }) =>
       configs.map(({ adapter, project }) => ({ id, name, client: adapter.id, project })),
     );
 }
 
-async function writeFiles(plan: Plan, host: Host): Promise<'written' | 'outdated' | Line> {
+async function writeFiles(plan: RepairPlan, host: Host): Promise<'written' | 'outdated' | Line> {
   let record: string | undefined;
   try {
-    for (const remark of plan.remarks) if (remark.kind === 'copy') makeCopy(remark.copy);
+    for (const item of plan.items) if (item.kind === 'copy') installPermanently(item.copy);
     if (plan.changes.length === 0) return 'written';
     const written = await commit(host, plan.changes, {
       begin: (changes) => {
@@ -63,7 +63,7 @@ async function writeFiles(plan: Plan, host: Host): Promise<'written' | 'outdated
   }
 }
 
-function endOrphans(plan: Plan, host: Host): Promise<Line[]> {
+function endOrphans(plan: RepairPlan, host: Host): Promise<Line[]> {
   return Promise.all(
     plan.orphans.map(async (orphan): Promise<Line> => {
       const left = await endProcesses(host, orphan.processes);
@@ -75,10 +75,10 @@ function endOrphans(plan: Plan, host: Host): Promise<Line[]> {
 }
 
 /** The change has been made by now, so a look that fails must not hide its report. */
-async function stillFound(plan: Plan, look: Look): Promise<Line[]> {
-  const warning = (text: string): Line => ({ text: oneLine(text, LONGEST_LINE), tone: 'warning' });
+async function stillFound(plan: RepairPlan, readInput: ReadRepairInput): Promise<Line[]> {
+  const warning = (text: string): Line => ({ text: oneLine(text, MAX_LINE_LENGTH), tone: 'warning' });
   try {
-    const findings = remainingFindings(plan, await look());
+    const findings = remainingFindings(plan, await readInput());
     const lines = findings.map(({ server, message }) => warning(`${server}: ${message}`));
     return lines.length > 0 ? [{ text: 'Still found', tone: 'heading' }, ...lines] : [];
   } catch (error) {
@@ -87,7 +87,7 @@ async function stillFound(plan: Plan, look: Look): Promise<Line[]> {
 }
 
 /** Undefined, with nothing done, when a file has moved on and the plan must be made again. */
-export async function applyPlan(plan: Plan, host: Host, look: Look): Promise<Reply | undefined> {
+export async function applyPlan(plan: RepairPlan, host: Host, readInput: ReadRepairInput): Promise<Reply | undefined> {
   const outcome = await writeFiles(plan, host);
   if (outcome === 'outdated') return undefined;
   if (outcome !== 'written') return { kind: 'report', title: 'Not repaired', lines: [outcome] };
@@ -95,7 +95,7 @@ export async function applyPlan(plan: Plan, host: Host, look: Look): Promise<Rep
   const next = reconnectOf(plan).map((text): Line => ({ text, tone: 'plain' }));
   if (plan.changes.length > 0) next.push({ text: 'mcptether undo takes the changes to files back.', tone: 'dim' });
   const ended = await endOrphans(plan, host);
-  const remaining = await stillFound(plan, look);
+  const remaining = await stillFound(plan, readInput);
   const lines = paragraphs([...done, ...ended], remaining, next, linesOf(plan, 'left'));
   const mended = remaining.length === 0 && ended.every(({ tone }) => tone === 'good');
   return { kind: 'report', title: mended ? 'Repaired' : 'Changed, with more to do', lines };

@@ -4,11 +4,11 @@ import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
 import { json } from './edit/json.js';
 import { editLarge, largeValue } from './edit/large-json.js';
-import { applyEdits, type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
-import { Refusal } from './refusal.js';
-import { encodeLike, sameBytes } from './store/stored-file.js';
+import { applyEdits, type ValueEdit, type SyntaxEditor, sameValue, startsWith } from './edit/syntax.js';
+import { RefusalError } from './refusal-error.js';
+import { encodeLike, sameBytes } from './store/file-bytes.js';
 
-export type Change = {
+export type FileChange = {
   /** As the client names it, and where that really is. */
   readonly file: string;
   readonly target: string;
@@ -16,13 +16,13 @@ export type Change = {
   readonly before: Buffer | undefined;
   readonly after: Buffer | undefined;
   /** Undefined for a file that is changed as plain text, which has no edits or entries. */
-  readonly syntax: Syntax | undefined;
-  readonly edits: readonly Edit[];
+  readonly syntax: SyntaxEditor | undefined;
+  readonly edits: readonly ValueEdit[];
   /** The entries that the change was planned from, whether or not it alters them. */
   readonly entries: readonly KeyPath[];
 };
 
-export type SyntaxOf = (file: string) => Syntax;
+export type SyntaxOf = (file: string) => SyntaxEditor;
 
 /** The TOML parser is loaded only when one of these files needs it. */
 export async function loadSyntaxes(files: readonly string[]): Promise<SyntaxOf> {
@@ -31,7 +31,7 @@ export async function loadSyntaxes(files: readonly string[]): Promise<SyntaxOf> 
   return (file) => (toml && isToml(file) ? toml : json);
 }
 
-export function textOf(bytes: Buffer | undefined, syntax?: Syntax): string {
+export function textOf(bytes: Buffer | undefined, syntax?: SyntaxEditor): string {
   return bytes ? decode(bytes).text : (syntax?.blank ?? '');
 }
 
@@ -43,23 +43,24 @@ export function survivesRewriting(bytes: Buffer): boolean {
 /** A well-used ~/.claude.json has megabytes, and a plan asks about it many times. */
 const values = new WeakMap<Buffer, unknown>();
 
-export function valueOf(bytes: Buffer | undefined, syntax: Syntax): unknown {
+export function valueOf(bytes: Buffer | undefined, syntax: SyntaxEditor): unknown {
   if (!bytes) return syntax.read(syntax.blank);
   if (!values.has(bytes)) values.set(bytes, (syntax === json && largeValue(bytes)) || syntax.read(textOf(bytes)));
   return values.get(bytes);
 }
 
-export function edited(bytes: Buffer | undefined, syntax: Syntax, edits: readonly Edit[]): Buffer {
+export function edited(bytes: Buffer | undefined, syntax: SyntaxEditor, edits: readonly ValueEdit[]): Buffer {
   if (bytes && syntax === json && largeValue(bytes) !== undefined) return editLarge(bytes, edits);
   const { text, value } = applyEdits(syntax, { text: textOf(bytes, syntax), value: valueOf(bytes, syntax) }, edits);
   const after = encodeLike(bytes, text);
-  if (textOf(after) !== text) throw new Refusal('The encoding of its file cannot hold the new text. Save it as UTF-8.');
+  if (textOf(after) !== text)
+    throw new RefusalError('The encoding of its file cannot hold the new text. Save it as UTF-8.');
   values.set(after, value);
   return after;
 }
 
 /** The outermost paths that the edits touch, each once. */
-export function changedPaths(edits: readonly Edit[]): KeyPath[] {
+export function changedPaths(edits: readonly ValueEdit[]): KeyPath[] {
   const all = edits.flatMap((edit) => (edit.kind === 'move' ? [edit.path, edit.from] : [edit.path]));
   return all.filter((path, index) =>
     all.every((other, at) => !startsWith(path, other) || (other.length === path.length && at >= index)),
@@ -68,7 +69,7 @@ export function changedPaths(edits: readonly Edit[]): KeyPath[] {
 
 export type EntryChange = { readonly path: KeyPath; readonly before: unknown; readonly after: unknown };
 
-export function changedEntries({ syntax, entries, before, after }: Change): EntryChange[] {
+export function changedEntries({ syntax, entries, before, after }: FileChange): EntryChange[] {
   if (!syntax) return [];
   const [old, made] = [valueOf(before, syntax), valueOf(after, syntax)];
   return entries
@@ -77,13 +78,13 @@ export function changedEntries({ syntax, entries, before, after }: Change): Entr
 }
 
 /** Equal for two changes that do the same to the same entries, whatever else their files hold. */
-export function fingerprint(change: Change): string {
+export function fingerprint(change: FileChange): string {
   const { target, syntax, before, after } = change;
   return JSON.stringify([target, syntax ? changedEntries(change) : [textOf(before), textOf(after)]]);
 }
 
 /** The same change to the file as it is now. Undefined if what it was planned from is no longer so. */
-export function rebased(change: Change, now: Buffer | undefined): Change | undefined {
+export function rebased(change: FileChange, now: Buffer | undefined): FileChange | undefined {
   const { syntax, entries, edits, before } = change;
   if (sameBytes(before, now)) return change;
   if (!syntax || edits.length === 0) return undefined;

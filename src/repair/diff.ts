@@ -6,7 +6,7 @@ import type { Line } from '../model/actions.js';
 import { createMasker, MASK, type Masker, secretsInArguments, secretsInTable } from '../model/mask.js';
 import { isRecord, stringsOf, valueAt } from '../model/record.js';
 import { oneLine, plain } from '../model/text.js';
-import { type Change, changedEntries, type EntryChange, textOf } from './change.js';
+import { type FileChange, changedEntries, type EntryChange, textOf } from './change.js';
 import { tomlKey, tomlValue } from './edit/toml-text.js';
 
 /** The fields whose text is shown. Any other may be a credential under a name that we have never met. */
@@ -111,7 +111,11 @@ function textDiff(before: string, after: string, where: string, masker: Masker):
 }
 
 /** `secrets` are those that the entries do not show themselves, such as the values of variables they refer to. */
-export function diffOf(changes: readonly Change[], show: (file: string) => string, secrets: readonly string[]): Line[] {
+export function diffOf(
+  changes: readonly FileChange[],
+  show: (file: string) => string,
+  secrets: readonly string[],
+): Line[] {
   const all = changes.map((change) => ({ change, entries: changedEntries(change) }));
   const own = all.flatMap(({ entries }) => entries.flatMap(({ before, after }) => [before, after].flatMap(secretsOf)));
   const masker = createMasker([...secrets, ...own]);

@@ -5,16 +5,16 @@ import { resolveLinks } from '../files/identity.js';
 import { parseJsonDocument } from '../files/json-document.js';
 import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
-import { type Change, edited, type SyntaxOf, survivesRewriting, textOf, valueOf } from './change.js';
+import { type FileChange, edited, type SyntaxOf, survivesRewriting, textOf, valueOf } from './change.js';
 import { largeValue } from './edit/large-json.js';
-import { type Edit, editedValue, sameValue } from './edit/syntax.js';
-import type { Original, Originals } from './originals.js';
-import { Refusal } from './refusal.js';
-import { encodeLike, isWritable, sameBytes } from './store/stored-file.js';
+import { type ValueEdit, editedValue, sameValue } from './edit/syntax.js';
+import type { OriginalFile, OriginalFiles } from './originals.js';
+import { RefusalError } from './refusal-error.js';
+import { encodeLike, isWritable, sameBytes } from './store/file-bytes.js';
 
-type Page = Change & {
+type DraftFile = FileChange & {
   /** Edits to a large file that `after` lacks, and the value that they give. Its bytes are made once for them all. */
-  readonly pending?: { readonly edits: readonly Edit[]; readonly value: unknown };
+  readonly pending?: { readonly edits: readonly ValueEdit[]; readonly value: unknown };
 };
 
 /**
@@ -22,15 +22,15 @@ type Page = Change & {
  * repair is planned on top of the last, and its outcome is checked by the client's own rules before anything is written.
  */
 export class Draft extends Files {
-  readonly #originals: Originals;
+  readonly #originals: OriginalFiles;
   readonly #syntaxOf: SyntaxOf;
   /** A path as a person would type it. */
   readonly show: (file: string) => string;
-  #pages = new Map<Original, Page>();
+  #pages = new Map<OriginalFile, DraftFile>();
   readonly #parsed = new Map<Parser, WeakMap<Buffer, Document>>();
   #revision = 0;
 
-  constructor(originals: Originals, syntaxOf: SyntaxOf, show: (file: string) => string) {
+  constructor(originals: OriginalFiles, syntaxOf: SyntaxOf, show: (file: string) => string) {
     super();
     this.#originals = originals;
     this.#syntaxOf = syntaxOf;
@@ -82,13 +82,13 @@ export class Draft extends Files {
     this.#put({ ...page, entries: [...page.entries, path] });
   }
 
-  edit(entry: Pick<EntryLocation, 'file' | 'path'>, ...edits: readonly Edit[]): void {
+  edit(entry: Pick<EntryLocation, 'file' | 'path'>, ...edits: readonly ValueEdit[]): void {
     const { file } = entry;
     const syntax = this.#syntaxOf(file);
     const { after, pending } = this.#writable(file);
     const value = this.valueAt({ file, path: [] });
     if (value === undefined) {
-      throw new Refusal(`${this.show(file)} does not parse, so it is not written. Correct it first.`);
+      throw new RefusalError(`${this.show(file)} does not parse, so it is not written. Correct it first.`);
     }
     const outcome =
       after && largeValue(after) !== undefined
@@ -103,17 +103,17 @@ export class Draft extends Files {
   /** Changes a file as plain text. */
   async rewrite(file: string, change: (text: string) => Promise<string>): Promise<'changed' | 'unchanged'> {
     const page = this.#writable(file);
-    if (page.edits.length > 0) throw new Refusal(`${this.show(file)} is already being changed. Run this again.`);
+    if (page.edits.length > 0) throw new RefusalError(`${this.show(file)} is already being changed. Run this again.`);
     const text = await change(textOf(page.after));
     const after = encodeLike(page.after, text);
-    if (textOf(after) !== text) throw new Refusal(`The encoding of ${this.show(file)} cannot hold the new text.`);
+    if (textOf(after) !== text) throw new RefusalError(`The encoding of ${this.show(file)} cannot hold the new text.`);
     this.#put({ ...page, file, after });
     this.#revision += 1;
     return sameBytes(page.after, after) ? 'unchanged' : 'changed';
   }
 
   /** Returns a function that takes back whatever is drafted from now on. */
-  mark(): () => void {
+  checkpoint(): () => void {
     const pages = new Map(this.#pages);
     return () => {
       this.#pages = pages;
@@ -122,7 +122,7 @@ export class Draft extends Files {
   }
 
   /** Throws a `Refusal` if an edit to a large file turns out not to be one that can be written. */
-  changes(): Change[] {
+  changes(): FileChange[] {
     for (const { pending, ...page } of this.#pages.values()) {
       if (pending && page.syntax) this.#put({ ...page, after: edited(page.after, page.syntax, pending.edits) });
     }
@@ -147,22 +147,22 @@ export class Draft extends Files {
     return document;
   }
 
-  #page(file: string): Page {
+  #page(file: string): DraftFile {
     const original = this.#originals.read(file);
     const { target, bytes } = original;
     const untouched = { file, target, before: bytes, after: bytes, syntax: undefined, edits: [], entries: [] };
     return this.#pages.get(original) ?? untouched;
   }
 
-  #put(page: Page): void {
+  #put(page: DraftFile): void {
     this.#pages.set(this.#originals.read(page.file), page);
   }
 
-  #writable(file: string): Page {
+  #writable(file: string): DraftFile {
     const page = this.#page(file);
-    if (!isWritable(page.target)) throw new Refusal(`${this.show(file)} or its folder is read-only.`);
+    if (!isWritable(page.target)) throw new RefusalError(`${this.show(file)} or its folder is read-only.`);
     if (page.before && !survivesRewriting(page.before)) {
-      throw new Refusal(`${this.show(file)} has bytes that are not valid in its encoding, so it is not written.`);
+      throw new RefusalError(`${this.show(file)} has bytes that are not valid in its encoding, so it is not written.`);
     }
     return page;
   }

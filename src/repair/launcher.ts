@@ -5,8 +5,8 @@ import { basename, delimiter, dirname, join } from 'node:path';
 import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import { isInside } from '../model/paths.js';
-import { Refusal } from './refusal.js';
-import { handOver, makeFolders } from './store/owner.js';
+import { RefusalError } from './refusal-error.js';
+import { chownToFolderOwner, makeFolders } from './store/owner.js';
 
 export type Installation = {
   /** `process.execPath`. */
@@ -15,8 +15,8 @@ export type Installation = {
   readonly cli: string;
 };
 
-export type LastingCopy = { readonly from: string; readonly to: string };
-type Launcher = { readonly words: readonly string[]; readonly copy?: LastingCopy };
+export type PermanentInstall = { readonly from: string; readonly to: string };
+type Launcher = { readonly words: readonly string[]; readonly copy?: PermanentInstall };
 
 /** What a file that teammates share gets. */
 export const PORTABLE: Launcher = { words: ['mcptether'] };
@@ -42,7 +42,8 @@ function lastingNode(node: string, host: Host): string {
   if (found) return found;
   // Another Node may be too old, so it is a last resort for one that is sure to go.
   const fallback = RUNNER_CACHE.test(node) ? lasting[0] : node;
-  if (!fallback) throw new Refusal('The only Node here is in a cache that will be cleared. Install Node, then retry.');
+  if (!fallback)
+    throw new RefusalError('The only Node here is in a cache that will be cleared. Install Node, then retry.');
   return fallback;
 }
 
@@ -61,7 +62,7 @@ export function launcherOf({ node, cli }: Installation, host: Host): Launcher {
 }
 
 /** The copy appears whole or not at all. */
-export function makeCopy({ from, to }: LastingCopy): void {
+export function installPermanently({ from, to }: PermanentInstall): void {
   if (existsSync(to)) return;
   makeFolders(dirname(to));
   const staging = mkdtempSync(`${to}.`);
@@ -69,7 +70,7 @@ export function makeCopy({ from, to }: LastingCopy): void {
     cpSync(from, staging, { recursive: true, dereference: true });
     chmodSync(staging, 0o755);
     const inside = readdirSync(staging, { recursive: true, encoding: 'utf8' }).sort();
-    for (const name of ['', ...inside]) handOver(join(staging, name));
+    for (const name of ['', ...inside]) chownToFolderOwner(join(staging, name));
     renameSync(staging, to);
   } catch (error) {
     // Another run may have made the same copy meanwhile.

@@ -6,28 +6,28 @@ import type { Finding } from '../model/snapshot.js';
 import { messageOf } from '../model/text.js';
 import { leftoverAdvice, reconnectAdvice } from './advice.js';
 import { sameValue } from './edit/syntax.js';
-import type { Job, Remark } from './job.js';
+import type { StepContext, PlanItem } from './steps/context.js';
 import type { RepairOptions } from './options.js';
-import { Refusal } from './refusal.js';
-import type { Rereader } from './reread.js';
-import type { Situation } from './situation.js';
+import { RefusalError } from './refusal-error.js';
+import type { DraftResolver } from './draft-resolver.js';
+import type { RepairInput } from './input.js';
 import { moveIgnored } from './steps/move.js';
 import { reduceScopes } from './steps/scopes.js';
 import { repoint, supervise, unwrap } from './steps/wrap.js';
 
-export type Context = Pick<Job, 'host' | 'installation' | 'options' | 'draft'> & {
-  readonly situation: Situation;
-  readonly reread: Rereader;
+export type PlanContext = Pick<StepContext, 'host' | 'installation' | 'options' | 'draft'> & {
+  readonly input: RepairInput;
+  readonly reread: DraftResolver;
   /** Throws a `Refusal` if the draft may not stand, with all that has been said of it. */
-  readonly vet: (remarks: readonly Remark[]) => void;
+  readonly assertSafe: (items: readonly PlanItem[]) => void;
 };
 
-type Task = {
+type ServerTask = {
   readonly server: RegisteredServer;
   readonly configs: readonly ServerConfig[];
   readonly findings: readonly Finding[];
   /** All that the plan has said so far. */
-  readonly earlier: readonly Remark[];
+  readonly earlier: readonly PlanItem[];
   /** An earlier part of the plan has changed what these standings read. */
   readonly affected?: boolean;
 };
@@ -35,21 +35,21 @@ type Task = {
 /** Each round can only move, remove or wrap an entry that the last one left, so few are ever needed. */
 const MAX_FOLLOW_UPS = 4;
 
-const isDone = ({ kind }: Remark): boolean => kind === 'done';
+const isDone = ({ kind }: PlanItem): boolean => kind === 'done';
 
-function stepsFor({ unwrap: unwrapping, only }: RepairOptions): readonly ((job: Job) => void)[] {
+function stepsFor({ unwrap: unwrapping, only }: RepairOptions): readonly ((job: StepContext) => void)[] {
   if (unwrapping) return [unwrap];
   return only === 'wrap' ? [supervise] : [moveIgnored, reduceScopes, supervise, repoint];
 }
 
-export function left(text: string): Remark {
+export function skipped(text: string): PlanItem {
   return { kind: 'left', line: { text, tone: 'warning' } };
 }
 
 /** A refusal is an answer; anything else is a failure, though only of this server's repair. */
-export function refusalOf({ name, masker }: RegisteredServer, error: unknown): Remark {
+export function skippedBecause({ name, masker }: RegisteredServer, error: unknown): PlanItem {
   const text = `${name}: ${masker.text(messageOf(error))}`;
-  return error instanceof Refusal ? left(text) : { kind: 'left', line: { text, tone: 'error' } };
+  return error instanceof RefusalError ? skipped(text) : { kind: 'left', line: { text, tone: 'error' } };
 }
 
 export function callsForRepair({ rule, severity, cause }: Finding): boolean {
@@ -66,53 +66,56 @@ function readingsOf({ main, configs }: RegisteredServer): ServerConfig[] {
   );
 }
 
-function runSteps(context: Context, { server, configs, findings, earlier, affected = false }: Task): Remark[] {
-  const { draft, options, reread, vet } = context;
-  const remarks: Remark[] = [];
+function runSteps(
+  context: PlanContext,
+  { server, configs, findings, earlier, affected = false }: ServerTask,
+): PlanItem[] {
+  const { draft, options, reread, assertSafe } = context;
+  const items: PlanItem[] = [];
   const attempt = (part: () => void): void => {
-    const takeBack = draft.mark();
-    const said = remarks.length;
+    const takeBack = draft.checkpoint();
+    const said = items.length;
     const { revision } = draft;
     try {
       part();
-      if (draft.revision !== revision) vet([...earlier, ...remarks]);
+      if (draft.revision !== revision) assertSafe([...earlier, ...items]);
     } catch (error) {
       if (draft.revision !== revision) takeBack();
-      remarks.splice(said, Infinity, refusalOf(server, error));
+      items.splice(said, Infinity, skippedBecause(server, error));
     }
   };
 
   // A live agent's flags, such as --strict-mcp-config, can turn off an entry that every other session runs.
   const asNewSession = server.configs.every(({ agent, winner }) => agent && !winner);
   for (const config of configs) {
-    const job: Job = {
+    const job: StepContext = {
       ...context,
       name: server.name,
       serverId: server.id,
       config,
-      raised: (rule) => findings.some((finding) => finding.rule === rule && callsForRepair(finding)),
-      changed: () => affected || remarks.some(isDone),
+      hasFinding: (rule) => findings.some((finding) => finding.rule === rule && callsForRepair(finding)),
+      changed: () => affected || items.some(isDone),
       resolution: () => reread(config, asNewSession),
       entries: () => {
         const entries = reread(config, asNewSession).entries.filter(({ name }) => name === server.name);
         for (const entry of entries) draft.relyOn(entry);
         return entries;
       },
-      remark: (remark) => remarks.push(remark),
+      addItem: (item) => items.push(item),
       attempt,
     };
     for (const step of stepsFor(options)) attempt(() => step(job));
   }
-  if (!remarks.some(isDone)) return remarks;
-  return [...reconnectAdvice(server), ...leftoverAdvice(server, context.situation, context.host), ...remarks];
+  if (!items.some(isDone)) return items;
+  return [...reconnectAdvice(server), ...leftoverAdvice(server, context.input, context.host), ...items];
 }
 
 export function planEntries(
-  context: Context,
+  context: PlanContext,
   server: RegisteredServer,
   findings: readonly Finding[],
-  earlier: readonly Remark[],
-): Remark[] {
+  earlier: readonly PlanItem[],
+): PlanItem[] {
   return runSteps(context, { server, configs: readingsOf(server), findings, earlier });
 }
 
@@ -121,20 +124,18 @@ export function planEntries(
  * that was refused. So the steps run again for the names that were changed, until a second `fix` would find no work.
  */
 export async function followUp(
-  context: Context,
+  context: PlanContext,
   servers: readonly RegisteredServer[],
   findingsOf: (serverId: string) => readonly Finding[],
-  earlier: readonly Remark[],
-): Promise<Remark[]> {
-  const changed = servers.filter(({ id }) =>
-    earlier.some((remark) => remark.kind === 'done' && remark.serverId === id),
-  );
-  const remarks: Remark[] = [];
-  for (let round = 0, said = -1; round < MAX_FOLLOW_UPS && remarks.length > said; round += 1) {
-    said = remarks.length;
+  earlier: readonly PlanItem[],
+): Promise<PlanItem[]> {
+  const changed = servers.filter(({ id }) => earlier.some((item) => item.kind === 'done' && item.serverId === id));
+  const items: PlanItem[] = [];
+  for (let round = 0, said = -1; round < MAX_FOLLOW_UPS && items.length > said; round += 1) {
+    said = items.length;
     for (const cause of changed) {
       await nextTurn();
-      for (const view of context.situation.clientConfigs) {
+      for (const view of context.input.clientConfigs) {
         const named = (entries: readonly ConfigEntry[]): ConfigEntry[] =>
           entries.filter(({ name }) => name === cause.name);
         const [entries = [], now = []] = [view.resolution, context.reread(view, false)].map((one) =>
@@ -151,12 +152,12 @@ export async function followUp(
           server: own ?? cause,
           configs: [{ ...view, entries }],
           findings: own ? findingsOf(own.id) : [],
-          earlier: [...earlier, ...remarks],
+          earlier: [...earlier, ...items],
           affected: !sameValue(running(entries), running(now)),
         });
-        if (more.some(isDone)) remarks.push(...more);
+        if (more.some(isDone)) items.push(...more);
       }
     }
   }
-  return remarks;
+  return items;
 }

@@ -6,120 +6,118 @@ import { shortPath } from '../model/paths.js';
 import type { Rule } from '../model/rules.js';
 import type { Finding } from '../model/snapshot.js';
 import { reconnectAdvice } from './advice.js';
-import { type Change, loadSyntaxes } from './change.js';
+import { type FileChange, loadSyntaxes } from './change.js';
 import { Draft } from './draft.js';
 import { Guard } from './guard/guard.js';
 import type { Viewpoint } from './guard/viewpoints.js';
-import type { Remark } from './job.js';
+import type { PlanItem } from './steps/context.js';
 import type { Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
-import { Originals } from './originals.js';
-import { Refusal } from './refusal.js';
-import { callsForRepair, type Context, followUp, left, planEntries, refusalOf } from './plan-entries.js';
-import { rereaderOf } from './reread.js';
-import type { Orphan, Situation } from './situation.js';
+import { OriginalFiles } from './originals.js';
+import { RefusalError } from './refusal-error.js';
+import { callsForRepair, type PlanContext, followUp, skipped, planEntries, skippedBecause } from './plan-entries.js';
+import { createDraftResolver } from './draft-resolver.js';
+import type { Orphan, RepairInput } from './input.js';
 import { extendWhitelist, isStripped } from './steps/whitelist.js';
 
-export type Plan = {
-  readonly situation: Situation;
+export type RepairPlan = {
+  readonly input: RepairInput;
   readonly options: RepairOptions;
-  readonly changes: readonly Change[];
+  readonly changes: readonly FileChange[];
   readonly orphans: readonly Orphan[];
-  readonly remarks: readonly Remark[];
+  readonly items: readonly PlanItem[];
 };
 
 /** The findings that a step answers, with a repair or with its own reason for making none. */
 const ANSWERED: readonly Rule[] = ['ignored-location', 'supervisor-bypassed', 'naive-restart-loop', 'orphan'];
 
 async function planWhitelist(
-  context: Context,
+  context: PlanContext,
   server: RegisteredServer,
   findings: readonly Finding[],
-  earlier: readonly Remark[],
-): Promise<Remark[]> {
-  const { draft, options, situation, vet } = context;
-  const remarks: Remark[] = [];
+  earlier: readonly PlanItem[],
+): Promise<PlanItem[]> {
+  const { draft, options, input, assertSafe } = context;
+  const items: PlanItem[] = [];
   for (const { tools = [] } of findings.filter(isStripped)) {
-    const takeBack = draft.mark();
+    const takeBack = draft.checkpoint();
     try {
-      const said = await extendWhitelist(context, server, situation.whitelists.get(server.id), tools);
-      vet([...earlier, ...remarks, ...said]);
-      remarks.push(...said);
+      const said = await extendWhitelist(context, server, input.whitelists.get(server.id), tools);
+      assertSafe([...earlier, ...items, ...said]);
+      items.push(...said);
     } catch (error) {
       takeBack();
-      remarks.push(refusalOf(server, error));
+      items.push(skippedBecause(server, error));
     }
   }
-  const unlisted = situation.snapshot.servers.some(({ id, tools }) => id === server.id && !tools);
-  if (unlisted && situation.whitelists.has(server.id)) {
+  const unlisted = input.snapshot.servers.some(({ id, tools }) => id === server.id && !tools);
+  if (unlisted && input.whitelists.has(server.id)) {
     const next = options.whitelistAdd
       ? 'See mcptether check for why.'
       : 'Add --whitelist-add to list them and allow any that it strips.';
     const text = `${server.name}: Its tools were not listed, so its whitelist was not checked. ${next}`;
-    remarks.push({ kind: 'left', line: { text, tone: 'dim' } });
+    items.push({ kind: 'left', line: { text, tone: 'dim' } });
   }
-  return remarks;
+  return items;
 }
 
 /** The errors and warnings that nothing here deals with, in the words of `check`. */
-function leftOver(findings: readonly Finding[], remarks: readonly Remark[]): Remark[] {
+function leftOver(findings: readonly Finding[], items: readonly PlanItem[]): PlanItem[] {
   const isAnswered = (finding: Finding): boolean => {
     const { rule } = finding;
     if (rule === 'disconnected' || rule === 'command-not-found') {
-      return callsForRepair(finding) && remarks.some(({ kind }) => kind === 'done');
+      return callsForRepair(finding) && items.some(({ kind }) => kind === 'done');
     }
-    if (rule === 'unsupervised' || rule === 'scope-conflict') return remarks.length > 0;
+    if (rule === 'unsupervised' || rule === 'scope-conflict') return items.length > 0;
     return ANSWERED.includes(rule) || isStripped(finding);
   };
   return findings
     .filter((finding) => finding.severity !== 'info' && !isAnswered(finding))
-    .map(({ server, message, fix }) => left(`${server ? `${server}: ` : ''}${message} ${fix}`));
+    .map(({ server, message, fix }) => skipped(`${server ? `${server}: ` : ''}${message} ${fix}`));
 }
 
 async function draftRepairs(
-  context: Context,
+  context: PlanContext,
   servers: readonly RegisteredServer[],
-): Promise<Pick<Plan, 'orphans' | 'remarks'>> {
-  const { situation, options } = context;
+): Promise<Pick<RepairPlan, 'orphans' | 'items'>> {
+  const { input, options } = context;
   const { serverIds } = options;
   const findingsOf = (id: string | null): Finding[] =>
-    situation.snapshot.findings.filter(
-      ({ serverId, severity }) => serverId === id && (serverIds ?? severity !== 'info'),
-    );
+    input.snapshot.findings.filter(({ serverId, severity }) => serverId === id && (serverIds ?? severity !== 'info'));
   const narrow = options.unwrap === true || options.only !== undefined;
 
-  const remarks: Remark[] = [];
+  const items: PlanItem[] = [];
   for (const server of servers) {
     // Lets the screen take a key.
     await nextTurn();
     const findings = findingsOf(server.id);
     const concerned = serverIds ?? (findings.length > 0 || options.wrap || options.unwrap);
-    const said = concerned ? planEntries(context, server, findings, remarks) : [];
-    const freed = options.endOrphans && situation.orphans.some(({ serverId }) => serverId === server.id);
+    const said = concerned ? planEntries(context, server, findings, items) : [];
+    const freed = options.endOrphans && input.orphans.some(({ serverId }) => serverId === server.id);
     const blocked = findings.filter(({ rule, cause }) => freed && rule === 'disconnected' && cause === 'port-or-lock');
     const rest = findings.filter((finding) => !blocked.includes(finding));
-    remarks.push(...said, ...(narrow ? [] : leftOver(rest, said)));
-    if (!narrow && blocked.length > 0) remarks.push(...reconnectAdvice(server));
+    items.push(...said, ...(narrow ? [] : leftOver(rest, said)));
+    if (!narrow && blocked.length > 0) items.push(...reconnectAdvice(server));
   }
-  remarks.push(...(await followUp(context, servers, findingsOf, remarks)));
+  items.push(...(await followUp(context, servers, findingsOf, items)));
   const orphans: Orphan[] = [];
   for (const server of narrow ? [] : servers) {
-    remarks.push(...(await planWhitelist(context, server, findingsOf(server.id), remarks)));
-    const strays = situation.orphans.filter(({ serverId }) => serverId === server.id);
+    items.push(...(await planWhitelist(context, server, findingsOf(server.id), items)));
+    const strays = input.orphans.filter(({ serverId }) => serverId === server.id);
     if (options.endOrphans) orphans.push(...strays);
     else if (strays.length > 0)
-      remarks.push(left(`${server.name}: No agent uses one of its instances. Add --end-orphans to end it.`));
+      items.push(skipped(`${server.name}: No agent uses one of its instances. Add --end-orphans to end it.`));
   }
-  if (!narrow && !serverIds) remarks.push(...leftOver(findingsOf(null), []));
-  return { orphans, remarks };
+  if (!narrow && !serverIds) items.push(...leftOver(findingsOf(null), []));
+  return { orphans, items };
 }
 
 /** Undefined when an edit to a large file cannot be written. */
-function changesOf(draft: Draft): Change[] | undefined {
+function changesOf(draft: Draft): FileChange[] | undefined {
   try {
     return draft.changes();
   } catch (error) {
-    if (error instanceof Refusal) return undefined;
+    if (error instanceof RefusalError) return undefined;
     throw error;
   }
 }
@@ -129,31 +127,31 @@ function changesOf(draft: Draft): Change[] | undefined {
  * If it fails, the plan is drafted again with the check after every step, so that only the steps at fault are left out.
  */
 export async function planRepairs(
-  situation: Situation,
+  input: RepairInput,
   host: Host,
   installation: Installation,
   options: RepairOptions,
-): Promise<Plan> {
-  const servers = situation.servers.filter(({ id }) => options.serverIds?.includes(id) ?? true);
+): Promise<RepairPlan> {
+  const servers = input.servers.filter(({ id }) => options.serverIds?.includes(id) ?? true);
   const files = servers.flatMap(({ entries }) => entries.flatMap(({ file, belongs }) => [file, belongs?.file ?? file]));
   const syntaxOf = await loadSyntaxes(files);
-  const originals = new Originals();
-  const show = (file: string): string => shortPath(file, host.home, situation.snapshot.projects[0]);
-  const guard = new Guard(situation, host, new Draft(originals, syntaxOf, show));
+  const originals = new OriginalFiles();
+  const show = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
+  const guard = new Guard(input, host, new Draft(originals, syntaxOf, show));
 
   /** `atRisk` are the viewpoints that an earlier draft harmed. Without it, no step is checked by itself. */
-  async function plan(atRisk?: readonly Viewpoint[]): Promise<Plan> {
+  async function plan(atRisk?: readonly Viewpoint[]): Promise<RepairPlan> {
     const draft = new Draft(originals, syntaxOf, show);
-    const vet = (remarks: readonly Remark[]): void => {
+    const assertSafe = (items: readonly PlanItem[]): void => {
       if (!atRisk || draft.changes().length === 0) return;
-      const harm = atRisk.map((viewpoint) => guard.harmFrom(viewpoint, draft, remarks)).find(Boolean);
-      if (harm) throw new Refusal(`After this repair, ${harm}`);
+      const harm = atRisk.map((viewpoint) => guard.harmFrom(viewpoint, draft, items)).find(Boolean);
+      if (harm) throw new RefusalError(`After this repair, ${harm}`);
     };
-    const context = { situation, host, installation, options, draft, vet, reread: rereaderOf(host, draft) };
+    const context = { input, host, installation, options, draft, assertSafe, reread: createDraftResolver(host, draft) };
     const drafted = await draftRepairs(context, servers);
     const changes = changesOf(draft);
-    const harmed = changes?.length ? await guard.harmed(draft, drafted.remarks) : [];
-    if (changes && harmed.length === 0) return { situation, options, changes, ...drafted };
+    const harmed = changes?.length ? await guard.harmed(draft, drafted.items) : [];
+    if (changes && harmed.length === 0) return { input, options, changes, ...drafted };
     if (atRisk && harmed.every((viewpoint) => atRisk.includes(viewpoint))) {
       throw new Error('no repair was found that is safe for every client, so nothing was changed');
     }

@@ -7,33 +7,37 @@ import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import { valueAt } from '../model/record.js';
 import { oneLine } from '../model/text.js';
-import { type Change, edited, fingerprint, loadSyntaxes, survivesRewriting, textOf, valueOf } from './change.js';
+import { type FileChange, edited, fingerprint, loadSyntaxes, survivesRewriting, textOf, valueOf } from './change.js';
 import { diffOf } from './diff.js';
-import { type Edit, type Syntax, sameValue, startsWith } from './edit/syntax.js';
-import { Refusal } from './refusal.js';
-import { EVERYTHING, outsideSelection, type Selection } from './selection.js';
-import { causeOf, commit, KEEPS_CHANGING, MOST_TRIES } from './store/commit.js';
-import { dropRecord, latestRecord, type Recorded, type RecordedFile, readRecord } from './store/records.js';
-import { encodeLike, isWritable, readBytes, sameBytes } from './store/stored-file.js';
-import { LONGEST_LINE, paragraphs } from './wording.js';
+import { type ValueEdit, type SyntaxEditor, sameValue, startsWith } from './edit/syntax.js';
+import { RefusalError } from './refusal-error.js';
+import { NO_FILTER, whyFilteredOut, type UndoFilter } from './undo-filter.js';
+import { causeOf, commit, KEEPS_CHANGING, MAX_ATTEMPTS } from './store/commit.js';
+import { dropRecord, latestRecord, type UndoRecord, type RecordedFile, readRecord } from './store/records.js';
+import { encodeLike, isWritable, readBytes, sameBytes } from './store/file-bytes.js';
+import { MAX_LINE_LENGTH, paragraphs } from './preview.js';
 
-type Undoing = {
+type UndoPlan = {
   readonly folder: string;
-  readonly record: Recorded;
-  readonly changes: readonly Change[];
-  readonly selection: Selection;
+  readonly record: UndoRecord;
+  readonly changes: readonly FileChange[];
+  readonly selection: UndoFilter;
 };
 
 /** A value goes back only if it is still as the repair left it. One that is already back is passed over. */
-function reverseEdits({ changed, entries, before, after }: RecordedFile, now: Buffer, syntax: Syntax): Edit[] {
+function reverseEdits(
+  { changed, entries, before, after }: RecordedFile,
+  now: Buffer,
+  syntax: SyntaxEditor,
+): ValueEdit[] {
   const [old, made, current] = [before, after, now].map((bytes) => valueOf(bytes, syntax));
-  if (current === undefined) throw new Refusal('no longer parses');
-  return changed.flatMap((path): Edit[] => {
+  if (current === undefined) throw new RefusalError('no longer parses');
+  return changed.flatMap((path): ValueEdit[] => {
     const value = valueAt(old, ...path);
     if (sameValue(valueAt(current, ...path), value)) return [];
     if (!sameValue(valueAt(current, ...path), valueAt(made, ...path))) {
       const entry = entries.find((one) => startsWith(path, one)) ?? path;
-      throw new Refusal(`has had a later edit to ${path.slice(entry.length - 1).join('.')}`);
+      throw new RefusalError(`has had a later edit to ${path.slice(entry.length - 1).join('.')}`);
     }
     return [value === undefined ? { kind: 'remove', path } : { kind: 'set', path, value }];
   });
@@ -42,7 +46,7 @@ function reverseEdits({ changed, entries, before, after }: RecordedFile, now: Bu
 function reverseText({ before, after }: RecordedFile, now: Buffer): Buffer {
   const patch = structuredPatch('', '', textOf(after), textOf(before), '', '', { context: 1 });
   const text = applyPatch(textOf(now), patch, { autoConvertLineEndings: false });
-  if (text === false) throw new Refusal('has had a later edit at the same place');
+  if (text === false) throw new RefusalError('has had a later edit at the same place');
   return encodeLike(now, text);
 }
 
@@ -52,15 +56,15 @@ function targetsOf({ file, target = file, after }: RecordedFile): string[] {
   return [target, ...(sameBytes(readBytes(file), after) ? [file] : [])].map((path) => resolveLinks(path));
 }
 
-function reverse(file: RecordedFile, target: string, syntax: Syntax | undefined): Change[] {
+function reverse(file: RecordedFile, target: string, syntax: SyntaxEditor | undefined): FileChange[] {
   const now = readBytes(target);
   if (sameBytes(now, file.before)) return [];
-  if (!now) throw new Refusal('has been deleted');
+  if (!now) throw new RefusalError('has been deleted');
   const edits = syntax ? reverseEdits(file, now, syntax) : [];
   const exact = now.equals(file.after);
   if (syntax && edits.length === 0 && !exact) return [];
-  if (!isWritable(target)) throw new Refusal('is read-only');
-  if (!survivesRewriting(now)) throw new Refusal('has bytes that are not valid in its encoding');
+  if (!isWritable(target)) throw new RefusalError('is read-only');
+  if (!survivesRewriting(now)) throw new RefusalError('has bytes that are not valid in its encoding');
   const reverted = (): Buffer => (syntax ? edited(now, syntax, edits) : reverseText(file, now));
   const after = exact ? file.before : reverted();
   return [{ file: file.file, target, before: now, after, syntax, edits, entries: file.entries }];
@@ -76,7 +80,7 @@ function refused(host: Host, folder: string, why: string): Reply {
 }
 
 /** Repairs are undone last first, since a later one may rest on an earlier one. */
-function notSelected({ summary }: Recorded, why: string): Reply {
+function notSelected({ summary }: UndoRecord, why: string): Reply {
   const lines: Line[] = [
     { text: oneLine(`Only the last repair can be undone, and ${why}. No file was changed.`), tone: 'error' },
     ...summary.map((text): Line => ({ text: oneLine(`It was: ${text}.`), tone: 'plain' })),
@@ -84,13 +88,13 @@ function notSelected({ summary }: Recorded, why: string): Reply {
   return { kind: 'report', title: 'Not undone', lines };
 }
 
-async function planUndo(host: Host, selection: Selection): Promise<Undoing | Reply> {
+async function planUndo(host: Host, selection: UndoFilter): Promise<UndoPlan | Reply> {
   const folder = latestRecord(host.home);
   if (!folder) return { kind: 'notice', text: 'There is no repair to undo.', tone: 'plain' };
   let subject = '';
   try {
     const record = readRecord(folder);
-    const outside = outsideSelection(record, selection, host);
+    const outside = whyFilteredOut(record, selection, host);
     if (outside) return notSelected(record, outside);
     const syntaxOf = await loadSyntaxes(record.files.map(({ file }) => file));
     const changes = record.files.flatMap((file) => {
@@ -103,14 +107,14 @@ async function planUndo(host: Host, selection: Selection): Promise<Undoing | Rep
     }
     return { folder, record, changes, selection };
   } catch (error) {
-    return refused(host, folder, error instanceof Refusal ? subject + error.message : causeOf(error, host));
+    return refused(host, folder, error instanceof RefusalError ? subject + error.message : causeOf(error, host));
   }
 }
 
-const effectOf = ({ folder, changes }: Undoing): string => JSON.stringify([folder, changes.map(fingerprint)]);
+const effectOf = ({ folder, changes }: UndoPlan): string => JSON.stringify([folder, changes.map(fingerprint)]);
 
-async function run(host: Host, shown: Undoing): Promise<Reply> {
-  for (let tries = 0; tries < MOST_TRIES; tries += 1) {
+async function run(host: Host, shown: UndoPlan): Promise<Reply> {
+  for (let tries = 0; tries < MAX_ATTEMPTS; tries += 1) {
     const now = await planUndo(host, shown.selection);
     if ('kind' in now) return now;
     if (effectOf(now) !== effectOf(shown)) return question(host, now);
@@ -129,25 +133,25 @@ async function run(host: Host, shown: Undoing): Promise<Reply> {
     }
     const lines = paragraphs(
       record.summary.map((text) => ({ text: oneLine(`✔ Taken back: ${text}.`), tone: 'good' })),
-      record.reconnect.map((text) => ({ text: oneLine(text, LONGEST_LINE), tone: 'plain' })),
+      record.reconnect.map((text) => ({ text: oneLine(text, MAX_LINE_LENGTH), tone: 'plain' })),
     );
     return { kind: 'report', title: 'Undone', lines };
   }
   return KEEPS_CHANGING;
 }
 
-function question(host: Host, undoing: Undoing): Reply {
-  const { record, changes } = undoing;
+function question(host: Host, plan: UndoPlan): Reply {
+  const { record, changes } = plan;
   const already: Line = { text: 'The files no longer have this repair, so only its record goes.', tone: 'dim' };
   const lines = paragraphs(
     record.summary.map((text) => ({ text: oneLine(`Take back: ${text}.`), tone: 'plain' })),
     changes.length > 0 ? diffOf(changes, (file) => shortPath(file, host.home, host.cwd), []) : [already],
   );
   const title = `Undo the repair of ${record.at.slice(0, 16).replace('T', ' ')} UTC`;
-  return { kind: 'question', title, lines, choices: [{ label: 'Undo', run: () => run(host, undoing) }] };
+  return { kind: 'question', title, lines, choices: [{ label: 'Undo', run: () => run(host, plan) }] };
 }
 
-export async function offerUndo(host: Host, selection: Selection = EVERYTHING): Promise<Reply> {
-  const undoing = await planUndo(host, selection);
-  return 'kind' in undoing ? undoing : question(host, undoing);
+export async function proposeUndo(host: Host, selection: UndoFilter = NO_FILTER): Promise<Reply> {
+  const plan = await planUndo(host, selection);
+  return 'kind' in plan ? plan : question(host, plan);
 }

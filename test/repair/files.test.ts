@@ -5,14 +5,15 @@ import { rmdirSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { offerRepairs } from '../../src/repair/offer.js';
-import { offerUndo } from '../../src/repair/undo.js';
+import { proposeRepairs } from '../../src/repair/propose.js';
+import { proposeUndo } from '../../src/repair/undo.js';
 import { CLI } from '../support/scratch.js';
 import { entryOf, INSTALLATION, innerOf, NODE, setUp, textOf } from './support/set-up.js';
 
 const RECORDS = '~/.local/state/mcptether/repairs';
-const offerWrap = (box) => offerRepairs(box.look(), box.host, INSTALLATION, { wrap: true, asked: 'terminal' });
-const confirm = async (offer) => (await offer).choices[0].run();
+const proposalWrap = (box) =>
+  proposeRepairs(box.readInput(), box.host, INSTALLATION, { wrap: true, asked: 'terminal' });
+const confirm = async (proposal) => (await proposal).choices[0].run();
 
 test('a link stays a link, mode and owner stay, and the backup is private', async () => {
   const box = setUp();
@@ -42,7 +43,7 @@ test.each([
   const box = setUp();
   box.claude();
   const file = box.write('~/.claude/settings.json', encode('{"by": "René", "mcpServers": {"hub": {"command": "sh"}}}'));
-  await confirm(offerRepairs(box.look('ignored-location'), box.host, INSTALLATION, { asked: 'yes' }));
+  await confirm(proposeRepairs(box.readInput('ignored-location'), box.host, INSTALLATION, { asked: 'yes' }));
   expect(readFileSync(file)).toEqual(encode('{"by": "René", "mcpServers": {}}'));
 });
 
@@ -93,12 +94,12 @@ test('managed and read-only files are never written', async () => {
     ),
     { mcpServers: { hub: managed.direct() } },
   );
-  expect(await offerWrap(managed)).toMatchObject({ kind: 'report' });
-  expect(textOf(await offerWrap(managed))).toContain('managed by an administrator');
+  expect(await proposalWrap(managed)).toMatchObject({ kind: 'report' });
+  expect(textOf(await proposalWrap(managed))).toContain('managed by an administrator');
 
   const frozen = setUp();
   chmodSync(frozen.claude({ user: frozen.direct() }), 0o444);
-  expect(textOf(await offerWrap(frozen))).toContain('read-only');
+  expect(textOf(await proposalWrap(frozen))).toContain('read-only');
 });
 
 test('no secret shows in a repair or its undo, even in a file of one line', async () => {
@@ -129,18 +130,18 @@ describe('between the preview and the answer', () => {
   test('an unrelated rewrite is kept, and the repair goes ahead', async () => {
     const box = setUp();
     box.claude({ user: box.direct() });
-    const offer = await offerWrap(box);
+    const proposal = await proposalWrap(box);
     box.claude({ user: box.direct(), numStartups: 8 });
-    expect(await confirm(offer)).toMatchObject({ kind: 'report', title: 'Repaired' });
+    expect(await confirm(proposal)).toMatchObject({ kind: 'report', title: 'Repaired' });
     expect([box.json('~/.claude.json').numStartups, innerOf(box.user())]).toEqual([8, box.server]);
   });
 
   test('a change to the entry is shown again before anything is written', async () => {
     const box = setUp();
     box.claude({ user: box.direct() });
-    const offer = await offerWrap(box);
+    const proposal = await proposalWrap(box);
     box.claude({ user: entryOf([...box.server, '--new']) });
-    const again = await confirm(offer);
+    const again = await confirm(proposal);
     expect(textOf(again)).toMatch(/changed after it was shown[^]*--new/);
     expect(innerOf(box.user())).toBeUndefined();
     await confirm(again);
@@ -150,9 +151,9 @@ describe('between the preview and the answer', () => {
 
 describe('Claude Code’s lock', () => {
   async function whileLocked(box, write) {
-    const offer = await offerWrap(box);
+    const proposal = await proposalWrap(box);
     mkdirSync(box.path('~/.claude.json.lock'));
-    const reply = confirm(offer);
+    const reply = confirm(proposal);
     // Our own lock is taken first, once the plan has been made again.
     await expect.poll(() => existsSync(box.path(`${RECORDS}.lock`))).toBe(true);
     write();
@@ -170,10 +171,10 @@ describe('Claude Code’s lock', () => {
   test('whose holder removes the hidden entry stops the removal of the other', async () => {
     const box = setUp();
     box.claude({ user: box.wrapped(), local: box.direct() });
-    const look = box.look('supervisor-bypassed');
-    const offer = await offerRepairs(look, box.host, INSTALLATION, { asked: 'yes' });
+    const readInput = box.readInput('supervisor-bypassed');
+    const proposal = await proposeRepairs(readInput, box.host, INSTALLATION, { asked: 'yes' });
     mkdirSync(box.path('~/.claude.json.lock'));
-    const reply = confirm(offer);
+    const reply = confirm(proposal);
     await expect.poll(() => existsSync(box.path(`${RECORDS}.lock`))).toBe(true);
     box.claude({ local: box.direct() });
     rmdirSync(box.path('~/.claude.json.lock'));
@@ -185,7 +186,7 @@ describe('Claude Code’s lock', () => {
     box.claude({ user: box.direct() });
     mkdirSync(box.path('~/.claude.json.lock'));
     utimesSync(box.path('~/.claude.json.lock'), 0, 0);
-    await confirm(offerWrap(box));
+    await confirm(proposalWrap(box));
     expect([innerOf(box.user()), existsSync(box.path('~/.claude.json.lock'))]).toEqual([box.server, false]);
   });
 });
@@ -206,7 +207,7 @@ describe('a move between two files', () => {
       inspect(outcome);
       for (const lock of ['~/.claude.json.lock', `${RECORDS}.lock`])
         rmSync(box.path(lock), { recursive: true, force: true });
-      await (await offerUndo(box.host)).choices?.[0].run();
+      await (await proposeUndo(box.host)).choices?.[0].run();
       expect(files.map(box.read)).toEqual(originals);
     }
   }

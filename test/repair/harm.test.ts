@@ -1,7 +1,7 @@
 // No repair costs any client a server or a tool, or gets a server past a policy.
 import { linkSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { offerRepairs } from '../../src/repair/offer.js';
+import { proposeRepairs } from '../../src/repair/propose.js';
 import { startAgent } from '../support/agent.js';
 import { kill } from '../support/scratch.js';
 import { entryOf, INSTALLATION, innerOf, setUp, textOf, wrapLine } from './support/set-up.js';
@@ -167,10 +167,10 @@ test('the screen’s repair is held to the same rule', async () => {
   box.claude({ user: box.wrapped(), approved: ['hub'] });
   box.write('~/.copilot/config.json', { trustedFolders: [box.project] });
   box.write('.mcp.json', { mcpServers: { hub: box.direct() } });
-  const look = box.look('supervisor-bypassed');
-  const serverIds = (await look()).servers.map(({ id }) => id);
-  const offer = await offerRepairs(look, box.host, INSTALLATION, { serverIds, asked: 'monitor' });
-  expect(offer.choices.map(({ label }) => label)).toEqual(['Apply', 'Keep only the project entry…']);
+  const readInput = box.readInput('supervisor-bypassed');
+  const serverIds = (await readInput()).servers.map(({ id }) => id);
+  const proposal = await proposeRepairs(readInput, box.host, INSTALLATION, { serverIds, asked: 'monitor' });
+  expect(proposal.choices.map(({ label }) => label)).toEqual(['Apply', 'Keep only the project entry…']);
 });
 
 describe('"Repaired"', () => {
@@ -200,8 +200,8 @@ test('in a large file, a server whose edit cannot be written does not hold up th
     '~/.claude.json',
     `{"history":${history},"mcpServers":{},"servers":{"a":${entry},"a":${entry},"hub":${entry}}}`,
   );
-  const offer = await offerRepairs(box.look('ignored-location'), box.host, INSTALLATION, { asked: 'yes' });
-  expect(textOf(await offer.choices[0].run())).toMatch(/a: .*written twice/);
+  const proposal = await proposeRepairs(box.readInput('ignored-location'), box.host, INSTALLATION, { asked: 'yes' });
+  expect(textOf(await proposal.choices[0].run())).toMatch(/a: .*written twice/);
   expect(box.json('~/.claude.json').mcpServers).toEqual({ hub: box.direct() });
 });
 

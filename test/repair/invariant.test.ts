@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lookThrough } from '../../src/monitor/actions/look-through.js';
 import { Monitor } from '../../src/monitor/monitor.js';
-import { offerRepairs } from '../../src/repair/offer.js';
-import { offerUndo } from '../../src/repair/undo.js';
+import { proposeRepairs } from '../../src/repair/propose.js';
+import { proposeUndo } from '../../src/repair/undo.js';
 import { monitorOptions } from '../support/set-up.js';
 import { build, CONFIGS, homes, kindOf, NAMES, tablesIn, whatRuns } from './support/homes.js';
 import { INSTALLATION, setUp, textOf } from './support/set-up.js';
@@ -20,19 +20,19 @@ const commands = fc.record({
 });
 
 /** Says yes, and resolves with the preview of what was done. */
-async function confirm(offer) {
-  if (offer.kind !== 'question') return '';
-  expect((await offer.choices[0].run()).title).toMatch(/^(?:Repaired|Changed|Undone)/);
-  return textOf(offer);
+async function confirm(proposal) {
+  if (proposal.kind !== 'question') return '';
+  expect((await proposal.choices[0].run()).title).toMatch(/^(?:Repaired|Changed|Undone)/);
+  return textOf(proposal);
 }
 
 async function fix(box, { name, clients, mode, ...options }) {
   const production = mode.production === true;
   const monitor = new Monitor(monitorOptions(box, { followAgents: false, probing: 'never', clients, production }));
   try {
-    const look = lookThrough(monitor);
-    const serverIds = name && (await look()).servers.filter((server) => server.name === name).map(({ id }) => id);
-    return await confirm(await offerRepairs(look, box.host, INSTALLATION, { ...options, ...mode, serverIds }));
+    const readInput = lookThrough(monitor);
+    const serverIds = name && (await readInput()).servers.filter((server) => server.name === name).map(({ id }) => id);
+    return await confirm(await proposeRepairs(readInput, box.host, INSTALLATION, { ...options, ...mode, serverIds }));
   } finally {
     await monitor.close();
   }
@@ -92,7 +92,7 @@ test('a repair harms no client, a second one changes nothing, and undo restores 
     await fix(box, { ...command, asked: 'yes' });
     expect(stateOf(box)).toEqual(result);
 
-    await confirm(await offerUndo(box.host));
+    await confirm(await proposeUndo(box.host));
     expect(stateOf(box)).toEqual(original);
     if (preview) repaired += 1;
   });

@@ -1,12 +1,12 @@
 // The monitor has no flags, so it is offered what they would unlock.
 import { expect, test } from 'vitest';
-import { offerRepairs } from '../../src/repair/offer.js';
+import { proposeRepairs } from '../../src/repair/propose.js';
 import { INSTALLATION, innerOf, setUp, textOf } from './support/set-up.js';
 
 async function press(box, rules, options) {
-  const look = box.look(...rules);
-  const serverIds = (await look()).servers.map(({ id }) => id);
-  return offerRepairs(look, box.host, INSTALLATION, { serverIds, asked: 'monitor', ...options });
+  const readInput = box.readInput(...rules);
+  const serverIds = (await readInput()).servers.map(({ id }) => id);
+  return proposeRepairs(readInput, box.host, INSTALLATION, { serverIds, asked: 'monitor', ...options });
 }
 
 test('a healthy server with no supervisor is offered the wrap, and a wrapped one nothing', async () => {
@@ -20,8 +20,8 @@ test('a healthy server with no supervisor is offered the wrap, and a wrapped one
 test('an unwrapped server that died is wrapped without being asked to', async () => {
   const box = setUp();
   box.claude({ user: box.direct() });
-  const offer = await offerRepairs(box.look('disconnected'), box.host, INSTALLATION, { asked: 'yes' });
-  expect(textOf(await offer.choices[0].run())).toContain('/mcp reconnect hub');
+  const proposal = await proposeRepairs(box.readInput('disconnected'), box.host, INSTALLATION, { asked: 'yes' });
+  expect(textOf(await proposal.choices[0].run())).toContain('/mcp reconnect hub');
   expect(innerOf(box.user())).toEqual(box.server);
 });
 
@@ -29,15 +29,15 @@ test('each scope to keep is a choice that shows its own diff and whom it affects
   const box = setUp();
   box.claude({ user: box.wrapped(), approved: ['hub'] });
   box.write('.mcp.json', { mcpServers: { hub: box.direct() } });
-  const offer = await press(box, ['supervisor-bypassed']);
-  expect(textOf(offer)).toContain('.mcp.json is shared');
-  expect(offer.choices.map(({ label }) => label)).toEqual([
+  const proposal = await press(box, ['supervisor-bypassed']);
+  expect(textOf(proposal)).toContain('.mcp.json is shared');
+  expect(proposal.choices.map(({ label }) => label)).toEqual([
     'Apply',
     'Keep only the project entry…',
     'Keep only the user entry…',
   ]);
 
-  const keepUser = await offer.choices[2].run();
+  const keepUser = await proposal.choices[2].run();
   expect(textOf(keepUser)).toContain('teammates lose hub');
   expect(box.json('.mcp.json').mcpServers.hub).toBeDefined();
   await keepUser.choices[0].run();
@@ -47,8 +47,8 @@ test('each scope to keep is a choice that shows its own diff and whom it affects
 test('the restart key offers the wrap and nothing else', async () => {
   const box = setUp();
   box.claude({ user: box.wrapped(), local: box.direct() });
-  const offer = await press(box, ['supervisor-bypassed'], { only: 'wrap' });
-  expect(offer.choices).toHaveLength(1);
-  await offer.choices[0].run();
+  const proposal = await press(box, ['supervisor-bypassed'], { only: 'wrap' });
+  expect(proposal.choices).toHaveLength(1);
+  await proposal.choices[0].run();
   expect(innerOf(box.local())).toEqual(box.server);
 });

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { offerRepairs } from '../../src/repair/offer.js';
+import { proposeRepairs } from '../../src/repair/propose.js';
 import { entryOf, INSTALLATION, innerOf, setUp } from './support/set-up.js';
 
 test('entries move from the ignored files to the matching scopes, and one undo puts them all back', async () => {
@@ -36,11 +36,11 @@ test('a moved entry does not come to hide a supervised one', async () => {
 test('under --production one run both moves and wraps', async () => {
   const box = setUp();
   box.write('~/.claude/settings.json', { mcpServers: { hub: box.direct() } });
-  const offer = await offerRepairs(box.look('ignored-location'), box.host, INSTALLATION, {
+  const proposal = await proposeRepairs(box.readInput('ignored-location'), box.host, INSTALLATION, {
     production: true,
     asked: 'yes',
   });
-  await offer.choices[0].run();
+  await proposal.choices[0].run();
   expect(innerOf(box.user())).toEqual(box.server);
 });
 

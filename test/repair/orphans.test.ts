@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { offerRepairs } from '../../src/repair/offer.js';
+import { proposeRepairs } from '../../src/repair/propose.js';
 import { ProcessTable } from '../../src/os/process-table.js';
 import { isRunning } from '../support/scratch.js';
 import { entryOf, INSTALLATION, setUp, textOf } from './support/set-up.js';
@@ -37,8 +37,8 @@ test('one that appears after the preview is left running', async () => {
   const table = new ProcessTable(box.host);
   await table.refresh();
   const pids = [shown];
-  const look = async () => {
-    const situation = await box.look()();
+  const readInput = async () => {
+    const situation = await box.readInput()();
     const orphans = pids.map((pid) => ({
       serverId: situation.servers[0].id,
       processes: [table.get(pid)],
@@ -46,9 +46,9 @@ test('one that appears after the preview is left running', async () => {
     }));
     return { ...situation, orphans };
   };
-  const offer = await offerRepairs(look, box.host, INSTALLATION, { endOrphans: true, asked: 'terminal' });
-  expect(offer.choices).toMatchObject([{ label: 'End 1 orphan', dangerous: true }]);
+  const proposal = await proposeRepairs(readInput, box.host, INSTALLATION, { endOrphans: true, asked: 'terminal' });
+  expect(proposal.choices).toMatchObject([{ label: 'End 1 orphan', dangerous: true }]);
   pids.push(later);
-  expect(textOf(await offer.choices[0].run())).toContain(`Ended orphan ${shown}`);
+  expect(textOf(await proposal.choices[0].run())).toContain(`Ended orphan ${shown}`);
   expect([isRunning(shown), isRunning(later)]).toEqual([false, true]);
 });

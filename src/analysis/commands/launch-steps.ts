@@ -6,7 +6,7 @@ import type { Environment } from '../../model/host.js';
 import type { StdioLaunch } from '../../model/launch.js';
 
 /** One plain command that a launch runs. `program` is its file, where that can be found. */
-export type Step = {
+export type LaunchStep = {
   readonly words: readonly string[];
   readonly cwd: string;
   readonly env: Environment;
@@ -15,7 +15,7 @@ export type Step = {
   readonly shebang?: string;
 };
 
-type Place = { cwd: string; env: Environment };
+type ShellState = { cwd: string; env: Environment };
 
 const DEEPEST = 4;
 const MOST_STEPS = 500;
@@ -51,11 +51,11 @@ function shebangOf(file: string): string | undefined {
 
 /** Reads a script as if every line ran once. That is enough to see what it may start. */
 class StepReader {
-  readonly steps: Step[] = [];
+  readonly steps: LaunchStep[] = [];
   #budget = MOST_STEPS;
   #linesLeft = MAX_LINES;
 
-  command(all: readonly string[], place: Place, depth: number): void {
+  command(all: readonly string[], place: ShellState, depth: number): void {
     let at = 0;
     for (const word of all) {
       const [, name, value] = ASSIGNMENT.exec(word) ?? [];
@@ -85,15 +85,18 @@ class StepReader {
     }
   }
 
-  #file(file: string, args: readonly string[], place: Place, depth: number): void {
+  #file(file: string, args: readonly string[], place: ShellState, depth: number): void {
     if (this.#linesLeft < 0) return;
     const read = readTextFile(file, MEBIBYTE);
     if (read.kind === 'text') this.#script(read.text, [file, ...args], place, depth);
   }
 
-  #script(text: string, args: readonly string[], outer: Place, depth: number): void {
+  #script(text: string, args: readonly string[], outer: ShellState, depth: number): void {
     const positional = Object.fromEntries(args.entries());
-    const place: Place = { cwd: outer.cwd, env: { ...outer.env, ...positional, OWN_FOLDER: dirname(args[0] ?? '.') } };
+    const place: ShellState = {
+      cwd: outer.cwd,
+      env: { ...outer.env, ...positional, OWN_FOLDER: dirname(args[0] ?? '.') },
+    };
     const lines = text.replace(/\\\r?\n/g, ' ').split('\n');
     for (const line of lines.filter(({ length }) => length < MAX_LINE_LENGTH)) {
       this.#linesLeft -= 1;
@@ -117,7 +120,7 @@ class StepReader {
   }
 }
 
-function tokensOf(line: string, place: Place): ParseEntry[] {
+function tokensOf(line: string, place: ShellState): ParseEntry[] {
   try {
     return parse(line, (name) => (name === '@' || name === '*' ? '$@' : name === 'PWD' ? place.cwd : `\0${name}\0`));
   } catch {
@@ -127,7 +130,7 @@ function tokensOf(line: string, place: Place): ParseEntry[] {
 }
 
 /** The commands that a launch runs, looking through `env`, `sh -c` and shell scripts. Nothing is run. */
-export function stepsOf({ command, args, cwd, env, inherited }: StdioLaunch): Step[] {
+export function stepsOf({ command, args, cwd, env, inherited }: StdioLaunch): LaunchStep[] {
   const reader = new StepReader();
   reader.command([command, ...args], { cwd, env: { ...inherited, ...env } }, 0);
   return reader.steps;

@@ -6,8 +6,8 @@ import { readWrapLine, type StdioLaunch, unwrapped } from '../../model/launch.js
 import type { ProcessRow } from '../../model/process.js';
 import { SHELL, shellScriptOf } from './restart-loop.js';
 
-export const FIT = { none: 0, likely: 1, sameArguments: 2, exact: 3 } as const;
-export type Fit = (typeof FIT)[keyof typeof FIT];
+export const MATCH = { none: 0, likely: 1, sameArguments: 2, exact: 3 } as const;
+export type MatchLevel = (typeof MATCH)[keyof typeof MATCH];
 
 const INTERPRETER = /^(?:node|bun|deno|[pP]ython[\d.]*|ruby|php|perl|java|uv|npm)$/;
 const NPX_VALUE_FLAG = /^(?:-p|--package|--registry|--prefix|--cache|--loglevel|-w|--workspace)$/;
@@ -40,55 +40,55 @@ function npxRest(words: readonly string[]): readonly string[] | undefined {
   return start < 0 ? undefined : args.slice(start).filter((arg) => arg !== '--');
 }
 
-function fitOfWords(argv: readonly string[], given: readonly string[]): Fit {
+function fitOfWords(argv: readonly string[], given: readonly string[]): MatchLevel {
   const words = withoutEnv(given);
   const [command = '', ...args] = words;
   const line = lineOf(argv);
   const tail = lineOf(args);
   const rest = npxRest(words);
   if (rest) {
-    if (line === `npm exec ${lineOf(rest)}`) return FIT.exact;
+    if (line === `npm exec ${lineOf(rest)}`) return MATCH.exact;
     // npm blanks out what looks like a credential, and a long title is cut.
     if (
       line.startsWith(`npm exec ${rest[0]} `) &&
       (line.includes('***') || `npm exec ${lineOf(rest)}`.startsWith(line))
     )
-      return FIT.likely;
+      return MATCH.likely;
     // The server itself, once npm is gone from above it.
     const name = basename(rest[0] ?? '').replace(/@.*/, '');
     const at = argv.findIndex((word) => word.includes('/node_modules/') && basename(word).endsWith(name));
-    if (at >= 0 && at <= 1 && lineOf(argv.slice(at + 1)) === lineOf(rest.slice(1))) return FIT.likely;
+    if (at >= 0 && at <= 1 && lineOf(argv.slice(at + 1)) === lineOf(rest.slice(1))) return MATCH.likely;
   }
-  if (tail !== '' && !line.endsWith(` ${tail}`)) return FIT.none;
+  if (tail !== '' && !line.endsWith(` ${tail}`)) return MATCH.none;
   const front = line.slice(0, line.length - tail.length).trim();
   const frontWords = front.split(' ');
   // A shell that was handed this very command by the agent's own tools is not the server.
-  if (frontWords.includes('-c') && !SHELL.test(basename(command))) return FIT.none;
+  if (frontWords.includes('-c') && !SHELL.test(basename(command))) return MATCH.none;
   if (
     front === command ||
     front.endsWith(` ${command}`) ||
     front.endsWith(`/${basename(command)}`) ||
     front === basename(command)
   ) {
-    return frontWords.length <= MOST_WORDS_IN_FRONT + command.split(' ').length ? FIT.exact : FIT.none;
+    return frontWords.length <= MOST_WORDS_IN_FRONT + command.split(' ').length ? MATCH.exact : MATCH.none;
   }
   // A version manager's shim, or `uvx`, has become another program with the same arguments.
   const telling = args.some((arg) => !arg.startsWith('-') && !/^(?:mcp|serve|server|stdio|start|run)$/.test(arg));
   return telling && frontWords.length <= MOST_WORDS_IN_FRONT && INTERPRETER.test(basename(frontWords[0] ?? ''))
-    ? FIT.sameArguments
-    : FIT.none;
+    ? MATCH.sameArguments
+    : MATCH.none;
 }
 
-function fitOfCommand(argv: readonly string[], words: readonly string[]): Fit {
+function fitOfCommand(argv: readonly string[], words: readonly string[]): MatchLevel {
   const wrap = readWrapLine(words);
   const running = readWrapLine(argv);
   if (running)
-    return wrap?.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? FIT.exact : FIT.none;
+    return wrap?.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? MATCH.exact : MATCH.none;
   const fit = fitOfWords(argv, words);
-  if (fit !== FIT.none || wrap) return fit;
+  if (fit !== MATCH.none || wrap) return fit;
   // `nice`, `mise exec` and their kin become the command that they were given.
   const at = words.findIndex((word, index) => index > 0 && basename(word) === basename(argv[0] ?? ''));
-  return at > 0 && fitOfWords(argv, words.slice(at)) === FIT.exact ? FIT.sameArguments : FIT.none;
+  return at > 0 && fitOfWords(argv, words.slice(at)) === MATCH.exact ? MATCH.sameArguments : MATCH.none;
 }
 
 /** What a process is about: the script of an interpreter, or else the program. */
@@ -107,14 +107,14 @@ function programName(words: readonly string[]): string {
 }
 
 /** How well a process fits an earlier form of this entry: before it was wrapped or, less well, with other arguments. */
-export function fitOfEarlierForm({ argv }: ProcessRow, launch: StdioLaunch): Fit {
+export function matchEarlierForm({ argv }: ProcessRow, launch: StdioLaunch): MatchLevel {
   const { command, args } = unwrapped(launch);
   const words = [command, ...args];
   const fit = fitOfCommand(readWrapLine(argv)?.inner ?? argv, words);
-  if (fit !== FIT.none) return fit;
+  if (fit !== MATCH.none) return fit;
   // npm retitles itself, and its title is one word.
   const name = programName(argv.length === 1 ? lineOf(argv).split(' ') : argv);
-  return name !== '' && !SHELL.test(name) && name === programName(words) ? FIT.likely : FIT.none;
+  return name !== '' && !SHELL.test(name) && name === programName(words) ? MATCH.likely : MATCH.none;
 }
 
 /**
@@ -140,7 +140,7 @@ export function matcherFor(
   launch: StdioLaunch,
   files: Files,
   written: readonly string[] = [],
-): (row: ProcessRow) => Fit {
+): (row: ProcessRow) => MatchLevel {
   const words = [launch.command, ...launch.args];
   const scriptWords = new Set(
     shellScriptOf(launch, files)
@@ -149,21 +149,21 @@ export function matcherFor(
   );
   return ({ argv }) => {
     const fit = fitOfCommand(argv, words);
-    if (fit !== FIT.none) return fit;
+    if (fit !== MATCH.none) return fit;
     const filled = filledReferences(argv, written);
     if (
       filled.size > 0 &&
       fitOfCommand(
         argv,
         words.map((word, at) => filled.get(at) ?? word),
-      ) !== FIT.none
+      ) !== MATCH.none
     )
-      return FIT.sameArguments;
+      return MATCH.sameArguments;
     const running = readWrapLine(argv);
     // A script that ends in `exec` leaves nothing of itself in the process.
     const subject = subjectOf(running?.inner ?? argv);
     return subject !== '' && !SHELL.test(subject) && !/^(?:git|sleep|rg|cat)$/.test(subject) && scriptWords.has(subject)
-      ? FIT.likely
-      : FIT.none;
+      ? MATCH.likely
+      : MATCH.none;
   };
 }

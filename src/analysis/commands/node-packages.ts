@@ -4,7 +4,7 @@ import { ancestors, pathsIn } from '../../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import type { Host } from '../../model/host.js';
 import { parseJson, valueAt } from '../../model/record.js';
-import type { Step } from './launch-steps.js';
+import type { LaunchStep } from './launch-steps.js';
 import { readRunnerLine, valuesOf } from './runner-line.js';
 
 const TAKES_VALUE = /^(?:-[pcwC]|--(?:package|call|workspace|prefix|registry|cache|userconfig|loglevel|node-options))$/;
@@ -16,7 +16,7 @@ function versionIn(folder: string): unknown {
 }
 
 /** The prefixes that `npm install -g` may have used. */
-function globalPrefixes({ env, program }: Step, home: string): string[] {
+function globalPrefixes({ env, program }: LaunchStep, home: string): string[] {
   const npmrc = readTextFile(join(home, '.npmrc'), MEBIBYTE);
   const configured = npmrc.kind === 'text' ? /^prefix *= *(.+)$/m.exec(npmrc.text)?.[1]?.trim() : undefined;
   const chosen = env.npm_config_prefix ?? env.NPM_CONFIG_PREFIX ?? configured?.replace(/^(?:~|\$\{HOME\})/, () => home);
@@ -25,7 +25,7 @@ function globalPrefixes({ env, program }: Step, home: string): string[] {
 }
 
 /** The folders that this runner has installed packages into for earlier runs. */
-function cachesOf(runner: string, { env }: Step, { home, platform }: Host): string[] {
+function cachesOf(runner: string, { env }: LaunchStep, { home, platform }: Host): string[] {
   if (runner.startsWith('np'))
     return pathsIn(join(env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? join(home, '.npm'), '_npx'));
   if (runner.startsWith('bun'))
@@ -35,7 +35,7 @@ function cachesOf(runner: string, { env }: Step, { home, platform }: Host): stri
   return pathsIn(join(caches, 'pnpm', 'dlx')).map((path) => join(path, 'pkg'));
 }
 
-function isAtHand(spec: string, runner: string, step: Step, host: Host): boolean {
+function isAtHand(spec: string, runner: string, step: LaunchStep, host: Host): boolean {
   if (/^(?:[./]|file:)/.test(spec)) return true;
   const [, name, wanted] = /^((?:@[\w.-]+\/)?[\w.-]+)(?:@(.+))?$/.exec(spec) ?? [];
   // A tag, a range or a git address may resolve to something new at any start.
@@ -57,7 +57,7 @@ function isAtHand(spec: string, runner: string, step: Step, host: Host): boolean
 }
 
 /** The package that npx or one of its kin would have to fetch for this command. */
-export function missingNodePackage(step: Step, host: Host): string | undefined {
+export function missingNodePackage(step: LaunchStep, host: Host): string | undefined {
   const [command = '', ...args] = step.words;
   const leading = readRunnerLine(args, TAKES_VALUE);
   const match = RUNNER.exec(`${basename(command)} ${leading.rest[0] ?? ''}`);

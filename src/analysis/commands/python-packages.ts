@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { pathsIn } from '../../files/folders.js';
 import type { Host } from '../../model/host.js';
-import type { Step } from './launch-steps.js';
+import type { LaunchStep } from './launch-steps.js';
 import { readRunnerLine, valuesOf } from './runner-line.js';
 
 /** The options of uv, pipx and their kin that take a value. */
@@ -11,7 +11,7 @@ export const RUNNER_VALUES =
 const normalised = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '_');
 
 /** The virtual environments that this runner has made for earlier runs, or for `install`. */
-function environmentsOf(runner: 'uv' | 'pipx', { env }: Step, { home }: Host): string[] {
+function environmentsOf(runner: 'uv' | 'pipx', { env }: LaunchStep, { home }: Host): string[] {
   const data = env.XDG_DATA_HOME ?? join(home, '.local', 'share');
   const cache = env.XDG_CACHE_HOME ?? join(home, '.cache');
   if (runner === 'pipx') {
@@ -38,7 +38,7 @@ function isAtHand(spec: string, environments: readonly string[]): boolean {
 }
 
 /** The package that uvx, `uv tool run` or `pipx run` would have to fetch for this command. */
-export function missingPythonPackage(step: Step, host: Host): string | undefined {
+export function missingPythonPackage(step: LaunchStep, host: Host): string | undefined {
   const [command = '', ...args] = step.words;
   const name = basename(command);
   const verb = name === 'uvx' ? [] : name === 'uv' ? ['tool', 'run'] : name === 'pipx' ? ['run'] : undefined;

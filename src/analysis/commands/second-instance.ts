@@ -2,13 +2,13 @@ import { basename } from 'node:path';
 import type { Host } from '../../model/host.js';
 import type { StdioLaunch } from '../../model/launch.js';
 import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../model/parser-limits.js';
-import { type Step, stepsOf } from './launch-steps.js';
+import { type LaunchStep, stepsOf } from './launch-steps.js';
 import { missingNodePackage } from './node-packages.js';
 import { missingPythonPackage } from './python-packages.js';
 
 const ENGINE = /^(?:docker|podman|nerdctl|finch|container|kubectl|(?:docker|podman)-compose)$/;
 
-function riskOf(step: Step, host: Host): string | undefined {
+function riskOf(step: LaunchStep, host: Host): string | undefined {
   const [command = '', ...args] = step.words;
   if (ENGINE.test(basename(command)) && args.some((arg) => /^(?:run|exec|start|up)$/.test(arg)))
     return 'it runs in a container, which can outlive a probe';

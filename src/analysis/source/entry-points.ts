@@ -5,13 +5,13 @@ import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import type { StdioLaunch } from '../../model/launch.js';
 import { isInside } from '../../model/paths.js';
 import { valueAt } from '../../model/record.js';
-import { type Step, stepsOf } from '../commands/launch-steps.js';
+import { type LaunchStep, stepsOf } from '../commands/launch-steps.js';
 import { RUNNER_VALUES } from '../commands/python-packages.js';
 import { readRunnerLine, valuesOf } from '../commands/runner-line.js';
 import { MAX_BLOCKING_MS, withinTime } from '../../model/parser-limits.js';
 
 /** A Python file, and the folders in which its absolute imports are looked for. */
-export type Module = { readonly file: string; readonly roots: readonly string[] };
+export type PythonModule = { readonly file: string; readonly roots: readonly string[] };
 
 const MAX_MODULE_PARTS = 20;
 /** As in `uv run mcp run server.py`. */
@@ -38,26 +38,26 @@ export function filesOfModule(dotted: string, folders: readonly string[]): strin
   return folders.map(candidates).find((files) => files.length > 0) ?? [];
 }
 
-function rootsFrom(folder: string, { cwd, env }: Step): string[] {
+function rootsFrom(folder: string, { cwd, env }: LaunchStep): string[] {
   const listed = (env.PYTHONPATH ?? '').split(delimiter).filter(Boolean);
   // An editable install makes the project's folder, or its `src`, importable.
   const project = isInside(cwd, folder) ? [cwd, join(cwd, 'src')] : [];
   return [folder, ...listed.map((path) => resolve(cwd, path)), ...project];
 }
 
-function script(path: string, step: Step): Module[] {
+function script(path: string, step: LaunchStep): PythonModule[] {
   const named = resolve(step.cwd, path);
   const file = kindOf(named) === 'folder' ? join(named, '__main__.py') : named;
   return [{ file, roots: rootsFrom(dirname(file), step) }];
 }
 
-function module(dotted: string, step: Step): Module[] {
+function module(dotted: string, step: LaunchStep): PythonModule[] {
   const roots = rootsFrom(step.cwd, step);
   return filesOfModule(dotted, roots).map((file) => ({ file, roots }));
 }
 
 /** The module behind a console script that the project's pyproject.toml declares. */
-async function declaredScript(name: string, step: Step): Promise<Module[]> {
+async function declaredScript(name: string, step: LaunchStep): Promise<PythonModule[]> {
   const read = readTextFile(join(step.cwd, 'pyproject.toml'), MEBIBYTE);
   if (read.kind !== 'text' || !read.text.includes(name)) return [];
   const { parse } = await import('smol-toml');
@@ -71,7 +71,7 @@ async function declaredScript(name: string, step: Step): Promise<Module[]> {
   }
 }
 
-async function entriesOf(step: Step, depth = 0): Promise<Module[]> {
+async function entriesOf(step: LaunchStep, depth = 0): Promise<PythonModule[]> {
   const [command = '', ...args] = step.words;
   const name = basename(command);
   if (depth > MAX_RUNNERS) return [];
@@ -110,8 +110,8 @@ async function entriesOf(step: Step, depth = 0): Promise<Module[]> {
 }
 
 /** The Python files that a launch starts with. */
-export async function entryPoints(launch: StdioLaunch): Promise<Module[]> {
-  const modules: Module[] = [];
+export async function entryPoints(launch: StdioLaunch): Promise<PythonModule[]> {
+  const modules: PythonModule[] = [];
   for (const step of withinTime(MAX_BLOCKING_MS, () => stepsOf(launch))?.result ?? []) {
     modules.push(...(await entriesOf(step)));
     // Each step may parse a pyproject.toml, and a script may have hundreds.

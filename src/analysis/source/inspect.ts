@@ -3,10 +3,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { pathsIn } from '../../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import type { StdioLaunch } from '../../model/launch.js';
-import { entryPoints, filesOfModule, kindOf, type Module } from './entry-points.js';
-import type { Import, PythonIssue } from './python-rules.js';
+import { entryPoints, filesOfModule, kindOf, type PythonModule } from './entry-points.js';
+import type { PythonImport, PythonIssue } from './python-rules.js';
 import { runParser } from './run-parser.js';
-import { withLineFeeds } from './syntax.js';
+import { withLineFeeds } from './syntax-nodes.js';
 
 export type SourceIssue = PythonIssue & { readonly file: string };
 
@@ -19,9 +19,9 @@ const FILE_BYTES = MEBIBYTE;
 const INSTALLED = /\/(?:site-packages|dist-packages|node_modules|lib\/python\d[\d.]*)\//;
 const NOT_SOURCE = /^(?:\..*|__pycache__|site-packages|node_modules|tests?|build|dist)$/;
 
-function modulesIn(path: string): Module[] {
+function modulesIn(path: string): PythonModule[] {
   if (kindOf(path) !== 'folder') return [{ file: path, roots: [dirname(path)] }];
-  const modules: Module[] = [];
+  const modules: PythonModule[] = [];
   const folders = [path];
   for (const folder of folders) {
     for (const entry of pathsIn(folder).filter((each) => !NOT_SOURCE.test(basename(each)))) {
@@ -33,7 +33,7 @@ function modulesIn(path: string): Module[] {
   return modules;
 }
 
-function importedBy({ file, roots }: Module, { module, name }: Import): Module[] {
+function importedBy({ file, roots }: PythonModule, { module, name }: PythonImport): PythonModule[] {
   const dots = /^\.*/.exec(module)?.[0].length ?? 0;
   const folders = dots === 0 ? roots : [resolve(file, '../'.repeat(dots))];
   // What `from` takes out of a package may itself be a module.

@@ -2,7 +2,7 @@ import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { positionOf } from '../../files/text-file.js';
 import { parseTree } from './parse-tree.js';
-import { ancestorsOf, childrenOf, findAll, splitAt, textOf } from './syntax.js';
+import { ancestorsOf, childrenOf, findAll, splitAt, textOf } from './syntax-nodes.js';
 
 export type PythonIssue = {
   readonly rule: 'hard-exit' | 'unhandled-disconnect';
@@ -11,7 +11,7 @@ export type PythonIssue = {
 };
 
 /** `module` keeps its leading dots. `name` is what `from` takes out of it. */
-export type Import = { readonly module: string; readonly name?: string; readonly alias: string };
+export type PythonImport = { readonly module: string; readonly name?: string; readonly alias: string };
 
 const MAX_ISSUES = 100;
 const DISCONNECTS = ['BrokenPipeError', 'ConnectionResetError'];
@@ -25,7 +25,7 @@ const PARENTS = new Set([
   'BaseException',
 ]);
 
-function importsOf(root: SyntaxNode, source: string): Import[] {
+function importsOf(root: SyntaxNode, source: string): PythonImport[] {
   const joined = (nodes: readonly SyntaxNode[]): string => nodes.map((node) => textOf(source, node)).join('');
   return findAll(root, (name) => name === 'ImportStatement').flatMap((statement) => {
     const children = childrenOf(statement).filter(({ name }) => name !== '(' && name !== ')');
@@ -37,7 +37,7 @@ function importsOf(root: SyntaxNode, source: string): Import[] {
   });
 }
 
-function hardExits(root: SyntaxNode, source: string, imports: readonly Import[]): SyntaxNode[] {
+function hardExits(root: SyntaxNode, source: string, imports: readonly PythonImport[]): SyntaxNode[] {
   const spellings = new Set(['os._exit']);
   for (const { module, name, alias } of imports) {
     if (module !== 'os' && module !== 'posix') continue;
@@ -50,10 +50,14 @@ function hardExits(root: SyntaxNode, source: string, imports: readonly Import[])
   );
 }
 
-type Handler = { readonly node: SyntaxNode; readonly caught: readonly string[] };
+type ExceptionHandler = { readonly node: SyntaxNode; readonly caught: readonly string[] };
 
 /** The `except` clauses of a `try`, or the `suppress(…)` calls of a `with`. */
-function handlersOf(statement: SyntaxNode, source: string, groups: ReadonlyMap<string, SyntaxNode>): Handler[] {
+function handlersOf(
+  statement: SyntaxNode,
+  source: string,
+  groups: ReadonlyMap<string, SyntaxNode>,
+): ExceptionHandler[] {
   const classesIn = (node: SyntaxNode, depth = 0): string[] => {
     const text = textOf(source, node).replace(/^builtins\./, '');
     const group = groups.get(text);
@@ -113,7 +117,7 @@ function halfHandled(root: SyntaxNode, source: string): { node: SyntaxNode; hand
 }
 
 /** Applies the source rules to one file, and says what it imports. */
-export function inspectPython(source: string): { kind: 'inspected'; issues: PythonIssue[]; imports: Import[] } {
+export function inspectPython(source: string): { kind: 'inspected'; issues: PythonIssue[]; imports: PythonImport[] } {
   const root = parseTree(parser, source);
   const imports = importsOf(root, source);
   const lineOf = (node: SyntaxNode): number => positionOf(source, node.from).line;

@@ -30,11 +30,11 @@ function threadFile(): string {
   return createRequire(import.meta.url).resolve('#parser-thread');
 }
 
-type Options = { readonly signal?: AbortSignal; readonly maxSeconds?: number };
+type ParserOptions = { readonly signal?: AbortSignal; readonly maxSeconds?: number };
 
 async function parseInThread<Result>(
   job: ParseJob,
-  { signal, maxSeconds = MAX_SECONDS }: Options,
+  { signal, maxSeconds = MAX_SECONDS }: ParserOptions,
 ): Promise<Result | OverLimit> {
   signal?.throwIfAborted();
   const start = cpuMs();
@@ -66,7 +66,7 @@ async function parseInThread<Result>(
 export async function runParser<Result>(
   job: ParseJob,
   parse: () => Result,
-  options: Options = {},
+  options: ParserOptions = {},
 ): Promise<Result | OverLimit> {
   const quick =
     job.text.length <= QUICK_LENGTH && (await onMainThread(() => withinTime(QUICK_MS, () => catchLimits(parse))));

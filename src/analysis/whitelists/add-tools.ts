@@ -3,9 +3,9 @@ import { changedLists } from './every-list.js';
 import { insertNames } from './insertion.js';
 import { formatOf, parseList } from './parse-list.js';
 import type { ListReference } from './reference.js';
-import { EVERY_SERVER, type Shape } from './shape.js';
+import { EVERY_SERVER, type ListsByServer } from './select-lists.js';
 
-type Addition =
+type AddToolsResult =
   { readonly kind: 'edited'; readonly text: string } | { readonly kind: 'refused'; readonly reason: string };
 
 type Qualify = (tool: string) => readonly string[];
@@ -28,7 +28,7 @@ function spellingOf(entries: readonly string[], qualify: Qualify): (tool: string
   return (tool) => (most > 0 && most >= bare ? (qualify(tool)[votes.indexOf(most)] ?? tool) : tool);
 }
 
-function differsOnlyBy(before: Shape, after: Shape, key: string, added: readonly string[]): boolean {
+function differsOnlyBy(before: ListsByServer, after: ListsByServer, key: string, added: readonly string[]): boolean {
   return (
     before.lists.size === after.lists.size &&
     [...before.lists].every(([server, { names }]) => {
@@ -46,8 +46,8 @@ export async function addTools(
   server: string,
   names: readonly string[],
   qualify: Qualify,
-): Promise<Addition> {
-  const refused = (reason: string): Addition => ({ kind: 'refused', reason });
+): Promise<AddToolsResult> {
+  const refused = (reason: string): AddToolsResult => ({ kind: 'refused', reason });
   const before = await parseList(text, reference, { forEdit: true });
   if (before.kind === 'unknown')
     return refused(before.at === undefined ? before.why : `line ${positionOf(text, before.at).line}: ${before.why}`);
@@ -61,12 +61,12 @@ export async function addTools(
   if (unsafe !== undefined)
     return refused(`the name ${JSON.stringify(unsafe)} has characters that are not safe to write there`);
   if (added.length === 0) return { kind: 'edited', text };
-  if (target.sites.length === 0)
+  if (target.literals.length === 0)
     return refused('the list is built from other values, so add the names to one of those');
 
   let reason = 'adding the names would not give just that list: a later line removes them, or another server shares it';
-  for (const site of target.sites.slice(0, 20)) {
-    const edited = insertNames(text, site, formatOf(text, reference.file), added);
+  for (const literal of target.literals.slice(0, 20)) {
+    const edited = insertNames(text, literal, formatOf(text, reference.file), added);
     const after = await parseList(edited, reference, { forEdit: true });
     if (after.kind !== 'lists' || !differsOnlyBy(before, after, key, added)) continue;
     const changed = changedLists(before.everyList ?? new Map(), after.everyList ?? new Map());

@@ -1,30 +1,30 @@
-import { findAll, textOf } from '../source/syntax.js';
+import { findAll, textOf } from '../source/syntax-nodes.js';
 import { Evaluator } from './evaluate.js';
-import { findHazards, type Hazards } from './hazards.js';
-import type { Program } from './program.js';
-import { type Contents, type Shape, shapeOf } from './shape.js';
-import { settled, type Unknown, unknown, type Value } from './value.js';
-import type { Dialect } from './variables.js';
+import { findUntrackedChanges, type UntrackedChanges } from './untracked-changes.js';
+import type { ParsedProgram } from './program.js';
+import { type WhitelistContents, type ListsByServer, selectLists } from './select-lists.js';
+import { unlessInvalidated, type UnknownValue, unknown, type StaticValue } from './value.js';
+import type { ScopingRules } from './scoping.js';
 
 /** What `module.exports` or `export default` gave, which is what a reference without a name means. */
-function exported(evaluator: Evaluator): Value | undefined {
-  const module = evaluator.variables.has('module') ? settled(evaluator.lookUp('module')) : undefined;
+function exported(evaluator: Evaluator): StaticValue | undefined {
+  const module = evaluator.variables.has('module') ? unlessInvalidated(evaluator.lookUp('module')) : undefined;
   const value = evaluator.variables.get('default') ?? (module?.kind === 'map' ? module.entries.get('exports') : module);
-  return value?.kind === 'map' && value.entries.size === 0 && !value.spoilt ? undefined : value;
+  return value?.kind === 'map' && value.entries.size === 0 && !value.invalidatedBy ? undefined : value;
 }
 
 function selectConstant(
-  program: Program,
+  program: ParsedProgram,
   evaluator: Evaluator,
-  hazards: Hazards,
+  untracked: UntrackedChanges,
   path: string | undefined,
-): Shape | Unknown {
+): ListsByServer | UnknownValue {
   const [name = ''] = path?.split('.') ?? [];
-  if (evaluator.variables.has(name) || hazards.rebound.has(name))
-    return shapeOf({ kind: 'map', entries: new Map([[name, evaluator.lookUp(name)]]) }, path);
+  if (evaluator.variables.has(name) || untracked.rebound.has(name))
+    return selectLists({ kind: 'map', entries: new Map([[name, evaluator.lookUp(name)]]) }, path);
   const fallback = exported(evaluator);
   if (fallback && (path === undefined || (fallback.kind === 'map' && fallback.entries.has(name))))
-    return shapeOf(fallback, path);
+    return selectLists(fallback, path);
 
   const inner = findAll(program.root, (kind) => /^(?:Variable(?:Name|Definition)|PropertyDefinition)$/.test(kind)).find(
     (node) => textOf(program.source, node) === name,
@@ -39,15 +39,19 @@ function selectConstant(
 }
 
 /** The lists that a constant holds once the file's top level has run. */
-export function readConstant(program: Program, dialect: Dialect, path: string | undefined): Contents {
-  const hazards = findHazards(program, dialect);
-  const evaluator = new Evaluator(hazards);
+export function readConstant(
+  program: ParsedProgram,
+  dialect: ScopingRules,
+  path: string | undefined,
+): WhitelistContents {
+  const untracked = findUntrackedChanges(program, dialect);
+  const evaluator = new Evaluator(untracked);
   for (const statement of program.statements) evaluator.run(statement);
   const isExport = (name: string): boolean => dialect.exportNames.includes(name);
   const variables = [...evaluator.variables];
   const exports = dialect.exportNames.length > 0 ? exported(evaluator) : undefined;
   return {
-    shape: selectConstant(program, evaluator, hazards, path),
+    selected: selectConstant(program, evaluator, untracked, path),
     root: { kind: 'map', entries: new Map(variables.filter(([name]) => !isExport(name))) },
     exports,
   };

@@ -1,25 +1,33 @@
 import { LimitError } from '../../model/parser-limits.js';
-import type { Hazards } from './hazards.js';
+import type { UntrackedChanges } from './untracked-changes.js';
 import { type Expression, needsRunning, type Operator, rootOf, type Statement } from './program.js';
-import { type List, type Mapping, type Site, settled, type Unknown, unknown, type Value } from './value.js';
+import {
+  type ListValue,
+  type MapValue,
+  type ListLiteral,
+  unlessInvalidated,
+  type UnknownValue,
+  unknown,
+  type StaticValue,
+} from './value.js';
 
 /** A file that doubles a list or a string line after line must not use up the memory. */
 const MAX_SIZE = 2_000_000;
 
-const tooLarge = (at: number, what: string, unit: string): Unknown =>
+const tooLarge = (at: number, what: string, unit: string): UnknownValue =>
   unknown(
     at,
     new LimitError(`the ${what} in this file grow too large`, `${MAX_SIZE.toLocaleString('en')} ${unit}`).message,
   );
 
 /** The literals of another constant are not this one's to edit. */
-const ownSites = (expression: Expression, value: Value): Site[] =>
-  value.kind === 'list' && rootOf(expression) === undefined ? value.sites : [];
+const ownLiterals = (expression: Expression, value: StaticValue): ListLiteral[] =>
+  value.kind === 'list' && rootOf(expression) === undefined ? value.literals : [];
 
-function spoil(value: Value, reason: Unknown, deep: boolean): void {
+function invalidate(value: StaticValue, reason: UnknownValue, deep: boolean): void {
   const reached = new Set([value]);
   for (const each of reached) {
-    if (each.kind === 'map' || (each.kind === 'list' && !each.frozen)) each.spoilt ??= reason;
+    if (each.kind === 'map' || (each.kind === 'list' && !each.frozen)) each.invalidatedBy ??= reason;
     if (deep && each.kind === 'map') for (const inner of each.entries.values()) reached.add(inner);
     if (deep && each.kind === 'list') for (const inner of each.items) reached.add(inner);
   }
@@ -27,10 +35,10 @@ function spoil(value: Value, reason: Unknown, deep: boolean): void {
 
 /** Works through a file's top-level statements in order, as the interpreter would. */
 export class Evaluator {
-  readonly variables = new Map<string, Value>();
+  readonly variables = new Map<string, StaticValue>();
   #items = 0;
 
-  constructor(private readonly hazards: Hazards) {}
+  constructor(private readonly untracked: UntrackedChanges) {}
 
   run(statement: Statement): void {
     if (statement.kind === 'forget-all') {
@@ -41,34 +49,34 @@ export class Evaluator {
     } else this.#change(statement);
   }
 
-  lookUp(name: string, at?: number): Value {
+  lookUp(name: string, at?: number): StaticValue {
     return (
-      this.hazards.rebound.get(name) ??
+      this.untracked.rebound.get(name) ??
       this.variables.get(name) ??
       unknown(at, `${name} is not defined in this file before it is used`)
     );
   }
 
-  #assign(target: Expression, value: Value): void {
+  #assign(target: Expression, value: StaticValue): void {
     if (target.kind === 'name') {
-      const hazard = this.hazards.changed.get(target.name);
-      if (hazard) spoil(value, hazard.reason, hazard.deep);
+      const mutation = this.untracked.changed.get(target.name);
+      if (mutation) invalidate(value, mutation.reason, mutation.deep);
       this.variables.set(target.name, value);
     } else if (target.kind === 'member') {
       const holder = this.#value(target.of);
       const key = this.#value(target.key);
-      const hazard = this.hazards.changed.get(rootOf(target)?.name ?? '');
-      if (hazard?.deep) spoil(value, hazard.reason, true);
+      const mutation = this.untracked.changed.get(rootOf(target)?.name ?? '');
+      if (mutation?.deep) invalidate(value, mutation.reason, true);
       if (holder.kind === 'map' && key.kind === 'text') holder.entries.set(key.text, value);
       else this.#lose(target.of, needsRunning(target.at, 'the effect of this assignment'), holder.kind === 'unknown');
     }
   }
 
   /** Gives up on the target or, where that is not known, on whatever holds it. */
-  #lose(target: Expression, reason: Unknown, deep: boolean): void {
+  #lose(target: Expression, reason: UnknownValue, deep: boolean): void {
     for (let part = target; ; part = part.of) {
       const value = this.#raw(part);
-      if (value.kind !== 'unknown') return spoil(value, reason, deep);
+      if (value.kind !== 'unknown') return invalidate(value, reason, deep);
       if (part.kind !== 'member') return;
     }
   }
@@ -77,25 +85,25 @@ export class Evaluator {
     const before = this.#value(target);
     const added = this.#value(operand);
     const after = this.#combine(at, operator, before, added);
-    const sites = [...(before.kind === 'list' ? before.sites : []), ...ownSites(operand, added)];
+    const literals = [...(before.kind === 'list' ? before.literals : []), ...ownLiterals(operand, added)];
     if (before.kind === 'text' || (before.kind === 'list' && before.frozen)) {
-      const replaced = after.kind === 'list' ? { ...after, sites } : after;
+      const replaced = after.kind === 'list' ? { ...after, literals } : after;
       if (rebinds) this.#assign(target, replaced);
-      else if (before.kind === 'list') before.spoilt = unknown(at, 'this changes a list that is frozen');
+      else if (before.kind === 'list') before.invalidatedBy = unknown(at, 'this changes a list that is frozen');
     } else if (before.kind === 'list' && after.kind === 'list') {
       before.items = after.items;
-      before.sites = sites;
+      before.literals = literals;
     } else if (before.kind === 'map' && after.kind === 'map') {
       for (const [key, value] of after.entries) before.entries.set(key, value);
     } else {
       const reason = after.kind === 'unknown' ? after : needsRunning(at, 'the effect of this change');
       if (before.kind === 'unknown') this.#lose(target, reason, target.kind === 'member');
-      else before.spoilt = reason;
+      else before.invalidatedBy = reason;
     }
   }
 
   /** What iterating over a value gives. */
-  #members(value: Value, at: number): Value[] | Unknown {
+  #members(value: StaticValue, at: number): StaticValue[] | UnknownValue {
     if (value.kind === 'unknown') return value;
     if (value.kind === 'text') return unknown(at, 'a string stands where a list of names is needed');
     const items =
@@ -106,7 +114,7 @@ export class Evaluator {
     return this.#items > MAX_SIZE ? tooLarge(at, 'lists', 'entries') : items;
   }
 
-  #combine(at: number, operator: Operator | 'plus', left: Value, right: Value): Value {
+  #combine(at: number, operator: Operator | 'plus', left: StaticValue, right: StaticValue): StaticValue {
     if (left.kind === 'unknown') return left;
     if (operator === 'plus' && left.kind === 'text' && right.kind === 'text')
       return left.text.length + right.text.length > MAX_SIZE
@@ -117,7 +125,7 @@ export class Evaluator {
     const others = this.#members(right, at);
     if (!Array.isArray(others)) return others;
     if (left.kind !== 'list') return needsRunning(at, 'the result of this operation');
-    const list: List = { kind: 'list', items: [], sites: [], frozen: left.frozen };
+    const list: ListValue = { kind: 'list', items: [], literals: [], frozen: left.frozen };
     if (operator === 'union' || operator === 'plus') return { ...list, items: left.items.concat(others) };
     const unclear = [...left.items, ...others].find(({ kind }) => kind !== 'text');
     if (unclear) return unclear.kind === 'unknown' ? unclear : needsRunning(at, 'the result of this operation');
@@ -130,11 +138,11 @@ export class Evaluator {
     };
   }
 
-  #value(expression: Expression): Value {
-    return settled(this.#raw(expression));
+  #value(expression: Expression): StaticValue {
+    return unlessInvalidated(this.#raw(expression));
   }
 
-  #raw(expression: Expression): Value {
+  #raw(expression: Expression): StaticValue {
     switch (expression.kind) {
       case 'text':
       case 'unknown':
@@ -159,7 +167,7 @@ export class Evaluator {
         return {
           kind: 'list',
           items: [...items],
-          sites: ownSites(expression.of, original),
+          literals: ownLiterals(expression.of, original),
           frozen: expression.frozen,
         };
       }
@@ -170,31 +178,33 @@ export class Evaluator {
           expression.separator === undefined
             ? (whole.text.match(/\S+/g) ?? [])
             : whole.text.split(expression.separator);
-        return { kind: 'list', items: words.map((text) => ({ ...whole, text })), sites: [] };
+        return { kind: 'list', items: words.map((text) => ({ ...whole, text })), literals: [] };
       }
       case 'combine': {
         const { at, operator } = expression;
         const [left, right] = [this.#value(expression.left), this.#value(expression.right)];
         const result = this.#combine(at, operator, left, right);
-        const adding = operator === 'union' || operator === 'plus' ? ownSites(expression.right, right) : [];
-        return result.kind === 'list' ? { ...result, sites: [...ownSites(expression.left, left), ...adding] } : result;
+        const adding = operator === 'union' || operator === 'plus' ? ownLiterals(expression.right, right) : [];
+        return result.kind === 'list'
+          ? { ...result, literals: [...ownLiterals(expression.left, left), ...adding] }
+          : result;
       }
     }
   }
 
-  #list({ parts, site, frozen }: Extract<Expression, { kind: 'list' }>): Value {
-    const items: Value[] = [];
+  #list({ parts, literal, frozen }: Extract<Expression, { kind: 'list' }>): StaticValue {
+    const items: StaticValue[] = [];
     for (const part of parts) {
       const value = this.#value(part.value);
       const members = part.spread ? this.#members(value, part.at) : [value];
       if (!Array.isArray(members)) return members;
       for (const member of members) items.push(member);
     }
-    return { kind: 'list', items, sites: site ? [site] : [], frozen };
+    return { kind: 'list', items, literals: literal ? [literal] : [], frozen };
   }
 
-  #map({ at, entries }: Extract<Expression, { kind: 'map' }>): Value {
-    const map: Mapping = { kind: 'map', entries: new Map() };
+  #map({ at, entries }: Extract<Expression, { kind: 'map' }>): StaticValue {
+    const map: MapValue = { kind: 'map', entries: new Map() };
     for (const entry of entries) {
       const key = entry.key && this.#value(entry.key);
       const value = this.#value(entry.value);

@@ -1,6 +1,6 @@
 // All the lists of a file, so that an edit can be shown to change only one of them.
 import { LimitError } from '../../model/parser-limits.js';
-import type { List, Mapping, Value } from './value.js';
+import type { ListValue, MapValue, StaticValue } from './value.js';
 
 const MAX_PLACES = 200_000;
 
@@ -8,14 +8,14 @@ const MAX_PLACES = 200_000;
 export type EveryList = ReadonlyMap<string, string>;
 
 /** `exported` is what a script exports. A list that is only handed out there does not count a second time. */
-export function everyList(root: Value, exported?: Value): EveryList {
+export function everyList(root: StaticValue, exported?: StaticValue): EveryList {
   const found = new Map<string, string>();
-  const contents = new Map<List, string>();
-  const open = new Set<List | Mapping>();
-  let exportable = new Set<List>();
+  const contents = new Map<ListValue, string>();
+  const open = new Set<ListValue | MapValue>();
+  let exportable = new Set<ListValue>();
   let places = 0;
 
-  function contentsOf(list: List): string {
+  function contentsOf(list: ListValue): string {
     const names =
       contents.get(list) ??
       JSON.stringify([...new Set(list.items.flatMap((item) => (item.kind === 'text' ? item.text : [])))].sort());
@@ -23,7 +23,7 @@ export function everyList(root: Value, exported?: Value): EveryList {
     return names;
   }
 
-  function visit(value: Value, path: string): void {
+  function visit(value: StaticValue, path: string): void {
     if (value.kind === 'text' || value.kind === 'unknown' || open.has(value)) return;
     places += 1;
     if (places > MAX_PLACES) throw new LimitError('it has too many lists to compare', MAX_PLACES.toLocaleString('en'));

@@ -1,5 +1,5 @@
-import type { Format } from './parse-list.js';
-import type { Site, Span } from './value.js';
+import type { ListFormat } from './parse-list.js';
+import type { ListLiteral, SourceRange } from './value.js';
 
 const splice = (text: string, at: number, addition: string): string => text.slice(0, at) + addition + text.slice(at);
 
@@ -14,8 +14,8 @@ function endOfLine(text: string, at: number): number {
 const indentAt = (text: string, at: number): string => /^[ \t]*/.exec(text.slice(startOfLine(text, at), at))?.[0] ?? '';
 
 /** Chooses the quote for a name: the one that the list uses, or else the file. */
-function quoting(text: string, site: Site, format: Format): (name: string) => string {
-  const used = site.items.map(({ from, to }) => /["'`]$/.exec(text.slice(from, to))?.[0]);
+function quoting(text: string, literal: ListLiteral, format: ListFormat): (name: string) => string {
+  const used = literal.items.map(({ from, to }) => /["'`]$/.exec(text.slice(from, to))?.[0]);
   if (format === 'text' || format === 'yaml')
     return (name) => used.at(-1) ?? (/^\w[\w./-]*$/.test(name) && name !== 'null' ? '' : '"');
   const commonest = text.split("'").length > text.split('"').length && format !== 'json' ? "'" : '"';
@@ -24,20 +24,20 @@ function quoting(text: string, site: Site, format: Format): (name: string) => st
 }
 
 /** What the file puts between two entries on one line. */
-function separatorIn(text: string, items: readonly Span[]): string | undefined {
+function separatorIn(text: string, items: readonly SourceRange[]): string | undefined {
   const gaps = items.slice(1).map((item, at) => text.slice(items[at]?.to, item.from));
   return gaps.findLast((gap) => /^[ \t,;]+$/.test(gap));
 }
 
-function inLines(text: string, site: Site, entries: readonly string[], lineEnd: string): string {
-  const last = site.items.at(-1);
+function inLines(text: string, literal: ListLiteral, entries: readonly string[], lineEnd: string): string {
+  const last = literal.items.at(-1);
   const lead = last ? text.slice(startOfLine(text, last.from), last.from) : '';
-  if (last && (site.items.at(-2)?.from ?? -1) >= startOfLine(text, last.from)) {
-    const separator = separatorIn(text, site.items) ?? ', ';
+  if (last && (literal.items.at(-2)?.from ?? -1) >= startOfLine(text, last.from)) {
+    const separator = separatorIn(text, literal.items) ?? ', ';
     return splice(text, last.to, entries.map((entry) => separator + entry).join(''));
   }
   const trail = last && text[last.to] === ',' ? ',' : '';
-  const at = endOfLine(text, last?.to ?? site.to);
+  const at = endOfLine(text, last?.to ?? literal.to);
   const isFreshLine = at === startOfLine(text, at);
   return splice(
     text,
@@ -46,15 +46,15 @@ function inLines(text: string, site: Site, entries: readonly string[], lineEnd: 
   );
 }
 
-function inBrackets(text: string, site: Site, entries: readonly string[], lineEnd: string): string {
-  const last = site.items.at(-1);
-  const close = site.to - 1;
+function inBrackets(text: string, literal: ListLiteral, entries: readonly string[], lineEnd: string): string {
+  const last = literal.items.at(-1);
+  const close = literal.to - 1;
   if (!last) {
     const closeLine = startOfLine(text, close);
     // A Python tuple of one needs its comma.
-    const comma = text[site.from] === '(' ? ',' : '';
-    if (closeLine <= site.from)
-      return splice(text, site.from + 1, entries.join(', ') + (entries.length === 1 ? comma : ''));
+    const comma = text[literal.from] === '(' ? ',' : '';
+    if (closeLine <= literal.from)
+      return splice(text, literal.from + 1, entries.join(', ') + (entries.length === 1 ? comma : ''));
     const step = /^[ \t]+(?=\S)/m.exec(text)?.[0] ?? '  ';
     return splice(
       text,
@@ -66,8 +66,8 @@ function inBrackets(text: string, site: Site, entries: readonly string[], lineEn
   const startsLine = startOfLine(text, last.from) + indent.length === last.from;
   const end = endOfLine(text, last.to);
   const rest = /^[ \t]*(?:(,)[ \t]*)?(?:#.*|\/\/.*|\/\*.*\*\/[ \t]*)?$/.exec(text.slice(last.to, end));
-  if (!rest || close < end || (!startsLine && startOfLine(text, last.from) <= site.from)) {
-    const separator = startsLine ? `,${lineEnd}${indent}` : (separatorIn(text, site.items) ?? ', ');
+  if (!rest || close < end || (!startsLine && startOfLine(text, last.from) <= literal.from)) {
+    const separator = startsLine ? `,${lineEnd}${indent}` : (separatorIn(text, literal.items) ?? ', ');
     return splice(text, last.to, entries.map((entry) => separator + entry).join(''));
   }
   // New lines go after the last entry's comment, which stays with it.
@@ -76,9 +76,9 @@ function inBrackets(text: string, site: Site, entries: readonly string[], lineEn
 }
 
 /** The text with names added at the end of one list, laid out as that list is. Nothing is removed. */
-export function insertNames(text: string, site: Site, format: Format, names: readonly string[]): string {
+export function insertNames(text: string, literal: ListLiteral, format: ListFormat, names: readonly string[]): string {
   const lineEnd = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
-  const quoteFor = quoting(text, site, format);
+  const quoteFor = quoting(text, literal, format);
   const entries = names.map((name) => quoteFor(name) + name + quoteFor(name));
-  return (site.layout === 'lines' ? inLines : inBrackets)(text, site, entries, lineEnd);
+  return (literal.layout === 'lines' ? inLines : inBrackets)(text, literal, entries, lineEnd);
 }

@@ -1,20 +1,20 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { MAX_DEPTH, tooDeep } from '../../model/parser-limits.js';
-import { type Span, unknown, type Value } from './value.js';
+import { type SourceRange, unknown, type StaticValue } from './value.js';
 
-const spanOf = ({ offset, length }: Node): Span => ({ from: offset, to: offset + length });
+const spanOf = ({ offset, length }: Node): SourceRange => ({ from: offset, to: offset + length });
 
-function convert(node: Node): Value {
+function convert(node: Node): StaticValue {
   const children = node.children ?? [];
   if (node.type === 'string') return { kind: 'text', at: node.offset, text: String(node.value) };
   if (node.type === 'array')
     return {
       kind: 'list',
       items: children.map(convert),
-      sites: [{ layout: 'brackets', ...spanOf(node), items: children.map(spanOf) }],
+      literals: [{ layout: 'brackets', ...spanOf(node), items: children.map(spanOf) }],
     };
   if (node.type !== 'object') return unknown(node.offset, `${String(node.value)} is not a tool name or a list of them`);
-  const entries = new Map<string, Value>();
+  const entries = new Map<string, StaticValue>();
   for (const [key, value] of children.map((property) => property.children ?? [])) {
     if (!key || !value) continue;
     const name = String(key.value);
@@ -36,7 +36,7 @@ function checkDepth(text: string): void {
 }
 
 /** JSON, with comments and trailing commas allowed. */
-export function readJsonList(text: string): Value {
+export function readJsonList(text: string): StaticValue {
   checkDepth(text);
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

@@ -1,15 +1,15 @@
 import { extname } from 'node:path';
 import { runParser } from '../source/run-parser.js';
-import { withLineFeeds } from '../source/syntax.js';
+import { withLineFeeds } from '../source/syntax-nodes.js';
 import { type EveryList, everyList } from './every-list.js';
 import type { ListReference } from './reference.js';
-import { type Contents, type Shape, shapeOf } from './shape.js';
+import { type WhitelistContents, type ListsByServer, selectLists } from './select-lists.js';
 import { readTextList } from './text-list.js';
-import { type Unknown, unknown, type Value } from './value.js';
+import { type UnknownValue, unknown, type StaticValue } from './value.js';
 
-export type Format = 'text' | 'json' | 'yaml' | 'python' | 'script';
+export type ListFormat = 'text' | 'json' | 'yaml' | 'python' | 'script';
 
-export function formatOf(text: string, file: string): Format {
+export function formatOf(text: string, file: string): ListFormat {
   const extension = extname(file).toLowerCase();
   if (/^\.py[iw]?$/.test(extension) || /^#!.*\b(?:python|uv )/.test(text)) return 'python';
   if (/^\.[cm]?[jt]sx?$/.test(extension) || /^#!.*\b(?:node|bun|deno|tsx)\b/.test(text)) return 'script';
@@ -25,12 +25,12 @@ export type ListJob = {
   readonly forEdit: boolean;
 };
 
-export type ParsedList = (Shape & { readonly everyList?: EveryList }) | Unknown;
+export type ParsedList = (ListsByServer & { readonly everyList?: EveryList }) | UnknownValue;
 
-async function loadReader({ text, reference: { file, name } }: ListJob): Promise<() => Contents> {
-  const ofData = (read: (text: string) => Value) => (): Contents => {
+async function loadReader({ text, reference: { file, name } }: ListJob): Promise<() => WhitelistContents> {
+  const ofData = (read: (text: string) => StaticValue) => (): WhitelistContents => {
     const root = read(text);
-    return { shape: shapeOf(root, name), root };
+    return { selected: selectLists(root, name), root };
   };
   switch (formatOf(text, file)) {
     case 'text':
@@ -62,8 +62,8 @@ async function loadReader({ text, reference: { file, name } }: ListJob): Promise
 export async function loadListParser(job: ListJob): Promise<() => ParsedList> {
   const read = await loadReader(job);
   return () => {
-    const { shape, root, exports } = read();
-    return job.forEdit && shape.kind === 'lists' ? { ...shape, everyList: everyList(root, exports) } : shape;
+    const { selected, root, exports } = read();
+    return job.forEdit && selected.kind === 'lists' ? { ...selected, everyList: everyList(root, exports) } : selected;
   };
 }
 

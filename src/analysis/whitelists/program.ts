@@ -1,16 +1,21 @@
 import type { SyntaxNode } from '@lezer/common';
-import type { Site, Text, Unknown } from './value.js';
+import type { ListLiteral, TextValue, UnknownValue } from './value.js';
 
 /** `remove` is Python's, which takes only the first of two equal entries out of a list. */
 export type Operator = 'union' | 'minus' | 'remove' | 'intersect';
 
 /** The little of Python and JavaScript that can be worked out without running it. `at` is an offset in the source. */
 export type Expression =
-  | Text
-  | Unknown
+  | TextValue
+  | UnknownValue
   | { readonly kind: 'name'; readonly at: number; readonly name: string }
   | { readonly kind: 'member'; readonly at: number; readonly of: Expression; readonly key: Expression }
-  | { readonly kind: 'list'; readonly parts: readonly Part[]; readonly site?: Site; readonly frozen?: boolean }
+  | {
+      readonly kind: 'list';
+      readonly parts: readonly ListPart[];
+      readonly literal?: ListLiteral;
+      readonly frozen?: boolean;
+    }
   /** An entry without a key is a spread. */
   | { readonly kind: 'map'; readonly at: number; readonly entries: readonly { key?: Expression; value: Expression }[] }
   | { readonly kind: 'copy'; readonly at: number; readonly of: Expression; readonly frozen?: boolean }
@@ -24,7 +29,7 @@ export type Expression =
       readonly right: Expression;
     };
 
-export type Part = { readonly at: number; readonly value: Expression; readonly spread?: boolean };
+export type ListPart = { readonly at: number; readonly value: Expression; readonly spread?: boolean };
 
 /** A statement at the top level of the file, which therefore runs exactly once. */
 export type Statement =
@@ -38,15 +43,15 @@ export type Statement =
       readonly operand: Expression;
       readonly rebinds?: boolean;
     }
-  | { readonly kind: 'forget-all'; readonly reason: Unknown };
+  | { readonly kind: 'forget-all'; readonly reason: UnknownValue };
 
-export type Program = {
+export type ParsedProgram = {
   readonly source: string;
   readonly root: SyntaxNode;
   readonly statements: readonly Statement[];
 };
 
-export const needsRunning = (at: number, what: string): Unknown => ({
+export const needsRunning = (at: number, what: string): UnknownValue => ({
   kind: 'unknown',
   at,
   why: `${what} cannot be known without running the file`,

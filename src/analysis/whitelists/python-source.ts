@@ -1,12 +1,12 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { parseTree } from '../source/parse-tree.js';
-import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax.js';
+import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax-nodes.js';
 import { readConstant } from './constants.js';
 import { type Expression, needsRunning, type Operator, rootOf, type Statement, unescaped } from './program.js';
-import type { Contents } from './shape.js';
+import type { WhitelistContents } from './select-lists.js';
 import { unknown } from './value.js';
-import { pythonDialect } from './variables.js';
+import { pythonScoping } from './scoping.js';
 
 const OPERATORS = new Map<string, Operator | 'plus'>([
   ['|', 'union'],
@@ -136,8 +136,8 @@ class PythonReader {
       const at = item[0]?.from ?? 0;
       return { at, spread, value: only && !more ? this.#expression(only) : needsRunning(at, 'this entry') };
     });
-    const site = node && ({ layout: 'brackets', from: node.from, to: node.to, items: spans } as const);
-    return { kind: 'list', parts, site, frozen: !node || node.name === 'TupleExpression' };
+    const literal = node && ({ layout: 'brackets', from: node.from, to: node.to, items: spans } as const);
+    return { kind: 'list', parts, literal, frozen: !node || node.name === 'TupleExpression' };
   }
 
   #string(node: SyntaxNode): Expression {
@@ -212,11 +212,11 @@ class PythonReader {
   }
 }
 
-export function readPythonList(source: string, name: string | undefined): Contents {
+export function readPythonList(source: string, name: string | undefined): WhitelistContents {
   const root = parseTree(parser, source);
   return readConstant(
     { source, root, statements: new PythonReader(source).statements(root) },
-    pythonDialect(root, source),
+    pythonScoping(root, source),
     name,
   );
 }

@@ -1,8 +1,8 @@
 import { MEBIBYTE, positionOf, readTextFile } from '../../files/text-file.js';
-import { withLineFeeds } from '../source/syntax.js';
+import { withLineFeeds } from '../source/syntax-nodes.js';
 import { parseList } from './parse-list.js';
 import type { ListReference } from './reference.js';
-import { EVERY_SERVER } from './shape.js';
+import { EVERY_SERVER } from './select-lists.js';
 import type { ToolList } from './tool-list.js';
 
 const WHITELIST_BYTES = 4 * MEBIBYTE;
@@ -17,13 +17,13 @@ export async function readList(reference: ListReference, signal?: AbortSignal): 
   const file = readTextFile(reference.file, WHITELIST_BYTES);
   if (file.kind === 'missing') return { kind: 'failed', message: 'no such file' };
   if (file.kind === 'unreadable') return { kind: 'failed', message: file.reason };
-  const shape = await parseList(file.text, reference, { signal });
-  if (shape.kind === 'unknown') {
-    if (shape.at === undefined) return { kind: 'failed', message: shape.why };
-    return { kind: 'failed', message: shape.why, line: positionOf(withLineFeeds(file.text), shape.at).line };
+  const selected = await parseList(file.text, reference, { signal });
+  if (selected.kind === 'unknown') {
+    if (selected.at === undefined) return { kind: 'failed', message: selected.why };
+    return { kind: 'failed', message: selected.why, line: positionOf(withLineFeeds(file.text), selected.at).line };
   }
   const byServer: Record<string, readonly string[]> = Object.create(null);
-  for (const [server, { names }] of shape.lists) if (server !== EVERY_SERVER) byServer[server] = names;
-  const all = shape.lists.get(EVERY_SERVER)?.names;
+  for (const [server, { names }] of selected.lists) if (server !== EVERY_SERVER) byServer[server] = names;
+  const all = selected.lists.get(EVERY_SERVER)?.names;
   return { kind: 'read', list: all ? { all, byServer } : { byServer } };
 }

@@ -1,20 +1,20 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/javascript';
 import { parseTree } from '../source/parse-tree.js';
-import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax.js';
+import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax-nodes.js';
 import { readConstant } from './constants.js';
 import {
   type Expression,
   needsRunning,
   type Operator,
-  type Part,
+  type ListPart,
   rootOf,
   type Statement,
   unescaped,
 } from './program.js';
-import type { Contents } from './shape.js';
+import type { WhitelistContents } from './select-lists.js';
 import { unknown } from './value.js';
-import { SCRIPT_DIALECT } from './variables.js';
+import { SCRIPT_SCOPING } from './scoping.js';
 
 const PURE_METHODS = new Map<string, Operator>([
   ['concat', 'union'],
@@ -91,7 +91,7 @@ class ScriptReader {
     return [...earlier, { kind: 'change', at: call.from, target, operator, operand: { kind: 'list', parts: taken } }];
   }
 
-  #parts(node: SyntaxNode): Part[] {
+  #parts(node: SyntaxNode): ListPart[] {
     return itemsOf(node).map((item) => ({
       at: (item[0] ?? node).from,
       spread: item[0]?.name === 'Spread',
@@ -99,7 +99,7 @@ class ScriptReader {
     }));
   }
 
-  #callParts(call: SyntaxNode): { receiver?: SyntaxNode; method: string; callee: string; parts: Part[] } {
+  #callParts(call: SyntaxNode): { receiver?: SyntaxNode; method: string; callee: string; parts: ListPart[] } {
     const [head] = childrenOf(call).filter(({ name }) => name !== 'new');
     const callee = head?.name === 'InstantiationExpression' ? head.firstChild : head;
     const list = call.getChild('ArgList');
@@ -183,7 +183,11 @@ class ScriptReader {
         return this.#expression(children.at(-1) ?? node);
       case 'ArrayExpression': {
         const items = itemsOf(node).map((item) => ({ from: (item[0] ?? node).from, to: (item.at(-1) ?? node).to }));
-        return { kind: 'list', parts: this.#parts(node), site: { layout: 'brackets', from: at, to: node.to, items } };
+        return {
+          kind: 'list',
+          parts: this.#parts(node),
+          literal: { layout: 'brackets', from: at, to: node.to, items },
+        };
       }
       case 'ObjectExpression':
         return { kind: 'map', at, entries: node.getChildren('Property').map((property) => this.#entry(property)) };
@@ -218,12 +222,12 @@ class ScriptReader {
   }
 }
 
-export function readScriptList(source: string, name: string | undefined, file: string): Contents {
+export function readScriptList(source: string, name: string | undefined, file: string): WhitelistContents {
   // In a .ts file `<T>x` is a cast; anywhere else it is JSX.
   const root = parseTree(parser.configure({ dialect: /\.[cm]?ts$/.test(file) ? 'ts' : 'ts jsx' }), source);
   return readConstant(
     { source, root, statements: [...COMMON_JS, ...new ScriptReader(source).statements(root)] },
-    SCRIPT_DIALECT,
+    SCRIPT_SCOPING,
     name,
   );
 }

@@ -1,10 +1,10 @@
-import { type List, type Span, unknown, type Value } from './value.js';
+import { type ListValue, type SourceRange, unknown, type StaticValue } from './value.js';
 
 /** A comment, a quoted name, a separator, or a name with an optional `(…)`, as in the permission rule `Bash(git *)`. */
 const TOKEN = /(#.*|\/\/.*)|"([^"]*)"|'([^']*)'|([,;\t])|([^\s,;#(]+(?:\([^)]*\))?|\S)/g;
 const BULLET = /^\s*(?:[-*+]|\d+[.)]) +(?=[^\s#])/;
 
-function readLine(line: string, start: number, list: List, spans: Span[]): void {
+function readLine(line: string, start: number, list: ListValue, spans: SourceRange[]): void {
   const skipped = BULLET.exec(line)?.[0].length ?? 0;
   let previous: string | undefined;
   for (const match of line.slice(skipped).matchAll(TOKEN)) {
@@ -29,12 +29,12 @@ function readLine(line: string, start: number, list: List, spans: Span[]): void 
 }
 
 /** Names, one a line or separated by commas. A `[server]` line starts that server's list. */
-export function readTextList(text: string): Value {
-  const sections = new Map<string, List>();
-  const open = (name: string, from: number, to: number): { list: List; spans: Span[] } => {
-    const spans: Span[] = [];
-    const list = sections.get(name) ?? { kind: 'list', items: [], sites: [] };
-    list.sites.unshift({ layout: 'lines', from, to, items: spans });
+export function readTextList(text: string): StaticValue {
+  const sections = new Map<string, ListValue>();
+  const open = (name: string, from: number, to: number): { list: ListValue; spans: SourceRange[] } => {
+    const spans: SourceRange[] = [];
+    const list = sections.get(name) ?? { kind: 'list', items: [], literals: [] };
+    list.literals.unshift({ layout: 'lines', from, to, items: spans });
     sections.set(name, list);
     return { list, spans };
   };

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '@lezer/common';
-import { childrenOf, findAll, itemsOf, nearest, textOf } from '../source/syntax.js';
-import { isTarget } from './variables.js';
+import { childrenOf, findAll, itemsOf, nearest, textOf } from '../source/syntax-nodes.js';
+import { isTarget } from './scoping.js';
 
 const MUTATOR =
   /^(?:add|update|append|extend|insert|remove|discard|pop|popitem|clear|setdefault|\w+_update|__(?:i(?:or|and|sub|xor|add)|setitem|delitem)__|push|unshift|shift|splice|fill|copyWithin|delete|set)$/;
@@ -12,12 +12,12 @@ const ACCESSOR = /^(?:get|values|items|entries|at)$/;
 const FUNCTION = /^(?:Function(?:Definition|Declaration|Expression)|ArrowFunction|LambdaExpression|MethodDeclaration)$/;
 
 /** What one occurrence of a variable does with its value. `deep` is about something inside that value. */
-export type Use =
+export type VariableUse =
   | { readonly kind: 'changes'; readonly deep: boolean; readonly property: string }
   /** The value gets these other names, often none. `plain` is `B = A` or `B = A.b`, with nothing in between. */
   | { readonly kind: 'flows'; readonly deep: boolean; readonly into: readonly SyntaxNode[]; readonly plain: boolean };
 
-type Parameters = ReadonlyMap<string, readonly SyntaxNode[]>;
+type FunctionParameters = ReadonlyMap<string, readonly SyntaxNode[]>;
 
 const isName = (name: string): boolean => name === 'VariableName' || name === 'VariableDefinition';
 
@@ -48,7 +48,7 @@ function ownParameters(node: SyntaxNode, source: string): SyntaxNode[] {
 }
 
 /** The parameters of the file's own functions, by the function's name, in order. */
-export function parametersOf(root: SyntaxNode, source: string): Parameters {
+export function parametersOf(root: SyntaxNode, source: string): FunctionParameters {
   const functions = findAll(root, (name) => FUNCTION.test(name));
   return new Map(functions.map((node) => [textOf(source, nameOfFunction(node)), ownParameters(node, source)]));
 }
@@ -57,7 +57,7 @@ export function parametersOf(root: SyntaxNode, source: string): Parameters {
 function parametersAt(
   node: SyntaxNode | null | undefined,
   source: string,
-  parameters: Parameters,
+  parameters: FunctionParameters,
 ): readonly SyntaxNode[] {
   if (!node) return [];
   if (node.name === 'ParenthesizedExpression') return parametersAt(childrenOf(node)[1], source, parameters);
@@ -86,7 +86,7 @@ function passesOn(node: SyntaxNode, parent: SyntaxNode, source: string): 'same' 
 function receiversOf(
   node: SyntaxNode,
   source: string,
-  parameters: Parameters,
+  parameters: FunctionParameters,
 ): { into: readonly SyntaxNode[]; inside?: boolean } {
   const { parent, prevSibling: before } = node;
   if (!parent || !before || parent.name === 'BinaryExpression') return { into: [] };
@@ -124,7 +124,7 @@ function receiversOf(
 }
 
 /** Follows one occurrence of a variable outwards, to what is done with it. */
-export function useOf(name: SyntaxNode, source: string, parameters: Parameters): Use {
+export function useOf(name: SyntaxNode, source: string, parameters: FunctionParameters): VariableUse {
   let node = name;
   let deep = false;
   let plain = true;

@@ -1,8 +1,8 @@
 import { Composer, type CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, Parser } from 'yaml';
 import { MAX_DEPTH, tooDeep } from '../../model/parser-limits.js';
-import { type Span, unknown, type Value } from './value.js';
+import { type SourceRange, unknown, type StaticValue } from './value.js';
 
-function spanOf(node: unknown): Span {
+function spanOf(node: unknown): SourceRange {
   const [from = 0, to = 0] = (isNode(node) && node.range) || [];
   return { from, to };
 }
@@ -17,7 +17,7 @@ function* tokensOf(text: string): Generator<CST.Token> {
 }
 
 /** YAML with its anchors and merge keys. Every scalar is text, so that a tool may be called `on` or `404`. */
-export function readYamlList(text: string): Value {
+export function readYamlList(text: string): StaticValue {
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
   const [document, second] = composer.compose(tokensOf(text), true, text.length);
@@ -26,9 +26,9 @@ export function readYamlList(text: string): Value {
   const [first] = document.errors;
   if (first) return unknown(first.pos[0], `it is not valid YAML: ${first.message}`);
   if (document.contents === null) return unknown(undefined, 'it is empty');
-  const anchors = new Map<string, Value>();
+  const anchors = new Map<string, StaticValue>();
 
-  function build(node: unknown): Value {
+  function build(node: unknown): StaticValue {
     const span = spanOf(node);
     if (isAlias(node))
       return (
@@ -42,11 +42,11 @@ export function readYamlList(text: string): Value {
       return {
         kind: 'list',
         items: node.items.map(convert),
-        sites: [{ layout, ...span, items: node.items.map(spanOf) }],
+        literals: [{ layout, ...span, items: node.items.map(spanOf) }],
       };
     }
     if (isMap(node)) {
-      const entries = new Map<string, Value>();
+      const entries = new Map<string, StaticValue>();
       const written = new Set<string>();
       for (const pair of node.items) {
         const key = isScalar(pair.key) ? String(pair.key.value) : '';
@@ -68,7 +68,7 @@ export function readYamlList(text: string): Value {
     return unknown(span.from, 'a value is missing here. Write [] for a list with no tools');
   }
 
-  function convert(node: unknown): Value {
+  function convert(node: unknown): StaticValue {
     const value = build(node);
     if (isNode(node) && !isAlias(node) && node.anchor) anchors.set(node.anchor, value);
     return value;

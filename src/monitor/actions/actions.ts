@@ -76,8 +76,8 @@ export function actionsOf(
     return configured ? act(configured) : notice('That server has gone.', 'warning');
   };
   const repairs = async (options: Omit<RepairOptions, 'asked'>): Promise<Reply> => {
-    const { offerRepairs } = await import('../../repair/offer.js');
-    return offerRepairs(lookThrough(monitor), host, installation, {
+    const { proposeRepairs } = await import('../../repair/propose.js');
+    return proposeRepairs(lookThrough(monitor), host, installation, {
       ...options,
       production: monitor.options.production,
       asked: 'monitor',
@@ -140,8 +140,8 @@ export function actionsOf(
     fix: (serverId) => repairs({ serverIds: [serverId] }),
     undo: async () => {
       const { projects, followAgents, servers, clients } = monitor.options;
-      const { offerUndo } = await import('../../repair/undo.js');
-      return offerUndo(host, { projects: followAgents ? [] : projects, servers, clients });
+      const { proposeUndo } = await import('../../repair/undo.js');
+      return proposeUndo(host, { projects: followAgents ? [] : projects, servers, clients });
     },
   };
 }

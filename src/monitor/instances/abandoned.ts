@@ -4,7 +4,7 @@ import type { LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/discovery.js';
 import type { PastConnection } from '../logged-connection.js';
 import { CLOCK_SLACK, type ProcessRow } from '../../model/process.js';
-import { FIT } from '../../analysis/commands/match.js';
+import { MATCH } from '../../analysis/commands/match.js';
 import { earlierFit, nearDial, type Ownership, type Seat } from './ownership.js';
 
 type Abandoned<S> = { readonly row: ProcessRow; readonly seat: S; readonly since: number };
@@ -23,7 +23,7 @@ function olderProcesses(agent: LiveAgent, seat: Seat, { claims, loose }: Ownersh
     (claim) =>
       claim !== current && (agent.mode !== 'headless' || claim.invocation !== invocationKey(seat.winner?.launch)),
   );
-  return [...older.map(({ row }) => row), ...loose.filter((row) => earlierFit(row, seat) > FIT.none)];
+  return [...older.map(({ row }) => row), ...loose.filter((row) => earlierFit(row, seat) > MATCH.none)];
 }
 
 /**
@@ -51,7 +51,7 @@ export function findAbandoned<S extends Seat>(
           (other) =>
             other !== seat &&
             mayNeed(other, row) &&
-            earlierFit(row, other) >= Math.max(FIT.likely, earlierFit(row, seat)),
+            earlierFit(row, other) >= Math.max(MATCH.likely, earlierFit(row, seat)),
         ),
     );
     for (const past of seat.connection.past) {

@@ -3,7 +3,7 @@ import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
 import { findListener, readsFromPipe } from '../../os/descriptors.js';
-import { FIT } from '../../analysis/commands/match.js';
+import { MATCH } from '../../analysis/commands/match.js';
 import { cgroupSupervisorInfo } from './supervisor-info.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import { instanceOf } from './copies.js';
@@ -100,11 +100,11 @@ export class Orphans {
   async #serverOf(row: ProcessRow, configuredServers: readonly ConfiguredServer[]): Promise<string | undefined> {
     if (this.#cleared.rows.has(row)) return undefined;
     for (const { registered } of configuredServers) {
-      const fit = Math.max(FIT.none, ...registered.entries.map((entry) => this.#owners.fit(entry, row)));
-      if (fit === FIT.none) continue;
+      const fit = Math.max(MATCH.none, ...registered.entries.map((entry) => this.#owners.fit(entry, row)));
+      if (fit === MATCH.none) continue;
       // `node server.js` in another folder is another program.
       const folder = await this.#table.workingFolder(row.pid);
-      const anywhere = fit > FIT.likely && row.argv.slice(1).some((word) => /^[/@]/.test(word));
+      const anywhere = fit > MATCH.likely && row.argv.slice(1).some((word) => /^[/@]/.test(word));
       const here = registered.configs.some(
         ({ project, winner }) =>
           folder === project || (winner?.launch?.transport === 'stdio' && folder === winner.launch.cwd),

@@ -5,7 +5,7 @@ import { invocationKey } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import type { LoggedConnection } from '../logged-connection.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
-import { FIT, type Fit, fitOfEarlierForm, matcherFor } from '../../analysis/commands/match.js';
+import { MATCH, type MatchLevel, matchEarlierForm, matcherFor } from '../../analysis/commands/match.js';
 import type { ProcessTable } from '../../os/process-table.js';
 
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
@@ -43,8 +43,8 @@ export function nearDial(row: ProcessRow, { connection }: Seat): boolean {
 
 /** How well a process fits what this server may have been before an edit. */
 export function earlierFit(row: ProcessRow, { entries }: Seat): number {
-  const fits = entries.flatMap(({ launch }) => (launch?.transport === 'stdio' ? fitOfEarlierForm(row, launch) : []));
-  return Math.max(FIT.none, ...fits);
+  const fits = entries.flatMap(({ launch }) => (launch?.transport === 'stdio' ? matchEarlierForm(row, launch) : []));
+  return Math.max(MATCH.none, ...fits);
 }
 
 /** Remembers each match by pid and start time, so that it outlasts an edit of the entry. */
@@ -52,15 +52,15 @@ export class Owners {
   readonly #table: ProcessTable;
   readonly #files: Files;
   readonly #claims = new Map<string, Claim>();
-  readonly #matchers = new WeakMap<ConfigEntry, (row: ProcessRow) => Fit>();
+  readonly #matchers = new WeakMap<ConfigEntry, (row: ProcessRow) => MatchLevel>();
 
   constructor(table: ProcessTable, files: Files) {
     this.#table = table;
     this.#files = files;
   }
 
-  fit(entry: ConfigEntry, row: ProcessRow): Fit {
-    if (entry.launch?.transport !== 'stdio') return FIT.none;
+  fit(entry: ConfigEntry, row: ProcessRow): MatchLevel {
+    if (entry.launch?.transport !== 'stdio') return MATCH.none;
     const matcher =
       this.#matchers.get(entry) ??
       matcherFor(entry.launch, this.#files, entry.written?.transport === 'stdio' ? entry.written.words : []);
@@ -102,8 +102,8 @@ export class Owners {
         const best = ranked.filter(({ score }) => score === ranked[0]?.score);
         // A second copy under one agent needs a sure match, and so does anything below an app's helpers.
         const offer =
-          best.find(({ seat, fit }) => !taken(seat) && (depth === 1 || fit > FIT.likely)) ??
-          best.find(({ fit }) => fit === FIT.exact);
+          best.find(({ seat, fit }) => !taken(seat) && (depth === 1 || fit > MATCH.likely)) ??
+          best.find(({ fit }) => fit === MATCH.exact);
         const wrapperName = offer ? undefined : wrapperIn(row);
         const named = depth === 1 ? seats.find(({ name }) => name === wrapperName) : undefined;
         if (offer) claim(row, offer.seat, offer.entry);
@@ -125,7 +125,7 @@ export class Owners {
     const unclear = new Map<string, readonly string[] | undefined>();
     for (const seat of wanting) {
       const isAnothers = (row: ProcessRow): boolean =>
-        seats.some((other) => earlierFit(row, other) > Math.max(FIT.likely, earlierFit(row, seat)));
+        seats.some((other) => earlierFit(row, other) > Math.max(MATCH.likely, earlierFit(row, seat)));
       const rows = loose.filter((row) => nearDial(row, seat) && !isAnothers(row));
       const rivals = wanting.filter((other) => rows.some((row) => nearDial(row, other)));
       const [only] = rows;
@@ -143,14 +143,17 @@ export class Owners {
   }
 
   /** The best first. A winner beats a shadowed entry that fits as well. */
-  #offers(row: ProcessRow, seats: readonly Seat[]): { seat: Seat; entry: ConfigEntry; fit: Fit; score: number }[] {
+  #offers(
+    row: ProcessRow,
+    seats: readonly Seat[],
+  ): { seat: Seat; entry: ConfigEntry; fit: MatchLevel; score: number }[] {
     return seats
       .flatMap((seat) =>
         seat.entries.flatMap((entry) => {
-          const fit = entry.state === 'ignored' ? FIT.none : this.fit(entry, row);
+          const fit = entry.state === 'ignored' ? MATCH.none : this.fit(entry, row);
           // A loose resemblance counts only at the moment when the client says that it started the server.
           const counts =
-            fit > FIT.likely || (fit === FIT.likely && (!seat.connection.dialledAt || nearDial(row, seat)));
+            fit > MATCH.likely || (fit === MATCH.likely && (!seat.connection.dialledAt || nearDial(row, seat)));
           return counts ? { seat, entry, fit, score: fit * 2 + Number(entry === seat.winner) } : [];
         }),
       )

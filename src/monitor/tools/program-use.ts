@@ -5,7 +5,7 @@ import type { Host } from '../../model/host.js';
 import { readWrapLine } from '../../model/launch.js';
 import { isInside } from '../../model/paths.js';
 import type { ProcessRow } from '../../model/process.js';
-import { FIT, type Fit, matcherFor } from '../../analysis/commands/match.js';
+import { MATCH, type MatchLevel, matcherFor } from '../../analysis/commands/match.js';
 import { readProcLink } from '../../os/proc-table.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { FoundAgent } from '../agents.js';
@@ -39,7 +39,10 @@ function isOfHome(home: string, { recorded, client, project }: FoundAgent): bool
 
 export class ProgramUse {
   readonly #sources: Sources;
-  readonly #matchers = new WeakMap<Target, { match: (row: ProcessRow) => Fit; fits: WeakMap<ProcessRow, Fit> }>();
+  readonly #matchers = new WeakMap<
+    Target,
+    { match: (row: ProcessRow) => MatchLevel; fits: WeakMap<ProcessRow, MatchLevel> }
+  >();
 
   constructor(sources: Sources) {
     this.#sources = sources;
@@ -116,6 +119,6 @@ export class ProgramUse {
     this.#matchers.set(target, matcher);
     const fit = matcher.fits.get(row) ?? matcher.match(row);
     matcher.fits.set(row, fit);
-    return fit > FIT.likely;
+    return fit > MATCH.likely;
   }
 }

@@ -2,9 +2,18 @@
 import { type Node, type ParseError, parse, parseTree } from 'jsonc-parser';
 import type { KeyPath } from '../../files/document.js';
 import { parseJson, valueAt } from '../../model/record.js';
-import { Refusal } from '../refusal.js';
-import { editArray, indentAt, insertItems, type List, lineEnding, removeItem, splice, startsLine } from './list.js';
-import { type Syntax, withValue } from './syntax.js';
+import { RefusalError } from '../refusal-error.js';
+import {
+  editArray,
+  indentAt,
+  insertItems,
+  type BracketedList,
+  lineEnding,
+  removeItem,
+  splice,
+  startsLine,
+} from './list.js';
+import { type SyntaxEditor, withValue } from './syntax.js';
 
 const LENIENT = { allowTrailingComma: true };
 
@@ -16,11 +25,11 @@ function read(text: string): unknown {
 
 function treeOf(text: string): Node {
   const tree = parseTree(text, [], LENIENT);
-  if (!tree) throw new Refusal('The file is not JSON.');
+  if (!tree) throw new RefusalError('The file is not JSON.');
   return tree;
 }
 
-function listOf({ offset, length, children = [] }: Node): List {
+function listOf({ offset, length, children = [] }: Node): BracketedList {
   const items = children.map((child) => ({ start: child.offset, end: child.offset + child.length }));
   return { start: offset, end: offset + length, items };
 }
@@ -98,4 +107,4 @@ function move(text: string, from: KeyPath, path: KeyPath): string {
   return remove(splice(added, made.start, made.end, source), from);
 }
 
-export const json: Syntax = { name: 'json', blank: '{}\n', read, set, remove, move };
+export const json: SyntaxEditor = { name: 'json', blank: '{}\n', read, set, remove, move };

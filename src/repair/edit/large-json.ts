@@ -6,20 +6,20 @@ import type { KeyPath } from '../../files/document.js';
 import { isRecord, parseJson, valueAt } from '../../model/record.js';
 import { otherEnd, skipSpace, type JsonSpan } from '../../protocol/spans.js';
 import { json } from './json.js';
-import { applyEdits, type Edit } from './syntax.js';
+import { applyEdits, type ValueEdit } from './syntax.js';
 
 const LARGE = 64 * 1024;
 const SMALLEST_FOLD = 128;
 const MARK = `folded-${randomUUID()}-`;
 const FOLD = new RegExp(`"${MARK}(\\d+)"`);
 
-type Known = {
+type ParsedLargeFile = {
   readonly value: unknown;
   /** Where values end, by where they start, so that a run of edits passes over each only once. */
   readonly ends: ReadonlyMap<number, number>;
 };
 
-const known = new WeakMap<Buffer, Known>();
+const known = new WeakMap<Buffer, ParsedLargeFile>();
 
 /** The value of a large file of strict JSON in plain UTF-8. Undefined for any other file. */
 export function largeValue(bytes: Buffer): unknown {
@@ -67,7 +67,7 @@ function unfolded(value: unknown, original: unknown): unknown {
 }
 
 /** For a file that has a `largeValue`. */
-export function editLarge(bytes: Buffer, edits: readonly Edit[]): Buffer {
+export function editLarge(bytes: Buffer, edits: readonly ValueEdit[]): Buffer {
   const spans = bystanders(
     bytes,
     edits.flatMap((edit) => (edit.kind === 'move' ? [edit.from, edit.path] : [edit.path])),

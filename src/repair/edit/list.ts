@@ -3,7 +3,7 @@ import type { JsonSpan } from '../../protocol/spans.js';
 import { sameValue } from './syntax.js';
 
 /** `start` is at the opening bracket and `end` just past the closing one. */
-export type List = JsonSpan & { readonly items: readonly JsonSpan[] };
+export type BracketedList = JsonSpan & { readonly items: readonly JsonSpan[] };
 
 const GAP = /(?:\s|\/\*[\s\S]*?\*\/|(?:\/\/|#)[^\r\n]*)*/y;
 const REST_OF_LINE = /(?:[ \t]*\/\*[\s\S]*?\*\/)*(?:[ \t]*(?:\/\/|#)[^\r\n]*|[ \t]+(?=[\r\n]))?/y;
@@ -44,7 +44,13 @@ function commaAfter(text: string, item: JsonSpan): number | undefined {
 }
 
 /** `space` follows each comma where the list is on one line and does not show its own habit. */
-export function insertItems(text: string, list: List, index: number, sources: readonly string[], space = ' '): string {
+export function insertItems(
+  text: string,
+  list: BracketedList,
+  index: number,
+  sources: readonly string[],
+  space = ' ',
+): string {
   if (sources.length === 0) return text;
   const previous = list.items[index - 1];
   const next = list.items[index];
@@ -67,7 +73,7 @@ export function insertItems(text: string, list: List, index: number, sources: re
 }
 
 /** Comments beside the item stay. */
-export function removeItem(text: string, list: List, index: number): string {
+export function removeItem(text: string, list: BracketedList, index: number): string {
   const item = list.items[index];
   if (!item) return text;
   const previous = list.items[index - 1];
@@ -91,7 +97,7 @@ export function removeItem(text: string, list: List, index: number): string {
 
 type ArrayStyle = {
   /** Finds the items in an array's own text. */
-  readonly locate: (source: string) => List;
+  readonly locate: (source: string) => BracketedList;
   readonly render: (value: unknown) => string;
   readonly space: string;
 };

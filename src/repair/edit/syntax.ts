@@ -1,15 +1,15 @@
 import type { KeyPath } from '../../files/document.js';
 import { isRecord, valueAt } from '../../model/record.js';
-import { Refusal } from '../refusal.js';
+import { RefusalError } from '../refusal-error.js';
 
-export type Edit =
+export type ValueEdit =
   | { readonly kind: 'set'; readonly path: KeyPath; readonly value: unknown }
   | { readonly kind: 'remove'; readonly path: KeyPath }
   /** Within one file, so that the entry keeps its own text and comments. */
   | { readonly kind: 'move'; readonly from: KeyPath; readonly path: KeyPath };
 
 /** Edits that leave every other byte of a text as it is. */
-export type Syntax = {
+export type SyntaxEditor = {
   readonly name: 'json' | 'toml';
   /** What a new file starts from. */
   readonly blank: string;
@@ -38,7 +38,7 @@ export function sameValue(a: unknown, b: unknown): boolean {
 /** A copy with `value` at `path`, or with nothing there when `value` is undefined. */
 export function withValue(root: unknown, [key, ...rest]: KeyPath, value: unknown): unknown {
   if (key === undefined) return value;
-  if (root !== undefined && !isRecord(root)) throw new Refusal(`The place for "${key}" is not an object.`);
+  if (root !== undefined && !isRecord(root)) throw new RefusalError(`The place for "${key}" is not an object.`);
   const child = withValue(valueAt(root, key), rest, value);
   return Object.fromEntries(Object.entries({ ...root, [key]: child }).filter(([, item]) => item !== undefined));
 }
@@ -51,25 +51,25 @@ function withoutEmptyAbove(root: unknown, path: KeyPath): unknown {
   return withoutEmptyAbove(table === undefined ? root : withValue(root, parent, undefined), parent);
 }
 
-export function editedValue(root: unknown, edit: Edit): unknown {
+export function editedValue(root: unknown, edit: ValueEdit): unknown {
   if (edit.kind !== 'move') return withValue(root, edit.path, edit.kind === 'set' ? edit.value : undefined);
   return withValue(withValue(root, edit.path, valueAt(root, ...edit.from)), edit.from, undefined);
 }
 
-function spelling(syntax: Syntax, text: string, edit: Edit): string {
+function spelling(syntax: SyntaxEditor, text: string, edit: ValueEdit): string {
   if (edit.kind === 'set') return syntax.set(text, edit.path, edit.value);
   return edit.kind === 'move' ? syntax.move(text, edit.from, edit.path) : syntax.remove(text, edit.path);
 }
 
-type Parsed = { readonly text: string; readonly value: unknown };
+type TextWithValue = { readonly text: string; readonly value: unknown };
 
 /** Makes the edits, then reads the result back: it must differ from the original in those values and no other. */
-export function applyEdits(syntax: Syntax, original: Parsed, edits: readonly Edit[]): Parsed {
+export function applyEdits(syntax: SyntaxEditor, original: TextWithValue, edits: readonly ValueEdit[]): TextWithValue {
   const expected = edits.reduce(editedValue, original.value);
   const text = edits.reduce((so, edit) => spelling(syntax, so, edit), original.text);
   const value = syntax.read(text);
   const gone = edits.flatMap((edit) => (edit.kind === 'set' ? [] : [edit.kind === 'move' ? edit.from : edit.path]));
   if (sameValue(gone.reduce(withoutEmptyAbove, value), gone.reduce(withoutEmptyAbove, expected)))
     return { text, value };
-  throw new Refusal('The edit would change more than this entry. Look for a key that is written twice.');
+  throw new RefusalError('The edit would change more than this entry. Look for a key that is written twice.');
 }

@@ -1,12 +1,21 @@
 import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import type { KeyPath } from '../../files/document.js';
 import { isRecord, valueAt } from '../../model/record.js';
-import { editArray, endOfLine, indentAt, insertItems, type List, lineEnding, removeItem, splice } from './list.js';
-import { type Syntax, startsWith, withValue } from './syntax.js';
+import {
+  editArray,
+  endOfLine,
+  indentAt,
+  insertItems,
+  type BracketedList,
+  lineEnding,
+  removeItem,
+  splice,
+} from './list.js';
+import { type SyntaxEditor, startsWith, withValue } from './syntax.js';
 import { tomlKey, tomlValue } from './toml-text.js';
 
-type Pair = { readonly path: KeyPath; readonly node: AST.TOMLKeyValue };
-type Outline = { readonly pairs: readonly Pair[]; readonly tables: readonly AST.TOMLTable[] };
+type TomlPair = { readonly path: KeyPath; readonly node: AST.TOMLKeyValue };
+type TomlOutline = { readonly pairs: readonly TomlPair[]; readonly tables: readonly AST.TOMLTable[] };
 
 const parse = (text: string): AST.TOMLProgram => parseTOML(text, { tomlVersion: '1.1' });
 const keysOf = ({ keys }: AST.TOMLKey): KeyPath => keys.map((key) => (key.type === 'TOMLBare' ? key.name : key.value));
@@ -19,13 +28,13 @@ function read(text: string): unknown {
   }
 }
 
-function pairsOf(node: AST.TOMLKeyValue, above: KeyPath): Pair[] {
+function pairsOf(node: AST.TOMLKeyValue, above: KeyPath): TomlPair[] {
   const path = [...above, ...keysOf(node.key)];
   const inner = node.value.type === 'TOMLInlineTable' ? node.value.body : [];
   return [{ path, node }, ...inner.flatMap((child) => pairsOf(child, path))];
 }
 
-function outlineOf(text: string): Outline {
+function outlineOf(text: string): TomlOutline {
   const { body } = parse(text).body[0];
   return {
     tables: body.filter((node) => node.type === 'TOMLTable'),
@@ -37,7 +46,7 @@ function outlineOf(text: string): Outline {
   };
 }
 
-function listOf(node: AST.TOMLArray | AST.TOMLInlineTable, shift = 0): List {
+function listOf(node: AST.TOMLArray | AST.TOMLInlineTable, shift = 0): BracketedList {
   const span = ({ range }: AST.TOMLNode): { start: number; end: number } => ({
     start: range[0] - shift,
     end: range[1] - shift,
@@ -45,7 +54,7 @@ function listOf(node: AST.TOMLArray | AST.TOMLInlineTable, shift = 0): List {
   return { ...span(node), items: (node.type === 'TOMLArray' ? node.elements : node.body).map(span) };
 }
 
-function locateArray(source: string): List {
+function locateArray(source: string): BracketedList {
   const value = outlineOf(`a=${source}`).pairs[0]?.node.value;
   return value?.type === 'TOMLArray' ? listOf(value, 'a='.length) : { start: 0, end: source.length, items: [] };
 }
@@ -131,4 +140,4 @@ function move(text: string, from: KeyPath, path: KeyPath): string {
   );
 }
 
-export const toml: Syntax = { name: 'toml', blank: '', read, set, remove, move };
+export const toml: SyntaxEditor = { name: 'toml', blank: '', read, set, remove, move };

@@ -4,38 +4,38 @@ import { resolveSafely } from '../../clients/discovery.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
 import type { Draft } from '../draft.js';
-import type { Remark } from '../job.js';
-import type { Situation } from '../situation.js';
+import type { PlanItem } from '../steps/context.js';
+import type { RepairInput } from '../input.js';
 import { harmIn } from './harm.js';
 import { type Viewpoint, viewpointsOf } from './viewpoints.js';
 
 /** Has every client read its servers before and after a plan, and finds the harm in the difference. */
 export class Guard {
-  readonly #situation: Situation;
+  readonly #input: RepairInput;
   readonly #host: Host;
   readonly #unedited: Draft;
   readonly #before = new Map<Viewpoint, ResolvedConfig>();
   #viewpoints: readonly Viewpoint[] | undefined;
 
-  constructor(situation: Situation, host: Host, unedited: Draft) {
-    this.#situation = situation;
+  constructor(input: RepairInput, host: Host, unedited: Draft) {
+    this.#input = input;
     this.#host = host;
     this.#unedited = unedited;
   }
 
   /** The viewpoints from which the draft does harm. The screen gets a turn between any two. */
-  async harmed(draft: Draft, remarks: readonly Remark[]): Promise<Viewpoint[]> {
-    this.#viewpoints ??= await viewpointsOf(this.#situation, this.#host, this.#unedited);
+  async harmed(draft: Draft, items: readonly PlanItem[]): Promise<Viewpoint[]> {
+    this.#viewpoints ??= await viewpointsOf(this.#input, this.#host, this.#unedited);
     const harmed: Viewpoint[] = [];
     for (const viewpoint of this.#viewpoints) {
       await nextTurn();
-      if (this.harmFrom(viewpoint, draft, remarks)) harmed.push(viewpoint);
+      if (this.harmFrom(viewpoint, draft, items)) harmed.push(viewpoint);
     }
     return harmed;
   }
 
   /** The first harm that the draft does from one viewpoint, as a sentence. */
-  harmFrom(viewpoint: Viewpoint, draft: Draft, remarks: readonly Remark[]): string | undefined {
+  harmFrom(viewpoint: Viewpoint, draft: Draft, items: readonly PlanItem[]): string | undefined {
     const resolve = (files: Draft): ResolvedConfig =>
       resolveSafely(viewpoint.adapter, { ...viewpoint, host: this.#host, files });
     const before = this.#before.get(viewpoint) ?? resolve(this.#unedited);
@@ -44,14 +44,14 @@ export class Guard {
     const old = groupBy(before.entries, ({ name }) => name);
     const now = groupBy(after.entries, ({ name }) => name);
     for (const name of new Set([...old.keys(), ...now.keys()])) {
-      const listed = this.#situation.snapshot.servers.filter((server) => server.name === name);
+      const listed = this.#input.snapshot.servers.filter((server) => server.name === name);
       const harm = harmIn({
         viewpoint,
         name,
         before: { resolution: before, entries: old.get(name) ?? [] },
         after: { resolution: after, entries: now.get(name) ?? [] },
         draft,
-        remarks,
+        items,
         tools: listed.flatMap(({ tools }) => tools?.offered ?? []),
       });
       if (harm) return harm;

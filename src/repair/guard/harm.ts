@@ -5,52 +5,53 @@ import { unwrapped, wrapLineOf } from '../../model/launch.js';
 import { isRecord, stringsOf } from '../../model/record.js';
 import type { Draft } from '../draft.js';
 import { sameValue } from '../edit/syntax.js';
-import type { Remark } from '../job.js';
+import type { PlanItem } from '../steps/context.js';
 import { compareVariables, missingProgram, startSameServer } from './launches.js';
 import type { Viewpoint } from './viewpoints.js';
 
 /** One name in one reading. */
-type Reading = { readonly resolution: ResolvedConfig; readonly entries: readonly ConfigEntry[] };
+type ResolvedServer = { readonly resolution: ResolvedConfig; readonly entries: readonly ConfigEntry[] };
 
-export type Comparison = {
+export type ServerComparison = {
   readonly viewpoint: Viewpoint;
   readonly name: string;
-  readonly before: Reading;
-  readonly after: Reading;
+  readonly before: ResolvedServer;
+  readonly after: ResolvedServer;
   readonly draft: Draft;
   /** What the plan says that it does. */
-  readonly remarks: readonly Remark[];
+  readonly items: readonly PlanItem[];
   /** The tools that the server is known to offer. */
   readonly tools: readonly string[];
 };
 
 /** Says what the client would do, as a phrase, if that is harm. */
-type Check = (comparison: Comparison) => string | undefined;
+type HarmCheck = (comparison: ServerComparison) => string | undefined;
 
 /** Stands for the tools that no filter names, which a new allow-list would take away. */
 const UNNAMED_TOOL = 'any_other_tool';
 
-const winnerIn = ({ entries }: Reading): ConfigEntry | undefined => entries.find(({ state }) => state === 'active');
+const winnerIn = ({ entries }: ResolvedServer): ConfigEntry | undefined =>
+  entries.find(({ state }) => state === 'active');
 /** Those that run, or would once they are approved, switched on or uncovered. */
-const usableIn = ({ entries }: Reading): ConfigEntry[] =>
+const usableIn = ({ entries }: ResolvedServer): ConfigEntry[] =>
   entries.filter(({ state }) => state !== 'ignored' && state !== 'invalid');
 
-function samePlace({ draft }: Comparison, one: EntryLocation, other: EntryLocation): boolean {
+function samePlace({ draft }: ServerComparison, one: EntryLocation, other: EntryLocation): boolean {
   return sameValue(one.path, other.path) && draft.isSameFile(one.file, other.file);
 }
 
 /** The clients for which the plan says that it removes this entry, or makes it the one that runs. */
-function declaredFor(comparison: Comparison, kind: 'removes' | 'promotes', entry: ConfigEntry): string[] {
-  return comparison.remarks.flatMap((remark) =>
-    remark.kind === kind && samePlace(comparison, remark.place, entry) ? remark.client : [],
+function declaredFor(comparison: ServerComparison, kind: 'removes' | 'promotes', entry: ConfigEntry): string[] {
+  return comparison.items.flatMap((item) =>
+    item.kind === kind && samePlace(comparison, item.place, entry) ? item.client : [],
   );
 }
 
-function isDeclared(comparison: Comparison, kind: 'removes' | 'promotes', entry: ConfigEntry): boolean {
+function isDeclared(comparison: ServerComparison, kind: 'removes' | 'promotes', entry: ConfigEntry): boolean {
   return declaredFor(comparison, kind, entry).includes(comparison.viewpoint.adapter.id);
 }
 
-const losesServer: Check = (comparison) => {
+const losesServer: HarmCheck = (comparison) => {
   const { name, before, after, viewpoint, draft } = comparison;
   const [had, has] = [usableIn(before), usableIn(after)];
   const gone = had.filter((entry) => !has.some((other) => samePlace(comparison, entry, other)));
@@ -65,7 +66,7 @@ const losesServer: Check = (comparison) => {
 };
 
 /** A policy knows a server by its command line, so wrapping can take it past a ban, or off a list of those allowed. */
-const breaksPolicy: Check = (comparison) => {
+const breaksPolicy: HarmCheck = (comparison) => {
   const { name, before, after, draft } = comparison;
   for (const entry of usableIn(after)) {
     const old = usableIn(before).find((other) => samePlace(comparison, entry, other));
@@ -81,7 +82,7 @@ const breaksPolicy: Check = (comparison) => {
   return undefined;
 };
 
-const startsUnasked: Check = (comparison) => {
+const startsUnasked: HarmCheck = (comparison) => {
   const { name, before, after, draft } = comparison;
   const runs = winnerIn(after);
   if (!runs || winnerIn(before) || declaredFor(comparison, 'promotes', runs).length > 0) return undefined;
@@ -89,7 +90,7 @@ const startsUnasked: Check = (comparison) => {
   return `start ${name} from ${draft.show(runs.file)}, which it leaves out now${reason ? ` (${reason})` : ''}`;
 };
 
-const runsSomethingElse: Check = (comparison) => {
+const runsSomethingElse: HarmCheck = (comparison) => {
   const { name, before, after, draft } = comparison;
   const [ran, runs] = [winnerIn(before), winnerIn(after)];
   if (!ran || !runs) return undefined;
@@ -102,9 +103,9 @@ const runsSomethingElse: Check = (comparison) => {
   return altered.length > 0 && !chosen ? `run ${name} ${source} with another ${altered.join(', ')}` : undefined;
 };
 
-const cannotStart: Check = ({ name, before, after, remarks }) => {
+const cannotStart: HarmCheck = ({ name, before, after, items }) => {
   const [ran, runs] = [winnerIn(before), winnerIn(after)];
-  const instances = remarks.flatMap((remark) => (remark.kind === 'copy' ? remark.copy : []));
+  const instances = items.flatMap((item) => (item.kind === 'copy' ? item.copy : []));
   const missing = ran && !missingProgram(ran.launch, []) && missingProgram(runs?.launch, instances);
   return missing ? `lose ${name}, since it would not find ${missing} until you install that` : undefined;
 };
@@ -114,7 +115,7 @@ function listedNames(value: unknown): string[] {
 }
 
 /** `fix` starts no server to list its tools, so every name in the entries' own lists is tried as one. */
-const losesTool: Check = ({ name, before, after, tools }) => {
+const losesTool: HarmCheck = ({ name, before, after, tools }) => {
   const listed = [...before.entries, ...after.entries].flatMap(({ raw }) =>
     listedNames({ ...raw, command: [], args: [] }),
   );
@@ -127,15 +128,15 @@ const losesTool: Check = ({ name, before, after, tools }) => {
   return lost && `lose ${lost.name === UNNAMED_TOOL ? 'tools' : `the tool ${lost.name}`} of ${name} (${lost.by})`;
 };
 
-const changesBystander: Check = ({ name, remarks }) =>
-  remarks.some((remark) => remark.kind === 'done' && remark.server === name)
+const changesBystander: HarmCheck = ({ name, items }) =>
+  items.some((item) => item.kind === 'done' && item.server === name)
     ? undefined
     : `find ${name} changed, which is not being repaired`;
 
 const CHECKS = [losesServer, breaksPolicy, startsUnasked, runsSomethingElse, cannotStart, losesTool, changesBystander];
 
 /** Why the plan may not go ahead, as a sentence. It holds no value from a config but the names of commands and tools. */
-export function harmIn(comparison: Comparison): string | undefined {
+export function harmIn(comparison: ServerComparison): string | undefined {
   const { viewpoint, before, after, draft } = comparison;
   const [old, now] = [before, after].map(({ entries }) =>
     entries.map(({ file, path, state, raw }) => [file, path, state, raw]),

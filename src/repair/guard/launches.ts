@@ -6,7 +6,7 @@ import { findCommand, missingLauncher } from '../../files/find-command.js';
 import { type Launch, unwrapped, wrapLineOf } from '../../model/launch.js';
 import { isInside } from '../../model/paths.js';
 import { sameValue } from '../edit/syntax.js';
-import { type LastingCopy, RUNNER_CACHE } from '../launcher.js';
+import { type PermanentInstall, RUNNER_CACHE } from '../launcher.js';
 import { loopCommand } from '../loop-command.js';
 
 /** The address, or the folder and the command inside any wrapper or plain restart loop. */
@@ -41,7 +41,7 @@ export function compareVariables(
 }
 
 /** The word of a launch that names no program. `copies` of mcptether are made before the entry is written. */
-export function missingProgram(launch: Launch | undefined, instances: readonly LastingCopy[]): string | undefined {
+export function missingProgram(launch: Launch | undefined, instances: readonly PermanentInstall[]): string | undefined {
   if (launch?.transport !== 'stdio') return undefined;
   // `npx mcptether` puts us on the PATH for that one run.
   if (wrapLineOf(launch) && RUNNER_CACHE.test(findCommand(launch) ?? '')) return launch.command;

@@ -5,8 +5,8 @@ import { resolveSafely } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
 import type { Host } from '../../model/host.js';
-import { wasFlagged } from '../reread.js';
-import type { Situation } from '../situation.js';
+import { wasTrustedByFlag } from '../draft-resolver.js';
+import type { RepairInput } from '../input.js';
 
 /** One client in one project, as a live agent or as a new session. */
 export type Viewpoint = Pick<ConfigQuery, 'project' | 'trustProject' | 'agent'> & {
@@ -16,12 +16,12 @@ export type Viewpoint = Pick<ConfigQuery, 'project' | 'trustProject' | 'agent'> 
 };
 
 export async function viewpointsOf(
-  { clientConfigs, snapshot }: Situation,
+  { clientConfigs, snapshot }: RepairInput,
   host: Host,
   files: Files,
 ): Promise<Viewpoint[]> {
   const flagged = clientConfigs.filter(({ adapter, project, agent, resolution }) =>
-    wasFlagged(resolution, resolveSafely(adapter, { host, files, project, agent, trustProject: false })),
+    wasTrustedByFlag(resolution, resolveSafely(adapter, { host, files, project, agent, trustProject: false })),
   );
   const queryOf = (project: string): ConfigQuery => {
     return { host, files, project, trustProject: flagged.some((view) => view.project === project) };

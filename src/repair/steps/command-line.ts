@@ -5,11 +5,11 @@ import type { KeyPath } from '../../files/document.js';
 import { readWrapLine } from '../../model/launch.js';
 import { valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
-import { type Edit, sameValue } from '../edit/syntax.js';
-import type { Job } from '../job.js';
+import { type ValueEdit, sameValue } from '../edit/syntax.js';
+import type { StepContext } from './context.js';
 import { loopCommand } from '../loop-command.js';
 
-type CommandLine = {
+type EntryCommandLine = {
   /** The entry to write to: where layers merge, the highest one that names a command or arguments. */
   readonly holder: ConfigEntry;
   /** As written, with its variable references. */
@@ -18,7 +18,7 @@ type CommandLine = {
 
 const wordsIn = (value: unknown): string[] => [value ?? []].flat().map(String);
 
-function commandLineIn([layer, ...below]: readonly ConfigEntry[]): CommandLine | undefined {
+function commandLineIn([layer, ...below]: readonly ConfigEntry[]): EntryCommandLine | undefined {
   if (!layer) return undefined;
   const { command } = layer.raw;
   // A client that takes one list ignores `args`.
@@ -50,33 +50,33 @@ function layersOf(entry: ConfigEntry, entries: readonly ConfigEntry[]): ConfigEn
 }
 
 /** Undefined for a remote server. */
-export function commandLineOf(job: Job, entry: ConfigEntry): CommandLine | undefined {
+export function commandLineOf(context: StepContext, entry: ConfigEntry): EntryCommandLine | undefined {
   if (entry.written && entry.written.transport !== 'stdio') return undefined;
-  return commandLineIn(layersOf(entry, job.entries()));
+  return commandLineIn(layersOf(entry, context.entries()));
 }
 
 /** The server's own command, without a wrapper or a loop. Undefined where that is not certain. */
-export function serverCommand(job: Job, entry: ConfigEntry): readonly string[] | undefined {
-  const words = commandLineOf(job, entry)?.words;
+export function serverCommand(context: StepContext, entry: ConfigEntry): readonly string[] | undefined {
+  const words = commandLineOf(context, entry)?.words;
   if (!words) return undefined;
   const wrapped = readWrapLine(words);
   if (wrapped) return wrapped.inner;
-  if (supervisorOf(entry.launch, job.draft) === 'none') return words;
-  return entry.launch?.transport === 'stdio' ? loopCommand(words, entry.launch, job.draft) : undefined;
+  if (supervisorOf(entry.launch, context.draft) === 'none') return words;
+  return entry.launch?.transport === 'stdio' ? loopCommand(words, entry.launch, context.draft) : undefined;
 }
 
-export type Field = { readonly keys: KeyPath; readonly value: unknown };
+export type EntryField = { readonly keys: KeyPath; readonly value: unknown };
 
-export function setFields(job: Job, place: EntryLocation, ...fields: readonly Field[]): void {
-  const entry = job.draft.valueAt(place);
+export function setFields(context: StepContext, place: EntryLocation, ...fields: readonly EntryField[]): void {
+  const entry = context.draft.valueAt(place);
   const edits = fields
     .filter(({ keys, value }) => !sameValue(valueAt(entry, ...keys), value))
-    .map(({ keys, value }): Edit => ({ kind: 'set', path: [...place.path, ...keys], value }));
-  if (edits.length > 0) job.draft.edit(place, ...edits);
+    .map(({ keys, value }): ValueEdit => ({ kind: 'set', path: [...place.path, ...keys], value }));
+  if (edits.length > 0) context.draft.edit(place, ...edits);
 }
 
 /** `args` is written even when it is empty: some clients require it, and others would take a lower layer's. */
-export function setWords(job: Job, place: EntryLocation, words: readonly string[]): void {
-  if (job.config.adapter.fields.command === 'array') setFields(job, place, { keys: ['command'], value: words });
-  else setFields(job, place, { keys: ['command'], value: words[0] }, { keys: ['args'], value: words.slice(1) });
+export function setWords(context: StepContext, place: EntryLocation, words: readonly string[]): void {
+  if (context.config.adapter.fields.command === 'array') setFields(context, place, { keys: ['command'], value: words });
+  else setFields(context, place, { keys: ['command'], value: words[0] }, { keys: ['args'], value: words.slice(1) });
 }

@@ -5,51 +5,63 @@ import { resolveLinks } from '../../files/identity.js';
 import { isInside } from '../../model/paths.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
-import { claim, did, intend, type Job, note, shown, winnerOf } from '../job.js';
-import { Refusal } from '../refusal.js';
+import {
+  requireEditable,
+  recordRepair,
+  declareIntent,
+  type StepContext,
+  note,
+  displayPath,
+  winnerOf,
+} from './context.js';
+import { RefusalError } from '../refusal-error.js';
 import { fieldsBeyond, sameServer } from './scopes.js';
 
-function dropCopy(job: Job, entry: ConfigEntry, real: ConfigEntry | undefined, home: EntryLocation): void {
+function dropCopy(context: StepContext, entry: ConfigEntry, real: ConfigEntry | undefined, home: EntryLocation): void {
   const covered =
     real &&
     real.state !== 'invalid' &&
-    sameServer(job, entry, real) &&
-    fieldsBeyond(job, entry, real).length === 0 &&
-    (supervisorOf(entry.launch, job.draft) === 'none' || supervisorOf(real.launch, job.draft) !== 'none');
-  if (!covered && !sameValue(job.draft.valueAt(entry), job.draft.valueAt(home))) {
-    throw new Refusal(
-      `${shown(job, home.file)} already has a different ${home.scope} entry. ` +
-        `Take what you need from the one in ${shown(job, entry.file)}, then delete that.`,
+    sameServer(context, entry, real) &&
+    fieldsBeyond(context, entry, real).length === 0 &&
+    (supervisorOf(entry.launch, context.draft) === 'none' || supervisorOf(real.launch, context.draft) !== 'none');
+  if (!covered && !sameValue(context.draft.valueAt(entry), context.draft.valueAt(home))) {
+    throw new RefusalError(
+      `${displayPath(context, home.file)} already has a different ${home.scope} entry. ` +
+        `Take what you need from the one in ${displayPath(context, entry.file)}, then delete that.`,
     );
   }
-  job.draft.edit(entry, { kind: 'remove', path: entry.path });
-  did(job, `Remove the unread copy of ${job.name} from ${shown(job, entry.file)}`, 'ignored-location');
+  context.draft.edit(entry, { kind: 'remove', path: entry.path });
+  recordRepair(
+    context,
+    `Remove the unread copy of ${context.name} from ${displayPath(context, entry.file)}`,
+    'ignored-location',
+  );
 }
 
-function move(job: Job, entry: ConfigEntry): void {
-  const { draft, config } = job;
+function move(context: StepContext, entry: ConfigEntry): void {
+  const { draft, config } = context;
   const home = entry.belongs;
   const atHome = (): ConfigEntry | undefined =>
-    job.entries().find((other) => home && entryKey(other) === entryKey(home));
-  claim(job, entry);
+    context.entries().find((other) => home && entryKey(other) === entryKey(home));
+  requireEditable(context, entry);
   if (!home) {
-    throw new Refusal(
-      `Its entry in ${shown(job, entry.file)} cannot be moved as it is written: ${entry.reason ?? 'it is not read'}. Rewrite it in this client's form.`,
+    throw new RefusalError(
+      `Its entry in ${displayPath(context, entry.file)} cannot be moved as it is written: ${entry.reason ?? 'it is not read'}. Rewrite it in this client's form.`,
     );
   }
-  if (draft.valueAt(home) !== undefined) return dropCopy(job, entry, atHome(), home);
+  if (draft.valueAt(home) !== undefined) return dropCopy(context, entry, atHome(), home);
 
   const unvetted = entry.fromProject && !config.resolution.trusted;
-  const wouldRun = new Refusal(
-    `Its entry in ${shown(job, entry.file)} came with a folder that is not trusted yet, and moving it would let it run. ` +
+  const wouldRun = new RefusalError(
+    `Its entry in ${displayPath(context, entry.file)} came with a folder that is not trusted yet, and moving it would let it run. ` +
       'Trust the folder in the client first.',
   );
   // A repository can make its .mcp.json a link to one of the user's own files.
   if (unvetted && (home.scope !== 'project' || !isInside(config.project, resolveLinks(home.file)))) throw wouldRun;
-  claim(job, home);
+  requireEditable(context, home);
 
-  const before = winnerOf(job);
-  const same = before && sameServer(job, before, entry);
+  const before = winnerOf(context);
+  const same = before && sameServer(context, before, entry);
   if (draft.isSameFile(entry.file, home.file)) {
     draft.edit(home, { kind: 'move', from: entry.path, path: home.path });
   } else {
@@ -59,21 +71,28 @@ function move(job: Job, entry: ConfigEntry): void {
 
   const moved = atHome();
   if (!moved || moved.state === 'invalid' || moved.state === 'ignored') {
-    throw new Refusal(
-      `It would not work in ${shown(job, home.file)} either: ${moved?.reason ?? 'it is not read there'}.`,
+    throw new RefusalError(
+      `It would not work in ${displayPath(context, home.file)} either: ${moved?.reason ?? 'it is not read there'}.`,
     );
   }
   if (unvetted && (moved.state === 'active' || moved.state === 'shadowed')) throw wouldRun;
-  if (moved.state !== 'active') note(job, `${job.name} will not run from there yet: ${moved.reason ?? moved.state}.`);
-  else if (before && !same) note(job, `The moved entry takes over from a different ${before.scope} entry.`, 'warning');
+  if (moved.state !== 'active')
+    note(context, `${context.name} will not run from there yet: ${moved.reason ?? moved.state}.`);
+  else if (before && !same)
+    note(context, `The moved entry takes over from a different ${before.scope} entry.`, 'warning');
   else if (!before)
-    job.remark({ kind: 'reconnect', text: `An agent that has never had ${job.name} may need a restart.` });
-  intend(job, 'promotes', home);
-  const where = `the ${home.scope} scope in ${shown(job, home.file)}`;
-  did(job, `Move ${job.name} from ${shown(job, entry.file)} to ${where}`, 'ignored-location');
+    context.addItem({ kind: 'reconnect', text: `An agent that has never had ${context.name} may need a restart.` });
+  declareIntent(context, 'promotes', home);
+  const where = `the ${home.scope} scope in ${displayPath(context, home.file)}`;
+  recordRepair(
+    context,
+    `Move ${context.name} from ${displayPath(context, entry.file)} to ${where}`,
+    'ignored-location',
+  );
 }
 
-export function moveIgnored(job: Job): void {
-  if (!job.raised('ignored-location')) return;
-  for (const entry of job.entries().filter(({ state }) => state === 'ignored')) job.attempt(() => move(job, entry));
+export function moveIgnored(context: StepContext): void {
+  if (!context.hasFinding('ignored-location')) return;
+  for (const entry of context.entries().filter(({ state }) => state === 'ignored'))
+    context.attempt(() => move(context, entry));
 }

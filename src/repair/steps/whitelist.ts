@@ -3,9 +3,9 @@ import type { RegisteredServer } from '../../clients/discovery.js';
 import type { Finding } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { addTools } from '../../analysis/whitelists/add-tools.js';
-import type { Job, Remark } from '../job.js';
-import { Refusal } from '../refusal.js';
-import type { WhitelistHome } from '../situation.js';
+import type { StepContext, PlanItem } from './context.js';
+import { RefusalError } from '../refusal-error.js';
+import type { WhitelistLocation } from '../input.js';
 
 /** A finding that names no file is about a server that ignores its list, which adding to the list cannot help. */
 export function isStripped({ rule, file }: Finding): boolean {
@@ -13,19 +13,19 @@ export function isStripped({ rule, file }: Finding): boolean {
 }
 
 export async function extendWhitelist(
-  { draft, options }: Pick<Job, 'draft' | 'options'>,
+  { draft, options }: Pick<StepContext, 'draft' | 'options'>,
   { id, name, adapter }: RegisteredServer,
-  home: WhitelistHome | undefined,
+  home: WhitelistLocation | undefined,
   tools: readonly string[],
-): Promise<Remark[]> {
+): Promise<PlanItem[]> {
   const amount = count(tools.length, 'tool');
-  if (!home) throw new Refusal(`Its whitelist strips ${amount}, and is not one that can be edited.`);
+  if (!home) throw new RefusalError(`Its whitelist strips ${amount}, and is not one that can be edited.`);
   const reference = home.kind === 'file' ? home.reference : { file: home.file, name: home.path.join('.') };
   const where = draft.show(reference.file);
-  if (!options.whitelistAdd) throw new Refusal(`${where} strips ${amount}. Add --whitelist-add to allow them.`);
+  if (!options.whitelistAdd) throw new RefusalError(`${where} strips ${amount}. Add --whitelist-add to allow them.`);
   const addition = await draft.rewrite(reference.file, async (text) => {
     const added = await addTools(text, reference, name, tools, (tool) => adapter.qualify(name, tool));
-    if (added.kind === 'refused') throw new Refusal(`${where} cannot be added to: ${added.reason}.`);
+    if (added.kind === 'refused') throw new RefusalError(`${where} cannot be added to: ${added.reason}.`);
     return added.text;
   });
   if (addition === 'unchanged') return [];
@@ -35,7 +35,7 @@ export async function extendWhitelist(
       summary: `Add ${amount} of ${name} to the whitelist in ${where}`,
       server: name,
       serverId: id,
-      mends: ['tool-not-whitelisted'],
+      fixes: ['tool-not-whitelisted'],
     },
     { kind: 'note', line: { text: `Every agent that goes by ${where} will be able to call them.`, tone: 'warning' } },
     { kind: 'reconnect', text: `Restart whatever reads ${where}.` },

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { codeOf } from '../../model/text.js';
 
 /** Gives something that we have just made to the owner of the folder that it is in. */
-export function handOver(path: string): void {
+export function chownToFolderOwner(path: string): void {
   if (process.getuid?.() !== 0) return;
   const { uid, gid } = statSync(dirname(path));
   try {
@@ -22,7 +22,7 @@ export function makeFolders(folder: string, mode?: number): void {
   makeFolders(dirname(folder), mode);
   try {
     mkdirSync(folder, { mode });
-    handOver(folder);
+    chownToFolderOwner(folder);
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
   }

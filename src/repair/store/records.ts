@@ -34,10 +34,10 @@ const recordSchema = z.object({
   ),
 });
 
-type RepairRecord = z.infer<typeof recordSchema>;
+type RecordJson = z.infer<typeof recordSchema>;
 type Backup = { readonly before: Buffer | undefined; readonly after: Buffer };
-export type RecordedFile = RepairRecord['files'][number] & Backup;
-export type Recorded = Omit<RepairRecord, 'files' | 'version'> & { readonly files: readonly RecordedFile[] };
+export type RecordedFile = RecordJson['files'][number] & Backup;
+export type UndoRecord = Omit<RecordJson, 'files' | 'version'> & { readonly files: readonly RecordedFile[] };
 
 export function recordsFolder(home: string): string {
   return join(stateFolder(home), 'repairs');
@@ -59,7 +59,7 @@ export function latestRecord(home: string): string | undefined {
 }
 
 /** The folder appears whole or not at all. Call it with the lock of the records held. */
-export function saveRecord(home: string, { files, ...rest }: Recorded): string {
+export function saveRecord(home: string, { files, ...rest }: UndoRecord): string {
   const staging = join(recordsFolder(home), 'new');
   const folder = folderOf(home, (numbers(home).at(-1) ?? 0) + 1);
   try {
@@ -73,7 +73,7 @@ export function saveRecord(home: string, { files, ...rest }: Recorded): string {
       writeDurably(join(staging, `${index}.after`), after, access);
     }
     const listed = files.map(({ before: _before, after: _after, ...file }) => file);
-    const record: RepairRecord = { version: VERSION, ...rest, files: listed };
+    const record: RecordJson = { version: VERSION, ...rest, files: listed };
     writeDurably(join(staging, 'record.json'), `${JSON.stringify(record, null, 2)}\n`);
     renameSync(staging, folder);
     return folder;
@@ -94,7 +94,7 @@ export function dropOldRecords(home: string): void {
   for (const number of numbers(home).slice(0, -MOST_KEPT)) dropRecord(folderOf(home, number));
 }
 
-export function readRecord(folder: string): Recorded {
+export function readRecord(folder: string): UndoRecord {
   const value = parseJson(readFileSync(join(folder, 'record.json'), 'utf8'));
   const version = valueAt(value, 'version');
   if (typeof version === 'number' && version > VERSION) throw new Error('a newer mcptether wrote its record');

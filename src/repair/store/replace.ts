@@ -14,24 +14,28 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { handOver, makeFolders } from './owner.js';
+import { chownToFolderOwner, makeFolders } from './owner.js';
 
-export type Write = {
+export type FileWrite = {
   /** A real path. */
   readonly target: string;
   /** Undefined deletes the file. */
   readonly bytes: Buffer | undefined;
 };
 
-type Access = { readonly mode: number; readonly uid?: number; readonly gid?: number };
+type FileAccess = { readonly mode: number; readonly uid?: number; readonly gid?: number };
 
 /** A new file, on the disk before this returns. Nobody else can read it before it has its final mode. */
-export function writeDurably(file: string, bytes: Buffer | string, { mode, uid, gid }: Access = { mode: 0o600 }): void {
+export function writeDurably(
+  file: string,
+  bytes: Buffer | string,
+  { mode, uid, gid }: FileAccess = { mode: 0o600 },
+): void {
   const descriptor = openSync(file, 'wx', 0o600);
   try {
     writeFileSync(descriptor, bytes);
     const made = fstatSync(descriptor);
-    if (uid === undefined || gid === undefined) handOver(file);
+    if (uid === undefined || gid === undefined) chownToFolderOwner(file);
     else if (made.uid !== uid || made.gid !== gid) fchownSync(descriptor, uid, gid);
     fchmodSync(descriptor, mode & 0o7777);
     fsyncSync(descriptor);
@@ -71,7 +75,7 @@ function hasHardLinks(file: string): boolean {
 }
 
 /** The same name each time, so that the next repair clears what a killed one left. Repairs never overlap. */
-function stagingName(writes: readonly Write[], index: number, target: string): string {
+function stagingName(writes: readonly FileWrite[], index: number, target: string): string {
   const again = writes.findIndex((write) => write.target === target) < index;
   return join(dirname(target), `.${basename(target)}.mcptether${again ? '-2' : ''}.tmp`);
 }
@@ -80,7 +84,7 @@ function stagingName(writes: readonly Write[], index: number, target: string): s
  * Writes every new file beside its old one, and only then renames them into place, in order.
  * Nothing is replaced unless `ready` still holds by then; `replaced` is told of each file that is.
  */
-export function replaceFiles(writes: readonly Write[], ready: () => boolean, replaced: () => void): boolean {
+export function replaceFiles(writes: readonly FileWrite[], ready: () => boolean, replaced: () => void): boolean {
   const staged = writes.map((write, index) => ({ ...write, staging: stagingName(writes, index, write.target) }));
   try {
     for (const { target, bytes, staging } of staged) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Files } from '../../../src/files/files.js';
-import { FIT, matcherFor } from '../../../src/analysis/commands/match.js';
+import { MATCH, matcherFor } from '../../../src/analysis/commands/match.js';
 import { supervisorOf } from '../../../src/analysis/commands/restart-loop.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -30,7 +30,7 @@ test.each([
   ['node a.js', 'vim a.js', 'none'],
   ['node a.js', 'node /x/mcptether/cli.js wrap --name a -- node a.js', 'none'],
 ])('the entry "%s" and the process "%s"', (entry, line, fit) => {
-  expect(matcherFor(launchOf(scratch(), entry.split(' ')), new Files())({ argv: line.split(' ') })).toBe(FIT[fit]);
+  expect(matcherFor(launchOf(scratch(), entry.split(' ')), new Files())({ argv: line.split(' ') })).toBe(MATCH[fit]);
 });
 
 test.each([

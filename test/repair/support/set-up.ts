@@ -64,7 +64,7 @@ export function setUp() {
         .filter(({ severity }) => severity !== 'info')
         .map(({ rule }) => rule),
     /** For calling the engine directly: the files as they are now, with these findings for every server. */
-    look:
+    readInput:
       (...rules) =>
       async () => {
         const projects = [box.project];

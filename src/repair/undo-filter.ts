@@ -2,21 +2,21 @@
 import type { ClientId } from '../model/client.js';
 import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
-import type { Recorded } from './store/records.js';
+import type { UndoRecord } from './store/records.js';
 
 /** An empty list leaves out nothing. Projects are real, absolute paths. */
-export type Selection = {
+export type UndoFilter = {
   readonly projects: readonly string[];
   readonly servers: readonly string[];
   readonly clients: readonly ClientId[];
 };
 
-export const EVERYTHING: Selection = { projects: [], servers: [], clients: [] };
+export const NO_FILTER: UndoFilter = { projects: [], servers: [], clients: [] };
 
 /** Why the repair is not wholly within the selection, as a phrase. A server is within it if one client's use of it is. */
-export function outsideSelection(
-  { servers: repaired }: Recorded,
-  selection: Selection,
+export function whyFilteredOut(
+  { servers: repaired }: UndoRecord,
+  selection: UndoFilter,
   host: Host,
 ): string | undefined {
   const { projects, servers, clients } = selection;

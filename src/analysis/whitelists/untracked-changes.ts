@@ -1,22 +1,22 @@
 import type { SyntaxNode } from '@lezer/common';
-import { findAll, nearest, textOf } from '../source/syntax.js';
-import { type Program, rootOf } from './program.js';
+import { findAll, nearest, textOf } from '../source/syntax-nodes.js';
+import { type ParsedProgram, rootOf } from './program.js';
 import { parametersOf, useOf } from './uses.js';
-import { type Span, type Unknown, unknown } from './value.js';
-import { type Dialect, variableResolver } from './variables.js';
+import { type SourceRange, type UnknownValue, unknown } from './value.js';
+import { type ScopingRules, variableResolver } from './scoping.js';
 
-type Change = { readonly reason: Unknown; readonly deep: boolean };
+type Mutation = { readonly reason: UnknownValue; readonly deep: boolean };
 
 /** What may happen to the file's variables outside the statements that we follow: in a function, a branch or a loop. */
-export type Hazards = {
+export type UntrackedChanges = {
   /** Variables that may get another value. */
-  readonly rebound: ReadonlyMap<string, Unknown>;
+  readonly rebound: ReadonlyMap<string, UnknownValue>;
   /** Variables whose value may be changed in place. */
-  readonly changed: ReadonlyMap<string, Change>;
+  readonly changed: ReadonlyMap<string, Mutation>;
 };
 
 /** `held` is a value put inside another, which only a deep change of that one can reach. */
-type Flow = { readonly from: string; readonly held: boolean; readonly deep: boolean; readonly followed: boolean };
+type ValueFlow = { readonly from: string; readonly held: boolean; readonly deep: boolean; readonly followed: boolean };
 
 const STATEMENT = /(?:Statement|Declaration|Definition)$/;
 const COMPOUND = /^(?:Script|Body|Block|ClassBody)$/;
@@ -25,7 +25,7 @@ const STATEMENT_OR_COMPOUND = new RegExp(`${STATEMENT.source}|${COMPOUND.source}
 const wordsIn = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
 
 /** The text in which a syntax error may hide something. The parsers lag their languages, so the rest still counts. */
-function around(error: SyntaxNode): Span {
+function around(error: SyntaxNode): SourceRange {
   const statement = nearest(error, STATEMENT_OR_COMPOUND);
   const isSimple =
     statement && !COMPOUND.test(statement.name) && !statement.getChild('Body') && !statement.getChild('Block');
@@ -36,19 +36,22 @@ function around(error: SyntaxNode): Span {
   return isSimple ? statement : { from: (earlier ?? error).from, to: error.to };
 }
 
-function wholeLines({ from, to }: Span, source: string): Span {
+function wholeLines({ from, to }: SourceRange, source: string): SourceRange {
   const end = source.indexOf('\n', Math.max(from, to - 1));
   return { from: source.lastIndexOf('\n', from - 1) + 1, to: end < 0 ? source.length : end };
 }
 
-function importReason(name: SyntaxNode, text: string): Unknown | undefined {
+function importReason(name: SyntaxNode, text: string): UnknownValue | undefined {
   const isImported = nearest(name, /^Import(?:Statement|Declaration)$/) !== undefined;
   return isImported
     ? unknown(name.from, `${text} comes from another file. Point at the file that defines it`)
     : undefined;
 }
 
-export function findHazards({ source, root, statements }: Program, dialect: Dialect): Hazards {
+export function findUntrackedChanges(
+  { source, root, statements }: ParsedProgram,
+  dialect: ScopingRules,
+): UntrackedChanges {
   const followed = new Set(
     statements
       .flatMap((statement) =>
@@ -61,17 +64,17 @@ export function findHazards({ source, root, statements }: Program, dialect: Dial
   const keyOf = (node: SyntaxNode): string =>
     node.name.startsWith('Property') ? `.${textOf(source, node)}` : variableOf(node);
   const parameters = parametersOf(root, source);
-  const rebound = new Map<string, Unknown>();
-  const changes: { key: string; change: Change; followed: boolean }[] = [];
-  const flows = new Map<string, Flow[]>();
-  const lose = (words: readonly string[], reason: Unknown): void => {
+  const rebound = new Map<string, UnknownValue>();
+  const changes: { key: string; change: Mutation; followed: boolean }[] = [];
+  const flows = new Map<string, ValueFlow[]>();
+  const lose = (words: readonly string[], reason: UnknownValue): void => {
     for (const key of words) {
       if (!rebound.has(key)) rebound.set(key, reason);
       changes.push({ key, change: { reason, deep: true }, followed: false });
     }
   };
 
-  let lost: Span = { from: -1, to: -1 };
+  let lost: SourceRange = { from: -1, to: -1 };
   for (const error of findAll(root, (name) => name === '⚠')) {
     const span = around(error);
     // One long line may hold thousands of errors.
@@ -85,7 +88,7 @@ export function findHazards({ source, root, statements }: Program, dialect: Dial
 
   for (const name of names) {
     const [key, text, isFollowed] = [variableOf(name), textOf(source, name), followed.has(name.from)];
-    const unsure = (verb: string): Unknown =>
+    const unsure = (verb: string): UnknownValue =>
       unknown(name.from, `${text} is ${verb} here in a way that cannot be followed without running the file`);
     const changed = (changedKey: string, deep: boolean): void =>
       void changes.push({ key: changedKey, change: { reason: unsure('changed'), deep }, followed: isFollowed });
@@ -115,7 +118,7 @@ export function findHazards({ source, root, statements }: Program, dialect: Dial
   }
 
   // A change reaches every variable whose value may have flowed here, unless we follow both the change and the flow.
-  const changed = new Map<string, Change>();
+  const changed = new Map<string, Mutation>();
   const seen = new Set<string>();
   for (const { key, change, followed: isFollowed } of changes) {
     const stillFollowed = isFollowed && !rebound.has(key);

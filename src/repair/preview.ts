@@ -4,14 +4,14 @@ import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import { commandLine, count, oneLine } from '../model/text.js';
 import { diffOf } from './diff.js';
-import type { Plan } from './plan.js';
-import type { Orphan } from './situation.js';
+import type { RepairPlan } from './plan.js';
+import type { Orphan } from './input.js';
 
 const BLANK: Line = { text: '', tone: 'plain' };
-export const LONGEST_LINE = 1000;
+export const MAX_LINE_LENGTH = 1000;
 
 function once(lines: readonly Line[]): Line[] {
-  return [...new Map(lines.map(({ text, tone }) => [text, { text: oneLine(text, LONGEST_LINE), tone }])).values()];
+  return [...new Map(lines.map(({ text, tone }) => [text, { text: oneLine(text, MAX_LINE_LENGTH), tone }])).values()];
 }
 
 /** The groups that have any lines, with a blank line between them. */
@@ -19,31 +19,29 @@ export function paragraphs(...groups: readonly (readonly Line[])[]): Line[] {
   return groups.filter((group) => group.length > 0).flatMap((group, index) => (index > 0 ? [BLANK, ...group] : group));
 }
 
-export function summaryOf({ remarks }: Plan): string[] {
-  return [...new Set(remarks.flatMap((remark) => (remark.kind === 'done' ? oneLine(remark.summary) : [])))];
+export function summaryOf({ items }: RepairPlan): string[] {
+  return [...new Set(items.flatMap((item) => (item.kind === 'done' ? oneLine(item.summary) : [])))];
 }
 
-export function reconnectOf({ remarks }: Plan): string[] {
-  return [
-    ...new Set(remarks.flatMap((remark) => (remark.kind === 'reconnect' ? oneLine(remark.text, LONGEST_LINE) : []))),
-  ];
+export function reconnectOf({ items }: RepairPlan): string[] {
+  return [...new Set(items.flatMap((item) => (item.kind === 'reconnect' ? oneLine(item.text, MAX_LINE_LENGTH) : [])))];
 }
 
-export function linesOf({ remarks }: Plan, kind: 'note' | 'left'): Line[] {
-  const lines = once(remarks.flatMap((remark) => (remark.kind === kind ? remark.line : [])));
+export function linesOf({ items }: RepairPlan, kind: 'note' | 'left'): Line[] {
+  const lines = once(items.flatMap((item) => (item.kind === kind ? item.line : [])));
   return kind === 'left' && lines.length > 0 ? [{ text: 'Left as it is', tone: 'heading' }, ...lines] : lines;
 }
 
-export function describeOrphan({ situation }: Plan, { serverId, processes, memory }: Orphan): string {
-  const name = situation.servers.find(({ id }) => id === serverId)?.name ?? serverId;
+export function describeOrphan({ input }: RepairPlan, { serverId, processes, memory }: Orphan): string {
+  const name = input.servers.find(({ id }) => id === serverId)?.name ?? serverId;
   const size = memory === null ? 'memory unknown' : `${Math.max(1, Math.round(memory / 2 ** 20))} MiB`;
   return oneLine(
     `orphan ${processes[0]?.pid} of ${name} (${count(processes.length, 'process', 'processes')}, ${size})`,
   );
 }
 
-function orphanLines(plan: Plan, orphan: Orphan): Line[] {
-  const masker = plan.situation.servers.find(({ id }) => id === orphan.serverId)?.masker;
+function orphanLines(plan: RepairPlan, orphan: Orphan): Line[] {
+  const masker = plan.input.servers.find(({ id }) => id === orphan.serverId)?.masker;
   return [
     { text: `End ${describeOrphan(plan, orphan)}`, tone: 'heading' },
     ...orphan.processes.map(({ pid, argv }): Line => {
@@ -52,10 +50,10 @@ function orphanLines(plan: Plan, orphan: Orphan): Line[] {
   ];
 }
 
-export function previewOf(plan: Plan, host: Host): Line[] {
-  const { situation, changes, orphans } = plan;
-  const show = (file: string): string => shortPath(file, host.home, situation.snapshot.projects[0]);
-  const secrets = situation.servers.flatMap(({ entries }) => entries.flatMap((entry) => entry.secrets));
+export function previewOf(plan: RepairPlan, host: Host): Line[] {
+  const { input, changes, orphans } = plan;
+  const show = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
+  const secrets = input.servers.flatMap(({ entries }) => entries.flatMap((entry) => entry.secrets));
   return paragraphs(
     summaryOf(plan).map((text) => ({ text: `${text}.`, tone: 'plain' })),
     diffOf(changes, show, secrets),

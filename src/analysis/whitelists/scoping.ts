@@ -1,8 +1,8 @@
 import type { SyntaxNode } from '@lezer/common';
-import { ancestorsOf, childrenOf, findAll, nearest, textOf } from '../source/syntax.js';
+import { ancestorsOf, childrenOf, findAll, nearest, textOf } from '../source/syntax-nodes.js';
 
 /** How one language gives a name its value, and where that name is seen. */
-export type Dialect = {
+export type ScopingRules = {
   /** The scope in which this occurrence declares its name; undefined when it only uses or reassigns it. */
   readonly declaredIn: (name: SyntaxNode) => SyntaxNode | undefined;
   /** Whether this occurrence gives the name a new value. */
@@ -56,7 +56,7 @@ function pythonBinds(name: SyntaxNode): boolean {
   return /^(?:(?:Function|Class)Definition|CapturePattern|AsPattern)$/.test(parent?.name ?? '') || isTarget(name);
 }
 
-export function pythonDialect(root: SyntaxNode, source: string): Dialect {
+export function pythonScoping(root: SyntaxNode, source: string): ScopingRules {
   const shared = new Set(
     findAll(root, (name) => name === 'ScopeStatement').flatMap((statement) =>
       childrenOf(statement).map((name) => `${textOf(source, name)}@${nearest(statement, PYTHON_SCOPE)?.from}`),
@@ -77,7 +77,7 @@ export function pythonDialect(root: SyntaxNode, source: string): Dialect {
 const SCRIPT_FUNCTION = /^(?:Function(?:Declaration|Expression)|ArrowFunction|MethodDeclaration|Property|Script)$/;
 const SCRIPT_BLOCK = /^(?:Block|ForStatement|SwitchBody|CatchClause|Script)$/;
 
-export const SCRIPT_DIALECT: Dialect = {
+export const SCRIPT_SCOPING: ScopingRules = {
   exportNames: ['module', 'exports', 'default'],
   binds: (name) => name.name === 'VariableDefinition' || isTarget(name),
   declaredIn(name) {
@@ -92,7 +92,7 @@ export const SCRIPT_DIALECT: Dialect = {
 export function variableResolver(
   names: readonly SyntaxNode[],
   source: string,
-  dialect: Dialect,
+  dialect: ScopingRules,
 ): (name: SyntaxNode) => string {
   const keyIn = (scope: SyntaxNode, name: SyntaxNode): string => `${textOf(source, name)}@${scope.name}${scope.from}`;
   const declared = new Set<string>();

@@ -5,7 +5,7 @@ import type { Snapshot } from '../model/snapshot.js';
 import type { ListReference } from '../analysis/whitelists/reference.js';
 
 /** A whitelist in a file of its own, or a list written in our settings. */
-export type WhitelistHome =
+export type WhitelistLocation =
   | { readonly kind: 'file'; readonly reference: ListReference }
   | { readonly kind: 'settings'; readonly file: string; readonly path: KeyPath };
 
@@ -17,15 +17,15 @@ export type Orphan = {
 };
 
 /** What a repair is planned from. */
-export type Situation = {
+export type RepairInput = {
   readonly servers: readonly RegisteredServer[];
   /** The clients and projects that the user is looking at, whether or not they have a server. */
   readonly clientConfigs: readonly ClientConfig[];
   /** Its findings already have the severities that `--production` and the settings give them. */
   readonly snapshot: Snapshot;
-  readonly whitelists: ReadonlyMap<string, WhitelistHome>;
+  readonly whitelists: ReadonlyMap<string, WhitelistLocation>;
   readonly orphans: readonly Orphan[];
 };
 
 /** Reads the files and the process table again. */
-export type Look = () => Promise<Situation>;
+export type ReadRepairInput = () => Promise<RepairInput>;

@@ -1,2 +1,2 @@
 /** Why a repair is not made, as sentences for a person. It holds no value from a config. */
-export class Refusal extends Error {}
+export class RefusalError extends Error {}
