@@ -1,4 +1,4 @@
-import { catchLimits } from '../model/parser-limits.js';
+import { catchLimits } from './parser-limits.js';
 import type { Encoding } from './text-file.js';
 
 export type KeyPath = readonly string[];

@@ -1,6 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
-import { type StdioLaunch, wrapLineOf } from '../model/launch.js';
+import type { StdioLaunch } from '../model/launch.js';
+import { wrapLineOf } from './wrap-line.js';
 
 /** What execvp searches when PATH is unset. */
 export const DEFAULT_PATH = '/usr/bin:/bin';

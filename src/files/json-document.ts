@@ -1,6 +1,6 @@
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { parseJson } from '../model/record.js';
-import { LimitError, MAX_DEPTH, tooDeep } from '../model/parser-limits.js';
+import { LimitError, MAX_DEPTH, tooDeep } from './parser-limits.js';
 import { type Document, type Fault, type KeyPath, type Parser, type Quirk, withLimits } from './document.js';
 import { positionOf } from './text-file.js';
 

@@ -1,7 +1,7 @@
 import { parse, TomlError } from 'smol-toml';
 import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord } from '../model/record.js';
-import { LimitError, MAX_BLOCKING_MS, MAX_DEPTH, tooDeep, withinTime } from '../model/parser-limits.js';
+import { LimitError, MAX_BLOCKING_MS, MAX_DEPTH, tooDeep, withinTime } from './parser-limits.js';
 import { type Fault, type KeyPath, type Parser, withLimits } from './document.js';
 import { MEBIBYTE } from './text-file.js';
 

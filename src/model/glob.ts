@@ -1,5 +1,5 @@
 /** Whether the text fits a pattern in which `*` stands for any run of characters. Never backtracks. */
-export function fitsGlob(pattern: string, text: string): boolean {
+export function matchesGlob(pattern: string, text: string): boolean {
   const [first = '', ...rest] = pattern.split('*');
   const last = rest.pop();
   if (last === undefined) return text === pattern;

@@ -18,4 +18,4 @@ export function processKey(row: Pick<ProcessRow, 'pid' | 'startKey'>): string {
 }
 
 /** A process's start time is known only to the second. */
-export const CLOCK_SLACK = 1500;
+export const START_TIME_TOLERANCE_MS = 1500;

@@ -54,6 +54,9 @@ export type Rule = keyof typeof TABLE;
 export const RULES: Readonly<Record<Rule, RuleFacts>> = TABLE;
 export const RULE_NAMES = Object.keys(TABLE).filter((name): name is Rule => name in TABLE);
 
+/** The user's overrides: another severity for a rule, or `off`. */
+export type RuleSettings = Partial<Record<Rule, Severity | 'off'>>;
+
 /** Sorts the worst first. */
 export function bySeverity(a: { readonly severity: Severity }, b: { readonly severity: Severity }): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);

@@ -18,7 +18,7 @@ export function oneLine(text: string, limit = 400): string {
 }
 
 /** For text that is too long to mask whole. The cut falls between words, so it leaves no half of a secret. */
-export function wholeWords(text: string, limit: number): string {
+export function truncateAtWord(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, text.lastIndexOf(' ', limit) + 1)}…`;
 }
 

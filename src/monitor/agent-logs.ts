@@ -1,14 +1,15 @@
 import type { LiveAgent, LogRecord } from '../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
 import type { Files } from '../files/files.js';
-import { diagnose } from '../rules/causes/cause.js';
-import { advance, type LoggedConnection, isClients, NO_CONNECTION } from './logged-connection.js';
+import { diagnose } from '../model/causes/diagnose.js';
+import { advance, isClients, NO_CONNECTION } from './logged-connection.js';
+import type { LoggedConnection } from '../model/connection.js';
 import { Tail } from '../files/tail.js';
 import type { Host } from '../model/host.js';
-import { CLOCK_SLACK, processKey } from '../model/process.js';
+import { START_TIME_TOLERANCE_MS, processKey } from '../model/process.js';
 import type { Severity } from '../model/rules.js';
 import { oneLine } from '../model/text.js';
-import type { RawEvent } from '../rules/facts.js';
+import type { RawEvent } from '../model/observations.js';
 import { timeSlice } from './time-slice.js';
 
 const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
@@ -95,7 +96,7 @@ export class AgentLogs {
         await pause();
         const record = parse(line);
         const server = servers.get(record?.server ?? name ?? '');
-        if (!record || !server || record.at < agent.process.startedAt - CLOCK_SLACK) continue;
+        if (!record || !server || record.at < agent.process.startedAt - START_TIME_TOLERANCE_MS) continue;
         const before = this.connection(agent, server.name);
         if (!isClients(before, record)) continue;
         const connection = advance(before, record);

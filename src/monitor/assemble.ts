@@ -2,7 +2,13 @@
 import { groupBy } from '../model/group-by.js';
 import { processKey } from '../model/process.js';
 import type { Server, Snapshot, Tools } from '../model/snapshot.js';
-import { type RepeatedEvent, type RawEvent, type Harm, QUIET_MS, type ServerObservations } from '../rules/facts.js';
+import {
+  type RepeatedEvent,
+  type RawEvent,
+  type EndedByProbe,
+  RECENT_MS,
+  type ServerObservations,
+} from '../model/observations.js';
 import { judge } from '../rules/judge.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
@@ -13,6 +19,7 @@ import type { ConfiguredServer } from './config-loader.js';
 import { type Audited, Auditor } from './tools/audit.js';
 import { Drift } from './tools/drift.js';
 import type { Listed } from './tools/listings.js';
+import { entryKey } from '../clients/discovery.js';
 
 export class Assembler {
   readonly #options: MonitorOptions;
@@ -26,7 +33,7 @@ export class Assembler {
   }
 
   assemble(): Snapshot {
-    const { host, production, gate, servers: named, whitelist, baseline } = this.#options;
+    const { host, production, gate, servers: selectedServers, whitelist, baseline } = this.#options;
     const { config, shown, agents, timeline, wrappers } = this.#collectors;
     const now = host.now();
     const living = new Set([
@@ -34,7 +41,7 @@ export class Assembler {
       ...wrappers.list().flatMap(({ alive, id }) => (alive ? id : [])),
     ]);
     const counts = ({ at, owner }: RawEvent): boolean =>
-      now - at < QUIET_MS && (owner === undefined || living.has(owner));
+      now - at < RECENT_MS && (owner === undefined || living.has(owner));
     const recentEvents = groupBy(timeline.recentEvents().filter(counts), ({ serverId }) => serverId);
     const deaths = groupBy(timeline.deaths().filter(counts), ({ serverId }) => serverId);
     const servers = shown.map((configured) =>
@@ -54,12 +61,14 @@ export class Assembler {
       project: projects[0] ?? host.cwd,
       production,
       gate,
-      named,
+      selectedServers,
+      agents: agents.map(describeAgent),
       required,
       baseline,
       rules,
       issues,
       servers,
+      entryKey,
     };
     const files = new Map(
       config.clientConfigs.flatMap(({ adapter, resolution }) =>
@@ -76,7 +85,7 @@ export class Assembler {
         file: safePath(file),
         found: config.found.has(file),
       })),
-      agents: agents.map(describeAgent),
+      agents: observations.agents,
       servers: servers.map(({ server }) => server),
       findings: judge({ ...observations, whitelist: whitelist?.file ?? config.whitelist }),
       events: timeline.events(),
@@ -90,7 +99,7 @@ export class Assembler {
     now: number,
   ): ServerObservations {
     const { tracker, listings, logs, usage, sources, timeline, survival } = this.#collectors;
-    const { registered, supervisors, missing, vanished, settings } = configured;
+    const { registered, supervisors, missingCommand, removedEntry, settings } = configured;
     const { id, name } = registered;
     const presence = tracker.of(id);
     const listed = listings.of(configured, presence);
@@ -109,30 +118,30 @@ export class Assembler {
       }),
       rules: settings.rules,
       supervisors,
-      missing,
-      vanished,
+      missingCommand,
+      removedEntry,
       missingInstances: presence.missingInstances,
-      harms: survival.harms().filter((harm) => harm.serverId === id && !this.#isOver(harm, presence, now)),
+      endedByProbe: survival.harms().filter((harm) => harm.serverId === id && !this.#isOver(harm, presence, now)),
       connections,
       wrappers: presence.instances.flatMap(({ wrapper }) => wrapper ?? []),
       recentEvents,
       deaths,
       diedWith: (at) => timeline.diedWith(id, at),
       audit: audited.audit,
-      probed: listed,
+      lastProbe: listed,
       sourceIssues: sources.of(id),
     };
   }
 
   /** A single pass reports whatever it did. A live view does until the agent has its server back, or has gone. */
-  #isOver({ at, agentPid }: Harm, { instances, missingInstances }: Presence, now: number): boolean {
+  #isOver({ at, agentPid }: EndedByProbe, { instances, missingInstances }: Presence, now: number): boolean {
     if (this.#options.probing !== 'paced') return false;
     if (!this.#collectors.table.get(agentPid)) return true;
     if (missingInstances.some((missingInstance) => missingInstance.agentPid === agentPid)) return false;
     const back = instances.some(
       (instance) => instance.agentPid === agentPid && instance.state === 'up' && instance.startedAt > at,
     );
-    return back || now - at > QUIET_MS;
+    return back || now - at > RECENT_MS;
   }
 
   #toolsOf(

@@ -4,7 +4,7 @@ import type { WrapperEvent, WrapperIdentity } from '../model/journal.js';
 import type { Event } from '../model/snapshot.js';
 import { ProcessTable } from '../os/process-table.js';
 import { UsageMeter } from '../os/usage.js';
-import type { RawEvent } from '../rules/facts.js';
+import type { RawEvent } from '../model/observations.js';
 import { type Wrapper, Wrappers } from '../supervisor/reader/wrappers.js';
 import { AgentLogs } from './agent-logs.js';
 import { AgentFinder, type FoundAgent } from './agents.js';
@@ -187,7 +187,9 @@ export class Collectors {
     const { projects, agents, unregisteredWrappers, key } = this.#watchScope;
     const age = Math.abs(started - this.#read.at);
     if (this.#configLoader.files.changed() || this.#lists.takeLateArrival()) this.#read.stale = true;
-    const waiting = this.config.configuredServers.some(({ missing, vanished }) => missing ?? vanished);
+    const waiting = this.config.configuredServers.some(
+      ({ missingCommand: missing, removedEntry: vanished }) => missing ?? vanished,
+    );
     const affordable = age * READING_SHARE >= this.#read.tookMs - 100;
     if (
       !thorough &&

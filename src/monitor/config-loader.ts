@@ -11,11 +11,12 @@ import {
 import type { Files } from '../files/files.js';
 import { findCommand, missingLauncher } from '../files/find-command.js';
 import type { Environment } from '../model/host.js';
-import { type Launch, unwrapped, wrapLineOf } from '../model/launch.js';
+import type { Launch } from '../model/launch.js';
+import { unwrapped, wrapLineOf } from '../files/wrap-line.js';
 import { createMasker } from '../model/mask.js';
 import type { Supervisor } from '../model/snapshot.js';
 import { supervisorOf } from '../analysis/commands/restart-loop.js';
-import { type Observations, type MissingCommand, QUIET_MS, type ServerObservations } from '../rules/facts.js';
+import { type Observations, type MissingCommand, RECENT_MS, type ServerObservations } from '../model/observations.js';
 import { type ServerSettings, settingsFor } from '../files/settings/for-server.js';
 import { readSettings, type SettingsFile } from '../files/settings/read.js';
 import type { ServerLists, ToolLists } from './tools/tool-lists.js';
@@ -24,7 +25,8 @@ import { mapInSlices } from './time-slice.js';
 
 const MOST_OLD_SECRETS = 200;
 
-export type ConfiguredServer = Pick<ServerObservations, 'registered' | 'supervisors' | 'missing' | 'vanished'> & {
+export type ConfiguredServer = Pick<ServerObservations, 'supervisors' | 'missingCommand' | 'removedEntry'> & {
+  readonly registered: RegisteredServer;
   readonly settings: ServerSettings;
   readonly lists: ServerLists;
 };
@@ -48,7 +50,7 @@ function missingCommand(launch: Launch | undefined, files: Files, ours: Environm
   if (gone) return { word: gone, wrapper: true };
   const server = unwrapped(launch);
   if (findCommand(server)) return undefined;
-  return { word: server.command, wrapper: false, inOurShell: findCommand({ ...server, env: {}, inherited: ours }) };
+  return { word: server.command, wrapper: false, pathInOurShell: findCommand({ ...server, env: {}, inherited: ours }) };
 }
 
 /** A server without entries, seen through the given views. */
@@ -120,7 +122,7 @@ export class ConfigLoader {
           supervisors: new Map<ConfigEntry, Supervisor>(
             entries.map((entry) => [entry, supervisorOf(entry.launch, files)]),
           ),
-          missing: registered.main.winner?.skipProbe
+          missingCommand: registered.main.winner?.skipProbe
             ? undefined
             : missingCommand(registered.main.winner?.launch, files, host.env),
         };
@@ -168,18 +170,18 @@ export class ConfigLoader {
     servers: readonly RegisteredServer[],
     clientConfigs: readonly ClientConfig[],
     running: (id: string) => boolean,
-  ): Pick<ConfiguredServer, 'registered' | 'vanished'>[] {
+  ): Pick<ConfiguredServer, 'registered' | 'removedEntry'>[] {
     const now = this.#options.host.now();
     const present = new Set(
       servers.flatMap(({ name, configs }) =>
         configs.map(({ adapter, project }) => `${adapter.id}\0${project}\0${name}`),
       ),
     );
-    return this.#configuredServers.flatMap(({ registered: before, vanished }) => {
+    return this.#configuredServers.flatMap(({ registered: before, removedEntry: vanished }) => {
       const file = this.#wonIn.get(before.id);
       const gone = vanished ?? (file === undefined ? undefined : { at: now, file });
       if (!gone || present.has(`${before.adapter.id}\0${before.project}\0${before.name}`)) return [];
-      if (now - gone.at > QUIET_MS && !running(before.id)) return [];
+      if (now - gone.at > RECENT_MS && !running(before.id)) return [];
       const still = clientConfigs.filter((view) =>
         before.configs.some(({ adapter, project }) => adapter === view.adapter && project === view.project),
       );

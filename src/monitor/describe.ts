@@ -7,7 +7,7 @@ import type { Agent, Instance, Probe, Registration, Server, Tools } from '../mod
 import { commandLine, oneLine, plain } from '../model/text.js';
 import { filledReferences } from '../analysis/commands/match.js';
 import type { Usage } from '../os/usage.js';
-import type { ServerObservations } from '../rules/facts.js';
+import type { ServerObservations } from '../model/observations.js';
 import type { TrackedInstance, Presence } from './instances/presence.js';
 import type { ConfiguredServer } from './config-loader.js';
 import { stderrLines } from './tools/prober.js';
@@ -110,7 +110,7 @@ function stateOf(
   const instance = (state: Instance['state']): TrackedInstance | undefined =>
     instances.find((one) => one.state === state);
   const worst =
-    missingInstances.find(({ kind, twins }) => kind === 'lost' && !twins) ??
+    missingInstances.find(({ kind, sameCommandServers: twins }) => kind === 'lost' && !twins) ??
     missingInstances.find(({ kind }) => kind === 'failed');
   if (worst)
     return {

@@ -1,6 +1,6 @@
 import type { Files } from '../files/files.js';
-import { unwrapped } from '../model/launch.js';
-import type { SourceIssue } from '../analysis/source/inspect.js';
+import { unwrapped } from '../files/wrap-line.js';
+import type { SourceIssue } from '../model/observations.js';
 import type { ConfiguredServer } from './config-loader.js';
 
 type Inspection = {

@@ -1,5 +1,5 @@
 import type { Event } from '../model/snapshot.js';
-import { type RepeatedEvent, type RawEvent, QUIET_MS } from '../rules/facts.js';
+import { type RepeatedEvent, type RawEvent, RECENT_MS } from '../model/observations.js';
 
 const KEPT = 500;
 const INCIDENT_MS = 2000;
@@ -22,7 +22,7 @@ export class Timeline {
     // Numbers are left out, so that "back in 0.4s" repeats "back in 0.3s".
     const key = [serverId, owner, kind, message.replace(/[\d.]+/g, '')].join('\0');
     const before = this.#recentEvents.get(key);
-    const repeats = before !== undefined && Math.abs(rawEvent.at - before.at) < QUIET_MS;
+    const repeats = before !== undefined && Math.abs(rawEvent.at - before.at) < RECENT_MS;
     if (before && !repeats) this.#recentEvents.set(`${key}\0${before.at}`, before);
     this.#put(key, { ...rawEvent, count: repeats ? before.count + 1 : 1 });
     if (rawEvent.death) this.#noteDeath(rawEvent);
@@ -42,7 +42,7 @@ export class Timeline {
   #noteDeath(death: RawEvent): void {
     const same = this.#deaths.filter(({ serverId }) => serverId === death.serverId);
     this.#deaths = this.#deaths.filter(
-      (one) => death.at - one.at < QUIET_MS && (same.length < EXITS_KEPT || one !== same[0]),
+      (one) => death.at - one.at < RECENT_MS && (same.length < EXITS_KEPT || one !== same[0]),
     );
     this.#deaths.push(death);
     const together = this.diedWith(death.serverId, death.at);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
-import { diagnose } from '../rules/causes/cause.js';
+import { diagnose } from '../model/causes/diagnose.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { count } from '../model/text.js';
 import { ProbeProcess, type ProbeExit, type SocketPair } from './probe-process.js';

@@ -1,4 +1,4 @@
-import { diagnose } from '../rules/causes/cause.js';
+import { diagnose } from '../model/causes/diagnose.js';
 import type { Diagnosis, Symptoms } from '../model/cause.js';
 import { codeOf, messageOf } from '../model/text.js';
 import type { ProbeExit } from './probe-process.js';

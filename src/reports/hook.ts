@@ -1,7 +1,7 @@
 // `--on-event`: the user's own command, run once for each notice.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createMasker, inheritedSecrets, secretsInArguments } from '../model/mask.js';
-import { messageOf, oneLine, wholeWords } from '../model/text.js';
+import { messageOf, oneLine, truncateAtWord } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { sendSignal } from '../os/signals.js';
 import { Damper } from './damper.js';
@@ -54,7 +54,7 @@ export function startHook(monitor: Monitor, command: string, timeoutMs: number):
       running = undefined;
       clearTimeout(timer);
       child.stderr?.destroy();
-      if (problem && !stopped) complain(`${problem}${stderr ? `: ${wholeWords(stderr, STDERR_KEPT)}` : ''}`);
+      if (problem && !stopped) complain(`${problem}${stderr ? `: ${truncateAtWord(stderr, STDERR_KEPT)}` : ''}`);
       runNext();
     };
     const timer = setTimeout(() => {

@@ -1,7 +1,8 @@
 import { bySeverity, RULES, type Rule, type Severity } from '../model/rules.js';
 import type { Finding } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
-import type { DraftFinding, Observations, ServerObservations, ServerRule, SetupRule } from './facts.js';
+import type { Observations, ServerObservations } from '../model/observations.js';
+import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
 import { scopeConflict, supervisorBypassed } from './one-scope.js';
 import {
   commandNotFound,
@@ -81,7 +82,7 @@ function severityOf(
   // A wrapper that has gone is gone for every shell.
   const ourShell =
     FROM_OUR_SHELL.includes(rule) &&
-    !(rule === 'command-not-found' && subject?.missing?.wrapper && subject.missing.word.includes('/'));
+    !(rule === 'command-not-found' && subject?.missingCommand?.wrapper && subject.missingCommand.word.includes('/'));
   if (subject && ourShell && worksForAnAgent(subject)) return 'info';
   return chosen ?? (observations.production && RULES[rule].production ? 'error' : (severity ?? RULES[rule].severity));
 }

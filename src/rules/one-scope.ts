@@ -1,8 +1,8 @@
 // Step 2: is it registered in two scopes, and does the wrong one win?
-import type { ConfigEntry } from '../clients/adapter.js';
-import { entryKey } from '../clients/discovery.js';
+import type { ConfigEntry } from '../model/config-entry.js';
 import { commandLine } from '../model/text.js';
-import type { Observations, ServerRule } from './facts.js';
+import type { Observations } from '../model/observations.js';
+import type { ServerRule } from './rule.js';
 import { clock, where } from './phrases.js';
 
 const STRENGTH: Readonly<Record<string, number>> = { mcptether: 2, 'shell-loop': 1 };
@@ -37,6 +37,7 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, missin
 };
 
 export const scopeConflict: ServerRule = ({ registered }, observations) => {
+  const { entryKey } = observations;
   for (const { winner, entries, adapter } of registered.configs) {
     // VS Code also reads other clients' files. What one of those runs is its own, and no conflict.
     const isAnothers = (entry: ConfigEntry): boolean =>

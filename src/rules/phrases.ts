@@ -1,5 +1,5 @@
 import { shortPath } from '../model/paths.js';
-import type { Observations } from './facts.js';
+import type { Observations } from '../model/observations.js';
 
 const NAMES_SHOWN = 20;
 

@@ -1,11 +1,11 @@
 // Step 1: is the server registered where the client really reads, with a command that can start?
-import type { ConfigEntry } from '../clients/adapter.js';
-import type { ServerConfig } from '../clients/discovery.js';
+import type { ConfigEntry } from '../model/config-entry.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { isWholeLine } from '../model/launch.js';
 import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
-import type { DraftFinding, Observations, ServerRule, SetupRule } from './facts.js';
+import type { ClientEntries, Observations } from '../model/observations.js';
+import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
 import { clock, sentence, where } from './phrases.js';
 
 export const fileIssues: SetupRule = (observations) =>
@@ -17,7 +17,7 @@ export const fileIssues: SetupRule = (observations) =>
 export const missingServers: SetupRule = (observations) => {
   const present = (name: string): boolean =>
     observations.servers.some(
-      ({ registered, vanished }) => registered.name === name && (vanished || registered.main.winner),
+      ({ registered, removedEntry: vanished }) => registered.name === name && (vanished || registered.main.winner),
     );
   return [...new Map(observations.required.map((one) => [one.name, one])).values()]
     .filter(({ name }) => !present(name))
@@ -40,7 +40,7 @@ export const missingServers: SetupRule = (observations) => {
     });
 };
 
-export const vanished: ServerRule = ({ vanished: gone, server }, observations) =>
+export const vanished: ServerRule = ({ removedEntry: gone, server }, observations) =>
   gone
     ? [
         {
@@ -106,11 +106,11 @@ export const unapproved: ServerRule = ({ registered }, observations) =>
     }));
 
 /** What is unconfirmed about a client never raises an error. An entry that sets PATH itself leaves no doubt. */
-export function restsOnGuessedPath({ adapter, winner }: ServerConfig): boolean {
+export function restsOnGuessedPath({ adapter, winner }: ClientEntries): boolean {
   return adapter.pathIsGuessed === true && winner?.launch?.transport === 'stdio' && !winner.launch.env.PATH;
 }
 
-export const commandNotFound: ServerRule = ({ missing, registered }, observations) => {
+export const commandNotFound: ServerRule = ({ missingCommand: missing, registered }, observations) => {
   const { winner, adapter } = registered.main;
   if (!missing || !winner) return [];
   const { wrapper } = missing;
@@ -138,11 +138,11 @@ export const commandNotFound: ServerRule = ({ missing, registered }, observation
       `the command ${word} does not exist, or is not executable`,
       'Correct the path, or make the file executable.',
     );
-  const guessed = missing.inOurShell !== undefined && restsOnGuessedPath(registered.main);
+  const guessed = missing.pathInOurShell !== undefined && restsOnGuessedPath(registered.main);
   return say(
     `the command ${word} is not on the PATH that ${title} ${guessed ? 'is reported to give' : 'gives'} it`,
-    missing.inOurShell
-      ? `Write its full path, ${missing.inOurShell}, and set PATH in the entry if it starts other programs.`
+    missing.pathInOurShell
+      ? `Write its full path, ${missing.pathInOurShell}, and set PATH in the entry if it starts other programs.`
       : 'Install it, or write its full path.',
   ).map((draft) => ({ ...draft, severity: guessed ? 'warning' : undefined }));
 };

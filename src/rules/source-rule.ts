@@ -1,5 +1,5 @@
-import type { SourceIssue } from '../analysis/source/inspect.js';
-import type { ServerRule } from './facts.js';
+import type { SourceIssue } from '../model/observations.js';
+import type { ServerRule } from './rule.js';
 import { where } from './phrases.js';
 
 /** A finding for each place in a server's own code that breaks this rule. */

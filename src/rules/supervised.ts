@@ -1,15 +1,9 @@
 // Step 4: is it running, and under something that recovers from a crash?
-import { diagnose } from './causes/cause.js';
+import { diagnose } from '../model/causes/diagnose.js';
 import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
-import {
-  type MissingInstance,
-  type DraftFinding,
-  type Harm,
-  QUIET_MS,
-  type ServerObservations,
-  type ServerRule,
-} from './facts.js';
+import { type MissingInstance, type EndedByProbe, RECENT_MS, type ServerObservations } from '../model/observations.js';
+import type { DraftFinding, ServerRule } from './rule.js';
 import { clock, listOf, sentence, where } from './phrases.js';
 import { sourceRule } from './source-rule.js';
 
@@ -54,13 +48,13 @@ function failedStart(subject: ServerObservations, missingInstance: MissingInstan
 }
 
 function death(subject: ServerObservations, missingInstance: MissingInstance, now: number): DraftFinding[] {
-  const { agent, agentPid, at, twins } = missingInstance;
+  const { agent, agentPid, at, sameCommandServers: twins } = missingInstance;
   const { configs, main } = subject.registered;
   const after = agent
     ? configs.find(({ adapter }) => adapter.id === agent.client)?.adapter.afterDeath(agent.mode)
     : 'unknown';
   // Such a client may well have ended the server on purpose, so this is news rather than a state.
-  if (after === 'unknown' && at !== undefined && now - at > QUIET_MS) return [];
+  if (after === 'unknown' && at !== undefined && now - at > RECENT_MS) return [];
   const heard = subject.connections.find((one) => one.agent.process.pid === agentPid)?.connection.heardAt;
   const when = at ? ` at ${clock(at)}` : heard ? ` some time after ${clock(heard)}` : '';
   const others = at ? subject.diedWith(at) : [];
@@ -89,8 +83,8 @@ export const disconnected: ServerRule = (subject, { now }) =>
   });
 
 /** Also what `drill` and `fix` print. */
-export function describeHarm(
-  { at, pid, agentPid, unsaved }: Harm,
+export function describeEndedByProbe(
+  { at, pid, agentPid, saveError: unsaved }: EndedByProbe,
   { name, adapter }: ServerObservations['registered'],
 ): Pick<DraftFinding, 'message' | 'fix'> {
   const later = unsaved
@@ -102,8 +96,8 @@ export function describeHarm(
   };
 }
 
-export const endedByProbe: ServerRule = ({ harms, registered }) =>
-  harms.map((harm) => ({ rule: 'ended-by-probe', ...describeHarm(harm, registered) }));
+export const endedByProbe: ServerRule = ({ endedByProbe: harms, registered }) =>
+  harms.map((harm) => ({ rule: 'ended-by-probe', ...describeEndedByProbe(harm, registered) }));
 
 export const crashLoop: ServerRule = ({ deaths, wrappers, recentEvents }) => {
   // Five agents that each lose their copy once are no loop.
@@ -158,7 +152,7 @@ export const unresponsive: ServerRule = (subject, { now }) => {
   if (stuck.length > 0) return stuck;
   return connections.flatMap(({ agent, connection: { stall, timeouts, reminders, state } }): DraftFinding[] => {
     const hanging = reminders >= LONG_CALL_REMINDERS;
-    if (!stall || state !== 'connected' || now - stall.at > QUIET_MS || (timeouts < 2 && !hanging)) return [];
+    if (!stall || state !== 'connected' || now - stall.at > RECENT_MS || (timeouts < 2 && !hanging)) return [];
     if (subject.missingInstances.some(({ agentPid }) => agentPid === agent.process.pid)) return [];
     const what = timeouts < 2 ? 'A call is hanging' : `${timeouts} calls in a row timed out`;
     return [

@@ -1,7 +1,8 @@
 // Step 5: is the transport breaking, and does the server handle that cleanly?
 import type { Cause } from '../model/cause.js';
 import type { Server } from '../model/snapshot.js';
-import type { RepeatedEvent, ServerRule } from './facts.js';
+import type { RepeatedEvent } from '../model/observations.js';
+import type { ServerRule } from './rule.js';
 import { clock, sentence } from './phrases.js';
 import { restsOnGuessedPath } from './registered.js';
 import { sourceRule } from './source-rule.js';
@@ -16,7 +17,7 @@ export function isRemote({ registrations }: Server): boolean {
   return registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
 }
 
-export const probeFailed: ServerRule = ({ server, missing, probed, registered }) => {
+export const probeFailed: ServerRule = ({ server, missingCommand: missing, lastProbe: probed, registered }) => {
   const { probe } = server;
   if (probe.state !== 'failed' || missing) return [];
   const remote = isRemote(server);
@@ -53,7 +54,7 @@ export const transportErrors: ServerRule = ({ recentEvents, wrappers }) => {
   ];
 };
 
-export const stdoutNoise: ServerRule = ({ recentEvents, probed }) => {
+export const stdoutNoise: ServerRule = ({ recentEvents, lastProbe: probed }) => {
   const last = recentEvents.findLast(({ kind }) => kind === 'stdout-noise');
   const [line] = probed.noise;
   const message =

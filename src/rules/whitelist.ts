@@ -1,11 +1,12 @@
 // Step 3: does a whitelist or filter silently strip its tools?
-import type { ToolLimit } from '../clients/adapter.js';
+import type { ToolLimit } from '../model/client-behaviour.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { groupBy } from '../model/group-by.js';
 import { nearestName } from '../model/nearest-name.js';
 import type { HiddenTool, Server } from '../model/snapshot.js';
 import { commandLine, count } from '../model/text.js';
-import type { DraftFinding, Observations, ServerObservations, ServerRule, SetupRule } from './facts.js';
+import type { Observations, ServerObservations } from '../model/observations.js';
+import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
 import { listOf, where } from './phrases.js';
 
 /** Each suggestion searches every tool, so a wholly wrong list gets them for its first entries only. */
@@ -115,14 +116,14 @@ export const toolsLost: ServerRule = (subject, observations) => {
 };
 
 function blindness(subject: ServerObservations, observations: Observations): string | undefined {
-  const { server, audit, probed, registered } = subject;
-  if (!observations.gate) return audit.blind;
+  const { server, audit, lastProbe: probed, registered } = subject;
+  if (!observations.gate) return audit.skipReason;
   const saved = inBaseline(subject.server, observations.baseline)?.tools;
   const turnedOff = registered.entries.every(({ state }) => state === 'disabled');
   const asked =
-    observations.named.includes(server.name) ||
+    observations.selectedServers.includes(server.name) ||
     saved ||
-    audit.blind ||
+    audit.skipReason ||
     (audit.whitelist && !(audit.whitelist.shared && turnedOff));
   // An entry that does not run here is judged by none of the production rules.
   const waiting = !registered.main.winner && registered.entries.some(({ state }) => state === 'unapproved');
@@ -135,7 +136,7 @@ function blindness(subject: ServerObservations, observations: Observations): str
   if (saved && saved.source !== server.tools?.source) {
     return `the baseline's list is from a ${saved.source} instance and this one from a ${server.tools?.source} one, and those may differ`;
   }
-  return audit.blind ?? probed.incomplete;
+  return audit.skipReason ?? probed.incomplete;
 }
 
 /** A gate that cannot see does not pass. */
@@ -155,7 +156,7 @@ export const notAudited: ServerRule = (subject, observations) => {
 };
 
 export const nothingAudited: SetupRule = ({ gate, whitelist, servers, required }) =>
-  gate && whitelist && required.length === 0 && !servers.some(({ audit }) => audit.whitelist || audit.blind)
+  gate && whitelist && required.length === 0 && !servers.some(({ audit }) => audit.whitelist || audit.skipReason)
     ? [
         {
           rule: 'not-audited',
@@ -175,11 +176,11 @@ export const staleEntries: SetupRule = (observations) => {
     const [first, ...others] = subjects;
     const list = first?.audit.whitelist;
     // An entry may belong to a server whose tools we have not seen.
-    if (!list || subjects.some(({ server, probed }) => !server.tools || probed.incomplete)) return [];
+    if (!list || subjects.some(({ server, lastProbe: probed }) => !server.tools || probed.incomplete)) return [];
     const elsewhere = others.map(({ audit }) => new Set(audit.whitelist?.unmatched));
     const prefixes = subjects.flatMap(({ registered }) => registered.adapter.qualify(registered.name, ''));
     const ofOtherServer = (entry: string): boolean =>
-      observations.named.length > 0 &&
+      observations.selectedServers.length > 0 &&
       list.shared &&
       entry.startsWith('mcp__') &&
       !prefixes.some((prefix) => entry.startsWith(prefix));

@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { diagnose } from '../rules/causes/cause.js';
+import { diagnose } from '../model/causes/diagnose.js';
 import type { Host } from '../model/host.js';
 import type { WrapperStatus } from '../model/journal.js';
 import { ClientInput } from './client-input.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readWrapLine } from '../../src/model/launch.js';
+import { readWrapLine } from '../../src/files/wrap-line.js';
 import { CLI, scratch } from '../support/scratch.js';
 import { register } from '../support/set-up.js';
 

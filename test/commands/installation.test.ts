@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { appendFileSync, cpSync, existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readWrapLine } from '../../src/model/launch.js';
+import { readWrapLine } from '../../src/files/wrap-line.js';
 import { CLI, scratch } from '../support/scratch.js';
 import { direct, register } from '../support/set-up.js';
 

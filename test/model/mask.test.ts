@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fitsGlob } from '../../src/model/glob.js';
+import { matchesGlob } from '../../src/model/glob.js';
 import { createMasker, secretsInArguments, secretsInTable } from '../../src/model/mask.js';
 import { commandLine, oneLine, plain } from '../../src/model/text.js';
 
@@ -80,7 +80,7 @@ test.each([
   ['*', '', true],
   ['a?c', 'abc', false],
   ['*b*b', 'ab', false],
-])('the glob %s against %s', (pattern, text, fits) => expect(fitsGlob(pattern, text)).toBe(fits));
+])('the glob %s against %s', (pattern, text, fits) => expect(matchesGlob(pattern, text)).toBe(fits));
 
 test.each([
   [['env', 'NOTION_INTEGRATION=PLANTED', 'node']],

@@ -2,7 +2,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
-import { diagnose } from '../../src/rules/causes/cause.js';
+import { diagnose } from '../../src/model/causes/diagnose.js';
 import { serverMask } from '../../src/supervisor/privacy.js';
 import { describeExit } from '../../src/supervisor/session/error-messages.js';
 import { StderrRelay } from '../../src/supervisor/stdio/stderr-relay.js';

@@ -1,8 +1,9 @@
 // Whether a process is what an entry starts. Launchers exec, retitle themselves and put interpreters in front.
 import { basename } from 'node:path';
 import type { Files } from '../../files/files.js';
-import { fitsGlob } from '../../model/glob.js';
-import { readWrapLine, type StdioLaunch, unwrapped } from '../../model/launch.js';
+import { matchesGlob } from '../../model/glob.js';
+import type { StdioLaunch } from '../../model/launch.js';
+import { readWrapLine, unwrapped } from '../../files/wrap-line.js';
 import type { ProcessRow } from '../../model/process.js';
 import { SHELL, shellScriptOf } from './restart-loop.js';
 
@@ -127,7 +128,7 @@ export function filledReferences(argv: readonly string[], written: readonly stri
   const theirs = (at: number): string => argv[argv.length - written.length + at] ?? '';
   // Counted from the end, since a launcher changes only the front. The word before them anchors the match.
   const anchored = first > 0 && basename(theirs(first - 1)) === basename(written[first - 1] ?? '');
-  const fits = anchored && patterns.every((pattern, at) => at < first || fitsGlob(pattern, theirs(at)));
+  const fits = anchored && patterns.every((pattern, at) => at < first || matchesGlob(pattern, theirs(at)));
   return new Map(
     fits
       ? patterns.flatMap((pattern, at) => (at >= first && pattern !== written[at] ? [[at, theirs(at)] as const] : []))

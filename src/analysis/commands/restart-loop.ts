@@ -3,7 +3,8 @@ import { basename, resolve } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { findCommand } from '../../files/find-command.js';
 import { firstLine } from '../../files/text-file.js';
-import { type Launch, type StdioLaunch, wrapLineOf } from '../../model/launch.js';
+import type { Launch, StdioLaunch } from '../../model/launch.js';
+import { wrapLineOf } from '../../files/wrap-line.js';
 
 export const SHELL = /^-?(?:ba|da|z|k|a)?sh$/;
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Host } from '../../model/host.js';
 import type { StdioLaunch } from '../../model/launch.js';
-import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../model/parser-limits.js';
+import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 import { type LaunchStep, stepsOf } from './launch-steps.js';
 import { missingNodePackage } from './node-packages.js';
 import { missingPythonPackage } from './python-packages.js';

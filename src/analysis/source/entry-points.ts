@@ -8,7 +8,7 @@ import { valueAt } from '../../model/record.js';
 import { type LaunchStep, stepsOf } from '../commands/launch-steps.js';
 import { RUNNER_VALUES } from '../commands/python-packages.js';
 import { readRunnerLine, valuesOf } from '../commands/runner-line.js';
-import { MAX_BLOCKING_MS, withinTime } from '../../model/parser-limits.js';
+import { MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 
 /** A Python file, and the folders in which its absolute imports are looked for. */
 export type PythonModule = { readonly file: string; readonly roots: readonly string[] };

@@ -4,11 +4,10 @@ import { pathsIn } from '../../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import type { StdioLaunch } from '../../model/launch.js';
 import { entryPoints, filesOfModule, kindOf, type PythonModule } from './entry-points.js';
-import type { PythonImport, PythonIssue } from './python-rules.js';
+import type { PythonImport } from './python-rules.js';
 import { runParser } from './run-parser.js';
 import { withLineFeeds } from './syntax-nodes.js';
-
-export type SourceIssue = PythonIssue & { readonly file: string };
+import type { SourceIssue } from '../../model/observations.js';
 
 const MOST_FILES = 300;
 const MOST_FOLDERS = 2000;

@@ -1,5 +1,5 @@
 import type { Parser, SyntaxNode, Tree } from '@lezer/common';
-import { MAX_DEPTH, tooDeep } from '../../model/parser-limits.js';
+import { MAX_DEPTH, tooDeep } from '../../files/parser-limits.js';
 
 /** Where brackets first stand far too deep, if those in strings and comments count as well. */
 function suspectOffset(source: string): number | undefined {

@@ -1,7 +1,7 @@
 // The entry of the worker thread that `runParser` starts for one slow file.
 import { parentPort, workerData } from 'node:worker_threads';
 import { type ListJob, loadListParser } from '../whitelists/parse-list.js';
-import { catchLimits } from '../../model/parser-limits.js';
+import { catchLimits } from '../../files/parser-limits.js';
 
 export type ParseJob = ListJob | { readonly kind: 'source-rules'; readonly text: string };
 

@@ -3,12 +3,9 @@ import { parser } from '@lezer/python';
 import { positionOf } from '../../files/text-file.js';
 import { parseTree } from './parse-tree.js';
 import { ancestorsOf, childrenOf, findAll, splitAt, textOf } from './syntax-nodes.js';
+import type { SourceIssue } from '../../model/observations.js';
 
-export type PythonIssue = {
-  readonly rule: 'hard-exit' | 'unhandled-disconnect';
-  readonly line: number;
-  readonly detail: string;
-};
+export type PythonIssue = Omit<SourceIssue, 'file'>;
 
 /** `module` keeps its leading dots. `name` is what `from` takes out of it. */
 export type PythonImport = { readonly module: string; readonly name?: string; readonly alias: string };

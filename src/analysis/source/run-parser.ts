@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { codeOf, messageOf } from '../../model/text.js';
-import { catchLimits, cpuMs, LimitError, type OverLimit, overLimit, withinTime } from '../../model/parser-limits.js';
+import { catchLimits, cpuMs, LimitError, type OverLimit, overLimit, withinTime } from '../../files/parser-limits.js';
 import type { ParseJob } from './parser-thread.js';
 
 /** A thread costs more to start than most files cost to parse, so a short file is tried on the main thread first. */

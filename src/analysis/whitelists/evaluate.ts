@@ -1,4 +1,4 @@
-import { LimitError } from '../../model/parser-limits.js';
+import { LimitError } from '../../files/parser-limits.js';
 import type { UntrackedChanges } from './untracked-changes.js';
 import { type Expression, needsRunning, type Operator, rootOf, type Statement } from './program.js';
 import {

@@ -1,5 +1,5 @@
 // All the lists of a file, so that an edit can be shown to change only one of them.
-import { LimitError } from '../../model/parser-limits.js';
+import { LimitError } from '../../files/parser-limits.js';
 import type { ListValue, MapValue, StaticValue } from './value.js';
 
 const MAX_PLACES = 200_000;

@@ -1,5 +1,5 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { MAX_DEPTH, tooDeep } from '../../model/parser-limits.js';
+import { MAX_DEPTH, tooDeep } from '../../files/parser-limits.js';
 import { type SourceRange, unknown, type StaticValue } from './value.js';
 
 const spanOf = ({ offset, length }: Node): SourceRange => ({ from: offset, to: offset + length });

@@ -1,4 +1,4 @@
-import { LimitError } from '../../model/parser-limits.js';
+import { LimitError } from '../../files/parser-limits.js';
 import {
   type ListValue,
   type ListLiteral,

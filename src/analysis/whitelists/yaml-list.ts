@@ -1,5 +1,5 @@
 import { Composer, type CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, Parser } from 'yaml';
-import { MAX_DEPTH, tooDeep } from '../../model/parser-limits.js';
+import { MAX_DEPTH, tooDeep } from '../../files/parser-limits.js';
 import { type SourceRange, unknown, type StaticValue } from './value.js';
 
 function spanOf(node: unknown): SourceRange {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { firstLine } from '../../files/text-file.js';
 import type { Host } from '../../model/host.js';
-import { CLOCK_SLACK } from '../../model/process.js';
+import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import type { ClientLogs, LiveAgent } from '../adapter.js';
 
 const MAX_FOLDER_NAME = 200;
@@ -41,7 +41,7 @@ export const findLogs: ClientLogs['find'] = ({ host, files, agent, others, serve
       const folder = logFolder(host, agent.project, server);
       return files.names(folder).map((name) => ({ server, file: join(folder, name), at: timeOf(name) }));
     })
-    .filter(({ at }) => at >= startedAt - CLOCK_SLACK)
+    .filter(({ at }) => at >= startedAt - START_TIME_TOLERANCE_MS)
     .sort((a, b) => a.at - b.at)
     .map((log) => {
       const session = /"sessionId":\s*"([^"]+)"/.exec(firstLine(log.file))?.[1];

@@ -1,5 +1,5 @@
 import { ancestors } from '../../files/folders.js';
-import { unwrapped } from '../../model/launch.js';
+import { unwrapped } from '../../files/wrap-line.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';

@@ -1,5 +1,5 @@
 // Which of a server's tools Claude Code sends to the model.
-import { fitsGlob } from '../../model/glob.js';
+import { matchesGlob } from '../../model/glob.js';
 import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
@@ -24,7 +24,7 @@ export function fullName(server: string, tool: string): string {
 }
 
 function denies(rule: string, server: string, tool: string): boolean {
-  return rule === prefixOf(server) || fitsGlob(rule, fullName(server, tool));
+  return rule === prefixOf(server) || matchesGlob(rule, fullName(server, tool));
 }
 
 /** Unlike a deny rule, a subagent's `tools:` knows no glob but the whole server. */

@@ -1,5 +1,5 @@
 // How Claude Code holds a server's URL against a `serverUrl` rule. test/real/claude-policy.test.ts checks each form.
-import { fitsGlob } from '../../model/glob.js';
+import { matchesGlob } from '../../model/glob.js';
 
 /** Stands in for `*` while the rule is parsed as a URL. */
 const STAR = 'zzwildcardzz';
@@ -41,10 +41,10 @@ function fitsUrl(pattern: string, address: string, fitsPath: (path: string, url:
   const [rule, url] = [parseRule(pattern), parseUrl(address)];
   if (!rule || !url) return false;
   return (
-    fitsGlob(rule.scheme, url.protocol) &&
-    fitsGlob(rule.host, hostOf(url)) &&
-    fitsGlob(rule.port, url.port) &&
-    (rule.path === undefined || fitsGlob(rule.path, url.pathname + url.search) || fitsPath(rule.path, url))
+    matchesGlob(rule.scheme, url.protocol) &&
+    matchesGlob(rule.host, hostOf(url)) &&
+    matchesGlob(rule.port, url.port) &&
+    (rule.path === undefined || matchesGlob(rule.path, url.pathname + url.search) || fitsPath(rule.path, url))
   );
 }
 
@@ -64,7 +64,8 @@ export function deniesUrl(pattern: string, address: string): boolean {
     if (path.includes('?')) return false;
     const bare = withoutTrailingSlashes(pathname);
     return (
-      fitsGlob(path, pathname) || (path.includes('*') ? fitsGlob(path, bare) : withoutTrailingSlashes(path) === bare)
+      matchesGlob(path, pathname) ||
+      (path.includes('*') ? matchesGlob(path, bare) : withoutTrailingSlashes(path) === bare)
     );
   });
 }

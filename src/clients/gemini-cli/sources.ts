@@ -1,7 +1,7 @@
 // Gemini CLI's settings files and extensions, and which folders it trusts.
 import { dirname, join } from 'node:path';
 import { realPath } from '../../files/folders.js';
-import { fitsGlob } from '../../model/glob.js';
+import { matchesGlob } from '../../model/glob.js';
 import type { Host } from '../../model/host.js';
 import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
@@ -52,7 +52,7 @@ export function extensionLayers({ host, files, project }: ConfigQuery): Layer[] 
     const root = (install.type === 'link' && install.source) || join(folder, name);
     const document = files.json(join(root, 'gemini-extension.json'));
     const rule = stringsOf(valueAt(switches, name, 'overrides')).findLast((one) =>
-      fitsGlob(one.replace(/^!/, ''), join(project, '/')),
+      matchesGlob(one.replace(/^!/, ''), join(project, '/')),
     );
     if (!document.exists || rule?.startsWith('!')) return [];
     return checkLayer(

@@ -1,5 +1,5 @@
 // Which of a server's tools OpenCode sends to the model.
-import { fitsGlob } from '../../model/glob.js';
+import { matchesGlob } from '../../model/glob.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { optionValues } from '../shared/command-line.js';
@@ -31,7 +31,7 @@ export function toolFilter({ agent }: ConfigQuery, layers: readonly Layer[]): Re
   const [main = usual] = optionValues(agent?.process.argv ?? [], '--agent');
   const rules = [...rulesOf(settings, ''), ...rulesOf(valueAt(settings, 'agent', main), `agent.${main}.`)];
   const filter = filterTools(({ name }, tool) => {
-    const rule = rules.findLast(({ pattern }) => fitsGlob(pattern, fullName(name, tool)));
+    const rule = rules.findLast(({ pattern }) => matchesGlob(pattern, fullName(name, tool)));
     return rule?.denies ? rule.by : undefined;
   });
   return (entry, tools) => {

@@ -1,7 +1,8 @@
 // From an entry as written to the launch that a client makes of it.
 import { basename } from 'node:path';
 import type { Environment } from '../../model/host.js';
-import { type Launch, readWrapLine } from '../../model/launch.js';
+import type { Launch } from '../../model/launch.js';
+import { readWrapLine } from '../../files/wrap-line.js';
 import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../../model/mask.js';
 import type { ConfigEntry, ConfigIssue, WrittenLaunch } from '../adapter.js';
 

@@ -35,4 +35,3 @@ export const settingsSchema = z
   .meta({ title: 'mcptether settings' });
 
 export type Settings = z.infer<typeof settingsSchema>;
-export type RuleSettings = z.infer<typeof rules>;

@@ -3,7 +3,7 @@ import type { Line, Tone } from '../../model/actions.js';
 import { shortPath } from '../../model/paths.js';
 import { oneLine } from '../../model/text.js';
 import type { DrillResult } from '../../probe/drill.js';
-import type { SourceIssue } from '../../analysis/source/inspect.js';
+import type { SourceIssue } from '../../model/observations.js';
 import { harmLines } from '../harm-lines.js';
 import type { Monitor } from '../monitor.js';
 import type { ConfiguredServer } from '../config-loader.js';

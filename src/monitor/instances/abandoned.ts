@@ -2,22 +2,22 @@
 // new command and never ends the old process, which keeps its ports and locks.
 import type { LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/discovery.js';
-import type { PastConnection } from '../logged-connection.js';
-import { CLOCK_SLACK, type ProcessRow } from '../../model/process.js';
+import type { PastConnection } from '../../model/connection.js';
+import { START_TIME_TOLERANCE_MS, type ProcessRow } from '../../model/process.js';
 import { MATCH } from '../../analysis/commands/match.js';
 import { earlierFit, nearDial, type Ownership, type Seat } from './ownership.js';
 
 type Abandoned<S> = { readonly row: ProcessRow; readonly seat: S; readonly since: number };
 
 function startedFor({ startedAt }: ProcessRow, { dialledAt, connectedAt }: PastConnection): boolean {
-  return startedAt <= connectedAt && (dialledAt === undefined || startedAt >= dialledAt - CLOCK_SLACK);
+  return startedAt <= connectedAt && (dialledAt === undefined || startedAt >= dialledAt - START_TIME_TOLERANCE_MS);
 }
 
 /** This server's processes, but for the one that its present connection started. */
 function olderProcesses(agent: LiveAgent, seat: Seat, { claims, loose }: Ownership): ProcessRow[] {
   const own = claims.filter((claim) => claim.seat === seat.key).sort((a, b) => b.row.startedAt - a.row.startedAt);
   const { state, dialledAt = 0 } = seat.connection;
-  const current = own.find(({ row }) => state !== 'failed' && row.startedAt > dialledAt - CLOCK_SLACK);
+  const current = own.find(({ row }) => state !== 'failed' && row.startedAt > dialledAt - START_TIME_TOLERANCE_MS);
   // A program that drives a headless agent can define subagents that no file shows, so there the entry must have changed.
   const older = own.filter(
     (claim) =>

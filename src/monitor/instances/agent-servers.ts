@@ -7,7 +7,7 @@ import type { Severity } from '../../model/rules.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import type { MissingInstance, RawEvent } from '../../rules/facts.js';
+import type { MissingInstance, RawEvent } from '../../model/observations.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { findAbandoned } from './abandoned.js';
 import { instanceOf, isHusk, loopChild } from './copies.js';
@@ -139,7 +139,11 @@ export class AgentServers {
     // What befell one of the twins may have befallen any of them.
     const shared =
       twins &&
-      (missingInstances.find((one) => one?.twins) ?? { kind: 'unclear' as const, agent, agentPid: agent.process.pid });
+      (missingInstances.find((one) => one?.sameCommandServers) ?? {
+        kind: 'unclear' as const,
+        agent,
+        agentPid: agent.process.pid,
+      });
     for (const [index, seat] of queue.entries()) {
       const missingInstance = (idle(seat) ? undefined : shared) ?? missingInstances[index];
       if (missingInstance) round.presenceOf(seat.configured).missingInstances.push(missingInstance);
@@ -291,6 +295,6 @@ export class AgentServers {
         death: at !== undefined && connection.state !== 'dropped',
       });
     }
-    return { ...about, kind: 'lost', at, twins };
+    return { ...about, kind: 'lost', at, sameCommandServers: twins };
   }
 }

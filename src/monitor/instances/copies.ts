@@ -1,6 +1,6 @@
 // Describing a process tree as a copy of a server.
 import { basename } from 'node:path';
-import { readWrapLine } from '../../model/launch.js';
+import { readWrapLine } from '../../files/wrap-line.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { SHELL } from '../../analysis/commands/restart-loop.js';

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { ConfigEntry, LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
-import type { LoggedConnection } from '../logged-connection.js';
+import type { LoggedConnection } from '../../model/connection.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { MATCH, type MatchLevel, matchEarlierForm, matcherFor } from '../../analysis/commands/match.js';
 import type { ProcessTable } from '../../os/process-table.js';

@@ -1,7 +1,7 @@
 import type { ProcessRow } from '../../model/process.js';
 import type { Instance } from '../../model/snapshot.js';
 import type { SupervisorInfo } from './supervisor-info.js';
-import type { MissingInstance } from '../../rules/facts.js';
+import type { MissingInstance } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 
 /** A live copy of a server. */

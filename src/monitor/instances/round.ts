@@ -1,4 +1,4 @@
-import type { RawEvent } from '../../rules/facts.js';
+import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import type { Presence } from './presence.js';

@@ -2,7 +2,7 @@ import type { LiveAgent } from '../../clients/adapter.js';
 import type { Files } from '../../files/files.js';
 import type { Host } from '../../model/host.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import type { RawEvent } from '../../rules/facts.js';
+import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { AgentLogs } from '../agent-logs.js';
 import type { ConfiguredServer } from '../config-loader.js';

@@ -4,7 +4,7 @@ import type { ProcessRow } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import type { RawEvent } from '../../rules/facts.js';
+import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import { instanceOf } from './copies.js';
 import { answersTo, type ConfiguredServer } from '../config-loader.js';

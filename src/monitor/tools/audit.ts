@@ -2,14 +2,14 @@
 import type { HiddenTool, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
-import type { Audit } from '../../rules/facts.js';
-import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../model/parser-limits.js';
+import type { ToolAudit } from '../../model/observations.js';
+import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 import { matchList } from '../../analysis/whitelists/match.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import type { Listed } from './listings.js';
 
 export type Audited = {
-  readonly audit: Audit;
+  readonly audit: ToolAudit;
   readonly view?: Pick<Tools, 'offered' | 'hidden' | 'subagents' | 'whitelist'>;
 };
 
@@ -30,7 +30,7 @@ function compare(
   const { whitelist, excludes } = lists;
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
   const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared };
-  const unaudited: Audit = { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] };
+  const unaudited: ToolAudit = { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] };
   if (!tools || lists.pending) return { audit: unaudited };
 
   const firsts = new Map<string, Tool>();
@@ -59,7 +59,7 @@ function compare(
       'its tools take too long to match with the globs',
       `${MAX_BLOCKING_MS / 1000} s`,
     );
-    return { audit: { ...unaudited, blind: message } };
+    return { audit: { ...unaudited, skipReason: message } };
   }
   const { matched, leftOut } = matching.result;
 
@@ -123,10 +123,10 @@ export class Auditor {
       done = { inputs: [tools, unfiltered], audited: compare(configured, tools, unfiltered) };
       this.#done.set(configured, done);
     }
-    const blind = blindness(configured, listed) ?? done.audited.audit.blind;
+    const blind = blindness(configured, listed) ?? done.audited.audit.skipReason;
     // Until the unfiltered list is in, 96 of 96 would be a false green.
     const waiting =
       configured.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);
-    return { audit: { ...done.audited.audit, blind }, view: waiting ? undefined : done.audited.view };
+    return { audit: { ...done.audited.audit, skipReason: blind }, view: waiting ? undefined : done.audited.view };
   }
 }

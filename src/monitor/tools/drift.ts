@@ -1,5 +1,5 @@
 import type { Tools } from '../../model/snapshot.js';
-import { QUIET_MS } from '../../rules/facts.js';
+import { RECENT_MS } from '../../model/observations.js';
 
 type Seen = { readonly offered: readonly string[]; readonly lost: ReadonlyMap<string, number> };
 
@@ -16,10 +16,10 @@ export class Drift {
       const missing = [...(before?.lost ?? []), ...(before?.offered ?? []).map((name) => [name, now] as const)];
       sources[source] = {
         offered,
-        lost: new Map(missing.filter(([name, at]) => !present.has(name) && now - at < QUIET_MS)),
+        lost: new Map(missing.filter(([name, at]) => !present.has(name) && now - at < RECENT_MS)),
       };
     }
-    return [...(sources[source]?.lost ?? [])].flatMap(([name, at]) => (now - at < QUIET_MS ? name : []));
+    return [...(sources[source]?.lost ?? [])].flatMap(([name, at]) => (now - at < RECENT_MS ? name : []));
   }
 
   keepOnly(serverIds: ReadonlySet<string>): void {

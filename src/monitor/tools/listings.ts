@@ -4,7 +4,7 @@ import type { Probe } from '../../model/snapshot.js';
 import { groupBy } from '../../model/group-by.js';
 import { commandLine, count, oneLine } from '../../model/text.js';
 import { secondInstanceRisk } from '../../analysis/commands/second-instance.js';
-import type { RawEvent } from '../../rules/facts.js';
+import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { Presence } from '../instances/presence.js';
 import type { MonitorOptions } from '../options.js';
@@ -113,7 +113,7 @@ export class Listings {
       const wrapper = wrapperOf(presence);
       const aim = this.aim(configured);
       if (wrapper && this.#live.isDue(wrapper)) this.#keep(this.#listLive(configured, wrapper, false));
-      if (aim.kind === 'barred' || configured.missing) continue;
+      if (aim.kind === 'barred' || configured.missingCommand) continue;
       if (hitLock(configured.registered.id)) this.#prober.markExclusive(aim.target);
       for (const target of [wrapper ? undefined : aim.target, aim.audit]) {
         if (target) this.#planProbe(configured, target, presence);
@@ -254,7 +254,7 @@ export class Listings {
     const wrapper = wrapperOf(presence);
     const aim = this.aim(configured);
     const targets =
-      aim.kind === 'ready' && !configured.missing && (singledOut || !this.#barredBecause(configured, aim.target))
+      aim.kind === 'ready' && !configured.missingCommand && (singledOut || !this.#barredBecause(configured, aim.target))
         ? [...(wrapper ? [] : [aim.target]), ...(aim.audit ? [aim.audit] : [])]
         : [];
     const work = targets.map((target) => {
@@ -280,7 +280,7 @@ export class Listings {
     const { outcome, running } = this.#prober.slot(target);
     const { probe, list } = outcome;
     const as = (change: Partial<Probe>): Outcome => ({ ...outcome, probe: { ...probe, ...change } });
-    if (configured.missing)
+    if (configured.missingCommand)
       return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
     if (running && (probe.state === 'pending' || this.#shown.has(target.key))) return as({ state: 'running' });
     if (probe.state !== 'pending') return outcome;

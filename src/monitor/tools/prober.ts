@@ -5,7 +5,7 @@ import type { Probe, Tools } from '../../model/snapshot.js';
 import { messageOf, oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { ProbeResult } from '../../probe/types.js';
-import { QUIET_MS, type ServerObservations } from '../../rules/facts.js';
+import { RECENT_MS, type ServerObservations } from '../../model/observations.js';
 import type { MonitorOptions } from '../options.js';
 import { recall, remember } from './remembered.js';
 import type { Target } from './target.js';
@@ -18,7 +18,7 @@ const UNDECLARED = { kind: 'undeclared', detail: 'the server does not declare th
 type ToolListing = { readonly tools: readonly Tool[]; readonly at: number; readonly source: Tools['source'] };
 
 /** All of its text is masked. */
-export type Outcome = ServerObservations['probed'] & { readonly probe: Probe; readonly list?: ToolListing };
+export type Outcome = ServerObservations['lastProbe'] & { readonly probe: Probe; readonly list?: ToolListing };
 
 type Slot = {
   outcome: Outcome;
@@ -111,7 +111,7 @@ export class Prober {
     const remote = launch.transport !== 'stdio';
     // A remote server is cheap to ask, so only a run that may not ask goes by what it last said.
     const { list, failure, exclusive = false } = remote && !useCachedProbes ? {} : recall(host, memo);
-    const recent = (at: number): boolean => useCachedProbes === true && Math.abs(host.now() - at) < QUIET_MS;
+    const recent = (at: number): boolean => useCachedProbes === true && Math.abs(host.now() - at) < RECENT_MS;
     const probe: Probe =
       failure && recent(failure.at)
         ? { ...failure, state: 'failed', at: new Date(failure.at).toISOString(), stderr: [] }

@@ -2,7 +2,7 @@
 import { ADAPTERS } from '../../clients/adapters.js';
 import type { Files } from '../../files/files.js';
 import type { Host } from '../../model/host.js';
-import { readWrapLine } from '../../model/launch.js';
+import { readWrapLine } from '../../files/wrap-line.js';
 import { isInside } from '../../model/paths.js';
 import type { ProcessRow } from '../../model/process.js';
 import { MATCH, type MatchLevel, matcherFor } from '../../analysis/commands/match.js';

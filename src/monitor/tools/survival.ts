@@ -4,7 +4,7 @@ import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { messageOf, oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import type { RawEvent, Harm } from '../../rules/facts.js';
+import type { RawEvent, EndedByProbe } from '../../model/observations.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { GRACE_MS } from '../instances/agent-servers.js';
 import { isHusk, loopChild } from '../instances/copies.js';
@@ -30,14 +30,14 @@ type Sources = {
 export class SurvivalCheck {
   readonly #sources: Sources;
   /** By the process that ended, which a plain probe and an audit probe may both have seen go. */
-  readonly #harms = new Map<string, Harm>();
+  readonly #harms = new Map<string, EndedByProbe>();
 
   constructor(sources: Sources) {
     this.#sources = sources;
   }
 
   /** Every instance that this run has ended. */
-  harms(): Harm[] {
+  harms(): EndedByProbe[] {
     return [...this.#harms.values()];
   }
 
@@ -97,7 +97,13 @@ export class SurvivalCheck {
       (error: unknown) => oneLine(messageOf(error)),
     );
     if (this.#harms.has(processKey(server))) return;
-    this.#harms.set(processKey(server), { serverId: registered.id, at, pid: server.pid, agentPid: agent.pid, unsaved });
+    this.#harms.set(processKey(server), {
+      serverId: registered.id,
+      at,
+      pid: server.pid,
+      agentPid: agent.pid,
+      saveError: unsaved,
+    });
     report({
       at: host.now(),
       server: oneLine(registered.name),

@@ -1,7 +1,7 @@
 // The invariant of every repair, for one server of one client: what differs between two readings, and may not.
 import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../../clients/adapter.js';
 import { CLIENT_TITLES } from '../../model/client.js';
-import { unwrapped, wrapLineOf } from '../../model/launch.js';
+import { unwrapped, wrapLineOf } from '../../files/wrap-line.js';
 import { isRecord, stringsOf } from '../../model/record.js';
 import type { Draft } from '../draft.js';
 import { sameValue } from '../edit/syntax.js';

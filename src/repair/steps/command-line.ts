@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { ConfigEntry, EntryLocation } from '../../clients/adapter.js';
 import type { KeyPath } from '../../files/document.js';
-import { readWrapLine } from '../../model/launch.js';
+import { readWrapLine } from '../../files/wrap-line.js';
 import { valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { type ValueEdit, sameValue } from '../edit/syntax.js';

@@ -2,7 +2,7 @@
 import type { ConfigEntry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/discovery.js';
 import type { KeyPath } from '../../files/document.js';
-import { readWrapLine } from '../../model/launch.js';
+import { readWrapLine } from '../../files/wrap-line.js';
 import { secretsInArguments, secretsInTable } from '../../model/mask.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';

@@ -4,7 +4,8 @@ import { delimiter, dirname } from 'node:path';
 import type { ConfigEntry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/discovery.js';
 import { DEFAULT_PATH, findCommand, missingLauncher } from '../../files/find-command.js';
-import { isWholeLine, type Launch, readWrapLine, splitWrapLine, unwrapped, type WrapLine } from '../../model/launch.js';
+import { isWholeLine, type Launch } from '../../model/launch.js';
+import { readWrapLine, splitWrapLine, unwrapped, type WrapLine } from '../../files/wrap-line.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import {

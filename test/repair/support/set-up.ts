@@ -3,7 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { discoverServers } from '../../../src/clients/discovery.js';
 import { Files } from '../../../src/files/files.js';
-import { readWrapLine } from '../../../src/model/launch.js';
+import { readWrapLine } from '../../../src/files/wrap-line.js';
 import { CLI, scratch } from '../../support/scratch.js';
 import { SERVER } from '../../support/set-up.js';
 

@@ -1,5 +1,5 @@
 // A session with nothing real around it: the test is the client, every server process, and the clock.
-import { diagnose } from '../../../src/rules/causes/cause.js';
+import { diagnose } from '../../../src/model/causes/diagnose.js';
 import { serverMask } from '../../../src/supervisor/privacy.js';
 import { Session } from '../../../src/supervisor/session/session.js';
 

@@ -1,6 +1,6 @@
 // The limits on everything that reads a whitelist, source code or a launch script. docs/whitelists.md lists them.
 import { type Context, createContext, Script } from 'node:vm';
-import { valueAt } from './record.js';
+import { valueAt } from '../model/record.js';
 
 export const MAX_DEPTH = 500;
 /** For work that cannot leave the main thread, and that takes milliseconds on any ordinary input. */

@@ -1,4 +1,4 @@
-import type { Cause } from '../../model/cause.js';
+import type { Cause } from '../cause.js';
 
 export type Sign = {
   readonly cause: Cause;

@@ -1,6 +1,6 @@
-import type { Diagnosis, Symptoms } from '../../model/cause.js';
-import { plain, wholeWords } from '../../model/text.js';
-import { CLIENT_SIGNS, commandRemedy, npxRemedy, PIPE_REMEDY, type Sign, SIGNS } from './signs.js';
+import type { Diagnosis, Symptoms } from '../cause.js';
+import { plain, truncateAtWord } from '../text.js';
+import { CLIENT_SIGNS, commandRemedy, npxRemedy, PIPE_REMEDY, type Sign, SIGNS } from './patterns.js';
 
 const LINES_READ = 400;
 const LINES_WITHOUT_REPORT = 30;
@@ -51,7 +51,7 @@ function findSign(lines: readonly string[], signs: readonly Sign[]): Diagnosis |
     const at = error >= 0 ? error : heads.findLastIndex((line) => pattern.test(line));
     if (at < 0) continue;
     // A remedy may quote a word of this, and masking would not know a secret that was cut in half.
-    const whole = lines.map((line) => wholeWords(line, CHARACTERS_READ));
+    const whole = lines.map((line) => truncateAtWord(line, CHARACTERS_READ));
     const report = [whole[at], ...whole].join('\n');
     // CommonJS names the cache only in the "Require stack" under the error.
     if (cause === 'missing-module' && heads.some((line) => /^- .*_npx\/[0-9a-f]+/.test(line)))

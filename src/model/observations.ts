@@ -1,16 +1,15 @@
 // What the rules judge. The monitor gathers it; no rule reads a file, a clock or a process.
-import type { ConfigEntry, FileIssue, LiveAgent } from '../clients/adapter.js';
-import type { RegisteredServer } from '../clients/discovery.js';
-import type { LoggedConnection } from '../monitor/logged-connection.js';
-import type { Cause } from '../model/cause.js';
-import type { WrapperStatus } from '../model/journal.js';
-import type { Rule, Severity } from '../model/rules.js';
-import type { Event, Server, Snapshot, Supervisor } from '../model/snapshot.js';
-import type { RuleSettings } from '../files/settings/schema.js';
-import type { SourceIssue } from '../analysis/source/inspect.js';
+import type { LiveAgent } from './agent.js';
+import type { ClientBehaviour } from './client-behaviour.js';
+import type { ConfigEntry, FileIssue } from './config-entry.js';
+import type { LoggedConnection } from './connection.js';
+import type { WrapperStatus } from './journal.js';
+import type { Masker } from './mask.js';
+import type { RuleSettings } from './rules.js';
+import type { Agent, Event, Server, Snapshot, Supervisor } from './snapshot.js';
 
 /** A finding that an event raised clears after this long. */
-export const QUIET_MS = 10 * 60_000;
+export const RECENT_MS = 10 * 60_000;
 
 /** Its text is masked already. */
 export type RawEvent = Omit<Event, 'at' | 'count'> & {
@@ -34,18 +33,18 @@ export type MissingInstance = {
   /** Undefined when it happened before we were looking. */
   readonly at?: number;
   /** Servers with the very same command, any one of which may be the missing one. */
-  readonly twins?: readonly string[];
+  readonly sameCommandServers?: readonly string[];
 };
 
 /** An agent's instance that ended while a second instance of ours ran. */
-export type Harm = {
+export type EndedByProbe = {
   readonly serverId: string;
   /** When ours started. */
   readonly at: number;
   readonly pid: number;
   readonly agentPid: number;
   /** Why later runs could not be told of it. */
-  readonly unsaved?: string;
+  readonly saveError?: string;
 };
 
 export type MissingCommand = {
@@ -53,7 +52,7 @@ export type MissingCommand = {
   /** It is our wrapper, and not the server, that has gone. */
   readonly wrapper: boolean;
   /** Where our own PATH has it, when the client's does not. */
-  readonly inOurShell?: string;
+  readonly pathInOurShell?: string;
 };
 
 /** A whitelist as it applies to one server. */
@@ -65,24 +64,53 @@ type WhitelistAudit = {
   readonly unmatched: readonly string[];
 };
 
-export type Audit = {
+export type ToolAudit = {
   readonly whitelist?: WhitelistAudit;
   /** Why the tools cannot be held against the whitelist, as a phrase. */
-  readonly blind?: string;
+  readonly skipReason?: string;
   /** Whitelisted, but left out by a server that applies the whitelist itself. */
   readonly withheld: readonly string[];
   readonly duplicates: readonly string[];
 };
 
+/** A place in a server's own Python source that breaks a rule. */
+export type SourceIssue = {
+  readonly rule: 'hard-exit' | 'unhandled-disconnect';
+  readonly file: string;
+  readonly line: number;
+  readonly detail: string;
+};
+
+/** A server's entries as one client reads them in one project. `winner` is the entry that it runs. */
+export type ClientEntries = {
+  readonly adapter: ClientBehaviour;
+  readonly project: string;
+  readonly entries: readonly ConfigEntry[];
+  readonly winner?: ConfigEntry;
+};
+
+/** What the config files say about one server. */
+export type ServerEntries = {
+  readonly name: string;
+  readonly adapter: ClientBehaviour;
+  /** One for each client, project and running agent that sees the server. */
+  readonly configs: readonly ClientEntries[];
+  /** The one of `configs` that is probed. */
+  readonly main: ClientEntries;
+  /** The entries of all `configs`, each once. */
+  readonly entries: readonly ConfigEntry[];
+  readonly masker: Masker;
+};
+
 export type ServerObservations = {
-  readonly registered: RegisteredServer;
+  readonly registered: ServerEntries;
   readonly server: Server;
   readonly rules: RuleSettings;
   readonly supervisors: ReadonlyMap<ConfigEntry, Supervisor>;
-  readonly missing?: MissingCommand;
-  readonly vanished?: { readonly at: number; readonly file: string };
+  readonly missingCommand?: MissingCommand;
+  readonly removedEntry?: { readonly at: number; readonly file: string };
   readonly missingInstances: readonly MissingInstance[];
-  readonly harms: readonly Harm[];
+  readonly endedByProbe: readonly EndedByProbe[];
   readonly connections: readonly { readonly agent: LiveAgent; readonly connection: LoggedConnection }[];
   readonly wrappers: readonly {
     readonly pid: number;
@@ -93,9 +121,9 @@ export type ServerObservations = {
   readonly recentEvents: readonly RepeatedEvent[];
   readonly deaths: readonly RawEvent[];
   readonly diedWith: (at: number) => readonly string[];
-  readonly audit: Audit;
+  readonly audit: ToolAudit;
   /** From the latest probe; masked. */
-  readonly probed: { readonly remedy?: string; readonly noise: readonly string[]; readonly incomplete?: string };
+  readonly lastProbe: { readonly remedy?: string; readonly noise: readonly string[]; readonly incomplete?: string };
   readonly sourceIssues: readonly SourceIssue[];
 };
 
@@ -106,7 +134,7 @@ export type Observations = {
   readonly production: boolean;
   readonly gate: boolean;
   /** The names given with `--server`. */
-  readonly named: readonly string[];
+  readonly selectedServers: readonly string[];
   /** Names that must be registered, each with who asks for it. */
   readonly required: readonly { readonly name: string; readonly by: string }[];
   /** The file of a whitelist for every server: `--whitelist`, or a project's settings. */
@@ -114,24 +142,8 @@ export type Observations = {
   readonly baseline?: Snapshot;
   readonly rules: RuleSettings;
   readonly issues: readonly FileIssue[];
+  readonly agents: readonly Agent[];
   readonly servers: readonly ServerObservations[];
+  /** Equal for the same entry of the same file, even when links give that file several paths. */
+  readonly entryKey: (entry: ConfigEntry) => string;
 };
-
-/** A finding before it has its server and its final severity. Outside text in it must be masked already. */
-export type DraftFinding = {
-  readonly rule: Rule;
-  readonly severity?: Severity;
-  readonly message: string;
-  readonly fix: string;
-  readonly file?: string;
-  readonly line?: number;
-  readonly tools?: readonly string[];
-  readonly cause?: Cause;
-};
-
-export type ServerRule = (subject: ServerObservations, observations: Observations) => DraftFinding[];
-
-/** A rule about files, or about several servers at once. */
-export type SetupRule = (
-  observations: Observations,
-) => (DraftFinding & { readonly name?: string; readonly subject?: ServerObservations })[];

@@ -1,7 +1,7 @@
 // Whether the words before `wrap` start mcptether. Other programs are called cli.js and have a `wrap` command too.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { parseJson, valueAt } from './record.js';
+import { parseJson, valueAt } from '../model/record.js';
 
 /** The command, or the package as a runner takes it: with a version, as a tarball, or by its git address. */
 const OUR_NAME = /(?:^|[/:=])mcptether(?:\.git|\.[cm]?js|-\d[^/]*\.tgz)?(?:[@#].*)?$/;

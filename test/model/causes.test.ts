@@ -3,7 +3,7 @@ import { createServer as createTlsServer } from 'node:https';
 import { createServer } from 'node:net';
 import { json, text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/rules/causes/cause.js';
+import { diagnose } from '../../src/model/causes/diagnose.js';
 import { listTools } from '../../src/probe/list-tools.js';
 import { selfSigned } from '../probe/self-signed.js';
 import { launchOf, listen, optionsFor, scripted, serve } from '../probe/servers.js';

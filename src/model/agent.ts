@@ -1,0 +1,18 @@
+import type { ClientId } from './client.js';
+import type { ProcessRow } from './process.js';
+import type { Agent } from './snapshot.js';
+
+export type AgentTraits = {
+  readonly mode: Agent['mode'];
+  /** A desktop app or an editor: one process for every folder, so its working directory says nothing. */
+  readonly servesAllFolders?: boolean;
+};
+
+export type LiveAgent = AgentTraits & {
+  readonly client: ClientId;
+  readonly process: ProcessRow;
+  /** Its real working directory; the home for an agent that is `everywhere`. */
+  readonly project: string;
+  /** Every session id that we have seen it record. */
+  readonly sessions: readonly string[];
+};
