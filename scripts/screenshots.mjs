@@ -20,6 +20,8 @@ async function shows(pattern) {
 
 async function shoot(name, pattern) {
   await shows(pattern);
+  // A resize and a dialog each take a second frame to settle.
+  await delay(500);
   const [columns, rows] = tmux('display', '-p', '#{pane_width} #{pane_height}').split(' ').map(Number);
   const screen = tmux('capture-pane', '-e', '-p');
   for (const theme of ['dark', 'light']) {
@@ -34,7 +36,7 @@ mkdirSync(join(root, 'screenshots'), { recursive: true });
 cpSync(join(root, 'dist'), join(folder, 'dist'), { recursive: true });
 try {
   tmux('new', '-d', '-x', '120', '-y', '32', '-c', folder, process.execPath, join(folder, 'dist/cli.js'), 'demo');
-  await shoot('overview', /mcptether .*[▁-█]{5}[^]*back in/);
+  await shoot('panes', /mcptether .*[▁-█]{5}[^]*back in/);
   tmux('send-keys', 'Enter');
   await shoot('details', /Registrations/);
   tmux('send-keys', 'f');
@@ -43,8 +45,11 @@ try {
   await shows(/Registrations/);
   tmux('send-keys', 'Escape');
   await shows(/1 Scopes/);
-  tmux('resize-window', '-x', '56', '-y', '16');
-  await shoot('narrow', /^(?![^]*Transport log)[^]*agent-hub[^]*q quit/);
+  tmux('resize-window', '-x', '80', '-y', '24');
+  tmux('send-keys', 'o');
+  await shoot('overview', /Overview[^]*Latest events[^]*q quit/);
+  tmux('resize-window', '-x', '60', '-y', '15');
+  await shoot('narrow', /4 Log[^]*agent-hub[^]*q quit/);
 } finally {
   tmux('kill-server');
   rmSync(folder, { recursive: true, force: true });

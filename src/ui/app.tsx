@@ -1,65 +1,49 @@
-import { Box, Transform, useApp, useInput, usePaste, useStdin } from 'ink';
-import { type ReactNode, useEffect, useRef, useSyncExternalStore } from 'react';
-import type { Block } from './draw/frame.js';
-import type { JobControl, Lend } from './job-control.js';
-import { keyNames } from './key-names.js';
-import type { Screen } from './screen.js';
+import { useWindowSize } from 'ink';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { Actions, Feed } from '../model/actions.js';
+import type { Environment } from '../model/host.js';
+import { Screen } from './components/screen.js';
+import { useAlerts } from './hooks/use-alerts.js';
+import { useFeed } from './hooks/use-feed.js';
+import { useKeys } from './hooks/use-keys.js';
+import { useStore } from './hooks/use-store.js';
+import { useTerminal } from './hooks/use-terminal.js';
+import { ViewportsContext } from './hooks/use-viewport.js';
+import type { Scroll } from './sizing/window.js';
+import { initialState } from './state/reducer.js';
+import type { ScrollArea } from './state/state.js';
+import { ColourContext } from './theme.js';
 
-/** The lines are already cut to size. As a transform of blank ones they skip Ink's measuring and wrapping. */
-function Lines({ width, lines }: Block<string>): ReactNode {
-  return (
-    <Box width={width} height={lines.length} flexShrink={0}>
-      <Transform transform={(_, index) => lines[index] ?? ''}>{lines.map(() => ' ').join('\n')}</Transform>
-    </Box>
-  );
-}
-
-export type Terminal = {
-  readonly repaint: () => void;
-  readonly controlJob: (lend: Lend) => JobControl | undefined;
+export type AppProps = {
+  readonly feed: Feed;
+  readonly actions: Actions;
+  /** The file, when browsing a saved snapshot: ages then count up to when it was taken. */
+  readonly saved?: string;
+  /** A word for the header, such as "demo" or "read-only". */
+  readonly badge?: string;
+  /** Ring the bell and set the title for a new error. */
+  readonly bell: boolean;
+  readonly env: Environment;
+  readonly now: () => number;
 };
 
-export function App({ screen, terminal }: { readonly screen: Screen; readonly terminal?: Terminal }): ReactNode {
-  const frame = useSyncExternalStore(screen.subscribe, screen.frame);
-  const { exit, suspendTerminal } = useApp();
-  const job = useRef<JobControl>(undefined);
+/** Connects the feed, the keys and the terminal to the state. `Screen` draws it. */
+export function App({ feed, actions, saved, badge, bell, env, now }: AppProps): ReactNode {
+  const { columns, rows } = useWindowSize();
+  const terminal = useMemo(() => ({ width: columns, height: rows }), [columns, rows]);
+  const [viewports] = useState(() => new Map<ScrollArea, Scroll>());
+  const [state, store] = useStore(() => initialState(feed.snapshot(), actions, now(), saved), now);
 
-  useEffect(() => {
-    job.current = terminal?.controlJob((meanwhile) => suspendTerminal(meanwhile).catch(exit));
-    return job.current?.stop;
-  }, [terminal, suspendTerminal, exit]);
-
-  useInput((input, key) => {
-    try {
-      const request = screen.press(keyNames(input, key));
-      if (request === 'quit') exit();
-      else if (request === 'suspend') job.current?.suspend();
-      else if (request === 'repaint') terminal?.repaint();
-    } catch (error) {
-      exit(error);
-    }
-  });
-  usePaste((text) => screen.paste(text));
-
-  // After a paste whose end marker was lost, as over a bad ssh link, Ink takes every later key for more of it.
-  const { stdin } = useStdin();
-  useEffect(() => {
-    const quitOnCtrlC = (chunk: string): void => {
-      if (chunk === '\x03') exit();
-    };
-    stdin.on('data', quitOnCtrlC);
-    return () => void stdin.off('data', quitOnCtrlC);
-  }, [stdin, exit]);
+  useFeed(feed, store, now);
+  const releaseTitle = useAlerts(state, bell, now);
+  const controls = useTerminal(releaseTitle);
+  useKeys({ store, controls, terminal, viewports, now });
 
   return (
-    <Box flexDirection="column">
-      {frame.map((band, row) => (
-        <Box key={row}>
-          {band.map((block, column) => (
-            <Lines key={column} {...block} />
-          ))}
-        </Box>
-      ))}
-    </Box>
+    <ColourContext value={!env.NO_COLOR}>
+      <ViewportsContext value={viewports}>
+        <Screen state={state} terminal={terminal} badge={badge} />
+      </ViewportsContext>
+    </ColourContext>
   );
 }

@@ -5,10 +5,10 @@ import type { Actions } from '../model/actions.js';
 export type Mode = 'panes' | 'page' | 'report' | 'question' | 'typing';
 
 export type Movement = 'down' | 'up' | 'page-down' | 'page-up' | 'top' | 'bottom';
-export type Command =
+export type ActionCommand = keyof Actions | 'allowAllProbes';
+export type KeyCommand =
   | Movement
-  | keyof Actions
-  | 'allowAllProbes'
+  | ActionCommand
   | 'next'
   | 'previous'
   | 'pane'
@@ -16,7 +16,9 @@ export type Command =
   | 'findings'
   | 'filter'
   | 'client'
+  | 'overview'
   | 'zoom'
+  | 'routine'
   | 'help'
   | 'back'
   | 'pick'
@@ -30,14 +32,14 @@ export type Command =
   | 'quit';
 
 export type Binding = {
-  readonly command: Command;
+  readonly command: KeyCommand;
   readonly keys: readonly string[];
   /** How the keys are written, where a list of them would be long. */
   readonly label?: string;
   readonly modes: readonly Mode[];
   readonly group: 'Move' | 'Look' | 'Act' | 'Answer' | 'Filter' | 'Leave';
   readonly help: string;
-  /** Its words in the footer. Where the footer is short of room, the highest rank goes first. */
+  /** Its words in the footer. Where the footer is short of room, the highest rank is left out first. */
   readonly hint?: readonly [words: string, rank: number];
 };
 
@@ -56,18 +58,20 @@ export const KEYS: readonly Binding[] = [
   { group: 'Act', command: 'restart', keys: ['r'], modes: BROWSING, help: 'Restart the server', hint: ['restart', 3] },
   { group: 'Act', command: 'recheck', keys: ['c'], modes: BROWSING, help: 'Re-check the server', hint: ['re-check', 4] },
   { group: 'Act', command: 'recheckAll', keys: ['C'], modes: BROWSING, help: 'Re-check every server' },
-  { group: 'Act', command: 'allowProbes', keys: ['p'], modes: BROWSING, help: 'Allow probes while an agent runs the server' },
-  { group: 'Act', command: 'allowAllProbes', keys: ['P'], modes: BROWSING, help: 'Allow them for every server' },
+  { group: 'Act', command: 'allowProbes', keys: ['p'], modes: BROWSING, help: 'Allow probes while an agent runs the server', hint: ['probe', 3] },
+  { group: 'Act', command: 'allowAllProbes', keys: ['P'], modes: BROWSING, help: 'Allow such probes for every server' },
   { group: 'Act', command: 'save', keys: ['s'], modes: BROWSING, help: 'Save a snapshot', hint: ['snapshot', 5] },
   { group: 'Act', command: 'fix', keys: ['f'], modes: BROWSING, help: 'Show a repair, then ask to apply it', hint: ['fix', 2] },
   { group: 'Act', command: 'undo', keys: ['u'], modes: BROWSING, help: 'Take the last repair back', hint: ['undo', 10] },
-  { group: 'Act', command: 'drill', keys: ['d'], modes: BROWSING, help: "Break a fresh copy's transport", hint: ['drill', 9] },
+  { group: 'Act', command: 'drill', keys: ['d'], modes: BROWSING, help: "Drill: test how it takes a broken transport", hint: ['drill', 9] },
   { group: 'Look', command: 'details', keys: ['Enter'], modes: BROWSING, help: 'Details of the server', hint: ['details', 1] },
   { group: 'Look', command: 'findings', keys: ['!'], modes: BROWSING, help: 'Every finding, also about whole files', hint: ['findings', 11] },
   { group: 'Look', command: 'filter', keys: ['/'], modes: PANES, help: 'Filter by name, client or project', hint: ['filter', 6] },
   { group: 'Look', command: 'client', keys: ['a'], modes: PANES, help: 'Show one client at a time, then all', hint: ['client', 7] },
+  { group: 'Look', command: 'overview', keys: ['o'], modes: PANES, help: 'Switch between the overview and the panes', hint: ['overview', 2] },
   { group: 'Look', command: 'zoom', keys: ['z'], modes: PANES, help: 'Zoom the pane in or out', hint: ['zoom', 8] },
-  { group: 'Move', command: 'down', keys: ['j', '↓'], modes: READING, help: 'Next server, or scroll down', hint: ['scroll', 2] },
+  { group: 'Look', command: 'routine', keys: ['v'], modes: PANES, help: 'Show or hide routine lines in the log' },
+  { group: 'Move', command: 'down', keys: ['j', '↓'], modes: READING, help: 'Next server, or scroll down' },
   { group: 'Move', command: 'up', keys: ['k', '↑'], modes: READING, help: 'Previous server, or scroll up' },
   { group: 'Move', command: 'page-down', keys: ['PgDn', 'Space'], modes: READING, help: 'A page down' },
   { group: 'Move', command: 'page-up', keys: ['PgUp'], modes: READING, help: 'A page up' },
@@ -75,18 +79,18 @@ export const KEYS: readonly Binding[] = [
   { group: 'Move', command: 'bottom', keys: ['G', 'End'], modes: READING, help: 'To the bottom' },
   { group: 'Move', command: 'next', keys: ['Tab', '→'], modes: READING, help: 'Next pane, or server in details' },
   { group: 'Move', command: 'previous', keys: ['Shift-Tab', '←'], modes: READING, help: 'Previous pane, or server in details' },
-  { group: 'Move', command: 'pane', keys: Array.from('1234'), label: '1-4', modes: BROWSING, help: 'Go to that pane' },
+  { group: 'Move', command: 'pane', keys: Array.from('01234'), label: '0-4', modes: BROWSING, help: 'Go to that pane; 0 is the overview' },
   { group: 'Filter', command: 'keep', keys: ['Enter'], modes: TYPING, help: 'Keep the filter', hint: ['keep', 1] },
   { group: 'Filter', command: 'erase', keys: ['Backspace'], modes: TYPING, help: 'Erase a character of the filter' },
   { group: 'Filter', command: 'erase-all', keys: ['Ctrl-U'], modes: TYPING, help: 'Erase the whole filter' },
   { group: 'Leave', command: 'back', keys: ['Esc'], modes: ALWAYS, help: 'Go back, or clear the filter', hint: ['back', 0] },
-  { group: 'Look', command: 'help', keys: ['?'], modes: BROWSING, help: 'Keys and glyphs', hint: ['help', 0] },
+  { group: 'Look', command: 'help', keys: ['?'], modes: BROWSING, help: 'Keys and symbols', hint: ['help', 0] },
   { group: 'Look', command: 'repaint', keys: ['Ctrl-L'], modes: ALWAYS, help: 'Draw the screen again' },
   { group: 'Leave', command: 'suspend', keys: ['Ctrl-Z'], modes: ALWAYS, help: 'Suspend to the shell' },
   { group: 'Leave', command: 'quit', keys: ['q', 'Ctrl-C'], modes: ALWAYS, help: 'Quit', hint: ['quit', 0] },
 ];
 
-const ACTIONS: readonly (keyof Actions)[] = [
+const ACTIONS: readonly ActionCommand[] = [
   'recheck',
   'recheckAll',
   'save',
@@ -95,16 +99,17 @@ const ACTIONS: readonly (keyof Actions)[] = [
   'fix',
   'undo',
   'allowProbes',
+  'allowAllProbes',
 ];
 
-export function isAction(command: Command): command is keyof Actions {
+export function isAction(command: KeyCommand): command is ActionCommand {
   return ACTIONS.some((action) => action === command);
 }
 
 /** An action that is absent has no key, no hint and no line in the help. */
 export function bindingsFor(actions: Actions): Binding[] {
-  return KEYS.filter(({ command }) =>
-    command === 'allowAllProbes' ? actions.allowProbes : !isAction(command) || actions[command],
+  return KEYS.filter(
+    ({ command }) => !isAction(command) || actions[command === 'allowAllProbes' ? 'allowProbes' : command],
   );
 }
 

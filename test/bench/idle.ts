@@ -50,7 +50,7 @@ export async function measure({ inkApp }) {
   register(box, { user: { ...user, ...bare } });
   for (const [name, entry] of Object.entries(bare)) await agent.connect(name, entry);
   const times = [];
-  for (const [at, name] of Object.keys(bare).entries()) times.push(await slowest([name], ` ${at + 1} error`));
+  for (const [at, name] of Object.keys(bare).entries()) times.push(await slowest([name], `${at + 1} error`));
   return [
     { what: 'CPU, 10 quiet wrapped servers among 300 processes, beside `top -d 1`', ...settled, target: 1 },
     { what: 'the same, in the first 2.5 minutes', ...early },

@@ -26,7 +26,7 @@ test('opening the monitor beside a single-instance server leaves the agent its t
   await monitor.shows(/hub +● up/);
   await monitor.shows(/1 not probed.* p allows/);
   // CPU and memory come some rounds after the one in which a probe would have started.
-  await monitor.shows(/hub +● up.* \d+% +\d+M/);
+  await monitor.shows(/hub +● up.* \d+M +\d+%/);
   expect(await serverPid(claude)).toBe(pid);
 
   monitor.press('C-c');

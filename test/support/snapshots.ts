@@ -231,6 +231,22 @@ export function troubled() {
   });
 }
 
+/** Thirteen servers: those of `troubled`, one in a crash loop, and seven more that are well. */
+export function thirteen() {
+  const base = troubled();
+  const well = ['github', 'postgres', 'sentry', 'slack', 'linear', 'fetch', 'sequential-thinking'];
+  const crashing = {
+    state: 'restarting',
+    since: minutesAgo(2),
+    instances: [instance({ state: 'restarting', restarts: 7 })],
+  };
+  return {
+    ...base,
+    servers: [...base.servers, server('browser', crashing), ...well.map((name) => server(name))],
+    findings: [finding('browser', 'crash-loop', { cause: 'out-of-memory' }), ...base.findings],
+  };
+}
+
 /** Many servers with this many tools each, a finding for every tenth, and five events for each. */
 export function crowded(amount, toolsEach) {
   const all = names(amount, 'server');

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { names, snapshot, troubled } from '../support/snapshots.js';
-import { drive, open, replies } from './open.js';
+import { drive, open } from './open.js';
 
 const notice = (text, tone = 'good') => ({ kind: 'notice', text, tone });
 const line = (text, tone = 'plain') => ({ text, tone });
@@ -14,7 +14,7 @@ const question = (choices, lines = [line('- old', 'removed')]) => ({
 
 /** An action that replies when the test says so. */
 function slow() {
-  const action = vi.fn(() => new Promise((resolve) => (action.reply = (reply) => (resolve(reply), replies()))));
+  const action = vi.fn(() => new Promise((resolve) => (action.reply = resolve)));
   return action;
 }
 
@@ -30,7 +30,7 @@ test.each([
   ['u', 'undo', []],
 ])('%s runs %s', async (key, name, args) => {
   const action = vi.fn(async () => notice('All done'));
-  const { type, sees } = await open(troubled(), { actions: { [name]: action } });
+  const { type, sees } = await open(troubled(), { columns: 60, rows: 15, actions: { [name]: action } });
   type(`j${key}`);
   await sees('✔ All done');
   expect(action.mock.calls).toEqual([args]);
@@ -38,11 +38,12 @@ test.each([
 
 test('a slow action shows as under way, blocks no key and is not started twice', async () => {
   const recheck = slow();
-  const view = drive(troubled(), { actions: { recheck } });
-  view.press('c', 'c', 'j');
+  const view = await drive(troubled(), { actions: { recheck } });
+  await view.press('c', 'c', 'j');
   expect([view.selected(), recheck.mock.calls.length]).toEqual(['knowledge', 1]);
   expect(view.text()).toContain('◐ Re-checking agent-hub…');
-  await recheck.reply(notice('24 tools'));
+  recheck.reply(notice('24 tools'));
+  await view.settle();
   expect(view.text()).toContain('24 tools');
   expect(view.text()).not.toContain('Re-checking');
 });
@@ -56,56 +57,57 @@ test.each([
     },
   ],
 ])('an action that %s gives an error notice', async (_, save) => {
-  const view = drive(troubled(), { actions: { save } });
-  view.press('s');
-  await replies();
+  const view = await drive(troubled(), { actions: { save } });
+  await view.press('s');
   expect(view.text()).toContain('✖ Saving a snapshot failed: ENOSPC');
 });
 
 test('a long path can be read whole in a small pane, and outlives a key that was on its way', async () => {
   const path = `/home/dev/${'deep/'.repeat(16)}mcptether-2026-03-09T14-02-10.json`;
-  const view = drive(troubled(), { columns: 40, rows: 10, actions: { save: async () => notice(`Saved ${path}`) } });
-  view.press('s');
-  await replies();
-  view.press('j');
+  const view = await drive(troubled(), {
+    columns: 40,
+    rows: 10,
+    actions: { save: async () => notice(`Saved ${path}`) },
+  });
+  await view.press('s');
+  await view.press('j');
   expect(view.text().replace(/\s/g, '')).toContain(path);
-  view.clock.now += 3000;
-  view.press('j');
+  await view.wait(3000);
+  await view.press('j');
   expect(view.text()).not.toContain('Saved');
 });
 
-test('an absent action has no key, hint or help', () => {
-  const view = drive(troubled(), { actions: { save: slow() } });
+test('an absent action has no key, hint or help', async () => {
+  const view = await drive(troubled(), { actions: { save: slow() } });
   const before = view.text();
-  view.press('r', 'f', 'c', 'u', 'd');
+  await view.press('r', 'f', 'c', 'u', 'd');
   expect(view.text()).toBe(before);
   expect(view.lines().at(-1)).toMatch(/^ s snapshot {2}⏎ details/);
-  view.press('?');
+  await view.press('?');
   expect(view.text()).toContain('Save a snapshot');
   expect(view.text()).not.toMatch(/Restart the|repair/);
 });
 
-test('an action on a server needs one', () => {
+test('an action on a server needs one', async () => {
   const fix = slow();
-  const view = drive(snapshot(), { actions: { fix } });
-  view.press('f');
+  const view = await drive(snapshot(), { actions: { fix } });
+  await view.press('f');
   expect(view.text()).toContain('No server is selected.');
   expect(fix).not.toHaveBeenCalled();
 });
 
 async function asked(reply, options = {}) {
-  const view = drive(troubled(), { actions: { fix: async () => reply }, ...options });
-  view.press('f');
-  await replies();
+  const view = await drive(troubled(), { columns: 80, rows: 24, actions: { fix: async () => reply }, ...options });
+  await view.press('f');
   return view;
 }
 
 test('a report scrolls and closes', async () => {
   const view = await asked({ kind: 'report', title: 'Drill', lines: names(100, 'line').map((text) => line(text)) });
   expect(view.text()).not.toContain('line_100');
-  view.press('G');
+  await view.press('G');
   expect(view.text()).toContain('line_100');
-  view.press('Enter');
+  await view.press('Enter');
   expect(view.text()).toContain('1 Scopes');
 });
 
@@ -122,10 +124,9 @@ test.each([
     ),
     { columns: 40, rows: 10 },
   );
-  view.press('G');
+  await view.press('G');
   expect(view.text()).toMatch(/\+ line_100\n y {2}Apply/);
-  view.press(key);
-  await replies();
+  await view.press(key);
   expect(apply.run).toHaveBeenCalledTimes(runs);
   expect(view.text()).not.toContain('Sure?');
   expect(view.text().includes('Did Apply')).toBe(runs === 1);
@@ -134,10 +135,9 @@ test.each([
 test('one of several choices is marked by number or Tab, stays in view, and runs on y', async () => {
   const choices = names(12, 'instance').map((label) => choice(label));
   const view = await asked(question(choices), { columns: 40, rows: 10 });
-  view.press('9', 'Tab', 'Tab');
+  await view.press('9', 'Tab', 'Tab');
   expect(view.text()).toMatch(/▸ +instance_11/);
-  view.press('2', 'y');
-  await replies();
+  await view.press('2', 'y');
   expect(choices.filter(({ run }) => run.mock.calls.length > 0)).toEqual([choices[1]]);
 });
 
@@ -148,24 +148,24 @@ test.each([
 ])('a late question is not answered by %s', async (_, keys, amount) => {
   const choices = names(amount).map((label) => choice(label));
   const view = await asked(question(choices));
-  view.press(...keys);
-  await replies();
+  await view.press(...keys);
   expect(view.text()).toContain('Sure?');
   for (const { run } of choices) expect(run).not.toHaveBeenCalled();
 });
 
 test('a question waits while a filter is typed, and a y typed ahead answers nothing', async () => {
   const [fix, apply] = [slow(), choice('Apply')];
-  const view = drive(troubled(), { actions: { fix } });
-  view.press('f', 'y', '/');
-  await fix.reply(question([apply]));
-  view.press('y');
+  const view = await drive(troubled(), { actions: { fix } });
+  await view.press('f', 'y', '/');
+  fix.reply(question([apply]));
+  await view.settle();
+  await view.press('y');
   expect(view.text()).not.toContain('Sure?');
-  view.press('Enter', 'y');
+  await view.press('Enter', 'y');
   expect(view.text()).toContain('Sure?');
   expect(apply.run).not.toHaveBeenCalled();
-  view.clock.now += 1000;
-  view.press('y');
+  await view.wait(1000);
+  await view.press('y');
   expect(apply.run).toHaveBeenCalledOnce();
 });
 
@@ -173,9 +173,8 @@ test('a y that is held down does not answer the next question too', async () => 
   const second = choice('End the process');
   const view = await asked(question([choice('Apply', question([second]))]));
   for (let repeat = 0; repeat < 5; repeat++) {
-    view.press('y');
-    await replies();
-    view.clock.now += 500;
+    await view.press('y');
+    await view.wait(500);
   }
   expect(view.text()).toContain('End the process');
   expect(second.run).not.toHaveBeenCalled();
@@ -187,7 +186,6 @@ test.each([
 ])('y alone runs the first of several choices, unless it loses work (dangerous: %s)', async (dangerous, runs) => {
   const first = { ...choice('Apply'), dangerous };
   const view = await asked(question([first, choice('Other')]));
-  view.press('y');
-  await replies();
+  await view.press('y');
   expect(first.run).toHaveBeenCalledTimes(runs);
 });

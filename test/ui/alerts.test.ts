@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Alerts } from '../../src/ui/alerts.js';
+import { Alerts } from '../../src/ui/terminal/alerts.js';
 import { finding, server, snapshot } from '../support/snapshots.js';
 
 const hub = (fields, ...findings) => snapshot({ servers: [server('hub', fields)], findings });

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ENTRIES, MARKS, STATES } from '../../src/ui/draw/glyphs.js';
+import { ENTRIES, MARKS, STATES } from '../../src/ui/badges.js';
 import { KEYS } from '../../src/ui/keys.js';
 import { ROOT } from '../support/scratch.js';
-import { troubled } from '../support/snapshots.js';
+import { thirteen, troubled } from '../support/snapshots.js';
 import { drive } from './open.js';
 
 const manual = readFileSync(join(ROOT, 'docs/screen.md'), 'utf8');
 const actions = Object.fromEntries(KEYS.map(({ command }) => [command, () => {}]));
 
-test('the manual lists exactly the keys of the key table', () => {
+test('the manual lists exactly the keys of the key table', async () => {
   const listed = /## Keys\n([^]*?)\n## /.exec(manual)[1].match(/^\| `.*/gm);
   const rows = KEYS.map(
     ({ keys, label, help }) => `| ${(label ? [label] : keys).map((key) => `\`${key}\``).join(' ')} | ${help} |`,
@@ -19,7 +19,7 @@ test('the manual lists exactly the keys of the key table', () => {
   expect(listed.map((row) => row.replace(/ +\|/g, ' |')).toSorted()).toEqual(rows.toSorted());
 });
 
-test('the manual lists every glyph', () => {
+test('the manual lists every glyph', async () => {
   for (const signs of [MARKS, ENTRIES, STATES]) {
     expect(manual).toContain(
       Object.values(signs)
@@ -29,17 +29,18 @@ test('the manual lists every glyph', () => {
   }
 });
 
-test("the manual's picture is what the screen draws", () => {
-  expect(manual).toContain(drive(troubled(), { columns: 104, rows: 23, actions }).text());
+test("the manual's pictures are what the screen draws", async () => {
+  expect(manual).toContain((await drive(troubled(), { columns: 104, rows: 23, actions })).text());
+  expect(manual).toContain((await drive(thirteen(), { columns: 80, rows: 24, actions })).text());
 });
 
-test('the help has every key', () => {
-  const view = drive(troubled(), { columns: 90, rows: 70, actions });
-  view.press('?');
+test('the help has every key', async () => {
+  const view = await drive(troubled(), { columns: 90, rows: 70, actions });
+  await view.press('?');
   for (const { help } of KEYS) expect(view.text()).toContain(help);
 });
 
-test('no key means two things at once', () => {
+test('no key means two things at once', async () => {
   const uses = KEYS.flatMap(({ keys, modes }) => keys.flatMap((key) => modes.map((mode) => `${key} in ${mode}`)));
   expect(uses.filter((use, index) => uses.indexOf(use) !== index)).toEqual([]);
 });

@@ -1,5 +1,9 @@
-import { expect, onTestFinished } from 'vitest';
-import { Screen } from '../../src/ui/screen.js';
+// oxlint-disable no-control-regex -- frames are told from other escape sequences
+import { stripVTControlCharacters } from 'node:util';
+import { render } from 'ink-testing-library';
+import { createElement } from 'react';
+import { expect, onTestFinished, vi } from 'vitest';
+import { App } from '../../src/ui/app.js';
 import { showScreen } from '../../src/ui/show.js';
 import { feedOf, NOW } from '../support/snapshots.js';
 import { terminal } from '../support/terminal.js';
@@ -32,39 +36,85 @@ export async function open(snapshot, { columns = 120, rows = 36, ...options } = 
   };
 }
 
-/** The screen without Ink or timers, for tests that must know that a key has been taken before they look. */
-export function drive(snapshot, { columns = 120, rows = 36, ...options } = {}) {
+/** What a terminal sends for each named key. Esc is in the form that Ink need not wait for the rest of. */
+const SEQUENCES = {
+  Enter: KEY.enter,
+  Esc: '\x1b[27u',
+  Tab: '\t',
+  'Shift-Tab': '\x1b[Z',
+  Space: ' ',
+  Backspace: '\x7f',
+  '↑': KEY.up,
+  '↓': KEY.down,
+  '→': '\x1b[C',
+  '←': '\x1b[D',
+  PgUp: KEY.pageUp,
+  PgDn: KEY.pageDown,
+  Home: '\x1b[H',
+  End: '\x1b[F',
+  'Ctrl-U': '\x15',
+};
+
+/**
+ * The app under ink-testing-library, with timers that the test moves. Each step resolves once React has nothing
+ * left to render, so a test can also say what a key did not do.
+ */
+export async function drive(snapshot, { columns = 120, rows = 36, ...options } = {}) {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const feed = feedOf(snapshot);
-  const clock = { now: NOW };
-  const screen = new Screen(
-    { feed, actions: {}, env: {}, now: () => clock.now, ...options },
-    { width: columns, height: rows },
-  );
-  // oxlint-disable-next-line no-control-regex -- styles are escape sequences
-  const bare = (line) => line.replace(/\x1b\[\d+m/g, '');
-  const lines = () =>
-    screen.frame().flatMap((band) =>
-      band[0].lines.map((_, row) =>
-        band
-          .map((block) => bare(block.lines[row]).padEnd(block.width))
-          .join('')
-          .trimEnd(),
-      ),
-    );
+  let now = NOW;
+  const ink = render(null);
+  onTestFinished(() => {
+    ink.unmount();
+    vi.useRealTimers();
+  });
+  // The library's terminal is 100 columns wide and has no rows.
+  const setSize = (width, height) => {
+    Object.defineProperties(ink.stdout, {
+      columns: { value: width, configurable: true },
+      rows: { value: height, configurable: true },
+    });
+  };
+  async function settle() {
+    for (let quiet = 0; quiet < 4; quiet++) {
+      const frames = ink.frames.length;
+      await new Promise((resolve) => setImmediate(resolve));
+      if (ink.frames.length > frames) quiet = 0;
+    }
+  }
+  const wait = (ms) => {
+    now += ms;
+    vi.advanceTimersByTime(ms);
+    return settle();
+  };
+  const text = () => stripVTControlCharacters(ink.frames.findLast((frame) => !/^\x1b\[\?7[hl]$/.test(frame)));
+
+  setSize(columns, rows);
+  ink.rerender(createElement(App, { feed, actions: {}, bell: false, env: {}, now: () => now, ...options }));
+  await wait(0);
   return {
-    screen,
-    clock,
-    lines,
-    text: () => lines().join('\n'),
-    press: (...keys) => screen.press(keys),
+    frames: ink.frames,
+    close: ink.unmount,
+    settle,
+    wait,
+    text,
+    lines: () => text().split('\n'),
+    async press(...keys) {
+      for (const key of keys) {
+        ink.stdin.write(SEQUENCES[key] ?? key);
+        await settle();
+      }
+    },
     push(next) {
       feed.push(next);
-      screen.refresh();
+      return wait(100);
+    },
+    resize(width, height) {
+      setSize(width, height);
+      ink.stdout.emit('resize');
+      return settle();
     },
     /** The name on the cursor's row. */
-    selected: () => /▸. (\S+)/.exec(lines().join('\n'))?.[1],
+    selected: () => /▸. (\S+)/.exec(text())?.[1],
   };
 }
-
-/** Lets replies that are already on their way arrive. */
-export const replies = () => new Promise((resolve) => setImmediate(resolve));

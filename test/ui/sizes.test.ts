@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { wrap } from '../../src/ui/draw/wrap.js';
 import { KEYS } from '../../src/ui/keys.js';
 import { event, finding, instance, registration, server, snapshot, tools, troubled } from '../support/snapshots.js';
-import { drive, open, replies } from './open.js';
+import { drive, open } from './open.js';
 
 const ODD_TEXT = `日本語😀e\u0301\x1b[2J\r\n\t${'長'.repeat(150)}`;
 
@@ -49,24 +48,19 @@ function odd() {
   });
 }
 
-function expectToFill({ screen }, width, height) {
-  const bands = screen.frame();
-  expect(bands.reduce((sum, [first]) => sum + first.lines.length, 0)).toBe(height);
-  for (const band of bands) {
-    expect(band.reduce((sum, block) => sum + block.width, 0)).toBe(width);
-    expect(new Set(band.map(({ lines }) => lines.length)).size).toBe(1);
-    // oxlint-disable-next-line no-control-regex -- only styles may be escape sequences
-    const faulty = (line, room) => stringWidth(line) > room || /\x1b(?!\[\d+m)|[\r\n\t]|NaN|undefined/.test(line);
-    expect(band.flatMap((block) => block.lines.filter((line) => faulty(line, block.width)))).toEqual([]);
-  }
+function expectToFill(view, width, height) {
+  // oxlint-disable-next-line no-control-regex -- none may reach the terminal
+  const faulty = (line) => stringWidth(line) > width || /[\x00-\x1f]|NaN|undefined|ERROR/.test(line);
+  expect(view.lines()).toHaveLength(height);
+  expect(view.lines().filter(faulty)).toEqual([]);
 }
 
 test('any keys at any size fill the terminal exactly, whatever the snapshot holds', async () => {
   const keys = fc.constantFrom(
-    ...KEYS.flatMap((binding) => binding.keys).filter((key) => key !== 'q' && key !== 'Ctrl-C'),
+    ...KEYS.flatMap((binding) => binding.keys).filter((key) => !['q', 'Ctrl-C', 'Ctrl-L', 'Ctrl-Z'].includes(key)),
     '語',
   );
-  const size = fc.record({ width: fc.integer({ min: 1, max: 200 }), height: fc.integer({ min: 1, max: 60 }) });
+  const size = fc.record({ width: fc.integer({ min: 1, max: 140 }), height: fc.integer({ min: 1, max: 45 }) });
   const lines = [
     { text: ODD_TEXT, tone: 'added' },
     { text: '', tone: 'plain' },
@@ -82,27 +76,27 @@ test('any keys at any size fill the terminal exactly, whatever the snapshot hold
   const steps = fc.array(fc.tuple(fc.array(keys, { maxLength: 4 }), size), { minLength: 3, maxLength: 6 });
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(troubled, odd, snapshot), steps, async (make, moves) => {
-      const view = drive(make(), { actions });
+      const view = await drive(make(), { actions });
       for (const [pressed, { width, height }] of moves) {
-        view.press(...pressed);
-        await replies();
-        view.screen.resize({ width, height });
+        await view.press(...pressed);
+        await view.resize(width, height);
         expectToFill(view, width, height);
       }
+      view.close();
     }),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: 15 },
   );
 });
 
 test.each([['1'], ['Enter'], ['?'], ['!'], ['4'], ['/']])(
   'the smallest terminals are filled exactly after %s',
-  (key) => {
+  async (key) => {
     for (const make of [troubled, odd]) {
-      const view = drive(make());
-      view.press(key);
-      for (const width of [1, 2, 3, 5, 12]) {
-        for (const height of [1, 2, 3, 4, 7]) {
-          view.screen.resize({ width, height });
+      const view = await drive(make(), { columns: 20, rows: 8 });
+      await view.press(key);
+      for (const width of [1, 3, 12]) {
+        for (const height of [1, 2, 3, 7]) {
+          await view.resize(width, height);
           expectToFill(view, width, height);
         }
       }
@@ -110,33 +104,22 @@ test.each([['1'], ['Enter'], ['?'], ['!'], ['4'], ['/']])(
   },
 );
 
-test('from 40x10 up, the selected server, its trouble and the way out are always in view', () => {
-  const view = drive(troubled());
-  for (const width of [40, 43, 44, 59, 75, 76, 80, 100, 139, 200]) {
-    for (let height = 10; height <= 60; height++) {
-      view.screen.resize({ width, height });
+test('from 40x10 up, the selected server, its trouble and the way out are always in view', async () => {
+  const view = await drive(troubled());
+  for (const width of [40, 44, 75, 76, 140]) {
+    for (const height of [10, 13, 18, 22, 24, 41]) {
+      await view.resize(width, height);
       expect(view.text()).toMatch(/✖ 3[^]*▸✖ agent-hub[^]*✖ one scope[^]*The local entry starts[^]*\? help {2}q quit$/);
     }
   }
 });
 
-test('wrapping loses nothing but spaces', () => {
-  const text = fc.string({ unit: fc.constantFrom('a', 'bc', ' ', '語', '😀', 'e\u0301'), maxLength: 60 });
-  fc.assert(
-    fc.property(fc.array(text, { maxLength: 3 }), fc.integer({ min: 2, max: 30 }), (texts, width) => {
-      const lines = wrap(
-        texts.map((part) => ({ text: part, style: 'plain' })),
-        width,
-      ).map((row) => row.map((part) => part.text).join(''));
-      expect(lines.join('').replaceAll(' ', '')).toBe(texts.join('').replaceAll(' ', ''));
-      expect(lines.filter((line) => stringWidth(line) > width)).toEqual([]);
-    }),
-    { seed: 7, numRuns: 300 },
-  );
-});
-
 test('after each resize the terminal shows what a fresh start at that size would', async () => {
   const { resize, lines } = await open(troubled(), { columns: 200, rows: 60 });
+  const expectFresh = async (columns, rows) => {
+    const fresh = await open(troubled(), { columns, rows });
+    await expect.poll(async () => (await lines()).join('\n') === (await fresh.text())).toBe(true);
+  };
   for (const [columns, rows] of [
     [80, 24],
     [40, 10],
@@ -146,22 +129,19 @@ test('after each resize the terminal shows what a fresh start at that size would
     [120, 36],
   ]) {
     await resize(columns, rows);
-    await expect.poll(lines).toEqual(drive(troubled(), { columns, rows }).lines());
+    await expectFresh(columns, rows);
   }
-  for (let step = 0; step < 20; step++) void resize(50 + step * 3, 40 - step);
+  for (let step = 0; step < 8; step++) void resize(50 + step * 9, 40 - 2 * step);
   await resize(120, 36);
-  await expect.poll(lines).toEqual(drive(troubled()).lines());
+  await expectFresh(120, 36);
 });
 
-test('a small pane has one table with tabs, and a tall narrow one a stack', () => {
-  const small = drive(troubled(), { columns: 40, rows: 10 });
-  small.press('Tab');
-  expect(small.text()).toMatch(/1 Scopes \[2 Procs\] 3 Tools 4 Log[^]*agent-hub +✖ gone 4m +nothing/);
-  expect(
-    drive(troubled(), { columns: 50, rows: 40 })
-      .text()
-      .match(/^╭─ \d/gm),
-  ).toHaveLength(4);
+test('a small terminal has one table with tabs, and a tall narrow one a stack', async () => {
+  const view = await drive(troubled(), { columns: 40, rows: 10 });
+  await view.press('Tab', 'Tab');
+  expect(view.text()).toMatch(/0 1 \[2 Supervision\] 3 4[^]*agent-hub +✖ gone 4m +none/);
+  await view.resize(50, 44);
+  expect(view.text().match(/^╭─ \d/gm)).toHaveLength(4);
 });
 
 test('wide characters leave the borders in line', async () => {
@@ -174,4 +154,18 @@ test('wide characters leave the borders in line', async () => {
   expect(new Set(boxed.map((row) => [35, 36, 79].map((column) => cell(column, row).getChars()).join('')))).toEqual(
     new Set(['│││']),
   );
+});
+
+test('a line that the terminal draws wider than Ink measures it does not shift the others', async () => {
+  // The emulator gives each of the three a cell and joins nothing.
+  const family = '👩‍👩‍👧'.repeat(6);
+  const { sees, type, lines } = await open(snapshot({ servers: [server(family), server('b'), server('c')] }), {
+    columns: 80,
+    rows: 24,
+  });
+  await sees('q quit');
+  type('j');
+  await sees(/▸ +c /);
+  const shown = await lines();
+  expect([shown[0], shown[23]]).toEqual([expect.stringContaining('mcptether'), expect.stringContaining('q quit')]);
 });

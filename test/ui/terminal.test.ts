@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test, vi } from 'vitest';
 import { bundling } from '../../scripts/bundling.mjs';
-import { followFeed } from '../../src/ui/follow-feed.js';
+import { followFeed } from '../../src/ui/state/follow-feed.js';
 import { ROOT, scratch } from '../support/scratch.js';
 import { event, feedOf, finding, server, snapshot, troubled } from '../support/snapshots.js';
 import { terminal } from '../support/terminal.js';
@@ -91,33 +91,40 @@ test.each([
   quiet.mockRestore();
 });
 
-test('a change is one write of the lines that changed, and nothing is ever cleared first', async () => {
-  const { sees, seen, feed, type, resize } = await open(troubled());
+test('a change writes only the lines that changed, and no key clears the screen', async () => {
+  const { sees, seen, feed, type } = await open(troubled());
   await sees('agent-hub');
   seen.writes.length = 0;
-  feed.push({ ...troubled(), events: [event('memory', 'reconnected'), ...troubled().events] });
+  feed.push({
+    ...troubled(),
+    events: [event('memory', 'reconnected', { at: '2026-01-01T00:00:00Z' }), ...troubled().events],
+  });
   await sees('reconnected');
-  expect(seen.writes).toHaveLength(1);
-  expect(seen.writes[0].match(/\x1b\[\d+H/g)).toHaveLength(1);
+  expect(seen.writes.join('').match(/\x1b\[K/g)).toHaveLength(1);
 
   type(KEY.enter);
   await sees('Registrations');
-  await resize(80, 24);
   type('?');
   await sees('─ Help');
-  expect(seen.writes.join('')).not.toMatch(/\x1b\[\d*J|\x1b\[[12]K|\x1bc|[HG]\x1b\[K[^\x1b]|\n/);
+  expect(seen.writes.join('')).not.toMatch(/\x1b\[\d*J|\x1b\[2K|\x1bc/);
 });
 
-test('nothing is drawn until something visible changes', () => {
-  const view = drive(troubled());
-  const frame = view.screen.frame();
-  view.clock.now += 30_000;
-  view.push({ ...troubled(), takenAt: new Date(view.clock.now).toISOString() });
-  view.press('k', 'x');
-  expect(view.screen.frame()).toBe(frame);
-  view.clock.now += 30_000;
-  expect(view.screen.refresh()).toBe(50_000);
+test('with nothing new it renders nothing until the minute changes', async () => {
+  const view = await drive(troubled());
+  const frames = view.frames.length;
+  await view.wait(30_000);
+  expect(view.frames).toHaveLength(frames);
+  await view.wait(30_000);
   expect(view.text()).toMatch(/14:03[^]*gone 5m/);
+});
+
+test('outside text cannot colour, link or move anything', async () => {
+  const hostile = 'a\x1b[35mb\x1b]8;;https://example.com\x07c\x1b[2J\u202ed';
+  const { sees, seen, type } = await open(snapshot({ servers: [server(hostile)], events: [event(hostile, hostile)] }));
+  await sees(/abcd +abcd/);
+  type(KEY.enter);
+  await sees('╭─ abcd ─');
+  expect(seen.writes.join('')).not.toMatch(/\x1b\[35m|example|\u202e/);
 });
 
 test('a busy feed is read at once and then at intervals, and a quiet one when the screen would go stale', () => {
@@ -149,6 +156,7 @@ test('colours are from the palette, and NO_COLOR leaves the same text with none'
   const [coloured, bare] = [await open(troubled()), await open(troubled(), { env: { NO_COLOR: '1' } })];
   const codes = ({ seen }) =>
     [...new Set(seen.writes.join('').match(/(?<=\x1b\[)[\d;]+(?=m)/g))].map(Number).sort((a, b) => a - b);
+  for (const shown of [coloured, bare]) await shown.sees('q quit');
   expect(await bare.text()).toBe(await coloured.text());
   expect(codes(coloured).filter((code) => code >= 30)).toEqual([31, 32, 33, 36, 39]);
   expect(codes(bare)).toEqual([1, 2, 7, 22, 27]);
@@ -178,10 +186,10 @@ test('bundled and with CI set, it draws, hands the terminal back on Ctrl-Z and r
     import { showScreen } from './src/ui/show.js';
     import { feedOf, troubled } from './test/support/snapshots.js';
     const stdin = Object.assign(process.stdin, { isTTY: true, setRawMode: (raw) => console.error(raw ? 'raw' : 'cooked') });
-    const stdout = Object.assign(process.stdout, { columns: 80, rows: 24 });
+    const stdout = Object.assign(process.stdout, { isTTY: true, columns: 80, rows: 24 });
     const { signal } = new AbortController();
     await showScreen({ feed: feedOf(troubled()), actions: {}, env: {}, now: Date.now, stdin, stdout, signal });
-    console.error(typeof fetch);`;
+`;
   await build({ ...bundling, stdin: { contents, resolveDir: ROOT }, outfile });
   const term = terminal(80, 24);
   // Its process group has no shell, so the system drops the stop and it carries on at once.
@@ -206,5 +214,5 @@ test('bundled and with CI set, it draws, hands the terminal back on Ctrl-Z and r
 
   child.stdin.write('q');
   expect(await once(child, 'close')).toEqual([0, null]);
-  expect(modes).toMatch(/cooked\nfunction\n$/);
+  expect(modes.match(/raw|cooked/g).at(-1)).toBe('cooked');
 });

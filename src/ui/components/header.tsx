@@ -1,0 +1,84 @@
+import { Box } from 'ink';
+import type { ReactNode } from 'react';
+import { CLIENT_TITLES } from '../../model/client.js';
+import { shortPath } from '../../model/paths.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import { count } from '../../model/text.js';
+import { CHECKING, MARKS } from '../badges.js';
+import { clock, day } from '../format.js';
+import { partsThatFit } from '../sizing/measure.js';
+import type { State } from '../state/state.js';
+import type { TextTone } from '../theme.js';
+import { Text } from './text.js';
+
+/** As the terminal narrows, the part with the highest rank is left out first. */
+type HeaderPart = { readonly text: string; readonly tone: TextTone; readonly rank: number };
+
+/** A longer path shows only its end, which is what tells it from others. */
+const MIN_PATH_WIDTH = 22;
+
+function tally({ findings, servers }: Snapshot, brief: boolean): HeaderPart[] {
+  const parts = (['error', 'warning'] as const).flatMap((severity, rank) => {
+    const { glyph, word, tone } = MARKS[severity];
+    const amount = findings.filter((finding) => finding.severity === severity).length;
+    return amount > 0 ? { text: `${glyph} ${brief ? amount : count(amount, word)}`, tone, rank } : [];
+  });
+  if (parts.length > 0 || servers.length === 0) return parts;
+  // A tick would claim more than we know while a server has not been seen to work.
+  const unseen = servers.some(({ state, tools }) => state === 'unknown' || (state !== 'off' && !tools));
+  return [
+    unseen
+      ? { text: 'no errors', tone: 'dim', rank: 0 }
+      : { text: `${MARKS.pass.glyph} no errors`, tone: 'good', rank: 0 },
+  ];
+}
+
+type HeaderProps = { readonly state: State; readonly width: number; readonly badge?: string };
+
+export function Header({ state: { snapshot, list, view, saved, now }, width, badge }: HeaderProps): ReactNode {
+  const { servers, projects, agents, home } = snapshot;
+  const live = saved === undefined;
+  const label = badge ?? (live ? undefined : 'saved');
+  const path =
+    shortPath(saved ?? projects[0] ?? '', home) + (live && projects.length > 1 ? ` +${projects.length - 1}` : '');
+  const narrowed = list.servers.length < servers.length ? `${list.servers.length} of ` : '';
+  const checking = live ? servers.filter(({ probe }) => probe.state === 'running').length : 0;
+  const time = live ? clock(now) : `${width < 70 ? '' : 'taken '}${day(now)} ${clock(now)}`;
+
+  const place: HeaderPart = { text: path.slice(-MIN_PATH_WIDTH), tone: 'plain', rank: 6 };
+  const parts: HeaderPart[] = [
+    { text: 'mcptether', tone: 'heading', rank: 5 },
+    { text: label ? ` ${label} ` : '', tone: 'selected', rank: 2 },
+    place,
+    { text: count(agents.length, 'agent'), tone: 'dim', rank: 8 },
+    { text: narrowed + count(servers.length, 'server'), tone: 'dim', rank: 7 },
+    ...tally(snapshot, width < 44),
+    { text: view.client ? CLIENT_TITLES[view.client] : '', tone: 'key', rank: 3 },
+    { text: view.filter && !view.typing ? `/${view.filter}` : '', tone: 'key', rank: 3 },
+    { text: checking ? `${CHECKING.glyph} checking ${checking}` : '', tone: 'accent', rank: 4 },
+  ];
+  const gap = width < 100 ? 2 : 3;
+  const showsTime = width >= 30;
+  const room = width - 2 - (showsTime ? time.length + gap : 0);
+
+  return (
+    <Box height={1} flexShrink={0} paddingX={1} columnGap={gap}>
+      {partsThatFit(
+        parts.filter(({ text }) => text),
+        room,
+        gap,
+      ).map((part, index) => (
+        <Box key={index} flexShrink={part === place ? 1 : 0}>
+          <Text tone={part.tone} wrap="truncate-start">
+            {part === place ? path : part.text}
+          </Text>
+        </Box>
+      ))}
+      {showsTime && (
+        <Box flexGrow={1} flexShrink={0} justifyContent="flex-end">
+          <Text tone="dim">{time}</Text>
+        </Box>
+      )}
+    </Box>
+  );
+}

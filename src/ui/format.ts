@@ -1,0 +1,90 @@
+// Times, amounts, paths and names as short strings. A saved snapshot may have been edited, so any number may be odd.
+import { basename } from 'node:path';
+import { CLIENT_TITLES } from '../model/client.js';
+import { shortPath } from '../model/paths.js';
+import type { Snapshot } from '../model/snapshot.js';
+
+export const MINUTE = 60_000;
+const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
+const LEVELS = '▁▂▃▄▅▆▇';
+
+/** Never finer than a minute, so that a quiet screen is drawn once a minute. */
+export function age(at: string, now: number): string {
+  const then = Date.parse(at);
+  // Counted in clock minutes, so that every age changes in the same frame as the header's clock.
+  const minutes = now - then < MINUTE ? 0 : Math.floor(now / MINUTE) - Math.floor(then / MINUTE);
+  if (Number.isNaN(then)) return '?';
+  if (minutes < 1) return '<1m';
+  if (minutes < 60) return `${minutes}m`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
+}
+
+export function ago(at: string, now: number): string {
+  const passed = age(at, now);
+  return passed === '<1m' ? 'just now' : `${passed} ago`;
+}
+
+export function clock(time: number, seconds = false): string {
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return '?';
+  const parts = [date.getHours(), date.getMinutes(), date.getSeconds()].slice(0, seconds ? 3 : 2);
+  return parts.map((part) => String(part).padStart(2, '0')).join(':');
+}
+
+export function day(time: number): string {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? '?' : `${MONTHS[date.getMonth()]} ${date.getDate()}`;
+}
+
+/** The time of an event today, and the date of an older one. */
+export function timestamp(at: string, now: number, seconds: boolean): string {
+  const time = Date.parse(at);
+  const today = day(time) === day(now) && Math.abs(now - time) < 2 * 86_400_000;
+  if (today) return clock(time, seconds);
+  return seconds ? day(time) : day(time).replace(' ', '');
+}
+
+export function bytes(amount: number): string {
+  const mebibytes = Math.max(0, amount) / 2 ** 20;
+  if (mebibytes < 999.5) return `${Math.round(mebibytes)}M`;
+  return `${(mebibytes / 1024).toFixed(mebibytes < 9.95 * 1024 ? 1 : 0)}G`;
+}
+
+export function percent(amount: number): string {
+  return `${Math.round(Math.max(0, amount))}%`;
+}
+
+export function duration(milliseconds: number): string {
+  return milliseconds < 999.5 ? `${Math.round(milliseconds)}ms` : `${(milliseconds / 1000).toFixed(1)}s`;
+}
+
+/** The latest values, scaled to their peak or to `floor`, so that noise near zero stays flat. */
+export function sparkline(values: readonly number[], cells: number, floor: number): string {
+  const shown = values.slice(-cells);
+  const peak = Math.max(floor, ...shown);
+  return shown.map((value) => LEVELS[Math.round((value / peak) * (LEVELS.length - 1))] ?? '▁').join('');
+}
+
+/** A file and line as a person would type them. */
+export function fileLocation(snapshot: Snapshot, file: string, line?: number): string {
+  const project = snapshot.projects.length === 1 ? snapshot.projects[0] : undefined;
+  return shortPath(file, snapshot.home, project) + (line === undefined ? '' : `:${line}`);
+}
+
+export function folderName({ home }: Snapshot, folder: string): string {
+  return folder === home ? '~' : basename(folder);
+}
+
+/** An agent as a person knows it. A snapshot saved by release 0.1.0 has no labels. */
+export function agentName(snapshot: Snapshot, pid: number): string {
+  const agent = snapshot.agents.find((one) => one.pid === pid);
+  if (!agent) return `agent ${pid}`;
+  const label = agent.project === null ? undefined : folderName(snapshot, agent.project);
+  const client = CLIENT_TITLES[agent.client];
+  return `${label ? `${client} in ${label}` : client} (pid ${pid}${agent.mode === 'headless' ? ', headless' : ''})`;
+}
+
+/** Those that are present, with a dot between them. */
+export function dotted(...parts: readonly (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}

@@ -1,0 +1,158 @@
+import { Box } from 'ink';
+import { type ReactNode, useMemo } from 'react';
+import type { Event, Server, Snapshot, Tools } from '../../model/snapshot.js';
+import { count } from '../../model/text.js';
+import { verdict } from '../../model/verdict.js';
+import { MARKS } from '../badges.js';
+import { Status } from '../components/badge.js';
+import { EventMark, EventMessage } from '../components/event.js';
+import { FindingInFull } from '../components/finding.js';
+import { Instances } from '../components/instances.js';
+import { inside } from '../components/panel.js';
+import { Paragraph } from '../components/paragraph.js';
+import { Rule } from '../components/rule.js';
+import { Page, type PagePosition } from '../components/scroll-view.js';
+import { Steps } from '../components/steps.js';
+import { Text } from '../components/text.js';
+import { LastCheck, nameLines, toolLines } from '../components/tool-names.js';
+import { ago, fileLocation, timestamp } from '../format.js';
+import { ownerOf, problemsIn } from '../state/selectors.js';
+import type { ServerList } from '../state/server-list.js';
+import { Registrations } from './registrations.js';
+
+const SOURCES: Readonly<Record<Tools['source'], string>> = {
+  live: "the agent's instance",
+  copy: 'a probe',
+  remote: 'the remote server',
+};
+
+function Heading({ title, source }: { readonly title: string; readonly source?: string }): ReactNode {
+  return (
+    <Box flexDirection="column" marginTop={1}>
+      <Rule>
+        <Text tone="heading">{title}</Text>
+        {source && <Text tone="dim">{`  ${source}`}</Text>}
+      </Rule>
+    </Box>
+  );
+}
+
+function Stderr({ source, lines }: { readonly source: string; readonly lines: readonly string[] }): ReactNode {
+  return (
+    <>
+      <Heading title="Stderr" source={source} />
+      {lines.map((line, index) => (
+        <Paragraph key={index} lead={<Text tone="dim">│</Text>}>
+          {line}
+        </Paragraph>
+      ))}
+    </>
+  );
+}
+
+function Subagent({
+  snapshot,
+  subagent,
+}: {
+  readonly snapshot: Snapshot;
+  readonly subagent: Tools['subagents'][number];
+}): ReactNode {
+  return (
+    <>
+      <Paragraph>
+        <Text tone="strong">{subagent.name}</Text> gets {count(subagent.tools.length, 'tool')}
+        <Text tone="dim">{`  ${fileLocation(snapshot, subagent.file)}`}</Text>
+      </Paragraph>
+      {subagent.deadPatterns.map((pattern, index) => (
+        <Paragraph key={index} indent={2}>
+          <Status of={MARKS.warning} text={`${pattern} matches nothing`} />
+        </Paragraph>
+      ))}
+    </>
+  );
+}
+
+function EventLine({ event, now }: { readonly event: Event; readonly now: number }): ReactNode {
+  const lead = (
+    <>
+      <Box width={9}>
+        <Text tone="dim">{timestamp(event.at, now, true)}</Text>
+      </Box>
+      <EventMark event={event} />
+    </>
+  );
+  return (
+    <Paragraph lead={lead}>
+      <EventMessage event={event} />
+      <Text tone="dim">{`  ${event.source}, ${ago(event.at, now)}`}</Text>
+    </Paragraph>
+  );
+}
+
+type DetailsPageProps = PagePosition & {
+  readonly snapshot: Snapshot;
+  readonly list: ServerList;
+  readonly server: Server;
+  readonly now: number;
+};
+
+/** Everything known about one server. The lists that can be long come last. */
+export function DetailsPage({ snapshot, list, server, now, ...page }: DetailsPageProps): ReactNode {
+  const { width } = inside(page.frame);
+  const { tools, probe, instances, registrations } = server;
+  const findings = list.findingsOf(server);
+  const subagents = tools?.subagents ?? [];
+  const events = snapshot.events.filter(({ serverId }) => serverId === server.id).reverse();
+  const toolNames = useMemo(() => tools && toolLines(tools, width), [tools, width]);
+
+  return (
+    <Page {...page} title={server.name} subtitle={ownerOf(snapshot, list, server)}>
+      <Steps server={server} findings={findings} width={width} />
+      {problemsIn(findings).length === 0 && <Paragraph>{verdict(server, findings)}</Paragraph>}
+
+      {findings.length > 0 && <Heading title="Findings" />}
+      {findings.map((finding, index) => (
+        <FindingInFull key={index} snapshot={snapshot} finding={finding} spaceAbove={index > 0} />
+      ))}
+
+      <Heading title="Registrations" source={registrations.length > 1 ? 'in order of precedence' : undefined} />
+      <Registrations snapshot={snapshot} entries={registrations} width={width} />
+
+      <Heading title="Processes" source="from the process table" />
+      <Instances snapshot={snapshot} server={server} now={now} />
+
+      <Heading title="Last check" />
+      <LastCheck probe={probe} now={now} />
+
+      {instances.map(
+        ({ pid, stderr }, index) =>
+          stderr.length > 0 && <Stderr key={index} source={`of live instance ${pid}`} lines={stderr} />,
+      )}
+      {probe.stderr.length > 0 && (
+        <Stderr source={`of a probe${probe.at ? `, ${ago(probe.at, now)}` : ''}`} lines={probe.stderr} />
+      )}
+
+      {tools && (
+        <Heading
+          title="Tools"
+          source={`${tools.offered.length} listed by ${SOURCES[tools.source]}, ${ago(tools.at, now)}`}
+        />
+      )}
+      {tools?.whitelist && (
+        <Paragraph lead={<Text tone="dim">whitelist</Text>}>{fileLocation(snapshot, tools.whitelist)}</Paragraph>
+      )}
+      {toolNames}
+
+      {subagents.length > 0 && <Heading title="Subagents" />}
+      {subagents.map((subagent, index) => [
+        <Subagent key={index} snapshot={snapshot} subagent={subagent} />,
+        nameLines(subagent.name, subagent.tools, width),
+      ])}
+
+      {events.length > 0 && <Heading title="Events" source="newest first" />}
+      {events.map((event, index) => (
+        <EventLine key={events.length - index} event={event} now={now} />
+      ))}
+    </Page>
+  );
+}
