@@ -1,15 +1,15 @@
 // To add a command, export `command` from a file of its own and list it here. Only the one that runs is loaded.
-import type { Command } from './command.js';
+import type { CliCommand } from './command.js';
 
-export type Listed = {
+export type CommandEntry = {
   readonly name: string;
   /** As the help shows them: `<name>` is required and `[name]` is not. */
   readonly args?: string;
   readonly summary: string;
-  readonly load: () => Promise<{ readonly command: Command }>;
+  readonly load: () => Promise<{ readonly command: CliCommand }>;
 };
 
-export const COMMANDS: readonly Listed[] = [
+export const COMMANDS: readonly CommandEntry[] = [
   {
     name: 'check',
     summary: 'diagnose once: exit 0 clean, 1 with an error, 2 if it could not run',

@@ -1,31 +1,30 @@
 import { startDemo } from '../demo/start.js';
 import { checkOnce, printSnapshot } from './check.js';
-import { defineCommand, type ValuesOf } from './command.js';
-import { ignoreEventCommand } from './event-command.js';
-import { json, probe, production, SCREEN, server, timeout, trustProject } from './flags.js';
-import { type MonitorFlags, optionsOf, thisHost, thisInstallation } from './monitor-options.js';
-import { hasTerminal } from './output.js';
+import { defineCommand, type FlagValues } from './command.js';
+import type { CommandContext } from './context.js';
+import { warnIgnoredEventCommand } from './event-command.js';
+import { json, probe, production, SCREEN_FLAGS, server, timeout, trustProject } from './flags.js';
+import { type MonitorFlags, monitorOptions } from './monitor-options.js';
 import { showMonitor } from './screen.js';
-import { stopSignal } from './signals.js';
 
-const FLAGS = { server, trustProject, production, probe, timeout, json, ...SCREEN };
+const FLAGS = { server, trustProject, production, probe, timeout, json, ...SCREEN_FLAGS };
 
-async function demo(given: ValuesOf<typeof FLAGS>): Promise<number> {
-  const stop = stopSignal();
-  const { host, played, end } = startDemo(thisHost(), thisInstallation());
-  // Naming the client keeps this machine's real editors out of the picture.
+async function demo(given: FlagValues<typeof FLAGS>, context: CommandContext): Promise<number> {
+  const { installation, output } = context;
+  const stop = context.listenForStop();
+  const { host, scriptFinished, end } = startDemo(context.host, installation);
+  // With one client named, editors that are really running on this machine are not shown.
   const flags: MonitorFlags & typeof given = { ...given, client: ['claude-code'] };
   try {
-    if (hasTerminal() && !flags.json) {
-      await showMonitor(optionsOf(flags, { followAgents: false, probing: 'paced' }, host), flags, stop, 'demo');
+    if (output.isInteractive && !flags.json) {
+      const options = monitorOptions(flags, host, { followAgents: false, probing: 'paced' });
+      await showMonitor(options, flags, context, stop, 'demo');
     } else {
-      ignoreEventCommand(flags);
-      await played;
-      if (!stop.signal.aborted)
-        await printSnapshot(
-          await checkOnce(optionsOf(flags, { followAgents: false, probing: 'once' }, host)),
-          flags.json,
-        );
+      warnIgnoredEventCommand(flags);
+      await scriptFinished;
+      if (stop.signal.aborted) return 0;
+      const snapshot = await checkOnce(monitorOptions(flags, host, { followAgents: false, probing: 'once' }));
+      await printSnapshot(snapshot, flags.json, output);
     }
     return 0;
   } finally {

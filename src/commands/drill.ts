@@ -1,34 +1,37 @@
 import { oneLine } from '../model/text.js';
 import { drillLines, runDrill } from '../monitor/actions/drill.js';
 import { Monitor } from '../monitor/monitor.js';
-import { defineCommand, type ValuesOf } from './command.js';
-import { json, production, SELECTION, timeout } from './flags.js';
-import { optionsOf } from './monitor-options.js';
-import { membersNamed } from './named.js';
-import { print } from './output.js';
+import { defineCommand, type FlagValues } from './command.js';
+import type { CommandContext } from './context.js';
+import { json, production, SELECTION_FLAGS, timeout } from './flags.js';
+import { monitorOptions } from './monitor-options.js';
+import { serversNamed } from './servers-named.js';
 
 const FLAGS = {
-  ...SELECTION,
+  ...SELECTION_FLAGS,
   production: { ...production, help: "also fail for a fault in the server's source" },
   timeout,
   json,
 };
 
-async function drill(flags: ValuesOf<typeof FLAGS>, [name = '']: readonly string[]): Promise<number> {
-  const monitor = new Monitor(optionsOf(flags, { followAgents: false, probing: 'never' }));
+async function drill(
+  flags: FlagValues<typeof FLAGS>,
+  { args: [name = ''], host, output }: CommandContext,
+): Promise<number> {
+  const monitor = new Monitor(monitorOptions(flags, host, { followAgents: false, probing: 'never' }));
   try {
     await monitor.look();
-    const members = membersNamed(monitor, name);
-    const member = members.find((one) => monitor.collectors.listings.aim(one).kind === 'ready') ?? members[0];
-    const { id, project, adapter } = member.registered;
-    const report = await runDrill(monitor, member);
+    const servers = serversNamed(monitor, name);
+    const server = servers.find((one) => monitor.collectors.listings.aim(one).kind === 'ready') ?? servers[0];
+    const { id, project, adapter } = server.registered;
+    const report = await runDrill(monitor, server);
     if (report.kind === 'refused') throw new Error(report.reason);
     await monitor.look();
     const title = oneLine(
-      `Drill of a fresh copy of ${name}${members.length > 1 ? `, as ${adapter.id} starts it` : ''}`,
+      `Drill of a fresh copy of ${name}${servers.length > 1 ? `, as ${adapter.id} starts it` : ''}`,
     );
     const findings = monitor.snapshot().findings.filter(({ rule }) => rule === 'ended-by-probe');
-    print(
+    output.print(
       flags.json
         ? [
             JSON.stringify(
@@ -37,7 +40,7 @@ async function drill(flags: ValuesOf<typeof FLAGS>, [name = '']: readonly string
               2,
             ),
           ]
-        : [{ text: title, tone: 'heading' }, ...drillLines(report, monitor.options.host.home, project)],
+        : [{ text: title, tone: 'heading' }, ...drillLines(report, host.home, project)],
     );
     if (report.harm.length > 0) return 1;
     if (report.trials.every(({ outcome }) => outcome === 'not-started')) return 2;

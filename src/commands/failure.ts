@@ -5,17 +5,13 @@ import { codeOf, messageOf, oneLine } from '../model/text.js';
 import { webAssemblyFailure } from '../model/webassembly.js';
 
 /** How long a command may take to restore the terminal and end what it started. */
-const WIND_DOWN_MS = 5000;
-const BUGS = [TypeError, RangeError, ReferenceError, SyntaxError];
-
-const stoppers: (() => void)[] = [];
-let finished: Promise<unknown> = Promise.resolve();
-let hasFailed = false;
+const CLEAN_UP_TIMEOUT_MS = 5000;
+const PROGRAMMING_ERRORS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 function prefixOf(error: unknown): string {
   // Most of the program is loaded on demand, so a lost file can show long after the start.
   if (codeOf(error) === 'ERR_MODULE_NOT_FOUND') return 'its own files cannot be loaded, so install it again: ';
-  return BUGS.some((kind) => error instanceof kind) ? 'internal error: ' : '';
+  return PROGRAMMING_ERRORS.some((kind) => error instanceof kind) ? 'internal error: ' : '';
 }
 
 function explain(error: unknown): string {
@@ -25,32 +21,40 @@ function explain(error: unknown): string {
   );
 }
 
-/** A command that must clean up before a failure is reported gives its way to stop here. */
-export function onFailure(stop: () => void): void {
-  stoppers.push(stop);
-}
+export class FailureHandler {
+  readonly #listeners: (() => void)[] = [];
+  #finished: Promise<unknown> = Promise.resolve();
+  #hasFailed = false;
 
-function fail(error: unknown): void {
-  // Later failures are most likely consequences of the first.
-  if (hasFailed) return;
-  hasFailed = true;
-  const report = (): void => {
-    console.error(`mcptether: ${explain(error)}`);
-    process.exit(2);
-  };
-  if (stoppers.length === 0) return report();
-  // A line printed on the alternate screen would vanish with it, so the command closes that first.
-  setTimeout(report, WIND_DOWN_MS);
-  void finished.then(report);
-  for (const stop of stoppers) stop();
-}
+  /** Runs the program, and handles every error that it does not catch. */
+  run(main: () => Promise<void>): void {
+    const fail = (error: unknown): void => this.#fail(error);
+    process.on('uncaughtException', fail).on('unhandledRejection', fail);
+    this.#finished = main().catch(fail);
+  }
 
-/** For a failure that is no reason to interrupt the command, which may be halfway through a repair. */
-export function failAtEnd(error: unknown): void {
-  void finished.then(() => fail(error));
-}
+  /** `stop` should make the command clean up and return. The failure is reported after that. */
+  onFailure(stop: () => void): void {
+    this.#listeners.push(stop);
+  }
 
-export function runGuarded(main: () => Promise<void>): void {
-  process.on('uncaughtException', fail).on('unhandledRejection', fail);
-  finished = main().catch(fail);
+  /** Reports an error once the command has returned, since it may be halfway through a repair. */
+  failAtEnd(error: unknown): void {
+    void this.#finished.then(() => this.#fail(error));
+  }
+
+  #fail(error: unknown): void {
+    // Later failures are most likely consequences of the first.
+    if (this.#hasFailed) return;
+    this.#hasFailed = true;
+    const report = (): void => {
+      console.error(`mcptether: ${explain(error)}`);
+      process.exit(2);
+    };
+    if (this.#listeners.length === 0) return report();
+    // A line printed on the alternate screen would vanish with it, so the command closes that first.
+    setTimeout(report, CLEAN_UP_TIMEOUT_MS);
+    void this.#finished.then(report);
+    for (const stop of this.#listeners) stop();
+  }
 }

@@ -3,12 +3,12 @@ import { lookThrough } from '../monitor/actions/look-through.js';
 import { harmLines } from '../monitor/harm-lines.js';
 import { Monitor } from '../monitor/monitor.js';
 import { proposeRepairs } from '../repair/propose.js';
-import { defineCommand, type ValuesOf } from './command.js';
-import { DIAGNOSIS, SELECTION, yes as yesFlag } from './flags.js';
-import { optionsOf, thisInstallation } from './monitor-options.js';
-import { membersNamed } from './named.js';
-import { converse, print } from './output.js';
-import { oneOf } from './values.js';
+import { defineCommand, type FlagValues } from './command.js';
+import type { CommandContext } from './context.js';
+import { DIAGNOSIS_FLAGS, SELECTION_FLAGS, yes as yesFlag } from './flags.js';
+import { monitorOptions } from './monitor-options.js';
+import { serversNamed } from './servers-named.js';
+import { oneOf } from './flag-parsers.js';
 
 const FLAGS = {
   yes: { ...yesFlag, help: 'apply without asking' },
@@ -18,27 +18,32 @@ const FLAGS = {
   keep: {
     usage: '--keep <scope>',
     help: 'reduce a server to its entry in this scope: local, project or user',
-    read: oneOf(['local', 'project', 'user']),
+    parse: oneOf(['local', 'project', 'user']),
   },
   whitelistAdd: { usage: '--whitelist-add', help: 'add stripped tools to the whitelist' },
   endOrphans: { usage: '--end-orphans', help: 'end servers whose agent is gone or has abandoned them' },
-  ...SELECTION,
-  ...DIAGNOSIS,
+  ...SELECTION_FLAGS,
+  ...DIAGNOSIS_FLAGS,
 };
 
-async function fix(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[]): Promise<number> {
+async function fix(
+  flags: FlagValues<typeof FLAGS>,
+  { args: [name], host, installation, output }: CommandContext,
+): Promise<number> {
   const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, production, yes = false } = flags;
-  // Only adding tools needs to know them. Without it, `fix` in a container's entrypoint starts no server.
-  const monitor = new Monitor(optionsOf(flags, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }));
+  // Only --whitelist-add needs the servers' tools. Without it `fix` starts no server, which suits an entrypoint.
+  const monitor = new Monitor(
+    monitorOptions(flags, host, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }),
+  );
   try {
     await monitor.settle();
     const harm = harmLines(monitor.collectors.survival.harms(), monitor.collectors.shown);
     if (harm.length > 0) {
-      print([...harm, { text: 'Nothing was changed.', tone: 'plain' }]);
+      output.print([...harm, { text: 'Nothing was changed.', tone: 'plain' }]);
       return 2;
     }
     const serverIds =
-      name === undefined ? undefined : membersNamed(monitor, name).map(({ registered }) => registered.id);
+      name === undefined ? undefined : serversNamed(monitor, name).map(({ registered }) => registered.id);
     const options = {
       serverIds,
       wrap,
@@ -50,8 +55,8 @@ async function fix(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[]): Pr
       production,
       asked: yes ? 'yes' : 'terminal',
     } as const;
-    const offer = await proposeRepairs(lookThrough(monitor), monitor.options.host, thisInstallation(), options);
-    const reply = await converse(offer, yes);
+    const offer = await proposeRepairs(lookThrough(monitor), host, installation, options);
+    const reply = await output.showReply(offer, yes);
     return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
   } finally {
     await monitor.close();

@@ -1,11 +1,16 @@
 // `mcptether` with no command.
 import { defineCommand } from './command.js';
-import { ignoreEventCommand } from './event-command.js';
-import { DIAGNOSIS, from, json, SCREEN, SELECTION } from './flags.js';
-import { hasTerminal } from './output.js';
+import { warnIgnoredEventCommand } from './event-command.js';
+import { DIAGNOSIS_FLAGS, from, json, SCREEN_FLAGS, SELECTION_FLAGS } from './flags.js';
 
 export const command = defineCommand({
-  flags: { ...SELECTION, ...DIAGNOSIS, json: { ...json, help: 'print check --json instead' }, from, ...SCREEN },
+  flags: {
+    ...SELECTION_FLAGS,
+    ...DIAGNOSIS_FLAGS,
+    json: { ...json, help: 'print check --json instead' },
+    from,
+    ...SCREEN_FLAGS,
+  },
   examples: [
     ['mcptether', 'watch this project and every live agent'],
     ['mcptether demo', 'try it on a broken set-up'],
@@ -13,11 +18,11 @@ export const command = defineCommand({
     ['mcptether fix --wrap', 'keep servers alive through a crash'],
     ['mcptether fix --help', "a command's own flags"],
   ],
-  async run(flags) {
-    const hasScreen = hasTerminal() && !flags.json;
-    if (!hasScreen || flags.from !== undefined) ignoreEventCommand(flags);
-    if (!hasScreen) return (await import('./check.js')).command.run(flags, []);
-    await (await import('./screen.js')).openScreen(flags);
+  async run(flags, context) {
+    const hasScreen = context.output.isInteractive && !flags.json;
+    if (!hasScreen || flags.from !== undefined) warnIgnoredEventCommand(flags);
+    if (!hasScreen) return (await import('./check.js')).command.run(flags, context);
+    await (await import('./screen.js')).openScreen(flags, context);
     return 0;
   },
 });

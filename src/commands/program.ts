@@ -3,51 +3,54 @@ import { CommanderError, InvalidArgumentError, Option, Command as Parser } from 
 import { version } from '../../package.json';
 import { nearestName } from '../model/nearest-name.js';
 import { messageOf, oneLine } from '../model/text.js';
-import type { Command, Flag } from './command.js';
+import type { CliCommand, CliFlag } from './command.js';
 import { COMMANDS } from './command-list.js';
-import { PARSED_EVERYWHERE, RESTRICTING } from './flags.js';
+import { createContext } from './context.js';
+import type { FailureHandler } from './failure.js';
+import { GLOBAL_FLAGS, RESTRICTING_FLAGS } from './flags.js';
 import { command as monitor } from './monitor.js';
-import { ignoreFlags, refuseFlags } from './unused-flags.js';
+import { warnIgnoredFlags, refuseFlags } from './unused-flags.js';
 
-function optionOf({ usage, help, conflicts, read }: Flag): Option {
+function toOption({ usage, help, conflicts, parse }: CliFlag): Option {
   const option = new Option(usage, help).conflicts(conflicts ?? []);
-  if (!read) return option;
-  return option.argParser((text, earlier: unknown) => {
+  if (!parse) return option;
+  return option.argParser((text, previous: unknown) => {
     try {
-      return read(text, earlier);
+      return parse(text, previous);
     } catch (error) {
       throw new InvalidArgumentError(messageOf(error));
     }
   });
 }
 
-function examplesOf({ examples = [] }: Command): string {
+function examplesHelp({ examples = [] }: CliCommand): string {
   const width = Math.max(...examples.map(([line]) => line.length));
   const lines = examples.map(([line, meaning]) => `  ${line.padEnd(width)}  # ${meaning}`);
   return lines.length > 0 ? ['\nExamples:', ...lines].join('\n') : '';
 }
 
-function declare(parser: Parser, command: Command): void {
-  const own = Object.values(command.flags).map(optionOf);
-  const foreign = PARSED_EVERYWHERE.map((flag) => ({
-    option: optionOf(flag).hideHelp(),
-    isRefused: RESTRICTING.includes(flag) && !command.alwaysObeys?.includes(flag),
+/** Gives a parser the command's flags, help and action. Global flags that the command lacks are refused or ignored. */
+function addCommand(parser: Parser, command: CliCommand, failures: FailureHandler): void {
+  const own = Object.values(command.flags).map(toOption);
+  const undeclared = GLOBAL_FLAGS.map((flag) => ({
+    option: toOption(flag).hideHelp(),
+    isRefused: RESTRICTING_FLAGS.includes(flag) && !command.impliedFlags?.includes(flag),
   })).filter(({ option }) => !own.some(({ long }) => long === option.long));
-  for (const option of [...own, ...foreign.map(({ option }) => option)]) parser.addOption(option);
+  for (const option of [...own, ...undeclared.map(({ option }) => option)]) parser.addOption(option);
 
-  parser.addHelpText('after', examplesOf(command)).action(async () => {
-    const given = foreign.filter(({ option }) => parser.getOptionValueSource(option.attributeName()) === 'cli');
+  parser.addHelpText('after', examplesHelp(command)).action(async () => {
+    const given = undeclared.filter(({ option }) => parser.getOptionValueSource(option.attributeName()) === 'cli');
     const names = (list: typeof given): string[] => list.map(({ option }) => `--${option.name()}`);
     refuseFlags(names(given.filter(({ isRefused }) => isRefused)), `with ${parser.name()}`);
-    ignoreFlags(names(given), `on ${parser.name()}`);
+    warnIgnoredFlags(names(given), `on ${parser.name()}`);
     const values = own.map((option) => [option.attributeName(), parser.getOptionValue(option.attributeName())]);
-    process.exitCode = await command.run(Object.fromEntries(values), parser.args);
+    process.exitCode = await command.run(Object.fromEntries(values), createContext(parser.args, failures));
   });
 }
 
-/** Finds the command's name, which only the monitor's flags may precede. `rest` has those too: they are the command's. */
+/** Finds the command's name. Global flags may come before it, and stay in `rest` for the command to parse. */
 function splitName(args: readonly string[]): { name?: string; rest: readonly string[] } {
-  const options = Object.values(monitor.flags).map(optionOf);
+  const options = Object.values(monitor.flags).map(toOption);
   for (let index = 0; index < args.length; index += 1) {
     const word = args[index] ?? '';
     if (!word.startsWith('-')) return { name: word, rest: args.toSpliced(index, 1) };
@@ -58,8 +61,8 @@ function splitName(args: readonly string[]): { name?: string; rest: readonly str
   return { rest: args };
 }
 
-/** Lists every command, and knows the flags of those that are named. */
-export async function programOf(named: readonly (string | undefined)[]): Promise<Parser> {
+/** A parser that lists every command, but loads only the `named` ones and their flags. */
+export async function createProgram(named: readonly (string | undefined)[], failures: FailureHandler): Promise<Parser> {
   const program = new Parser('mcptether')
     .description(
       'Shows why an AI agent lost its MCP tools, and puts it right.\nWith no command it opens the live monitor; with no terminal it prints check.',
@@ -67,14 +70,14 @@ export async function programOf(named: readonly (string | undefined)[]): Promise
     .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError('(mcptether --help lists the commands and flags)');
-  declare(program, monitor);
+  addCommand(program, monitor, failures);
   for (const { name, args, summary, load } of COMMANDS) {
     const parser = program.command(args ? `${name} ${args}` : name).description(summary);
     if (!named.includes(name)) continue;
-    declare(parser, (await load()).command);
+    addCommand(parser, (await load()).command, failures);
     parser.version(version).showHelpAfterError(`(mcptether ${name} --help lists its flags)`);
   }
-  // `cli.ts` takes `wrap` before we are loaded. It is here to be listed, and to say where its flags go.
+  // `main.ts` runs `wrap` without this parser. This entry lists it in the help, and rejects a flag before its name.
   program
     .command('wrap')
     .description('the supervisor that a client launches (see: mcptether wrap --help)')
@@ -84,10 +87,10 @@ export async function programOf(named: readonly (string | undefined)[]): Promise
   return program.version(version).helpCommand(true);
 }
 
-export async function run(args: readonly string[]): Promise<void> {
+export async function run(args: readonly string[], failures: FailureHandler): Promise<void> {
   const { name, rest } = splitName(args);
   const topic = name === 'help' ? splitName(rest).name : undefined;
-  const program = await programOf([name, topic]);
+  const program = await createProgram([name, topic], failures);
   const names = [...program.commands.map((command) => command.name()), 'help'];
   try {
     if (name !== undefined && !names.includes(name)) {

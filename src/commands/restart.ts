@@ -1,59 +1,63 @@
 import { hasFailed } from '../model/reply.js';
 import { isLoopedListener, isRestartable, offerRestart, refusal, restartAll } from '../monitor/actions/restart.js';
 import { Monitor } from '../monitor/monitor.js';
-import { defineCommand, type ValuesOf } from './command.js';
-import { DEFAULT_TIMEOUT_SECONDS, probe, SELECTION, timeout, yes } from './flags.js';
-import { optionsOf } from './monitor-options.js';
-import { membersNamed } from './named.js';
-import { converse, hasTerminal, print } from './output.js';
-import { pid } from './values.js';
+import { defineCommand, type FlagValues } from './command.js';
+import type { CommandContext } from './context.js';
+import { DEFAULT_TIMEOUT_SECONDS, probe, SELECTION_FLAGS, timeout, yes } from './flags.js';
+import { monitorOptions } from './monitor-options.js';
+import { serversNamed } from './servers-named.js';
+import { pid } from './flag-parsers.js';
 
 const FLAGS = {
   all: { usage: '--all', help: 'every wrapped server; with a name, every instance of it' },
-  agent: { usage: '--agent <pid>', help: "only this agent's instance", read: pid },
+  agent: { usage: '--agent <pid>', help: "only this agent's instance", parse: pid },
   yes,
-  ...SELECTION,
+  ...SELECTION_FLAGS,
   timeout: {
     ...timeout,
     help: `how long a shell loop may take to bring its listener back (default: ${DEFAULT_TIMEOUT_SECONDS})`,
   },
 };
 
-async function restart(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[]): Promise<number> {
+async function restart(
+  flags: FlagValues<typeof FLAGS>,
+  { args: [name], host, output }: CommandContext,
+): Promise<number> {
   if (name === undefined && !flags.all) throw new Error('name a server to restart, or pass --all.');
-  const monitor = new Monitor(optionsOf(flags, { followAgents: true, probing: 'never' }));
+  const monitor = new Monitor(monitorOptions(flags, host, { followAgents: true, probing: 'never' }));
   try {
     await monitor.look();
     const { shown, tracker } = monitor.collectors;
-    const members = name === undefined ? shown : membersNamed(monitor, name);
+    const servers = name === undefined ? shown : serversNamed(monitor, name);
     const instancesOf = (id: string): ReturnType<typeof tracker.instances> =>
       tracker.of(id).instances.filter(({ agentPid }) => agentPid === (flags.agent ?? agentPid));
-    const targets = members.flatMap((configured) =>
+    const targets = servers.flatMap((configured) =>
       instancesOf(configured.registered.id).map((instance) => ({ configured, instance })),
     );
-    // `--all` is for what we supervise. Ending a process that we did not start takes its name, or --yes.
+    // `--all` alone restarts only wrapped servers. Any other process must be named, or allowed with --yes.
     const chosen = targets.filter(({ instance }) =>
       name !== undefined || flags.yes ? isRestartable(instance) : instance.wrapper,
     );
     if (chosen.length === 0) {
       if (flags.agent !== undefined && targets.length === 0)
-        print([`Agent ${flags.agent} has no instance of ${name ?? 'any server'}.`]);
+        output.print([`Agent ${flags.agent} has no instance of ${name ?? 'any server'}.`]);
       else
-        print(
+        output.print(
           name === undefined
             ? ['No wrapped server is running.']
-            : members.flatMap((configured) => refusal(configured, instancesOf(configured.registered.id))),
+            : servers.flatMap((configured) => refusal(configured, instancesOf(configured.registered.id))),
         );
       return name === undefined && flags.agent === undefined ? 0 : 1;
     }
-    const asks = chosen.some(({ instance }) => isLoopedListener(instance)) || (hasTerminal() && !flags.all);
-    const reply = await converse(
-      await (asks ? offerRestart(monitor, chosen) : restartAll(monitor, chosen)),
+    const needsConfirmation =
+      chosen.some(({ instance }) => isLoopedListener(instance)) || (output.isInteractive && !flags.all);
+    const reply = await output.showReply(
+      await (needsConfirmation ? offerRestart(monitor, chosen) : restartAll(monitor, chosen)),
       flags.yes === true,
     );
     const others = targets.filter((target) => !chosen.includes(target) && target.instance.state !== 'orphan');
     if (others.length > 0)
-      print([
+      output.print([
         `Left alone, since they are not wrapped: ${others.map(({ instance }) => `process ${instance.top.pid}`).join(', ')}.`,
       ]);
     return reply.kind === 'question' || hasFailed(reply) ? 1 : 0;
@@ -64,7 +68,7 @@ async function restart(flags: ValuesOf<typeof FLAGS>, [name]: readonly string[])
 
 export const command = defineCommand({
   flags: FLAGS,
-  alwaysObeys: [probe],
+  impliedFlags: [probe],
   examples: [['mcptether restart knowledge', 'after editing its code']],
   run: restart,
 });

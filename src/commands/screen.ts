@@ -4,18 +4,19 @@ import { actionsOf } from '../monitor/actions/actions.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
 import type { ShowOptions } from '../ui/show.js';
-import type { ValuesOf } from './command.js';
+import type { FlagValues } from './command.js';
+import type { CommandContext } from './context.js';
 import { startEventCommand } from './event-command.js';
-import type { SCREEN } from './flags.js';
-import { type MonitorFlags, optionsOf, thisInstallation } from './monitor-options.js';
-import { openSaved } from './saved.js';
-import { stopSignal } from './signals.js';
+import type { SCREEN_FLAGS } from './flags.js';
+import { type MonitorFlags, monitorOptions } from './monitor-options.js';
+import { loadSavedSnapshot } from './saved-snapshot.js';
 
-type ScreenFlags = ValuesOf<typeof SCREEN>;
+type ScreenFlags = FlagValues<typeof SCREEN_FLAGS>;
 
 async function show(
   options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
-  shown?: () => void,
+  { host, output }: CommandContext,
+  onFirstFrame?: () => void,
 ): Promise<void> {
   // Ink's layout engine prints several lines of its own when WebAssembly cannot run, so find that out first.
   requireWebAssembly();
@@ -24,55 +25,62 @@ async function show(
   setFlagsFromString('--semi-space-growth-factor=1');
   const closed = showScreen({
     ...options,
-    env: process.env,
-    now: Date.now,
-    stdin: process.stdin,
-    stdout: process.stdout,
+    env: host.env,
+    now: host.now,
+    stdin: output.streams.stdin,
+    stdout: output.streams.stdout,
   });
-  shown?.();
+  onFirstFrame?.();
   await closed;
 }
 
-/** The live screen, until the user quits or `stop` aborts. */
+/** Shows the live screen until the user quits or `stop` aborts. */
 export async function showMonitor(
   options: MonitorOptions,
   flags: ScreenFlags,
+  context: CommandContext,
   stop: AbortController,
   badge?: string,
 ): Promise<void> {
-  const live = new Monitor({ ...options, live: true });
-  const stopHook = await startEventCommand(live, flags);
+  const monitor = new Monitor({ ...options, live: true });
+  const stopEventCommand = await startEventCommand(monitor, flags);
   try {
-    await live.look();
+    await monitor.look();
     const { signal } = stop;
     const readOnly = flags.readOnly === true;
-    const actions = actionsOf(live, {
-      installation: thisInstallation(),
-      snapshotFolder: process.cwd(),
+    const actions = actionsOf(monitor, {
+      installation: context.installation,
+      snapshotFolder: context.host.cwd,
       readOnly,
       signal,
     });
-    const bell = flags.bell !== false && live.collectors.config.bell;
+    const bell = flags.bell !== false && monitor.collectors.config.bell;
     // Probes start after the first frame, which needs none of them.
-    await show({ feed: live, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) }, () =>
-      live.watch(),
+    await show(
+      { feed: monitor, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) },
+      context,
+      () => monitor.watch(),
     );
   } finally {
     stop.abort();
-    stopHook?.();
-    await live.close();
+    stopEventCommand?.();
+    await monitor.close();
   }
 }
 
-/** The live screen, or that of the snapshot which `--from` names. */
-export async function openScreen(flags: MonitorFlags & ScreenFlags & { readonly from?: string }): Promise<void> {
+/** Shows the live screen, or the saved snapshot that `--from` names. */
+export async function openScreen(
+  flags: MonitorFlags & ScreenFlags & { readonly from?: string },
+  context: CommandContext,
+): Promise<void> {
   if (flags.from === undefined)
     return showMonitor(
-      { ...optionsOf(flags, { followAgents: true, probing: 'paced' }), askFirst: true },
+      { ...monitorOptions(flags, context.host, { followAgents: true, probing: 'paced' }), askFirst: true },
       flags,
-      stopSignal(),
+      context,
+      context.listenForStop(),
     );
-  const snapshot = await openSaved(flags.from, flags);
+  const snapshot = await loadSavedSnapshot(flags.from, flags, context.host);
   const feed = { snapshot: () => snapshot, subscribe: () => () => undefined };
-  await show({ feed, actions: {}, bell: false, signal: stopSignal().signal, saved: flags.from });
+  await show({ feed, actions: {}, bell: false, signal: context.listenForStop().signal, saved: flags.from }, context);
 }

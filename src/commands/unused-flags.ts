@@ -1,7 +1,7 @@
-// What becomes of a flag that was given and cannot be honoured.
+// Errors and warnings for a flag that was given but does not apply.
 
-/** The names whose value says that the flag was given. */
-export function givenOf(flags: Readonly<Record<string, unknown>>): string[] {
+/** The names of the flags that were given, from a record of names and parsed values. */
+export function givenFlags(flags: Readonly<Record<string, unknown>>): string[] {
   return Object.keys(flags).filter((name) => flags[name] !== undefined && flags[name] !== false);
 }
 
@@ -10,8 +10,8 @@ export function refuseFlags(names: readonly string[], where: string): void {
   if (names.length > 0) throw new Error(`${names.join(', ')} cannot be used ${where}. Nothing was done.`);
 }
 
-export function ignoreFlags(names: readonly string[], where: string): void {
+export function warnIgnoredFlags(names: readonly string[], where: string): void {
   if (names.length === 0) return;
-  // `console` survives a closed stderr, which a mere remark must not turn into a failure.
+  // `console.error` ignores a closed stderr, so a warning cannot make the command fail.
   console.error(`mcptether: ${names.join(', ')} ${names.length > 1 ? 'have' : 'has'} no effect ${where}.`);
 }

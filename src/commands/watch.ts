@@ -1,55 +1,55 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { followNotices } from '../reports/notices.js';
 import { Monitor } from '../monitor/monitor.js';
-import { defineCommand, type ValuesOf } from './command.js';
+import { onStdoutClosed } from '../os/stdout-closed.js';
+import { onNotice } from '../reports/notices.js';
+import { defineCommand, type FlagValues } from './command.js';
+import type { CommandContext } from './context.js';
 import { startEventCommand } from './event-command.js';
-import { DIAGNOSIS, EVENT_COMMAND, readOnly, SELECTION } from './flags.js';
-import { optionsOf } from './monitor-options.js';
-import { onReaderGone } from './reader-gone.js';
-import { stopSignal } from './signals.js';
-import { address } from './values.js';
+import { DIAGNOSIS_FLAGS, EVENT_COMMAND_FLAGS, readOnly, SELECTION_FLAGS } from './flags.js';
+import { monitorOptions } from './monitor-options.js';
+import { address } from './flag-parsers.js';
 
 const FLAGS = {
-  ...SELECTION,
-  ...DIAGNOSIS,
-  ...EVENT_COMMAND,
+  ...SELECTION_FLAGS,
+  ...DIAGNOSIS_FLAGS,
+  ...EVENT_COMMAND_FLAGS,
   metrics: {
     usage: '--metrics <[host:]port>',
     help: 'serve /metrics and /healthz; a bare port binds loopback',
-    read: address,
+    parse: address,
   },
 };
 
-/** Lines for a reader that has stalled are dropped past this, so that memory stays bounded and metrics stay true. */
-const MOST_UNREAD = 16 * 1024 * 1024;
+/** If the reader of stdout stalls, lines past this are dropped, so that memory is bounded and the monitor runs on. */
+const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
 
-async function watch(flags: ValuesOf<typeof FLAGS>): Promise<number> {
-  const monitor = new Monitor({ ...optionsOf(flags, { followAgents: true, probing: 'paced' }), live: true });
-  const stop = stopSignal();
+async function watch(
+  flags: FlagValues<typeof FLAGS>,
+  { host, output, listenForStop }: CommandContext,
+): Promise<number> {
+  const { stdout } = output.streams;
+  const monitor = new Monitor({ ...monitorOptions(flags, host, { followAgents: true, probing: 'paced' }), live: true });
+  const stop = listenForStop();
   const stopped = once(stop.signal, 'abort');
-  onReaderGone(() => stop.abort(), stop.signal);
-  followNotices(monitor, (notice) => {
-    if (process.stdout.writableLength < MOST_UNREAD) process.stdout.write(`${JSON.stringify(notice)}\n`);
+  onStdoutClosed(host.platform, stop.signal, () => stop.abort());
+  onNotice(monitor, (notice) => {
+    if (stdout.writableLength < MAX_UNREAD_BYTES) stdout.write(`${JSON.stringify(notice)}\n`);
   });
-  const stopHook = await startEventCommand(monitor, flags);
+  const stopEventCommand = await startEventCommand(monitor, flags);
   let server: Server | undefined;
   try {
     await monitor.look();
     if (flags.metrics) {
-      server = await (await import('../reports/metrics-server.js')).serveMetrics(monitor, flags.metrics);
-      const bound = server.address();
-      const { host } = flags.metrics;
-      if (typeof bound === 'object')
-        process.stderr.write(
-          `mcptether: metrics at http://${host.includes(':') ? `[${host}]` : host}:${bound?.port}/metrics\n`,
-        );
+      const { metricsUrl, serveMetrics } = await import('../reports/metrics-server.js');
+      server = await serveMetrics(monitor, flags.metrics);
+      console.error(`mcptether: metrics at ${metricsUrl(server, flags.metrics)}`);
     }
     monitor.watch();
     await stopped;
   } finally {
     stop.abort();
-    stopHook?.();
+    stopEventCommand?.();
     server?.close().closeAllConnections();
     await monitor.close();
   }
@@ -58,7 +58,7 @@ async function watch(flags: ValuesOf<typeof FLAGS>): Promise<number> {
 
 export const command = defineCommand({
   flags: FLAGS,
-  alwaysObeys: [readOnly],
+  impliedFlags: [readOnly],
   examples: [
     ['mcptether watch --metrics 9464', 'for Prometheus'],
     ['mcptether watch --on-event ./page-me.sh', 'your own alerts'],

@@ -4,7 +4,7 @@ import { createMasker, secretsInArguments } from '../model/mask.js';
 import { parseFlags, usage } from '../supervisor/flags.js';
 import { ServerSupervisor } from '../supervisor/supervisor.js';
 
-/** A client may start us in a folder that has been deleted, or as a user with no home. The server still runs. */
+/** Falls back to `/`. A client may start us in a deleted folder, or as a user with no home, and the server must still run. */
 function orRoot(find: () => string): string {
   try {
     return find() || '/';

@@ -10,13 +10,16 @@ import { invocationKey } from '../clients/discovery.js';
 import { Files } from '../files/files.js';
 import type { Host } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
-import { Connection } from './connection.js';
+import { StdioClient } from './stdio-client.js';
 import { DEMO_TOOLS } from './tools.js';
 
-const BEAT_MS = 500;
-/** Apart by more than an incident's two seconds, and the second too rare to be a crash loop. */
-const CRASHES = { 'agent-hub': (beat: number) => beat === 3, browser: (beat: number) => beat % 180 === 9 };
-const PLAYED_AT_BEAT = 11;
+const TICK_MS = 500;
+/**
+ * When each server crashes. The first two crashes are over two seconds apart, so that the monitor does not group them
+ * as one incident, and `browser` crashes too seldom to count as a crash loop.
+ */
+const CRASHES = { 'agent-hub': (tick: number) => tick === 3, browser: (tick: number) => tick % 180 === 9 };
+const SCRIPT_END_TICK = 11;
 
 const [home = ''] = process.argv.slice(2);
 const host: Host = {
@@ -30,7 +33,7 @@ const host: Host = {
 const sessionId = randomUUID();
 const logName = `${new Date().toISOString().replace(/[:.]/g, '-')}.jsonl`;
 const files = new Files();
-const connections = new Map<string, { readonly entry: string; readonly connection: Connection }>();
+const connections = new Map<string, { readonly entry: string; readonly connection: StdioClient }>();
 
 function log(server: string, debug: string): void {
   const folder = logFolder(host, host.cwd, server);
@@ -47,7 +50,7 @@ async function connect(name: string, launch: StdioLaunch): Promise<void> {
   if (before) log(name, 'Sending SIGINT to MCP server process');
   await before?.connection.close();
   log(name, 'Starting connection with timeout of 30000ms');
-  const connection = new Connection(launch);
+  const connection = new StdioClient(launch);
   connections.set(name, { entry: invocationKey(launch), connection });
   log(
     name,
@@ -66,21 +69,21 @@ async function connectAll(): Promise<void> {
   );
 }
 
-async function play(signal: AbortSignal): Promise<void> {
+async function runScript(signal: AbortSignal): Promise<void> {
   await connectAll();
-  for (let beat = 1; !signal.aborted; beat += 1) {
+  for (let tick = 1; !signal.aborted; tick += 1) {
     if (files.changed()) await connectAll();
     for (const [name, { connection }] of connections) {
-      const crash = Object.entries(CRASHES).some(([victim, due]) => victim === name && due(beat));
-      if (crash || beat % 4 === 0)
+      const crash = Object.entries(CRASHES).some(([server, isDue]) => server === name && isDue(tick));
+      if (crash || tick % 4 === 0)
         void connection.request('tools/call', { name: DEMO_TOOLS[name]?.[0], arguments: { crash } });
     }
-    if (beat === PLAYED_AT_BEAT) process.stdout.write('played\n');
-    await delay(BEAT_MS, undefined, { signal }).catch(() => undefined);
+    if (tick === SCRIPT_END_TICK) process.stdout.write('finished\n');
+    await delay(TICK_MS, undefined, { signal }).catch(() => undefined);
   }
 }
 
-// The demo holds our stdin, so we hear of its end however it comes, SIGKILL included.
+// The demo holds our stdin, so it closes however the demo ends, even by SIGKILL.
 const stop = new AbortController();
 process.stdin.on('close', () => stop.abort()).resume();
 process.stdout.on('error', () => stop.abort());
@@ -90,9 +93,9 @@ writeFileSync(
   join(home, '.claude', 'sessions', `${process.pid}.json`),
   JSON.stringify({ pid: process.pid, sessionId, cwd: host.cwd, entrypoint: 'cli' }),
 );
-void play(stop.signal).finally(async () => {
+void runScript(stop.signal).finally(async () => {
   await Promise.all([...connections.values()].map(({ connection }) => connection.close()));
-  // Only ever a folder that the demo made.
+  // Remove the home only if its name shows that the demo made it.
   if (/\/mcptether-demo-\w+$/.test(home)) rmSync(home, { recursive: true, force: true, maxRetries: 3 });
   process.stdin.destroy();
 });

@@ -4,19 +4,19 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { Host } from '../model/host.js';
 import type { Installation } from '../repair/launcher.js';
-import { writeSetUp } from './set-up.js';
+import { writeDemoHome } from './home.js';
 
 type Demo = {
   readonly host: Host;
-  /** Resolves once everything that is to go wrong has. */
-  readonly played: Promise<unknown>;
+  /** Resolves once the scripted agent has made each of its servers crash. */
+  readonly scriptFinished: Promise<unknown>;
   /** Ends every process and removes the home. */
   readonly end: () => Promise<void>;
 };
 
-export function startDemo(real: Host, { node, cli }: Installation): Demo {
+export function startDemo(realHost: Host, { node, cli }: Installation): Demo {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'mcptether-demo-')));
-  const cwd = writeSetUp(home, cli);
+  const cwd = writeDemoHome(home, cli);
   const env = { HOME: home, PATH: [join(home, 'bin'), dirname(node), '/usr/bin', '/bin'].join(delimiter) };
   // In a group of its own, so that it outlives a Ctrl-C long enough to clean up.
   const agent = spawn(node, [join(dirname(cli), 'demo-agent.js'), home], {
@@ -28,8 +28,8 @@ export function startDemo(real: Host, { node, cli }: Installation): Demo {
   const ended = new Promise((resolve) => agent.on('exit', resolve).on('error', resolve));
   agent.stdin.on('error', () => undefined);
   return {
-    host: { ...real, home, cwd, env, root: home },
-    played: Promise.race([ended, new Promise((resolve) => agent.stdout.once('data', resolve))]),
+    host: { ...realHost, home, cwd, env, root: home },
+    scriptFinished: Promise.race([ended, new Promise((resolve) => agent.stdout.once('data', resolve))]),
     end: async () => {
       agent.stdin.end();
       await ended;

@@ -2,15 +2,15 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { codeOf, messageOf } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { registryOf } from './metrics.js';
+import { createRegistry } from './metrics.js';
 
-/** Rounds come every second. After this long without one, the numbers can no longer be believed. */
+/** The monitor polls every second. After this long without a poll its metrics are stale, and /healthz fails. */
 const STALE_MS = 15_000;
 
-export type Address = { readonly host: string; readonly port: number };
+export type ListenAddress = { readonly host: string; readonly port: number };
 
-export async function serveMetrics(monitor: Monitor, { host, port }: Address): Promise<Server> {
-  const registry = registryOf(monitor);
+export async function serveMetrics(monitor: Monitor, { host, port }: ListenAddress): Promise<Server> {
+  const registry = createRegistry(monitor);
   const server = createServer((request, response) => {
     const reply = (status: number, body: string, type = 'text/plain'): void =>
       void response.writeHead(status, { 'content-type': type }).end(body);
@@ -33,4 +33,11 @@ export async function serveMetrics(monitor: Monitor, { host, port }: Address): P
     );
   }
   return server;
+}
+
+/** The URL to scrape. Its port comes from the server, since port 0 asks the system to choose one. */
+export function metricsUrl(server: Server, { host, port }: ListenAddress): string {
+  const bound = server.address();
+  const boundPort = bound && typeof bound === 'object' ? bound.port : port;
+  return `http://${host.includes(':') ? `[${host}]` : host}:${boundPort}/metrics`;
 }

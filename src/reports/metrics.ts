@@ -3,40 +3,40 @@ import { Counter, Gauge, Registry } from 'prom-client';
 import { LATENCY_BOUNDS } from '../model/journal.js';
 import type { Server } from '../model/snapshot.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { Totals } from './totals.js';
+import { ServerCounters } from './server-counters.js';
 
 const SERVER_LABELS = ['server', 'client', 'project'];
 
-type Labels = Record<string, string>;
-type Sample = readonly [labels: Labels, value: number];
+type MetricLabels = Record<string, string>;
+type MetricSample = readonly [labels: MetricLabels, value: number];
 
-function labelsOf({ name, client, project }: Server): Labels {
+function labelsOf({ name, client, project }: Server): MetricLabels {
   return { server: name, client, project };
 }
 
-export function registryOf(monitor: Monitor): Registry {
+export function createRegistry(monitor: Monitor): Registry {
   const registry = new Registry();
-  let totals = new Map<string, Totals>();
+  let counters = new Map<string, ServerCounters>();
   const servers = (): readonly Server[] => monitor.snapshot().servers;
-  const tally = (): void => {
-    totals = new Map(servers().map(({ id }) => [id, totals.get(id) ?? new Totals()]));
-    for (const [id, total] of totals) total.update(monitor.collectors.tracker.of(id).instances);
+  const updateCounters = (): void => {
+    counters = new Map(servers().map(({ id }) => [id, counters.get(id) ?? new ServerCounters()]));
+    for (const [id, counter] of counters) counter.update(monitor.collectors.tracker.of(id).instances);
   };
-  monitor.subscribe(tally);
-  tally();
+  monitor.subscribe(updateCounters);
+  updateCounters();
 
-  const add = (
-    Kind: typeof Gauge | typeof Counter,
+  const addMetric = (
+    Metric: typeof Gauge | typeof Counter,
     name: string,
     help: string,
     labelNames: string[],
-    samples: () => readonly Sample[],
+    samples: () => readonly MetricSample[],
   ): void => {
     const collect = (): void => {
       metric.reset();
       for (const [labels, value] of samples()) metric.inc(labels, value);
     };
-    const metric: Gauge | Counter = new Kind({
+    const metric: Gauge | Counter = new Metric({
       name: `mcptether_${name}`,
       help,
       labelNames,
@@ -44,78 +44,78 @@ export function registryOf(monitor: Monitor): Registry {
       collect,
     });
   };
-  const each = (value: (server: Server) => number | undefined) => (): Sample[] =>
-    servers().flatMap((server): Sample[] => {
+  const perServer = (value: (server: Server) => number | undefined) => (): MetricSample[] =>
+    servers().flatMap((server): MetricSample[] => {
       const found = value(server);
       return found === undefined ? [] : [[labelsOf(server), found]];
     });
-  const counted = ({ id }: Server, name: string): number | undefined => totals.get(id)?.counts.get(name);
+  const counted = ({ id }: Server, name: string): number | undefined => counters.get(id)?.counts.get(name);
 
-  add(
+  addMetric(
     Gauge,
     'instances_up',
     'Instances of the server that are running and answering.',
     SERVER_LABELS,
-    each(({ instances }) => instances.filter(({ state }) => state === 'up').length),
+    perServer(({ instances }) => instances.filter(({ state }) => state === 'up').length),
   );
-  add(
+  addMetric(
     Gauge,
     'tools_offered',
     'Tools that the server offers. Absent until it has been listed.',
     SERVER_LABELS,
-    each(({ tools }) => tools?.offered.length),
+    perServer(({ tools }) => tools?.offered.length),
   );
-  add(
+  addMetric(
     Gauge,
     'tools_stripped',
     'Tools that a whitelist strips, and that are not left out on purpose.',
     SERVER_LABELS,
-    each(({ tools }) => tools?.hidden.filter(({ kind }) => kind === 'whitelist').length),
+    perServer(({ tools }) => tools?.hidden.filter(({ kind }) => kind === 'whitelist').length),
   );
-  add(Gauge, 'findings', 'Findings that stand now.', ['rule', 'severity', ...SERVER_LABELS], () =>
+  addMetric(Gauge, 'findings', 'Findings that stand now.', ['rule', 'severity', ...SERVER_LABELS], () =>
     monitor.snapshot().findings.map(({ rule, severity, server: name, serverId }) => {
       const server = servers().find(({ id }) => id === serverId);
       return [{ rule, severity, ...(server ? labelsOf(server) : { server: name ?? '' }) }, 1];
     }),
   );
-  add(Counter, 'restarts_total', 'Restarts of the server, by cause.', [...SERVER_LABELS, 'cause'], () =>
+  addMetric(Counter, 'restarts_total', 'Restarts of the server, by cause.', [...SERVER_LABELS, 'cause'], () =>
     servers().flatMap((server) =>
-      [...(totals.get(server.id)?.counts ?? [])].flatMap(([name, value]): Sample[] =>
+      [...(counters.get(server.id)?.counts ?? [])].flatMap(([name, value]): MetricSample[] =>
         name.startsWith('restart:') ? [[{ ...labelsOf(server), cause: name.slice('restart:'.length) }, value]] : [],
       ),
     ),
   );
-  add(
+  addMetric(
     Counter,
     'calls_total',
     'Tool calls that a wrapper has seen to their end.',
     SERVER_LABELS,
-    each((server) => counted(server, 'calls')),
+    perServer((server) => counted(server, 'calls')),
   );
-  add(
+  addMetric(
     Counter,
     'calls_failed_total',
     'Tool calls that ended in an error.',
     SERVER_LABELS,
-    each((server) => counted(server, 'failed')),
+    perServer((server) => counted(server, 'failed')),
   );
-  add(
+  addMetric(
     Gauge,
     'calls_in_flight',
     'Tool calls that a wrapped server is working on.',
     SERVER_LABELS,
-    each(({ instances }) =>
+    perServer(({ instances }) =>
       instances.some(({ calls }) => calls)
         ? instances.reduce((sum, { calls }) => sum + (calls?.inFlight ?? 0), 0)
         : undefined,
     ),
   );
-  add(Gauge, 'last_look_timestamp_seconds', 'When the monitor last read the files and processes.', [], () => [
+  addMetric(Gauge, 'last_look_timestamp_seconds', 'When the monitor last read the files and processes.', [], () => [
     [{}, (monitor.options.host.now() - (performance.now() - monitor.lookedAt)) / 1000],
   ]);
 
   const name = 'mcptether_call_duration_seconds';
-  const values = (): { metricName: string; labels: Labels; value: number }[] =>
+  const values = (): { metricName: string; labels: MetricLabels; value: number }[] =>
     servers().flatMap((server) => {
       const calls = counted(server, 'calls');
       if (calls === undefined) return [];
@@ -132,7 +132,8 @@ export function registryOf(monitor: Monitor): Registry {
         { metricName: `${name}_count`, labels, value: calls },
       ];
     });
-  // The wrappers do the observing, and a Histogram cannot be set to their counts: the registry gets them through `get`.
+  // The wrappers count the calls, and prom-client's Histogram cannot be set to ready-made counts.
+  // So this registers a metric whose `get`, which the registry calls on each scrape, returns them.
   const help = 'How long tool calls to a wrapped server take.';
   const get = async (): Promise<object> => ({ name, help, type: 'histogram', values: values() });
   registry.registerMetric(Object.assign(new Gauge({ name, help, registers: [] }), { get }));

@@ -5,29 +5,29 @@ import type { Monitor } from '../monitor/monitor.js';
 export type Notice =
   ({ readonly type: 'event' } & Event) | ({ readonly type: 'raised' | 'cleared'; readonly at: string } & Finding);
 
-/** A finding stays the same finding while only its wording changes. */
+/** Identifies a finding from one snapshot to the next, even if its message changes. */
 export function findingKey({ rule, severity, server, serverId, file }: Finding): string {
   return [rule, severity, serverId ?? server, file].join('\0');
 }
 
-/** Call before the monitor's first look, so that what is already wrong is raised too. */
-export function followNotices(monitor: Monitor, listener: (notice: Notice) => void): void {
-  let config = new Map<string, Finding>();
+/** Calls back with each event and each change of a finding. Call it before the first poll, to get that poll's findings too. */
+export function onNotice(monitor: Monitor, listener: (notice: Notice) => void): void {
+  let current = new Map<string, Finding>();
   monitor.onEvent((event) => listener({ type: 'event', ...event }));
   monitor.subscribe(() => {
     const { findings, takenAt: at } = monitor.snapshot();
-    const before = config;
-    config = new Map();
+    const previous = current;
+    current = new Map();
     for (const finding of findings) {
       // Two agents can each lose one server: those are two findings.
       let key = findingKey(finding);
-      while (config.has(key)) key += '+';
-      config.set(key, finding);
+      while (current.has(key)) key += '+';
+      current.set(key, finding);
     }
-    for (const [key, finding] of before) if (!config.has(key)) listener({ type: 'cleared', at, ...finding });
-    for (const [key, finding] of config) {
-      const known = before.get(key);
-      // A finding that has come to concern more tools is news again.
+    for (const [key, finding] of previous) if (!current.has(key)) listener({ type: 'cleared', at, ...finding });
+    for (const [key, finding] of current) {
+      const known = previous.get(key);
+      // A finding is raised again when it affects more tools than before.
       if (!known || (finding.tools?.length ?? 0) > (known.tools?.length ?? 0))
         listener({ type: 'raised', at, ...finding });
     }

@@ -6,7 +6,7 @@ import { shortPath } from '../model/paths.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
 import { count } from '../model/text.js';
 import { GLYPHS, type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';
-import { paint } from '../commands/output.js';
+import type { Paint } from './colour.js';
 
 const TONES: Readonly<Record<Mark, Tone>> = {
   pass: 'good',
@@ -15,42 +15,48 @@ const TONES: Readonly<Record<Mark, Tone>> = {
   error: 'error',
   unknown: 'dim',
 };
-const WIDEST_NAME = 24;
-const WIDEST_LIST = 100;
+const MAX_NAME_WIDTH = 24;
+const MAX_LIST_WIDTH = 100;
 
-function marked(mark: Mark, text: string): string {
+function marked(mark: Mark, text: string, paint: Paint): string {
   return paint(`${GLYPHS[mark]} ${text}`, TONES[mark]);
 }
 
-/** The message has only the first names of a long list, and a CI log should have each. */
-function unnamedTools({ tools = [], message, severity }: Finding): string[] {
+/** A finding's message names only the first tools of a long list. A CI log should name them all. */
+function fullToolList({ tools = [], message, severity }: Finding): string[] {
   if (severity === 'info' || tools.length <= 20 || tools.every((tool) => message.includes(tool))) return [];
   const rows = [''];
   for (const tool of tools) {
     const row = rows.pop() ?? '';
-    rows.push(...(row.length + tool.length < WIDEST_LIST ? [`${row} ${tool}`] : [row, ` ${tool}`]));
+    rows.push(...(row.length + tool.length < MAX_LIST_WIDTH ? [`${row} ${tool}`] : [row, ` ${tool}`]));
   }
   return rows.map((row) => `   ${row}`);
 }
 
-function findingLines(finding: Finding): string[] {
+function findingLines(finding: Finding, paint: Paint): string[] {
   const { severity, rule, message, fix } = finding;
   return [
-    `  ${marked(severity, `${severity} ${rule}`)}: ${message}`,
-    ...unnamedTools(finding),
+    `  ${marked(severity, `${severity} ${rule}`, paint)}: ${message}`,
+    ...fullToolList(finding),
     `    ${paint(`→ ${fix}`, 'dim')}`,
   ];
 }
 
-function serverLines(server: Server, findings: readonly Finding[], width: number, origin: string): string[] {
-  const steps = stepMarks(server, findings).map(({ mark, label }) => marked(mark, label));
+function serverLines(
+  server: Server,
+  findings: readonly Finding[],
+  width: number,
+  origin: string,
+  paint: Paint,
+): string[] {
+  const steps = stepMarks(server, findings).map(({ mark, label }) => marked(mark, label, paint));
   const name = paint(server.name, 'heading') + ' '.repeat(Math.max(0, width - stringWidth(server.name)));
   const { state, message } = server.probe;
   const why = state === 'skipped' && server.state !== 'off' && message ? ` Not probed: ${message}.` : '';
   return [
     `${name}  ${steps.join('  ')}${paint(origin, 'dim')}`,
     `  ${verdict(server, [])}${why}`,
-    ...findings.flatMap(findingLines),
+    ...findings.flatMap((finding) => findingLines(finding, paint)),
     '',
   ];
 }
@@ -65,10 +71,10 @@ function nothingFound({ files, home, projects }: Snapshot): string[] {
   ];
 }
 
-export function reportOf(snapshot: Snapshot): string[] {
+export function textReport(snapshot: Snapshot, paint: Paint): string[] {
   const { servers, findings, agents, projects, home } = snapshot;
   const byServer = groupBy(findings, ({ serverId }) => serverId);
-  const width = Math.min(WIDEST_NAME, Math.max(0, ...servers.map(({ name }) => stringWidth(name))));
+  const width = Math.min(MAX_NAME_WIDTH, Math.max(0, ...servers.map(({ name }) => stringWidth(name))));
   const manyClients = new Set(servers.flatMap(({ client, sharedWith }) => [client, ...sharedWith])).size > 1;
   const originOf = ({ client, sharedWith, project }: Server): string => {
     const parts = [
@@ -77,11 +83,11 @@ export function reportOf(snapshot: Snapshot): string[] {
     ];
     return parts.length > 0 ? `  (${parts.join(', ')})` : '';
   };
-  const tally = (['error', 'warning'] as const).flatMap((severity) => {
+  const totals = (['error', 'warning'] as const).flatMap((severity) => {
     const amount = findings.filter((finding) => finding.severity === severity).length;
-    return amount > 0 ? marked(severity, count(amount, severity)) : [];
+    return amount > 0 ? marked(severity, count(amount, severity), paint) : [];
   });
-  const general = byServer.get(null)?.flatMap(findingLines) ?? [];
+  const general = byServer.get(null)?.flatMap((finding) => findingLines(finding, paint)) ?? [];
   return [
     [
       paint('mcptether', 'heading'),
@@ -93,8 +99,8 @@ export function reportOf(snapshot: Snapshot): string[] {
     ...(general.length > 0 ? [...general, ''] : []),
     ...(servers.length === 0 ? nothingFound(snapshot) : []),
     ...worstFirst(snapshot).flatMap((server) =>
-      serverLines(server, byServer.get(server.id) ?? [], width, originOf(server)),
+      serverLines(server, byServer.get(server.id) ?? [], width, originOf(server), paint),
     ),
-    tally.join('  ') || marked('pass', 'no errors or warnings'),
+    totals.join('  ') || marked('pass', 'no errors or warnings', paint),
   ];
 }

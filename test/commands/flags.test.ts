@@ -1,8 +1,9 @@
 import { Option } from 'commander';
 import { describe, expect, test, vi } from 'vitest';
 import { COMMANDS } from '../../src/commands/command-list.js';
+import { FailureHandler } from '../../src/commands/failure.js';
 import { command as monitor } from '../../src/commands/monitor.js';
-import { programOf, run } from '../../src/commands/program.js';
+import { createProgram, run } from '../../src/commands/program.js';
 import { startAgent } from '../support/agent.js';
 import { scratch } from '../support/scratch.js';
 import { check, direct, register, starts, wrapped } from '../support/set-up.js';
@@ -36,10 +37,10 @@ const commandOf = async (name) =>
 async function parse(name, args) {
   const ran = vi.spyOn(await commandOf(name), 'run').mockResolvedValue(0);
   const said = vi.spyOn(console, 'error').mockImplementation(() => {});
-  const refusal = await run(args).catch(({ message }) => message);
+  const refusal = await run(args, new FailureHandler()).catch(({ message }) => message);
   const result = {
     values: ran.mock.calls[0]?.[0],
-    args: ran.mock.calls[0]?.[1],
+    args: ran.mock.calls[0]?.[1].args,
     said: said.mock.calls.flat(),
     refusal,
   };
@@ -72,7 +73,7 @@ describe.each(NAMES)('%s', (name) => {
   });
 
   test('its help shows the flags that it honours, and no other', async () => {
-    const program = await programOf([name]);
+    const program = await createProgram([name], new FailureHandler());
     const help = (program.commands.find((one) => one.name() === name) ?? program).helpInformation();
     const shown = [...help.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, flag]) => flag);
     const declared = Object.entries((await commandOf(name)).flags).map(([key, { usage }]) => [key, new Option(usage)]);

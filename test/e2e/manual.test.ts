@@ -2,9 +2,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { registryOf } from '../../src/reports/metrics.js';
+import { createRegistry } from '../../src/reports/metrics.js';
 import { COMMANDS } from '../../src/commands/command-list.js';
-import { programOf } from '../../src/commands/program.js';
+import { FailureHandler } from '../../src/commands/failure.js';
+import { createProgram } from '../../src/commands/program.js';
 import { CAUSES } from '../../src/model/cause.js';
 import { RULES } from '../../src/model/rules.js';
 import { Monitor } from '../../src/monitor/monitor.js';
@@ -31,12 +32,15 @@ test('every rule is under its step with its severity, and no other is', () => {
 });
 
 test('every cause, command, flag, setting and metric is in its page', async () => {
-  const program = await programOf(COMMANDS.map(({ name }) => name));
+  const program = await createProgram(
+    COMMANDS.map(({ name }) => name),
+    new FailureHandler(),
+  );
   const flags = [program, ...program.commands]
     .flatMap(({ options }) => options.map(({ long }) => long))
     .filter((flag) => flag !== '--version');
   const { properties } = JSON.parse(readFileSync(join(dirname(CLI), 'settings.schema.json'), 'utf8'));
-  const metrics = registryOf(new Monitor(monitorOptions(scratch()))).getMetricsAsArray();
+  const metrics = createRegistry(new Monitor(monitorOptions(scratch()))).getMetricsAsArray();
   expect([
     ...absentFrom(read('docs/diagnosis.md'), CAUSES),
     ...absentFrom(

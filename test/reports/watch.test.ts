@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Damper } from '../../src/reports/damper.js';
+import { NoticeThrottle } from '../../src/reports/notice-throttle.js';
 import { startAgent } from '../support/agent.js';
 import { CLI, isRunning, scratch } from '../support/scratch.js';
 import { direct, register, starts, wrapped } from '../support/set-up.js';
@@ -52,14 +52,14 @@ test('watch ends when its reader has gone', async () => {
   expect(await closed).toEqual([0, null]);
 });
 
-test('a flapping finding is damped, and where it ends up is told', () => {
+test('a flapping finding is throttled, and its final state is still passed on', () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const passed = [];
-  const damper = new Damper(({ type, serverId }) => passed.push(`${type} ${serverId}`));
+  const throttle = new NoticeThrottle(({ type, serverId }) => passed.push(`${type} ${serverId}`));
   for (let turn = 0; turn <= 50; turn += 1)
-    damper.offer({ type: turn % 2 ? 'cleared' : 'raised', rule: 'disconnected', serverId: 'a' });
-  damper.offer({ type: 'raised', rule: 'disconnected', serverId: 'b' });
+    throttle.offer({ type: turn % 2 ? 'cleared' : 'raised', rule: 'disconnected', serverId: 'a' });
+  throttle.offer({ type: 'raised', rule: 'disconnected', serverId: 'b' });
   vi.advanceTimersByTime(120_000);
   expect(passed).toEqual(['raised a', 'cleared a', 'raised a', 'cleared a', 'raised b', 'raised a']);
 });

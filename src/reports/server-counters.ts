@@ -19,15 +19,16 @@ function countsOf({ wrapper, restarts }: TrackedInstance): Counts {
 }
 
 /** A server's counters. Instances come and go with agents, and a Prometheus counter must never go down. */
-export class Totals {
+export class ServerCounters {
   readonly counts: Counts = new Map();
   #instances = new Map<string, Counts>();
 
   update(instances: readonly TrackedInstance[]): void {
-    // An unwrapped instance's restarts are counted for its agent, across its processes; that count outlasts a gap.
+    // An unwrapped server's restarts are counted for each agent. Keep those counts while no instance is running,
+    // or they would be added again when one comes back.
     const keyOf = ({ wrapper, agentPid }: TrackedInstance): string => wrapper?.id ?? `agent ${agentPid}`;
-    const gaps = instances.length === 0 ? [...this.#instances].filter(([key]) => key.startsWith('agent ')) : [];
-    const latest = new Map(gaps);
+    const kept = instances.length === 0 ? [...this.#instances].filter(([key]) => key.startsWith('agent ')) : [];
+    const latest = new Map(kept);
     for (const instance of instances) {
       const counts = new Map(latest.get(keyOf(instance)) ?? this.#instances.get(keyOf(instance)));
       for (const [name, value] of countsOf(instance)) {

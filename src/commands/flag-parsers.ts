@@ -1,5 +1,5 @@
-// Reading the values of flags.
-import type { Address } from '../reports/metrics-server.js';
+// Parsers for the values of flags. Each throws an error that says what is valid.
+import type { ListenAddress } from '../reports/metrics-server.js';
 import { CLIENT_IDS, type ClientId } from '../model/client.js';
 
 const DAY_SECONDS = 86_400;
@@ -16,14 +16,14 @@ export function oneOf<Choice extends string>(choices: readonly Choice[]): (value
   };
 }
 
-export function repeatable(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
+export function repeatable(value: string, previous: readonly string[] = []): string[] {
+  return [...previous, value];
 }
 
-export function clientIds(value: string, earlier: readonly ClientId[] = []): ClientId[] {
+export function clientIds(value: string, previous: readonly ClientId[] = []): ClientId[] {
   const id = CLIENT_IDS.find((one) => one === value);
   if (!id) throw new Error(`The clients are ${CLIENT_IDS.join(', ')}.`);
-  return [...earlier, id];
+  return [...previous, id];
 }
 
 export function seconds(value: string): number {
@@ -37,8 +37,8 @@ export function pid(value: string): number {
   return Number(value);
 }
 
-/** Without a host it is loopback: the metrics name this machine's projects and servers. */
-export function address(value: string): Address {
+/** The default host is loopback, because the metrics name this machine's projects and servers. */
+export function address(value: string): ListenAddress {
   const [, bracketed, named, port] = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d{1,5})$/.exec(value) ?? [];
   if (!(Number(port) <= 65_535)) throw new Error('Give PORT or HOST:PORT, such as 9464 or 0.0.0.0:9464.');
   return { host: bracketed ?? (named || '127.0.0.1'), port: Number(port) };

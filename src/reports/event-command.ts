@@ -4,33 +4,33 @@ import { createMasker, inheritedSecrets, secretsInArguments } from '../model/mas
 import { messageOf, oneLine, truncateAtWord } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { sendSignal } from '../os/signals.js';
-import { Damper } from './damper.js';
-import { followNotices, type Notice } from './notices.js';
+import { NoticeThrottle } from './notice-throttle.js';
+import { onNotice, type Notice } from './notices.js';
 
-const MOST_WAITING = 100;
-const STDERR_KEPT = 4096;
-const FAILED = 'hook-failed';
+const MAX_QUEUED = 100;
+const MAX_STDERR_LENGTH = 4096;
+const FAILURE_EVENT_KIND = 'hook-failed';
 
 function endGroup({ pid }: ChildProcess): void {
   if (pid) sendSignal(-pid, 'SIGKILL');
 }
 
-/** Runs one at a time, so that "cleared" never overtakes "raised". Returns a function that stops it. */
-export function startHook(monitor: Monitor, command: string, timeoutMs: number): () => void {
+/** Runs one command at a time, so that "cleared" never overtakes "raised". Returns a function that stops it. */
+export function runOnEachNotice(monitor: Monitor, command: string, timeoutMs: number): () => void {
   const { host } = monitor.options;
   const startedAt = host.now();
   const masker = createMasker([...secretsInArguments([command]), ...inheritedSecrets(host.env)]);
-  const waiting: Notice[] = [];
+  const queue: Notice[] = [];
   let running: ChildProcess | undefined;
   let stopped = false;
 
-  const complain = (problem: string): void => {
+  const reportProblem = (problem: string): void => {
     const message = oneLine(masker.text(`--on-event ${problem}`));
     monitor.collectors.timeline.add({
       at: host.now(),
       server: null,
       serverId: null,
-      kind: FAILED,
+      kind: FAILURE_EVENT_KIND,
       source: 'monitor',
       severity: 'warning',
       message,
@@ -38,9 +38,9 @@ export function startHook(monitor: Monitor, command: string, timeoutMs: number):
   };
 
   const runNext = (): void => {
-    const notice = running || stopped ? undefined : waiting.shift();
+    const notice = running || stopped ? undefined : queue.shift();
     if (!notice) return;
-    // The notice holds outside text, so it goes on stdin and never near the shell.
+    // A notice holds untrusted text, so it goes on stdin and never into the command line.
     const child = spawn('/bin/sh', ['-c', command], {
       cwd: host.cwd,
       env: host.env,
@@ -54,7 +54,8 @@ export function startHook(monitor: Monitor, command: string, timeoutMs: number):
       running = undefined;
       clearTimeout(timer);
       child.stderr?.destroy();
-      if (problem && !stopped) complain(`${problem}${stderr ? `: ${truncateAtWord(stderr, STDERR_KEPT)}` : ''}`);
+      if (problem && !stopped)
+        reportProblem(`${problem}${stderr ? `: ${truncateAtWord(stderr, MAX_STDERR_LENGTH)}` : ''}`);
       runNext();
     };
     const timer = setTimeout(() => {
@@ -67,27 +68,28 @@ export function startHook(monitor: Monitor, command: string, timeoutMs: number):
       setImmediate(() => finish(code === 0 ? undefined : `ended with ${signal ?? `code ${code}`}`)),
     );
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      if (stderr.length <= STDERR_KEPT) stderr += text;
+      if (stderr.length <= MAX_STDERR_LENGTH) stderr += text;
     });
     // A command need not read its input.
     child.stdin?.on('error', () => undefined).end(`${JSON.stringify(notice)}\n`);
   };
 
-  const damper = new Damper((notice) => {
-    if (waiting.push(notice) > MOST_WAITING) {
-      waiting.shift();
-      complain('is too slow, and notices were dropped');
+  const throttle = new NoticeThrottle((notice) => {
+    if (queue.push(notice) > MAX_QUEUED) {
+      queue.shift();
+      reportProblem('is too slow, and notices were dropped');
     }
     runNext();
   });
-  followNotices(monitor, (notice) => {
+  onNotice(monitor, (notice) => {
     const routine = notice.severity === 'info' && !(notice.type === 'event' && notice.kind === 'restarted');
-    const skipped = notice.type === 'event' && (notice.kind === FAILED || Date.parse(notice.at) < startedAt);
-    if (!routine && !skipped) damper.offer(notice);
+    const skipped =
+      notice.type === 'event' && (notice.kind === FAILURE_EVENT_KIND || Date.parse(notice.at) < startedAt);
+    if (!routine && !skipped) throttle.offer(notice);
   });
   return () => {
     stopped = true;
-    damper.close();
+    throttle.close();
     if (running) endGroup(running);
   };
 }

@@ -4,8 +4,8 @@ import type { StdioLaunch } from '../model/launch.js';
 import { parseJson, valueAt } from '../model/record.js';
 import { sendSignal } from '../os/signals.js';
 
-/** The scripted agent's end of one stdio server. */
-export class Connection {
+/** The scripted agent's connection to one stdio server. */
+export class StdioClient {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #waiting = new Map<unknown, (answered: boolean) => void>();
   readonly ended: Promise<void>;
@@ -45,7 +45,7 @@ export class Connection {
     return this.request('tools/list');
   }
 
-  /** The whole group, since a restart loop would outlive its server. */
+  /** Ends the whole process group, since a restart loop would outlive its server. */
   close(): Promise<void> {
     this.#child.stdin.end();
     if (this.#open && this.#child.pid) sendSignal(-this.#child.pid, 'SIGTERM');

@@ -4,7 +4,7 @@ import type { Monitor } from '../monitor/monitor.js';
 import { answersTo, type ConfiguredServer } from '../monitor/config-loader.js';
 
 /** The servers of this name. Throws, with the nearest name, when there is none. */
-export function membersNamed(
+export function serversNamed(
   { collectors: { shown } }: Monitor,
   name: string,
 ): [ConfiguredServer, ...ConfiguredServer[]] {

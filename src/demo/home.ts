@@ -6,7 +6,7 @@ import { commandLine } from '../model/text.js';
 import { DEMO_TOOLS, ESSENTIAL_TOOLS } from './tools.js';
 
 /** Writes the files, and returns the project's folder. */
-export function writeSetUp(home: string, cli: string): string {
+export function writeDemoHome(home: string, cli: string): string {
   const project = join(home, 'code', 'api');
   const write = (file: string, content: string | object, mode?: number): void => {
     mkdirSync(dirname(file), { recursive: true });

@@ -1,0 +1,33 @@
+// What a command gets from its process. Commands read no globals for it, and pass it on to the other layers.
+import { homedir } from 'node:os';
+import { realPath } from '../files/folders.js';
+import type { Host } from '../model/host.js';
+import type { Installation } from '../repair/launcher.js';
+import type { FailureHandler } from './failure.js';
+import { CommandOutput } from './output.js';
+import { stopSignal } from './signals.js';
+
+export type CommandContext = {
+  /** The positional arguments after the command's name. */
+  readonly args: readonly string[];
+  readonly host: Host;
+  readonly installation: Installation;
+  readonly output: CommandOutput;
+  /** For a command that runs until it is stopped. The controller aborts on a signal, and on an uncaught error. */
+  readonly listenForStop: () => AbortController;
+};
+
+export function createContext(args: readonly string[], failures: FailureHandler): CommandContext {
+  const env = { ...process.env };
+  return {
+    args,
+    host: { home: realPath(homedir()), cwd: process.cwd(), env, platform: process.platform, root: '/', now: Date.now },
+    installation: { node: process.execPath, cli: realPath(process.argv[1] ?? '') },
+    output: new CommandOutput(process, env),
+    listenForStop() {
+      const stop = stopSignal();
+      failures.onFailure(() => stop.abort());
+      return stop;
+    },
+  };
+}

@@ -1,0 +1,54 @@
+// A snapshot as the one line of `status`.
+import type { Rule } from '../model/rules.js';
+import type { Finding, Server, Snapshot } from '../model/snapshot.js';
+import { oneLine } from '../model/text.js';
+
+const MAX_NAME_LENGTH = 24;
+const RULE_LABELS: Partial<Record<Rule, string>> = {
+  disconnected: 'gone',
+  'probe-failed': 'failing',
+  'crash-loop': 'crashing',
+  'config-unreadable': 'unreadable',
+  'not-registered': 'missing',
+  'tool-not-whitelisted': 'stripped',
+  'supervisor-bypassed': 'bypassed',
+};
+const STYLES = {
+  error: ['✖', 'red'],
+  warning: ['▲', 'yellow'],
+  unknown: ['?', 'yellow'],
+  pass: ['✔', 'green'],
+} as const;
+
+/** `status` contacts nothing, so a remote server's state is unknown. That only matters while an agent uses it. */
+function isUnknown({ state, registrations }: Server): boolean {
+  return state === 'unknown' && registrations.some(({ agents }) => agents.length > 0);
+}
+
+export function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
+  const problems = findings.filter(({ severity }) => severity !== 'info');
+  const broken = new Set(problems.flatMap(({ severity, serverId }) => (severity === 'error' ? serverId : [])));
+  const enabled = servers.filter(({ state, id }) => state !== 'off' || broken.has(id));
+  const healthy = enabled.filter(
+    (server) => !broken.has(server.id) && !isUnknown(server) && !/^(?:gone|failed|restarting)$/.test(server.state),
+  );
+  // Among the most severe findings, show a lost connection before whatever caused it.
+  const worst: Finding | undefined =
+    problems.find(({ rule, severity }) => rule === 'disconnected' && severity === problems[0]?.severity) ?? problems[0];
+  const unverified = enabled.find((server) => !healthy.includes(server));
+  const subjects = new Set(problems.map(({ server, file }) => server ?? file));
+
+  const [glyph, colour] =
+    STYLES[worst ? (worst.severity === 'error' ? 'error' : 'warning') : unverified ? 'unknown' : 'pass'];
+  const name = oneLine(
+    worst ? (worst.server ?? worst.file?.split('/').pop() ?? '') : (unverified?.name ?? ''),
+    MAX_NAME_LENGTH,
+  );
+  const word = worst ? (RULE_LABELS[worst.rule] ?? worst.rule) : (unverified?.state ?? '');
+  const text = [enabled.length > 0 || worst ? glyph : '', name, word, subjects.size > 1 ? `+${subjects.size - 1}` : '']
+    .filter(Boolean)
+    .join(' ');
+  // In a status line tmux obeys `#[…]` and runs `#(…)`, and a server's name is outside text.
+  const shown = tmux && text ? `#[fg=${colour}]${text.replaceAll('#', '_')}#[default]` : text;
+  return `mcp ${healthy.length}/${enabled.length} ${shown}`.trimEnd();
+}
