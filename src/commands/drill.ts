@@ -20,13 +20,13 @@ async function drill(
 ): Promise<number> {
   const monitor = new Monitor(monitorOptions(flags, host, { followAgents: false, probing: 'never' }));
   try {
-    await monitor.look();
+    await monitor.poll();
     const servers = serversNamed(monitor, name);
     const server = servers.find((one) => monitor.collectors.listings.aim(one).kind === 'ready') ?? servers[0];
     const { id, project, adapter } = server.registered;
     const report = await runDrill(monitor, server);
     if (report.kind === 'refused') throw new Error(report.reason);
-    await monitor.look();
+    await monitor.poll();
     const title = oneLine(
       `Drill of a fresh copy of ${name}${servers.length > 1 ? `, as ${adapter.id} starts it` : ''}`,
     );

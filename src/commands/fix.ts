@@ -1,6 +1,6 @@
 import { hasFailed } from '../model/reply.js';
-import { lookThrough } from '../monitor/actions/look-through.js';
-import { harmLines } from '../monitor/harm-lines.js';
+import { situationReader } from '../monitor/actions/situation-reader.js';
+import { endedByProbeLines } from '../monitor/actions/ended-by-probe.js';
 import { Monitor } from '../monitor/monitor.js';
 import { proposeRepairs } from '../repair/propose.js';
 import { defineCommand, type FlagValues } from './command.js';
@@ -37,7 +37,7 @@ async function fix(
   );
   try {
     await monitor.settle();
-    const harm = harmLines(monitor.collectors.survival.harms(), monitor.collectors.shown);
+    const harm = endedByProbeLines(monitor.collectors.survival.harms(), monitor.collectors.shown);
     if (harm.length > 0) {
       output.print([...harm, { text: 'Nothing was changed.', tone: 'plain' }]);
       return 2;
@@ -55,7 +55,7 @@ async function fix(
       production,
       asked: yes ? 'yes' : 'terminal',
     } as const;
-    const offer = await proposeRepairs(lookThrough(monitor), host, installation, options);
+    const offer = await proposeRepairs(situationReader(monitor), host, installation, options);
     const reply = await output.showReply(offer, yes);
     return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
   } finally {

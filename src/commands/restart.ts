@@ -1,5 +1,11 @@
 import { hasFailed } from '../model/reply.js';
-import { isLoopedListener, isRestartable, offerRestart, refusal, restartAll } from '../monitor/actions/restart.js';
+import {
+  isLoopedListener,
+  isRestartable,
+  offerRestart,
+  whyNotRestartable,
+  restartAll,
+} from '../monitor/actions/restart.js';
 import { Monitor } from '../monitor/monitor.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
@@ -26,7 +32,7 @@ async function restart(
   if (name === undefined && !flags.all) throw new Error('name a server to restart, or pass --all.');
   const monitor = new Monitor(monitorOptions(flags, host, { followAgents: true, probing: 'never' }));
   try {
-    await monitor.look();
+    await monitor.poll();
     const { shown, tracker } = monitor.collectors;
     const servers = name === undefined ? shown : serversNamed(monitor, name);
     const instancesOf = (id: string): ReturnType<typeof tracker.instances> =>
@@ -45,7 +51,7 @@ async function restart(
         output.print(
           name === undefined
             ? ['No wrapped server is running.']
-            : servers.flatMap((configured) => refusal(configured, instancesOf(configured.registered.id))),
+            : servers.flatMap((configured) => whyNotRestartable(configured, instancesOf(configured.registered.id))),
         );
       return name === undefined && flags.agent === undefined ? 0 : 1;
     }

@@ -45,7 +45,7 @@ export async function showMonitor(
   const monitor = new Monitor({ ...options, live: true });
   const stopEventCommand = await startEventCommand(monitor, flags);
   try {
-    await monitor.look();
+    await monitor.poll();
     const { signal } = stop;
     const readOnly = flags.readOnly === true;
     const actions = actionsOf(monitor, {

@@ -18,7 +18,7 @@ async function status(flags: FlagValues<typeof FLAGS>, { host, output }: Command
     monitorOptions(flags, host, { followAgents: true, probing: 'never', useCachedProbes: true }),
   );
   try {
-    await monitor.look({ skipGracePeriod: true });
+    await monitor.poll({ skipGracePeriod: true });
     output.print([statusLine(monitor.snapshot(), flags.tmux === true)]);
     return 0;
   } finally {

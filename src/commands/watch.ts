@@ -39,7 +39,7 @@ async function watch(
   const stopEventCommand = await startEventCommand(monitor, flags);
   let server: Server | undefined;
   try {
-    await monitor.look();
+    await monitor.poll();
     if (flags.metrics) {
       const { metricsUrl, serveMetrics } = await import('../reports/metrics-server.js');
       server = await serveMetrics(monitor, flags.metrics);

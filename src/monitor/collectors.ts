@@ -9,14 +9,14 @@ import { type Wrapper, Wrappers } from '../supervisor/reader/wrappers.js';
 import { AgentLogs } from './agent-logs.js';
 import { AgentFinder, type FoundAgent } from './agents.js';
 import { type WatchScope, watchScopeOf } from './watch-scope.js';
-import { Tracker } from './instances/tracker.js';
-import { rawEventOf, configuredOf } from './instances/wrapped.js';
+import { InstanceTracker } from './instances/tracker.js';
+import { rawEventOf, serverOfWrapper } from './instances/wrapped.js';
 import type { MonitorOptions } from './options.js';
 import { type ConfiguredServer, type LoadedConfig, ConfigLoader } from './config-loader.js';
-import { Sources } from './sources.js';
+import { SourceInspector } from './source-inspector.js';
 import { timeSlice } from './time-slice.js';
 import { Timeline } from './timeline.js';
-import { Listings } from './tools/listings.js';
+import { ProbeScheduler } from './tools/probe-scheduler.js';
 import { ProbePermissions } from './tools/permissions.js';
 import { ProgramUse } from './tools/program-use.js';
 import { SurvivalCheck } from './tools/survival.js';
@@ -38,11 +38,11 @@ export class Collectors {
   readonly table: ProcessTable;
   readonly wrappers: Wrappers;
   readonly logs: AgentLogs;
-  readonly tracker: Tracker;
-  readonly listings: Listings;
+  readonly tracker: InstanceTracker;
+  readonly listings: ProbeScheduler;
   readonly permissions: ProbePermissions;
   readonly survival: SurvivalCheck;
-  readonly sources: Sources;
+  readonly sources: SourceInspector;
   readonly timeline: Timeline;
   readonly usage = new UsageMeter();
   config: LoadedConfig = {
@@ -99,7 +99,13 @@ export class Collectors {
     this.#lists = new ToolLists(options, files, this.#reading.signal);
     this.#configLoader = new ConfigLoader(options, files, this.#lists);
     this.logs = new AgentLogs(host, report);
-    this.tracker = new Tracker({ host, table: this.table, files: this.#configLoader.files, logs: this.logs, report });
+    this.tracker = new InstanceTracker({
+      host,
+      table: this.table,
+      files: this.#configLoader.files,
+      logs: this.logs,
+      report,
+    });
     const { table, tracker, logs, wrappers } = this;
     const use = new ProgramUse({
       host,
@@ -111,11 +117,11 @@ export class Collectors {
         this.listings.configuredServersRunning(program, this.config.configuredServers),
     });
     const permissions = new ProbePermissions(host);
-    const survival = new SurvivalCheck({ host, table, logs, use, permissions, look, report });
+    const survival = new SurvivalCheck({ host, table, logs, use, permissions, poll: look, report });
     this.permissions = permissions;
     this.survival = survival;
-    this.listings = new Listings(options, { wrappers, use, permissions, survival, report, changed });
-    this.sources = new Sources(this.#configLoader.files, changed, this.#reading.signal);
+    this.listings = new ProbeScheduler(options, { wrappers, use, permissions, survival, report, changed });
+    this.sources = new SourceInspector(this.#configLoader.files, changed, this.#reading.signal);
     this.#report = report;
   }
 
@@ -222,7 +228,7 @@ export class Collectors {
       ),
     );
     for (const [wrapper, event] of events.sort(([, a], [, b]) => a.at - b.at)) {
-      const configured = owners.get(wrapper.id) ?? configuredOf(wrapper, configuredServers);
+      const configured = owners.get(wrapper.id) ?? serverOfWrapper(wrapper, configuredServers);
       if (configured) this.#report(rawEventOf(wrapper, event, configured));
     }
     return true;

@@ -23,7 +23,7 @@ import type { ServerLists, ToolLists } from './tools/tool-lists.js';
 import type { MonitorOptions } from './options.js';
 import { mapInSlices } from './time-slice.js';
 
-const MOST_OLD_SECRETS = 200;
+const MAX_OLD_SECRETS = 200;
 
 export type ConfiguredServer = Pick<ServerObservations, 'supervisors' | 'missingCommand' | 'removedEntry'> & {
   readonly registered: RegisteredServer;
@@ -162,7 +162,7 @@ export class ConfigLoader {
     const before =
       this.#configuredServers.find(({ registered }) => registered.id === server.id)?.registered.secrets ?? [];
     const old = [...before].filter((secret) => !server.secrets.has(secret));
-    const secrets = new Set([...old.slice(-MOST_OLD_SECRETS), ...server.secrets]);
+    const secrets = new Set([...old.slice(-MAX_OLD_SECRETS), ...server.secrets]);
     return secrets.size === server.secrets.size ? server : { ...server, secrets, masker: createMasker(secrets) };
   }
 

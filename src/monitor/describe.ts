@@ -8,11 +8,11 @@ import { commandLine, oneLine, plain } from '../model/text.js';
 import { filledReferences } from '../analysis/commands/match.js';
 import type { Usage } from '../os/usage.js';
 import type { ServerObservations } from '../model/observations.js';
-import type { TrackedInstance, Presence } from './instances/presence.js';
+import type { TrackedInstance, TrackedServer } from './instances/tracked-server.js';
 import type { ConfiguredServer } from './config-loader.js';
 import { stderrLines } from './tools/prober.js';
 
-const TREE_ROWS = 30;
+const MAX_TREE_ROWS = 30;
 
 const registrations = new WeakMap<ConfiguredServer, Registration[]>();
 const commands = new WeakMap<ProcessRow, string>();
@@ -95,7 +95,9 @@ function describeInstance(instance: TrackedInstance, masker: Masker, usage: Usag
     startedAt: iso(startedAt),
     outdated,
     ...usage,
-    tree: tree.slice(0, TREE_ROWS).map(({ row, depth }) => ({ pid: row.pid, depth, command: commandOf(row, masker) })),
+    tree: tree
+      .slice(0, MAX_TREE_ROWS)
+      .map(({ row, depth }) => ({ pid: row.pid, depth, command: commandOf(row, masker) })),
     calls: calls && { inFlight: calls.inFlight, total: calls.total, failed: calls.failed, latencyMs: calls.latencyMs },
     stderr: stderrLines(wrapper?.status?.stderr.join('\n') ?? logged, masker),
   };
@@ -103,7 +105,7 @@ function describeInstance(instance: TrackedInstance, masker: Masker, usage: Usag
 
 function stateOf(
   { registered }: ConfiguredServer,
-  { instances, missingInstances }: Presence,
+  { instances, missingInstances }: TrackedServer,
   probe: Probe,
   connected: boolean,
 ): Pick<Server, 'state' | 'since'> {
@@ -137,7 +139,7 @@ function stateOf(
 }
 
 type Observed = Pick<ServerObservations, 'connections'> & {
-  readonly presence: Presence;
+  readonly tracked: TrackedServer;
   readonly usageOf: (top: ProcessRow) => Usage;
   readonly tools: Tools | null;
   readonly probe: Probe;
@@ -145,7 +147,7 @@ type Observed = Pick<ServerObservations, 'connections'> & {
 
 export function describeServer(
   configured: ConfiguredServer,
-  { presence, usageOf, connections, tools, probe }: Observed,
+  { tracked, usageOf, connections, tools, probe }: Observed,
 ): Server {
   const { id, name, project, adapter, sharedWith, entries } = configured.registered;
   const described = registrations.get(configured) ?? entries.map((entry) => describeEntry(entry, configured));
@@ -160,12 +162,12 @@ export function describeServer(
     sharedWith: [...sharedWith],
     ...stateOf(
       configured,
-      presence,
+      tracked,
       probe,
       connections.some(({ connection }) => connection.state === 'connected'),
     ),
     registrations: described,
-    instances: presence.instances.map((instance) =>
+    instances: tracked.instances.map((instance) =>
       describeInstance(instance, maskerFor(instance, configured.registered), usageOf(instance.top), logged(instance)),
     ),
     tools,

@@ -5,10 +5,10 @@ import type { Feed } from '../model/actions.js';
 import type { Event, Snapshot } from '../model/snapshot.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { UNMEASURED } from '../os/usage.js';
-import { Assembler } from './assemble.js';
+import { SnapshotBuilder } from './snapshot-builder.js';
 import { Collectors, type PollOptions } from './collectors.js';
 import type { MonitorOptions } from './options.js';
-import { forgetOld } from './tools/remembered.js';
+import { pruneProbeCache } from './tools/probe-cache.js';
 
 const ROUND_MS = 1000;
 /** Between rounds, only whether each unwrapped server is still there. A wrapper tells us by itself. */
@@ -24,7 +24,7 @@ const FIRST_MEASURE_MS = 1500;
 export class Monitor implements Feed {
   readonly options: MonitorOptions;
   readonly collectors: Collectors;
-  readonly #assembler: Assembler;
+  readonly #assembler: SnapshotBuilder;
   readonly #listeners = new Set<() => void>();
   readonly #eventListeners = new Set<(event: Event) => void>();
   #snapshot: Snapshot;
@@ -46,9 +46,9 @@ export class Monitor implements Feed {
       this.#dirty = true;
       for (const listener of this.#eventListeners) listener(event);
     };
-    this.collectors = new Collectors(options, changed, onEvent, () => this.look());
-    this.#assembler = new Assembler(options, this.collectors);
-    this.#snapshot = this.#assembler.assemble();
+    this.collectors = new Collectors(options, changed, onEvent, () => this.poll());
+    this.#assembler = new SnapshotBuilder(options, this.collectors);
+    this.#snapshot = this.#assembler.build();
   }
 
   readonly snapshot = (): Snapshot => this.#snapshot;
@@ -64,12 +64,12 @@ export class Monitor implements Feed {
   }
 
   /** When a round last ended, by `performance.now()`. */
-  get lookedAt(): number {
+  get polledAt(): number {
     return this.#roundAt;
   }
 
   /** One round, after any that is under way. Until `watch` or `settle`, it starts no probe. */
-  look(depth: PollOptions = {}): Promise<void> {
+  poll(depth: PollOptions = {}): Promise<void> {
     const round = this.#queue.then(() => this.#round(depth));
     this.#queue = round.catch(() => undefined);
     return round;
@@ -78,13 +78,13 @@ export class Monitor implements Feed {
   /** For a command that looks once: waits for the probes, and for each doubt about a missing process to resolve. */
   async settle(): Promise<void> {
     const { collectors } = this;
-    await this.look({ thorough: true });
+    await this.poll({ thorough: true });
     collectors.startProbes();
     await Promise.all([collectors.listings.idle(), collectors.sources.idle(), collectors.measure()]);
     const { dueAt } = collectors.tracker;
     if (dueAt !== undefined) await delay(Math.max(0, dueAt - this.options.host.now()) + 1);
     this.#dirty = true;
-    await this.look();
+    await this.poll();
   }
 
   /** Agrees to probes beside an agent's running instance, for one server or for all. Rejects if that cannot be stored. */
@@ -96,13 +96,13 @@ export class Monitor implements Feed {
     const programs = aims.flatMap((aim) => (aim.kind === 'ready' ? aim.target.program : []));
     await permissions.allow(serverId === undefined ? undefined : programs);
     this.#dirty = true;
-    await this.look();
+    await this.poll();
   }
 
   /** Keeps looking until `close`. */
   watch(): void {
     this.#state = 'watching';
-    forgetOld(this.options.host);
+    pruneProbeCache(this.options.host);
     this.#wake(0);
   }
 
@@ -145,7 +145,7 @@ export class Monitor implements Feed {
   #publish(): void {
     this.#dirty = false;
     const before = this.#snapshot;
-    const fresh = this.#assembler.assemble();
+    const fresh = this.#assembler.build();
     // What has not changed keeps its identity, so that a view can skip it.
     const kept = <T>(old: T | undefined, next: T): T =>
       old !== undefined && isDeepStrictEqual(old, next) ? old : next;
@@ -180,7 +180,7 @@ export class Monitor implements Feed {
       Math.min(roundLeft(), graceLeft()) < LEAST_GAP_MS / 2 ||
       unwrapped().some((pid) => !existsSync(`/proc/${pid}`))
     ) {
-      await this.look().catch((error: unknown) => {
+      await this.poll().catch((error: unknown) => {
         this.#roundAt = performance.now();
         const message = `mcptether could not look: ${oneLine(messageOf(error))}`;
         timeline.add({

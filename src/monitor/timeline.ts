@@ -1,9 +1,9 @@
 import type { Event } from '../model/snapshot.js';
 import { type RepeatedEvent, type RawEvent, RECENT_MS } from '../model/observations.js';
 
-const KEPT = 500;
+const MAX_EVENTS = 500;
 const INCIDENT_MS = 2000;
-const EXITS_KEPT = 16;
+const MAX_DEATHS_PER_SERVER = 16;
 
 /** One bounded, ordered list of what happened, from every source. */
 export class Timeline {
@@ -32,7 +32,7 @@ export class Timeline {
     this.#recentEvents.delete(key);
     this.#recentEvents.set(key, event);
     for (const oldest of this.#recentEvents.keys()) {
-      if (this.#recentEvents.size <= KEPT) break;
+      if (this.#recentEvents.size <= MAX_EVENTS) break;
       this.#recentEvents.delete(oldest);
     }
     this.#events = undefined;
@@ -42,7 +42,7 @@ export class Timeline {
   #noteDeath(death: RawEvent): void {
     const same = this.#deaths.filter(({ serverId }) => serverId === death.serverId);
     this.#deaths = this.#deaths.filter(
-      (one) => death.at - one.at < RECENT_MS && (same.length < EXITS_KEPT || one !== same[0]),
+      (one) => death.at - one.at < RECENT_MS && (same.length < MAX_DEATHS_PER_SERVER || one !== same[0]),
     );
     this.#deaths.push(death);
     const together = this.diedWith(death.serverId, death.at);

@@ -7,7 +7,7 @@ import type { MonitorOptions } from './options.js';
 import type { UnregisteredWrapper } from './config-loader.js';
 
 /** Launchers such as npx may stand between an agent and its wrapper. */
-const MOST_LAUNCHERS = 3;
+const MAX_LAUNCHERS = 3;
 
 /** Which projects, agents and wrappers are ours to show. */
 export type WatchScope = {
@@ -30,7 +30,7 @@ export function watchScopeOf(
   const marks = wrappers.flatMap((wrapper) => {
     const parent = liveParentOf(wrapper, table);
     if (!wrapper.alive && (wrapper.ended || !parent)) return [];
-    const above = parent ? [parent, ...table.ancestors(parent).slice(0, MOST_LAUNCHERS)] : [];
+    const above = parent ? [parent, ...table.ancestors(parent).slice(0, MAX_LAUNCHERS)] : [];
     return { wrapper, agent: above.map((row) => found.find(({ process }) => process.pid === row.pid)).find(Boolean) };
   });
   const lone = clients.length === 0 ? marks.filter(({ agent }) => !agent) : [];

@@ -16,7 +16,7 @@ export async function serveMetrics(monitor: Monitor, { host, port }: ListenAddre
       void response.writeHead(status, { 'content-type': type }).end(body);
     const path = request.url?.split('?')[0];
     if (request.method !== 'GET' && request.method !== 'HEAD') reply(405, 'Use GET.\n');
-    else if (path === '/healthz' && performance.now() - monitor.lookedAt > STALE_MS) reply(503, 'stalled\n');
+    else if (path === '/healthz' && performance.now() - monitor.polledAt > STALE_MS) reply(503, 'stalled\n');
     else if (path === '/healthz') reply(200, 'ok\n');
     else if (path !== '/metrics') reply(404, 'There are /metrics and /healthz.\n');
     else

@@ -1,5 +1,5 @@
 import { LATENCY_BOUNDS } from '../model/journal.js';
-import type { TrackedInstance } from '../monitor/instances/presence.js';
+import type { TrackedInstance } from '../monitor/instances/tracked-server.js';
 
 /** Counts by name: `calls`, `failed`, `seconds`, `le:BOUND` and `restart:CAUSE`. */
 type Counts = Map<string, number>;

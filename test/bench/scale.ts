@@ -8,7 +8,7 @@ import { compare, connectedAgent, idleProcesses, median, numbered, timed } from 
 
 async function firstLook(box) {
   const monitor = new Monitor(monitorOptions(box, { probing: 'never' }));
-  const ms = await timed(() => monitor.look());
+  const ms = await timed(() => monitor.poll());
   await monitor.close();
   return ms;
 }

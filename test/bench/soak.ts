@@ -54,7 +54,7 @@ export async function measure() {
         agent.log('hub', `Failed to fetch tools: ${wordOf(probe * EVENTS_PER_PROBE + event)}`, 'error');
       const member = collectors.shown.find(({ registered }) => registered.name === 'quick');
       await collectors.listings.recheck(member, collectors.tracker.of(member.registered.id), true);
-      await monitor.look();
+      await monitor.poll();
       if (server('quick').probe.state !== 'ok')
         throw new Error(`Probe ${probe} failed: ${server('quick').probe.message}`);
     }

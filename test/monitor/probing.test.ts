@@ -142,9 +142,9 @@ test('after a storm of rewrites it shows the last one, and has left no probe beh
   const live = await watching(box);
   for (let turn = 2; turn <= 300; turn += 1) {
     writeFileSync(file, '{ "mcpSer');
-    await (turn % 7 === 0 ? live.monitor.look() : setImmediate());
+    await (turn % 7 === 0 ? live.monitor.poll() : setImmediate());
     write(turn);
-    await (turn % 10 === 0 ? live.monitor.look() : setImmediate());
+    await (turn % 10 === 0 ? live.monitor.poll() : setImmediate());
   }
   await live.lists('hub', 300);
   await expect.poll(() => starts(box).filter(({ pid }) => isRunning(pid))).toEqual([]);

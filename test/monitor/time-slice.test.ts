@@ -30,6 +30,6 @@ test("the event loop turns while a flood in an agent's log is read", async () =>
     seen.add(turns);
     setImmediate(() => (turns += 1));
   });
-  await monitor.look();
+  await monitor.poll();
   expect(seen.size).toBeGreaterThan(1);
 });

@@ -97,7 +97,7 @@ export async function watching(box, options = {}) {
     for (const trouble of troubles(monitor.snapshot())) everRaised.add(trouble);
   });
   onTestFinished(() => monitor.close());
-  await monitor.look();
+  await monitor.poll();
   monitor.watch();
   const server = (name) => monitor.snapshot().servers.find((one) => one.name === name);
   return {
@@ -111,11 +111,11 @@ export async function watching(box, options = {}) {
     lists: (name, amount) => expect.poll(() => server(name)?.tools?.offered.length).toBe(amount),
     /** Moves the clock, and waits for whatever that makes due. */
     async pass(ms) {
-      await monitor.look({ thorough: true });
+      await monitor.poll({ thorough: true });
       ahead += ms;
-      await monitor.look({ thorough: true });
+      await monitor.poll({ thorough: true });
       await monitor.collectors.listings.idle();
-      await monitor.look({ thorough: true });
+      await monitor.poll({ thorough: true });
     },
   };
 }

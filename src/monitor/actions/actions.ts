@@ -5,12 +5,12 @@ import { linesOfReply, notice } from '../../model/reply.js';
 import { count, messageOf, oneLine } from '../../model/text.js';
 import type { Installation } from '../../repair/launcher.js';
 import type { RepairOptions } from '../../repair/options.js';
-import { harmLines } from '../harm-lines.js';
+import { endedByProbeLines } from './ended-by-probe.js';
 import type { Monitor } from '../monitor.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import { drillLines, drillRisk, runDrill } from './drill.js';
-import { isRestartable, offerRestart, refusal } from './restart.js';
-import { lookThrough } from './look-through.js';
+import { isRestartable, offerRestart, whyNotRestartable } from './restart.js';
+import { situationReader } from './situation-reader.js';
 
 type ActionOptions = {
   readonly installation: Installation;
@@ -22,7 +22,7 @@ type ActionOptions = {
 
 async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply> {
   const { collectors } = monitor;
-  await monitor.look({ thorough: true });
+  await monitor.poll({ thorough: true });
   const configuredServers = collectors.shown.filter(({ registered }) => ids?.includes(registered.id) ?? true);
   if (monitor.options.probing === 'never')
     return notice('Read the files and processes again. Probes are off.', 'plain');
@@ -33,8 +33,8 @@ async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply
       listings.recheck(configured, tracker.of(configured.registered.id), ids !== undefined),
     ),
   );
-  await monitor.look();
-  const harmed = harmLines(survival.harms().slice(earlier), configuredServers);
+  await monitor.poll();
+  const harmed = endedByProbeLines(survival.harms().slice(earlier), configuredServers);
   if (harmed.length > 0) return { kind: 'report', title: 'Re-check', lines: harmed };
   const servers = monitor.snapshot().servers.filter(({ id }) => ids?.includes(id) ?? true);
   const [only] = servers;
@@ -77,7 +77,7 @@ export function actionsOf(
   };
   const repairs = async (options: Omit<RepairOptions, 'asked'>): Promise<Reply> => {
     const { proposeRepairs } = await import('../../repair/propose.js');
-    return proposeRepairs(lookThrough(monitor), host, installation, {
+    return proposeRepairs(situationReader(monitor), host, installation, {
       ...options,
       production: monitor.options.production,
       asked: 'monitor',
@@ -98,12 +98,12 @@ export function actionsOf(
   if (readOnly) return looking;
 
   const restart = async (configured: ConfiguredServer): Promise<Reply> => {
-    await monitor.look();
+    await monitor.poll();
     const { id, name, main } = configured.registered;
     const { instances } = collectors.tracker.of(id);
     const targets = instances.filter(isRestartable).map((instance) => ({ configured, instance }));
     if (targets.length > 0) return offerRestart(monitor, targets);
-    const lines = refusal(configured, instances);
+    const lines = whyNotRestartable(configured, instances);
     const title = `Restart ${oneLine(name)}`;
     if (main.winner?.launch?.transport !== 'stdio' || configured.supervisors.get(main.winner) === 'mcptether')
       return { kind: 'report', title, lines };

@@ -4,10 +4,10 @@ import { shortPath } from '../../model/paths.js';
 import { oneLine } from '../../model/text.js';
 import type { DrillResult } from '../../probe/drill.js';
 import type { SourceIssue } from '../../model/observations.js';
-import { harmLines } from '../harm-lines.js';
+import { endedByProbeLines } from './ended-by-probe.js';
 import type { Monitor } from '../monitor.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import type { Target } from '../tools/target.js';
+import type { ProbeTarget } from '../tools/target.js';
 
 const TRIALS: Readonly<Record<DrillResult['trial'], string>> = {
   'stdin-closed': 'stdin closed',
@@ -38,7 +38,7 @@ type DrillReport =
 export function drillRisk(
   { collectors, options }: Monitor,
   configured: ConfiguredServer,
-  { launch, program }: Target,
+  { launch, program }: ProbeTarget,
 ): string | undefined {
   if (launch.transport !== 'stdio') return undefined;
   if (collectors.permissions.wasHarmed(program)) return "a probe once ended an agent's instance";
@@ -72,7 +72,7 @@ export async function runDrill(
     kind: 'drilled',
     trials: trials.map((trial) => ({ ...trial, detail: oneLine(masker.text(trial.detail)) })),
     source: issues.map((issue) => ({ ...issue, file: oneLine(issue.file), detail: oneLine(issue.detail) })),
-    harm: harmLines(survival.harms().slice(earlier), [configured]),
+    harm: endedByProbeLines(survival.harms().slice(earlier), [configured]),
   };
 }
 

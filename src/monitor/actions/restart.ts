@@ -2,19 +2,19 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Choice, Line, Reply } from '../../model/actions.js';
 import { commandLine, count, oneLine } from '../../model/text.js';
 import { endProcesses } from '../../os/end-processes.js';
-import type { TrackedInstance } from '../instances/presence.js';
+import type { TrackedInstance } from '../instances/tracked-server.js';
 import type { Monitor } from '../monitor.js';
 import type { ConfiguredServer } from '../config-loader.js';
 
-type Target = { readonly configured: ConfiguredServer; readonly instance: TrackedInstance };
+type RestartTarget = { readonly configured: ConfiguredServer; readonly instance: TrackedInstance };
 
 const LOOK_AGAIN_MS = 200;
 
-function labelOf({ configured, instance }: Target): string {
+function labelOf({ configured, instance }: RestartTarget): string {
   return `${oneLine(configured.registered.name)}${instance.agentPid === null ? '' : ` (agent ${instance.agentPid})`}`;
 }
 
-function inFlight({ instance }: Target): number {
+function inFlight({ instance }: RestartTarget): number {
   return instance.wrapper?.status?.calls.inFlight ?? 0;
 }
 
@@ -27,7 +27,7 @@ export function isRestartable(instance: TrackedInstance): boolean {
   return instance.wrapper !== undefined || isLoopedListener(instance);
 }
 
-async function restartListener(monitor: Monitor, target: Target): Promise<Line> {
+async function restartListener(monitor: Monitor, target: RestartTarget): Promise<Line> {
   const { host, timeoutMs } = monitor.options;
   const { configured, instance } = target;
   const left = await endProcesses(
@@ -37,14 +37,14 @@ async function restartListener(monitor: Monitor, target: Target): Promise<Line> 
   if (left.length > 0)
     return { text: `${labelOf(target)}: process ${instance.top.pid} could not be ended.`, tone: 'error' };
   for (const deadline = performance.now() + timeoutMs; performance.now() < deadline; await delay(LOOK_AGAIN_MS)) {
-    await monitor.look();
+    await monitor.poll();
     const [back] = monitor.collectors.tracker.of(configured.registered.id).instances;
     if (back) return { text: `${labelOf(target)}: restarted by its loop, now process ${back.top.pid}.`, tone: 'good' };
   }
   return { text: `${labelOf(target)}: ended, but nothing listens on its port yet.`, tone: 'error' };
 }
 
-async function restartOne(monitor: Monitor, target: Target): Promise<Line> {
+async function restartOne(monitor: Monitor, target: RestartTarget): Promise<Line> {
   const { wrapper } = target.instance;
   if (!wrapper) return restartListener(monitor, target);
   const { ok, message, lostCalls } = await monitor.collectors.wrappers.restart(wrapper.id);
@@ -53,17 +53,17 @@ async function restartOne(monitor: Monitor, target: Target): Promise<Line> {
   return { text: `${labelOf(target)}: ${said}${lost}.`, tone: ok ? (lostCalls > 0 ? 'warning' : 'good') : 'error' };
 }
 
-export async function restartAll(monitor: Monitor, targets: readonly Target[]): Promise<Reply> {
+export async function restartAll(monitor: Monitor, targets: readonly RestartTarget[]): Promise<Reply> {
   const lines = await Promise.all(targets.map((target) => restartOne(monitor, target)));
   const [only, ...more] = lines;
   return only && more.length === 0 ? { kind: 'notice', ...only } : { kind: 'report', title: 'Restart', lines };
 }
 
 /** Restarts at once where nothing can be lost and there is nothing to choose; otherwise asks. The first choice is all. */
-export function offerRestart(monitor: Monitor, targets: readonly Target[]): Reply | Promise<Reply> {
-  const risky = (target: Target): boolean => inFlight(target) > 0 || isLoopedListener(target.instance);
+export function offerRestart(monitor: Monitor, targets: readonly RestartTarget[]): Reply | Promise<Reply> {
+  const risky = (target: RestartTarget): boolean => inFlight(target) > 0 || isLoopedListener(target.instance);
   if (targets.length === 1 && !targets.some(risky)) return restartAll(monitor, targets);
-  const choice = (label: string, chosen: readonly Target[]): Choice => ({
+  const choice = (label: string, chosen: readonly RestartTarget[]): Choice => ({
     label,
     dangerous: chosen.some(risky),
     run: () => restartAll(monitor, chosen),
@@ -88,7 +88,10 @@ export function offerRestart(monitor: Monitor, targets: readonly Target[]): Repl
 }
 
 /** Why we will not restart a server, and what to do instead. */
-export function refusal({ registered, supervisors }: ConfiguredServer, instances: readonly TrackedInstance[]): Line[] {
+export function whyNotRestartable(
+  { registered, supervisors }: ConfiguredServer,
+  instances: readonly TrackedInstance[],
+): Line[] {
   const { name, masker, adapter, main } = registered;
   const say = (...texts: readonly string[]): Line[] =>
     texts.map((text, index) => ({ text: oneLine(text, 2000), tone: index === 0 ? 'warning' : 'plain' }));

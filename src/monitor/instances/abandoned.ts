@@ -5,7 +5,7 @@ import { invocationKey } from '../../clients/discovery.js';
 import type { PastConnection } from '../../model/connection.js';
 import { START_TIME_TOLERANCE_MS, type ProcessRow } from '../../model/process.js';
 import { MATCH } from '../../analysis/commands/match.js';
-import { earlierFit, nearDial, type Ownership, type Seat } from './ownership.js';
+import { earlierFit, startedWithConnection, type MatchedProcesses, type AgentConnection } from './process-matcher.js';
 
 type Abandoned<S> = { readonly row: ProcessRow; readonly seat: S; readonly since: number };
 
@@ -14,38 +14,42 @@ function startedFor({ startedAt }: ProcessRow, { dialledAt, connectedAt }: PastC
 }
 
 /** This server's processes, but for the one that its present connection started. */
-function olderProcesses(agent: LiveAgent, seat: Seat, { claims, loose }: Ownership): ProcessRow[] {
-  const own = claims.filter((claim) => claim.seat === seat.key).sort((a, b) => b.row.startedAt - a.row.startedAt);
+function olderProcesses(
+  agent: LiveAgent,
+  seat: AgentConnection,
+  { matches, unmatched }: MatchedProcesses,
+): ProcessRow[] {
+  const own = matches.filter((match) => match.seat === seat.key).sort((a, b) => b.row.startedAt - a.row.startedAt);
   const { state, dialledAt = 0 } = seat.connection;
   const current = own.find(({ row }) => state !== 'failed' && row.startedAt > dialledAt - START_TIME_TOLERANCE_MS);
   // A program that drives a headless agent can define subagents that no file shows, so there the entry must have changed.
   const older = own.filter(
-    (claim) =>
-      claim !== current && (agent.mode !== 'headless' || claim.invocation !== invocationKey(seat.winner?.launch)),
+    (match) =>
+      match !== current && (agent.mode !== 'headless' || match.invocation !== invocationKey(seat.winner?.launch)),
   );
-  return [...older.map(({ row }) => row), ...loose.filter((row) => earlierFit(row, seat) > MATCH.none)];
+  return [...older.map(({ row }) => row), ...unmatched.filter((row) => earlierFit(row, seat) > MATCH.none)];
 }
 
 /**
  * A second process is no evidence by itself. The client's log must show that the connection for which a process was
  * started has been replaced, and nothing else may account for that process: these are ended on request.
  */
-export function findAbandoned<S extends Seat>(
+export function findAbandoned<S extends AgentConnection>(
   agent: LiveAgent,
   seats: readonly S[],
-  ownership: Ownership,
+  matched: MatchedProcesses,
 ): Abandoned<S>[] {
   const found = new Map<number, Abandoned<S>>();
-  const mayNeed = (seat: Seat, row: ProcessRow): boolean =>
+  const mayNeed = (seat: AgentConnection, row: ProcessRow): boolean =>
     seat.connection.state === 'connected' &&
-    nearDial(row, seat) &&
-    !ownership.claims.some(
-      (claim) => claim.seat === seat.key && claim.row.pid !== row.pid && nearDial(claim.row, seat),
+    startedWithConnection(row, seat) &&
+    !matched.matches.some(
+      (match) => match.seat === seat.key && match.row.pid !== row.pid && startedWithConnection(match.row, seat),
     );
   for (const seat of seats) {
     // A subagent's own server of this name writes to the same log, just as a reconnect does.
     if (seat.connection.past.length === 0 || seat.definedBySubagent) continue;
-    const rows = olderProcesses(agent, seat, ownership).filter(
+    const rows = olderProcesses(agent, seat, matched).filter(
       (row) =>
         !seats.some(
           (other) =>

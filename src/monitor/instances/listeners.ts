@@ -8,13 +8,19 @@ import { findListener } from '../../os/descriptors.js';
 import { type SupervisorInfo, supervisorInfoOf } from './supervisor-info.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import type { Round } from './round.js';
+import type { TrackingPass } from './tracking-pass.js';
 
 /** Finding a listener reads every process's descriptors, so between such searches only new processes are tried. */
 const SEARCH_MS = 30_000;
 const NEW_MS = 15_000;
 
-type Port = { row?: ProcessRow; supervisorInfo?: SupervisorInfo; lost: boolean; restarts: number; searchedAt: number };
+type WatchedPort = {
+  row?: ProcessRow;
+  supervisorInfo?: SupervisorInfo;
+  lost: boolean;
+  restarts: number;
+  searchedAt: number;
+};
 
 function localPort(launch: Launch | undefined): number | undefined {
   if (!launch || launch.transport === 'stdio' || !URL.canParse(launch.url)) return undefined;
@@ -23,11 +29,11 @@ function localPort(launch: Launch | undefined): number | undefined {
   return Number(port) || (protocol === 'https:' ? 443 : 80);
 }
 
-export class Listeners {
+export class ListenerTracker {
   readonly #host: Host;
   readonly #table: ProcessTable;
   readonly #files: Files;
-  #ports = new Map<string, Port>();
+  #ports = new Map<string, WatchedPort>();
 
   constructor(host: Host, table: ProcessTable, files: Files) {
     this.#host = host;
@@ -40,8 +46,8 @@ export class Listeners {
     return [...this.#ports.values()].some(({ row }) => !row);
   }
 
-  async track(configuredServers: readonly ConfiguredServer[], round: Round): Promise<void> {
-    const ports = new Map<string, Port>();
+  async track(configuredServers: readonly ConfiguredServer[], pass: TrackingPass): Promise<void> {
+    const ports = new Map<string, WatchedPort>();
     for (const configured of configuredServers) {
       const { id, name, main } = configured.registered;
       const number = localPort(main.winner?.launch);
@@ -49,9 +55,9 @@ export class Listeners {
       const key = `${id}\0${number}`;
       const port = this.#ports.get(key) ?? { lost: false, restarts: 0, searchedAt: Number.NEGATIVE_INFINITY };
       ports.set(key, port);
-      const about = { at: round.now, server: oneLine(name), serverId: id, source: 'process' } as const;
+      const about = { at: pass.now, server: oneLine(name), serverId: id, source: 'process' } as const;
       if (port.row && !this.#table.has(port.row)) {
-        round.report({
+        pass.report({
           ...about,
           kind: 'exited',
           severity: 'warning',
@@ -60,15 +66,15 @@ export class Listeners {
         });
         Object.assign(port, { row: undefined, lost: true });
       }
-      if (!port.row && (await this.#search(port, number, round.now)) && port.lost) {
+      if (!port.row && (await this.#search(port, number, pass.now)) && port.lost) {
         port.restarts += 1;
-        round.report({ ...about, kind: 'restarted', severity: 'info', message: `listening on port ${number} again` });
+        pass.report({ ...about, kind: 'restarted', severity: 'info', message: `listening on port ${number} again` });
       }
       const top = port.row && this.#table.get(port.row.pid);
       if (!top || !port.supervisorInfo) continue;
       const state = top.stopped ? 'unresponsive' : 'up';
       const { supervisorInfo, restarts } = port;
-      round.presenceOf(configured).instances.push({
+      pass.resultFor(configured).instances.push({
         top,
         tree: this.#table.tree(top),
         supervisorInfo,
@@ -82,7 +88,7 @@ export class Listeners {
     this.#ports = ports;
   }
 
-  async #search(port: Port, number: number, now: number): Promise<boolean> {
+  async #search(port: WatchedPort, number: number, now: number): Promise<boolean> {
     const thorough = now - port.searchedAt > SEARCH_MS;
     if (thorough) port.searchedAt = now;
     const rows = this.#table.all().filter(({ startedAt }) => thorough || now - startedAt < NEW_MS);

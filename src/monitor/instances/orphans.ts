@@ -6,80 +6,81 @@ import { findListener, readsFromPipe } from '../../os/descriptors.js';
 import { MATCH } from '../../analysis/commands/match.js';
 import { cgroupSupervisorInfo } from './supervisor-info.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import { instanceOf } from './copies.js';
-import type { Owners } from './ownership.js';
+import { instanceOf } from './process-tree.js';
+import type { ProcessMatcher } from './process-matcher.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import type { Round } from './round.js';
+import type { TrackingPass } from './tracking-pass.js';
 
 /** A server has this long to clean up after its agent, and a wrapper's has at most five seconds. */
 const CLEAN_UP_MS = 6000;
 /** In a container, process 1 may be an agent that we do not know, and its children its live servers. */
 const RUNTIME = /^(?:node|bun|deno|python[\d.]*|java|ruby|MainThread)$/;
 
-type Suspect = { readonly serverId: string; readonly dueAt: number; announced: boolean };
+type OrphanCandidate = { readonly serverId: string; readonly dueAt: number; announced: boolean };
 
-export class Orphans {
+export class OrphanTracker {
   readonly #host: Host;
   readonly #table: ProcessTable;
-  readonly #owners: Owners;
+  readonly #matcher: ProcessMatcher;
   /** Every process that we have seen in an agent's copy. A launcher may die and leave one that fits no entry. */
-  readonly #wards = new Map<string, { readonly row: ProcessRow; readonly serverId: string }>();
-  #suspects = new Map<string, Suspect>();
+  readonly #descendants = new Map<string, { readonly row: ProcessRow; readonly serverId: string }>();
+  #candidates = new Map<string, OrphanCandidate>();
   #hasLooked = false;
   /** Processes already found to fit none of these members. */
   #cleared: { configuredServers?: readonly ConfiguredServer[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
 
-  constructor(host: Host, table: ProcessTable, owners: Owners) {
+  constructor(host: Host, table: ProcessTable, matcher: ProcessMatcher) {
     this.#host = host;
     this.#table = table;
-    this.#owners = owners;
+    this.#matcher = matcher;
   }
 
   /** Call after every other kind of copy has been placed. */
-  async track(configuredServers: readonly ConfiguredServer[], round: Round): Promise<void> {
+  async track(configuredServers: readonly ConfiguredServer[], pass: TrackingPass): Promise<void> {
     if (this.#cleared.configuredServers !== configuredServers)
       this.#cleared = { configuredServers, rows: new WeakSet() };
     const placed = new Set<number>();
     for (const configured of configuredServers) {
-      for (const { tree, agentPid } of round.presenceOf(configured).instances) {
+      for (const { tree, agentPid } of pass.resultFor(configured).instances) {
         for (const { row } of tree) placed.add(row.pid);
         // Deeper down are the browsers and daemons that a server starts to outlive it.
         const chain = tree.filter(({ depth }, index) => depth === index && agentPid !== null);
-        for (const { row } of chain) this.#wards.set(processKey(row), { row, serverId: configured.registered.id });
+        for (const { row } of chain)
+          this.#descendants.set(processKey(row), { row, serverId: configured.registered.id });
       }
     }
-    for (const [key, { row }] of this.#wards) if (!this.#table.has(row)) this.#wards.delete(key);
+    for (const [key, { row }] of this.#descendants) if (!this.#table.has(row)) this.#descendants.delete(key);
 
-    const suspects = new Map<string, Suspect>();
+    const candidates = new Map<string, OrphanCandidate>();
     for (const row of this.#table.all()) {
       if (placed.has(row.pid) || !this.#isAdopted(row)) continue;
       const key = processKey(row);
       const serverId =
-        this.#suspects.get(key)?.serverId ??
-        this.#wards.get(key)?.serverId ??
+        this.#candidates.get(key)?.serverId ??
+        this.#descendants.get(key)?.serverId ??
         (await this.#serverOf(row, configuredServers));
       const configured = configuredServers.find(({ registered }) => registered.id === serverId);
       if (!configured || (await this.#runsOnPurpose(row))) continue;
       // One that the first look finds may be days old. Any other has only just lost its parent.
-      const dueAt = round.now + (this.#hasLooked ? CLEAN_UP_MS : 0);
-      const suspect = this.#suspects.get(key) ?? { serverId: configured.registered.id, dueAt, announced: false };
-      suspects.set(key, suspect);
-      if (round.now < suspect.dueAt) round.wakeAt(suspect.dueAt);
-      else this.#admit(row, configured, suspect, round);
+      const dueAt = pass.now + (this.#hasLooked ? CLEAN_UP_MS : 0);
+      const candidate = this.#candidates.get(key) ?? { serverId: configured.registered.id, dueAt, announced: false };
+      candidates.set(key, candidate);
+      if (pass.now < candidate.dueAt) pass.wakeAt(candidate.dueAt);
+      else this.#admit(row, configured, candidate, pass);
     }
-    this.#suspects = suspects;
+    this.#candidates = candidates;
     this.#hasLooked = true;
   }
 
-  #admit(row: ProcessRow, configured: ConfiguredServer, suspect: Suspect, round: Round): void {
-    const instance = instanceOf(row, this.#table, round.wrappers, 'none');
-    round.presenceOf(configured).instances.push({ ...instance, agentPid: null, state: 'orphan' });
-    if (suspect.announced) return;
-    suspect.announced = true;
+  #admit(row: ProcessRow, configured: ConfiguredServer, candidate: OrphanCandidate, pass: TrackingPass): void {
+    const instance = instanceOf(row, this.#table, pass.wrappers, 'none');
+    pass.resultFor(configured).instances.push({ ...instance, agentPid: null, state: 'orphan' });
+    if (candidate.announced) return;
+    candidate.announced = true;
     const { id, name } = configured.registered;
     const message = `process ${row.pid} outlived its agent`;
-    round.report({
-      at: round.now,
+    pass.report({
+      at: pass.now,
       server: oneLine(name),
       serverId: id,
       kind: 'orphan',
@@ -92,7 +93,7 @@ export class Orphans {
   #isAdopted(row: ProcessRow): boolean {
     const parent = this.#table.get(row.parentPid);
     // Under a subreaper, a process that we knew has a new parent that is not 1.
-    const before = this.#wards.get(processKey(row))?.row;
+    const before = this.#descendants.get(processKey(row))?.row;
     if (before && before.parentPid !== row.parentPid) return true;
     return row.parentPid === 1 ? !RUNTIME.test(parent?.name ?? '') : parent?.name === 'systemd';
   }
@@ -100,7 +101,7 @@ export class Orphans {
   async #serverOf(row: ProcessRow, configuredServers: readonly ConfiguredServer[]): Promise<string | undefined> {
     if (this.#cleared.rows.has(row)) return undefined;
     for (const { registered } of configuredServers) {
-      const fit = Math.max(MATCH.none, ...registered.entries.map((entry) => this.#owners.fit(entry, row)));
+      const fit = Math.max(MATCH.none, ...registered.entries.map((entry) => this.#matcher.fit(entry, row)));
       if (fit === MATCH.none) continue;
       // `node server.js` in another folder is another program.
       const folder = await this.#table.workingFolder(row.pid);
@@ -118,7 +119,7 @@ export class Orphans {
 
   async #runsOnPurpose(row: ProcessRow): Promise<boolean> {
     if (!(await readsFromPipe(this.#host, row.pid))) return true;
-    if (!this.#wards.has(processKey(row)) && cgroupSupervisorInfo(this.#host, row)) return true;
+    if (!this.#descendants.has(processKey(row)) && cgroupSupervisorInfo(this.#host, row)) return true;
     return (
       (await findListener(
         this.#host,

@@ -6,15 +6,15 @@ import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { AgentLogs } from '../agent-logs.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import { AgentServers } from './agent-servers.js';
-import { Listeners } from './listeners.js';
-import { Orphans } from './orphans.js';
-import { Owners } from './ownership.js';
-import { type TrackedInstance, NOWHERE, type Presence } from './presence.js';
-import type { Round } from './round.js';
-import { trackLoneWrappers } from './wrapped.js';
+import { ConnectionTracker } from './connection-tracker.js';
+import { ListenerTracker } from './listeners.js';
+import { OrphanTracker } from './orphans.js';
+import { ProcessMatcher } from './process-matcher.js';
+import { type TrackedInstance, NO_INSTANCES, type TrackedServer } from './tracked-server.js';
+import type { TrackingPass } from './tracking-pass.js';
+import { trackUnmatchedWrappers } from './wrapped.js';
 
-type Sources = {
+type TrackerDependencies = {
   readonly host: Host;
   readonly table: ProcessTable;
   readonly files: Files;
@@ -23,34 +23,34 @@ type Sources = {
 };
 
 /** Places every process that belongs to a server. */
-export class Tracker {
-  readonly #sources: Sources;
-  readonly #agentServers: AgentServers;
-  readonly #listeners: Listeners;
-  readonly #orphans: Orphans;
-  #presence = new Map<string, Presence>();
+export class InstanceTracker {
+  readonly #sources: TrackerDependencies;
+  readonly #agentServers: ConnectionTracker;
+  readonly #listeners: ListenerTracker;
+  readonly #orphans: OrphanTracker;
+  #tracked = new Map<string, TrackedServer>();
   /** When a grace runs out, so that a round is due although nothing has changed. */
   dueAt: number | undefined;
 
-  constructor(sources: Sources) {
+  constructor(sources: TrackerDependencies) {
     const { host, table, files, logs } = sources;
-    const owners = new Owners(table, files);
+    const matcher = new ProcessMatcher(table, files);
     this.#sources = sources;
-    this.#agentServers = new AgentServers(table, owners, logs);
-    this.#listeners = new Listeners(host, table, files);
-    this.#orphans = new Orphans(host, table, owners);
+    this.#agentServers = new ConnectionTracker(table, matcher, logs);
+    this.#listeners = new ListenerTracker(host, table, files);
+    this.#orphans = new OrphanTracker(host, table, matcher);
   }
 
   get searching(): boolean {
     return this.#listeners.searching;
   }
 
-  of(serverId: string): Presence {
-    return this.#presence.get(serverId) ?? NOWHERE;
+  of(serverId: string): TrackedServer {
+    return this.#tracked.get(serverId) ?? NO_INSTANCES;
   }
 
   instances(): TrackedInstance[] {
-    return [...this.#presence.values()].flatMap(({ instances }) => instances);
+    return [...this.#tracked.values()].flatMap(({ instances }) => instances);
   }
 
   /** The processes whose state we need at every round. A wrapper that answers speaks for its own tree. */
@@ -68,25 +68,25 @@ export class Tracker {
     skipGracePeriod: boolean,
   ): Promise<void> {
     const { host, table, report } = this.#sources;
-    const presence = new Map<string, Presence>();
+    const tracked = new Map<string, TrackedServer>();
     const deadlines: number[] = [];
-    const round: Round = {
+    const pass: TrackingPass = {
       now: host.now(),
       skipGracePeriod,
       wrappers: new Map(wrappers.filter(({ alive }) => alive).map((wrapper) => [wrapper.pid, wrapper])),
-      presenceOf: ({ registered: { id } }) => {
-        const found = presence.get(id) ?? { instances: [], missingInstances: [] };
-        presence.set(id, found);
+      resultFor: ({ registered: { id } }) => {
+        const found = tracked.get(id) ?? { instances: [], missingInstances: [] };
+        tracked.set(id, found);
         return found;
       },
       wakeAt: (time) => deadlines.push(time),
       report,
     };
-    this.#agentServers.track(agents, configuredServers, round);
-    trackLoneWrappers(wrappers, new Set(agents.map(({ process }) => process.pid)), configuredServers, table, round);
-    await this.#listeners.track(configuredServers, round);
-    await this.#orphans.track(configuredServers, round);
-    this.#presence = presence;
+    this.#agentServers.track(agents, configuredServers, pass);
+    trackUnmatchedWrappers(wrappers, new Set(agents.map(({ process }) => process.pid)), configuredServers, table, pass);
+    await this.#listeners.track(configuredServers, pass);
+    await this.#orphans.track(configuredServers, pass);
+    this.#tracked = tracked;
     this.dueAt = deadlines.length > 0 ? Math.min(...deadlines) : undefined;
   }
 }

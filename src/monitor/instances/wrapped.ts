@@ -6,9 +6,9 @@ import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
-import { instanceOf } from './copies.js';
+import { instanceOf } from './process-tree.js';
 import { answersTo, type ConfiguredServer } from '../config-loader.js';
-import type { Round } from './round.js';
+import type { TrackingPass } from './tracking-pass.js';
 
 const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
   started: 'info',
@@ -25,7 +25,7 @@ const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
 };
 
 /** The server that a wrapper belongs to, when no agent's process tree has said so. */
-export function configuredOf(
+export function serverOfWrapper(
   { name, cwd }: WrapperIdentity,
   configuredServers: readonly ConfiguredServer[],
 ): ConfiguredServer | undefined {
@@ -46,28 +46,29 @@ export function liveParentOf({ parentPid, startedAt }: WrapperIdentity, table: P
 }
 
 /** Places the wrappers of agents that we do not recognise. `agentPids` are those that we do. */
-export function trackLoneWrappers(
+export function trackUnmatchedWrappers(
   all: readonly Wrapper[],
   agentPids: ReadonlySet<number>,
   configuredServers: readonly ConfiguredServer[],
   table: ProcessTable,
-  round: Round,
+  pass: TrackingPass,
 ): void {
   const placed = new Set(
-    configuredServers.flatMap((configured) => round.presenceOf(configured).instances.map(({ wrapper }) => wrapper?.id)),
+    configuredServers.flatMap((configured) => pass.resultFor(configured).instances.map(({ wrapper }) => wrapper?.id)),
   );
   for (const wrapper of all) {
-    const configured = wrapper.ended || placed.has(wrapper.id) ? undefined : configuredOf(wrapper, configuredServers);
+    const configured =
+      wrapper.ended || placed.has(wrapper.id) ? undefined : serverOfWrapper(wrapper, configuredServers);
     const row = wrapper.alive ? table.get(wrapper.pid) : undefined;
     const parent = liveParentOf(wrapper, table);
     if (configured && row)
-      round.presenceOf(configured).instances.push(instanceOf(row, table, round.wrappers, 'mcptether'));
+      pass.resultFor(configured).instances.push(instanceOf(row, table, pass.wrappers, 'mcptether'));
     if (!configured || wrapper.alive || !parent || agentPids.has(parent.pid)) continue;
     // Ending every `node` by name ends the supervisor too, and then nothing brings the server back.
     const replaced = all.some(
       (other) => other.name === wrapper.name && other.parentPid === parent.pid && other.startedAt > wrapper.startedAt,
     );
-    if (!replaced) round.presenceOf(configured).missingInstances.push({ kind: 'lost', agentPid: parent.pid });
+    if (!replaced) pass.resultFor(configured).missingInstances.push({ kind: 'lost', agentPid: parent.pid });
   }
 }
 

@@ -6,14 +6,14 @@ import type { ToolAudit } from '../../model/observations.js';
 import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 import { matchList } from '../../analysis/whitelists/match.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import type { Listed } from './listings.js';
+import type { ServerListing } from './probe-scheduler.js';
 
-export type Audited = {
+export type AuditResult = {
   readonly audit: ToolAudit;
   readonly view?: Pick<Tools, 'offered' | 'hidden' | 'subagents' | 'whitelist'>;
 };
 
-function blindness({ lists, settings }: ConfiguredServer, { audit }: Listed): string | undefined {
+function whyNotAuditable({ lists, settings }: ConfiguredServer, { audit }: ServerListing): string | undefined {
   if (lists.issues.length > 0) return 'a list that applies to it cannot be read';
   if (settings.auditBarred) return 'its auditEnv comes from a folder that is not trusted';
   const { state, message, needsConsent } = audit?.probe ?? {};
@@ -25,7 +25,7 @@ function compare(
   configured: ConfiguredServer,
   tools: readonly Tool[] | undefined,
   unfiltered: readonly Tool[] | undefined,
-): Audited {
+): AuditResult {
   const { registered, lists } = configured;
   const { whitelist, excludes } = lists;
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
@@ -113,9 +113,12 @@ function compare(
 
 /** Works a server's tools out again only when its files or its lists have changed: there may be ten thousand. */
 export class Auditor {
-  readonly #done = new WeakMap<ConfiguredServer, { readonly inputs: readonly unknown[]; readonly audited: Audited }>();
+  readonly #done = new WeakMap<
+    ConfiguredServer,
+    { readonly inputs: readonly unknown[]; readonly audited: AuditResult }
+  >();
 
-  of(configured: ConfiguredServer, listed: Listed): Audited {
+  of(configured: ConfiguredServer, listed: ServerListing): AuditResult {
     const tools = listed.list?.tools;
     const unfiltered = listed.audit?.list?.tools;
     let done = this.#done.get(configured);
@@ -123,7 +126,7 @@ export class Auditor {
       done = { inputs: [tools, unfiltered], audited: compare(configured, tools, unfiltered) };
       this.#done.set(configured, done);
     }
-    const blind = blindness(configured, listed) ?? done.audited.audit.skipReason;
+    const blind = whyNotAuditable(configured, listed) ?? done.audited.audit.skipReason;
     // Until the unfiltered list is in, 96 of 96 would be a false green.
     const waiting =
       configured.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);

@@ -3,18 +3,24 @@ import { oneLine } from '../../model/text.js';
 import { describeTools } from '../../probe/describe-tools.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { MonitorOptions } from '../options.js';
-import { type Outcome, unlisted } from './prober.js';
+import { type ProbeOutcome, outcomeWithoutList } from './prober.js';
 
 const EVERY_MS = 10_000;
 
-type Live = { outcome: Outcome; triedAt?: number; serverPid?: number | null; running?: Promise<void>; asked?: boolean };
+type LiveListRecord = {
+  outcome: ProbeOutcome;
+  triedAt?: number;
+  serverPid?: number | null;
+  running?: Promise<void>;
+  asked?: boolean;
+};
 
 /** Tool lists from the agent's own instance, through its wrapper. */
 export class LiveLists {
   readonly #options: MonitorOptions;
   readonly #wrappers: Wrappers;
   readonly #changed: () => void;
-  readonly #lives = new Map<string, Live>();
+  readonly #lives = new Map<string, LiveListRecord>();
 
   constructor(options: MonitorOptions, wrappers: Wrappers, changed: () => void) {
     this.#options = options;
@@ -31,7 +37,7 @@ export class LiveLists {
   }
 
   list(wrapper: Wrapper, masker: Masker, asked: boolean): Promise<void> {
-    const live = this.#lives.get(wrapper.id) ?? { outcome: unlisted('pending') };
+    const live = this.#lives.get(wrapper.id) ?? { outcome: outcomeWithoutList('pending') };
     this.#lives.set(wrapper.id, live);
     live.asked ||= asked;
     live.running ??= this.#ask(wrapper, masker, live.outcome).then((outcome) => {
@@ -43,7 +49,7 @@ export class LiveLists {
     return live.running;
   }
 
-  async #ask({ id, status }: Wrapper, masker: Masker, before: Outcome): Promise<Outcome> {
+  async #ask({ id, status }: Wrapper, masker: Masker, before: ProbeOutcome): Promise<ProbeOutcome> {
     const answer = await this.#wrappers.listTools(id, this.#options.timeoutMs);
     const at = new Date(this.#options.host.now()).toISOString();
     if (answer.kind !== 'failed') {
@@ -59,13 +65,13 @@ export class LiveLists {
     };
   }
 
-  of({ id, status, answering }: Wrapper): Outcome {
+  of({ id, status, answering }: Wrapper): ProbeOutcome {
     const live = this.#lives.get(id);
     if (live?.running && (live.asked || live.triedAt === undefined))
       return { ...live.outcome, probe: { ...live.outcome.probe, state: 'running' } };
     if (live) return live.outcome;
-    if (this.#options.probing === 'never') return unlisted('skipped', 'probes are off');
-    return unlisted(
+    if (this.#options.probing === 'never') return outcomeWithoutList('skipped', 'probes are off');
+    return outcomeWithoutList(
       'skipped',
       answering ? `the live instance is ${status?.state ?? 'starting'}` : 'its wrapper does not answer',
     );

@@ -7,21 +7,21 @@ import type { Tool } from '../../model/tool.js';
 import type { ProbeResult } from '../../probe/types.js';
 import { RECENT_MS, type ServerObservations } from '../../model/observations.js';
 import type { MonitorOptions } from '../options.js';
-import { recall, remember } from './remembered.js';
-import type { Target } from './target.js';
+import { readCachedProbe, writeCachedProbe } from './probe-cache.js';
+import type { ProbeTarget } from './target.js';
 
 /** Each waits mostly on its server. A few that never answer must leave room for the rest. */
-const AT_ONCE = 12;
-const STDERR_LINES = 30;
+const MAX_CONCURRENT_PROBES = 12;
+const MAX_STDERR_LINES = 30;
 const UNDECLARED = { kind: 'undeclared', detail: 'the server does not declare the tools capability' } as const;
 
-type ToolListing = { readonly tools: readonly Tool[]; readonly at: number; readonly source: Tools['source'] };
+type ListedTools = { readonly tools: readonly Tool[]; readonly at: number; readonly source: Tools['source'] };
 
 /** All of its text is masked. */
-export type Outcome = ServerObservations['lastProbe'] & { readonly probe: Probe; readonly list?: ToolListing };
+export type ProbeOutcome = ServerObservations['lastProbe'] & { readonly probe: Probe; readonly list?: ListedTools };
 
-type Slot = {
-  outcome: Outcome;
+type ProbeRecord = {
+  outcome: ProbeOutcome;
   /** When the last attempt ended; for a remembered list, when it was made. */
   triedAt?: number;
   exclusive: boolean;
@@ -31,7 +31,7 @@ type Slot = {
 /** Runs the part of a probe in which its process lives. */
 type Around = (work: () => Promise<void>) => Promise<void>;
 
-export function unlisted(state: Probe['state'], message?: string): Outcome {
+export function outcomeWithoutList(state: Probe['state'], message?: string): ProbeOutcome {
   return { probe: { state, message, stderr: [] }, noise: [] };
 }
 
@@ -40,11 +40,11 @@ export function stderrLines(text: string, masker: Masker): string[] {
     .text(text)
     .split('\n')
     .filter((line) => line.trim() !== '');
-  return lines.slice(-STDERR_LINES).map((line) => line.slice(0, 400).trimEnd());
+  return lines.slice(-MAX_STDERR_LINES).map((line) => line.slice(0, 400).trimEnd());
 }
 
 /** How a failed copy differed from one that the user would start in this terminal. */
-function circumstances({ launch, away }: Target, stderr: string, shell: Environment): string[] {
+function circumstances({ launch, away }: ProbeTarget, stderr: string, shell: Environment): string[] {
   const given = launch.transport === 'stdio' ? { ...launch.inherited, ...launch.env } : shell;
   const withheld = stderr
     .match(/\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g)
@@ -53,7 +53,12 @@ function circumstances({ launch, away }: Target, stderr: string, shell: Environm
   return away ? ['It was started in your home folder, since this one is not trusted: try --trust-project.'] : [];
 }
 
-function outcomeOf(listing: ProbeResult, target: Target, { now: clock, env: shell }: Host, before: Outcome): Outcome {
+function outcomeOf(
+  listing: ProbeResult,
+  target: ProbeTarget,
+  { now: clock, env: shell }: Host,
+  before: ProbeOutcome,
+): ProbeOutcome {
   const { launch, masker } = target;
   const now = clock();
   const at = new Date(now).toISOString();
@@ -89,7 +94,7 @@ function outcomeOf(listing: ProbeResult, target: Target, { now: clock, env: shel
 export class Prober {
   readonly #options: MonitorOptions;
   readonly #changed: () => void;
-  readonly #slots = new Map<string, Slot>();
+  readonly #records = new Map<string, ProbeRecord>();
   readonly #waiting: (() => void)[] = [];
   /** Probes of forgotten entries that have not ended yet. */
   #ending: Promise<void> = Promise.resolve();
@@ -100,17 +105,17 @@ export class Prober {
     this.#changed = changed;
   }
 
-  slot(target: Target): Slot {
-    const slot = this.#slots.get(target.key) ?? this.#recalled(target);
-    this.#slots.set(target.key, slot);
-    return slot;
+  record(target: ProbeTarget): ProbeRecord {
+    const record = this.#records.get(target.key) ?? this.#recalled(target);
+    this.#records.set(target.key, record);
+    return record;
   }
 
-  #recalled({ launch, memo }: Target): Slot {
+  #recalled({ launch, cacheKey: memo }: ProbeTarget): ProbeRecord {
     const { host, useCachedProbes } = this.#options;
     const remote = launch.transport !== 'stdio';
     // A remote server is cheap to ask, so only a run that may not ask goes by what it last said.
-    const { list, failure, exclusive = false } = remote && !useCachedProbes ? {} : recall(host, memo);
+    const { list, failure, exclusive = false } = remote && !useCachedProbes ? {} : readCachedProbe(host, memo);
     const recent = (at: number): boolean => useCachedProbes === true && Math.abs(host.now() - at) < RECENT_MS;
     const probe: Probe =
       failure && recent(failure.at)
@@ -123,37 +128,44 @@ export class Prober {
     };
   }
 
-  #remember({ memo, masker }: Target, { outcome: { probe, list, incomplete }, exclusive, triedAt = 0 }: Slot): void {
+  #remember(
+    { cacheKey: memo, masker }: ProbeTarget,
+    { outcome: { probe, list, incomplete }, exclusive, triedAt = 0 }: ProbeRecord,
+  ): void {
     const failure =
       probe.state === 'failed' ? { at: triedAt, message: probe.message ?? '', cause: probe.cause } : undefined;
     // A masked name would not match a whitelist, so a list that holds a secret is asked for again instead.
     const holdsSecret = list !== undefined && masker.name(JSON.stringify(list.tools)).includes(MASK);
-    remember(this.#options.host, memo, { list: incomplete || holdsSecret ? undefined : list, failure, exclusive });
+    writeCachedProbe(this.#options.host, memo, {
+      list: incomplete || holdsSecret ? undefined : list,
+      failure,
+      exclusive,
+    });
   }
 
-  markExclusive(target: Target): void {
-    const slot = this.slot(target);
-    if (slot.exclusive) return;
-    slot.exclusive = true;
-    this.#remember(target, slot);
+  markExclusive(target: ProbeTarget): void {
+    const record = this.record(target);
+    if (record.exclusive) return;
+    record.exclusive = true;
+    this.#remember(target, record);
   }
 
   /** Joins a probe that is already under way. Never rejects. */
-  run(target: Target, around: Around): Promise<void> {
-    const slot = this.slot(target);
-    if (!slot.running) {
+  run(target: ProbeTarget, around: Around): Promise<void> {
+    const record = this.record(target);
+    if (!record.running) {
       const abort = new AbortController();
-      const done = this.#probe(target, slot, abort.signal, around).finally(() => {
-        slot.running = undefined;
+      const done = this.#probe(target, record, abort.signal, around).finally(() => {
+        record.running = undefined;
         this.#changed();
       });
-      slot.running = { done, abort };
+      record.running = { done, abort };
     }
-    return slot.running.done;
+    return record.running.done;
   }
 
-  async #probe(target: Target, slot: Slot, signal: AbortSignal, around: Around): Promise<void> {
-    if (this.#busy < AT_ONCE) this.#busy += 1;
+  async #probe(target: ProbeTarget, record: ProbeRecord, signal: AbortSignal, around: Around): Promise<void> {
+    if (this.#busy < MAX_CONCURRENT_PROBES) this.#busy += 1;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       const { listTools } = await import('../../probe/list-tools.js');
@@ -164,18 +176,18 @@ export class Prober {
         if (signal.aborted) return;
         const listing = await listTools(launch, { timeoutMs, capabilities, root, env: host.env, signal });
         if (signal.aborted) return;
-        const before = slot.outcome.probe.state;
-        slot.triedAt = host.now();
-        slot.outcome = outcomeOf(listing, target, host, slot.outcome);
-        slot.exclusive ||= slot.outcome.probe.cause === 'port-or-lock';
-        this.#remember(target, slot);
-        if (slot.outcome.probe.state !== before) this.#changed();
+        const before = record.outcome.probe.state;
+        record.triedAt = host.now();
+        record.outcome = outcomeOf(listing, target, host, record.outcome);
+        record.exclusive ||= record.outcome.probe.cause === 'port-or-lock';
+        this.#remember(target, record);
+        if (record.outcome.probe.state !== before) this.#changed();
       });
     } catch (error) {
       // Our own files can go while we run: an upgrade replaces the chunk that we had not loaded yet.
-      slot.triedAt = this.#options.host.now();
-      slot.outcome = {
-        ...slot.outcome,
+      record.triedAt = this.#options.host.now();
+      record.outcome = {
+        ...record.outcome,
         probe: { state: 'skipped', message: `mcptether could not probe: ${oneLine(messageOf(error))}`, stderr: [] },
       };
       this.#options.onProbeFault?.(error);
@@ -188,9 +200,9 @@ export class Prober {
 
   /** Ends the probes of every other entry, and forgets their results. */
   async keepOnly(keys: ReadonlySet<string>): Promise<void> {
-    const dropped = [...this.#slots].filter(([key]) => !keys.has(key));
+    const dropped = [...this.#records].filter(([key]) => !keys.has(key));
     for (const [key, { running }] of dropped) {
-      this.#slots.delete(key);
+      this.#records.delete(key);
       running?.abort.abort();
     }
     this.#ending = Promise.all([this.#ending, ...dropped.map(([, { running }]) => running?.done)]).then(

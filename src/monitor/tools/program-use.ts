@@ -9,28 +9,28 @@ import { MATCH, type MatchLevel, matcherFor } from '../../analysis/commands/matc
 import { readProcLink } from '../../os/proc-table.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { FoundAgent } from '../agents.js';
-import { instanceOf } from '../instances/copies.js';
-import { APP_DEPTH } from '../instances/ownership.js';
-import type { TrackedInstance } from '../instances/presence.js';
-import type { Tracker } from '../instances/tracker.js';
+import { instanceOf } from '../instances/process-tree.js';
+import { MAX_APP_DEPTH } from '../instances/process-matcher.js';
+import type { TrackedInstance } from '../instances/tracked-server.js';
+import type { InstanceTracker } from '../instances/tracker.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import type { Target } from './target.js';
+import type { ProbeTarget } from './target.js';
 
 /** An agent this young may be about to start its servers, with nothing in its log yet. */
 const AGENT_START_MS = 15_000;
 
-type Sources = {
+type ProgramUseDependencies = {
   readonly host: Host;
   readonly table: ProcessTable;
   readonly files: Files;
-  readonly tracker: Tracker;
+  readonly tracker: InstanceTracker;
   /** Every live agent, those that `--client` and `--project` leave out included. */
   readonly agents: () => readonly FoundAgent[];
   readonly configuredServersRunning: (program: string) => readonly ConfiguredServer[];
 };
 
 /** `name` is what the agent calls the server, if we read that agent's files. */
-export type AgentInstance = { readonly copy: TrackedInstance; readonly agent: ProcessRow; readonly name?: string };
+export type AgentInstance = { readonly instance: TrackedInstance; readonly agent: ProcessRow; readonly name?: string };
 
 /** An agent that works outside this home, and has not recorded its session here as its client would, has another home. */
 function isOfHome(home: string, { recorded, client, project }: FoundAgent): boolean {
@@ -38,23 +38,24 @@ function isOfHome(home: string, { recorded, client, project }: FoundAgent): bool
 }
 
 export class ProgramUse {
-  readonly #sources: Sources;
+  readonly #sources: ProgramUseDependencies;
   readonly #matchers = new WeakMap<
-    Target,
+    ProbeTarget,
     { match: (row: ProcessRow) => MatchLevel; fits: WeakMap<ProcessRow, MatchLevel> }
   >();
 
-  constructor(sources: Sources) {
+  constructor(sources: ProgramUseDependencies) {
     this.#sources = sources;
   }
 
   /** The instances that live agents are connected to, wrapped or not. */
-  instances(target: Target): AgentInstance[] {
+  instances(target: ProbeTarget): AgentInstance[] {
     const { host, table, tracker, agents, configuredServersRunning } = this.#sources;
     const tracked = configuredServersRunning(target.program).flatMap(({ registered: { id, name } }) =>
-      tracker.of(id).instances.flatMap((copy) => {
-        const agent = copy.agentPid === null || copy.state === 'orphan' ? undefined : table.get(copy.agentPid);
-        return agent ? { copy, agent, name } : [];
+      tracker.of(id).instances.flatMap((instance) => {
+        const agent =
+          instance.agentPid === null || instance.state === 'orphan' ? undefined : table.get(instance.agentPid);
+        return agent ? { instance, agent, name } : [];
       }),
     );
     const others = agents()
@@ -63,25 +64,25 @@ export class ProgramUse {
         table
           .tree(agent)
           .filter(
-            ({ row, depth }) => depth > 0 && depth <= (servesAllFolders ? APP_DEPTH : 1) && this.#runs(target, row),
+            ({ row, depth }) => depth > 0 && depth <= (servesAllFolders ? MAX_APP_DEPTH : 1) && this.#runs(target, row),
           )
-          .filter(({ row }) => !tracked.some(({ copy }) => copy.tree.some((one) => one.row.pid === row.pid)))
+          .filter(({ row }) => !tracked.some(({ instance }) => instance.tree.some((one) => one.row.pid === row.pid)))
           .filter(({ row }) => !this.#isAbandoned(row))
-          .map(({ row }) => ({ copy: instanceOf(row, table, new Map(), 'none'), agent })),
+          .map(({ row }) => ({ instance: instanceOf(row, table, new Map(), 'none'), agent })),
       );
     return [...tracked, ...others];
   }
 
   /** Whether an agent runs it with no wrapper to bring it back, or may be starting it this moment. */
-  isUsedByAgent(target: Target): boolean {
+  isUsedByAgent(target: ProbeTarget): boolean {
     return (
-      this.instances(target).some(({ copy }) => copy.supervisorInfo.supervisor !== 'mcptether') ||
+      this.instances(target).some(({ instance }) => instance.supervisorInfo.supervisor !== 'mcptether') ||
       this.#sources.configuredServersRunning(target.program).some((configured) => this.#isStarting(configured))
     );
   }
 
   /** Whether anything but a wrapper or a probe of ours runs it, such as an agent that we do not recognise. Linux only. */
-  isUsedByOther(target: Target): boolean {
+  isUsedByOther(target: ProbeTarget): boolean {
     const { host, table } = this.#sources;
     const { launch } = target;
     if (host.platform !== 'linux' || launch.transport !== 'stdio') return false;
@@ -110,7 +111,7 @@ export class ProgramUse {
     );
   }
 
-  #runs(target: Target, row: ProcessRow): boolean {
+  #runs(target: ProbeTarget, row: ProcessRow): boolean {
     if (target.launch.transport !== 'stdio') return false;
     const matcher = this.#matchers.get(target) ?? {
       match: matcherFor(target.launch, this.#sources.files),

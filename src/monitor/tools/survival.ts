@@ -6,33 +6,33 @@ import { messageOf, oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent, EndedByProbe } from '../../model/observations.js';
 import type { AgentLogs } from '../agent-logs.js';
-import { GRACE_MS } from '../instances/agent-servers.js';
-import { isHusk, loopChild } from '../instances/copies.js';
+import { GRACE_MS } from '../instances/connection-tracker.js';
+import { isLeftoverPipeline, loopChild } from '../instances/process-tree.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import type { ProbePermissions } from './permissions.js';
 import type { AgentInstance, ProgramUse } from './program-use.js';
-import type { Target } from './target.js';
+import type { ProbeTarget } from './target.js';
 
 /** An instance that was asked to end may take a moment to clean up. */
 const SHUTDOWN_MS = 1000;
 
-type Sources = {
+type SurvivalDependencies = {
   readonly host: Host;
   readonly table: ProcessTable;
   readonly logs: AgentLogs;
   readonly use: ProgramUse;
   readonly permissions: ProbePermissions;
   /** Brings the process table and the logs up to date. */
-  readonly look: () => Promise<void>;
+  readonly poll: () => Promise<void>;
   readonly report: (rawEvent: RawEvent) => void;
 };
 
 export class SurvivalCheck {
-  readonly #sources: Sources;
+  readonly #sources: SurvivalDependencies;
   /** By the process that ended, which a plain probe and an audit probe may both have seen go. */
   readonly #harms = new Map<string, EndedByProbe>();
 
-  constructor(sources: Sources) {
+  constructor(sources: SurvivalDependencies) {
     this.#sources = sources;
   }
 
@@ -42,8 +42,8 @@ export class SurvivalCheck {
   }
 
   /** Runs `work`, which starts instances of the target, and records each agent's instance that did not survive it. */
-  async around<T>(configured: ConfiguredServer, target: Target, work: () => Promise<T>): Promise<T> {
-    const { host, use, look } = this.#sources;
+  async around<T>(configured: ConfiguredServer, target: ProbeTarget, work: () => Promise<T>): Promise<T> {
+    const { host, use, poll: look } = this.#sources;
     if (use.instances(target).length === 0) return work();
     // One that has ended since the last round is not our doing.
     await look();
@@ -51,13 +51,13 @@ export class SurvivalCheck {
     const watched = use
       .instances(target)
       .flatMap((instance) => ({ ...instance, server: this.#serverProcess(instance) }))
-      .filter(({ copy }) => copy.state !== 'restarting');
+      .filter(({ instance }) => instance.state !== 'restarting');
     try {
       return await work();
     } finally {
       await delay(SHUTDOWN_MS);
       await look();
-      const ended = watched.filter(({ copy, server }) => this.#hasEnded(copy.top, server));
+      const ended = watched.filter(({ instance, server }) => this.#hasEnded(instance.top, server));
       if (ended.length > 0) {
         // The agent may be exiting, or have ended it on purpose and not yet logged that.
         await delay(GRACE_MS);
@@ -69,14 +69,14 @@ export class SurvivalCheck {
   }
 
   /** A wrapper or a shell loop outlives the server that it runs. */
-  #serverProcess({ copy: { top, tree, wrapper, supervisorInfo } }: AgentInstance): ProcessRow {
+  #serverProcess({ instance: { top, tree, wrapper, supervisorInfo } }: AgentInstance): ProcessRow {
     const looped = supervisorInfo.supervisor === 'shell-loop' ? loopChild(tree) : undefined;
     return looped ?? this.#sources.table.get(wrapper?.status?.serverPid ?? -1) ?? top;
   }
 
   #hasEnded(top: ProcessRow, server: ProcessRow): boolean {
     const { table, host } = this.#sources;
-    return !table.has(server) || isHusk(table.tree(top), host.now());
+    return !table.has(server) || isLeftoverPipeline(table.tree(top), host.now());
   }
 
   #wasLetGo({ agent, name }: AgentInstance, since: number): boolean {
@@ -87,7 +87,7 @@ export class SurvivalCheck {
 
   async #record(
     { registered }: ConfiguredServer,
-    { program }: Target,
+    { program }: ProbeTarget,
     { agent, server }: AgentInstance & { readonly server: ProcessRow },
     at: number,
   ): Promise<void> {

@@ -11,11 +11,11 @@ import { isInside } from '../../model/paths.js';
 import type { UnknownRecord } from '../../model/record.js';
 import type { ConfiguredServer } from '../config-loader.js';
 
-export type Target = {
+export type ProbeTarget = {
   /** Equal for the same invocation in the same folder and environment, so that it runs once. */
   readonly key: string;
   /** The name of its remembered list. Leaves the environment out, which differs from one terminal to the next. */
-  readonly memo: string;
+  readonly cacheKey: string;
   /** Equal for entries that run one program with the same arguments, whatever their client, project or variables. */
   readonly program: string;
   readonly launch: Launch;
@@ -28,7 +28,11 @@ export type Target = {
 
 export type ProbePlan =
   | { readonly kind: 'barred'; readonly reason: string }
-  | { readonly kind: 'ready'; readonly target: Target /** The same with `auditEnv`. */; readonly audit?: Target };
+  | {
+      readonly kind: 'ready';
+      readonly target: ProbeTarget /** The same with `auditEnv`. */;
+      readonly audit?: ProbeTarget;
+    };
 
 /** What a client adds only to say who it is. */
 const MARKER = /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|GEMINI_CLI|OPENCODE(?:_PID)?|COPILOT_\w+)$/;
@@ -67,7 +71,7 @@ function fromHome(launch: StdioLaunch, project: string, home: string): StdioLaun
   return { ...launch, cwd: home, inherited: { ...launch.inherited, ...moved } };
 }
 
-export function aimAt({ registered, settings, lists }: ConfiguredServer, home: string): ProbePlan {
+export function planProbe({ registered, settings, lists }: ConfiguredServer, home: string): ProbePlan {
   const { winner, resolution, project, adapter } = registered.main;
   const reason = whyNotProbed(registered.main);
   if (!winner?.launch || reason) {
@@ -89,18 +93,18 @@ export function aimAt({ registered, settings, lists }: ConfiguredServer, home: s
   const { capabilities } = adapter;
   // A server that applies its own whitelist offers something else once that list has changed.
   const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
-  const targetOf = (aimed: Launch, masker: Masker): Target => {
+  const targetOf = (aimed: Launch, masker: Masker): ProbeTarget => {
     const local = aimed.transport === 'stdio' ? aimed : undefined;
-    const memo = digest(invocationKey(aimed), local?.cwd, applied);
+    const cacheKey = digest(invocationKey(aimed), local?.cwd, applied);
     // Copilot CLI adds this one for every server, and it means nothing to Node.
     const onNode = /(?:^|\/)(?:node|npx)$/.test(local?.command ?? '');
     const inherited = Object.entries(local?.inherited ?? {}).filter(
       ([name, value]) => value !== undefined && !MARKER.test(name) && !(onNode && name === 'PYTHONUNBUFFERED'),
     );
     return {
-      key: digest(memo, inherited.map((pair) => pair.join('=')).sort()),
-      memo,
-      program: local ? programOf(local) : memo,
+      key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort()),
+      cacheKey,
+      program: local ? programOf(local) : cacheKey,
       launch: aimed,
       capabilities,
       root: away ? home : project,

@@ -11,7 +11,7 @@ import { TOOL_FAULTS, type Tool } from '../../model/tool.js';
 
 const KEPT_MS = 30 * 24 * 3600_000;
 
-type Remembered = {
+type CachedProbe = {
   readonly list?: { readonly at: number; readonly tools: readonly Tool[] };
   /** Its message is masked. */
   readonly failure?: { readonly at: number; readonly message: string; readonly cause?: Cause };
@@ -31,8 +31,8 @@ function folderOf(host: Host): string {
   return join(stateFolder(host.home), 'tools');
 }
 
-export function recall(host: Host, memo: string): Remembered {
-  const read = readTextFile(join(folderOf(host), `${memo}.json`), 32 * MEBIBYTE);
+export function readCachedProbe(host: Host, cacheKey: string): CachedProbe {
+  const read = readTextFile(join(folderOf(host), `${cacheKey}.json`), 32 * MEBIBYTE);
   const saved = read.kind === 'text' ? parseJson(read.text) : undefined;
   if (!isRecord(saved) || saved.version !== 1) return { exclusive: false };
   const { at, tools } = isRecord(saved.list) ? saved.list : {};
@@ -45,8 +45,8 @@ export function recall(host: Host, memo: string): Remembered {
   return { list: whole ? { at, tools } : undefined, failure, exclusive: saved.exclusive === true };
 }
 
-export function remember(host: Host, memo: string, remembered: Remembered): void {
-  const file = join(folderOf(host), `${memo}.json`);
+export function writeCachedProbe(host: Host, cacheKey: string, remembered: CachedProbe): void {
+  const file = join(folderOf(host), `${cacheKey}.json`);
   try {
     mkdirSync(folderOf(host), { recursive: true, mode: 0o700 });
     writeFileSync(`${file}.${process.pid}`, JSON.stringify({ version: 1, ...remembered }), { mode: 0o600 });
@@ -56,7 +56,7 @@ export function remember(host: Host, memo: string, remembered: Remembered): void
   }
 }
 
-export function forgetOld(host: Host): void {
+export function pruneProbeCache(host: Host): void {
   try {
     for (const name of readdirSync(folderOf(host))) {
       const file = join(folderOf(host), name);

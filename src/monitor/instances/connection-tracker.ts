@@ -10,11 +10,11 @@ import type { ProcessTable } from '../../os/process-table.js';
 import type { MissingInstance, RawEvent } from '../../model/observations.js';
 import type { AgentLogs } from '../agent-logs.js';
 import { findAbandoned } from './abandoned.js';
-import { instanceOf, isHusk, loopChild } from './copies.js';
-import type { Claim, Owners, Ownership, Seat } from './ownership.js';
-import { type TrackedInstance } from './presence.js';
+import { instanceOf, isLeftoverPipeline, loopChild } from './process-tree.js';
+import type { ProcessMatch, ProcessMatcher, MatchedProcesses, AgentConnection } from './process-matcher.js';
+import { type TrackedInstance } from './tracked-server.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import type { Round } from './round.js';
+import type { TrackingPass } from './tracking-pass.js';
 
 /**
  * How long a missing process waits before it is called lost. A client that ends a server on purpose says so in its
@@ -22,9 +22,9 @@ import type { Round } from './round.js';
  */
 export const GRACE_MS = 1250;
 /** Longer than any client waits for a handshake. */
-const LONGEST_START_MS = 120_000;
+const MAX_START_MS = 120_000;
 
-type ConfiguredSeat = Seat & { readonly configured: ConfiguredServer; readonly adapter: Adapter };
+type ConfiguredSeat = AgentConnection & { readonly configured: ConfiguredServer; readonly adapter: Adapter };
 
 /** What we have seen of one seat. */
 type History = {
@@ -40,32 +40,32 @@ type History = {
   session?: LiveAgent;
 };
 
-function wordsOf({ winner }: Seat): string | undefined {
+function wordsOf({ winner }: AgentConnection): string | undefined {
   return winner?.launch?.transport === 'stdio'
     ? JSON.stringify([winner.launch.command, winner.launch.args])
     : undefined;
 }
 
-export class AgentServers {
+export class ConnectionTracker {
   readonly #table: ProcessTable;
-  readonly #owners: Owners;
+  readonly #matcher: ProcessMatcher;
   readonly #logs: AgentLogs;
   #histories = new Map<string, History>();
   #agents: readonly LiveAgent[] = [];
 
-  constructor(table: ProcessTable, owners: Owners, logs: AgentLogs) {
+  constructor(table: ProcessTable, matcher: ProcessMatcher, logs: AgentLogs) {
     this.#table = table;
-    this.#owners = owners;
+    this.#matcher = matcher;
     this.#logs = logs;
   }
 
-  track(agents: readonly LiveAgent[], configuredServers: readonly ConfiguredServer[], round: Round): void {
+  track(agents: readonly LiveAgent[], configuredServers: readonly ConfiguredServer[], pass: TrackingPass): void {
     const histories = new Map<string, History>();
     this.#agents = agents;
-    this.#owners.forgetEnded();
+    this.#matcher.forgetEnded();
     for (const agent of agents) {
       const seats = this.#seatsOf(agent, configuredServers);
-      const historyOf = ({ key }: Seat): History => {
+      const historyOf = ({ key }: AgentConnection): History => {
         const history = histories.get(key) ?? this.#histories.get(key) ?? { restarts: 0 };
         histories.set(key, history);
         return history;
@@ -73,14 +73,16 @@ export class AgentServers {
       const wrapperIn = (row: ProcessRow): string | undefined =>
         this.#table
           .tree(row)
-          .map((one) => round.wrappers.get(one.row.pid)?.name)
+          .map((one) => pass.wrappers.get(one.row.pid)?.name)
           .find(Boolean);
-      const ownership = this.#owners.of(agent, seats, (seat) => historyOf(seat).last !== undefined, wrapperIn);
+      const matched = this.#matcher.of(agent, seats, (seat) => historyOf(seat).last !== undefined, wrapperIn);
       const alike = groupBy(seats, (seat) => wordsOf(seat) ?? seat.key);
-      const { claims, unclear } = ownership;
-      const abandoned = this.#placeAbandoned(agent, seats, ownership, historyOf, round);
-      const live = claims.filter(({ row }) => !abandoned.has(row.pid) && !isHusk(this.#table.tree(row), round.now));
-      for (const group of alike.values()) this.#seat(agent, group, { claims: live, unclear }, historyOf, round);
+      const { matches, unclear } = matched;
+      const abandoned = this.#placeAbandoned(agent, seats, matched, historyOf, pass);
+      const live = matches.filter(
+        ({ row }) => !abandoned.has(row.pid) && !isLeftoverPipeline(this.#table.tree(row), pass.now),
+      );
+      for (const group of alike.values()) this.#seat(agent, group, { matches: live, unclear }, historyOf, pass);
     }
     this.#histories = histories;
   }
@@ -89,25 +91,25 @@ export class AgentServers {
   #placeAbandoned(
     agent: LiveAgent,
     seats: readonly ConfiguredSeat[],
-    ownership: Ownership,
-    historyOf: (seat: Seat) => History,
-    round: Round,
+    matched: MatchedProcesses,
+    historyOf: (seat: AgentConnection) => History,
+    pass: TrackingPass,
   ): Set<number> {
     const pids = new Set<number>();
-    for (const { row, seat, since } of findAbandoned(agent, seats, ownership)) {
+    for (const { row, seat, since } of findAbandoned(agent, seats, matched)) {
       // The client may still be ending it.
-      if (round.now < since + GRACE_MS) {
-        round.wakeAt(since + GRACE_MS);
+      if (pass.now < since + GRACE_MS) {
+        pass.wakeAt(since + GRACE_MS);
         continue;
       }
       pids.add(row.pid);
-      const instance = instanceOf(row, this.#table, round.wrappers, 'none');
-      round.presenceOf(seat.configured).instances.push({ ...instance, agentPid: agent.process.pid, state: 'orphan' });
+      const instance = instanceOf(row, this.#table, pass.wrappers, 'none');
+      pass.resultFor(seat.configured).instances.push({ ...instance, agentPid: agent.process.pid, state: 'orphan' });
       const history = historyOf(seat);
       if (history.abandoned?.includes(processKey(row))) continue;
       history.abandoned = [...(history.abandoned ?? []), processKey(row)];
       const message = `agent ${agent.process.pid} reconnected and left process ${row.pid} running`;
-      this.#tell(agent, seat, round, { kind: 'orphan', severity: 'warning', message });
+      this.#tell(agent, seat, pass, { kind: 'orphan', severity: 'warning', message });
     }
     return pids;
   }
@@ -116,25 +118,25 @@ export class AgentServers {
   #seat(
     agent: LiveAgent,
     group: readonly ConfiguredSeat[],
-    { claims, unclear }: Pick<Ownership, 'claims' | 'unclear'>,
-    historyOf: (seat: Seat) => History,
-    round: Round,
+    { matches, unclear }: Pick<MatchedProcesses, 'matches' | 'unclear'>,
+    historyOf: (seat: AgentConnection) => History,
+    pass: TrackingPass,
   ): void {
-    const pool = claims
+    const pool = matches
       .filter(({ seat }) => group.some(({ key }) => key === seat))
       .sort((a, b) => a.row.pid - b.row.pid);
-    const idle = (seat: Seat): boolean => ['released', 'failed', 'dropped'].includes(seat.connection.state);
+    const idle = (seat: AgentConnection): boolean => ['released', 'failed', 'dropped'].includes(seat.connection.state);
     const due = group.filter((seat) => !idle(seat));
     const twins = pool.length > 0 && pool.length < due.length ? due.map(({ name }) => name) : undefined;
     const queue = [...due, ...group.filter(idle)];
     const missingInstances = queue.map((seat, index) => {
       const own = pool.slice(index, index < queue.length - 1 ? index + 1 : undefined);
-      const instances = own.map((claim) => this.#running(agent, seat, claim, historyOf(seat), round, group.length > 1));
-      round.presenceOf(seat.configured).instances.push(...instances);
-      const suspects = idle(seat) ? undefined : (twins ?? unclear.get(seat.key));
+      const instances = own.map((match) => this.#running(agent, seat, match, historyOf(seat), pass, group.length > 1));
+      pass.resultFor(seat.configured).instances.push(...instances);
+      const candidates = idle(seat) ? undefined : (twins ?? unclear.get(seat.key));
       return own.length > 0
         ? undefined
-        : this.#absent(agent, seat, historyOf(seat), round, unclear.has(seat.key), suspects);
+        : this.#absent(agent, seat, historyOf(seat), pass, unclear.has(seat.key), candidates);
     });
     // What befell one of the twins may have befallen any of them.
     const shared =
@@ -146,7 +148,7 @@ export class AgentServers {
       });
     for (const [index, seat] of queue.entries()) {
       const missingInstance = (idle(seat) ? undefined : shared) ?? missingInstances[index];
-      if (missingInstance) round.presenceOf(seat.configured).missingInstances.push(missingInstance);
+      if (missingInstance) pass.resultFor(seat.configured).missingInstances.push(missingInstance);
     }
   }
 
@@ -173,13 +175,13 @@ export class AgentServers {
   #tell(
     agent: LiveAgent,
     { configured, name }: ConfiguredSeat,
-    round: Round,
+    pass: TrackingPass,
     news: Pick<RawEvent, 'kind' | 'message' | 'death'> & { severity: Severity; at?: number },
   ): void {
     const { id } = configured.registered;
-    round.report({
+    pass.report({
       ...news,
-      at: news.at ?? round.now,
+      at: news.at ?? pass.now,
       server: oneLine(name),
       serverId: id,
       owner: processKey(agent.process),
@@ -190,21 +192,21 @@ export class AgentServers {
   #running(
     agent: LiveAgent,
     seat: ConfiguredSeat,
-    { row, invocation }: Claim,
+    { row, invocation }: ProcessMatch,
     history: History,
-    round: Round,
+    pass: TrackingPass,
     twin: boolean,
   ): TrackedInstance {
     const entry = seat.entries.find(({ launch }) => invocationKey(launch) === invocation);
     history.supervisor =
       (entry && seat.configured.supervisors.get(entry)) ??
       (history.last?.pid === row.pid ? history.supervisor : undefined);
-    const instance = instanceOf(row, this.#table, round.wrappers, history.supervisor ?? 'none');
+    const instance = instanceOf(row, this.#table, pass.wrappers, history.supervisor ?? 'none');
     if (!history.last || !this.#table.has(history.last)) {
       if (history.last && !twin) history.restarts += 1;
       // A wrapper's journal and a client's log each tell of the start themselves.
       if (!instance.wrapper && seat.connection.state === 'none' && !seat.adapter.logs?.namesConnections) {
-        this.#tell(agent, seat, round, {
+        this.#tell(agent, seat, pass, {
           kind: 'started',
           severity: 'info',
           at: row.startedAt,
@@ -218,7 +220,7 @@ export class AgentServers {
     if (instance.supervisorInfo.supervisor === 'shell-loop') {
       if (history.loopChild && !this.#table.has(history.loopChild)) {
         history.restarts += 1;
-        this.#tell(agent, seat, round, {
+        this.#tell(agent, seat, pass, {
           kind: 'exited',
           severity: 'warning',
           death: true,
@@ -231,8 +233,8 @@ export class AgentServers {
     const { state, since } = seat.connection;
     const heeded = seat.adapter.logs?.namesConnections && instance.state === 'up' && !instance.wrapper;
     if (heeded && state === 'failed' && row.startedAt <= since) {
-      round
-        .presenceOf(seat.configured)
+      pass
+        .resultFor(seat.configured)
         .missingInstances.push({ kind: 'failed', agent, agentPid: agent.process.pid, at: since });
     }
     return {
@@ -258,7 +260,7 @@ export class AgentServers {
     agent: LiveAgent,
     seat: ConfiguredSeat,
     history: History,
-    round: Round,
+    pass: TrackingPass,
     unclear: boolean,
     twins?: readonly string[],
   ): MissingInstance | undefined {
@@ -272,14 +274,14 @@ export class AgentServers {
     if (connection.state === 'failed') return { ...about, kind: 'failed', at: connection.since };
     if (entry.launch?.transport !== 'stdio') return undefined;
     if (connection.state === 'connecting') {
-      return { ...about, kind: round.now - connection.since < LONGEST_START_MS ? 'starting' : 'unclear' };
+      return { ...about, kind: pass.now - connection.since < MAX_START_MS ? 'starting' : 'unclear' };
     }
     if (unclear && !twins) return { ...about, kind: 'unclear' };
     if (connection.state === 'none' && !history.last) return undefined;
 
-    history.missingSince ??= round.now;
-    if (!round.skipGracePeriod && round.now - history.missingSince < GRACE_MS) {
-      round.wakeAt(history.missingSince + GRACE_MS);
+    history.missingSince ??= pass.now;
+    if (!pass.skipGracePeriod && pass.now - history.missingSince < GRACE_MS) {
+      pass.wakeAt(history.missingSince + GRACE_MS);
       return { ...about, kind: 'unclear' };
     }
     const at = connection.state === 'dropped' ? connection.since : history.last && history.missingSince;
@@ -287,7 +289,7 @@ export class AgentServers {
       history.announced = true;
       const message = `${twins ? `one of ${oneLine(twins.join(', '))} is ` : ''}${at ? 'gone' : 'found gone'}, agent ${about.agentPid} still running`;
 
-      this.#tell(agent, seat, round, {
+      this.#tell(agent, seat, pass, {
         kind: 'gone',
         severity: seat.adapter.afterDeath(loser.mode) === 'stays-dead' ? 'error' : 'warning',
         at,

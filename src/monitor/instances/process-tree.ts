@@ -6,7 +6,7 @@ import type { Supervisor } from '../../model/snapshot.js';
 import { SHELL } from '../../analysis/commands/restart-loop.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
-import type { TrackedInstance } from './presence.js';
+import type { TrackedInstance } from './tracked-server.js';
 
 /** The server under a shell loop; undefined while the loop sleeps. */
 export function loopChild(tree: TrackedInstance['tree']): ProcessRow | undefined {
@@ -17,7 +17,7 @@ export function loopChild(tree: TrackedInstance['tree']): ProcessRow | undefined
 }
 
 /** What is left of `sh -c 'tee log | server'` once the server has died: the shell waits for `tee`, and `tee` for input. */
-export function isHusk([top, ...below]: TrackedInstance['tree'], now: number): boolean {
+export function isLeftoverPipeline([top, ...below]: TrackedInstance['tree'], now: number): boolean {
   const filters =
     below.length > 0 && below.every(({ row }) => /^(?:tee|cat)$/.test(row.name) && now - row.startedAt > 500);
   return filters && SHELL.test(basename(top?.row.argv[0] ?? ''));

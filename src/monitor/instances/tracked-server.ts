@@ -14,6 +14,6 @@ export type TrackedInstance = Pick<Instance, 'agentPid' | 'state' | 'restarts' |
   readonly wrapper?: Wrapper;
 };
 
-export type Presence = { readonly instances: TrackedInstance[]; readonly missingInstances: MissingInstance[] };
+export type TrackedServer = { readonly instances: TrackedInstance[]; readonly missingInstances: MissingInstance[] };
 
-export const NOWHERE: Readonly<Presence> = { instances: [], missingInstances: [] };
+export const NO_INSTANCES: Readonly<TrackedServer> = { instances: [], missingInstances: [] };

@@ -1,11 +1,11 @@
 import type { Tools } from '../../model/snapshot.js';
 import { RECENT_MS } from '../../model/observations.js';
 
-type Seen = { readonly offered: readonly string[]; readonly lost: ReadonlyMap<string, number> };
+type ToolHistory = { readonly offered: readonly string[]; readonly lost: ReadonlyMap<string, number> };
 
 /** Tools that a server offered and no longer does. A live instance and a fresh copy may rightly differ, so each source is compared only with itself. */
-export class Drift {
-  readonly #seen = new Map<string, Partial<Record<Tools['source'], Seen>>>();
+export class LostTools {
+  readonly #seen = new Map<string, Partial<Record<Tools['source'], ToolHistory>>>();
 
   lost(serverId: string, source: Tools['source'], offered: readonly string[], now: number): string[] {
     const sources = this.#seen.get(serverId) ?? {};

@@ -1,15 +1,15 @@
 import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { ConfiguredServer } from '../config-loader.js';
-import type { Presence } from './presence.js';
+import type { TrackedServer } from './tracked-server.js';
 
 /** One look at the process table, as each kind of tracker gets it. */
-export type Round = {
+export type TrackingPass = {
   readonly now: number;
   /** One look only, with no second to follow: nothing waits out its grace. */
   readonly skipGracePeriod: boolean;
   readonly wrappers: ReadonlyMap<number, Wrapper>;
-  readonly presenceOf: (configured: ConfiguredServer) => Presence;
+  readonly resultFor: (configured: ConfiguredServer) => TrackedServer;
   /** Asks for another round at this time. */
   readonly wakeAt: (time: number) => void;
   readonly report: (rawEvent: RawEvent) => void;

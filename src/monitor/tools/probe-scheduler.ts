@@ -6,21 +6,21 @@ import { commandLine, count, oneLine } from '../../model/text.js';
 import { secondInstanceRisk } from '../../analysis/commands/second-instance.js';
 import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
-import type { Presence } from '../instances/presence.js';
+import type { TrackedServer } from '../instances/tracked-server.js';
 import type { MonitorOptions } from '../options.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import { LiveLists } from './live-lists.js';
 import type { ProbePermissions } from './permissions.js';
-import { type Outcome, Prober, unlisted } from './prober.js';
+import { type ProbeOutcome, Prober, outcomeWithoutList } from './prober.js';
 import type { ProgramUse } from './program-use.js';
 import type { SurvivalCheck } from './survival.js';
-import { type ProbePlan, aimAt, type Target } from './target.js';
+import { type ProbePlan, planProbe, type ProbeTarget } from './target.js';
 
 const EVERY_MS = { remote: 30_000, copy: 5 * 60_000 };
 
 const AWAITING_CONSENT = 'an agent is using it, and a second instance could end the first';
 
-type Sources = {
+type SchedulerDependencies = {
   readonly wrappers: Wrappers;
   readonly use: ProgramUse;
   readonly permissions: ProbePermissions;
@@ -29,13 +29,13 @@ type Sources = {
   readonly changed: () => void;
 };
 
-export type Listed = Outcome & {
+export type ServerListing = ProbeOutcome & {
   /** From the probe with `auditEnv`. */
-  readonly audit?: Outcome;
+  readonly audit?: ProbeOutcome;
 };
 
 /** The wrapper to ask: one that is up and runs today's entry, if there is such. */
-function wrapperOf({ instances }: Presence): Wrapper | undefined {
+function wrapperOf({ instances }: TrackedServer): Wrapper | undefined {
   const wrapped = instances.filter(({ wrapper, state }) => wrapper && state !== 'orphan');
   return (
     wrapped.find(({ state, outdated }) => state === 'up' && !outdated) ??
@@ -44,9 +44,9 @@ function wrapperOf({ instances }: Presence): Wrapper | undefined {
   )?.wrapper;
 }
 
-export class Listings {
+export class ProbeScheduler {
   readonly #options: MonitorOptions;
-  readonly #sources: Sources;
+  readonly #sources: SchedulerDependencies;
   readonly #prober: Prober;
   readonly #live: LiveLists;
   readonly #pending = new Set<Promise<void>>();
@@ -59,12 +59,12 @@ export class Listings {
   readonly #shown = new Set<string>();
   /** The process behind each local remote target: a new one is worth a probe at once. */
   readonly #listeners = new Map<string, number | undefined>();
-  readonly #declared = new Map<string, Target['capabilities']>();
+  readonly #declared = new Map<string, ProbeTarget['capabilities']>();
   #aims = new WeakMap<ConfiguredServer, ProbePlan>();
   readonly #byProgram = new WeakMap<readonly ConfiguredServer[], Map<string | undefined, ConfiguredServer[]>>();
   #configuredServers: readonly ConfiguredServer[] = [];
 
-  constructor(options: MonitorOptions, sources: Sources) {
+  constructor(options: MonitorOptions, sources: SchedulerDependencies) {
     const { wrappers, changed } = sources;
     this.#options = options;
     this.#live = new LiveLists(options, wrappers, changed);
@@ -73,7 +73,7 @@ export class Listings {
   }
 
   aim(configured: ConfiguredServer): ProbePlan {
-    let aim = this.#aims.get(configured) ?? aimAt(configured, this.#options.host.home);
+    let aim = this.#aims.get(configured) ?? planProbe(configured, this.#options.host.home);
     if (aim.kind === 'ready') {
       // Clients declare different capabilities. A shared probe always declares the first one's, so that its list is steady.
       const capabilities = this.#declared.get(aim.target.key) ?? aim.target.capabilities;
@@ -90,7 +90,7 @@ export class Listings {
     configuredServers: readonly ConfiguredServer[],
   ): readonly ConfiguredServer[] {
     const programOf = (configured: ConfiguredServer): string | undefined => {
-      const aim = this.#aims.get(configured) ?? aimAt(configured, this.#options.host.home);
+      const aim = this.#aims.get(configured) ?? planProbe(configured, this.#options.host.home);
       return aim.kind === 'ready' ? aim.target.program : undefined;
     };
     const groups = this.#byProgram.get(configuredServers) ?? groupBy(configuredServers, programOf);
@@ -101,7 +101,7 @@ export class Listings {
   /** Starts whatever is due. `hitLock` tells which servers an agent has seen fail on a lock or port. */
   plan(
     configuredServers: readonly ConfiguredServer[],
-    presenceOf: (id: string) => Presence,
+    trackedOf: (id: string) => TrackedServer,
     hitLock: (id: string) => boolean,
   ): void {
     if (configuredServers !== this.#configuredServers) this.#adopt(configuredServers);
@@ -109,28 +109,28 @@ export class Listings {
     const awaited = this.#awaitingConsent;
     this.#awaitingConsent = new Set();
     for (const configured of configuredServers) {
-      const presence = presenceOf(configured.registered.id);
-      const wrapper = wrapperOf(presence);
+      const tracked = trackedOf(configured.registered.id);
+      const wrapper = wrapperOf(tracked);
       const aim = this.aim(configured);
       if (wrapper && this.#live.isDue(wrapper)) this.#keep(this.#listLive(configured, wrapper, false));
       if (aim.kind === 'barred' || configured.missingCommand) continue;
       if (hitLock(configured.registered.id)) this.#prober.markExclusive(aim.target);
       for (const target of [wrapper ? undefined : aim.target, aim.audit]) {
-        if (target) this.#planProbe(configured, target, presence);
+        if (target) this.#planProbe(configured, target, tracked);
       }
     }
     if (!isDeepStrictEqual(awaited, this.#awaitingConsent)) this.#sources.changed();
     this.#live.forgetEnded();
   }
 
-  #planProbe(configured: ConfiguredServer, target: Target, presence: Presence): void {
+  #planProbe(configured: ConfiguredServer, target: ProbeTarget, tracked: TrackedServer): void {
     const { use, permissions } = this.#sources;
-    const { running, triedAt } = this.#prober.slot(target);
+    const { running, triedAt } = this.#prober.record(target);
     const careful =
       this.#options.askFirst && target.launch.transport === 'stdio' && !permissions.isAllowed(target.program);
     // An agent has begun to start it meanwhile, and ours may hold the port or lock that the agent's needs.
     if (careful && running && !this.#shown.has(target.key) && use.isUsedByAgent(target)) running.abort.abort();
-    if (this.#barredBecause(configured, target) || !this.#isDue(configured, target, presence)) return;
+    if (this.#barredBecause(configured, target) || !this.#isDue(configured, target, tracked)) return;
     if (!careful || !(use.isUsedByAgent(target) || use.isUsedByOther(target)))
       this.#keep(this.#probe(configured, target));
     // As beside this project's own agent, an earlier result stands while the server runs elsewhere.
@@ -138,7 +138,7 @@ export class Listings {
   }
 
   /** Why an entry is probed only on request: it did harm once, or we cannot tell whether it did. */
-  #barredBecause({ registered: { name } }: ConfiguredServer, target: Target): string | undefined {
+  #barredBecause({ registered: { name } }: ConfiguredServer, target: ProbeTarget): string | undefined {
     const { probing, servers } = this.#options;
     const { permissions, use } = this.#sources;
     if (probing === 'once' && servers.includes(name)) return undefined;
@@ -170,9 +170,9 @@ export class Listings {
     void work.finally(() => this.#pending.delete(work));
   }
 
-  #isDue(configured: ConfiguredServer, target: Target, { instances, missingInstances }: Presence): boolean {
+  #isDue(configured: ConfiguredServer, target: ProbeTarget, { instances, missingInstances }: TrackedServer): boolean {
     const { host, probing, servers } = this.#options;
-    const slot = this.#prober.slot(target);
+    const slot = this.#prober.record(target);
     if (slot.running || this.#held.has(target.key) || (probing === 'once' && this.#asked.has(target.key))) return false;
     const age = host.now() - (slot.triedAt ?? Number.NEGATIVE_INFINITY);
     const { launch } = target;
@@ -198,8 +198,8 @@ export class Listings {
     return risk === undefined;
   }
 
-  async #probe(configured: ConfiguredServer, target: Target): Promise<void> {
-    const slot = this.#prober.slot(target);
+  async #probe(configured: ConfiguredServer, target: ProbeTarget): Promise<void> {
+    const slot = this.#prober.record(target);
     const before = slot.outcome.probe;
     this.#asked.add(target.key);
     const done = this.#prober.run(target, (work) => this.#sources.survival.around(configured, target, work));
@@ -209,7 +209,7 @@ export class Listings {
     this.#tell(configured, before, slot.outcome);
   }
 
-  #tell({ registered }: ConfiguredServer, before: Probe, { probe, list, remedy }: Outcome): void {
+  #tell({ registered }: ConfiguredServer, before: Probe, { probe, list, remedy }: ProbeOutcome): void {
     if (probe === before || probe.state === 'skipped' || (probe.state === before.state && probe.state !== 'failed'))
       return;
     const about = {
@@ -250,8 +250,8 @@ export class Listings {
    * Lists a server now, whatever a second copy may cost. What is barred stays barred, and an entry that did harm once
    * must be `singledOut`.
    */
-  async recheck(configured: ConfiguredServer, presence: Presence, singledOut: boolean): Promise<void> {
-    const wrapper = wrapperOf(presence);
+  async recheck(configured: ConfiguredServer, tracked: TrackedServer, singledOut: boolean): Promise<void> {
+    const wrapper = wrapperOf(tracked);
     const aim = this.aim(configured);
     const targets =
       aim.kind === 'ready' && !configured.missingCommand && (singledOut || !this.#barredBecause(configured, aim.target))
@@ -267,19 +267,19 @@ export class Listings {
     await Promise.all(work);
   }
 
-  of(configured: ConfiguredServer, presence: Presence): Listed {
-    const wrapper = wrapperOf(presence);
+  of(configured: ConfiguredServer, tracked: TrackedServer): ServerListing {
+    const wrapper = wrapperOf(tracked);
     const aim = this.aim(configured);
     const audit = aim.kind === 'ready' && aim.audit ? this.#ofTarget(configured, aim.audit) : undefined;
-    if (aim.kind === 'barred') return wrapper ? this.#live.of(wrapper) : unlisted('skipped', aim.reason);
+    if (aim.kind === 'barred') return wrapper ? this.#live.of(wrapper) : outcomeWithoutList('skipped', aim.reason);
     const own = wrapper ? this.#live.of(wrapper) : this.#ofTarget(configured, aim.target);
     return { ...own, probe: audit?.probe.needsConsent ? { ...own.probe, needsConsent: true } : own.probe, audit };
   }
 
-  #ofTarget(configured: ConfiguredServer, target: Target): Outcome {
-    const { outcome, running } = this.#prober.slot(target);
+  #ofTarget(configured: ConfiguredServer, target: ProbeTarget): ProbeOutcome {
+    const { outcome, running } = this.#prober.record(target);
     const { probe, list } = outcome;
-    const as = (change: Partial<Probe>): Outcome => ({ ...outcome, probe: { ...probe, ...change } });
+    const as = (change: Partial<Probe>): ProbeOutcome => ({ ...outcome, probe: { ...probe, ...change } });
     if (configured.missingCommand)
       return as({ state: 'failed', cause: 'missing-command', message: 'its command was not found' });
     if (running && (probe.state === 'pending' || this.#shown.has(target.key))) return as({ state: 'running' });

@@ -2,9 +2,9 @@ import type { ReadRepairInput, WhitelistLocation } from '../../repair/input.js';
 import type { Monitor } from '../monitor.js';
 
 /** What a repair is planned from, read afresh at each call. */
-export function lookThrough(monitor: Monitor): ReadRepairInput {
+export function situationReader(monitor: Monitor): ReadRepairInput {
   return async () => {
-    await monitor.look({ thorough: true });
+    await monitor.poll({ thorough: true });
     const { shown, config, tracker, usage } = monitor.collectors;
     const whitelists = shown.flatMap(({ registered, lists }): [string, WhitelistLocation][] =>
       lists.whitelist ? [[registered.id, lists.whitelist.source]] : [],

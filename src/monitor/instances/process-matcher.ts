@@ -9,12 +9,12 @@ import { MATCH, type MatchLevel, matchEarlierForm, matcherFor } from '../../anal
 import type { ProcessTable } from '../../os/process-table.js';
 
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
-const DIAL_SLACK_MS = 3000;
+const CONNECT_SLACK_MS = 3000;
 /** A desktop app or an editor starts servers through helpers. */
-export const APP_DEPTH = 3;
+export const MAX_APP_DEPTH = 3;
 
 /** One server of one agent. */
-export type Seat = {
+export type AgentConnection = {
   /** Stays the same while the agent lives. */
   readonly key: string;
   readonly name: string;
@@ -25,33 +25,33 @@ export type Seat = {
   readonly definedBySubagent: boolean;
 };
 
-export type Claim = { readonly row: ProcessRow; readonly seat: string; readonly invocation: string };
+export type ProcessMatch = { readonly row: ProcessRow; readonly seat: string; readonly invocation: string };
 
-export type Ownership = {
-  readonly claims: readonly Claim[];
+export type MatchedProcesses = {
+  readonly matches: readonly ProcessMatch[];
   /** The agent's children that fit no entry. */
-  readonly loose: readonly ProcessRow[];
+  readonly unmatched: readonly ProcessRow[];
   /** Seats that may be any of the children that we could not place. Where those are too few, the names of all such seats. */
   readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
 
-export function nearDial(row: ProcessRow, { connection }: Seat): boolean {
+export function startedWithConnection(row: ProcessRow, { connection }: AgentConnection): boolean {
   return connection.dialledAt === undefined
     ? row.startedAt <= connection.heardAt
-    : Math.abs(row.startedAt - connection.dialledAt) <= DIAL_SLACK_MS;
+    : Math.abs(row.startedAt - connection.dialledAt) <= CONNECT_SLACK_MS;
 }
 
 /** How well a process fits what this server may have been before an edit. */
-export function earlierFit(row: ProcessRow, { entries }: Seat): number {
+export function earlierFit(row: ProcessRow, { entries }: AgentConnection): number {
   const fits = entries.flatMap(({ launch }) => (launch?.transport === 'stdio' ? matchEarlierForm(row, launch) : []));
   return Math.max(MATCH.none, ...fits);
 }
 
 /** Remembers each match by pid and start time, so that it outlasts an edit of the entry. */
-export class Owners {
+export class ProcessMatcher {
   readonly #table: ProcessTable;
   readonly #files: Files;
-  readonly #claims = new Map<string, Claim>();
+  readonly #matches = new Map<string, ProcessMatch>();
   readonly #matchers = new WeakMap<ConfigEntry, (row: ProcessRow) => MatchLevel>();
 
   constructor(table: ProcessTable, files: Files) {
@@ -69,32 +69,32 @@ export class Owners {
   }
 
   forgetEnded(): void {
-    for (const [key, { row }] of this.#claims) if (!this.#table.has(row)) this.#claims.delete(key);
+    for (const [key, { row }] of this.#matches) if (!this.#table.has(row)) this.#matches.delete(key);
   }
 
   /** `wrapperIn` gives the `--name` of our wrapper in a child's tree. */
   of(
     agent: LiveAgent,
-    seats: readonly Seat[],
-    seen: (seat: Seat) => boolean,
+    seats: readonly AgentConnection[],
+    seen: (seat: AgentConnection) => boolean,
     wrapperIn: (row: ProcessRow) => string | undefined,
-  ): Ownership {
+  ): MatchedProcesses {
     const keys = new Set(seats.map(({ key }) => key));
-    const claims: Claim[] = [];
-    const loose: ProcessRow[] = [];
-    const claim = (row: ProcessRow, seat: Seat, entry: ConfigEntry | undefined): void => {
+    const matches: ProcessMatch[] = [];
+    const unmatched: ProcessRow[] = [];
+    const match = (row: ProcessRow, seat: AgentConnection, entry: ConfigEntry | undefined): void => {
       const made = { row, seat: seat.key, invocation: invocationKey(entry?.launch) };
-      claims.push(made);
-      this.#claims.set(processKey(row), made);
+      matches.push(made);
+      this.#matches.set(processKey(row), made);
     };
     const visit = (parent: ProcessRow, depth: number): void => {
       const children = this.#table.childrenOf(parent.pid);
       const fresh = children.filter((row) => {
-        const earlier = this.#claims.get(processKey(row));
-        if (earlier && keys.has(earlier.seat)) claims.push({ ...earlier, row });
+        const earlier = this.#matches.get(processKey(row));
+        if (earlier && keys.has(earlier.seat)) matches.push({ ...earlier, row });
         return !earlier;
       });
-      const taken = (seat: Seat): boolean => claims.some((one) => one.seat === seat.key);
+      const taken = (seat: AgentConnection): boolean => matches.some((one) => one.seat === seat.key);
       const offers = fresh
         .map((row) => ({ row, offers: this.#offers(row, seats) }))
         .sort((a, b) => (b.offers[0]?.score ?? 0) - (a.offers[0]?.score ?? 0));
@@ -106,10 +106,10 @@ export class Owners {
           best.find(({ fit }) => fit === MATCH.exact);
         const wrapperName = offer ? undefined : wrapperIn(row);
         const named = depth === 1 ? seats.find(({ name }) => name === wrapperName) : undefined;
-        if (offer) claim(row, offer.seat, offer.entry);
-        else if (named) claim(row, named, undefined);
-        else if (agent.servesAllFolders && depth < APP_DEPTH) visit(row, depth + 1);
-        else if (depth === 1) loose.push(row);
+        if (offer) match(row, offer.seat, offer.entry);
+        else if (named) match(row, named, undefined);
+        else if (agent.servesAllFolders && depth < MAX_APP_DEPTH) visit(row, depth + 1);
+        else if (depth === 1) unmatched.push(row);
       }
     };
     visit(agent.process, 1);
@@ -120,40 +120,41 @@ export class Owners {
         seat.connection.state === 'connected' &&
         seat.winner?.launch?.transport === 'stdio' &&
         !seen(seat) &&
-        !claims.some((one) => one.seat === seat.key),
+        !matches.some((one) => one.seat === seat.key),
     );
     const unclear = new Map<string, readonly string[] | undefined>();
     for (const seat of wanting) {
       const isAnothers = (row: ProcessRow): boolean =>
         seats.some((other) => earlierFit(row, other) > Math.max(MATCH.likely, earlierFit(row, seat)));
-      const rows = loose.filter((row) => nearDial(row, seat) && !isAnothers(row));
-      const rivals = wanting.filter((other) => rows.some((row) => nearDial(row, other)));
+      const rows = unmatched.filter((row) => startedWithConnection(row, seat) && !isAnothers(row));
+      const rivals = wanting.filter((other) => rows.some((row) => startedWithConnection(row, other)));
       const [only] = rows;
       if (only && rows.length === 1 && rivals.length === 1) {
         // The same program with other arguments is an older entry. Another program is what a launcher became.
         const { launch } = seat.winner ?? {};
         const edited = launch?.transport === 'stdio' && basename(only.argv[0] ?? '') === basename(launch.command);
-        claim(only, seat, edited ? undefined : seat.winner);
+        match(only, seat, edited ? undefined : seat.winner);
       } else if (only) {
-        const theirs = loose.filter((row) => rivals.some((rival) => nearDial(row, rival)));
+        const theirs = unmatched.filter((row) => rivals.some((rival) => startedWithConnection(row, rival)));
         unclear.set(seat.key, theirs.length < rivals.length ? rivals.map(({ name }) => name) : undefined);
       }
     }
-    return { claims, unclear, loose: loose.filter((row) => !this.#claims.has(processKey(row))) };
+    return { matches, unclear, unmatched: unmatched.filter((row) => !this.#matches.has(processKey(row))) };
   }
 
   /** The best first. A winner beats a shadowed entry that fits as well. */
   #offers(
     row: ProcessRow,
-    seats: readonly Seat[],
-  ): { seat: Seat; entry: ConfigEntry; fit: MatchLevel; score: number }[] {
+    seats: readonly AgentConnection[],
+  ): { seat: AgentConnection; entry: ConfigEntry; fit: MatchLevel; score: number }[] {
     return seats
       .flatMap((seat) =>
         seat.entries.flatMap((entry) => {
           const fit = entry.state === 'ignored' ? MATCH.none : this.fit(entry, row);
           // A loose resemblance counts only at the moment when the client says that it started the server.
           const counts =
-            fit > MATCH.likely || (fit === MATCH.likely && (!seat.connection.dialledAt || nearDial(row, seat)));
+            fit > MATCH.likely ||
+            (fit === MATCH.likely && (!seat.connection.dialledAt || startedWithConnection(row, seat)));
           return counts ? { seat, entry, fit, score: fit * 2 + Number(entry === seat.winner) } : [];
         }),
       )

@@ -3,7 +3,7 @@ import { unwrapped } from '../files/wrap-line.js';
 import type { SourceIssue } from '../model/observations.js';
 import type { ConfiguredServer } from './config-loader.js';
 
-type Inspection = {
+type CachedInspection = {
   readonly key: string;
   issues: readonly SourceIssue[];
   stamps?: ReadonlyMap<string, string>;
@@ -11,11 +11,11 @@ type Inspection = {
 };
 
 /** What the source rules found in each server's own code, read again when one of its files changes. */
-export class Sources {
+export class SourceInspector {
   readonly #files: Files;
   readonly #changed: () => void;
   readonly #signal: AbortSignal;
-  #inspections = new Map<string, Inspection>();
+  #inspections = new Map<string, CachedInspection>();
 
   constructor(files: Files, changed: () => void, signal: AbortSignal) {
     this.#signal = signal;
@@ -28,7 +28,7 @@ export class Sources {
   }
 
   update(configuredServers: readonly ConfiguredServer[]): void {
-    const inspections = new Map<string, Inspection>();
+    const inspections = new Map<string, CachedInspection>();
     for (const { registered, settings } of configuredServers) {
       const launch = registered.main.winner?.launch;
       if (launch?.transport !== 'stdio') continue;

@@ -13,26 +13,26 @@ import { judge } from '../rules/judge.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
 import { describeAgent, describeServer, iso, safePath } from './describe.js';
-import type { Presence } from './instances/presence.js';
+import type { TrackedServer } from './instances/tracked-server.js';
 import type { MonitorOptions } from './options.js';
 import type { ConfiguredServer } from './config-loader.js';
-import { type Audited, Auditor } from './tools/audit.js';
-import { Drift } from './tools/drift.js';
-import type { Listed } from './tools/listings.js';
+import { type AuditResult, Auditor } from './tools/audit.js';
+import { LostTools } from './tools/lost-tools.js';
+import type { ServerListing } from './tools/probe-scheduler.js';
 import { entryKey } from '../clients/discovery.js';
 
-export class Assembler {
+export class SnapshotBuilder {
   readonly #options: MonitorOptions;
   readonly #collectors: Collectors;
   readonly #auditor = new Auditor();
-  readonly #drift = new Drift();
+  readonly #drift = new LostTools();
 
   constructor(options: MonitorOptions, collectors: Collectors) {
     this.#options = options;
     this.#collectors = collectors;
   }
 
-  assemble(): Snapshot {
+  build(): Snapshot {
     const { host, production, gate, servers: selectedServers, whitelist, baseline } = this.#options;
     const { config, shown, agents, timeline, wrappers } = this.#collectors;
     const now = host.now();
@@ -101,8 +101,8 @@ export class Assembler {
     const { tracker, listings, logs, usage, sources, timeline, survival } = this.#collectors;
     const { registered, supervisors, missingCommand, removedEntry, settings } = configured;
     const { id, name } = registered;
-    const presence = tracker.of(id);
-    const listed = listings.of(configured, presence);
+    const tracked = tracker.of(id);
+    const listed = listings.of(configured, tracked);
     const audited = this.#auditor.of(configured, listed);
     const agents = new Set(registered.configs.flatMap(({ agent, winner }) => (agent && winner ? agent : [])));
     const connections = [...agents].map((agent) => ({ agent, connection: logs.connection(agent, name) }));
@@ -110,7 +110,7 @@ export class Assembler {
     return {
       registered,
       server: describeServer(configured, {
-        presence,
+        tracked,
         connections,
         tools,
         probe: listed.probe,
@@ -120,10 +120,10 @@ export class Assembler {
       supervisors,
       missingCommand,
       removedEntry,
-      missingInstances: presence.missingInstances,
-      endedByProbe: survival.harms().filter((harm) => harm.serverId === id && !this.#isOver(harm, presence, now)),
+      missingInstances: tracked.missingInstances,
+      endedByProbe: survival.harms().filter((harm) => harm.serverId === id && !this.#isOver(harm, tracked, now)),
       connections,
-      wrappers: presence.instances.flatMap(({ wrapper }) => wrapper ?? []),
+      wrappers: tracked.instances.flatMap(({ wrapper }) => wrapper ?? []),
       recentEvents,
       deaths,
       diedWith: (at) => timeline.diedWith(id, at),
@@ -134,7 +134,7 @@ export class Assembler {
   }
 
   /** A single pass reports whatever it did. A live view does until the agent has its server back, or has gone. */
-  #isOver({ at, agentPid }: EndedByProbe, { instances, missingInstances }: Presence, now: number): boolean {
+  #isOver({ at, agentPid }: EndedByProbe, { instances, missingInstances }: TrackedServer, now: number): boolean {
     if (this.#options.probing !== 'paced') return false;
     if (!this.#collectors.table.get(agentPid)) return true;
     if (missingInstances.some((missingInstance) => missingInstance.agentPid === agentPid)) return false;
@@ -146,8 +146,8 @@ export class Assembler {
 
   #toolsOf(
     server: Pick<Server, 'id' | 'name' | 'client'>,
-    { list, incomplete }: Listed,
-    { view }: Audited,
+    { list, incomplete }: ServerListing,
+    { view }: AuditResult,
     now: number,
   ): Tools | null {
     if (!list || !view) return null;
