@@ -105,8 +105,6 @@ export type ClientLogs = {
 export type Adapter = ClientBehaviour & {
   /** Whether this home or machine shows any sign of the client. One that does not adds no rows. */
   readonly installed: (query: ConfigQuery) => boolean;
-  /** Loads a package that `resolve` will need for this query, and that most set-ups do not. */
-  readonly prepare?: (query: ConfigQuery) => Promise<void>;
   /** Never throws for a bad file. */
   readonly resolve: (query: ConfigQuery) => ResolvedConfig;
   /** The folders that the user's own file lists as projects. */

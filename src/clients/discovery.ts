@@ -94,11 +94,6 @@ function queriesOf({ host, files, projects, trusted }: DiscoveryOptions): Config
   return projects.map((project) => ({ host, files, project, trustProject: trusted.includes(project) }));
 }
 
-/** Await this before `survey`. */
-export async function prepareSurvey(options: DiscoveryOptions): Promise<void> {
-  for (const query of queriesOf(options)) for (const adapter of ADAPTERS) await adapter.prepare?.(query);
-}
-
 /** Each view is resolved only when it is asked for, so that a caller can let other work through in between. */
 export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientConfig> {
   const { agents, clients } = options;

@@ -44,9 +44,8 @@ export async function checkOnce(options: MonitorOptions): Promise<Snapshot> {
 }
 
 async function check(flags: FlagValues<typeof FLAGS>, { host, output }: CommandContext): Promise<number> {
-  if (flags.from !== undefined)
-    return printSnapshot(await loadSavedSnapshot(flags.from, flags, host), flags.json, output);
-  const baseline = flags.baseline === undefined ? undefined : await loadSnapshot(resolve(host.cwd, flags.baseline));
+  if (flags.from !== undefined) return printSnapshot(loadSavedSnapshot(flags.from, flags, host), flags.json, output);
+  const baseline = flags.baseline === undefined ? undefined : loadSnapshot(resolve(host.cwd, flags.baseline));
   const faults: unknown[] = [];
   const options = monitorOptions(flags, host, { followAgents: false, probing: 'once', gate: true, baseline });
   const snapshot = await checkOnce({ ...options, onProbeFault: (error) => faults.push(error) });

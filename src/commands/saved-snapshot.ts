@@ -10,7 +10,7 @@ export function loadSavedSnapshot(
   file: string,
   flags: MonitorFlags & { readonly baseline?: string },
   host: Host,
-): Promise<Snapshot> {
+): Snapshot {
   const where = 'with --from, which shows a snapshot as it was saved';
   refuseFlags(
     givenFlags({

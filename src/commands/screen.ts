@@ -80,7 +80,7 @@ export async function openScreen(
       context,
       context.listenForStop(),
     );
-  const snapshot = await loadSavedSnapshot(flags.from, flags, context.host);
+  const snapshot = loadSavedSnapshot(flags.from, flags, context.host);
   const feed = { snapshot: () => snapshot, subscribe: () => () => undefined };
   await show({ feed, actions: {}, bell: false, signal: context.listenForStop().signal, saved: flags.from }, context);
 }

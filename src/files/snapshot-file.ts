@@ -1,10 +1,11 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord, valueAt } from '../model/record.js';
-import type { Snapshot } from '../model/snapshot.js';
+import { isRecord } from '../model/record.js';
+import { type Snapshot, snapshotSchema } from '../model/snapshot.js';
 import { codeOf, plain } from '../model/text.js';
 import { readDocument } from './files.js';
 import { parseJsonDocument } from './json-document.js';
+import { parseStored } from './stored.js';
 
 /** Writes a new file, readable by its owner alone, and returns its path. A write that fails leaves nothing behind. */
 export function saveSnapshot(snapshot: Snapshot, folder: string, now: number): string {
@@ -35,18 +36,15 @@ function sanitize(value: unknown): unknown {
     : value;
 }
 
-/** Rejects with a message that names the file and the cause. */
-export async function loadSnapshot(file: string): Promise<Snapshot> {
+/** Throws an error with a message that names the file and the cause. */
+export function loadSnapshot(file: string): Snapshot {
   const { exists, fault, value } = readDocument(file, parseJsonDocument);
   if (!exists) throw new Error(`${file} does not exist.`);
   if (fault)
     throw new Error(`${[file, fault.line, fault.column].filter(Boolean).join(':')} cannot be read: ${fault.problem}.`);
-  const version = valueAt(value, 'version');
-  if (typeof version === 'number' && version > 1)
-    throw new Error(`${file} is a version ${version} snapshot. Upgrade mcptether to open it.`);
-  const { snapshotSchema } = await import('../model/snapshot.js');
-  const parsed = snapshotSchema.safeParse(sanitize(value));
-  if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues;
-  throw new Error(`${file} is not a mcptether snapshot (${issue?.path.join('.') || 'top level'}: ${issue?.message}).`);
+  const stored = parseStored(sanitize(value), snapshotSchema, 1);
+  if (stored.kind === 'newer')
+    throw new Error(`${file} is a version ${stored.version} snapshot. Upgrade mcptether to open it.`);
+  if (stored.kind === 'invalid') throw new Error(`${file} is not a mcptether snapshot (${stored.problem}).`);
+  return stored.data;
 }

@@ -1,7 +1,6 @@
 // Everything that the files say: the servers, with their settings, lists and commands.
 import type { ConfigEntry, LiveAgent } from '../clients/adapter.js';
 import {
-  prepareSurvey,
   type RegisteredServer,
   serverId,
   mergeClientConfigs,
@@ -17,7 +16,7 @@ import { createMasker } from '../model/mask.js';
 import type { Supervisor } from '../model/snapshot.js';
 import { supervisorOf } from '../analysis/commands/restart-loop.js';
 import { type Observations, type MissingCommand, RECENT_MS, type ServerObservations } from '../model/observations.js';
-import { type ServerSettings, settingsFor } from '../files/settings/for-server.js';
+import { type ServerSettings, settingsFor } from './server-settings.js';
 import { readSettings, type SettingsFile } from '../files/settings/read.js';
 import type { ServerLists, ToolLists } from './tools/tool-lists.js';
 import type { MonitorOptions } from './options.js';
@@ -88,11 +87,10 @@ export class ConfigLoader {
     const { files } = this;
     const trusted = trustProject ? this.#options.projects : [];
     const surveyed = { host, files, projects, trusted, agents, clients };
-    await prepareSurvey(surveyed);
     const { servers, clientConfigs, issues } = mergeClientConfigs(
       await mapInSlices(clientConfigsOf(surveyed), (view) => view),
     );
-    const settingsFiles = await readSettings(host, files, projects);
+    const settingsFiles = readSettings(host, files, projects);
     const listed = [
       ...servers.map((server) => ({ registered: this.#withOldSecrets(server) })),
       ...this.#vanished(servers, clientConfigs, running),

@@ -70,10 +70,10 @@ test('front matter that is too long or too deep for YAML is read as plain words'
   expect(frontmatterField(`tools: ${'['.repeat(20_000)}`, 'tools')).toBeTypeOf('string');
 });
 
-test('settings with very many mistakes keep what is right', async () => {
+test('settings with very many mistakes keep what is right', () => {
   const box = scratch();
   box.write('.mcptether.json', { bell: false, ...Object.fromEntries(times(20_000, (at) => [`k${at}`, 1])) });
-  const [{ settings, issues }] = await readSettings(box.host, new Files(), [box.project]);
+  const [{ settings, issues }] = readSettings(box.host, new Files(), [box.project]);
   expect([settings, issues.length]).toEqual([{ bell: false }, 100]);
 });
 

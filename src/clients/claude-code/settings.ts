@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Document } from '../../files/document.js';
 import { isSameFile } from '../../files/identity.js';
+import { syntaxIssue } from '../../files/syntax-issue.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { FileIssue, ConfigQuery } from '../adapter.js';
 import { flagValues } from '../shared/command-line.js';
-import { syntaxIssue } from '../shared/config-file.js';
 import { flagDocument, type ClaudePaths } from './paths.js';
 
 export type ClaudeSettingsFile = {

@@ -2,11 +2,12 @@
 import { join } from 'node:path';
 import type { Document } from '../../files/document.js';
 import { ancestors } from '../../files/folders.js';
+import { syntaxIssue } from '../../files/syntax-issue.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { FileIssue, ConfigQuery } from '../adapter.js';
 import { flagValues } from '../shared/command-line.js';
-import { isDropped, syntaxIssue, type ServerTable } from '../shared/config-file.js';
+import { isDropped, type ServerTable } from '../shared/config-file.js';
 import { distinctLayers } from '../shared/layers.js';
 import { flagDocument, type ClaudePaths } from './paths.js';
 import { loadsScope } from './settings.js';

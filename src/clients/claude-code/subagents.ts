@@ -4,7 +4,7 @@ import { fileIdentity } from '../../files/identity.js';
 import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
 import { flagValues, splitRules } from '../shared/command-line.js';
-import type { frontmatterField } from './frontmatter.js';
+import { frontmatterField } from './frontmatter.js';
 import { pathsOf } from './paths.js';
 
 export type Subagent = {
@@ -18,19 +18,11 @@ export type Subagent = {
 
 const MAX_FOLDER_DEPTH = 3;
 
-/** Loaded only where there are subagents: the YAML parser would be a tenth of the cost of `mcptether status`. */
-let field: typeof frontmatterField | undefined;
-
 function foldersOf(query: ConfigQuery): string[] {
   const { root, configFolder } = pathsOf(query);
   return [...new Set([join(query.project, '.claude'), join(root, '.claude'), configFolder])].map((folder) =>
     join(folder, 'agents'),
   );
-}
-
-export async function prepareSubagents(query: ConfigQuery): Promise<void> {
-  if (!field && foldersOf(query).some((folder) => query.files.names(folder).length > 0))
-    field = (await import('./frontmatter.js')).frontmatterField;
 }
 
 function rulesOf(value: unknown): string[] | undefined {
@@ -52,14 +44,14 @@ function readFolder(folder: string, files: Files, depth: number, seen: Set<strin
     if (!entry.endsWith('.md')) return depth < MAX_FOLDER_DEPTH ? readFolder(file, files, depth + 1, seen) : [];
     const frontmatter = /^---\n(.*?)\n---/s.exec(files.text(file)?.replaceAll('\r\n', '\n') ?? '')?.[1];
     if (frontmatter === undefined) return [];
-    const name = field?.(frontmatter, 'name');
-    const allowed = rulesOf(field?.(frontmatter, 'tools'));
+    const name = frontmatterField(frontmatter, 'name');
+    const allowed = rulesOf(frontmatterField(frontmatter, 'tools'));
     return {
       name: typeof name === 'string' ? name : basename(entry, '.md'),
       file,
       allowed: allowed?.includes('*') ? undefined : allowed,
-      denied: rulesOf(field?.(frontmatter, 'disallowedTools')) ?? [],
-      ownServers: inlineServers(field?.(frontmatter, 'mcpServers')),
+      denied: rulesOf(frontmatterField(frontmatter, 'disallowedTools')) ?? [],
+      ownServers: inlineServers(frontmatterField(frontmatter, 'mcpServers')),
     };
   });
 }

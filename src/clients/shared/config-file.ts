@@ -1,5 +1,5 @@
 // From one config file to its entries, and to what the client makes of a file that is not clean.
-import type { Document, KeyPath, Quirk } from '../../files/document.js';
+import type { Document, KeyPath } from '../../files/document.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigEntry, FileIssue, ConfigIssue, WrittenLaunch } from '../adapter.js';
@@ -8,50 +8,6 @@ import { type LaunchDialect, resolveLaunch } from './invocation.js';
 
 const MAX_SERVERS = 1000;
 const MAX_ENTRY_KIB = 128;
-
-const QUIRKS: Readonly<Record<Quirk['kind'], Mistake>> = {
-  bom: { message: 'byte-order mark', fix: 'Save it as UTF-8 without a byte-order mark.' },
-  'utf-16': { message: 'saved as UTF-16', fix: 'Save it as UTF-8.' },
-  comment: { message: 'comment', fix: 'Remove the comment.' },
-  'trailing-comma': { message: 'trailing comma', fix: 'Remove the comma.' },
-  empty: { message: 'the file is empty', fix: 'Restore it, or delete it.' },
-};
-
-/** Why the client refuses this file, if it does. `consequence` is a sentence on what the client then does. */
-export function syntaxIssue(
-  document: Document,
-  accepts: readonly Quirk['kind'][],
-  consequence: string,
-): FileIssue | undefined {
-  const issue = (at: { line?: number; column?: number }, { message, fix }: Mistake): FileIssue => ({
-    rule: 'config-unreadable',
-    file: document.file,
-    line: at.line,
-    column: at.column,
-    message: `${message}. ${consequence}`,
-    fix,
-  });
-  const { fault, quirks, exists, value } = document;
-  if (fault?.isOurLimit) {
-    const message = `${fault.problem}. mcptether does not read this file, so what it sets is unknown.`;
-    return {
-      rule: 'config-unreadable',
-      file: document.file,
-      message,
-      fix: 'Make it a smaller, simpler, regular file.',
-    };
-  }
-  if (fault) {
-    return issue(fault, {
-      message: fault.problem,
-      fix: fault.line ? 'Correct the syntax there.' : 'Make it a readable file.',
-    });
-  }
-  const quirk = quirks.find(({ kind }) => !accepts.includes(kind));
-  if (quirk) return issue(quirk, QUIRKS[quirk.kind]);
-  if (exists && !isRecord(value)) return issue({ line: 1 }, { message: 'it is not an object', fix: 'Wrap it in { }.' });
-  return undefined;
-}
 
 /** Whether a slip from `rejection` means that the client drops the file. A limit of our own does not. */
 export function isDropped({ fault }: Document, issue: FileIssue | undefined): boolean {

@@ -1,11 +1,12 @@
 // A client's config files as layers, strongest first, and the ways in which they bear on each other.
 import type { Document, KeyPath, Quirk } from '../../files/document.js';
+import { syntaxIssue } from '../../files/syntax-issue.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import { groupBy } from '../../model/group-by.js';
 import { mergeTables } from '../../model/merge-tables.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { ConfigEntry, FileIssue, ResolvedConfig } from '../adapter.js';
-import { isDropped, syntaxIssue, type ServerTable, sectionIssues, serversOf } from './config-file.js';
+import { isDropped, type ServerTable, sectionIssues, serversOf } from './config-file.js';
 import { entryKey } from './same-file.js';
 
 export type Layer = ServerTable & {

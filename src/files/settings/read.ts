@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import type { FileIssue } from '../../clients/adapter.js';
-import { syntaxIssue } from '../../clients/shared/config-file.js';
+import type { FileIssue } from '../../model/config-entry.js';
+import { syntaxIssue } from '../syntax-issue.js';
 import type { Document } from '../document.js';
 import type { Files } from '../files.js';
 import { ancestors, gitRoot } from '../folders.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
 import { isRecord } from '../../model/record.js';
-import type { Settings } from './schema.js';
+import { type Settings, settingsSchema } from './schema.js';
 
 const PROJECT_FILE = '.mcptether.json';
 
@@ -34,8 +34,7 @@ function without(value: unknown, paths: readonly (readonly string[])[]): unknown
 }
 
 /** Keeps every field that is right: a typo in one must not turn `"probe": "never"` back on in another. */
-async function check(document: Document): Promise<Pick<SettingsFile, 'settings' | 'issues'>> {
-  const { settingsSchema } = await import('./schema.js');
+function validate(document: Document): Pick<SettingsFile, 'settings' | 'issues'> {
   const { file, value } = document;
   const broken = syntaxIssue(
     document,
@@ -73,10 +72,10 @@ function projectFile(project: string, files: Files): string {
 }
 
 /** The files that exist: the projects' in their order, then the user's. */
-export async function readSettings(host: Host, files: Files, projects: readonly string[]): Promise<SettingsFile[]> {
+export function readSettings(host: Host, files: Files, projects: readonly string[]): SettingsFile[] {
   const candidates = [
     ...projects.map((project) => ({ project, file: projectFile(project, files) })),
     { file: join(host.home, '.config', 'mcptether', 'config.json') },
   ].filter(({ file }) => files.json(file).exists);
-  return Promise.all(candidates.map(async (place) => ({ ...place, ...(await check(files.json(place.file))) })));
+  return candidates.map((candidate) => ({ ...candidate, ...validate(files.json(candidate.file)) }));
 }

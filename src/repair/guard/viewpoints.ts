@@ -37,7 +37,6 @@ export async function viewpointsOf(
     const others = new Set(recorded.filter((folder) => files.exists(folder)).map((folder) => realPath(folder)));
     for (const project of snapshot.projects) others.delete(project);
     for (const query of [...inSight, ...live, ...[...others].map(queryOf)]) {
-      await adapter.prepare?.(query);
       const { project, trustProject, agent } = query;
       viewpoints.push({ adapter, project, trustProject, agent, elsewhere: !snapshot.projects.includes(project) });
     }

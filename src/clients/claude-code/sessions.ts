@@ -1,0 +1,33 @@
+// Claude Code records each running session in `sessions/<pid>.json`, in its config folder.
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Files } from '../../files/files.js';
+import type { Host } from '../../model/host.js';
+import type { RecordedSession } from '../adapter.js';
+import { configFolderOf } from './paths.js';
+
+/** The format is not documented, so an optional field of another type is dropped and the session is kept. */
+const sessionSchema = z.object({
+  pid: z.number(),
+  cwd: z.string(),
+  procStart: z.union([z.string(), z.number()]).optional().catch(undefined),
+  sessionId: z.string().optional().catch(undefined),
+  entrypoint: z.string().optional().catch(undefined),
+});
+
+function modeOf(entrypoint: string | undefined): RecordedSession['mode'] {
+  if (entrypoint === undefined) return 'unknown';
+  return entrypoint === 'cli' ? 'interactive' : 'headless';
+}
+
+export function readSessions(host: Host, files: Files): RecordedSession[] {
+  const folder = join(configFolderOf(host), 'sessions');
+  // The `.key` file beside each of these is a secret, and is never opened.
+  const names = files.names(folder).filter((name) => /^\d+\.json$/.test(name));
+  return names.flatMap((name) => {
+    const { data } = sessionSchema.safeParse(files.json(join(folder, name)).value);
+    if (!data) return [];
+    const { pid, cwd, procStart, sessionId, entrypoint } = data;
+    return { pid, project: cwd, startKey: procStart?.toString(), session: sessionId, mode: modeOf(entrypoint) };
+  });
+}
