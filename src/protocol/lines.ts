@@ -41,12 +41,10 @@ export class LineSplitter {
   }
 
   push(chunk: Buffer): void {
-    const isOneLine = this.#size === 0 && chunk.length > 0 && chunk.indexOf(LINE_FEED) === chunk.length - 1;
-    if (isOneLine && chunk.length <= this.#limit()) return this.#listener.line([chunk], chunk.length);
     for (let start = 0; start < chunk.length; ) {
       const feed = chunk.indexOf(LINE_FEED, start);
       const end = feed < 0 ? chunk.length : feed + 1;
-      this.#add(end - start === chunk.length ? chunk : chunk.subarray(start, end), feed >= 0);
+      this.#add(chunk.subarray(start, end), feed >= 0);
       start = end;
     }
   }

@@ -1,5 +1,3 @@
-import { fstatSync } from 'node:fs';
-import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 
 /** How much is read and held for a server that is behind. The end of stdin can only be seen by reading up to it. */
@@ -12,26 +10,9 @@ type InputListener = {
   /** Stdin has ended, and everything before its end has been passed on. */
   ended(): void;
   failed(): void;
-  /** Called again and again while held input does not move. `isEndHidden`: stdin is not being read any further. */
-  stalled(isEndHidden: boolean): void;
+  /** Called again and again while held input does not move. `isStdinPaused`: stdin is not being read any further. */
+  stalled(isStdinPaused: boolean): void;
 };
-
-/**
- * `onread` spares each message the stream's buffering and an allocation of 64 KiB, but only a pipe or a socket has it.
- */
-function readStdin(onChunk: (chunk: Buffer) => void): Readable {
-  const stats = fstatSync(0);
-  if (!stats.isSocket() && !stats.isFIFO()) return process.stdin.on('data', onChunk);
-  const buffer = Buffer.allocUnsafe(64 * 1024);
-  const callback = (size: number): boolean => {
-    const chunk = Buffer.allocUnsafe(size);
-    chunk.set(new Uint8Array(buffer.buffer, buffer.byteOffset, size));
-    onChunk(chunk);
-    return true;
-  };
-  const options = { fd: 0, readable: true, writable: false, onread: { buffer, callback } };
-  return new Socket(options).resume();
-}
 
 /** The client's stdin. It can be held back for a server that is behind, without hiding that the client has gone. */
 export class ClientInput {
@@ -43,9 +24,9 @@ export class ClientInput {
   #hasEnded = false;
   #stallTimer: NodeJS.Timeout | undefined;
 
-  constructor(listener: InputListener) {
+  constructor(stdin: Readable, listener: InputListener) {
     this.#listener = listener;
-    this.#stdin = readStdin((chunk) => this.#received(chunk));
+    this.#stdin = stdin.on('data', (chunk: Buffer) => this.#received(chunk));
     this.#stdin.on('error', () => listener.failed());
     this.#stdin.on('end', () => {
       this.#hasEnded = true;

@@ -1,5 +1,12 @@
 // `wrap` reads its own flags, since loading the argument parser would cost every wrapped server time and memory.
-import type { WrapOptions } from './supervisor.js';
+import type { SessionLimits } from './session/ports.js';
+
+export type WrapOptions = SessionLimits & {
+  readonly name: string;
+  readonly command: readonly string[];
+  /** In bytes. */
+  readonly maxRss?: number;
+};
 
 const SECOND = 1000;
 const MEBIBYTE = 1024 * 1024;

@@ -1,14 +1,10 @@
 import type { Environment } from '../model/host.js';
 import { createMasker, MASK, type Masker, secretsInArguments, secretsInTable } from '../model/mask.js';
+import { truncateAtWord } from '../model/text.js';
 
 const MAX_TEXT_LENGTH = 4000;
 /** Fewer characters than this match the start of some secret by chance. */
 const MIN_PREFIX = 6;
-
-/** A token cut in half would lose its shape, so the cut falls between words. */
-function startOf(text: string): string {
-  return text.length <= MAX_TEXT_LENGTH ? text : `${text.slice(0, text.lastIndexOf(' ', MAX_TEXT_LENGTH) + 1)}…`;
-}
 
 /** Masks the start of a secret at the end of a text that was cut short: by us, by the server, or by its death. */
 function maskCutSecret(text: string, secrets: readonly string[]): string {
@@ -43,7 +39,7 @@ export function serverMask(
         .flatMap((secret) => secret.split('\n'))
         .filter((line) => line.length > MIN_PREFIX && !/^\/[^/]*\//.test(line));
     }
-    const masked = maskCutSecret(masker.text(startOf(text)), cuttable);
+    const masked = maskCutSecret(masker.text(truncateAtWord(text, MAX_TEXT_LENGTH)), cuttable);
     const quoted = privateTexts().filter((value) =>
       value.split('\n').some((line) => masked.includes(line.slice(0, 4))),
     );

@@ -39,7 +39,7 @@ describe('deep nesting', () => {
     const w = world().legacy();
     w.session.clientData(Buffer.from(request));
     expect(w.server.takeLines()).toEqual([request]);
-    w.session.serverData(Buffer.from(reply));
+    w.server.listener.data(Buffer.from(reply));
     expect(w.client.takeLines()).toEqual([reply]);
   });
 
@@ -49,7 +49,7 @@ describe('deep nesting', () => {
     w.session.listTools(1000, (listing) => (sent = JSON.stringify(listing)));
     const { id } = JSON.parse(w.server.takeLines()[0]);
     const result = `{"tools":[{"name":"deep","inputSchema":${nested(depth)}}]}`;
-    w.session.serverData(Buffer.from(`{"jsonrpc":"2.0","id":"${id}","result":${result}}\n`));
+    w.server.listener.data(Buffer.from(`{"jsonrpc":"2.0","id":"${id}","result":${result}}\n`));
     expect(JSON.parse(sent)).toMatchObject({ kind: 'listed', tools: [{ name: 'deep' }] });
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MemoryLimit } from '../../src/supervisor/stdio/memory-limit.js';
+import { MemoryLimit } from '../../src/supervisor/memory-limit.js';
 import { world } from './support/world.js';
 
 const methods = (messages) => messages.map(({ method }) => method);
@@ -45,7 +45,7 @@ describe('liveness checks', () => {
 
   test('nor is the silence of a server that we are not reading', () => {
     const w = world().legacy().checked();
-    w.muted = true;
+    w.paused = true;
     w.pass(600_000);
     expect(w.server.stopped).toBeUndefined();
   });

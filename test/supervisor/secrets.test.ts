@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { diagnose } from '../../src/model/causes/diagnose.js';
 import { serverMask } from '../../src/supervisor/privacy.js';
 import { describeExit } from '../../src/supervisor/session/error-messages.js';
-import { StderrRelay } from '../../src/supervisor/stdio/stderr-relay.js';
+import { StderrRelay } from '../../src/supervisor/stderr-relay.js';
 import { Wrappers } from '../../src/supervisor/reader/wrappers.js';
 import { scratch } from '../support/scratch.js';
 import { connectWrapped, FAKE, journalText } from './support/client.js';

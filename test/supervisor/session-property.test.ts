@@ -130,9 +130,9 @@ function play({ era, callTimeout, steps, leaves }) {
     serverFlush({ bytes }) {
       const { out } = state();
       state().out = out.subarray(bytes);
-      if (!w.server.dead) w.session.serverData(out.subarray(0, bytes));
+      if (!w.server.dead) w.server.listener.data(out.subarray(0, bytes));
     },
-    failing: () => !w.server.dead && ((w.server.stopped ??= 'by itself'), w.session.serverFailing()),
+    failing: () => !w.server.dead && ((w.server.stopped ??= 'by itself'), w.server.listener.failing()),
     breakPipe: () => Object.assign(w.server, { isDeaf: true, stopped: 'by itself' }),
     crash({ exit }) {
       // It may have read anything that it was sent.

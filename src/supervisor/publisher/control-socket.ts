@@ -41,7 +41,7 @@ export class ControlSocket {
   }
 
   /** Listens, if it is not listening: at start, and after the socket's file was deleted. */
-  ensure(): void {
+  ensureListening(): void {
     if (this.#server?.listening && existsSync(this.#path)) return;
     this.close();
     try {

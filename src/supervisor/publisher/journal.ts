@@ -42,7 +42,7 @@ export class Journal {
   }
 
   /** Brings the file back after it was deleted, or after the disk was full. */
-  ensure(): void {
+  ensureFile(): void {
     if (this.#fileBytes === undefined || !existsSync(this.#path)) this.#rewrite();
   }
 

@@ -41,7 +41,7 @@ export class Publisher {
       ],
     });
     // The socket comes first, so that a monitor which finds the journal can also connect.
-    this.#socket.ensure();
+    this.#socket.ensureListening();
   }
 
   /** `ended` is the journal's last word: how the server takes its dismissal is no news. */
@@ -64,10 +64,10 @@ export class Publisher {
     this.#published = text;
   }
 
-  ensure(): void {
+  ensureFiles(): void {
     if (this.#hasEnded) return;
-    this.#socket.ensure();
-    this.#journal.ensure();
+    this.#socket.ensureListening();
+    this.#journal.ensureFile();
   }
 
   /** Keeps the folder bounded on a machine where no monitor is ever opened. */

@@ -60,7 +60,7 @@ export class Dispatcher {
     this.#liveness = new Liveness(clock, limits.hangTimeout, {
       check: (answered) =>
         handshake.isComplete ? own.ask(handshake.livenessCheck, (reply) => reply && answered()) : undefined,
-      isPaused: () => ports.isServerMuted(),
+      isPaused: () => ports.upstream.isPaused,
       silent: () => this.#handleSilence(),
     });
     this.restarts = new PlannedRestarts({

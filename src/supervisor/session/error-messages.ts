@@ -1,7 +1,7 @@
 // What the agent and the log are told. An agent acts on these sentences, so each says what is known and what to do.
 import type { Cause, Diagnosis } from '../../model/cause.js';
 import { oneLine } from '../../model/text.js';
-import type { UpstreamExit } from './ports.js';
+import type { UpstreamExit } from '../upstream.js';
 
 /** Why a server process is gone. */
 export type Death = {

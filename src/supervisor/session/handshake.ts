@@ -1,5 +1,13 @@
-import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
+import { stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Bytes } from '../../protocol/bytes.js';
+import {
+  type ClientHello,
+  clientNameIn,
+  serverCapabilities,
+  statelessHello,
+  statelessParams,
+  SUBSCRIPTION_ID,
+} from '../../protocol/eras.js';
 import {
   encodeMessage,
   type RpcId,
@@ -10,15 +18,13 @@ import {
 } from '../../protocol/message.js';
 import type { OwnRequest } from './own-requests.js';
 
-const META = 'io.modelcontextprotocol/';
-export const SUBSCRIPTION_ID = `${META}subscriptionId`;
 const LISTS = ['tools', 'prompts', 'resources'] as const;
 
 /** Legacy sessions open with `initialize`. Stateless ones say who they are in each request's `_meta`. */
 type EraState =
   | { readonly kind: 'unknown' }
   | { readonly kind: 'legacy'; readonly initialize: RpcRequest; readonly version: unknown }
-  | { readonly kind: 'stateless'; readonly meta: UnknownRecord; readonly discovers: boolean };
+  | { readonly kind: 'stateless'; readonly hello: ClientHello; readonly discovers: boolean };
 
 function notification(method: string, params?: string): Bytes {
   return encodeMessage(`"method":"notifications/${method}"${params === undefined ? '' : `,"params":{${params}}`}`);
@@ -57,12 +63,12 @@ export class Handshake {
   }
 
   ownRequest(method: string, params?: UnknownRecord): OwnRequest {
-    return { method, params: this.era.kind === 'stateless' ? { ...params, _meta: this.era.meta } : params };
+    return { method, params: this.era.kind === 'stateless' ? statelessParams(this.era.hello, params) : params };
   }
 
   recordRequest({ method, params }: RpcRequest): void {
     if (this.era.kind !== 'unknown' && method !== 'initialize') return;
-    this.clientName = valueAt(params, 'clientInfo', 'name') ?? valueAt(params, '_meta', `${META}clientInfo`, 'name');
+    this.clientName = clientNameIn(params);
   }
 
   recordNotification({ method, bytes }: RpcNotification): void {
@@ -79,19 +85,18 @@ export class Handshake {
     else if (method === 'resources/subscribe') this.#subscriptions.set(valueAt(params, 'uri'), bytes);
     else if (method === 'resources/unsubscribe') this.#subscriptions.delete(valueAt(params, 'uri'));
     else if (this.era.kind === 'unknown' || (this.era.kind === 'stateless' && method === 'server/discover')) {
-      const meta = valueAt(params, '_meta');
-      if (!isRecord(meta) || meta[`${META}protocolVersion`] === undefined) return;
-      const keys = ['protocolVersion', 'clientCapabilities', 'clientInfo'].map((key) => META + key);
+      const hello = statelessHello(params);
+      if (!hello) return;
       const discovers = method === 'server/discover';
-      this.era = { kind: 'stateless', meta: Object.fromEntries(keys.map((key) => [key, meta[key]])), discovers };
+      this.era = { kind: 'stateless', hello, discovers };
       if (discovers && reply) this.recordCapabilities(reply);
     }
   }
 
   /** A list that only the old server had has changed too, so capabilities add up. */
   recordCapabilities(reply: RpcReply): void {
-    const capabilities = valueAt(resultOf(reply), 'capabilities');
-    if (!isRecord(capabilities)) return;
+    const capabilities = serverCapabilities(resultOf(reply));
+    if (!capabilities) return;
     this.#lists = new Set(LISTS.filter((list) => this.#lists?.has(list) || capabilities[list] !== undefined));
   }
 

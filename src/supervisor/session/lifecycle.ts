@@ -1,7 +1,8 @@
 import type { Cause } from '../../model/cause.js';
 import type { WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
-import type { Cancel, UpstreamExit, SessionLimits, StopMode, SessionPorts } from './ports.js';
+import type { StopMode, UpstreamExit } from '../upstream.js';
+import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
 import type { ReplayResult } from './replay.js';
 import { type Death, describeExit, formatDuration } from './error-messages.js';
 
@@ -23,6 +24,7 @@ type LifecyclePhase =
 export type EndKind = 'discover' | 'start-failed' | 'ended';
 
 type LifecycleHooks = {
+  startUpstream(): void;
   /** Begins the replay, if there is a handshake to replay. */
   replay(done: (result: ReplayResult) => void): Cancel | undefined;
   opened(): void;
@@ -73,7 +75,7 @@ export class Lifecycle {
     if (after) this.#restarts[after.reason] = (this.#restarts[after.reason] ?? 0) + 1;
     this.hasServed = false;
     this.#enter({ kind: 'replaying' });
-    this.#ports.startServer();
+    this.#hooks.startUpstream();
     const replay = this.#hooks.replay((result) => this.#replayed(result));
     if (!replay) return this.#open();
     const { startTimeout } = this.#limits;
@@ -110,7 +112,7 @@ export class Lifecycle {
   stop(death: Death, mode: StopMode): void {
     if (!this.isWritable) return;
     this.#interrupt(death);
-    this.#ports.stopServer(mode);
+    this.#ports.upstream.stop(mode);
   }
 
   /** The process has exited or closed a stream. Its last output may still be on the way. */
@@ -125,7 +127,7 @@ export class Lifecycle {
       this.#ports.finished();
     } else if (this.phase.kind !== 'ending') {
       this.#interrupt(undefined);
-      this.#ports.stopServer('shutdown');
+      this.#ports.upstream.stop('shutdown');
     }
   }
 

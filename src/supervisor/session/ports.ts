@@ -2,6 +2,7 @@
 import type { Diagnosis, Symptoms } from '../../model/cause.js';
 import type { WrapperEvent } from '../../model/journal.js';
 import type { Bytes } from '../../protocol/bytes.js';
+import type { Upstream } from '../upstream.js';
 
 export type Cancel = () => void;
 
@@ -22,33 +23,19 @@ export type SessionLimits = {
   readonly restartWait: number;
 };
 
-/** `now` is for a server that cannot read its stdin any more; `finally` is for the end of the session. */
-export type StopMode = 'immediate' | 'graceful' | 'shutdown';
-
-export type UpstreamExit = Omit<Symptoms, 'phase'> & {
-  /** It closed this stream and lived on, so we ended it. */
-  readonly closed?: 'stdin' | 'stdout';
-};
-
 export type SessionEvent = Omit<WrapperEvent, 'at'>;
 
 export type SessionPorts = {
+  readonly upstream: Upstream;
   readonly clock: Clock;
   random(): number;
   toClient(bytes: Bytes): boolean;
-  /** False when the server is certainly gone and got none of it. `Session.serverEnded` will follow. */
-  toServer(bytes: Bytes): boolean;
-  /** We have stopped reading the server because the client is behind, so its silence means nothing. */
-  isServerMuted(): boolean;
-  startServer(): void;
-  /** Followed, later, by `Session.serverEnded`. */
-  stopServer(mode: StopMode): void;
   diagnose(symptoms: Symptoms): Diagnosis;
   /** The start of some outside text, without secrets or the values in recent tool calls. */
   mask(text: string): string;
   /** Text from the server's stdout that was kept from the client. */
   divert(text: Buffer): void;
-  report(report: SessionEvent): void;
+  report(event: SessionEvent): void;
   /** Something in `Session.status` may have changed, or the queue has moved. */
   changed(): void;
   /** The client has left, the server has ended and every request has its answer. */

@@ -1,3 +1,4 @@
+import { SUBSCRIPTION_ID } from '../../protocol/eras.js';
 import type { Frame, UndeliverableFrame } from '../../protocol/frames.js';
 import {
   errorReply,
@@ -6,7 +7,7 @@ import {
   type RpcReply,
   type RpcRequest,
 } from '../../protocol/message.js';
-import { listenChangeNotifications, SUBSCRIPTION_ID } from './handshake.js';
+import { listenChangeNotifications } from './handshake.js';
 import type { Dispatcher, DispatcherParts } from './dispatcher.js';
 import type { ServerRequests } from './server-requests.js';
 import type { DroppedOutput } from './dropped-output.js';

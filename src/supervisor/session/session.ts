@@ -3,12 +3,13 @@ import { type Frame, frameReader, type UndeliverableFrame } from '../../protocol
 import type { LineSplitter } from '../../protocol/lines.js';
 import { errorReply, idInParams, type RpcReply } from '../../protocol/message.js';
 import { MessageWriter } from '../../protocol/message-writer.js';
+import type { UpstreamExit } from '../upstream.js';
 import { Handshake } from './handshake.js';
 import { Dispatcher } from './dispatcher.js';
 import { createPending } from './in-flight.js';
 import { Lifecycle } from './lifecycle.js';
 import { OwnRequests } from './own-requests.js';
-import type { UpstreamExit, SessionLimits, SessionPorts } from './ports.js';
+import type { SessionLimits, SessionPorts } from './ports.js';
 import { needsReplay, Replay } from './replay.js';
 import { ServerRequests } from './server-requests.js';
 import { ServerRouter } from './server-router.js';
@@ -42,7 +43,7 @@ export class Session {
 
   constructor(name: string, limits: SessionLimits, ports: SessionPorts) {
     const client = (this.#client = new MessageWriter((bytes) => ports.toClient(bytes)));
-    const server = (this.#server = new MessageWriter((bytes) => ports.toServer(bytes)));
+    const server = (this.#server = new MessageWriter((bytes) => ports.upstream.send(bytes)));
     const own = (this.#own = new OwnRequests(ports.random().toString(36).slice(2, 8), (bytes) => server.send(bytes)));
     const serverRequests = (this.#serverRequests = new ServerRequests(() => own.newId()));
     const errors = (this.#errors = new ErrorMessages(name));
@@ -52,6 +53,12 @@ export class Session {
     this.#droppedOutput = new DroppedOutput(ports);
     this.#fromClient = frameReader('client', () => this.#limitFrom('client'), this.#onClient.bind(this));
     const lifecycle = (this.#lifecycle = new Lifecycle(ports, limits, {
+      startUpstream: () =>
+        ports.upstream.start({
+          data: (chunk) => this.#fromServer.push(chunk),
+          failing: () => this.#lifecycle.failing(),
+          ended: (exit) => this.#serverEnded(exit),
+        }),
       replay: (done) => {
         const replayParts = { handshake, own, serverRequests, clock: ports.clock, toServer: server.send.bind(server) };
         const replay = (this.#replay = needsReplay(handshake) ? new Replay(replayParts, done) : undefined);
@@ -127,22 +134,6 @@ export class Session {
     this.#dispatcher.closed();
   }
 
-  serverData(chunk: Buffer): void {
-    this.#fromServer.push(chunk);
-  }
-
-  serverFailing(): void {
-    this.#lifecycle.failing();
-  }
-
-  serverEnded(exit: UpstreamExit): void {
-    this.#lifecycle.failing();
-    this.#router.isLastLine = true;
-    this.#fromServer.end();
-    this.#router.isLastLine = false;
-    this.#lifecycle.ended(exit);
-  }
-
   restart(done: (result: RestartResult) => void): void {
     this.#dispatcher.restarts.request(done);
   }
@@ -159,6 +150,14 @@ export class Session {
   listTools(timeout: number, done: (listing: ToolListResult) => void): void {
     const isOpen = (): boolean => this.#lifecycle.phase.kind === 'open';
     listTools({ handshake: this.#handshake, own: this.#own, ports: this.#ports, isOpen }, timeout, done);
+  }
+
+  #serverEnded(exit: UpstreamExit): void {
+    this.#lifecycle.failing();
+    this.#router.isLastLine = true;
+    this.#fromServer.end();
+    this.#router.isLastLine = false;
+    this.#lifecycle.ended(exit);
   }
 
   #limitFrom(side: 'client' | 'server'): number {

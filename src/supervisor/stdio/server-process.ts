@@ -2,10 +2,11 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../../model/text.js';
-import { type DirectWriter, directWriter } from '../direct-writer.js';
 import { ProcessTree } from '../../os/process-tree.js';
-import { realPipes } from './real-pipes.js';
-import type { UpstreamExit, StopMode } from '../session/ports.js';
+import { realPipes } from '../../os/real-pipes.js';
+import type { Bytes } from '../../protocol/bytes.js';
+import type { StopMode, UpstreamExit } from '../upstream.js';
+import { writeLine } from '../write-line.js';
 import type { ExtraStdio } from '../../os/watchdog.js';
 
 /** Milliseconds from the end of stdin to SIGTERM, and from there to SIGKILL. */
@@ -40,7 +41,6 @@ export class ServerProcess {
   readonly pid: number | undefined;
   readonly tree: ProcessTree | undefined;
   readonly stderr: Readable | undefined;
-  readonly write: DirectWriter;
   readonly #stdin: Writable | undefined;
   readonly #stdout: Readable | undefined;
   readonly #listener: ServerListener;
@@ -80,7 +80,6 @@ export class ServerProcess {
     this.#stdin = pipes[0]?.ours ?? child?.stdin ?? undefined;
     this.#stdout = pipes[1]?.ours ?? child?.stdout ?? undefined;
     this.stderr = pipes[2]?.ours ?? child?.stderr ?? undefined;
-    this.write = this.#stdin ? directWriter(this.#stdin) : () => false;
     this.#stdin?.on('drain', () => listener.drained()).on('error', () => this.#lost('stdin'));
     this.#stdout?.on('data', (chunk: Buffer) => listener.stdout(chunk));
     this.#stdout?.on('end', () => this.#lost('stdout')).on('error', () => this.#lost('stdout'));
@@ -95,14 +94,19 @@ export class ServerProcess {
     return this.#stdin?.writableNeedDrain === true;
   }
 
-  get isMuted(): boolean {
+  get isPaused(): boolean {
     return this.#stdout?.isPaused() === true;
   }
 
   /** A dead server's last words are read whatever the client's state: they are at most a pipe's worth. */
-  mute(muted: boolean): void {
-    if (muted && this.isRunning) this.#stdout?.pause();
-    else if (this.isMuted) this.#stdout?.resume();
+  setPaused(isPaused: boolean): void {
+    if (isPaused && this.isRunning) this.#stdout?.pause();
+    else if (this.isPaused) this.#stdout?.resume();
+  }
+
+  /** Returns false when it is certain that the server did not get the line. */
+  write(bytes: Bytes): boolean {
+    return this.#stdin !== undefined && writeLine(this.#stdin, bytes);
   }
 
   stop(mode: StopMode): void {

@@ -28,7 +28,7 @@ function inbox() {
 
 export function world({ random = () => 0, ...limits } = {}) {
   const timers = new Set();
-  const self = { now: 0, servers: [], events: [], diverted: [], muted: false, finished: false };
+  const self = { now: 0, servers: [], events: [], diverted: [], paused: false, finished: false };
   const client = { ...inbox(), send: (message) => session.clientData(Buffer.from(lineOf(message))) };
 
   const session = new Session(
@@ -47,21 +47,26 @@ export function world({ random = () => 0, ...limits } = {}) {
       diagnose,
       mask: serverMask({ TOKEN: 'hunter2-secret' }, [], () => session.privateTexts),
       toClient: (bytes) => client.lines.push(Buffer.concat(bytes).toString()),
-      toServer: (bytes) => !self.server.isDeaf && self.server.lines.push(Buffer.concat(bytes).toString()) > 0,
-      isServerMuted: () => self.muted,
-      startServer() {
-        self.server = {
-          ...inbox(),
-          startedAt: self.now,
-          send: (message) => session.serverData(Buffer.from(lineOf(message))),
-          die(exit = KILLED) {
-            this.dead = true;
-            session.serverEnded(exit);
-          },
-        };
-        self.servers.push(self.server);
+      upstream: {
+        start(listener) {
+          self.server = {
+            ...inbox(),
+            listener,
+            startedAt: self.now,
+            send: (message) => listener.data(Buffer.from(lineOf(message))),
+            die(exit = KILLED) {
+              this.dead = true;
+              listener.ended(exit);
+            },
+          };
+          self.servers.push(self.server);
+        },
+        send: (bytes) => !self.server.isDeaf && self.server.lines.push(Buffer.concat(bytes).toString()) > 0,
+        stop: (mode) => (self.server.stopped = mode),
+        get isPaused() {
+          return self.paused;
+        },
       },
-      stopServer: (manner) => (self.server.stopped = manner),
       divert: (text) => self.diverted.push(text.toString()),
       report: (event) => self.events.push(event),
       changed() {},

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
-import { oneLine } from '../../model/text.js';
-import { toBuffer } from '../../protocol/bytes.js';
+import { oneLine } from '../model/text.js';
+import { toBuffer } from '../protocol/bytes.js';
 import { StderrTail } from './stderr-tail.js';
 
 const LINES_SHOWN = 20;
@@ -52,6 +52,11 @@ export class StderrRelay {
     if (this.#diverted.length === 0) queueMicrotask(() => this.#writeDiverted());
     this.#diverted.push(text);
     if (text.at(-1) !== 0x0a) this.#diverted.push(LINE_FEED);
+  }
+
+  /** Prints an error of our own, masked. */
+  printError(message: string): void {
+    this.divert(Buffer.from(`mcptether wrap: ${this.#mask(message)}`));
   }
 
   #writeDiverted(): void {

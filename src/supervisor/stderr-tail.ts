@@ -1,4 +1,4 @@
-import { createBlockMasker } from '../../model/mask.js';
+import { createBlockMasker } from '../model/mask.js';
 
 /** Enough for the traceback of a Python exception group. */
 const TAIL_BYTES = 64 * 1024;

@@ -1,0 +1,112 @@
+import type { Host } from '../../model/host.js';
+import { Watchdog } from '../../os/watchdog.js';
+import type { Bytes } from '../../protocol/bytes.js';
+import { systemClock } from '../clock.js';
+import type { StderrRelay } from '../stderr-relay.js';
+import type { ManagedUpstream, StopMode, UpstreamHooks, UpstreamListener } from '../upstream.js';
+import { ServerProcess } from './server-process.js';
+
+/** Without /proc, each scan of the process tree runs `ps`, so it is done at most this often. */
+const PS_INTERVAL = 10_000;
+
+/** A server that is run as a child process and spoken to through its stdin and stdout. */
+export class StdioUpstream implements ManagedUpstream {
+  readonly #command: readonly string[];
+  readonly #host: Host;
+  readonly #stderr: StderrRelay;
+  readonly #hooks: UpstreamHooks;
+  readonly #watchdog = new Watchdog();
+  /** The current run, and earlier ones that still have a process. */
+  readonly #runs = new Set<ServerProcess>();
+  #current: ServerProcess | undefined;
+  #scannedAt = 0;
+
+  constructor(command: readonly string[], host: Host, stderr: StderrRelay, hooks: UpstreamHooks) {
+    this.#command = command;
+    this.#host = host;
+    this.#stderr = stderr;
+    this.#hooks = hooks;
+  }
+
+  get isPaused(): boolean {
+    return this.#current?.isPaused === true;
+  }
+
+  get isFull(): boolean {
+    return this.#current?.isFull === true;
+  }
+
+  get pid(): number | null {
+    return (this.#current?.isRunning && this.#current.pid) || null;
+  }
+
+  get isClosed(): boolean {
+    return this.#runs.size === 0;
+  }
+
+  start(listener: UpstreamListener): void {
+    const extraStdio = this.#watchdog.beforeSpawn(this.#groups);
+    const server: ServerProcess = new ServerProcess(this.#command, this.#host.platform, extraStdio, {
+      stdout: (chunk) => {
+        listener.data(chunk);
+        this.#hooks.activity();
+      },
+      stderr: (chunk) => {
+        this.#stderr.add(chunk, server.stderr);
+        this.#hooks.activity();
+      },
+      drained: () => this.#hooks.activity(),
+      failing: () => listener.failing(),
+      ended: (exit) => {
+        this.#current = undefined;
+        // A command that cannot be spawned prints nothing, and stderr is all that some clients show the user.
+        if (exit.error) this.#stderr.printError(exit.error);
+        listener.ended({ ...exit, stderr: this.#stderr.endRun() });
+      },
+      gone: () => {
+        this.#runs.delete(server);
+        this.#updateWatchdog();
+        this.#hooks.cleanedUp();
+      },
+    });
+    this.#current = server;
+    this.#runs.add(server);
+    this.#updateWatchdog();
+    this.#hooks.started();
+  }
+
+  send(bytes: Bytes): boolean {
+    return this.#current?.write(bytes) ?? false;
+  }
+
+  stop(mode: StopMode): void {
+    this.#current?.stop(mode);
+    this.#updateWatchdog();
+  }
+
+  setPaused(isPaused: boolean): void {
+    this.#current?.setPaused(isPaused);
+  }
+
+  /** A tool call may have started a process outside the server's group, which can only be found while its parent lives. */
+  refresh(): void {
+    if (this.#host.platform !== 'linux' && systemClock.now() - this.#scannedAt < PS_INTERVAL) return;
+    this.#scannedAt = systemClock.now();
+    this.#current?.tree?.survey();
+    this.#updateWatchdog();
+  }
+
+  measureMemory(): number | undefined {
+    const bytes = this.#current?.tree?.memory();
+    this.#updateWatchdog();
+    return bytes;
+  }
+
+  get #groups(): number[] {
+    return [...this.#runs].flatMap((run) => run.tree?.groups ?? []);
+  }
+
+  #updateWatchdog(): void {
+    this.#watchdog.watch(this.#groups);
+  }
+}
