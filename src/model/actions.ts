@@ -1,3 +1,4 @@
+// The contract between the monitor and the screen: a snapshot to follow, and actions to call.
 import type { Snapshot } from './snapshot.js';
 
 export type Tone = 'plain' | 'dim' | 'heading' | 'good' | 'warning' | 'error' | 'added' | 'removed';
@@ -12,7 +13,7 @@ export type Choice = {
   readonly run: () => Promise<Reply>;
 };
 
-/** What an action has to say. A question changes nothing until one of its choices is run. */
+/** The result of an action. A question changes nothing until one of its choices is run. */
 export type Reply =
   | ({ readonly kind: 'notice' } & Line)
   | { readonly kind: 'report'; readonly title: string; readonly lines: readonly Line[] }
@@ -23,7 +24,7 @@ export type Reply =
       readonly choices: readonly Choice[];
     };
 
-/** What a key can ask for. A missing action has no key: that is how `--read-only` and `--from` remove them. */
+/** What the user can do from the screen. `--read-only` and `--from` leave actions out, which also removes their keys. */
 export type Actions = {
   readonly recheck?: (serverId: string) => Promise<Reply>;
   readonly recheckAll?: () => Promise<Reply>;

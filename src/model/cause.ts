@@ -1,3 +1,4 @@
+/** Why a server ended or could not be reached. These names are stored in snapshots and journals. */
 export const CAUSES = [
   'broken-pipe',
   'connection-reset',

@@ -1,13 +1,13 @@
 import type { ClientId } from './client.js';
 import type { Agent } from './snapshot.js';
 
-/** `firm`: more is known to fail. Otherwise the client may get round it, or has since raised it. */
+/** The most tools that a client takes. `firm`: more is known to fail; otherwise the limit is only reported. */
 export type ToolLimit = { readonly tools: number; readonly firm: boolean };
 
 /** The part of a client's adapter that the rules need. None of it reads a file. */
 export type ClientBehaviour = {
   readonly id: ClientId;
-  /** The PATH that we give its servers is taken from users' reports, and the real one may hold more. */
+  /** What we take to be the PATH of its servers comes from users' reports, and the real one may hold more. */
   readonly pathIsGuessed?: boolean;
   /** The names by which its model and its filters know a tool, the usual one first. */
   readonly qualify: (server: string, tool: string) => readonly string[];

@@ -3,18 +3,18 @@ import type { UnknownRecord } from './record.js';
 import type { Rule, Severity } from './rules.js';
 import type { Registration, Scope } from './snapshot.js';
 
-/** Where an entry stands, or would stand. */
+/** Where an entry is, or would be written: the file, and the path of keys inside it. */
 export type EntryLocation = { readonly file: string; readonly path: readonly string[]; readonly scope: Scope };
 
-/** An entry's invocation as its file has it, variables and all. */
+/** An entry's command or URL as written in its file, before variables are expanded. */
 export type WrittenLaunch =
   | { readonly transport: 'stdio'; readonly words: readonly string[]; readonly env: Readonly<Record<string, string>> }
   | { readonly transport: 'http' | 'sse'; readonly url: string; readonly headers: Readonly<Record<string, string>> };
 
-/** A mistake in an entry or a file, in words that hold no value from it. It becomes a finding. */
+/** A mistake in an entry or a file, which becomes a finding. Its text quotes no value, since any may be a secret. */
 export type ConfigIssue = {
   readonly rule: Rule;
-  /** Where it is not the rule's own: what is unconfirmed about a client never raises an error. */
+  /** Replaces the rule's default. Client behaviour that we have not confirmed is never reported as an error. */
   readonly severity?: Severity;
   readonly message: string;
   readonly fix: string;
@@ -22,22 +22,22 @@ export type ConfigIssue = {
 
 export type FileIssue = ConfigIssue & { readonly file: string; readonly line?: number; readonly column?: number };
 
-/** One registration of one server. Holds secrets: the snapshot gets a masked digest of it. */
+/** One registration of one server. Holds secrets: the snapshot gets only a masked summary, `Registration`. */
 export type ConfigEntry = EntryLocation & {
   readonly name: string;
   readonly line?: number;
   readonly state: Registration['state'];
   /** Why it is not active, as a phrase. */
   readonly reason?: string;
-  /** This file's own fields. */
+  /** The entry's fields as this file has them, without any merged in from another. */
   readonly raw: UnknownRecord;
-  /** Both are missing when the entry is too malformed to say. Where a client merges layers, the winner has the sum. */
+  /** Both are missing when the entry is too malformed to say. Where a client merges layers, the winner has the merged result. */
   readonly written?: WrittenLaunch;
   readonly launch?: Launch;
   /** Values to mask wherever this server's output is shown. */
   readonly secrets: readonly string[];
   readonly issues: readonly ConfigIssue[];
-  /** A project had a hand in it, so it is never launched or contacted unless that project is trusted. */
+  /** Part of it comes from a project's files, so it is never launched or contacted unless that project is trusted. */
   readonly fromProject: boolean;
   /** Why we cannot, or may not, probe it, as a phrase. */
   readonly skipProbe?: string;

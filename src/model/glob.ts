@@ -1,14 +1,10 @@
-/** Whether the text fits a pattern in which `*` stands for any run of characters. Never backtracks. */
+import { isMatch } from 'matcher';
+
+/**
+ * Whether the text matches a pattern in which `*` stands for any run of characters and all else for itself, as in the
+ * clients' own rules. `matcher` does not backtrack, so a hostile pattern cannot make it slow.
+ */
 export function matchesGlob(pattern: string, text: string): boolean {
-  const [first = '', ...rest] = pattern.split('*');
-  const last = rest.pop();
-  if (last === undefined) return text === pattern;
-  if (!text.startsWith(first)) return false;
-  let at = first.length;
-  for (const part of rest) {
-    const found = text.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return text.length - last.length >= at && text.endsWith(last);
+  // To `matcher`, a backslash escapes and a leading `!` negates.
+  return isMatch(text, pattern.replace(/[\\!]/g, '\\$&'), { caseSensitive: true });
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** The machine as the program sees it. Passed in, so that a test or the demo can stand in another home. */
+/** The machine as the program sees it. Passed in, so that a test or the demo can use another home folder. */
 export type Host = {
   readonly home: string;
   readonly cwd: string;
@@ -13,7 +13,7 @@ export type Host = {
   readonly now: () => number;
 };
 
-/** Found from the home alone: Codex and the desktop clients strip XDG_* before they start a wrapper. */
+/** Where mcptether keeps its state. It ignores XDG_STATE_HOME: Codex and the desktop clients strip XDG_* before they start a wrapper. */
 export function stateFolder(home: string): string {
   return join(home, '.local', 'state', 'mcptether');
 }

@@ -4,7 +4,7 @@ import type { Cause } from './cause.js';
 /** Upper bounds, in seconds, of the buckets in `WrapperStatus.calls.buckets`. */
 export const LATENCY_BOUNDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60] as const;
 
-/** Who a wrapper is. All times are milliseconds since the epoch, and all text is masked. */
+/** What identifies a running wrapper. All times are milliseconds since the epoch, and all text is masked. */
 export type WrapperIdentity = {
   /** Unique on this machine, even after the pid is reused. */
   readonly id: string;
@@ -18,7 +18,7 @@ export type WrapperIdentity = {
 export type WrapperEvent = {
   readonly at: number;
   /**
-   * `exited`: the server ended unasked. `restarted`: it is back in service. `start-failed`: it ended before its
+   * `exited`: the server ended although nobody asked it to. `restarted`: it is back in service. `start-failed`: it ended before its
    * handshake. `stopped`: we ended it, on request or over a limit. `responsive`: it answers again after
    * `unresponsive`. `ended`: the client left.
    */
@@ -60,7 +60,7 @@ export type WrapperStatus = {
     /** Cumulative counts, one for each of `LATENCY_BOUNDS`. */
     readonly buckets: readonly number[];
   };
-  /** Pieces of text on stdout, and messages, that were kept from the client. */
+  /** How much was kept from the client: `noise` counts text that was not JSON-RPC, `dropped` counts messages. */
   readonly noise: number;
   readonly dropped: number;
   /** The last lines, masked. */
@@ -69,7 +69,7 @@ export type WrapperStatus = {
 
 export type RestartResult = { readonly ok: boolean; readonly message: string; readonly lostCalls: number };
 
-/** Of the journal and of the control socket. Raised only by a change that an older monitor would misread. */
+/** The version of the journal's format and of the control socket's. Raised only by a change that an older monitor would misread. */
 export const JOURNAL_VERSION = 1;
 
 /** The first line of a journal. Every later line is a `JournalEntry`. */
@@ -83,7 +83,10 @@ export type JournalHeader = {
 /** `seq` counts from 1, so that an event read from both the journal and the socket is shown once. */
 export type JournalEntry = WrapperEvent & { readonly seq: number };
 
-/** A line from a monitor. `known` is the edition of the tool list that it already has. */
+/**
+ * A line from a monitor. `ask` is a request id, which the answer repeats. `known` is the `edition` of the tool list
+ * that the monitor already has; a wrapper raises that number whenever the list changes.
+ */
 export type ControlRequest = { readonly ask: number } & (
   | { readonly type: 'ping' }
   | { readonly type: 'restart' }

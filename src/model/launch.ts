@@ -7,7 +7,7 @@ export type StdioLaunch = {
   readonly transport: 'stdio';
   readonly command: string;
   readonly args: readonly string[];
-  /** The entry's own variables. They are laid over `inherited`. */
+  /** The entry's own variables. They override `inherited`. */
   readonly env: Readonly<Record<string, string>>;
   /** What this client passes on from its own environment. */
   readonly inherited: Environment;

@@ -1,3 +1,4 @@
+// Hides secrets in text before it is shown or stored: values known from a config, and whatever looks like a credential.
 import type { Environment } from './host.js';
 import { createBlockFinder } from './secrets/blocks.js';
 import { isOrdinaryVariable, isReference, isSecretName } from './secrets/names.js';
@@ -8,7 +9,7 @@ import { plain } from './text.js';
 export { isSecretName, MASK };
 
 /** Below this length a value such as `1`, `true` or `debug` would blank out ordinary words. */
-const SHORTEST_SECRET = 6;
+const MIN_SECRET_LENGTH = 6;
 
 /** The credentials in arguments or a URL, so that they are also caught when a server echoes them bare. */
 export function secretsInArguments(args: readonly string[]): string[] {
@@ -23,7 +24,7 @@ function quotedValues(text: string): string[] {
   return text.startsWith('{') ? [...text.matchAll(/:\s*"([^"]+)"/g)].flatMap(([, value]) => value ?? []) : [];
 }
 
-/** The values of an `env` or `headers` table, but for the few that only say where and who we are. */
+/** The values of an `env` or `headers` table, except those of ordinary variables such as HOME and PATH. */
 export function secretsInTable(table: Environment): string[] {
   return Object.entries(table).flatMap(([name, value]) =>
     value === undefined || isOrdinaryVariable(name) || isReference(value)
@@ -32,9 +33,10 @@ export function secretsInTable(table: Environment): string[] {
   );
 }
 
+/** A cache: hundreds of entries inherit the same environment object. */
 const secretsByEnvironment = new WeakMap<Environment, readonly string[]>();
 
-/** A server can print a token that it got from the shell as easily as one from its entry. */
+/** The secrets in the environment that a server inherits. It can print these as easily as those of its entry. */
 export function inheritedSecrets(inherited: Environment): readonly string[] {
   const found =
     secretsByEnvironment.get(inherited) ??
@@ -46,18 +48,18 @@ export function inheritedSecrets(inherited: Environment): readonly string[] {
 }
 
 /** The ways in which a server may print a value that it was given. */
-function formsOf(secret: string): string[] {
+function printedForms(secret: string): string[] {
   const cookies = /^[\w.-]+=[^;]+; ?[\w.-]+=/.test(secret) ? secret.split(';') : [];
   return [
     secret,
     secret.replace(/^(?:Bearer|Basic|Token) +/i, ''),
-    // ODBC's quotes.
+    // ODBC connection strings quote a value with braces.
     secret.replace(/^\{(.*)\}$/, '$1'),
     JSON.stringify(secret).slice(1, -1),
     new URLSearchParams({ '': secret }).toString().slice(1),
     secret.replace(/%([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16))),
     ...cookies.map((cookie) => cookie.slice(cookie.indexOf('=') + 1)),
-    // Stderr is masked a line at a time, so a key of several lines must be known by each.
+    // Stderr is masked a line at a time, so each line of a multi-line key is a secret of its own.
     ...secret.split(/\r?\n/),
   ];
 }
@@ -81,14 +83,16 @@ export type Masker = {
 
 /** Masks the given values wherever they appear, and anything else that has the shape of a credential. */
 export function createMasker(secrets: Iterable<string>): Masker {
-  const known = [...new Set([...secrets].flatMap(formsOf).map(plain))].filter((form) => form.length >= SHORTEST_SECRET);
-  const unwordly = known.filter((secret) => !/^[a-z_-]{1,15}$/i.test(secret));
+  const known = [...new Set([...secrets].flatMap(printedForms).map(plain))].filter(
+    (form) => form.length >= MIN_SECRET_LENGTH,
+  );
+  const knownNonWords = known.filter((secret) => !/^[a-z_-]{1,15}$/i.test(secret));
   const mask = (text: string, found: readonly Span[]): string =>
     maskSpans(text, [...found, ...occurrences(text, known)]);
   return {
     name(raw) {
       const name = plain(raw);
-      return maskSpans(name, occurrences(name, unwordly));
+      return maskSpans(name, occurrences(name, knownNonWords));
     },
     text(raw) {
       const text = plain(raw);

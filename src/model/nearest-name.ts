@@ -1,52 +1,38 @@
-const LONGEST_COMPARED = 200;
-/** Cells of the distance table in one search. Past this the answer is the best so far: it is only a hint. */
-const MAX_CELLS = 500_000;
+import editDistance from 'damerau-levenshtein';
 
-/** Edit distance, with a swap of neighbours as one edit. Gives up with Infinity once it is past the limit. */
-function distance(a: string, b: string, limit: number, budget: { cells: number }): number {
-  if (Math.abs(a.length - b.length) > limit) return Infinity;
-  let older: number[] = [];
-  let above = Array.from({ length: b.length + 1 }, (_, at) => at);
-  const cell = (row: readonly number[], at: number): number => row[at] ?? Infinity;
-  for (let i = 1; i <= a.length; i += 1) {
-    const row = [i];
-    budget.cells -= b.length;
-    for (let j = 1; j <= b.length; j += 1) {
-      const swap = j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? cell(older, j - 2) + 1 : Infinity;
-      row.push(
-        Math.min(cell(above, j) + 1, cell(row, j - 1) + 1, cell(above, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1), swap),
-      );
-    }
-    if (Math.min(...row) > limit) return Infinity;
-    [older, above] = [above, row];
-  }
-  return cell(above, b.length);
-}
+const MAX_COMPARED_LENGTH = 200;
+/** The work allowed for one search, in cells of edit-distance tables. Past it, the best match so far is returned. */
+const MAX_CELLS = 1_000_000;
+/** A name counts as close when at most this share of its characters must change. */
+const MAX_EDIT_SHARE = 0.4;
 
-const folded = (name: string): string =>
-  name
-    .slice(0, LONGEST_COMPARED)
+/** Without case and separators, so that `webSearch` equals `web_search`. */
+function normalise(name: string): string {
+  return name
+    .slice(0, MAX_COMPARED_LENGTH)
     .toLowerCase()
     .replace(/[-_. ]/g, '');
+}
 
-/** The candidate that a mistyped or stale name most likely meant, or none when nothing is close. */
+/** The candidate that a mistyped or stale name most likely meant, or undefined when none is close. */
 export function nearestName(name: string, candidates: readonly string[]): string | undefined {
-  const wanted = folded(name);
-  // A shared `mcp__server__` must not make unlike tools look close.
-  const own = folded(name.split('__').at(-1) ?? name);
-  let limit = Math.max(1, Math.floor(own.length * 0.4));
-  let best: string | undefined;
-  const budget = { cells: MAX_CELLS };
+  // The limit comes from the part after `mcp__server__`, or a long shared prefix would make unlike tools look close.
+  const unprefixed = normalise(name.split('__').at(-1) ?? name);
+  const spellings = new Set([normalise(name), unprefixed]);
+  let maxEdits = Math.max(1, Math.floor(unprefixed.length * MAX_EDIT_SHARE));
+  let nearest: string | undefined;
+  let cells = 0;
   for (const candidate of candidates) {
-    if (budget.cells < 0 || limit < 0) break;
-    const other = folded(candidate);
-    const found = Math.min(
-      distance(wanted, other, limit, budget),
-      own === wanted ? Infinity : distance(own, other, limit, budget),
-    );
-    if (found > limit) continue;
-    best = candidate;
-    limit = found - 1;
+    if (cells > MAX_CELLS || maxEdits < 0) break;
+    const other = normalise(candidate);
+    for (const spelling of spellings) {
+      if (Math.abs(spelling.length - other.length) > maxEdits) continue;
+      cells += spelling.length * other.length;
+      const edits = editDistance(spelling, other).steps;
+      if (edits > maxEdits) continue;
+      nearest = candidate;
+      maxEdits = edits - 1;
+    }
   }
-  return best;
+  return nearest;
 }

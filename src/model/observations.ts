@@ -1,4 +1,4 @@
-// What the rules judge. The monitor gathers it; no rule reads a file, a clock or a process.
+// The input of the rules: all that the monitor's collectors saw in one poll. No rule reads a file, a clock or a process.
 import type { LiveAgent } from './agent.js';
 import type { ClientBehaviour } from './client-behaviour.js';
 import type { ConfigEntry, FileIssue } from './config-entry.js';
@@ -8,48 +8,54 @@ import type { Masker } from './mask.js';
 import type { RuleSettings } from './rules.js';
 import type { Agent, Event, Server, Snapshot, Supervisor } from './snapshot.js';
 
-/** A finding that an event raised clears after this long. */
+/** How long an event counts as recent. A finding that it raised clears after this time. */
 export const RECENT_MS = 10 * 60_000;
 
-/** Its text is masked already. */
+/** An event as a collector reports it, before repeats are counted. Its text is already masked. */
 export type RawEvent = Omit<Event, 'at' | 'count'> & {
   readonly at: number;
-  /** The agent or wrapper that it befell. It raises a finding only while that one lives. */
+  /** The agent or wrapper that it happened to. The event raises a finding only while that process runs. */
   readonly owner?: string;
   readonly remedy?: string;
-  /** A server process ended unasked, and we know when. */
+  /** A server process ended although nobody asked it to, and `at` is the time of that. */
   readonly death?: boolean;
 };
 
+/** The latest of several equal events, and how many there were. */
 export type RepeatedEvent = RawEvent & { readonly count: number };
 
 /** A live agent that has no process for one of its servers, although it had or wanted one. */
 export type MissingInstance = {
-  /** `unclear`: we cannot yet, or cannot ever, tell which process is whose. */
+  /**
+   * `lost`: the process ran and ended. `failed`: it never started. `starting`: the agent is still starting it.
+   * `unclear`: the agent's processes cannot be matched to its servers.
+   */
   readonly kind: 'lost' | 'failed' | 'starting' | 'unclear';
   readonly agentPid: number;
   /** Undefined when only our wrapper's journal knows of the agent. */
   readonly agent?: LiveAgent;
-  /** Undefined when it happened before we were looking. */
+  /** Undefined when it happened before mcptether started. */
   readonly at?: number;
   /** Servers with the very same command, any one of which may be the missing one. */
   readonly sameCommandServers?: readonly string[];
 };
 
-/** An agent's instance that ended while a second instance of ours ran. */
+/** An agent's instance that ended while our probe or drill of the same server ran. */
 export type EndedByProbe = {
   readonly serverId: string;
-  /** When ours started. */
+  /** When the probe started. */
   readonly at: number;
   readonly pid: number;
   readonly agentPid: number;
-  /** Why later runs could not be told of it. */
+  /** Why this could not be stored. Later runs then do not know to avoid the probe. */
   readonly saveError?: string;
 };
 
+/** The program that an entry starts cannot be found. */
 export type MissingCommand = {
+  /** The program as the entry names it. Not masked. */
   readonly word: string;
-  /** It is our wrapper, and not the server, that has gone. */
+  /** The missing program is mcptether itself, in a `wrap` line, and not the server. */
   readonly wrapper: boolean;
   /** Where our own PATH has it, when the client's does not. */
   readonly pathInOurShell?: string;
@@ -57,19 +63,23 @@ export type MissingCommand = {
 
 /** A whitelist as it applies to one server. */
 type WhitelistAudit = {
+  /** What messages call the list. */
   readonly label: string;
   readonly file: string;
   /** One list for every server: an entry is stale only if it matches in none of them. */
   readonly shared: boolean;
+  /** The entries that match none of this server's tools. */
   readonly unmatched: readonly string[];
 };
 
+/** The result of comparing a server's tools with its whitelist. */
 export type ToolAudit = {
   readonly whitelist?: WhitelistAudit;
-  /** Why the tools cannot be held against the whitelist, as a phrase. */
+  /** Why the tools cannot be compared with the whitelist, as a phrase. */
   readonly skipReason?: string;
   /** Whitelisted, but left out by a server that applies the whitelist itself. */
   readonly withheld: readonly string[];
+  /** Names that the server gives to more than one tool. */
   readonly duplicates: readonly string[];
 };
 
@@ -102,27 +112,36 @@ export type ServerEntries = {
   readonly masker: Masker;
 };
 
+/** All that is known about one server. */
 export type ServerObservations = {
   readonly registered: ServerEntries;
+  /** The server as the snapshot will show it. */
   readonly server: Server;
+  /** The severities that the settings choose for this server. */
   readonly rules: RuleSettings;
+  /** What would restart the server if that entry were the one to run. */
   readonly supervisors: ReadonlyMap<ConfigEntry, Supervisor>;
   readonly missingCommand?: MissingCommand;
+  /** Its last entry disappeared from a file while the monitor was running. */
   readonly removedEntry?: { readonly at: number; readonly file: string };
   readonly missingInstances: readonly MissingInstance[];
   readonly endedByProbe: readonly EndedByProbe[];
+  /** What each agent's log says about its connection to the server. */
   readonly connections: readonly { readonly agent: LiveAgent; readonly connection: LoggedConnection }[];
+  /** The running `mcptether wrap` processes. `answering`: it replies on its control socket. */
   readonly wrappers: readonly {
     readonly pid: number;
     readonly status: WrapperStatus | null;
     readonly answering: boolean;
   }[];
-  /** Of the last ten minutes, and only of agents and wrappers that still live. */
+  /** Oldest first. Only those within `RECENT_MS` whose owner is still running. */
   readonly recentEvents: readonly RepeatedEvent[];
+  /** The recent events that are deaths, with every repeat listed. */
   readonly deaths: readonly RawEvent[];
+  /** The names of other servers that died at about the same time. */
   readonly diedWith: (at: number) => readonly string[];
   readonly audit: ToolAudit;
-  /** From the latest probe; masked. */
+  /** Masked. `noise`: lines on stdout that were not JSON-RPC. `incomplete`: why the tool list was cut short. */
   readonly lastProbe: { readonly remedy?: string; readonly noise: readonly string[]; readonly incomplete?: string };
   readonly sourceIssues: readonly SourceIssue[];
 };
@@ -131,7 +150,9 @@ export type Observations = {
   readonly now: number;
   readonly home: string;
   readonly project: string;
+  /** `--production`. */
   readonly production: boolean;
+  /** This run is a pass-or-fail check, so tools that were asked about but could not be listed are an error. */
   readonly gate: boolean;
   /** The names given with `--server`. */
   readonly selectedServers: readonly string[];
@@ -140,6 +161,7 @@ export type Observations = {
   /** The file of a whitelist for every server: `--whitelist`, or a project's settings. */
   readonly whitelist?: string;
   readonly baseline?: Snapshot;
+  /** The severities that the settings choose for findings that belong to no one server. */
   readonly rules: RuleSettings;
   readonly issues: readonly FileIssue[];
   readonly agents: readonly Agent[];

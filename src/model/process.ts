@@ -1,3 +1,4 @@
+/** One process in the process table. */
 export type ProcessRow = {
   readonly pid: number;
   readonly parentPid: number;
@@ -7,8 +8,9 @@ export type ProcessRow = {
   readonly startKey: string;
   /** The short name: `comm`. */
   readonly name: string;
-  /** From `ps`, and from a program that retitles itself, words with spaces in them come apart. */
+  /** An argument with spaces is split into several when it comes from `ps`, or the program has changed its title. */
   readonly argv: readonly string[];
+  /** Suspended, as by SIGSTOP. */
   readonly stopped: boolean;
   readonly hasTerminal: boolean;
 };
@@ -17,5 +19,5 @@ export function processKey(row: Pick<ProcessRow, 'pid' | 'startKey'>): string {
   return `${row.pid}@${row.startKey}`;
 }
 
-/** A process's start time is known only to the second. */
+/** The margin for comparing a process's start time, which is known only to the second, with another time. */
 export const START_TIME_TOLERANCE_MS = 1500;

@@ -1,6 +1,8 @@
+// The names, steps and default severities of the rules. The rules themselves are in src/rules.
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** The five steps of the diagnosis, as in docs/diagnosis.md. */
 export type Step = 1 | 2 | 3 | 4 | 5;
 
 export const STEPS = [
@@ -11,14 +13,14 @@ export const STEPS = [
   { step: 5, label: 'transport' },
 ] as const;
 
-type RuleFacts = {
+type RuleDefinition = {
   readonly step: Step;
   readonly severity: Severity;
   /** An error under `--production`. */
   readonly production?: true;
 };
 
-const TABLE = {
+const DEFINITIONS = {
   'config-unreadable': { step: 1, severity: 'error' },
   'entry-invalid': { step: 1, severity: 'error' },
   'not-registered': { step: 1, severity: 'error' },
@@ -48,11 +50,11 @@ const TABLE = {
   'transport-error': { step: 5, severity: 'warning' },
   'stdout-noise': { step: 5, severity: 'warning' },
   'unhandled-disconnect': { step: 5, severity: 'info', production: true },
-} as const satisfies Record<string, RuleFacts>;
+} as const satisfies Record<string, RuleDefinition>;
 
-export type Rule = keyof typeof TABLE;
-export const RULES: Readonly<Record<Rule, RuleFacts>> = TABLE;
-export const RULE_NAMES = Object.keys(TABLE).filter((name): name is Rule => name in TABLE);
+export type Rule = keyof typeof DEFINITIONS;
+export const RULES: Readonly<Record<Rule, RuleDefinition>> = DEFINITIONS;
+export const RULE_NAMES = Object.keys(DEFINITIONS).filter((name): name is Rule => name in DEFINITIONS);
 
 /** The user's overrides: another severity for a rule, or `off`. */
 export type RuleSettings = Partial<Record<Rule, Severity | 'off'>>;

@@ -43,7 +43,7 @@ const instance = z.object({
   /** The top of its tree: the wrapper, the launcher or the server itself. */
   pid,
   agentPid: pid.nullable(),
-  /** An `orphan` with an `agentPid` was abandoned: that agent lives, but has connected to the server anew. */
+  /** An `orphan` with an `agentPid` was abandoned: that agent still runs, but has reconnected to another instance. */
   state: z.enum(['up', 'starting', 'restarting', 'unresponsive', 'orphan']),
   supervisor,
   /** The systemd unit, container id or program that supervises it. */
@@ -68,7 +68,7 @@ const instance = z.object({
 
 const hiddenTool = z.object({
   name: z.string(),
-  /** The rule and the file that take it. */
+  /** The rule that hides it, and the file that has the rule. */
   by: z.string(),
   /** Stripped by the whitelist, left out of it on purpose, filtered by the client, or dropped as malformed. */
   kind: z.enum(['whitelist', 'excluded', 'filter', 'invalid']),
@@ -78,7 +78,7 @@ const tools = z.object({
   /** Every tool of the server, hidden ones included. The model gets those that are not in `hidden`. */
   offered: names,
   hidden: z.array(hiddenTool),
-  /** The agent's own instance, a fresh copy that we started, or an HTTP server. */
+  /** The agent's own instance, a probe that we started (stored as `copy`), or an HTTP server. */
   source: z.enum(['live', 'copy', 'remote']),
   at: time,
   /** Where the whitelist is kept, when one applies. */
@@ -150,7 +150,7 @@ const finding = z.object({
 });
 
 const event = z.object({
-  /** The latest of its repeats. */
+  /** The time of its latest repeat. */
   at: time,
   server: z.string().nullable(),
   serverId: z.string().nullable(),

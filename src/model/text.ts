@@ -1,12 +1,12 @@
 // oxlint-disable no-control-regex -- finding control characters is this file's job
 
-/** CSI sequences, then OSC, DCS and their kin up to their terminator, then two-character escapes. */
+/** CSI sequences, then OSC, DCS and similar strings up to their terminator, then two-character escapes. */
 const SEQUENCES =
   /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]/g;
 /** Includes the bidirectional overrides, which reorder what a terminal shows. */
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
-/** Outside text without anything that a terminal would obey. Line feeds stay. */
+/** Text from a server, a log or a config, without the control sequences that a terminal would obey. Line feeds stay. */
 export function plain(text: string): string {
   return text.replace(SEQUENCES, '').replace(CONTROLS, '').replaceAll('\t', '  ');
 }
@@ -22,6 +22,7 @@ export function truncateAtWord(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, text.lastIndexOf(' ', limit) + 1)}…`;
 }
 
+/** "1 tool", "2 tools". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
 }

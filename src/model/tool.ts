@@ -9,7 +9,7 @@ export const TOOL_FAULTS = [
   'undeclared',
 ] as const;
 
-/** What is odd about a tool's definition. Whether that costs the tool is each client's own business. */
+/** A defect in a tool's definition. Each client's adapter decides whether that client drops the tool for it. */
 export type ToolFault = { readonly kind: (typeof TOOL_FAULTS)[number]; readonly detail: string };
 
 /** What we keep of a tool. Its name is as the server sent it; a tool with none is named by position, as `#3`. */

@@ -1,4 +1,4 @@
-// How a server stands, in the terms that the screen and `check` share.
+// Sums up a server for the screen and for `check`: a mark for each step, one sentence, and an order.
 import { bySeverity, RULES, SEVERITIES, type Severity, STEPS, type Step } from './rules.js';
 import type { Finding, Server, Snapshot } from './snapshot.js';
 import { count } from './text.js';
@@ -8,8 +8,8 @@ type StepMark = { readonly step: Step; readonly label: string; readonly mark: Ma
 
 export const GLYPHS: Readonly<Record<Mark, string>> = { pass: '✔', error: '✖', warning: '▲', info: '•', unknown: '?' };
 
-/** What the facts say about a step by themselves. A pass needs evidence: the lack of a finding is none. */
-function observed(server: Server, step: Step): Mark {
+/** The mark of a step that has no finding. That alone is no pass: a pass needs evidence. */
+function markWithoutFindings(server: Server, step: Step): Mark {
   const registered = server.registrations.some(({ state }) => state === 'active');
   switch (step) {
     case 1:
@@ -23,7 +23,7 @@ function observed(server: Server, step: Step): Mark {
       if (server.instances.some(({ supervisor }) => supervisor === 'none')) return 'info';
       return server.instances.length > 0 ? 'pass' : 'unknown';
     case 5:
-      // A fresh copy that answers says nothing for an agent's copy that is dead or hung.
+      // A probe that succeeds says nothing about an agent's instance that is dead or hung.
       if (!['up', 'idle', 'reachable'].includes(server.state)) return 'unknown';
       if (server.probe.state === 'running') return server.tools || server.state === 'up' ? 'pass' : 'unknown';
       return server.probe.state === 'ok' || (server.state === 'up' && server.probe.state !== 'failed')
@@ -38,11 +38,11 @@ export function stepMarks(server: Server, findings: readonly Finding[]): StepMar
   return STEPS.map(({ step, label }) => ({
     step,
     label,
-    mark: own.find(({ rule }) => RULES[rule].step === step)?.severity ?? observed(server, step),
+    mark: own.find(({ rule }) => RULES[rule].step === step)?.severity ?? markWithoutFindings(server, step),
   }));
 }
 
-function config({ state, instances, registrations }: Server): string {
+function describeState({ state, instances, registrations }: Server): string {
   switch (state) {
     case 'up':
       if (instances.length === 0) return 'Running';
@@ -79,9 +79,9 @@ function config({ state, instances, registrations }: Server): string {
   }
 }
 
-const OFFERED_BY = { live: 'it offers', copy: 'a fresh copy offers', remote: 'it offers' } as const;
+const OFFERED_BY = { live: 'it offers', copy: 'a probe lists', remote: 'it offers' } as const;
 
-function offering({ tools, probe }: Server): string {
+function describeTools({ tools, probe }: Server): string {
   if (probe.state === 'needs-login') return 'it needs a login before it lists its tools';
   if (!tools) {
     if (probe.state === 'running') return 'its tools are being listed';
@@ -94,12 +94,19 @@ function offering({ tools, probe }: Server): string {
 
 /** One sentence for a server with no error or warning. */
 export function verdict(server: Server, findings: readonly Finding[]): string {
-  const notes = findings.filter(({ serverId, severity }) => serverId === server.id && severity === 'info').length;
-  const facts = server.state === 'off' ? config(server) : `${config(server)}; ${offering(server)}`;
-  return notes > 0 ? `${facts} (${count(notes, 'note')}).` : `${facts}.`;
+  const infos = findings.filter(({ serverId, severity }) => serverId === server.id && severity === 'info').length;
+  const summary = server.state === 'off' ? describeState(server) : `${describeState(server)}; ${describeTools(server)}`;
+  return infos > 0 ? `${summary} (${infos} info).` : `${summary}.`;
 }
 
-const AILING: readonly Server['state'][] = ['gone', 'failed', 'unresponsive', 'unreachable', 'restarting', 'orphan'];
+const BAD_STATES: readonly Server['state'][] = [
+  'gone',
+  'failed',
+  'unresponsive',
+  'unreachable',
+  'restarting',
+  'orphan',
+];
 
 /** Errors, then warnings, then bad states that raised no finding, then the rest by name, with those that are off last. */
 export function worstFirst({ servers, findings }: Pick<Snapshot, 'servers' | 'findings'>): Server[] {
@@ -109,7 +116,7 @@ export function worstFirst({ servers, findings }: Pick<Snapshot, 'servers' | 'fi
     worst.set(serverId, Math.min(SEVERITIES.indexOf(severity), worst.get(serverId) ?? Infinity));
   }
   const rank = ({ id, state }: Server): number =>
-    (worst.get(id) ?? 2) * 3 + (AILING.includes(state) ? 0 : state === 'off' ? 2 : 1);
+    (worst.get(id) ?? 2) * 3 + (BAD_STATES.includes(state) ? 0 : state === 'off' ? 2 : 1);
   // Not `localeCompare`: its first call loads a collator, which would delay the first frame.
   const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
   return servers.toSorted(

@@ -1,3 +1,4 @@
+// Runs every rule over the observations, and turns the results into the snapshot's findings.
 import { bySeverity, RULES, type Rule, type Severity } from '../model/rules.js';
 import type { Finding } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
@@ -11,7 +12,7 @@ import {
   ignoredLocation,
   missingServers,
   unapproved,
-  vanished,
+  entryRemoved,
 } from './registered.js';
 import { crashLoop, disconnected, endedByProbe, hardExits, orphans, supervision, unresponsive } from './supervised.js';
 import { isRemote, probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
@@ -26,10 +27,10 @@ import {
   toolsLost,
 } from './whitelist.js';
 
-const LONGEST_TEXT = 1200;
+const MAX_TEXT_LENGTH = 1200;
 
 const SERVER_RULES: readonly ServerRule[] = [
-  vanished,
+  entryRemoved,
   entryIssues,
   commandNotFound,
   ignoredLocation,
@@ -56,8 +57,11 @@ const SERVER_RULES: readonly ServerRule[] = [
 
 const SETUP_RULES: readonly SetupRule[] = [fileIssues, missingServers, staleEntries, toolLimit, nothingAudited];
 
-/** These say only that it fails for us. Our shell may lack the agent's virtualenv or tokens. */
-const FROM_OUR_SHELL: readonly Rule[] = ['probe-failed', 'command-not-found', 'variable-unset'];
+/** These show only that the server fails in our environment, which may lack the agent's virtualenv or tokens. */
+const ENVIRONMENT_RULES: readonly Rule[] = ['probe-failed', 'command-not-found', 'variable-unset'];
+
+/** An error from one of these already says why the server's tools could not be audited. */
+const PREVENTS_AUDIT: readonly Rule[] = ['probe-failed', 'command-not-found', 'not-registered'];
 
 function worksForAnAgent({ server, connections }: ServerObservations): boolean {
   // An instance of an older entry proves nothing about this one.
@@ -72,6 +76,7 @@ function worksForAnAgent({ server, connections }: ServerObservations): boolean {
   );
 }
 
+/** In order of precedence: `off` in the settings, a server that works for an agent, the settings, `--production`. */
 function severityOf(
   { rule, severity }: DraftFinding,
   subject: ServerObservations | undefined,
@@ -79,11 +84,11 @@ function severityOf(
 ): Severity | 'off' {
   const chosen = (subject ?? observations).rules[rule];
   if (chosen === 'off') return chosen;
-  // A wrapper that has gone is gone for every shell.
-  const ourShell =
-    FROM_OUR_SHELL.includes(rule) &&
+  // A wrapper that is missing at its full path is missing in every environment.
+  const mayBeOurEnvironment =
+    ENVIRONMENT_RULES.includes(rule) &&
     !(rule === 'command-not-found' && subject?.missingCommand?.wrapper && subject.missingCommand.word.includes('/'));
-  if (subject && ourShell && worksForAnAgent(subject)) return 'info';
+  if (subject && mayBeOurEnvironment && worksForAnAgent(subject)) return 'info';
   return chosen ?? (observations.production && RULES[rule].production ? 'error' : (severity ?? RULES[rule].severity));
 }
 
@@ -105,9 +110,9 @@ export function judge(observations: Observations): Finding[] {
         severity,
         server: subject?.server.name ?? (name === undefined ? null : oneLine(name)),
         serverId: subject?.server.id ?? null,
-        message: oneLine(draft.message, LONGEST_TEXT),
-        fix: oneLine(draft.fix, LONGEST_TEXT),
-        file: file && oneLine(file, LONGEST_TEXT),
+        message: oneLine(draft.message, MAX_TEXT_LENGTH),
+        fix: oneLine(draft.fix, MAX_TEXT_LENGTH),
+        file: file && oneLine(file, MAX_TEXT_LENGTH),
         line,
         tools: tools && [...tools],
         cause,
@@ -115,10 +120,9 @@ export function judge(observations: Observations): Finding[] {
     ];
   });
   // A server that could not be audited because of an error of its own is reported once, by that error.
-  const blocking: readonly Rule[] = ['probe-failed', 'command-not-found', 'not-registered'];
   const explained = new Set(
     findings
-      .filter(({ rule, severity }) => severity === 'error' && blocking.includes(rule))
+      .filter(({ rule, severity }) => severity === 'error' && PREVENTS_AUDIT.includes(rule))
       .map(({ serverId }) => serverId),
   );
   return findings

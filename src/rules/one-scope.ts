@@ -3,32 +3,33 @@ import type { ConfigEntry } from '../model/config-entry.js';
 import { commandLine } from '../model/text.js';
 import type { Observations } from '../model/observations.js';
 import type { ServerRule } from './rule.js';
-import { clock, where } from './phrases.js';
+import { timeOfDay, fileLocation } from './phrases.js';
 
-const STRENGTH: Readonly<Record<string, number>> = { mcptether: 2, 'shell-loop': 1 };
+/** How well an entry survives a crash. One that starts the server directly ranks 0. */
+const SUPERVISION_RANK: Readonly<Record<string, number>> = { mcptether: 2, 'shell-loop': 1 };
 
-function named(entry: ConfigEntry, observations: Observations): string {
-  return `${entry.scope} entry (${where(entry, observations)})`;
+function describeEntry(entry: ConfigEntry, observations: Observations): string {
+  return `${entry.scope} entry (${fileLocation(entry, observations)})`;
 }
 
 export const supervisorBypassed: ServerRule = ({ registered, supervisors, missingInstances }, observations) => {
-  const strength = (entry: ConfigEntry): number => STRENGTH[supervisors.get(entry) ?? ''] ?? 0;
+  const rank = (entry: ConfigEntry): number => SUPERVISION_RANK[supervisors.get(entry) ?? ''] ?? 0;
   for (const { winner, entries } of registered.configs) {
     if (winner?.launch?.transport !== 'stdio') continue;
-    const hidden = entries.find((entry) => entry.state === 'shadowed' && strength(entry) > strength(winner));
+    const hidden = entries.find((entry) => entry.state === 'shadowed' && rank(entry) > rank(winner));
     if (!hidden) continue;
-    const starts = strength(winner) > 0 ? 'starts the server in a shell loop' : 'starts the server directly';
+    const starts = rank(winner) > 0 ? 'starts the server in a shell loop' : 'starts the server directly';
     const under = supervisors.get(hidden) === 'mcptether' ? 'wrapped in mcptether' : 'under a restart script';
     const lost = missingInstances.find(({ kind }) => kind === 'lost');
     const outcome = lost
-      ? `the crash${lost.at ? ` at ${clock(lost.at)}` : ''} was final`
+      ? `the crash${lost.at ? ` at ${timeOfDay(lost.at)}` : ''} was final`
       : 'nothing restarts it after a crash';
     return [
       {
         rule: 'supervisor-bypassed',
         file: winner.file,
         line: winner.line,
-        message: `The ${named(winner, observations)} ${starts} and ${hidden.merged ? 'overwrites' : 'hides'} the ${named(hidden, observations)}, which is ${under}, so ${outcome}.`,
+        message: `The ${describeEntry(winner, observations)} ${starts} and ${hidden.merged ? 'overwrites' : 'hides'} the ${describeEntry(hidden, observations)}, which is ${under}, so ${outcome}.`,
         fix: `Make the winning entry the supervised one: mcptether fix ${commandLine([registered.name])}`,
       },
     ];
@@ -39,8 +40,8 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, missin
 export const scopeConflict: ServerRule = ({ registered }, observations) => {
   const { entryKey } = observations;
   for (const { winner, entries, adapter } of registered.configs) {
-    // VS Code also reads other clients' files. What one of those runs is its own, and no conflict.
-    const isAnothers = (entry: ConfigEntry): boolean =>
+    // VS Code also reads other clients' files. An entry that such a client itself runs is no conflict for VS Code.
+    const belongsToAnotherClient = (entry: ConfigEntry): boolean =>
       entry !== winner &&
       observations.servers.some(
         (other) =>
@@ -48,19 +49,19 @@ export const scopeConflict: ServerRule = ({ registered }, observations) => {
           other.registered.adapter !== adapter &&
           other.registered.entries.some((one) => entryKey(one) === entryKey(entry) && one.state !== 'shadowed'),
       );
-    const rivals = entries.filter(
-      (entry) => entry.state !== 'disabled' && entry.state !== 'invalid' && !isAnothers(entry),
+    const competing = entries.filter(
+      (entry) => entry.state !== 'disabled' && entry.state !== 'invalid' && !belongsToAnotherClient(entry),
     );
-    if (rivals.length < 2) continue;
-    const rest = rivals
+    if (competing.length < 2) continue;
+    const rest = competing
       .filter((entry) => entry !== winner)
-      .map((entry) => `the ${named(entry, observations)} is ${entry.state}`);
+      .map((entry) => `the ${describeEntry(entry, observations)} is ${entry.state}`);
     return [
       {
         rule: 'scope-conflict',
-        file: (winner ?? rivals[0])?.file,
-        line: (winner ?? rivals[0])?.line,
-        message: `Registered ${rivals.length} times: ${[winner ? `the ${named(winner, observations)} wins` : 'none wins', ...rest].join('; ')}.`,
+        file: (winner ?? competing[0])?.file,
+        line: (winner ?? competing[0])?.line,
+        message: `Registered ${competing.length} times: ${[winner ? `the ${describeEntry(winner, observations)} wins` : 'none wins', ...rest].join('; ')}.`,
         fix: `If that is not deliberate, keep one: mcptether fix ${commandLine([registered.name])} --keep SCOPE`,
       },
     ];

@@ -1,27 +1,30 @@
+// Pieces of text that the rules' messages share.
 import { shortPath } from '../model/paths.js';
 import type { Observations } from '../model/observations.js';
 
-const NAMES_SHOWN = 20;
+const MAX_NAMES_SHOWN = 20;
 
 /** `file:line:column`, with as much of it as is known. */
-export function where(
+export function fileLocation(
   at: { readonly file: string; readonly line?: number; readonly column?: number },
   observations: Observations,
 ): string {
   return [shortPath(at.file, observations.home, observations.project), at.line, at.column].filter(Boolean).join(':');
 }
 
-export function clock(time: number): string {
+/** The local time as HH:MM. */
+export function timeOfDay(time: number): string {
   const date = new Date(time);
   return [date.getHours(), date.getMinutes()].map((part) => String(part).padStart(2, '0')).join(':');
 }
 
-export function listOf(names: readonly string[], most = NAMES_SHOWN): string {
-  const shown = names.slice(0, most).join(', ');
-  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+/** "a, b, c", or "a, b and 7 more" for a long list. */
+export function listOf(names: readonly string[], max = MAX_NAMES_SHOWN): string {
+  const shown = names.slice(0, max).join(', ');
+  return names.length > max ? `${shown} and ${names.length - max} more` : shown;
 }
 
-/** A phrase as a sentence. */
+/** Adds a capital letter and a full stop. */
 export function sentence(phrase: string): string {
   return `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}${/[.!?…]$/.test(phrase) ? '' : '.'}`;
 }

@@ -6,18 +6,19 @@ import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
 import type { ClientEntries, Observations } from '../model/observations.js';
 import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
-import { clock, sentence, where } from './phrases.js';
+import { timeOfDay, sentence, fileLocation } from './phrases.js';
 
 export const fileIssues: SetupRule = (observations) =>
   observations.issues.map((issue) => ({
     ...issue,
-    message: `${where(issue, observations)}${issue.line ? '' : ':'} ${issue.message}`,
+    message: `${fileLocation(issue, observations)}${issue.line ? '' : ':'} ${issue.message}`,
   }));
 
 export const missingServers: SetupRule = (observations) => {
+  // An entry that has just been removed is reported by `entryRemoved`.
   const present = (name: string): boolean =>
     observations.servers.some(
-      ({ registered, removedEntry: vanished }) => registered.name === name && (vanished || registered.main.winner),
+      ({ registered, removedEntry }) => registered.name === name && (removedEntry || registered.main.winner),
     );
   return [...new Map(observations.required.map((one) => [one.name, one])).values()]
     .filter(({ name }) => !present(name))
@@ -25,7 +26,7 @@ export const missingServers: SetupRule = (observations) => {
       const subject = observations.servers.find(({ registered }) => registered.name === name);
       const [entry] = subject?.registered.entries ?? [];
       const state = entry
-        ? `its entry in ${where(entry, observations)} is ${entry.state}`
+        ? `its entry in ${fileLocation(entry, observations)} is ${entry.state}`
         : 'no client has an entry for it';
       const pending = entry?.state === 'unapproved';
       return {
@@ -40,21 +41,21 @@ export const missingServers: SetupRule = (observations) => {
     });
 };
 
-export const vanished: ServerRule = ({ removedEntry: gone, server }, observations) =>
-  gone
+export const entryRemoved: ServerRule = ({ removedEntry, server }, observations) =>
+  removedEntry
     ? [
         {
           rule: 'not-registered',
-          file: gone.file,
-          message: `Its entry disappeared from ${where(gone, observations)} at ${clock(gone.at)}${server.instances.length > 0 ? ', so the next session will not have it' : ''}.`,
+          file: removedEntry.file,
+          message: `Its entry disappeared from ${fileLocation(removedEntry, observations)} at ${timeOfDay(removedEntry.at)}${server.instances.length > 0 ? ', so the next session will not have it' : ''}.`,
           fix: 'Put the entry back. If it was removed on purpose, this clears by itself.',
         },
       ]
     : [];
 
-/** A mistake in an entry that loses anyway matters only if it is why the entry loses. */
+/** Mistakes in the entry that runs, in one that is merged into it, or in one that is skipped because of them. */
 export const entryIssues: ServerRule = ({ registered }, observations) => {
-  // Each client's own reading: one may skip an entry that another runs.
+  // Go through every client, since one may skip an entry that another runs.
   const drafts = registered.configs
     .flatMap(({ entries }) => entries)
     .flatMap((entry) =>
@@ -67,13 +68,13 @@ export const entryIssues: ServerRule = ({ registered }, observations) => {
           ...issue,
           file: entry.file,
           line: entry.line,
-          message: `${where(entry, observations)} ${issue.message}`,
+          message: `${fileLocation(entry, observations)} ${issue.message}`,
         })),
     );
   return [...new Map(drafts.map((draft) => [draft.message, draft])).values()];
 };
 
-function ignoredDraft(entry: ConfigEntry, client: string, observations: Observations): DraftFinding {
+function ignoredEntryFinding(entry: ConfigEntry, client: string, observations: Observations): DraftFinding {
   const { belongs } = entry;
   const place =
     belongs &&
@@ -82,7 +83,7 @@ function ignoredDraft(entry: ConfigEntry, client: string, observations: Observat
     rule: 'ignored-location',
     file: entry.file,
     line: entry.line,
-    message: `${where(entry, observations)} does nothing: ${entry.reason ?? `${client} does not read servers here`}.`,
+    message: `${fileLocation(entry, observations)} does nothing: ${entry.reason ?? `${client} does not read servers here`}.`,
     fix: place
       ? `It belongs ${place}${entry.locked ? '' : '; mcptether fix moves it'}.`
       : 'Move it to a file that the client reads.',
@@ -92,7 +93,7 @@ function ignoredDraft(entry: ConfigEntry, client: string, observations: Observat
 export const ignoredLocation: ServerRule = ({ registered }, observations) =>
   registered.entries
     .filter(({ state }) => state === 'ignored')
-    .map((entry) => ignoredDraft(entry, CLIENT_TITLES[registered.adapter.id], observations));
+    .map((entry) => ignoredEntryFinding(entry, CLIENT_TITLES[registered.adapter.id], observations));
 
 export const unapproved: ServerRule = ({ registered }, observations) =>
   registered.entries
@@ -101,48 +102,48 @@ export const unapproved: ServerRule = ({ registered }, observations) =>
       rule: 'unapproved',
       file: entry.file,
       line: entry.line,
-      message: `${where(entry, observations)} is waiting: ${entry.reason ?? 'not approved yet'}. mcptether does not start it.`,
+      message: `${fileLocation(entry, observations)} is waiting: ${entry.reason ?? 'not approved yet'}. mcptether does not start it.`,
       fix: 'Approve it in the client, or pass --trust-project if you trust this folder.',
     }));
 
-/** What is unconfirmed about a client never raises an error. An entry that sets PATH itself leaves no doubt. */
-export function restsOnGuessedPath({ adapter, winner }: ClientEntries): boolean {
+/** Whether we only guess the server's PATH, so that a command missing from it is a warning and not an error. */
+export function usesGuessedPath({ adapter, winner }: ClientEntries): boolean {
   return adapter.pathIsGuessed === true && winner?.launch?.transport === 'stdio' && !winner.launch.env.PATH;
 }
 
-export const commandNotFound: ServerRule = ({ missingCommand: missing, registered }, observations) => {
+export const commandNotFound: ServerRule = ({ missingCommand, registered }, observations) => {
   const { winner, adapter } = registered.main;
-  if (!missing || !winner) return [];
-  const { wrapper } = missing;
-  const word = registered.masker.text(missing.word);
+  if (!missingCommand || !winner) return [];
+  const { wrapper } = missingCommand;
+  const word = registered.masker.text(missingCommand.word);
   const title = CLIENT_TITLES[adapter.id];
   const at = { rule: 'command-not-found', file: winner.file, line: winner.line, cause: 'missing-command' } as const;
-  const say = (problem: string, fix: string): DraftFinding[] => [
-    { ...at, message: `${where(winner, observations)} ${sentence(problem)}`, fix },
+  const finding = (problem: string, fix: string): DraftFinding[] => [
+    { ...at, message: `${fileLocation(winner, observations)} ${sentence(problem)}`, fix },
   ];
   if (wrapper) {
-    return say(
+    return finding(
       `its wrapper, ${word}, is not there`,
-      `Install mcptether, or run mcptether fix ${commandLine([registered.name])} to point the entry at this copy.`,
+      `Install mcptether, or run mcptether fix ${commandLine([registered.name])} to point the entry at this installation.`,
     );
   }
   if (isWholeLine(word)) {
-    return say(
+    return finding(
       `"command" holds a whole command line, and no program is called "${word}"`,
       'Keep only the program in "command", and put the rest in "args".',
     );
   }
-  if (word.startsWith('~')) return say(`${title} does not expand the ~ in ${word}`, 'Write the full path.');
+  if (word.startsWith('~')) return finding(`${title} does not expand the ~ in ${word}`, 'Write the full path.');
   if (word.includes('/'))
-    return say(
+    return finding(
       `the command ${word} does not exist, or is not executable`,
       'Correct the path, or make the file executable.',
     );
-  const guessed = missing.pathInOurShell !== undefined && restsOnGuessedPath(registered.main);
-  return say(
+  const guessed = missingCommand.pathInOurShell !== undefined && usesGuessedPath(registered.main);
+  return finding(
     `the command ${word} is not on the PATH that ${title} ${guessed ? 'is reported to give' : 'gives'} it`,
-    missing.pathInOurShell
-      ? `Write its full path, ${missing.pathInOurShell}, and set PATH in the entry if it starts other programs.`
+    missingCommand.pathInOurShell
+      ? `Write its full path, ${missingCommand.pathInOurShell}, and set PATH in the entry if it starts other programs.`
       : 'Install it, or write its full path.',
   ).map((draft) => ({ ...draft, severity: guessed ? 'warning' : undefined }));
 };

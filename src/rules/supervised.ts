@@ -4,12 +4,12 @@ import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
 import { type MissingInstance, type EndedByProbe, RECENT_MS, type ServerObservations } from '../model/observations.js';
 import type { DraftFinding, ServerRule } from './rule.js';
-import { clock, listOf, sentence, where } from './phrases.js';
+import { timeOfDay, listOf, sentence, fileLocation } from './phrases.js';
 import { sourceRule } from './source-rule.js';
 
 const CRASH_LOOP = { exits: 5, withinMs: 60_000 };
-/** Claude Code says "still running" every 30 s. One slow call is no fault, so it has to last a while. */
-const LONG_CALL_REMINDERS = 3;
+/** Claude Code logs "still running" every 30 s during a call. After this many, the call counts as hanging. */
+const HANGING_AFTER_REMINDERS = 3;
 
 function wrapAdvice({ registered }: ServerObservations): string {
   return `mcptether fix ${commandLine([registered.name])} --wrap`;
@@ -19,7 +19,7 @@ function endOrphansAdvice({ registered }: ServerObservations): string {
   return `mcptether fix ${commandLine([registered.name])} --end-orphans`;
 }
 
-function reconnect({ registered }: ServerObservations, { agent }: Pick<MissingInstance, 'agent'>): string {
+function reconnectAdvice({ registered }: ServerObservations, { agent }: Pick<MissingInstance, 'agent'>): string {
   const adapter = registered.configs.find((one) => one.adapter.id === agent?.client)?.adapter ?? registered.adapter;
   return sentence(adapter.reconnect(registered.name));
 }
@@ -33,7 +33,7 @@ function failedStart(subject: ServerObservations, missingInstance: MissingInstan
   const remote = registered.main.winner?.launch?.transport !== 'stdio';
   const holder = cause === 'port-or-lock' && server.instances.find(({ state }) => state === 'orphan');
   const first = holder
-    ? `End the earlier copy, process ${holder.pid}, with ${endOrphansAdvice(subject)}.`
+    ? `End the earlier instance, process ${holder.pid}, with ${endOrphansAdvice(subject)}.`
     : registered.masker.text(remedy);
   return {
     rule: 'disconnected',
@@ -41,26 +41,28 @@ function failedStart(subject: ServerObservations, missingInstance: MissingInstan
     severity: remote && server.probe.state === 'ok' ? 'warning' : undefined,
     cause,
     message: sentence(
-      `Agent ${missingInstance.agentPid} could not ${remote ? 'reach' : 'start'} it${missingInstance.at ? ` at ${clock(missingInstance.at)}` : ''}: ${why}`,
+      `Agent ${missingInstance.agentPid} could not ${remote ? 'reach' : 'start'} it${missingInstance.at ? ` at ${timeOfDay(missingInstance.at)}` : ''}: ${why}`,
     ),
-    fix: `${cause === 'unknown' ? '' : `${first} `}${reconnect(subject, missingInstance)}`,
+    fix: `${cause === 'unknown' ? '' : `${first} `}${reconnectAdvice(subject, missingInstance)}`,
   };
 }
 
-function death(subject: ServerObservations, missingInstance: MissingInstance, now: number): DraftFinding[] {
-  const { agent, agentPid, at, sameCommandServers: twins } = missingInstance;
+function lostInstance(subject: ServerObservations, missingInstance: MissingInstance, now: number): DraftFinding[] {
+  const { agent, agentPid, at, sameCommandServers } = missingInstance;
   const { configs, main } = subject.registered;
   const after = agent
     ? configs.find(({ adapter }) => adapter.id === agent.client)?.adapter.afterDeath(agent.mode)
     : 'unknown';
-  // Such a client may well have ended the server on purpose, so this is news rather than a state.
+  // A client whose behaviour we do not know may have ended the server on purpose, so the finding expires.
   if (after === 'unknown' && at !== undefined && now - at > RECENT_MS) return [];
   const heard = subject.connections.find((one) => one.agent.process.pid === agentPid)?.connection.heardAt;
-  const when = at ? ` at ${clock(at)}` : heard ? ` some time after ${clock(heard)}` : '';
+  const when = at ? ` at ${timeOfDay(at)}` : heard ? ` some time after ${timeOfDay(heard)}` : '';
   const others = at ? subject.diedWith(at) : [];
-  const company = others.length > 0 ? `, together with ${listOf(others)},` : '';
+  const together = others.length > 0 ? `, together with ${listOf(others)},` : '';
   const wrapped = main.winner !== undefined && subject.supervisors.get(main.winner) === 'mcptether';
-  const what = twins ? `One of ${listOf(twins)}, whose processes cannot be told apart, ended` : 'Its process ended';
+  const what = sameCommandServers
+    ? `One of ${listOf(sameCommandServers)}, whose processes cannot be told apart, ended`
+    : 'Its process ended';
   const outlook = {
     'stays-dead': 'and will not start it again',
     respawns: 'and should start it again on the next call',
@@ -70,8 +72,8 @@ function death(subject: ServerObservations, missingInstance: MissingInstance, no
     {
       rule: 'disconnected',
       severity: after === 'stays-dead' ? undefined : 'warning',
-      message: `${what}${when}${company} while agent ${agentPid} is still running ${outlook}.`,
-      fix: `${reconnect(subject, missingInstance)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
+      message: `${what}${when}${together} while agent ${agentPid} is still running ${outlook}.`,
+      fix: `${reconnectAdvice(subject, missingInstance)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
     },
   ];
 }
@@ -79,34 +81,34 @@ function death(subject: ServerObservations, missingInstance: MissingInstance, no
 export const disconnected: ServerRule = (subject, { now }) =>
   subject.missingInstances.flatMap((missingInstance) => {
     if (missingInstance.kind === 'failed') return failedStart(subject, missingInstance);
-    return missingInstance.kind === 'lost' ? death(subject, missingInstance, now) : [];
+    return missingInstance.kind === 'lost' ? lostInstance(subject, missingInstance, now) : [];
   });
 
-/** Also what `drill` and `fix` print. */
+/** The text of an `ended-by-probe` finding, which `drill` and `fix` print too. */
 export function describeEndedByProbe(
-  { at, pid, agentPid, saveError: unsaved }: EndedByProbe,
+  { at, pid, agentPid, saveError }: EndedByProbe,
   { name, adapter }: ServerObservations['registered'],
 ): Pick<DraftFinding, 'message' | 'fix'> {
-  const later = unsaved
-    ? `Set its "probe" to "never" in the settings, since this could not be remembered: ${unsaved}.`
+  const later = saveError
+    ? `Set its "probe" to "never" in the settings, since this could not be remembered: ${saveError}.`
     : `It will not be probed again unless you ask, with c in the monitor or with mcptether check --server ${commandLine([name])}`;
   return {
-    message: `mcptether caused this: it started a second instance at ${clock(at)}, and process ${pid} of agent ${agentPid} then ended.`,
+    message: `mcptether caused this: it started a second instance at ${timeOfDay(at)}, and process ${pid} of agent ${agentPid} then ended.`,
     fix: `${sentence(adapter.reconnect(name))} ${later}`,
   };
 }
 
-export const endedByProbe: ServerRule = ({ endedByProbe: harms, registered }) =>
-  harms.map((harm) => ({ rule: 'ended-by-probe', ...describeEndedByProbe(harm, registered) }));
+export const endedByProbe: ServerRule = ({ endedByProbe: ended, registered }) =>
+  ended.map((instance) => ({ rule: 'ended-by-probe', ...describeEndedByProbe(instance, registered) }));
 
 export const crashLoop: ServerRule = ({ deaths, wrappers, recentEvents }) => {
-  // Five agents that each lose their copy once are no loop.
+  // Deaths are counted for each agent or wrapper: five agents that each lose their instance once are no loop.
   const burst = deaths.findLast(
     (last) =>
       deaths.filter(({ at, owner }) => owner === last.owner && at <= last.at && last.at - at <= CRASH_LOOP.withinMs)
         .length >= CRASH_LOOP.exits,
   );
-  // With backoff the exits thin out, but a server that still cannot start is no better.
+  // A wrapper's backoff spreads failed starts over more than a minute, so those are counted without a time limit.
   const stuck = wrappers.find(({ status }) => (status?.failedStarts ?? 0) >= CRASH_LOOP.exits)?.status;
   if (!burst && !stuck) return [];
   const last = deaths.at(-1) ?? recentEvents.at(-1);
@@ -117,7 +119,7 @@ export const crashLoop: ServerRule = ({ deaths, wrappers, recentEvents }) => {
     {
       rule: 'crash-loop',
       cause: last?.cause,
-      message: sentence(last ? `${how}, last at ${clock(last.at)}: ${last.message}` : how),
+      message: sentence(last ? `${how}, last at ${timeOfDay(last.at)}: ${last.message}` : how),
       fix: last?.remedy ?? 'Run its command in a terminal to see why it ends.',
     },
   ];
@@ -135,7 +137,7 @@ export const unresponsive: ServerRule = (subject, { now }) => {
         return {
           rule: 'unresponsive',
           cause: 'hung',
-          message: `It has not answered since ${clock(wrapper.status.since)}, with ${calls} in flight.`,
+          message: `It has not answered since ${timeOfDay(wrapper.status.since)}, with ${calls} in flight.`,
           fix: restart,
         };
       }
@@ -151,7 +153,7 @@ export const unresponsive: ServerRule = (subject, { now }) => {
     });
   if (stuck.length > 0) return stuck;
   return connections.flatMap(({ agent, connection: { stall, timeouts, reminders, state } }): DraftFinding[] => {
-    const hanging = reminders >= LONG_CALL_REMINDERS;
+    const hanging = reminders >= HANGING_AFTER_REMINDERS;
     if (!stall || state !== 'connected' || now - stall.at > RECENT_MS || (timeouts < 2 && !hanging)) return [];
     if (subject.missingInstances.some(({ agentPid }) => agentPid === agent.process.pid)) return [];
     const what = timeouts < 2 ? 'A call is hanging' : `${timeouts} calls in a row timed out`;
@@ -162,7 +164,7 @@ export const unresponsive: ServerRule = (subject, { now }) => {
         severity: timeouts === 0 ? 'warning' : undefined,
         cause: 'hung',
         message: sentence(`${what} for agent ${agent.process.pid}: ${registered.masker.text(stall.text)}`),
-        fix: wrappers.length > 0 ? restart : reconnect(subject, { agent }),
+        fix: wrappers.length > 0 ? restart : reconnectAdvice(subject, { agent }),
       },
     ];
   });
@@ -174,39 +176,40 @@ export const supervision: ServerRule = (subject, observations) => {
   const drafts = winners.flatMap((winner): DraftFinding[] => {
     const at = { file: winner.file, line: winner.line };
     const supervisor = supervisors.get(winner);
-    // A launcher of the user's own may start our wrapper in a way that its entry does not show.
+    // The user's own launch script may start our wrapper in a way that its entry does not show.
     if (
       supervisor === 'mcptether' ||
       (server.instances.length > 0 && server.instances.every((one) => one.supervisor === 'mcptether' && !one.outdated))
     )
       return [];
     if (supervisor === 'shell-loop') {
-      const message = `${where(winner, observations)} restarts it in a shell loop. The new process never gets the handshake, so calls hang or fail while the client shows it connected.`;
+      const message = `${fileLocation(winner, observations)} restarts it in a shell loop. The new process never gets the handshake, so calls hang or fail while the client shows it connected.`;
       return [{ ...at, rule: 'naive-restart-loop', message, fix: `Replace the loop: ${wrapAdvice(subject)}` }];
     }
     return [
       {
         ...at,
         rule: 'unsupervised',
-        message: `${where(winner, observations)} starts it directly, so nothing brings it back after a crash.`,
+        message: `${fileLocation(winner, observations)} starts it directly, so nothing brings it back after a crash.`,
         fix: `Wrap it: ${wrapAdvice(subject)}`,
       },
     ];
   });
-  const bare =
+  // A remote entry has no command to wrap, but its server may be a process on this machine.
+  const listener =
     winners.length === 0 &&
     server.instances.find(
       ({ supervisor, agentPid, state }) => supervisor === 'none' && agentPid === null && state === 'up',
     );
-  if (!bare) return drafts;
-  const message = `Process ${bare.pid} listens for it, and nothing brings it back after a crash.`;
+  if (!listener) return drafts;
+  const message = `Process ${listener.pid} listens for it, and nothing brings it back after a crash.`;
   return [{ rule: 'unsupervised', message, fix: 'Run it as a systemd unit, or in a container with a restart policy.' }];
 };
 
 export const orphans: ServerRule = (subject) => {
   const found = subject.server.instances.filter(({ state }) => state === 'orphan');
   return [...groupBy(found, ({ agentPid }) => agentPid)].map(([agentPid, instances]) => {
-    const listed = `${count(instances.length, 'copy', 'copies')} (${listOf(instances.map(({ pid }) => String(pid)))})`;
+    const listed = `${count(instances.length, 'instance')} (${listOf(instances.map(({ pid }) => String(pid)))})`;
     const them = instances.length === 1 ? 'it' : 'them';
     return {
       rule: 'orphan',

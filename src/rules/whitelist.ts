@@ -7,22 +7,24 @@ import type { HiddenTool, Server } from '../model/snapshot.js';
 import { commandLine, count } from '../model/text.js';
 import type { Observations, ServerObservations } from '../model/observations.js';
 import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
-import { listOf, where } from './phrases.js';
+import { listOf, fileLocation } from './phrases.js';
 
 /** Each suggestion searches every tool, so a wholly wrong list gets them for its first entries only. */
-const SUGGESTIONS = 20;
-const CLAUSES = 5;
+const MAX_SUGGESTIONS = 20;
+const MAX_REASONS = 5;
+
+const SOURCE_NAMES = { live: 'a live instance', copy: 'a probe', remote: 'a remote server' } as const;
 
 function hiddenAs({ tools }: Server, kind: HiddenTool['kind']): HiddenTool[] {
   return tools?.hidden.filter((tool) => tool.kind === kind) ?? [];
 }
 
-/** "a, b: one reason; c: another". */
+/** "a, b (one reason); c (another)". */
 function byReason(tools: readonly Pick<HiddenTool, 'name' | 'by'>[]): string {
   const clauses = [...groupBy(tools, ({ by }) => by)].map(
     ([by, group]) => `${listOf(group.map(({ name }) => name))} (${by})`,
   );
-  return clauses.slice(0, CLAUSES).join('; ') + (clauses.length > CLAUSES ? '; and more' : '');
+  return clauses.slice(0, MAX_REASONS).join('; ') + (clauses.length > MAX_REASONS ? '; and more' : '');
 }
 
 export const notWhitelisted: ServerRule = ({ server, audit, registered }) => {
@@ -77,7 +79,7 @@ export const hiddenTools: ServerRule = ({ server }, observations) => {
       ({ name, file, deadPatterns }): DraftFinding => ({
         rule: 'tool-hidden',
         file,
-        message: `Subagent ${name} (${where({ file }, observations)}) lists ${listOf(deadPatterns)}, which matches no tool.`,
+        message: `Subagent ${name} (${fileLocation({ file }, observations)}) lists ${listOf(deadPatterns)}, which matches no tool.`,
         fix: 'In `tools:`, use exact names or the whole server; other patterns silently match nothing.',
       }),
     );
@@ -92,6 +94,7 @@ export const hiddenTools: ServerRule = ({ server }, observations) => {
   return drafts;
 };
 
+/** The baseline's record of this server, if it has one with a tool list. */
 export function inBaseline(
   server: Pick<Server, 'id' | 'name' | 'client'>,
   baseline: Observations['baseline'],
@@ -115,33 +118,35 @@ export const toolsLost: ServerRule = (subject, observations) => {
   ];
 };
 
-function blindness(subject: ServerObservations, observations: Observations): string | undefined {
-  const { server, audit, lastProbe: probed, registered } = subject;
+/** Why the server's tools could not be checked against the whitelist, the baseline or `--server`, as a phrase. */
+function whyNotAudited(subject: ServerObservations, observations: Observations): string | undefined {
+  const { server, audit, lastProbe, registered } = subject;
   if (!observations.gate) return audit.skipReason;
   const saved = inBaseline(subject.server, observations.baseline)?.tools;
   const turnedOff = registered.entries.every(({ state }) => state === 'disabled');
-  const asked =
+  const auditRequested =
     observations.selectedServers.includes(server.name) ||
     saved ||
     audit.skipReason ||
     (audit.whitelist && !(audit.whitelist.shared && turnedOff));
-  // An entry that does not run here is judged by none of the production rules.
-  const waiting = !registered.main.winner && registered.entries.some(({ state }) => state === 'unapproved');
-  if (!asked && !(observations.production && waiting)) return undefined;
+  // The production rules skip an unapproved entry, so `--production` would pass it without having checked it.
+  const awaitsApproval = !registered.main.winner && registered.entries.some(({ state }) => state === 'unapproved');
+  if (!auditRequested && !(observations.production && awaitsApproval)) return undefined;
   if (server.probe.state !== 'ok') return server.probe.message ?? 'its tools were not listed';
   const expected =
     saved?.offered.length ||
     (audit.whitelist?.unmatched.length && (!audit.whitelist.shared || observations.servers.length === 1));
   if (expected && server.tools?.offered.length === 0) return 'it lists no tools at all';
-  if (saved && saved.source !== server.tools?.source) {
-    return `the baseline's list is from a ${saved.source} instance and this one from a ${server.tools?.source} one, and those may differ`;
+  if (saved && !server.tools) return audit.skipReason ?? 'its tools were not listed';
+  if (saved && server.tools && saved.source !== server.tools.source) {
+    return `the baseline's list is from ${SOURCE_NAMES[saved.source]} and this one from ${SOURCE_NAMES[server.tools.source]}, and those may differ`;
   }
-  return audit.skipReason ?? probed.incomplete;
+  return audit.skipReason ?? lastProbe.incomplete;
 }
 
-/** A gate that cannot see does not pass. */
+/** `check` must not pass merely because it could not see the tools. */
 export const notAudited: ServerRule = (subject, observations) => {
-  const reason = blindness(subject, observations);
+  const reason = whyNotAudited(subject, observations);
   if (reason === undefined) return [];
   const untrusted = /not (?:trusted|approved)/.test(reason);
   return [
@@ -160,12 +165,13 @@ export const nothingAudited: SetupRule = ({ gate, whitelist, servers, required }
     ? [
         {
           rule: 'not-audited',
-          message: `No server was found to hold against ${whitelist}.`,
+          message: `No server was found to compare with ${whitelist}.`,
           fix: 'Check --project and --client.',
         },
       ]
     : [];
 
+/** Whitelist entries that match no tool. In a list that several servers share, an entry must match in none. */
 export const staleEntries: SetupRule = (observations) => {
   const listed = observations.servers.filter(({ audit, server }) => audit.whitelist && server.state !== 'off');
   const lists = groupBy(listed, (subject) => {
@@ -176,9 +182,10 @@ export const staleEntries: SetupRule = (observations) => {
     const [first, ...others] = subjects;
     const list = first?.audit.whitelist;
     // An entry may belong to a server whose tools we have not seen.
-    if (!list || subjects.some(({ server, lastProbe: probed }) => !server.tools || probed.incomplete)) return [];
+    if (!list || subjects.some(({ server, lastProbe }) => !server.tools || lastProbe.incomplete)) return [];
     const elsewhere = others.map(({ audit }) => new Set(audit.whitelist?.unmatched));
     const prefixes = subjects.flatMap(({ registered }) => registered.adapter.qualify(registered.name, ''));
+    // `--server` hides the other servers, so their entries cannot be judged.
     const ofOtherServer = (entry: string): boolean =>
       observations.selectedServers.length > 0 &&
       list.shared &&
@@ -191,7 +198,7 @@ export const staleEntries: SetupRule = (observations) => {
     const offered = subjects.flatMap(({ server }) => server.tools?.offered ?? []);
     const named = stale.map((entry, index) => {
       const prefix = prefixes.find((one) => entry.startsWith(one)) ?? '';
-      const nearest = index < SUGGESTIONS ? nearestName(entry.slice(prefix.length), offered) : undefined;
+      const nearest = index < MAX_SUGGESTIONS ? nearestName(entry.slice(prefix.length), offered) : undefined;
       return nearest ? `${entry} (nearest: ${prefix}${nearest})` : entry;
     });
     return {
@@ -205,17 +212,19 @@ export const staleEntries: SetupRule = (observations) => {
   });
 };
 
+/** Adds up the tools that each client gets in each project, and reports a client's highest total. */
 export const toolLimit: SetupRule = (observations) => {
   const totals = new Map<string, { title: string; limit: ToolLimit; tools: number }>();
   for (const { registered, server } of observations.servers) {
-    const reaching = (server.tools?.offered.length ?? 0) - (server.tools?.hidden.length ?? 0);
-    const views = new Map(
+    const visibleTools = (server.tools?.offered.length ?? 0) - (server.tools?.hidden.length ?? 0);
+    const clients = new Map(
       registered.configs
         .filter(({ winner }) => winner)
         .map((one) => [`${one.adapter.id}\0${one.project}`, one.adapter]),
     );
-    for (const [key, { id, toolLimit: limit }] of views) {
-      if (limit) totals.set(key, { title: CLIENT_TITLES[id], limit, tools: (totals.get(key)?.tools ?? 0) + reaching });
+    for (const [key, { id, toolLimit: limit }] of clients) {
+      if (limit)
+        totals.set(key, { title: CLIENT_TITLES[id], limit, tools: (totals.get(key)?.tools ?? 0) + visibleTools });
     }
   }
   const worst = new Map([...totals.values()].sort((a, b) => a.tools - b.tools).map((total) => [total.title, total]));

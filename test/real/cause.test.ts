@@ -23,7 +23,7 @@ test.each([
       'import sqlite3\nboth = [sqlite3.connect("db", timeout=0) for _ in "ab"]\nfor db in both: db.execute("begin exclusive")',
     ],
     'port-or-lock',
-    'Another copy',
+    'Another instance',
   ],
   [
     ['-c', 'import traceback\ntry: import ujson9\nexcept ImportError: traceback.print_exc()\n{}["key"]'],

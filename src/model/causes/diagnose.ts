@@ -1,25 +1,35 @@
+// Works out why a server ended or could not be reached, from its exit status, its stderr and the client's error.
 import type { Diagnosis, Symptoms } from '../cause.js';
 import { plain, truncateAtWord } from '../text.js';
-import { CLIENT_SIGNS, commandRemedy, npxRemedy, PIPE_REMEDY, type Sign, SIGNS } from './patterns.js';
+import {
+  CLIENT_PATTERNS,
+  commandRemedy,
+  npxRemedy,
+  PIPE_REMEDY,
+  type CausePattern,
+  SERVER_PATTERNS,
+} from './patterns.js';
 
-const LINES_READ = 400;
+const MAX_LINES = 400;
+/** How many of the last lines are searched when stderr has no exception. */
 const LINES_WITHOUT_REPORT = 30;
 /** Patterns see only the start of a line, so that a flood cannot make them slow. */
-const CHARACTERS_READ = 1000;
+const MAX_LINE_LENGTH = 1000;
 
-/** Warnings, routine logging, and errors that the server says it got over. */
-const HARMLESS =
+/** Warnings, routine logging, and errors that the server says it recovered from. */
+const ROUTINE =
   /^(?:[\d:.,/ -]|(?<=\d)[TZ]){0,40}(?:\[[^\]]{0,60}\] ?|[\w.]{1,40} - ){0,3}\[?(?:info|debug|trace|notice|warn|warning)\b|^npm (?:warn|notice)|\wWarning: |"level": ?"(?:info|debug|warn)|\b(?:retrying|will retry|falling back|continuing|optional)\b/i;
 const EXCEPTION =
   /^(?:[\w.]*(?:Error|Exception|Interrupt)(?: \[\w+\])?(?::|$)|FATAL ERROR|panic:|thread '.*' panicked)/;
 const TRACEBACK = /^(?:Exception Group )?Traceback \(most recent/;
+/** What Python prints between the tracebacks of one chain or group of exceptions. */
 const CHAINED = /^(?:During handling of the above|The above exception was|\+?-+ \d+ -+)/;
 
-/** The lines that say something, without stack frames and the source lines quoted in them. */
+/** The lines of stderr, without stack frames and the source lines quoted in them. */
 function messagesOf(stderr: string): string[] {
   const lines = stderr
     .split('\n')
-    .slice(-LINES_READ)
+    .slice(-MAX_LINES)
     .map((line) => plain(line).replace(/^ *[|+] ?/, ''));
   const isQuoted = (at: number): boolean =>
     (/^ +File "/.test(lines[at - 1] ?? '') && lines[at]?.startsWith(' ') === true) ||
@@ -29,9 +39,9 @@ function messagesOf(stderr: string): string[] {
     .map((line) => line.trim());
 }
 
-/** The report that the process ended with. An error that it logged earlier and survived is not the cause. */
+/** The lines of the error that ended the process. An error that it logged earlier and survived is not the cause. */
 function lastReport(messages: readonly string[]): string[] {
-  const isRoutine = (line: string): boolean => HARMLESS.test(line) && !EXCEPTION.test(line);
+  const isRoutine = (line: string): boolean => ROUTINE.test(line) && !EXCEPTION.test(line);
   const error = messages.findLastIndex((line) => EXCEPTION.test(line));
   const routine = messages.findLastIndex(isRoutine);
   const traceback = messages.findLastIndex((line, at) => TRACEBACK.test(line) && !CHAINED.test(messages[at - 1] ?? ''));
@@ -43,18 +53,18 @@ function lastReport(messages: readonly string[]): string[] {
   return messages.slice(start).filter((line) => !isRoutine(line));
 }
 
-function findSign(lines: readonly string[], signs: readonly Sign[]): Diagnosis | undefined {
-  const heads = lines.map((line) => line.slice(0, CHARACTERS_READ));
-  for (const { cause, summary, pattern, remedy } of signs) {
+function matchCause(lines: readonly string[], patterns: readonly CausePattern[]): Diagnosis | undefined {
+  const lineStarts = lines.map((line) => line.slice(0, MAX_LINE_LENGTH));
+  for (const { cause, summary, pattern, remedy } of patterns) {
     // Node repeats the code in a dump of the error's fields, which says less than the error's own line.
-    const error = heads.findLastIndex((line) => EXCEPTION.test(line) && pattern.test(line));
-    const at = error >= 0 ? error : heads.findLastIndex((line) => pattern.test(line));
+    const error = lineStarts.findLastIndex((line) => EXCEPTION.test(line) && pattern.test(line));
+    const at = error >= 0 ? error : lineStarts.findLastIndex((line) => pattern.test(line));
     if (at < 0) continue;
     // A remedy may quote a word of this, and masking would not know a secret that was cut in half.
-    const whole = lines.map((line) => truncateAtWord(line, CHARACTERS_READ));
+    const whole = lines.map((line) => truncateAtWord(line, MAX_LINE_LENGTH));
     const report = [whole[at], ...whole].join('\n');
     // CommonJS names the cache only in the "Require stack" under the error.
-    if (cause === 'missing-module' && heads.some((line) => /^- .*_npx\/[0-9a-f]+/.test(line)))
+    if (cause === 'missing-module' && lineStarts.some((line) => /^- .*_npx\/[0-9a-f]+/.test(line)))
       return {
         cause: 'corrupt-npx-cache',
         summary: 'corrupt npx cache',
@@ -104,28 +114,29 @@ function timedOut(phase: Symptoms['phase'], evidence: string): Diagnosis {
 }
 
 /** Names why a server ended or could not be reached, and what to do about it. */
-export function diagnose({ phase, code, signal: sent, stderr = '', error = '' }: Symptoms): Diagnosis {
-  const signal = sent ?? SIGNAL_CODES[code ?? 0];
+export function diagnose({ phase, code, signal: reportedSignal, stderr = '', error = '' }: Symptoms): Diagnosis {
+  const signal = reportedSignal ?? SIGNAL_CODES[code ?? 0];
   const errors = plain(error).split('\n').filter(Boolean);
-  const told = findSign(errors, [...SIGNS, ...CLIENT_SIGNS]);
+  const fromError = matchCause(errors, [...SERVER_PATTERNS, ...CLIENT_PATTERNS]);
   // A pipe that broke under our own write only says that the server had gone; its exit says why.
   const ended = signal !== undefined || typeof code === 'number';
-  if (told && !(ended && (told.cause === 'broken-pipe' || told.cause === 'connection-reset'))) return told;
+  if (fromError && !(ended && (fromError.cause === 'broken-pipe' || fromError.cause === 'connection-reset')))
+    return fromError;
 
   const messages = messagesOf(stderr);
   const report = lastReport(messages);
   const timeout = errors.find((line) => /timed? ?out|no answer|still running/i.test(line));
   if (timeout !== undefined) {
-    const waiting = phase === 'start' ? findSign(report, SIGNS) : undefined;
+    const waiting = phase === 'start' ? matchCause(report, SERVER_PATTERNS) : undefined;
     return waiting ?? timedOut(phase, timeout);
   }
   if (signal === 'SIGPIPE') return { cause: 'broken-pipe', summary: 'broken pipe', remedy: PIPE_REMEDY };
   if (signal && /^SIG(?:KILL|TERM|INT|HUP|QUIT|USR\d)$/.test(signal)) return killedBy(signal);
 
-  // After a clean exit only the last words count, and only if nothing routine followed them.
-  const lastWords = report.slice(-1).filter((line) => line === messages.at(-1));
-  const shown = findSign(code === 0 ? lastWords : report, SIGNS);
-  if (shown) return shown;
+  // After a clean exit only the last line counts, and only if no routine logging followed it.
+  const lastLine = report.slice(-1).filter((line) => line === messages.at(-1));
+  const fromStderr = matchCause(code === 0 ? lastLine : report, SERVER_PATTERNS);
+  if (fromStderr) return fromStderr;
   const evidence =
     report.findLast((line) => EXCEPTION.test(line)) ??
     report.find((line) =>

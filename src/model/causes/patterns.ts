@@ -1,6 +1,7 @@
+// The error texts by which each cause is recognised, and the advice for it.
 import type { Cause } from '../cause.js';
 
-export type Sign = {
+export type CausePattern = {
   readonly cause: Cause;
   readonly summary: string;
   readonly pattern: RegExp;
@@ -8,29 +9,33 @@ export type Sign = {
   readonly remedy: (report: string) => string;
 };
 
-const first = (text: string, ...patterns: RegExp[]): string | undefined =>
+const firstCapture = (text: string, ...patterns: RegExp[]): string | undefined =>
   patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean);
 
 export function npxRemedy(report: string): string {
-  const folder = first(report, /(?<![^\s'"(:])\/*(\/[^\s'":]*_npx\/[0-9a-f]+)/, /(_npx\/[0-9a-f]+)/);
+  const folder = firstCapture(report, /(?<![^\s'"(:])\/*(\/[^\s'":]*_npx\/[0-9a-f]+)/, /(_npx\/[0-9a-f]+)/);
   return `An interrupted install left the cache half-written. Remove ${folder ?? 'that _npx folder'}, and only that folder, then start the server again.`;
 }
 
 function moduleRemedy(report: string): string {
   if (report.includes("No module named 'mcp.server.fastmcp'"))
     return 'Version 2 of the Python mcp package has no mcp.server.fastmcp. Pin "mcp<2" (with uvx: --with "mcp<2").';
-  const mismatched = first(report, /cannot import name '\w+' from '(\w+)/);
+  const mismatched = firstCapture(report, /cannot import name '\w+' from '(\w+)/);
   if (mismatched)
     return `The installed ${mismatched} is not a version that the server works with. Reinstall its dependencies from a lock file, or pin ${mismatched}.`;
-  const python = first(report, /No module named '?([\w.]+)/);
+  const python = firstCapture(report, /No module named '?([\w.]+)/);
   if (python) return `Install ${python} for the Python that the entry starts, or name the virtualenv's own python.`;
-  const name = first(report, /(?:Cannot find (?:module|package)|can't open file) '([^']+)'/, /'([^']+)' is not in/);
+  const name = firstCapture(
+    report,
+    /(?:Cannot find (?:module|package)|can't open file) '([^']+)'/,
+    /'([^']+)' is not in/,
+  );
   if (name && /^[./]/.test(name)) return `${name} does not exist. Build the server, or correct the path in the entry.`;
   return `Install ${name ?? "the server's dependencies"} where the server can load it, and check the name and version.`;
 }
 
 export function commandRemedy(report: string): string {
-  const name = first(
+  const name = firstCapture(
     report,
     /spawn (.+) E(?:NOENT|ACCES)/,
     /(?:posix_spawn|\$PATH:) ['"]([^'"]+)/,
@@ -41,23 +46,23 @@ export function commandRemedy(report: string): string {
   return `Install ${name ?? 'the command'}, or give its absolute path in the entry: the client's PATH may differ from your shell's.`;
 }
 
-function holderRemedy(report: string): string {
-  const port = first(report, /(?:in use|bind|listen).*:(\d{2,5})\b/i, /', (\d{2,5})\)/, /\bport:? (\d{2,5})\b/i);
+function portOrLockRemedy(report: string): string {
+  const port = firstCapture(report, /(?:in use|bind|listen).*:(\d{2,5})\b/i, /', (\d{2,5})\)/, /\bport:? (\d{2,5})\b/i);
   return port
-    ? `Port ${port} is held by another process, often an orphan or another session's copy. Find it with \`lsof -i :${port}\` and end it, or give each copy its own port.`
-    : 'Another copy holds the port or lock, so restarting cannot help. End that copy, or run one shared HTTP server.';
+    ? `Port ${port} is held by another process, often an orphan or another session's instance. Find it with \`lsof -i :${port}\` and end it, or give each instance its own port.`
+    : 'Another instance holds the port or lock, so restarting cannot help. End that instance, or run one shared HTTP server.';
 }
 
 function refusedRemedy(report: string): string {
-  const address = first(report, /ECONNREFUSED ([\w.:[\]-]+:\d+)/);
+  const address = firstCapture(report, /ECONNREFUSED ([\w.:[\]-]+:\d+)/);
   return `Nothing listens at ${address ?? 'that address'}. Start the service, or correct the host and port.`;
 }
 
 export const PIPE_REMEDY =
   'The client closed its end while the server wrote. Catch BrokenPipeError and ConnectionResetError (in Node, EPIPE and ECONNRESET) and exit cleanly.';
 
-/** The more telling signs come first: a missing module inside an npx cache is the cache's fault. */
-export const SIGNS: readonly Sign[] = [
+/** The more specific patterns come first: a missing module inside an npx cache is the cache's fault. */
+export const SERVER_PATTERNS: readonly CausePattern[] = [
   {
     cause: 'out-of-memory',
     summary: 'out of memory',
@@ -80,10 +85,10 @@ export const SIGNS: readonly Sign[] = [
   },
   {
     cause: 'port-or-lock',
-    summary: 'port or lock held by another copy',
+    summary: 'port or lock held by another instance',
     pattern:
       /EADDRINUSE|is already in use|address already in use|port is already allocated|database is locked|(?:could not|cannot|failed to|unable to) (?:set|acquire|obtain|get) (?:\w+ ){0,2}lock|lock ?(?:file )?is (?:already )?(?:being )?held|EEXIST.*\.lock\b|another (?:instance|copy) .{0,40}running/i,
-    remedy: holderRemedy,
+    remedy: portOrLockRemedy,
   },
   {
     cause: 'missing-command',
@@ -144,7 +149,7 @@ export const SIGNS: readonly Sign[] = [
 ];
 
 /** Only a client says these about a server. In the server's own stderr they would be about something else. */
-export const CLIENT_SIGNS: readonly Sign[] = [
+export const CLIENT_PATTERNS: readonly CausePattern[] = [
   {
     cause: 'stdout-noise',
     summary: 'other output on stdout',

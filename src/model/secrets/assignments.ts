@@ -41,7 +41,7 @@ function matchAt(pattern: RegExp, text: string, at: number): string | undefined 
   return pattern.exec(text)?.[0];
 }
 
-function valueAt(text: string, at: number, name: string, before: string): string | undefined {
+function valueStartingAt(text: string, at: number, name: string, before: string): string | undefined {
   const quoted = matchAt(QUOTED, text, at);
   if (quoted) return quoted;
   if (/cookies?$/i.test(name) || /^(?:Digest|OAuth|AWS4\S*) /.test(text.slice(at, at + 20)))
@@ -52,7 +52,7 @@ function valueAt(text: string, at: number, name: string, before: string): string
   return word && isSetting ? matchAt(PHRASE, text, at) : word;
 }
 
-/** After a mere space, as in `invalid token abc123xyz`, the value itself has to look the part. */
+/** After a mere space, as in `invalid token abc123xyz`, the value itself has to look like a secret. */
 function isSecretInProse(name: string, next: string): boolean {
   if (/^["']?[/~.]/.test(next)) return false;
   if (/^["'][^"']{6}/.test(next) && /pass|secret/i.test(name)) return true;
@@ -60,7 +60,7 @@ function isSecretInProse(name: string, next: string): boolean {
   return looksRandom(word) || (word.length >= 8 && /\d/.test(word) && /[a-z]{2}/i.test(word) && !/[=:]/.test(word));
 }
 
-/** The value after a secret's name. Whatever refuses a value reads a bounded stretch, which keeps the search linear. */
+/** The value after a secret's name. Each check that rejects a value reads a bounded slice, which keeps the search linear. */
 function secretAfter(text: string, { index, groups = {} }: RegExpExecArray, start: number): string | undefined {
   const { name = '', separator = '', element, comma, space } = groups;
   const before = text.slice(Math.max(0, index - 24), index);
@@ -74,7 +74,7 @@ function secretAfter(text: string, { index, groups = {} }: RegExpExecArray, star
   if (/^key$/i.test(name) && NAMES_A_SETTING.test(next)) return undefined;
   if (isHarmless(name, next)) return undefined;
   if (element) return matchAt(ELEMENT_TEXT, text, start);
-  if (!space) return valueAt(text, start, name, before);
+  if (!space) return valueStartingAt(text, start, name, before);
   if (isFlag ? next.startsWith('-') : !isSecretInProse(name, next)) return undefined;
   return matchAt(QUOTED, text, start) ?? matchAt(UNQUOTED, text, start);
 }

@@ -1,4 +1,4 @@
-// Passwords that only their place gives away, in the syntax of one driver or program.
+// Passwords that are recognised by their position, in the syntax of a database driver or a command.
 import { type Span, spansOf } from './spans.js';
 
 const WORD = String.raw`("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"']{1,200})`;

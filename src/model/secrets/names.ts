@@ -1,6 +1,6 @@
 // Which names of variables, flags, headers and fields announce a secret.
 
-/** Variables that say where and who we are. Masking them would blank out every path in a trace. */
+/** Variables such as HOME and USER. Masking them would blank out every path in a trace. */
 const ORDINARY_VARIABLE =
   /^(?:_|HOME|(?:OLD)?PWD|USER|LOGNAME|HOSTNAME|SHELL|TERM\w*|COLORTERM|LANG(?:UAGE)?|LC_\w+|TZ|TMPDIR|EDITOR|XDG_\w+|NODE_ENV|VIRTUAL_ENV|(?:PYTHON|NODE_|LD_LIBRARY_|CLASS|GO|MAN)?PATH|CLAUDE_PROJECT_DIR)$/;
 
@@ -23,11 +23,12 @@ export function isSecretName(name: string): boolean {
     .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[-.]/g, '_')
     .toLowerCase();
   const isVariable = name === name.toUpperCase();
-  const tells = SECRET_ANYWHERE.test(snake) || SECRET_AT_END.test(snake) || (isVariable && SECRET_INSIDE.test(snake));
-  return tells && !ABOUT_A_SECRET.test(snake) && !isOrdinaryVariable(name);
+  const suggestsSecret =
+    SECRET_ANYWHERE.test(snake) || SECRET_AT_END.test(snake) || (isVariable && SECRET_INSIDE.test(snake));
+  return suggestsSecret && !ABOUT_A_SECRET.test(snake) && !isOrdinaryVariable(name);
 }
 
-/** A secret's name with a value that is none: the path of a key file, or a model's count of tokens. */
+/** A secret's name with a value that is no secret: the path of a key file, or a model's count of tokens. */
 export function isHarmless(name: string, value: string): boolean {
   if (/tokens$/i.test(name)) return /^\d{1,7}\b(?![:-])/.test(value);
   return /(?:key|credentials?)$/i.test(name) && /^["']?(?:~|\.{1,2}|\/[a-z]{3,}|\/Users)\//.test(value);

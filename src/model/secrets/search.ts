@@ -1,3 +1,4 @@
+// Runs every kind of search for secrets over a text or a command-line argument.
 import { assignedSecrets } from './assignments.js';
 import { blockSecrets } from './blocks.js';
 import { loginSecrets } from './logins.js';
@@ -6,7 +7,7 @@ import { shifted, type Span, spansOf } from './spans.js';
 import { randomValuesInArgument, tokensInText } from './tokens.js';
 import { urlSecrets } from './urls.js';
 
-/** In a command line, `NAME=value` and `--header "Name: value"` are `env` and `headers` by another road. */
+/** In a command line, `NAME=value` and `--header "Name: value"` carry what an entry's `env` and `headers` would. */
 const VARIABLE = /(?:^|[\s;&(])(?:--env=)?([A-Z][A-Z\d_]+)=("[^"\n]*"|'[^'\n]*'|[^\s"',;&]+)/dg;
 const HEADER = /(?:^|\s)(?:-H|--headers?)[ =]["']?[\w-]+: ?([^"'\n]+)/dg;
 
@@ -26,15 +27,15 @@ function namedValueStart(argument: string, flag: string, earlierFlag: string): n
   // mcp-proxy takes `--headers NAME VALUE`.
   const isHeaderValue = /^(?:-H|--headers)$/.test(earlierFlag) && /^\w[\w-]*$/.test(flag);
   if ((isSecretFlag || isHeaderValue) && !argument.startsWith('--')) return 0;
-  const carried = /^(?:-e|--env|-H|--header|-u|--user)$/.test(flag);
-  const [front, name = ''] = (carried ? /^([a-z][\w.@-]*)(?:=|: ?)/i : /^([\w.-]+)=/).exec(argument) ?? [];
+  const takesPair = /^(?:-e|--env|-H|--header|-u|--user)$/.test(flag);
+  const [front, name = ''] = (takesPair ? /^([a-z][\w.@-]*)(?:=|: ?)/i : /^([\w.-]+)=/).exec(argument) ?? [];
   if (!front || isOrdinaryVariable(name)) return undefined;
   const isVariable = /^[A-Z][A-Z\d_]+$/.test(name) && !/\s/.test(argument);
   const isSecret = isSecretName(name) && !isHarmless(name, argument.slice(front.length));
-  return carried || isVariable || isSecret ? front.length : undefined;
+  return takesPair || isVariable || isSecret ? front.length : undefined;
 }
 
-/** A password that is told by a program's name and flag, which stand in earlier arguments. */
+/** A password that is recognised by a program's name and flag, which stand in earlier arguments. */
 function loginsInArgument(args: readonly string[], index: number): Span[] {
   const argument = args[index] ?? '';
   if (!/^-[apP]/.test(argument) && !/^-[apP]$/.test(args[index - 1] ?? '')) return [];

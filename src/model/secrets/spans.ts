@@ -1,6 +1,6 @@
 export const MASK = '•••';
 
-/** Where a secret lies. Every search reads the original text, so masking one secret cannot disguise another. */
+/** Where a secret is in a text. Every search reads the original text, so masking one secret cannot disguise another. */
 export type Span = readonly [start: number, end: number];
 
 /** The first group of each match, or the whole match if it has none. The pattern needs the flags `d` and `g`. */

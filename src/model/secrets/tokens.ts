@@ -1,4 +1,4 @@
-// Secrets that nothing names: a vendor's prefix or sheer randomness gives them away.
+// Secrets with no name before them, recognised by a vendor's prefix or by looking random.
 import { isWord, looksRandom, UUID } from './randomness.js';
 import { type Span, spansOf } from './spans.js';
 import { URL_TEXT } from './urls.js';
@@ -40,7 +40,7 @@ function isDigest(token: string, before: string): boolean {
   return HASH_LABEL.test(before) || (token.length === 40 && PINNED.test(before));
 }
 
-/** Logs are full of hashes and ids, and they are what a person searches for next. */
+/** Logs are full of hashes and ids, which stay visible because a person needs them to search further. */
 function isLogId(token: string, before: string): boolean {
   if (/[?&][\w-]+=$/.test(before)) return false;
   const isHex = /^(?:0x)?[\da-f-]+\.?$/i.test(token) || !looksRandom(token.replace(UUID, ''));
