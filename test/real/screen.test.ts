@@ -2,10 +2,12 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isRunning, scratch } from '../support/scratch.js';
+import { CLI, isRunning, scratch } from '../support/scratch.js';
 import { check, direct, register, starts } from '../support/set-up.js';
+import { thirteen } from '../support/snapshots.js';
 import { PYTHON } from './support/claude.js';
 import { openMonitor } from './support/monitor.js';
+import { startTerminal } from './support/tmux.js';
 
 test('in the demo, r restarts, f clears every finding, undo brings the files back, and quitting cleans up', async () => {
   const box = scratch();
@@ -122,4 +124,35 @@ test('a new error flags the tmux window; when the terminal goes, the monitor and
     .toMatch(/^1 .*absent/);
   monitor.tmux('kill-server');
   await expect.poll(() => [monitor.pid, starts(box)[0].pid].filter(isRunning)).toEqual([]);
+});
+
+test('through keys, Ctrl-Z and resizes it shows what a fresh start does, and leaves the shell its screen', async () => {
+  const box = scratch();
+  const saved = box.write('saved.json', thirteen());
+  const shell = startTerminal(box, ['bash', '--norc'], { columns: 100, rows: 30 });
+  const resize = (columns, rows) => shell.tmux('resize-window', '-x', String(columns), '-y', String(rows));
+  shell.type(`echo BEFORE; '${process.execPath}' '${CLI}' --from '${saved}'\r`);
+  await shell.shows('Overview');
+  shell.press('C-z');
+  await shell.shows('Stopped');
+  resize(70, 20);
+  shell.type('fg\r');
+  await shell.shows('Overview');
+  for (const [columns, rows] of [
+    [50, 12],
+    [130, 45],
+    [20, 5],
+    [90, 26],
+  ]) {
+    resize(columns, rows);
+    shell.press('j', 'k');
+  }
+
+  const fresh = openMonitor(box, ['--from', saved], { columns: 90, rows: 26 });
+  await fresh.shows('q quit');
+  const visible = (terminal) => terminal.tmux('capture-pane', '-p');
+  await expect.poll(() => visible(shell)).toBe(visible(fresh));
+  shell.press('q');
+  await shell.shows('BEFORE');
+  expect(shell.tmux('capture-pane', '-p', '-S', '-')).not.toMatch(/[│╭╰]/);
 });

@@ -27,8 +27,12 @@ export function useTerminal(beforeSuspend: () => void): TerminalControls {
   // The only effect that runs before Ink writes the first frame.
   useInsertionEffect(() => {
     setAutowrap(false);
-    return () => setAutowrap(true);
-  }, [setAutowrap]);
+    return () => {
+      setAutowrap(true);
+      // After a resize, tmux would spill what is left on the alternate screen into the shell's.
+      stdout.write(CLEAR_SCREEN);
+    };
+  }, [setAutowrap, stdout]);
 
   // A terminal moves its lines as it is resized. If it ends at the size it began with, only the signal tells us.
   useEffect(() => {
