@@ -41,6 +41,8 @@ export type RecordedSession = Pick<AgentTraits, 'mode'> & {
   readonly startKey?: string;
   readonly project: string;
   readonly session?: string;
+  /** The name that the user gave the session. */
+  readonly name?: string;
 };
 
 export type ConfigQuery = {

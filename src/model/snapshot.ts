@@ -16,6 +16,10 @@ const agent = z.object({
   /** Null for a desktop app, which serves every folder. */
   project: z.string().nullable(),
   mode: z.enum(['interactive', 'headless', 'unknown']),
+  /** What a person calls it: its project, with its session's name or its tmux window. No two agents share one. */
+  label: z.string().optional(),
+  /** The client's id for the current session, where the client records one. */
+  sessionId: z.string().optional(),
   startedAt: time,
 });
 

@@ -1,4 +1,4 @@
-import type { LiveAgent, LogRecord } from '../clients/adapter.js';
+import type { LogRecord } from '../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
 import type { Files } from '../files/files.js';
 import { diagnose } from '../model/causes/diagnose.js';
@@ -11,6 +11,7 @@ import type { Severity } from '../model/rules.js';
 import { oneLine } from '../model/text.js';
 import type { RawEvent } from '../model/observations.js';
 import { timeSlice } from './time-slice.js';
+import type { FoundAgent } from './agents.js';
 
 const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
   connected: 'info',
@@ -25,7 +26,7 @@ const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
 
 type Followed = {
   readonly tail: Tail;
-  readonly agent: LiveAgent;
+  readonly agent: FoundAgent;
   readonly parse: (line: string) => LogRecord | undefined;
   /** Undefined for a log that all of the agent's servers share. */
   readonly server?: string;
@@ -44,14 +45,14 @@ export class AgentLogs {
     this.#report = report;
   }
 
-  connection(agent: Pick<LiveAgent, 'process'>, server: string): LoggedConnection {
+  connection(agent: Pick<FoundAgent, 'process'>, server: string): LoggedConnection {
     return this.#connections.get(processKey(agent.process))?.get(server) ?? NO_CONNECTION;
   }
 
   /** Call when the agents, the servers or the log folders have changed. */
   follow(
     files: Files,
-    agents: readonly LiveAgent[],
+    agents: readonly FoundAgent[],
     clientConfigs: readonly ClientConfig[],
     all: readonly RegisteredServer[],
   ): void {
@@ -109,7 +110,7 @@ export class AgentLogs {
   }
 
   #tell(
-    agent: LiveAgent,
+    agent: FoundAgent,
     server: RegisteredServer,
     { kind, at, text }: LogRecord,
     { stderr, state }: LoggedConnection,
@@ -118,9 +119,7 @@ export class AgentLogs {
     // A remote connection closes whenever it is renewed. A stdio one that closes unasked is a death.
     const death = kind === 'closed' && state === 'dropped' && server.main.winner?.launch?.transport === 'stdio';
     if (!severity || (kind === 'closed' && !death)) return;
-    const own = death
-      ? `closed its connection to agent ${agent.process.pid}`
-      : `connected to agent ${agent.process.pid}`;
+    const own = death ? `closed its connection to agent ${agent.label}` : `connected to agent ${agent.label}`;
     const failed = kind === 'connect-failed';
     const diagnosis =
       failed || kind === 'transport-error'

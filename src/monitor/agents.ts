@@ -5,11 +5,19 @@ import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import { type ProcessRow, processKey } from '../model/process.js';
 import type { ProcessTable } from '../os/process-table.js';
+import { withLabels } from './agents/labels.js';
+import { AgentPanes } from './agents/panes.js';
 
 export type FoundAgent = LiveAgent & {
-  /** The client wrote this session down in our home, so its project is ours to show. */
+  /** Its client keeps a session file for it in this home, so the monitor follows its project. */
   readonly recorded: boolean;
+  /** Masked, and unique among live agents. */
+  readonly label: string;
+  readonly sessionId?: string;
+  readonly sessionName?: string;
 };
+
+type UnlabelledFoundAgent = Omit<FoundAgent, 'label'>;
 
 type Recognised = AgentTraits & { readonly adapter: Adapter };
 
@@ -18,31 +26,34 @@ export class AgentFinder {
   readonly #host: Host;
   readonly #table: ProcessTable;
   readonly #recognised = new WeakMap<ProcessRow, Recognised | undefined>();
-  #known = new Map<string, FoundAgent>();
+  readonly #panes: AgentPanes;
+  #known = new Map<string, UnlabelledFoundAgent>();
 
   constructor(host: Host, table: ProcessTable) {
     this.#host = host;
     this.#table = table;
+    this.#panes = new AgentPanes(host.env, table);
   }
 
-  async find(files: Files): Promise<FoundAgent[]> {
+  /** With `thorough`, tmux is asked again for the windows of known agents. */
+  async find(files: Files, thorough = false): Promise<FoundAgent[]> {
     const sessions = ADAPTERS.flatMap((adapter) =>
       (adapter.sessions?.(this.#host, files) ?? []).map((one) => ({ ...one, adapter })),
     );
-    const found = new Map<string, FoundAgent>();
+    const found = new Map<string, UnlabelledFoundAgent>();
     for (const row of this.#table.all()) {
-      const looks = this.#recognise(row);
+      const traits = this.#recognise(row);
       // A session file outlives a killed client, and its pid may be anyone's by now.
       const session = sessions.find(
         ({ pid, startKey, adapter }) =>
           pid === row.pid &&
-          (startKey === row.startKey || (looks?.adapter === adapter && !/^\d+$/.test(startKey ?? ''))),
+          (startKey === row.startKey || (traits?.adapter === adapter && !/^\d+$/.test(startKey ?? ''))),
       );
-      const adapter = session?.adapter ?? looks?.adapter;
+      const adapter = session?.adapter ?? traits?.adapter;
       if (!adapter || (!session && this.#isLauncher(row, adapter))) continue;
       const before = this.#known.get(processKey(row));
       // Its servers and logs stay with the folder that it started in, wherever it goes afterwards.
-      const project = looks?.servesAllFolders
+      const project = traits?.servesAllFolders
         ? this.#host.home
         : (before?.project ?? (session ? realPath(session.project) : await this.#table.workingFolder(row.pid)));
       if (project === undefined) continue;
@@ -50,17 +61,27 @@ export class AgentFinder {
         client: adapter.id,
         process: row,
         project,
-        servesAllFolders: looks?.servesAllFolders,
+        servesAllFolders: traits?.servesAllFolders,
         mode:
-          session && session.mode !== 'unknown' && looks?.mode !== 'headless'
+          session && session.mode !== 'unknown' && traits?.mode !== 'headless'
             ? session.mode
-            : (looks?.mode ?? 'unknown'),
+            : (traits?.mode ?? 'unknown'),
         sessions: [...new Set([...(before?.sessions ?? []), ...(session?.session ? [session.session] : [])])],
         recorded: session !== undefined || before?.recorded === true,
+        sessionId: session?.session ?? before?.sessionId,
+        sessionName: session ? session.name : before?.sessionName,
       });
     }
     this.#known = found;
-    return [...found.values()];
+    const agents = [...found.values()];
+    await this.#panes.update(
+      agents.map(({ process }) => process),
+      thorough,
+    );
+    return withLabels(
+      agents.map((agent) => ({ ...agent, pane: this.#panes.of(agent.process) })),
+      this.#host.home,
+    );
   }
 
   #recognise(row: ProcessRow): Recognised | undefined {

@@ -1,6 +1,7 @@
 // One round of looking: wrappers, processes, agents, files, logs and probes, each only as far as something changed.
 import { Files } from '../files/files.js';
 import type { WrapperEvent, WrapperIdentity } from '../model/journal.js';
+import { agentName } from '../model/agent-name.js';
 import type { Event } from '../model/snapshot.js';
 import { ProcessTable } from '../os/process-table.js';
 import { UsageMeter } from '../os/usage.js';
@@ -117,7 +118,20 @@ export class Collectors {
         this.listings.configuredServersRunning(program, this.config.configuredServers),
     });
     const permissions = new ProbePermissions(host);
-    const survival = new SurvivalCheck({ host, table, logs, use, permissions, poll: look, report });
+    const survival = new SurvivalCheck({
+      host,
+      table,
+      logs,
+      use,
+      permissions,
+      poll: look,
+      report,
+      agentName: (pid) =>
+        agentName(
+          this.#found.map(({ process, label }) => ({ pid: process.pid, label })),
+          pid,
+        ),
+    });
     this.permissions = permissions;
     this.survival = survival;
     this.listings = new ProbeScheduler(options, { wrappers, use, permissions, survival, report, changed });
@@ -144,8 +158,8 @@ export class Collectors {
 
     await pause();
     const recorded = this.#liveFiles.changed();
-    if (moved || recorded) this.#found = await this.#finder.find(this.#liveFiles);
-    const reread = await this.#readFiles(wrappers, moved || recorded, thorough);
+    if (moved || recorded || thorough) this.#found = await this.#finder.find(this.#liveFiles, thorough);
+    const reread = await this.#readFiles(wrappers, moved || recorded || thorough, thorough);
     await pause();
     if (reread || recorded) {
       // Only a search for agents marks the session files as still wanted.

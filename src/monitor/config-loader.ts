@@ -184,7 +184,7 @@ export class ConfigLoader {
         before.configs.some(({ adapter, project }) => adapter === view.adapter && project === view.project),
       );
       const registered = entryless(before, still);
-      return registered && registered.project === before.project ? [{ registered, vanished: gone }] : [];
+      return registered && registered.project === before.project ? [{ registered, removedEntry: gone }] : [];
     });
   }
 

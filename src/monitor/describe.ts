@@ -1,5 +1,5 @@
 // From what the collectors hold, secrets and all, to the masked rows of the snapshot.
-import type { ConfigEntry, LiveAgent } from '../clients/adapter.js';
+import type { ConfigEntry } from '../clients/adapter.js';
 import { entryKey, type RegisteredServer } from '../clients/discovery.js';
 import { createMasker, type Masker } from '../model/mask.js';
 import type { ProcessRow } from '../model/process.js';
@@ -10,6 +10,7 @@ import type { Usage } from '../os/usage.js';
 import type { ServerObservations } from '../model/observations.js';
 import type { TrackedInstance, TrackedServer } from './instances/tracked-server.js';
 import type { ConfiguredServer } from './config-loader.js';
+import type { FoundAgent } from './agents.js';
 import { stderrLines } from './tools/prober.js';
 
 const MAX_TREE_ROWS = 30;
@@ -25,12 +26,22 @@ export function safePath(path: string): string {
   return plain(path).replaceAll('\n', ' ');
 }
 
-export function describeAgent({ client, process, project, servesAllFolders, mode }: LiveAgent): Agent {
+export function describeAgent({
+  client,
+  process,
+  project,
+  servesAllFolders,
+  mode,
+  label,
+  sessionId,
+}: FoundAgent): Agent {
   return {
     pid: process.pid,
     client,
     project: servesAllFolders ? null : safePath(project),
     mode,
+    label,
+    sessionId: sessionId && oneLine(sessionId),
     startedAt: iso(process.startedAt),
   };
 }

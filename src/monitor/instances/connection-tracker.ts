@@ -1,5 +1,5 @@
 // Each live agent's stdio servers: which run, and which it has lost.
-import type { Adapter, LiveAgent } from '../../clients/adapter.js';
+import type { Adapter } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/discovery.js';
 import { groupBy } from '../../model/group-by.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
@@ -15,6 +15,7 @@ import type { ProcessMatch, ProcessMatcher, MatchedProcesses, AgentConnection } 
 import { type TrackedInstance } from './tracked-server.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import type { TrackingPass } from './tracking-pass.js';
+import type { FoundAgent } from '../agents.js';
 
 /**
  * How long a missing process waits before it is called lost. A client that ends a server on purpose says so in its
@@ -37,7 +38,7 @@ type History = {
   /** The abandoned processes that have been announced. */
   abandoned?: readonly string[];
   /** Under a background server that sessions share: the session that this process was started for. */
-  session?: LiveAgent;
+  session?: FoundAgent;
 };
 
 function wordsOf({ winner }: AgentConnection): string | undefined {
@@ -51,7 +52,7 @@ export class ConnectionTracker {
   readonly #matcher: ProcessMatcher;
   readonly #logs: AgentLogs;
   #histories = new Map<string, History>();
-  #agents: readonly LiveAgent[] = [];
+  #agents: readonly FoundAgent[] = [];
 
   constructor(table: ProcessTable, matcher: ProcessMatcher, logs: AgentLogs) {
     this.#table = table;
@@ -59,7 +60,7 @@ export class ConnectionTracker {
     this.#logs = logs;
   }
 
-  track(agents: readonly LiveAgent[], configuredServers: readonly ConfiguredServer[], pass: TrackingPass): void {
+  track(agents: readonly FoundAgent[], configuredServers: readonly ConfiguredServer[], pass: TrackingPass): void {
     const histories = new Map<string, History>();
     this.#agents = agents;
     this.#matcher.forgetEnded();
@@ -89,7 +90,7 @@ export class ConnectionTracker {
 
   /** Returns their pids. */
   #placeAbandoned(
-    agent: LiveAgent,
+    agent: FoundAgent,
     seats: readonly ConfiguredSeat[],
     matched: MatchedProcesses,
     historyOf: (seat: AgentConnection) => History,
@@ -108,7 +109,7 @@ export class ConnectionTracker {
       const history = historyOf(seat);
       if (history.abandoned?.includes(processKey(row))) continue;
       history.abandoned = [...(history.abandoned ?? []), processKey(row)];
-      const message = `agent ${agent.process.pid} reconnected and left process ${row.pid} running`;
+      const message = `agent ${agent.label} reconnected and left process ${row.pid} running`;
       this.#tell(agent, seat, pass, { kind: 'orphan', severity: 'warning', message });
     }
     return pids;
@@ -116,7 +117,7 @@ export class ConnectionTracker {
 
   /** Nothing outside tells apart servers with one command, so they come as a group. Most groups are of one. */
   #seat(
-    agent: LiveAgent,
+    agent: FoundAgent,
     group: readonly ConfiguredSeat[],
     { matches, unclear }: Pick<MatchedProcesses, 'matches' | 'unclear'>,
     historyOf: (seat: AgentConnection) => History,
@@ -152,7 +153,7 @@ export class ConnectionTracker {
     }
   }
 
-  #seatsOf(agent: LiveAgent, configuredServers: readonly ConfiguredServer[]): ConfiguredSeat[] {
+  #seatsOf(agent: FoundAgent, configuredServers: readonly ConfiguredServer[]): ConfiguredSeat[] {
     const owner = processKey(agent.process);
     return configuredServers.flatMap((configured) => {
       const { id, name, configs } = configured.registered;
@@ -173,7 +174,7 @@ export class ConnectionTracker {
   }
 
   #tell(
-    agent: LiveAgent,
+    agent: FoundAgent,
     { configured, name }: ConfiguredSeat,
     pass: TrackingPass,
     news: Pick<RawEvent, 'kind' | 'message' | 'death'> & { severity: Severity; at?: number },
@@ -190,7 +191,7 @@ export class ConnectionTracker {
   }
 
   #running(
-    agent: LiveAgent,
+    agent: FoundAgent,
     seat: ConfiguredSeat,
     { row, invocation }: ProcessMatch,
     history: History,
@@ -210,7 +211,7 @@ export class ConnectionTracker {
           kind: 'started',
           severity: 'info',
           at: row.startedAt,
-          message: `started by agent ${agent.process.pid}`,
+          message: `started by agent ${agent.label}`,
         });
       }
       history.loopChild = undefined;
@@ -247,8 +248,8 @@ export class ConnectionTracker {
   }
 
   /** Codex in a terminal has its servers started by a background process: the newest session before them asked for them. */
-  #sessionBehind({ client }: LiveAgent, { configured }: ConfiguredSeat, row: ProcessRow): LiveAgent | undefined {
-    const here = ({ project }: LiveAgent): boolean =>
+  #sessionBehind({ client }: FoundAgent, { configured }: ConfiguredSeat, row: ProcessRow): FoundAgent | undefined {
+    const here = ({ project }: FoundAgent): boolean =>
       configured.registered.configs.some((one) => one.project === project);
     return this.#agents
       .filter((one) => one.client === client && one.mode === 'interactive' && !one.servesAllFolders && here(one))
@@ -257,7 +258,7 @@ export class ConnectionTracker {
   }
 
   #absent(
-    agent: LiveAgent,
+    agent: FoundAgent,
     seat: ConfiguredSeat,
     history: History,
     pass: TrackingPass,
@@ -287,7 +288,7 @@ export class ConnectionTracker {
     const at = connection.state === 'dropped' ? connection.since : history.last && history.missingSince;
     if (!history.announced) {
       history.announced = true;
-      const message = `${twins ? `one of ${oneLine(twins.join(', '))} is ` : ''}${at ? 'gone' : 'found gone'}, agent ${about.agentPid} still running`;
+      const message = `${twins ? `one of ${oneLine(twins.join(', '))} is ` : ''}${at ? 'gone' : 'found gone'}, agent ${loser.label} still running`;
 
       this.#tell(agent, seat, pass, {
         kind: 'gone',

@@ -1,4 +1,3 @@
-import type { LiveAgent } from '../../clients/adapter.js';
 import type { Files } from '../../files/files.js';
 import type { Host } from '../../model/host.js';
 import type { ProcessTable } from '../../os/process-table.js';
@@ -13,6 +12,7 @@ import { ProcessMatcher } from './process-matcher.js';
 import { type TrackedInstance, NO_INSTANCES, type TrackedServer } from './tracked-server.js';
 import type { TrackingPass } from './tracking-pass.js';
 import { trackUnmatchedWrappers } from './wrapped.js';
+import type { FoundAgent } from '../agents.js';
 
 type TrackerDependencies = {
   readonly host: Host;
@@ -62,7 +62,7 @@ export class InstanceTracker {
   }
 
   async track(
-    agents: readonly LiveAgent[],
+    agents: readonly FoundAgent[],
     configuredServers: readonly ConfiguredServer[],
     wrappers: readonly Wrapper[],
     skipGracePeriod: boolean,

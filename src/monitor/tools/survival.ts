@@ -24,6 +24,7 @@ type SurvivalDependencies = {
   readonly permissions: ProbePermissions;
   /** Brings the process table and the logs up to date. */
   readonly poll: () => Promise<void>;
+  readonly agentName: (pid: number) => string;
   readonly report: (rawEvent: RawEvent) => void;
 };
 
@@ -111,7 +112,7 @@ export class SurvivalCheck {
       kind: 'ended-by-probe',
       source: 'probe',
       severity: 'error',
-      message: `our second instance ended process ${server.pid} of agent ${agent.pid}`,
+      message: `our second instance ended process ${server.pid} of agent ${this.#sources.agentName(agent.pid)}`,
     });
   }
 }
