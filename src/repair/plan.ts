@@ -23,6 +23,8 @@ import { extendWhitelist, isStripped } from './steps/whitelist.js';
 export type RepairPlan = {
   readonly input: RepairInput;
   readonly options: RepairOptions;
+  /** The files as they were read. A variant of this plan reuses them, so that a large file is parsed once. */
+  readonly originals: OriginalFiles;
   readonly changes: readonly FileChange[];
   readonly orphans: readonly Orphan[];
   readonly items: readonly PlanItem[];
@@ -131,11 +133,11 @@ export async function planRepairs(
   host: Host,
   installation: Installation,
   options: RepairOptions,
+  originals = new OriginalFiles(),
 ): Promise<RepairPlan> {
   const servers = input.servers.filter(({ id }) => options.serverIds?.includes(id) ?? true);
   const files = servers.flatMap(({ entries }) => entries.flatMap(({ file, belongs }) => [file, belongs?.file ?? file]));
   const syntaxOf = await loadSyntaxes(files);
-  const originals = new OriginalFiles();
   const show = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
   const guard = new Guard(input, host, new Draft(originals, syntaxOf, show));
 
@@ -151,7 +153,7 @@ export async function planRepairs(
     const drafted = await draftRepairs(context, servers);
     const changes = changesOf(draft);
     const harmed = changes?.length ? await guard.harmed(draft, drafted.items) : [];
-    if (changes && harmed.length === 0) return { input, options, changes, ...drafted };
+    if (changes && harmed.length === 0) return { input, options, originals, changes, ...drafted };
     if (atRisk && harmed.every((viewpoint) => atRisk.includes(viewpoint))) {
       throw new Error('no repair was found that is safe for every client, so nothing was changed');
     }

@@ -8,7 +8,7 @@ import { fingerprint } from './change.js';
 import type { Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { type RepairPlan, planRepairs } from './plan.js';
-import type { ReadRepairInput, RepairInput } from './input.js';
+import type { ReadRepairInput } from './input.js';
 import { KEEPS_CHANGING, MAX_ATTEMPTS } from './store/commit.js';
 import { linesOf, paragraphs, previewOf, summaryOf } from './preview.js';
 
@@ -24,12 +24,11 @@ const CHANGED: Line = { text: 'This changed after it was shown, so nothing was w
 const isEmpty = (plan: RepairPlan): boolean => summaryOf(plan).length === 0 && plan.orphans.length === 0;
 const filesOf = (plan: RepairPlan): string => plan.changes.map(fingerprint).sort().join('\n');
 
-function planOf(
-  { host, installation }: RepairDependencies,
-  input: RepairInput,
+async function freshPlan(
+  { readInput, host, installation }: RepairDependencies,
   options: RepairOptions,
 ): Promise<RepairPlan> {
-  return planRepairs(input, host, installation, options);
+  return planRepairs(await readInput(), host, installation, options);
 }
 
 function nothingToDo(plan: RepairPlan): Reply {
@@ -49,7 +48,7 @@ function withShownOrphans(plan: RepairPlan, shown: RepairPlan): RepairPlan {
 
 async function run(dependencies: RepairDependencies, shown: RepairPlan): Promise<Reply> {
   for (let tries = 0; tries < MAX_ATTEMPTS; tries += 1) {
-    const now = await planOf(dependencies, await dependencies.readInput(), shown.options);
+    const now = await freshPlan(dependencies, shown.options);
     if (isEmpty(now)) return nothingToDo(now);
     if (filesOf(now) !== filesOf(shown)) return question(dependencies, now, [], [CHANGED]);
     const reply = await applyPlan(withShownOrphans(now, shown), dependencies.host, dependencies.readInput);
@@ -92,7 +91,7 @@ function question(
 }
 
 /** What the flags would unlock, most useful first, without those that come to nothing or to the same. */
-async function alternativesOf(dependencies: RepairDependencies, plan: RepairPlan): Promise<Alternative[]> {
+async function alternativesOf({ host, installation }: RepairDependencies, plan: RepairPlan): Promise<Alternative[]> {
   const { options } = plan;
   const servers = plan.input.servers.filter(({ id }) => options.serverIds?.includes(id));
   const rivals = servers.flatMap(({ entries }) =>
@@ -109,7 +108,7 @@ async function alternativesOf(dependencies: RepairDependencies, plan: RepairPlan
   const seen = new Set([effect(plan)]);
   const found: Alternative[] = [];
   for (const [label, variant] of variants) {
-    const other = await planOf(dependencies, plan.input, { ...options, ...variant });
+    const other = await planRepairs(plan.input, host, installation, { ...options, ...variant }, plan.originals);
     if (isEmpty(other) || seen.has(effect(other))) continue;
     seen.add(effect(other));
     found.push({ plan: other, label });
@@ -127,7 +126,7 @@ export async function proposeRepairs(
   const inMonitor = options.asked === 'monitor';
   const unlocked = inMonitor ? { shared: true, whitelistAdd: true, endOrphans: true } : {};
   const wrap = options.wrap === true || options.only === 'wrap';
-  const usual = await planOf(dependencies, await readInput(), { ...options, ...unlocked, wrap });
+  const usual = await freshPlan(dependencies, { ...options, ...unlocked, wrap });
   const others = inMonitor && !options.only && !options.unwrap ? await alternativesOf(dependencies, usual) : [];
   if (!isEmpty(usual)) return question(dependencies, usual, others);
   const [first, ...rest] = others;

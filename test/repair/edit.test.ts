@@ -204,3 +204,9 @@ describe('a large JSON file', () => {
     expect(others.map(largeValue)).toEqual([undefined, undefined, undefined]);
   });
 });
+
+test('a TOML table named __proto__ is data, and changes no other object', () => {
+  const edited = toml.set('[__proto__]\npolluted = true\n\n[hub]\nargs = ["a"]\n', ['hub', 'args'], ['b']);
+  expect(toml.read(edited).hub).toEqual({ args: ['b'] });
+  expect({}.polluted).toBeUndefined();
+});

@@ -149,6 +149,31 @@ describe('between the preview and the answer', () => {
   });
 });
 
+describe('a save by another program just before the rename', () => {
+  const preload = join(import.meta.dirname, 'support/late-edit.mjs');
+  const withLateEdits = (count) => ({ env: { NODE_OPTIONS: `--import=${preload}`, LATE_EDITS: String(count) } });
+  const FIX = ['fix', '--wrap', '--yes', '--no-probe'];
+
+  test('is kept by a repair and by its undo, which both start over', async () => {
+    const box = setUp();
+    box.claude({ user: box.direct() });
+    await box.succeed(FIX, withLateEdits(1));
+    expect([box.json('~/.claude.json').saves, innerOf(box.user())]).toEqual([1, box.server]);
+    expect(readdirSync(box.path(RECORDS))).toEqual(['1']);
+
+    await box.succeed(['undo', '--yes'], withLateEdits(2));
+    expect([box.json('~/.claude.json').saves, box.user()]).toEqual([2, box.direct()]);
+  });
+
+  test('that comes every time stops the repair, with nothing written', async () => {
+    const box = setUp();
+    box.claude({ user: box.direct() });
+    const { code, stdout, stderr } = await box.mcptether(FIX, withLateEdits(Infinity));
+    expect([code, stdout + stderr]).toEqual([2, expect.stringContaining('keeps changing the file')]);
+    expect([box.user(), readdirSync(box.path(RECORDS))]).toEqual([box.direct(), []]);
+  });
+});
+
 describe('Claude Code’s lock', () => {
   async function whileLocked(box, write) {
     const proposal = await proposalWrap(box);

@@ -5,7 +5,8 @@ import { matchesGlob } from '../../model/glob.js';
 import type { StdioLaunch } from '../../model/launch.js';
 import { readWrapLine, unwrapped } from '../../files/wrap-line.js';
 import type { ProcessRow } from '../../model/process.js';
-import { SHELL, shellScriptOf } from './restart-loop.js';
+import { shellScriptOf } from './restart-loop.js';
+import { SHELL } from './shell.js';
 
 export const MATCH = { none: 0, likely: 1, sameArguments: 2, exact: 3 } as const;
 export type MatchLevel = (typeof MATCH)[keyof typeof MATCH];

@@ -25,14 +25,16 @@ function globalPrefixes({ env, program }: LaunchStep, home: string): string[] {
 }
 
 /** The folders that this runner has installed packages into for earlier runs. */
-function cachesOf(runner: string, { env }: LaunchStep, { home, platform }: Host): string[] {
+function cachesOf(runner: string, { env }: LaunchStep, { home }: Host): string[] {
   if (runner.startsWith('np'))
     return pathsIn(join(env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? join(home, '.npm'), '_npx'));
   if (runner.startsWith('bun'))
     return pathsIn(env.TMPDIR ?? '/tmp').filter((path) => basename(path).startsWith('bunx-'));
   if (runner === 'yarn') return [];
-  const caches = env.XDG_CACHE_HOME ?? join(home, platform === 'darwin' ? 'Library/Caches' : '.cache');
-  return pathsIn(join(caches, 'pnpm', 'dlx')).map((path) => join(path, 'pkg'));
+  // pnpm's default is the first of these on Linux and the second on macOS.
+  const defaults = [join(home, '.cache'), join(home, 'Library', 'Caches')];
+  const caches = env.XDG_CACHE_HOME === undefined ? defaults : [env.XDG_CACHE_HOME];
+  return caches.flatMap((cache) => pathsIn(join(cache, 'pnpm', 'dlx'))).map((path) => join(path, 'pkg'));
 }
 
 function isAtHand(spec: string, runner: string, step: LaunchStep, host: Host): boolean {

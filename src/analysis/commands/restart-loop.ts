@@ -1,19 +1,21 @@
-// Telling from an invocation what will happen when its server dies.
+// Whether a config entry restarts its server after a crash: through `mcptether wrap`, a shell loop, or not at all.
 import { basename, resolve } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { findCommand } from '../../files/find-command.js';
 import { firstLine } from '../../files/text-file.js';
 import type { Launch, StdioLaunch } from '../../model/launch.js';
 import { wrapLineOf } from '../../files/wrap-line.js';
+import { inlineFlagIndex, normalisedText, readShellScript, SHELL, SHELL_SHEBANG } from './shell.js';
 
-export const SHELL = /^-?(?:ba|da|z|k|a)?sh$/;
-
-const LOOP_HEAD =
-  /^(?:while|until)\b(?!.*(?:\bread\b|\bgetopts\b|\$#|\$\{?1\b|\s-[hL]\s))|^for\s*\(\(|^for\s+\w+\s+in\s+(?:\d|\{\d|\$\(seq|`seq)/;
-const KEYWORDS = /^(?:(?:while|until|if|elif|then|else|do|!|\{)(?:\s+|$))+/;
+// These patterns match the `normalisedText` of one statement.
+/** A loop that reads input, parses arguments or follows symbolic links (`-h`, `-L`) restarts nothing. */
+const WHILE_LOOP = /^(?:while|until)\b(?!.*(?:\bread\b|\bgetopts\b|\$\{(?:#\}|1\b)|\s-[hL]\s))/;
+const COUNTING_LOOP = /^for (?:\( \(|\w+ in (?:\d|\{\d|\$ \( seq|`seq))/;
+const FUNCTION_HEADER = /^(?:function )?(\w+) \( \)(?: \{)? ?/;
+const KEYWORDS = /^(?:(?:while|until|if|elif|then|else|do|!|\{)(?: |$))+/;
 /** Statements that start no server. */
 const HOUSEKEEPING =
-  /^(?:$|[\d<>})[:]|\(\(|\w+=(?:"[^"]*"|\$\(.*\)|\S*)$|(?:done|fi|esac|case|for|true|false|test|echo|printf|logger|date|sleep|exit|return|break|continue|wait|kill|trap|rm|let|local)\b)/;
+  /^(?:$|[\d<>})[:]|\( \(|\w+=(?:\$ \(.*\)|\S*)$|(?:done|fi|esac|case|for|true|false|test|echo|printf|logger|date|sleep|exit|return|break|continue|wait|kill|trap|rm|let|local)\b)/;
 
 type ShellScript = { readonly text: string; readonly file?: string };
 
@@ -25,13 +27,14 @@ export function shellScriptOf(
   const { command, args, cwd } = launch;
   let file: string | undefined;
   if (SHELL.test(basename(command))) {
-    const inline = args.findIndex((arg) => /^-[a-z]*c$/.test(arg));
+    const inline = inlineFlagIndex(args);
+    // `ps` gives the script split into words, so they are joined again.
     if (inline >= 0) return { text: args.slice(inline + 1).join(' ') };
     const script = args.find((arg) => !arg.startsWith('-'));
     file = script && resolve(cwd, script);
   } else {
     file = findCommand(launch);
-    if (file && !/^#!.*[/ ](?:ba|da|z|k|a)?sh\b/.test(firstLine(file))) return undefined;
+    if (file && !SHELL_SHEBANG.test(firstLine(file))) return undefined;
   }
   const text = file && files.text(file);
   return text ? { text, file } : undefined;
@@ -42,29 +45,26 @@ export function shellScriptOf(
  * symbolic links, has the server after it.
  */
 export function isRestartLoop({ text }: ShellScript): boolean {
-  const code = text
-    .replace(/(?:^|\s)#.*$/gm, '')
-    .replaceAll('\\\n', ' ')
-    .replace(/\(\([^()]*\)\)/g, '(())');
-  const statements = code
-    .split(/[;\n]|&&|\|\|/)
-    .map((statement) => statement.trim().replace(/^(?:function +)?\w+ *\(\) *\{? */, ''));
-  const start = statements.findIndex((statement) => LOOP_HEAD.test(statement));
+  // Most scripts have no loop, and need not be parsed.
+  if (!text.includes('done')) return false;
+  const written = readShellScript(text).map(({ tokens }) => normalisedText(tokens));
+  const statements = written.map((statement) => statement.replace(FUNCTION_HEADER, ''));
+  const start = statements.findIndex((statement) => WHILE_LOOP.test(statement) || COUNTING_LOOP.test(statement));
   const end = statements.findLastIndex((statement) => /^done\b/.test(statement));
   if (start < 0 || end < start) return false;
   const commands = statements.map((statement) => statement.replace(KEYWORDS, ''));
-  const functions = [...code.matchAll(/(\w+) *\(\) *\{/g)].map(([, name]) => name);
+  const functions = written.flatMap((statement) => FUNCTION_HEADER.exec(statement)?.[1] ?? []);
   const runs = (command: string): boolean => !HOUSEKEEPING.test(command);
   const body = commands.slice(start, end);
-  // One that reads its input line by line is itself the server.
+  // A loop that reads its input line by line is itself the server.
   if (!body.some(runs) || body.some((command) => /^(?:IFS=\S* )?read\b[^<]*$/.test(command))) return false;
   const after = commands
     .slice(end + 1)
-    .filter((command) => runs(command) && !functions.includes(command.split(' ')[0]));
+    .filter((command) => runs(command) && !functions.includes(command.split(' ')[0] ?? ''));
   return after.length === 0 && !commands.some((command) => /^exec +[^\d<>]/.test(command));
 }
 
-/** What an entry puts around its server. */
+/** The supervisor that an entry puts around its server. */
 export function supervisorOf(launch: Launch | undefined, files: Files, depth = 0): 'mcptether' | 'shell-loop' | 'none' {
   if (launch?.transport !== 'stdio') return 'none';
   if (wrapLineOf(launch)) return 'mcptether';

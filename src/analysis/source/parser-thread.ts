@@ -1,6 +1,6 @@
 // The entry of the worker thread that `runParser` starts for one slow file.
 import { parentPort, workerData } from 'node:worker_threads';
-import { type ListJob, loadListParser } from '../whitelists/parse-list.js';
+import { type ListJob, loadListParser } from '../whitelists/list-parser.js';
 import { catchLimits } from '../../files/parser-limits.js';
 
 export type ParseJob = ListJob | { readonly kind: 'source-rules'; readonly text: string };

@@ -1,7 +1,8 @@
 import { positionOf } from '../../files/text-file.js';
 import { changedLists } from './every-list.js';
 import { insertNames } from './insertion.js';
-import { formatOf, parseList } from './parse-list.js';
+import { formatOf } from './list-parser.js';
+import { parseList } from './parse-list.js';
 import type { ListReference } from './reference.js';
 import { EVERY_SERVER, type ListsByServer } from './select-lists.js';
 

@@ -1,4 +1,4 @@
-import type { ListFormat } from './parse-list.js';
+import type { ListFormat } from './list-parser.js';
 import type { ListLiteral, SourceRange } from './value.js';
 
 const splice = (text: string, at: number, addition: string): string => text.slice(0, at) + addition + text.slice(at);

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { readWrapLine } from '../../files/wrap-line.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
-import { SHELL } from '../../analysis/commands/restart-loop.js';
+import { SHELL } from '../../analysis/commands/shell.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { TrackedInstance } from './tracked-server.js';

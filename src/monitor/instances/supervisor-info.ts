@@ -5,7 +5,8 @@ import type { Host } from '../../model/host.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { readProc } from '../../os/proc-table.js';
-import { isRestartLoop, SHELL, shellScriptOf } from '../../analysis/commands/restart-loop.js';
+import { isRestartLoop, shellScriptOf } from '../../analysis/commands/restart-loop.js';
+import { SHELL } from '../../analysis/commands/shell.js';
 import type { ProcessTable } from '../../os/process-table.js';
 
 export type SupervisorInfo = {

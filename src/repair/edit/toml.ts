@@ -1,4 +1,6 @@
-import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
+// Editing TOML text in place. toml-eslint-parser says where each key and value is, and smol-toml what the values are.
+import { parse as parseValues } from 'smol-toml';
+import { type AST, parseTOML } from 'toml-eslint-parser';
 import type { KeyPath } from '../../files/document.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import {
@@ -20,9 +22,10 @@ type TomlOutline = { readonly pairs: readonly TomlPair[]; readonly tables: reado
 const parse = (text: string): AST.TOMLProgram => parseTOML(text, { tomlVersion: '1.1' });
 const keysOf = ({ keys }: AST.TOMLKey): KeyPath => keys.map((key) => (key.type === 'TOMLBare' ? key.name : key.value));
 
+/** Not by toml-eslint-parser's `getStaticTOMLValue`: on a `[__proto__]` table it writes to `Object.prototype`. */
 function read(text: string): unknown {
   try {
-    return getStaticTOMLValue(parse(text));
+    return parseValues(text, { integersAsBigInt: 'asNeeded' });
   } catch {
     return undefined;
   }
@@ -63,9 +66,10 @@ function replace(text: string, node: AST.TOMLContentNode, value: unknown): strin
   const source = text.slice(...node.range);
   const literal = /^(?:\[\s*)?'/.test(source);
   const render = (item: unknown): string => tomlValue(item, literal);
-  if (node.type !== 'TOMLArray' || !Array.isArray(value)) return splice(text, ...node.range, render(value));
+  const before = valueAt(read(`a=${source}`), 'a');
+  if (!Array.isArray(before) || !Array.isArray(value)) return splice(text, ...node.range, render(value));
   const style = { locate: locateArray, render, space: ' ' };
-  return splice(text, ...node.range, editArray(source, getStaticTOMLValue(node), value, style));
+  return splice(text, ...node.range, editArray(source, before, value, style));
 }
 
 function addLine(text: string, after: AST.TOMLKeyValue | AST.TOMLTable, line: string): string {

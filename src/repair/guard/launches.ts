@@ -8,7 +8,7 @@ import { unwrapped, wrapLineOf } from '../../files/wrap-line.js';
 import { isInside } from '../../model/paths.js';
 import { sameValue } from '../edit/syntax.js';
 import { type PermanentInstall, RUNNER_CACHE } from '../launcher.js';
-import { loopCommand } from '../loop-command.js';
+import { loopCommand } from '../../analysis/commands/loop-command.js';
 
 /** The address, or the folder and the command inside any wrapper or plain restart loop. */
 function serverOf(launch: Launch | undefined, files: Files): readonly string[] {

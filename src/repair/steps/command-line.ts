@@ -7,7 +7,7 @@ import { valueAt } from '../../model/record.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { type ValueEdit, sameValue } from '../edit/syntax.js';
 import type { StepContext } from './context.js';
-import { loopCommand } from '../loop-command.js';
+import { loopCommand } from '../../analysis/commands/loop-command.js';
 
 type EntryCommandLine = {
   /** The entry to write to: where layers merge, the highest one that names a command or arguments. */

@@ -5,21 +5,15 @@ import { ancestors } from '../../files/folders.js';
 import { decode, MEBIBYTE } from '../../files/text-file.js';
 import { codeOf } from '../../model/text.js';
 
-const LARGEST = 128 * MEBIBYTE;
-
-/** What was parsed is remembered by its buffer, and one offer makes several plans from the same bytes. */
-const lastRead = new Map<string, WeakRef<Buffer>>();
+const MAX_FILE_BYTES = 128 * MEBIBYTE;
 
 /** Undefined for a file that does not exist. Throws for one that cannot be read. */
 export function readBytes(file: string): Buffer | undefined {
   try {
     const stats = statSync(file);
-    if (!stats.isFile() || stats.size > LARGEST) throw new Error(`${file} is not a regular file of a usual size`);
-    const bytes = readFileSync(file);
-    const last = lastRead.get(file)?.deref();
-    if (last?.equals(bytes)) return last;
-    lastRead.set(file, new WeakRef(bytes));
-    return bytes;
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES)
+      throw new Error(`${file} is not a regular file of a usual size`);
+    return readFileSync(file);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;

@@ -48,6 +48,11 @@ test.each([
   ['n=0; while [ $n -lt 3 ]; do check; n=$((n+1)); done; if true; then exec "$BIN"; fi', 'none'],
   ['node a.js & pid=$!; while kill -0 $pid; do sleep 1; done', 'none'],
   ['while true; do read -r line || exit; jq . <<< "$line"; done', 'none'],
+  ['for ((i = 0; i < 3; i++)); do node a.js; done', 'shell-loop'],
+  ['for i in $(seq 5); do node a.js --url http://hub/#top; done', 'shell-loop'],
+  ['while true; do node a.js ${FLAGS:--a -b}; done', 'shell-loop'],
+  ['while true; do node a.js; done; echo "gave up; see the log"', 'shell-loop'],
+  ['echo "usage: x; while true; do node a.js; done"', 'none'],
   ['exec mcptether wrap --name a -- node a.js', 'mcptether'],
 ])('the script %j is %s, inline or in a file', (script, supervisor) => {
   const box = scratch();

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { withinTime } from '../../../src/files/parser-limits.js';
 import { runParser } from '../../../src/analysis/source/run-parser.js';
-import { loadListParser, parseList } from '../../../src/analysis/whitelists/parse-list.js';
+import { loadListParser } from '../../../src/analysis/whitelists/list-parser.js';
+import { parseList } from '../../../src/analysis/whitelists/parse-list.js';
 import { readList } from '../../../src/analysis/whitelists/read-list.js';
 import { scratch } from '../../support/scratch.js';
 

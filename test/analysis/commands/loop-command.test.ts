@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Files } from '../../src/files/files.js';
-import { loopCommand } from '../../src/repair/loop-command.js';
-import { scratch } from '../support/scratch.js';
+import { Files } from '../../../src/files/files.js';
+import { loopCommand } from '../../../src/analysis/commands/loop-command.js';
+import { scratch } from '../../support/scratch.js';
 
 function commandOf(box, written, expanded = written) {
   box.write('bin/serve', '', 0o755);
@@ -35,13 +35,17 @@ test.each([
   'while true; do serve ~/data; done',
   'while true; do serve *.db; done',
   'while true; do serve {a,b}; done',
-  'while true; do serve a#b; done',
+  'while true; do serve ${FLAGS:-a b}; done',
   'while true; do serve "a\nb"; done',
   'while true; do serve; done; serve --clean-up',
   'while true; do not-a-program; done',
   'while [ -f go ]; do serve; done',
 ])('it is not in %j', (script) => {
   expect(commandOf(scratch(), ['sh', '-c', script])).toBeUndefined();
+});
+
+test('a # inside a word starts no comment', () => {
+  expect(commandOf(scratch(), ['sh', '-c', 'while true; do serve a#b; done'])).toEqual(['serve', 'a#b']);
 });
 
 test('a login shell has its own PATH, so nothing in it is certain', () => {
