@@ -13,12 +13,18 @@ import {
   ResultSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
-import { type UnknownRecord, valueAt } from '../model/record.js';
+import type { UnknownRecord } from '../model/record.js';
+import {
+  type ClientHello,
+  type Era,
+  serverCapabilities,
+  STATELESS_VERSION,
+  statelessParams,
+} from '../protocol/eras.js';
 import { type Deadline, MAX_TIMER_MS } from './deadline.js';
 import { HttpStatusError, BadResponseError } from './failure.js';
 import type { ProbeOptions } from './types.js';
 
-const MODERN_VERSION = '2026-07-28';
 const CLIENT = { name: 'mcptether', version };
 
 /** How an HTTP server turns down a request of the other era, or of the other transport. */
@@ -31,7 +37,7 @@ export const isProtocolMismatch = (error: unknown): boolean =>
  */
 export class ProbeSession extends Protocol<Request, Notification, Result> {
   /** Known once the server has answered the handshake. */
-  era: 'legacy' | 'modern' | undefined;
+  era: Era | undefined;
   declaresTools = false;
   /** How often the server has said that its tools changed. */
   toolListChanges = 0;
@@ -53,19 +59,16 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
   /** `initialize` goes first, because some older servers exit on any other first request. */
   async open(transport: Transport): Promise<void> {
     await this.deadline.within(() => this.connect(transport));
-    const { capabilities } = this.probe;
     let handshake: Result;
     try {
-      handshake = await this.#ask('initialize', {
-        protocolVersion: LATEST_PROTOCOL_VERSION,
-        capabilities,
-        clientInfo: CLIENT,
-      });
+      handshake = await this.#ask('initialize', this.#hello(LATEST_PROTOCOL_VERSION));
     } catch (refusal) {
       if (!(refusal instanceof McpError) && !isProtocolMismatch(refusal)) throw refusal;
-      transport.setProtocolVersion?.(MODERN_VERSION);
-      handshake = await this.#ask('server/discover', this.#modern({})).catch(() => Promise.reject(refusal));
-      this.#opened('modern', handshake);
+      transport.setProtocolVersion?.(STATELESS_VERSION);
+      handshake = await this.#ask('server/discover', statelessParams(this.#hello(STATELESS_VERSION))).catch(() =>
+        Promise.reject(refusal),
+      );
+      this.#opened('stateless', handshake);
       return;
     }
     if (typeof handshake.protocolVersion !== 'string')
@@ -77,21 +80,19 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
 
   page(cursor?: string): Promise<Result> {
     const params = cursor === undefined ? {} : { cursor };
-    return this.#ask('tools/list', this.era === 'modern' ? this.#modern(params) : params);
+    return this.#ask(
+      'tools/list',
+      this.era === 'stateless' ? statelessParams(this.#hello(STATELESS_VERSION), params) : params,
+    );
   }
 
-  #opened(era: 'legacy' | 'modern', handshake: Result): void {
+  #opened(era: Era, handshake: Result): void {
     this.era = era;
-    this.declaresTools = Boolean(valueAt(handshake, 'capabilities', 'tools'));
+    this.declaresTools = Boolean(serverCapabilities(handshake)?.tools);
   }
 
-  #modern(params: UnknownRecord): UnknownRecord {
-    const _meta = {
-      'io.modelcontextprotocol/protocolVersion': MODERN_VERSION,
-      'io.modelcontextprotocol/clientCapabilities': this.probe.capabilities,
-      'io.modelcontextprotocol/clientInfo': CLIENT,
-    };
-    return { ...params, _meta };
+  #hello(protocolVersion: string): ClientHello {
+    return { protocolVersion, capabilities: this.probe.capabilities, clientInfo: CLIENT };
   }
 
   #ask(method: string, params: UnknownRecord): Promise<Result> {

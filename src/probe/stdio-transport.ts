@@ -2,6 +2,8 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MEBIBYTE } from '../files/text-file.js';
 import { parseJson, valueAt } from '../model/record.js';
+import { toBuffer } from '../protocol/bytes.js';
+import { LineSplitter } from '../protocol/lines.js';
 import type { ProbeProcess } from './probe-process.js';
 import { ServerExitError, quote } from './failure.js';
 
@@ -21,8 +23,10 @@ export class StdioTransport implements Transport {
   onmessage?: Transport['onmessage'];
   onclose?: () => void;
   readonly noise: string[] = [];
-  #pending: Buffer[] = [];
-  #pendingBytes = 0;
+  readonly #splitter = new LineSplitter(() => LINE_BYTES, {
+    line: (bytes) => this.#line(toBuffer(bytes).toString().trim()),
+    overflow: () => this.#lineTooLong(),
+  });
   #bytes = 0;
   #lines = 0;
   #spoilt: NodeJS.Timeout | undefined;
@@ -48,21 +52,16 @@ export class StdioTransport implements Transport {
   }
 
   readonly #read = (chunk: Buffer): void => {
-    let start = 0;
-    for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, start)) {
-      const last = chunk.subarray(start, end);
-      this.#line((this.#pending.length > 0 ? Buffer.concat([...this.#pending, last]) : last).toString().trim());
-      this.#pending = [];
-      this.#pendingBytes = 0;
-      start = end + 1;
-    }
-    if (start < chunk.length) this.#pending.push(chunk.subarray(start));
-    this.#pendingBytes += chunk.length - start;
+    this.#splitter.push(chunk);
     this.#bytes += chunk.length;
-    if (this.#pendingBytes > LINE_BYTES) this.#overflow(`a line of over ${LINE_BYTES / MEBIBYTE} MiB`);
+    if (this.#splitter.pendingBytes > LINE_BYTES) this.#lineTooLong();
     else if (this.#bytes > TOTAL_BYTES) this.#overflow(`over ${TOTAL_BYTES / MEBIBYTE} MiB`);
     else if (this.#lines > TOTAL_LINES) this.#overflow(`over ${TOTAL_LINES} lines`);
   };
+
+  #lineTooLong(): void {
+    this.#overflow(`a line of over ${LINE_BYTES / MEBIBYTE} MiB`);
+  }
 
   #overflow(amount: string): void {
     this.copy.stdout.off('data', this.#read).pause();

@@ -40,6 +40,11 @@ export class LineSplitter {
     this.#listener = listener;
   }
 
+  /** The size so far of the line that has not ended yet. */
+  get pendingBytes(): number {
+    return this.#size;
+  }
+
   push(chunk: Buffer): void {
     for (let start = 0; start < chunk.length; ) {
       const feed = chunk.indexOf(LINE_FEED, start);
