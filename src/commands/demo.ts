@@ -1,4 +1,5 @@
 import { startDemo } from '../demo/start.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { checkOnce, printSnapshot } from './check.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
@@ -12,15 +13,20 @@ const FLAGS = { server, trustProject, production, probe, timeout, json, ...SCREE
 async function demo(given: FlagValues<typeof FLAGS>, context: CommandContext): Promise<number> {
   const { installation, output } = context;
   const stop = context.listenForStop();
-  const { host, scriptFinished, end } = startDemo(context.host, installation);
+  const { host, startCrashes, scriptFinished, end } = startDemo(context.host, installation);
   // With one client named, editors that are really running on this machine are not shown.
   const flags: MonitorFlags & typeof given = { ...given, client: ['claude-code'] };
   try {
     if (output.isInteractive && !flags.json) {
       const options = monitorOptions(flags, host, { followAgents: false, probing: 'paced' });
-      await showMonitor(options, flags, context, stop, 'demo');
+      // The monitor takes a death during its own probe for the probe's doing, so the crashes wait for the first probes.
+      const onSnapshot = ({ servers }: Snapshot): void => {
+        if (!servers.some((one) => one.probe.state === 'pending' || one.probe.state === 'running')) startCrashes();
+      };
+      await showMonitor(options, flags, context, stop, { badge: 'demo', onSnapshot });
     } else {
       warnIgnoredEventCommand(flags);
+      startCrashes();
       await scriptFinished;
       if (stop.signal.aborted) return 0;
       const snapshot = await checkOnce(monitorOptions(flags, host, { followAgents: false, probing: 'once' }));

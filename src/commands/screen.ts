@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import type { Snapshot } from '../model/snapshot.js';
 import { requireWebAssembly } from '../model/webassembly.js';
 import { actionsOf } from '../monitor/actions/actions.js';
 import { Monitor } from '../monitor/monitor.js';
@@ -40,9 +41,10 @@ export async function showMonitor(
   flags: ScreenFlags,
   context: CommandContext,
   stop: AbortController,
-  badge?: string,
+  { badge, onSnapshot }: { readonly badge?: string; readonly onSnapshot?: (snapshot: Snapshot) => void } = {},
 ): Promise<void> {
   const monitor = new Monitor({ ...options, live: true });
+  if (onSnapshot) monitor.subscribe(() => onSnapshot(monitor.snapshot()));
   const stopEventCommand = await startEventCommand(monitor, flags);
   try {
     await monitor.poll();

@@ -69,13 +69,16 @@ async function connectAll(): Promise<void> {
   );
 }
 
+/** The ticks are counted from when the demo writes to our stdin. */
+let hasStarted = false;
+
 async function runScript(signal: AbortSignal): Promise<void> {
   await connectAll();
-  for (let tick = 1; !signal.aborted; tick += 1) {
+  for (let tick = 0; !signal.aborted; tick += hasStarted ? 1 : 0) {
     if (files.changed()) await connectAll();
     for (const [name, { connection }] of connections) {
       const crash = Object.entries(CRASHES).some(([server, isDue]) => server === name && isDue(tick));
-      if (crash || tick % 4 === 0)
+      if (crash || tick % 4 === 1)
         void connection.request('tools/call', { name: DEMO_TOOLS[name]?.[0], arguments: { crash } });
     }
     if (tick === SCRIPT_END_TICK) process.stdout.write('finished\n');
@@ -85,7 +88,7 @@ async function runScript(signal: AbortSignal): Promise<void> {
 
 // The demo holds our stdin, so it closes however the demo ends, even by SIGKILL.
 const stop = new AbortController();
-process.stdin.on('close', () => stop.abort()).resume();
+process.stdin.on('close', () => stop.abort()).on('data', () => (hasStarted = true));
 process.stdout.on('error', () => stop.abort());
 process.title = 'claude';
 mkdirSync(join(home, '.claude', 'sessions'), { recursive: true });

@@ -8,6 +8,8 @@ import { writeDemoHome } from './home.js';
 
 type Demo = {
   readonly host: Host;
+  /** Starts the script of crashes. Until then the servers are healthy. Later calls do nothing. */
+  readonly startCrashes: () => void;
   /** Resolves once the scripted agent has made each of its servers crash. */
   readonly scriptFinished: Promise<unknown>;
   /** Ends every process and removes the home. */
@@ -27,8 +29,13 @@ export function startDemo(realHost: Host, { node, cli }: Installation): Demo {
   });
   const ended = new Promise((resolve) => agent.on('exit', resolve).on('error', resolve));
   agent.stdin.on('error', () => undefined);
+  let hasStarted = false;
   return {
     host: { ...realHost, home, cwd, env, root: home },
+    startCrashes: () => {
+      if (!hasStarted) agent.stdin.write('start\n');
+      hasStarted = true;
+    },
     scriptFinished: Promise.race([ended, new Promise((resolve) => agent.stdout.once('data', resolve))]),
     end: async () => {
       agent.stdin.end();
