@@ -4,6 +4,21 @@ import type { Cause } from './cause.js';
 /** Upper bounds, in seconds, of the buckets in `WrapperStatus.calls.buckets`. */
 export const LATENCY_BOUNDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60] as const;
 
+export const WRAPPER_STATES = ['starting', 'up', 'restarting', 'unresponsive'] as const;
+export const WRAPPER_EVENT_KINDS = [
+  'started',
+  'exited',
+  'start-failed',
+  'stopped',
+  'restarted',
+  'unresponsive',
+  'responsive',
+  'stdout-noise',
+  'dropped',
+  'oversize',
+  'ended',
+] as const;
+
 /** What identifies a running wrapper. All times are milliseconds since the epoch, and all text is masked. */
 export type WrapperIdentity = {
   /** Unique on this machine, even after the pid is reused. */
@@ -22,18 +37,7 @@ export type WrapperEvent = {
    * handshake. `stopped`: we ended it, on request or over a limit. `responsive`: it answers again after
    * `unresponsive`. `ended`: the client left.
    */
-  readonly kind:
-    | 'started'
-    | 'exited'
-    | 'start-failed'
-    | 'stopped'
-    | 'restarted'
-    | 'unresponsive'
-    | 'responsive'
-    | 'stdout-noise'
-    | 'dropped'
-    | 'oversize'
-    | 'ended';
+  readonly kind: (typeof WRAPPER_EVENT_KINDS)[number];
   /** A short phrase for the transport log, without the server's name. */
   readonly message: string;
   readonly cause?: Cause;
@@ -41,7 +45,7 @@ export type WrapperEvent = {
 };
 
 export type WrapperStatus = {
-  readonly state: 'starting' | 'up' | 'restarting' | 'unresponsive';
+  readonly state: (typeof WRAPPER_STATES)[number];
   /** When that state began. */
   readonly since: number;
   readonly serverPid: number | null;
@@ -66,6 +70,9 @@ export type WrapperStatus = {
   /** The last lines, masked. */
   readonly stderr: readonly string[];
 };
+
+/** A status as a monitor reads it. `state` is missing if the wrapper is of a later release and in a state unknown here. */
+export type ReportedStatus = Omit<WrapperStatus, 'state'> & Partial<Pick<WrapperStatus, 'state'>>;
 
 export type RestartResult = { readonly ok: boolean; readonly message: string; readonly lostCalls: number };
 

@@ -3,7 +3,7 @@ import type { LiveAgent } from './agent.js';
 import type { ClientBehaviour } from './client-behaviour.js';
 import type { ConfigEntry, FileIssue } from './config-entry.js';
 import type { LoggedConnection } from './connection.js';
-import type { WrapperStatus } from './journal.js';
+import type { ReportedStatus } from './journal.js';
 import type { Masker } from './mask.js';
 import type { RuleSettings } from './rules.js';
 import type { Agent, Event, Server, Snapshot, Supervisor } from './snapshot.js';
@@ -131,7 +131,7 @@ export type ServerObservations = {
   /** The running `mcptether wrap` processes. `answering`: it replies on its control socket. */
   readonly wrappers: readonly {
     readonly pid: number;
-    readonly status: WrapperStatus | null;
+    readonly status: ReportedStatus | null;
     readonly answering: boolean;
   }[];
   /** Oldest first. Only those within `RECENT_MS` whose owner is still running. */

@@ -1,10 +1,10 @@
 import { connect, type Socket } from 'node:net';
 import type { ControlRequest } from '../../model/journal.js';
-import { isRecord, parseJson, type UnknownRecord } from '../../model/record.js';
 import { codeOf } from '../../model/text.js';
 import { withSocketAddress } from '../wrapper-files.js';
 import { toBuffer } from '../../protocol/bytes.js';
 import { LineSplitter } from '../../protocol/lines.js';
+import { parseSocketMessage, type ReceivedMessage } from './records.js';
 
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
@@ -14,8 +14,8 @@ export type ControlOutcome =
   { readonly kind: 'answered'; readonly answer: unknown } | { readonly kind: 'silent' | 'closed' };
 
 type ControlClientListener = {
-  /** Every line, answers included. */
-  message(message: UnknownRecord): void;
+  /** Called for every line, including answers. */
+  message(message: ReceivedMessage): void;
   /** `code` is set when the connection could not be made, or broke. */
   closed(code: string | undefined): void;
 };
@@ -23,7 +23,7 @@ type ControlClientListener = {
 /** One connection to a wrapper's control socket. */
 export class ControlClient {
   readonly #socket: Socket;
-  readonly #asked = new Map<unknown, (outcome: ControlOutcome) => void>();
+  readonly #waiting = new Map<number, (outcome: ControlOutcome) => void>();
   #count = 0;
 
   /** Throws if the socket's folder cannot be entered. */
@@ -31,41 +31,41 @@ export class ControlClient {
     let code: string | undefined;
     const lines = new LineSplitter(() => MAX_LINE_BYTES, {
       line: (bytes) => {
-        const message = parseJson(toBuffer(bytes).toString());
-        if (!isRecord(message) || this.#socket.destroyed) return;
+        if (this.#socket.destroyed) return;
+        const message = parseSocketMessage(toBuffer(bytes).toString());
         listener.message(message);
-        if (message.type === 'answer') this.#asked.get(message.ask)?.({ kind: 'answered', answer: message.answer });
+        if (message.type === 'answer') this.#waiting.get(message.ask)?.({ kind: 'answered', answer: message.answer });
       },
       overflow: () => this.close(),
     });
     this.#socket = withSocketAddress(path, (address) => connect({ path: address }));
     this.#socket.on('data', (chunk: Buffer) => lines.push(chunk)).on('error', (error) => (code = codeOf(error)));
     this.#socket.on('close', () => {
-      for (const settle of this.#asked.values()) settle({ kind: 'closed' });
+      for (const settle of this.#waiting.values()) settle({ kind: 'closed' });
       listener.closed(code);
     });
   }
 
   /** Without a timeout, waits for as long as the connection lasts. */
-  ask(question: RequestBody, timeoutMs?: number): Promise<ControlOutcome> {
+  ask(request: RequestBody, timeoutMs?: number): Promise<ControlOutcome> {
     const ask = ++this.#count;
     return new Promise((resolve) => {
       const settle = (outcome: ControlOutcome): void => {
         clearTimeout(timer);
-        this.#asked.delete(ask);
+        this.#waiting.delete(ask);
         resolve(outcome);
       };
-      // Timers run before sockets are read. If it was we who were stopped, the answer may be waiting.
+      // Timers run before sockets are read. If this process was suspended, the answer may already be waiting.
       const giveUp = (): unknown => setImmediate(() => settle({ kind: 'silent' }));
       const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
-      this.#asked.set(ask, settle);
-      this.#socket.write(`${JSON.stringify({ ask, ...question })}\n`);
+      this.#waiting.set(ask, settle);
+      this.#socket.write(`${JSON.stringify({ ask, ...request })}\n`);
     });
   }
 
   /** Stops waiting for every answer. */
   giveUp(): void {
-    for (const settle of this.#asked.values()) settle({ kind: 'silent' });
+    for (const settle of this.#waiting.values()) settle({ kind: 'silent' });
   }
 
   close(): void {

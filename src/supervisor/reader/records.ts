@@ -1,95 +1,122 @@
-// Reads what a wrapper wrote, which may be from another release or damaged. By hand, as `status` cannot afford zod.
+// Parses what a wrapper writes to its journal and socket. The wrapper may be of an older or a newer release, and a
+// journal may be damaged, so unknown fields are ignored and a bad value loses as little around it as possible.
+import * as z from 'zod';
 import { CAUSES } from '../../model/cause.js';
 import {
   JOURNAL_VERSION,
   type JournalEntry,
   type JournalHeader,
   LATENCY_BOUNDS,
-  type WrapperEvent,
-  type WrapperStatus,
+  type RestartResult,
+  type ToolsAnswer,
+  WRAPPER_EVENT_KINDS,
+  WRAPPER_STATES,
 } from '../../model/journal.js';
-import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
+import { parseJson, stringsOf } from '../../model/record.js';
 import { oneLine, plain } from '../../model/text.js';
 
-const KINDS: readonly WrapperEvent['kind'][] = [
-  'started',
-  'exited',
-  'start-failed',
-  'stopped',
-  'restarted',
-  'unresponsive',
-  'responsive',
-  'stdout-noise',
-  'dropped',
-  'oversize',
-  'ended',
-];
-const STATES: readonly WrapperStatus['state'][] = ['starting', 'up', 'restarting', 'unresponsive'];
-/** The year 9999. A later time has no ISO form that a snapshot accepts. */
-const LAST_TIME = 253_402_300_799_999;
+/** The end of the year 9999. A later time has no ISO form that a snapshot accepts. */
+const MAX_TIME = 253_402_300_799_999;
 const MAX_MESSAGE_LENGTH = 1000;
+const UNREADABLE = 'its wrapper gave an answer that this release cannot read';
 
-const isCount = (value: unknown): value is number => typeof value === 'number' && value >= 0 && value <= LAST_TIME;
-const countOr0 = (value: unknown): number => (isCount(value) ? value : 0);
+/** A count, a pid or a time. */
+const amount = z.number().min(0).max(MAX_TIME);
+const counter = amount.catch(0);
+const label = z.string().transform((text) => oneLine(text));
+const message = z.string().transform((text) => oneLine(text, MAX_MESSAGE_LENGTH));
 
-export function readHeader(value: unknown): JournalHeader | undefined {
-  if (!isRecord(value) || value.version !== JOURNAL_VERSION || !isRecord(value.wrapper)) return undefined;
-  const { id, name, pid, parentPid, cwd, startedAt } = value.wrapper;
-  if (typeof id !== 'string' || typeof name !== 'string' || typeof cwd !== 'string') return undefined;
-  if (!isCount(pid) || !isCount(parentPid) || !isCount(startedAt)) return undefined;
-  return {
-    version: value.version,
-    wrapper: { id, name: oneLine(name), pid, parentPid, cwd: plain(cwd), startedAt },
-    procStart: typeof value.procStart === 'string' ? value.procStart : null,
-  };
+/** The value, or undefined if it is missing or does not fit the schema. */
+function ifValid<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> {
+  return schema.optional().catch(undefined);
 }
 
-/** Nothing for an event of a kind that only a later release knows. */
-export function readEntry(value: unknown): JournalEntry | undefined {
-  if (!isRecord(value)) return undefined;
-  const { seq, at, message, remedy } = value;
-  const kind = KINDS.find((known) => known === value.kind);
-  const cause = CAUSES.find((known) => known === value.cause);
-  if (!kind || !isCount(seq) || !isCount(at) || typeof message !== 'string') return undefined;
-  return {
-    seq,
-    at,
-    kind,
-    message: oneLine(message, MAX_MESSAGE_LENGTH),
-    ...(cause && { cause }),
-    ...(typeof remedy === 'string' && { remedy: oneLine(remedy, MAX_MESSAGE_LENGTH) }),
-  };
+const headerSchema = z.object({
+  version: z.literal(JOURNAL_VERSION),
+  wrapper: z.object({
+    id: z.string(),
+    name: label,
+    pid: amount,
+    parentPid: amount,
+    cwd: z.string().transform((path) => plain(path)),
+    startedAt: amount,
+  }),
+  procStart: z.string().nullable().catch(null),
+});
+
+/** An event of an unknown kind does not fit, and is skipped: there is no telling how serious it is. */
+const entrySchema = z.object({
+  seq: amount,
+  at: amount,
+  kind: z.enum(WRAPPER_EVENT_KINDS),
+  message,
+  cause: ifValid(z.enum(CAUSES)),
+  remedy: ifValid(message),
+});
+
+const statusSchema = z.object({
+  state: ifValid(z.enum(WRAPPER_STATES)),
+  since: counter,
+  serverPid: amount.nullable().catch(null),
+  restarts: counter,
+  restartsByCause: z.record(label, counter).catch({}),
+  failedStarts: counter,
+  calls: z.object({
+    inFlight: counter,
+    total: counter,
+    failed: counter,
+    latencyMs: amount.nullable().catch(null),
+    seconds: counter,
+    buckets: z
+      .array(counter)
+      .catch([])
+      .transform((counts) => LATENCY_BOUNDS.map((_, index) => counts[index] ?? 0)),
+  }),
+  noise: counter,
+  dropped: counter,
+  stderr: z
+    .array(z.unknown())
+    .catch([])
+    .transform((lines) => stringsOf(lines).map((line) => plain(line))),
+});
+
+const socketMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('hello'), header: ifValid(headerSchema) }),
+  z.object({ type: z.literal('event'), entry: ifValid(entrySchema) }),
+  z.object({ type: z.literal('status'), status: ifValid(statusSchema) }),
+  z.object({ type: z.literal('answer'), ask: z.number(), answer: z.unknown().optional() }),
+]);
+
+const toolListSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('listed'), edition: counter, tools: z.array(z.unknown()) }),
+  z.object({ kind: z.literal('unchanged') }),
+]);
+const failureSchema = z.object({ message });
+const restartSchema = z.object({
+  ok: z.boolean().catch(false),
+  message: message.catch(UNREADABLE),
+  lostCalls: counter,
+});
+
+/** A `ControlMessage` as read. A part that cannot be read is undefined. */
+export type ReceivedMessage = z.output<typeof socketMessageSchema> | { readonly type: 'unknown' };
+
+export function parseSocketMessage(line: string): ReceivedMessage {
+  return socketMessageSchema.safeParse(parseJson(line)).data ?? { type: 'unknown' };
 }
 
-export function readStatus(value: unknown): WrapperStatus | undefined {
-  const state = STATES.find((known) => known === valueAt(value, 'state'));
-  if (!state || !isRecord(value) || !isRecord(value.calls)) return undefined;
-  const { calls, restartsByCause, serverPid } = value;
-  const causes = Object.entries(isRecord(restartsByCause) ? restartsByCause : {});
-  return {
-    state,
-    since: countOr0(value.since),
-    serverPid: isCount(serverPid) ? serverPid : null,
-    restarts: countOr0(value.restarts),
-    restartsByCause: Object.fromEntries(causes.map(([cause, times]) => [oneLine(cause), countOr0(times)])),
-    failedStarts: countOr0(value.failedStarts),
-    calls: {
-      inFlight: countOr0(calls.inFlight),
-      total: countOr0(calls.total),
-      failed: countOr0(calls.failed),
-      latencyMs: isCount(calls.latencyMs) ? calls.latencyMs : null,
-      seconds: countOr0(calls.seconds),
-      buckets: LATENCY_BOUNDS.map((_, at) => countOr0(Array.isArray(calls.buckets) ? calls.buckets[at] : 0)),
-    },
-    noise: countOr0(value.noise),
-    dropped: countOr0(value.dropped),
-    stderr: stringsOf(value.stderr).map(plain),
-  };
+export function parseToolsAnswer(answer: unknown): ToolsAnswer {
+  const list = toolListSchema.safeParse(answer).data;
+  return list ?? { kind: 'failed', message: failureSchema.safeParse(answer).data?.message ?? UNREADABLE };
 }
 
-/** A damaged line, such as the last on a full disk, costs only itself. */
-export function readJournal(text: string): { header: JournalHeader; entries: JournalEntry[] } | undefined {
-  const [first = '', ...rest] = text.split('\n');
-  const header = readHeader(parseJson(first));
-  return header && { header, entries: rest.flatMap((line) => (line && readEntry(parseJson(line))) || []) };
+export function parseRestartAnswer(answer: unknown): RestartResult {
+  return restartSchema.safeParse(answer).data ?? { ok: false, message: UNREADABLE, lostCalls: 0 };
+}
+
+/** Skips any damaged line, such as one cut short by a full disk. Undefined if the header cannot be read. */
+export function parseJournal(text: string): { header: JournalHeader; entries: JournalEntry[] } | undefined {
+  const [first = '', ...rest] = text.split('\n').filter((line) => line !== '');
+  const header = headerSchema.safeParse(parseJson(first)).data;
+  return header && { header, entries: rest.flatMap((line) => entrySchema.safeParse(parseJson(line)).data ?? []) };
 }

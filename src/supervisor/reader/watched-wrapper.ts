@@ -3,36 +3,36 @@ import type { Host } from '../../model/host.js';
 import type {
   JournalEntry,
   JournalHeader,
+  ReportedStatus,
   RestartResult,
   WrapperEvent,
   WrapperIdentity,
-  WrapperStatus,
 } from '../../model/journal.js';
-import { type UnknownRecord, valueAt } from '../../model/record.js';
-import { oneLine } from '../../model/text.js';
 import { journalPath, removeFile, socketPath } from '../wrapper-files.js';
 import { pidExists, readStat } from '../../os/signals.js';
 import { ControlClient, type ControlOutcome } from './control-client.js';
-import { readEntry, readHeader, readJournal, readStatus } from './records.js';
+import { parseJournal, parseRestartAnswer, parseToolsAnswer, type ReceivedMessage } from './records.js';
 
-const GREETING_WAIT = 800;
+const FIRST_STATUS_WAIT = 800;
 const PING_WAIT = 2000;
-/** A quiet wrapper is pinged on every so many polls. */
-const PING_EVERY = 4;
-/** The wrapper keeps the timeout of a listing itself. This is for its answer to arrive. */
+/** A wrapper is pinged once it has sent nothing for this many polls. */
+const POLLS_PER_PING = 4;
+/** The wrapper enforces the timeout of a tool listing itself. This is the extra time for its answer to arrive. */
 const ANSWER_MARGIN = 500;
 
+/** One `wrap` process, as a monitor sees it. */
 export type Wrapper = WrapperIdentity & {
   /** False once it has ended or its process is gone. Only its journal is left. */
   readonly alive: boolean;
-  /** Its journal says that the client left, so it was not killed. */
+  /** It exited because its client left, as opposed to being killed. */
   readonly ended: boolean;
-  /** False while a live wrapper does not answer on its socket: it is stopped, or could not make one. */
+  /** False while a live wrapper does not answer on its socket: it is suspended, or could not create the socket. */
   readonly answering: boolean;
-  /** The last that it sent. Null if it has sent none, or is no longer alive. */
-  readonly status: WrapperStatus | null;
+  /** Its latest status. Null if it has sent none, or is not alive. */
+  readonly status: ReportedStatus | null;
 };
 
+/** The tools of a wrapped server, asked of the instance that the agent is using. */
 export type LiveTools =
   | { readonly kind: 'listed'; readonly tools: readonly unknown[]; readonly at: number }
   | { readonly kind: 'unchanged'; readonly at: number }
@@ -46,14 +46,9 @@ export type WrappersListener = {
 const NOT_ANSWERING = 'its wrapper does not answer';
 export const GONE = 'its wrapper has ended';
 
-function textAt(answer: unknown, key: string): string {
-  const text = valueAt(answer, key);
-  return typeof text === 'string' ? oneLine(text, 1000) : 'its wrapper gave an answer that this release cannot read';
-}
-
 /** All that a monitor knows of one wrapper, from its socket while it has one and from its journal otherwise. */
 export class WatchedWrapper {
-  /** Undefined until either has said who it is. Replaced on every change. */
+  /** Undefined until the journal or the socket has identified the wrapper. A new object on every change. */
   view: Wrapper | undefined;
   alive = true;
   readonly #host: Host;
@@ -62,15 +57,16 @@ export class WatchedWrapper {
   readonly #socket: string;
   readonly #listener: WrappersListener;
   #header: JournalHeader | undefined;
-  #status: WrapperStatus | null = null;
+  #status: ReportedStatus | null = null;
   #ended = false;
   #answering = false;
   #client: ControlClient | undefined;
   #isClosed = false;
-  #seq = 0;
+  #lastSeq = 0;
+  /** The wrapper's number for the tool list that we last received, so that it need not send the same list again. */
   #edition = 0;
   #quietPolls = 0;
-  #greeted: (() => void) | undefined;
+  #resolveOpen: (() => void) | undefined;
 
   constructor(host: Host, folder: string, id: string, listener: WrappersListener) {
     this.#host = host;
@@ -86,22 +82,22 @@ export class WatchedWrapper {
     if (this.#ended) return this.#markDead();
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
-      this.#greeted = resolve;
-      timer = setTimeout(() => setImmediate(resolve), GREETING_WAIT);
+      this.#resolveOpen = resolve;
+      timer = setTimeout(() => setImmediate(resolve), FIRST_STATUS_WAIT);
       this.#connect();
     });
     clearTimeout(timer);
-    this.#greeted = undefined;
+    this.#resolveOpen = undefined;
     this.#update();
   }
 
   poll(): void {
     if (!this.alive) return;
     if (!this.#client) return this.#connect();
-    if (!this.#answering || ++this.#quietPolls !== PING_EVERY) return;
+    if (!this.#answering || ++this.#quietPolls !== POLLS_PER_PING) return;
     const client = this.#client;
     void client.ask({ type: 'ping' }, PING_WAIT).then(({ kind }) => {
-      if (kind !== 'silent' || this.#quietPolls < PING_EVERY) return;
+      if (kind !== 'silent' || this.#quietPolls < POLLS_PER_PING) return;
       this.#answering = false;
       client.giveUp();
       this.#update();
@@ -111,34 +107,31 @@ export class WatchedWrapper {
   async listTools(timeoutMs: number): Promise<LiveTools> {
     const outcome = await this.#ask({ type: 'tools', timeoutMs, known: this.#edition }, timeoutMs + ANSWER_MARGIN);
     if (outcome.kind !== 'answered') return { kind: 'failed', message: this.#failureMessage(outcome) };
-    const [kind, tools, edition] = ['kind', 'tools', 'edition'].map((key) => valueAt(outcome.answer, key));
+    const answer = parseToolsAnswer(outcome.answer);
+    if (answer.kind === 'failed') return answer;
     const at = this.#host.now();
-    if (kind === 'unchanged') return { kind, at };
-    if (kind !== 'listed' || !Array.isArray(tools))
-      return { kind: 'failed', message: textAt(outcome.answer, 'message') };
-    this.#edition = Number(edition);
-    return { kind, tools, at };
+    if (answer.kind === 'unchanged') return { kind: 'unchanged', at };
+    this.#edition = answer.edition;
+    return { kind: 'listed', tools: answer.tools, at };
   }
 
-  /** A stopped wrapper would carry out the request whenever it woke, so it has to answer a ping first. */
+  /** Pings first: a suspended wrapper would otherwise carry out the restart whenever it was resumed. */
   async restart(): Promise<RestartResult> {
     const pinged = await this.#ask({ type: 'ping' }, 2 * PING_WAIT);
     const outcome = pinged.kind === 'answered' ? await this.#ask({ type: 'restart' }) : pinged;
     if (outcome.kind !== 'answered') return { ok: false, message: this.#failureMessage(outcome), lostCalls: 0 };
-    const { answer } = outcome;
-    const lostCalls = Number(valueAt(answer, 'lostCalls')) || 0;
-    return { ok: valueAt(answer, 'ok') === true, message: textAt(answer, 'message'), lostCalls };
+    return parseRestartAnswer(outcome.answer);
   }
 
   close(): void {
     this.#isClosed = true;
     this.#client?.close();
-    this.#greeted?.();
+    this.#resolveOpen?.();
   }
 
-  async #ask(...question: Parameters<ControlClient['ask']>): Promise<ControlOutcome> {
+  async #ask(...request: Parameters<ControlClient['ask']>): Promise<ControlOutcome> {
     if (!this.alive || this.#isClosed) return { kind: 'closed' };
-    return this.#client && this.#answering ? this.#client.ask(...question) : { kind: 'silent' };
+    return this.#client && this.#answering ? this.#client.ask(...request) : { kind: 'silent' };
   }
 
   #failureMessage({ kind }: ControlOutcome): string {
@@ -156,14 +149,14 @@ export class WatchedWrapper {
     }
   }
 
-  #receive(message: UnknownRecord): void {
+  #receive(message: ReceivedMessage): void {
     const wasAnswering = this.#answering;
     this.#quietPolls = 0;
-    if (message.type === 'hello') this.#header ??= readHeader(message.header);
-    else if (message.type === 'event') this.#deliver(readEntry(message.entry));
+    if (message.type === 'hello') this.#header ??= message.header;
+    else if (message.type === 'event') this.#deliver(message.entry);
     else if (message.type === 'status') {
-      this.#status = readStatus(message.status) ?? this.#status;
-      this.#greeted?.();
+      this.#status = message.status ?? this.#status;
+      this.#resolveOpen?.();
     }
     if (message.type === 'status' || message.type === 'answer') this.#answering = true;
     if (this.#ended) this.#markDead();
@@ -174,13 +167,13 @@ export class WatchedWrapper {
     const wasAnswering = this.#answering;
     this.#client = undefined;
     this.#answering = false;
-    if (this.#isClosed || !this.alive) return this.#greeted?.();
-    // A live wrapper hangs up on a monitor that has fallen behind. Only a second try tells that from its death.
+    if (this.#isClosed || !this.alive) return this.#resolveOpen?.();
+    // A live wrapper also disconnects a monitor that has fallen behind. Only reconnecting tells that from its exit.
     if (wasAnswering) return this.#connect();
     this.#readJournal();
     if (this.#ended || !this.#isRunning(code)) this.#markDead();
     else this.#update();
-    this.#greeted?.();
+    this.#resolveOpen?.();
   }
 
   /** Without /proc there is no start time to compare, but a socket that refuses has no process behind it. */
@@ -202,16 +195,16 @@ export class WatchedWrapper {
 
   #readJournal(): void {
     const file = readTextFile(this.#journal, MEBIBYTE);
-    const journal = file.kind === 'text' ? readJournal(file.text) : undefined;
+    const journal = file.kind === 'text' ? parseJournal(file.text) : undefined;
     if (journal?.header.wrapper.id !== this.#id) return;
     this.#header ??= journal.header;
     for (const entry of journal.entries) this.#deliver(entry);
   }
 
   #deliver(entry: JournalEntry | undefined): void {
-    if (!entry || !this.#header || entry.seq <= this.#seq || this.#isClosed) return;
+    if (!entry || !this.#header || entry.seq <= this.#lastSeq || this.#isClosed) return;
     const { seq, ...event } = entry;
-    this.#seq = seq;
+    this.#lastSeq = seq;
     this.#ended ||= event.kind === 'ended';
     this.#listener.event(this.#header.wrapper, event);
   }

@@ -7,11 +7,11 @@ import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListen
 
 export type { Wrapper };
 
-/** File times are coarse. A folder changed this recently may change again without its time doing so. */
-const TIME_GRAIN = 2000;
-const CLEAR_EVERY = 3600 * 1000;
+/** File times are coarse: a folder that changed this recently may change again and keep the same time. */
+const FILE_TIME_RESOLUTION = 2000;
+const CLEANUP_INTERVAL = 3600 * 1000;
 
-/** Every wrapper that this home records, live or lately ended. */
+/** Watches every wrapper that has a journal or a socket in the state folder, whether running or recently ended. */
 export class Wrappers {
   readonly #host: Host;
   readonly #folder: string;
@@ -19,7 +19,7 @@ export class Wrappers {
   readonly #watched = new Map<string, WatchedWrapper>();
   readonly #opening = new Set<Promise<void>>();
   #list: readonly Wrapper[] | undefined;
-  #listedAs: string | undefined;
+  #folderStamp: string | undefined;
   #clearedAt = Number.NEGATIVE_INFINITY;
   #isClosed = false;
 
@@ -42,7 +42,7 @@ export class Wrappers {
   async poll(): Promise<void> {
     if (this.#isClosed) return;
     for (const watched of this.#watched.values()) watched.poll();
-    if (this.#host.now() - this.#clearedAt > CLEAR_EVERY) this.#clearOld();
+    if (this.#host.now() - this.#clearedAt > CLEANUP_INTERVAL) this.#clearOld();
     if (this.#hasFolderChanged()) this.#scan();
     if (this.#opening.size > 0) await Promise.all(this.#opening);
   }
@@ -74,14 +74,15 @@ export class Wrappers {
     let stamp: string | undefined = 'missing';
     try {
       const stats = statSync(this.#folder, { throwIfNoEntry: false });
-      // The file system's clock, not the host's.
+      // File times follow the real clock, so `host.now` cannot be used here.
       if (stats)
-        stamp = Math.abs(Date.now() - stats.ctimeMs) < TIME_GRAIN ? undefined : `${stats.ino} ${stats.ctimeMs}`;
+        stamp =
+          Math.abs(Date.now() - stats.ctimeMs) < FILE_TIME_RESOLUTION ? undefined : `${stats.ino} ${stats.ctimeMs}`;
     } catch {
-      // A folder that cannot be looked at holds nothing for us.
+      // An unreadable folder counts as missing.
     }
-    const hasChanged = stamp === undefined || stamp !== this.#listedAs;
-    this.#listedAs = stamp;
+    const hasChanged = stamp === undefined || stamp !== this.#folderStamp;
+    this.#folderStamp = stamp;
     return hasChanged;
   }
 
@@ -101,7 +102,7 @@ export class Wrappers {
     }
   }
 
-  /** Before a journal is first read, so that old history costs nothing. */
+  /** Runs before the first scan, so that journals which are due for deletion are never read. */
   #clearOld(): void {
     this.#clearedAt = this.#host.now();
     const isAlive = (id: string): boolean => this.#watched.get(id)?.alive ?? pidExists(Number.parseInt(id, 10));
