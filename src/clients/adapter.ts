@@ -1,13 +1,13 @@
 // What each client's adapter provides. Adding a client is one adapter and one line in `adapters.ts`.
 import type { Files } from '../files/files.js';
+import type { AgentTraits, LiveAgent } from '../model/agent.js';
+import type { ClientBehaviour } from '../model/client-behaviour.js';
+import type { ConfigEntry, FileIssue } from '../model/config-entry.js';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import type { UnknownRecord } from '../model/record.js';
 import type { HiddenTool, Tools } from '../model/snapshot.js';
 import type { Tool } from '../model/tool.js';
-import type { AgentTraits, LiveAgent } from '../model/agent.js';
-import type { ClientBehaviour } from '../model/client-behaviour.js';
-import type { ConfigEntry, FileIssue } from '../model/config-entry.js';
 
 export type { AgentTraits, LiveAgent } from '../model/agent.js';
 export type { ConfigEntry, ConfigIssue, EntryLocation, FileIssue, WrittenLaunch } from '../model/config-entry.js';
@@ -17,25 +17,26 @@ type ToolView = Pick<Tools, 'subagents'> & { readonly hidden: readonly HiddenToo
 /** The setting that keeps a server from running, and the file that has it. */
 export type Blocker = { readonly key: string; readonly file: string };
 
+/** What one client makes of its config files, for one project. */
 export type ResolvedConfig = {
   /** In order of precedence, with at most one active entry for each name. */
   readonly entries: readonly ConfigEntry[];
   readonly issues: readonly FileIssue[];
   /** The files that the client really reads for servers, whether or not they exist. */
   readonly sources: readonly string[];
-  /** The user's own client file trusts this project, or `--trust-project` covers it. */
+  /** The project is marked as trusted in the user's own config for this client, or `--trust-project` covers it. */
   readonly trusted: boolean;
-  /** The names under which subagents start servers of their own, beside the session's. */
+  /** The names of the servers that subagents start for themselves, in addition to the session's servers. */
   readonly subagentServers?: readonly string[];
-  /** Which tools the client keeps from the model, and by which rule. Reads no file: it is called later, and often. */
+  /** Which tools the client hides from the model, and why. It reads no file, because it is called at every poll. */
   readonly viewTools: (entry: ConfigEntry, tools: readonly Tool[]) => ToolView;
-  /** The policy's verdict on any entry, whatever its state. */
+  /** The administrator's or user's policy setting that forbids this entry, whatever the entry's state. */
   readonly blocker?: (entry: ConfigEntry) => Blocker | undefined;
-  /** Where a policy admits or bans this entry by its exact command, which wrapping changes. */
+  /** Names the policy, if any, that matches this entry by its exact command. Wrapping would break that match. */
   readonly commandPolicy?: (entry: ConfigEntry) => string | undefined;
 };
 
-/** A live session that the client itself wrote down in this home. */
+/** A running session that the client has recorded in the user's home. */
 export type RecordedSession = Pick<AgentTraits, 'mode'> & {
   readonly pid: number;
   readonly startKey?: string;
@@ -45,6 +46,7 @@ export type RecordedSession = Pick<AgentTraits, 'mode'> & {
   readonly name?: string;
 };
 
+/** The project, and optionally the running agent, for which to read a client's config. */
 export type ConfigQuery = {
   readonly host: Host;
   /** Read every file through this, so that edits show up live. */
@@ -52,7 +54,7 @@ export type ConfigQuery = {
   /** A real, absolute path. */
   readonly project: string;
   readonly trustProject: boolean;
-  /** Resolve as this agent does, with its flags. Without one, as a new interactive session would. */
+  /** The agent whose command-line flags apply. Without one, the result is that of a new interactive session. */
   readonly agent?: LiveAgent;
 };
 
@@ -80,9 +82,9 @@ export type LogRecord = {
     | 'stderr';
   /** Unmasked. Never a tool's arguments or result. */
   readonly text: string;
-  /** The client logs a tool's own error text in the same way as this line, so during a call it cannot be believed. */
+  /** The line may be a tool's own error text, which the client logs in the same form. Ignore it during a call. */
   readonly quoted?: boolean;
-  /** For a log that all servers share. */
+  /** The server that the line is about. Set only for a log file that all servers share. */
   readonly server?: string;
 };
 
@@ -96,27 +98,29 @@ export type LogQuery = {
 };
 
 export type ClientLogs = {
-  /** The logs of this live agent, oldest first. Lines from before it started are skipped for you. */
+  /** This agent's log files, oldest first. The caller skips any lines from before the agent started. */
   readonly find: (query: LogQuery) => readonly { readonly file: string; readonly server?: string }[];
   /** Undefined for a line that says nothing about the transport. */
   readonly parse: (line: string) => LogRecord | undefined;
-  /** Whether it logs every connection, so that we need not announce a server's start ourselves. */
+  /** Whether the client logs every connection. If not, the monitor adds its own event when a server starts. */
   readonly namesConnections: boolean;
 };
 
 export type Adapter = ClientBehaviour & {
-  /** Whether this home or machine shows any sign of the client. One that does not adds no rows. */
+  /** Whether the client seems to be installed. If it is not, and none of its agents runs, its files are not read. */
   readonly installed: (query: ConfigQuery) => boolean;
   /** Never throws for a bad file. */
   readonly resolve: (query: ConfigQuery) => ResolvedConfig;
-  /** The folders that the user's own file lists as projects. */
+  /** The project folders that the user's config for this client lists. */
   readonly knownProjects?: (query: ConfigQuery) => readonly string[];
-  /** The process that is the parent, or a near ancestor, of the client's stdio servers. */
+  /** Recognises an agent: the process that is the parent, or a near ancestor, of the client's stdio servers. */
   readonly recognise: (process: ProcessRow) => AgentTraits | undefined;
   readonly sessions?: (host: Host, files: Files) => readonly RecordedSession[];
   readonly logs?: ClientLogs;
-  /** What it declares in `initialize`: servers offer tools by these. */
+  /**
+   * The capabilities that the client declares in `initialize`. Some servers offer different tools depending on them.
+   */
   readonly capabilities: UnknownRecord;
-  /** How an entry is written: `command` with `args`, or one `command` array; and the key of its variables. */
+  /** For repairs: whether an entry has `command` plus `args` or one `command` array, and the key for its variables. */
   readonly fields: { readonly command: 'split' | 'array'; readonly env: string };
 };

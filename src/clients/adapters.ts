@@ -8,13 +8,16 @@ import { copilotCli } from './copilot-cli/adapter.js';
 import { cursor } from './cursor.js';
 import { geminiCli } from './gemini-cli/adapter.js';
 import { openCode } from './opencode/adapter.js';
-import { isIgnored, withoutLinkedEntries, withoutDuplicates } from './shared/same-file.js';
+import { isIgnored, withoutDuplicates, withoutLinkedEntries } from './shared/same-file.js';
 import { vsCode } from './vscode/adapter.js';
 
-/** When several clients run one entry of one file, the earliest here gives the row its name. */
+/** Order matters: a server that several clients run from one entry is listed under the first of them. */
 const CLIENTS: readonly Adapter[] = [claudeCode, claudeDesktop, cursor, codex, geminiCli, openCode, copilotCli, vsCode];
 
-/** What every client reads, installed or not: in this project, and in any known one that an ignored place leads into. */
+/**
+ * The configs of all clients, installed or not, for this project and for any known project into which the file of an
+ * ignored entry is linked.
+ */
 function readersOf(query: ConfigQuery, { entries }: ResolvedConfig): ResolvedConfig[] {
   const targets = [...new Set(entries.filter(isIgnored).map(({ file }) => file))].flatMap((file) => {
     const target = resolveLinks(file);
@@ -27,14 +30,17 @@ function readersOf(query: ConfigQuery, { entries }: ResolvedConfig): ResolvedCon
       try {
         return client.resolve({ ...query, project, agent: undefined });
       } catch {
-        // That client's own view reports it.
+        // The failure is reported when that client's own config is read.
         return [];
       }
     }),
   );
 }
 
-/** The clients, each with its files known by identity. No client can tell alone that a place it ignores is another's file. */
+/**
+ * The adapters, each extended to see through links. A file that one client ignores can be a link to a file that another
+ * client reads, and its entries must then not be reported as misplaced.
+ */
 export const ADAPTERS: readonly Adapter[] = CLIENTS.map((client) => ({
   ...client,
   resolve: (query) => {

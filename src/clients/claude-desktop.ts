@@ -1,13 +1,15 @@
-// One file, no project, and next to nothing of the user's shell.
+// Claude Desktop has one config file and no projects. Its servers get almost none of the shell's environment.
 import { delimiter, join } from 'node:path';
+import type { AgentTraits } from '../model/agent.js';
 import { CLIENT_TITLES } from '../model/client.js';
+import type { ConfigEntry } from '../model/config-entry.js';
 import type { Environment, Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
-import type { Adapter, AgentTraits, ClientLogs, ConfigEntry, ConfigQuery, ResolvedConfig } from './adapter.js';
-import { type FieldReader, readEntry } from './shared/config-file.js';
-import { type LineRules, matchLogLine } from './shared/editor-logs.js';
-import { type EntryReader, entriesOf, issuesAndSources, checkLayer, type FileSyntax } from './shared/layers.js';
-import { readCommonFields, suspectIssue, mistakesAsWarnings } from './shared/loose-fields.js';
+import type { Adapter, ClientLogs, ConfigQuery, ResolvedConfig } from './adapter.js';
+import { readEntry } from './shared/config-file.js';
+import { type FieldReader, mistakesAsWarnings, readCommonFields, suspectIssue } from './shared/fields.js';
+import { checkLayer, entriesOf, type EntryReader, type FileSyntax, issuesAndSources } from './shared/layers.js';
+import { type LineRules, matchLogLine } from './shared/log-lines.js';
 import { misplacedEntries } from './shared/misplaced.js';
 import { LITERAL, pickVariables } from './shared/references.js';
 import { NO_FILTER } from './shared/tool-filter.js';
@@ -22,14 +24,14 @@ const SYNTAX: FileSyntax = {
   consequence: 'Claude Desktop drops this whole file.',
 };
 
-/** What an app started from the dock searches, by its own logs. */
+/** The PATH that the app gives its servers when it is started from the Dock, as its own logs show. */
 const PATH = ['/usr/local/bin', '/opt/homebrew/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'];
 
 function configFile(host: Host): string {
   return join(appData(host), 'Claude', 'claude_desktop_config.json');
 }
 
-/** It puts every nvm version in front, in the order of their names, whichever is the default. */
+/** The app puts every installed nvm version at the front of PATH, in name order, whichever one is the default. */
 function inheritedOf({ host, files }: ConfigQuery): Environment {
   const nvm = join(host.home, '.nvm', 'versions', 'node');
   return {
@@ -79,7 +81,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   return isApp && !line.includes(' --type=') ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }
 
-/** `Message from …` lines hold tool calls and results, and match nothing here. */
+/** `Message from …` lines hold tool arguments and results, so no pattern may match them. */
 const LINES: LineRules = [
   [/^Initializing server/, 'connecting'],
   [/^Server started and connected successfully/, 'connected'],

@@ -1,14 +1,16 @@
-// Cursor is closed source and cannot run headless, so whatever its docs leave open raises no error.
+// Cursor is closed source and cannot be tested headless, so behaviour that its docs leave open never raises an error.
 import { join } from 'node:path';
+import type { AgentTraits } from '../model/agent.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import type { ProcessRow } from '../model/process.js';
 import { stringsOf } from '../model/record.js';
-import type { Adapter, AgentTraits, ClientLogs, ConfigQuery, ResolvedConfig } from './adapter.js';
-import { type FieldReader, firstWins } from './shared/config-file.js';
+import type { Adapter, ClientLogs, ConfigQuery, ResolvedConfig } from './adapter.js';
+import { firstWins } from './shared/config-file.js';
 import { editorReader } from './shared/editor-entries.js';
-import { type LineRules, parseEditorLine, windowFolders } from './shared/editor-logs.js';
-import { distinctLayers, entriesOf, issuesAndSources, checkLayer, type FileSyntax } from './shared/layers.js';
-import { readCommonFields, mistakesAsWarnings } from './shared/loose-fields.js';
+import { parseEditorLine, windowFolders } from './shared/editor-logs.js';
+import { type FieldReader, mistakesAsWarnings, readCommonFields } from './shared/fields.js';
+import { checkLayer, distinctLayers, entriesOf, type FileSyntax, issuesAndSources } from './shared/layers.js';
+import type { LineRules } from './shared/log-lines.js';
 import { misplacedEntries } from './shared/misplaced.js';
 import { NO_FILTER } from './shared/tool-filter.js';
 import { appData } from './shared/user-folders.js';
@@ -22,7 +24,7 @@ const SYNTAX: FileSyntax = {
   consequence: 'Cursor drops this whole file.',
 };
 
-/** Install links for Cursor commonly put a whole command line in `command`, which it takes apart. */
+/** Cursor's install links often put a whole command line in `command`, and Cursor splits it into words. */
 const readFields: FieldReader = mistakesAsWarnings(TITLE, (raw) => {
   const isLine = typeof raw.command === 'string' && /^[\w.-]+ /.test(raw.command) && stringsOf(raw.args).length === 0;
   const words = isLine ? String(raw.command).match(/(?:"[^"]*"|'[^']*'|\S)+/g) : null;
@@ -47,13 +49,13 @@ function resolve(query: ConfigQuery): ResolvedConfig {
   return {
     ...issuesAndSources(layers, usual),
     entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true })],
-    // Which servers are switched on is kept in a database that also holds secrets.
+    // Cursor keeps its approvals in a database that also holds secrets, so we do not read them.
     trusted: query.trustProject,
     viewTools: NO_FILTER,
   };
 }
 
-/** A helper of its own runs the servers; in older versions each window's extension host did. */
+/** Cursor runs servers from its `mcp-process` helper. Older versions run them from each window's extension host. */
 function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const line = argv.join(' ');
   const isTitled =
@@ -65,7 +67,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   return isTitled || isHost ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }
 
-/** It logs `Client closed` for a switch turned off too, so that is no sign of a death. */
+/** Cursor also logs `Client closed` when the user switches a server off, so that line alone does not mean a crash. */
 const LINES: LineRules = [
   [/^Starting new stdio process/, 'connecting'],
   [/^(?:listOfferings: )?Found \d+ tools/, 'connected'],
@@ -96,11 +98,11 @@ export const cursor: Adapter = {
   id: 'cursor',
   // Installers of other tools create `~/.cursor` for their rules and skills.
   installed: ({ host, files }) =>
-    [
+    files.anyExists([
       join(appData(host), 'Cursor'),
       join(host.home, '.cursor', 'mcp.json'),
       join(host.home, '.cursor', 'cli-config.json'),
-    ].some((path) => files.exists(path)),
+    ]),
   resolve,
   recognise,
   logs,

@@ -1,19 +1,21 @@
-// From every client's view of every project to one list of servers.
+// Reads every client's config for every project, and groups the entries into servers.
 import type { Files } from '../files/files.js';
+import type { LiveAgent } from '../model/agent.js';
 import type { ClientId } from '../model/client.js';
+import type { ConfigEntry, FileIssue } from '../model/config-entry.js';
 import { groupBy } from '../model/group-by.js';
 import type { Host } from '../model/host.js';
 import type { Launch } from '../model/launch.js';
 import { createMasker, type Masker } from '../model/mask.js';
 import { messageOf } from '../model/text.js';
-import type { Adapter, ConfigEntry, FileIssue, LiveAgent, ConfigQuery, ResolvedConfig } from './adapter.js';
+import type { Adapter, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { ADAPTERS } from './adapters.js';
 import { UNTRUSTED } from './shared/layers.js';
 import { entryKey, fileKey, withoutLinkedEntries } from './shared/same-file.js';
 
 export { entryKey };
 
-/** One client's reading of one project, for one live agent or for a session yet to start. */
+/** One client's config for one project, as a running agent has it or as a new session would. */
 export type ClientConfig = {
   readonly adapter: Adapter;
   readonly project: string;
@@ -21,7 +23,7 @@ export type ClientConfig = {
   readonly resolution: ResolvedConfig;
 };
 
-/** A server as one view has it. */
+/** The entries with one server's name in one `ClientConfig`. `winner` is the one that the client hasWinner. */
 export type ServerConfig = ClientConfig & { readonly entries: readonly ConfigEntry[]; readonly winner?: ConfigEntry };
 
 export type RegisteredServer = {
@@ -31,9 +33,9 @@ export type RegisteredServer = {
   readonly project: string;
   readonly sharedWith: readonly ClientId[];
   readonly configs: readonly ServerConfig[];
-  /** Each registration once. One that wins for any view is active. */
+  /** Each registration once. It is active if it wins in any of the `configs`. */
   readonly entries: readonly ConfigEntry[];
-  /** The standing that speaks for the server: if there is such, one that we may probe, and of those a live agent's. */
+  /** The config that represents the server. One that may be probed is preferred, and then one of a running agent. */
   readonly main: ServerConfig;
   readonly secrets: ReadonlySet<string>;
   readonly masker: Masker;
@@ -67,13 +69,14 @@ export function invocationKey(launch: Launch | undefined): string {
   return JSON.stringify(launch ?? null);
 }
 
-/** Why we must not start or contact a standing's winner, if there is a reason. */
+/** Why this config's active entry must not be probed, or undefined if it may be. */
 export function whyNotProbed({ winner, resolution }: ServerConfig): string | undefined {
   if (!winner) return 'no entry is active';
   if (winner.fromProject && !resolution.trusted) return UNTRUSTED;
   return winner.skipProbe ?? (winner.launch ? undefined : 'we cannot speak its transport');
 }
 
+/** Turns an exception in an adapter into an issue, so that the other clients are still read. */
 export function resolveSafely(adapter: Adapter, query: ConfigQuery): ResolvedConfig {
   try {
     return adapter.resolve(query);
@@ -94,7 +97,7 @@ function queriesOf({ host, files, projects, trusted }: DiscoveryOptions): Config
   return projects.map((project) => ({ host, files, project, trustProject: trusted.includes(project) }));
 }
 
-/** Each view is resolved only when it is asked for, so that a caller can let other work through in between. */
+/** A generator, so that the caller can yield to the event loop between one config and the next. */
 export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientConfig> {
   const { agents, clients } = options;
   const queries = queriesOf(options);
@@ -115,8 +118,8 @@ export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientCon
   }
 }
 
-/** The standings of each name, for each client in each project. */
-function configsOf(clientConfigs: readonly ClientConfig[]): Map<string, ServerConfig[]> {
+/** Groups the configs by server id: client, server name and project. */
+function groupByServerId(clientConfigs: readonly ClientConfig[]): Map<string, ServerConfig[]> {
   const groups = new Map<string, ServerConfig[]>();
   for (const clientConfig of clientConfigs) {
     for (const [name, entries] of groupBy(clientConfig.resolution.entries, (entry) => entry.name)) {
@@ -128,14 +131,14 @@ function configsOf(clientConfigs: readonly ClientConfig[]): Map<string, ServerCo
   return groups;
 }
 
-/** Two groups are one server when they come down to the same entries of the same files. */
-function identityOf(configs: readonly ServerConfig[]): string {
+/** A key that is equal for two groups that run the same entries of the same files. Such groups are one server. */
+function serverIdentity(configs: readonly ServerConfig[]): string {
   const winners = configs.flatMap(({ winner }) => winner ?? []);
   const decisive = winners.length > 0 ? winners : configs.flatMap(({ entries }) => entries.slice(0, 1));
-  return [...new Set(decisive.map(entryKey))].sort().join('\n');
+  return [...new Set(decisive.map(({ key }) => key))].sort().join('\n');
 }
 
-function serverOf(id: string, configs: readonly ServerConfig[]): RegisteredServer[] {
+function registeredServer(id: string, configs: readonly ServerConfig[]): RegisteredServer[] {
   const allowed = configs.filter((one) => !whyNotProbed(one));
   const main =
     allowed.find(({ agent }) => agent && !agent.servesAllFolders) ??
@@ -147,8 +150,8 @@ function serverOf(id: string, configs: readonly ServerConfig[]): RegisteredServe
   if (!main || !first || name === undefined) return [];
   const entries = new Map<string, ConfigEntry>();
   for (const entry of configs.flatMap((config) => config.entries)) {
-    const earlier = entries.get(entryKey(entry));
-    if (!earlier || (entry.state === 'active' && earlier.state !== 'active')) entries.set(entryKey(entry), entry);
+    const earlier = entries.get(entry.key);
+    if (!earlier || (entry.state === 'active' && earlier.state !== 'active')) entries.set(entry.key, entry);
   }
   const secrets = new Set(configs.flatMap((one) => one.entries.flatMap((entry) => entry.secrets)));
   const running = configs.filter(({ winner }) => winner).map(({ adapter }) => adapter.id);
@@ -172,19 +175,22 @@ export function discoverServers(options: DiscoveryOptions): Discovery {
   return mergeClientConfigs([...clientConfigsOf(options)]);
 }
 
-export function mergeClientConfigs(separate: readonly ClientConfig[]): Discovery {
-  // One agent's --mcp-config can name a place that another agent ignores.
-  const readers = separate.map(({ resolution }) => resolution);
-  const clientConfigs = separate.map((clientConfig) => ({
+export function mergeClientConfigs(resolved: readonly ClientConfig[]): Discovery {
+  // One agent can load, with --mcp-config, a file that another agent ignores.
+  const readers = resolved.map(({ resolution }) => resolution);
+  const clientConfigs = resolved.map((clientConfig) => ({
     ...clientConfig,
     resolution: withoutLinkedEntries(clientConfig.resolution, readers),
   }));
-  const groups = [...configsOf(clientConfigs)];
-  const runs = (configs: readonly ServerConfig[]): boolean => configs.some(({ winner }) => winner);
+  const groups = [...groupByServerId(clientConfigs)];
+  const hasWinner = (configs: readonly ServerConfig[]): boolean => configs.some(({ winner }) => winner);
   const merged = new Map<string, { id: string; configs: ServerConfig[] }>();
-  // Those that run go first, so that a client which merely sees a shared file does not name the row.
-  for (const [id, configs] of [...groups.filter(([, one]) => runs(one)), ...groups.filter(([, one]) => !runs(one))]) {
-    const identity = identityOf(configs);
+  // Groups with an active entry go first, so that a shared server is listed under a client that runs it.
+  for (const [id, configs] of [
+    ...groups.filter(([, one]) => hasWinner(one)),
+    ...groups.filter(([, one]) => !hasWinner(one)),
+  ]) {
+    const identity = serverIdentity(configs);
     const same = merged.get(identity);
     if (same) same.configs.push(...configs);
     else merged.set(identity, { id, configs: [...configs] });
@@ -195,7 +201,7 @@ export function mergeClientConfigs(separate: readonly ClientConfig[]): Discovery
     if (!issues.has(key)) issues.set(key, issue);
   }
   return {
-    servers: [...merged.values()].flatMap(({ id, configs }) => serverOf(id, configs)),
+    servers: [...merged.values()].flatMap(({ id, configs }) => registeredServer(id, configs)),
     clientConfigs,
     issues: [...issues.values()],
   };

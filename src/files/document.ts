@@ -3,18 +3,19 @@ import type { Encoding } from './text-file.js';
 
 export type KeyPath = readonly string[];
 
-/** Something that we read past, and that some clients refuse. */
+/** An irregularity that mcptether tolerates but some clients refuse. */
 export type Quirk = {
   readonly kind: 'bom' | 'utf-16' | 'comment' | 'trailing-comma' | 'empty';
   readonly line: number;
   readonly column: number;
 };
 
+/** Why a file could not be read or parsed. */
 export type Fault = {
   readonly problem: string;
   readonly line?: number;
   readonly column?: number;
-  /** The file is beyond what we read. It may be valid, so this says nothing of what a client makes of it. */
+  /** The file exceeds one of mcptether's own limits. It may be valid, and the client may load it. */
   readonly isOurLimit?: boolean;
 };
 
@@ -22,11 +23,11 @@ export type Fault = {
 export type Document = {
   readonly file: string;
   readonly exists: boolean;
-  /** With a fault, whatever could be salvaged. */
+  /** The parsed contents. If there is a `fault`, whatever could be recovered. */
   readonly value: unknown;
   /** Why it cannot be read. */
   readonly fault?: Fault;
-  /** The first of each kind. */
+  /** The first quirk of each kind. */
   readonly quirks: readonly Quirk[];
   /** Keys written twice in one object, at the later of the two. An ordinary parser hides them. */
   readonly duplicates: readonly { readonly path: KeyPath; readonly line: number }[];
@@ -54,7 +55,9 @@ export function withLimits(parser: Parser): Parser {
   };
 }
 
-/** Text from a flag or a variable, called by that name. It has no lines to point at. */
+/**
+ * A document for config given in a flag or a variable. `name` stands in for the file, and there are no line numbers.
+ */
 export function inlineDocument(name: string, text: string, parser: Parser): Document {
   return { ...blankDocument(name), ...parser(text), lineOf: () => undefined };
 }

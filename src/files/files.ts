@@ -6,13 +6,14 @@ import { MEBIBYTE, readTextFile, type TextFile } from './text-file.js';
 
 const MAX_CONFIG_BYTES = 128 * MEBIBYTE;
 const MAX_TEXT_BYTES = MEBIBYTE;
+/** How long to wait for a file that seems to be half-written. */
 const SAVE_MS = 100;
 
 type PathKind = 'file' | 'folder' | 'missing';
 
 type WatchedPath = {
   stamp: string;
-  /** For a path whose mere presence matters: a busy folder such as `.git` must not count as a change. */
+  /** Only the path's existence and kind were asked for, so writes inside a folder such as `.git` are not changes. */
   onlyKind: boolean;
   used: boolean;
   document?: Document;
@@ -113,15 +114,22 @@ export class Files {
     return this.#watch(path, true).stamp !== 'missing';
   }
 
+  anyExists(paths: readonly string[]): boolean {
+    return paths.some((path) => this.exists(path));
+  }
+
   isFile(path: string): boolean {
     return this.exists(path) && inspect(path).kind === 'file';
   }
 
-  /** Differs after any change to the file. For a reader that keeps its own results. */
+  /**
+   * Watches the file, and returns a string that changes when it does. For callers that read and cache it themselves.
+   */
   stamp(file: string): string {
     return this.#watch(file, false).stamp;
   }
 
+  /** Whether any watched path has changed since the last call. What was cached for such a path is dropped. */
   changed(): boolean {
     let changed = false;
     for (const [path, watched] of this.#watched) {
@@ -145,7 +153,7 @@ export class Files {
   #watch(path: string, onlyKind: boolean): WatchedPath {
     let watched = this.#watched.get(path);
     if (!watched || (watched.onlyKind && !onlyKind)) {
-      // Stamped before it is read: a write in between then shows as a change.
+      // Take the stamp before reading, so that a write in between shows as a change.
       const found = inspect(path);
       watched = { stamp: onlyKind ? found.kind : found.stamp, onlyKind, used: true };
       this.#watched.set(path, watched);

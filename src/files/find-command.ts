@@ -16,7 +16,10 @@ function isExecutable(file: string): boolean {
   }
 }
 
-/** The file that this launch would run, found as the client's spawn finds it. */
+/**
+ * The file that this launch would run, searched as execvp would with the client's PATH and working folder. The `which`
+ * package takes no working folder, and checks mode bits only, so it misses `noexec` mounts and ACLs.
+ */
 export function findCommand({
   command,
   cwd,
@@ -27,7 +30,7 @@ export function findCommand({
   return folders.map((folder) => resolve(cwd, folder, command)).find(isExecutable);
 }
 
-/** In a wrapped entry, the word that should start mcptether and is not there. */
+/** For a wrapped entry, the part of the command that starts mcptether (Node, or cli.js) and does not exist. */
 export function missingLauncher(launch: StdioLaunch, exists: (path: string) => boolean): string | undefined {
   return wrapLineOf(launch)?.launcher.find((word, index) =>
     index === 0 ? !findCommand(launch) : isAbsolute(word) && !exists(word),

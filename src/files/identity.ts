@@ -42,8 +42,8 @@ function statOf(path: string): BigIntStats | undefined {
 }
 
 /**
- * A key that is equal for all paths to one file or folder, whether or not it exists yet. Never throws.
- * A file with one name is known by its folder and that name, so its key outlasts a client's save by rename.
+ * A key that is equal for all paths to one file or folder, whether or not it exists yet. Never throws. A file without
+ * hard links is identified by its folder and name, because its inode changes when it is saved by rename.
  */
 export function fileIdentity(path: string): string {
   const stats = statOf(path);

@@ -1,10 +1,10 @@
-import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
+import { parse, type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
 import { parseJson } from '../model/record.js';
-import { LimitError, MAX_DEPTH, tooDeep } from './parser-limits.js';
 import { type Document, type Fault, type KeyPath, type Parser, type Quirk, withLimits } from './document.js';
+import { LimitError, MAX_DEPTH, tooDeep } from './parser-limits.js';
 import { positionOf } from './text-file.js';
 
-/** The deepest key that we point at: projects, folder, mcpServers, name, env, variable. */
+/** Line numbers are kept down to this depth: projects, folder, mcpServers, name, env, variable. */
 const MAX_KEY_DEPTH = 6;
 const MAX_VALUES = 3_000_000;
 const MAX_DUPLICATES = 100;
@@ -39,7 +39,7 @@ function faultOf(text: string, error: ParseError): Fault {
   return { problem, ...positionOf(text, error.offset) };
 }
 
-/** One pass for what JSON.parse forgets: where each key is, and which were written twice. It also enforces the limits. */
+/** Collects what JSON.parse discards: each key's line, repeated keys and quirks. It also enforces the size limits. */
 function scan(text: string, errors: ParseError[]): Pick<Document, 'quirks' | 'duplicates' | 'lineOf'> {
   const root: JsonKeyNode = {};
   const duplicates: { path: KeyPath; line: number }[] = [];
@@ -115,7 +115,7 @@ function scan(text: string, errors: ParseError[]): Pick<Document, 'quirks' | 'du
   return { quirks: [...quirks.values()], duplicates, lineOf };
 }
 
-/** JSON, with comments and trailing commas read past and noted. */
+/** Parses JSON. Comments and trailing commas are tolerated, and recorded as quirks. */
 export const parseJsonDocument: Parser = withLimits((text) => {
   if (text.trim() === '') {
     return { value: {}, quirks: [{ kind: 'empty', line: 1, column: 1 }], duplicates: [], lineOf: () => undefined };

@@ -5,16 +5,19 @@ import { parseJson, valueAt } from '../model/record.js';
 
 /** The command, or the package as a runner takes it: with a version, as a tarball, or by its git address. */
 const OUR_NAME = /(?:^|[/:=])mcptether(?:\.git|\.[cm]?js|-\d[^/]*\.tgz)?(?:[@#].*)?$/;
-/** An install, a clone, or a lasting copy in `~/.local/share/mcptether`. */
+/** A path in an install, in a clone, or in `~/.local/share/mcptether`, where `fix --wrap` copies the program. */
 const IN_OUR_FOLDER = /(?:^|\/)mcptether[^/]*\/(?:[^/]+\/)?cli\.js$/;
 /** The comment that the build puts in cli.js, or the line with which release 0.1.0's cli.js starts the program. */
 const OUR_ENTRY = /^\/\/ mcptether executable$|^require\('\.\/chunk-loader\.js'\)\.\w+\('\.\/chunks\/cli-/m;
 const MAX_FILE_SIZE = 64 * 1024;
 
-/** Running wrappers are matched at every poll, and stay ours if their install is removed. */
+/**
+ * The cli.js files already recognised as mcptether's. Running wrappers are matched at every poll, which must not read
+ * the file again, and they stay recognised if their install is removed meanwhile.
+ */
 const confirmed = new Set<string>();
 
-/** Undefined if there is no such file. Empty if it is large or no regular file, as none of ours is. */
+/** The file's text; undefined if it is missing. Empty if it is large or not a regular file, and so cannot be ours. */
 function smallText(file: string): string | undefined {
   try {
     const stats = statSync(file);
@@ -33,7 +36,7 @@ function wasWrittenByUs([node = '', cli = '', ...rest]: readonly string[]): bool
   return name === undefined || name === 'mcptether';
 }
 
-/** A cli.js that is there is judged by what it holds, and one that is gone by its path. */
+/** A cli.js that exists is recognised by its contents, and a missing one by its path. */
 export function startsMcptether(launcher: readonly string[], cwd?: string): boolean {
   const program = launcher.findLast((word) => !word.startsWith('-')) ?? '';
   if (OUR_NAME.test(program)) return true;

@@ -1,5 +1,6 @@
-// The limits on everything that reads a whitelist, source code or a launch script. docs/whitelists.md lists them.
-import { type Context, createContext, Script } from 'node:vm';
+// Limits on parsing configs, whitelists, source code and launch scripts. docs/settings.md and docs/whitelists.md list
+// them.
+import { createContext, Script } from 'node:vm';
 import { valueAt } from '../model/record.js';
 
 export const MAX_DEPTH = 500;
@@ -42,20 +43,20 @@ export function cpuMs(): number {
 
 const MAX_ATTEMPTS = 3;
 const CALL = new Script('work()');
-let context: Context | undefined;
+/** `vm` applies its timeout only to a script, so the script calls the work through this context. */
+const context = createContext();
 
 /**
  * Runs synchronous work, and gives undefined if it had to be stopped. The timeout of `vm` can interrupt anything, even
  * a regular expression. The work must have no side effects: it may be stopped anywhere, and started again.
  */
 export function withinTime<Result>(limitMs: number, work: () => Result): { readonly result: Result } | undefined {
-  context ??= createContext();
   let finished: { readonly result: Result } | undefined;
   context.work = (): void => {
     finished = { result: work() };
   };
   const start = cpuMs();
-  // The timeout goes by the clock, so on a busy machine it can pass before the work has had its turn.
+  // The timeout is wall-clock time, so on a busy machine it can expire before the work has had much processor time.
   for (let attempt = 0; !finished && attempt < MAX_ATTEMPTS && cpuMs() - start < limitMs / 2; attempt += 1) {
     try {
       CALL.runInContext(context, { timeout: limitMs });

@@ -27,7 +27,7 @@ export function saveSnapshot(snapshot: Snapshot, folder: string, now: number): s
   }
 }
 
-/** A snapshot may come from anyone, so its text is outside text. */
+/** A snapshot may come from anyone, so control sequences and line breaks are removed from every string. */
 function sanitize(value: unknown): unknown {
   if (typeof value === 'string') return plain(value).replaceAll('\n', ' ');
   if (Array.isArray(value)) return value.map(sanitize);

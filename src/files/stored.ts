@@ -1,5 +1,5 @@
-import type * as z from 'zod';
 import { valueAt } from '../model/record.js';
+import type * as z from 'zod';
 
 export type Stored<Data> =
   | { readonly kind: 'valid'; readonly data: Data }

@@ -12,7 +12,10 @@ const QUIRKS: Readonly<Record<Quirk['kind'], Advice>> = {
   empty: { message: 'the file is empty', fix: 'Restore it, or delete it.' },
 };
 
-/** Why the client refuses this file, if it does. `consequence` is a sentence on what the client then does. */
+/**
+ * Why a reader refuses this file, if it does. `accepts` lists the quirks that it tolerates, and `consequence` is a
+ * sentence for the user on what happens to a refused file.
+ */
 export function syntaxIssue(
   document: Document,
   accepts: readonly Quirk['kind'][],

@@ -1,10 +1,10 @@
 import { closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 
-/** The most that one read takes, at the start or after a flood. Older lines are passed over. */
-const WINDOW = 256 * 1024;
+/** One read takes at most this many bytes from the end of the file. Older lines are skipped. */
+const MAX_READ_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
-/** Enough of what was last read to notice that the file was cut and has grown past that point again. */
-const OVERLAP = 32;
+/** How many of the last bytes read are compared again, to notice a file that was truncated and has grown back. */
+const OVERLAP_BYTES = 32;
 
 function readRange(file: string, start: number, end: number): Buffer {
   const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -36,7 +36,7 @@ export class Tail {
       this.#stamp = stamp;
       return this.#readTo(stats.size);
     } catch {
-      // Removed or locked between two calls. The next change to it brings us back.
+      // The file was removed or is unreadable. It is tried again when it next changes.
       return [];
     }
   }
@@ -46,13 +46,13 @@ export class Tail {
       this.#offset = 0;
       this.#last = Buffer.alloc(0);
     }
-    const start = Math.max(this.#offset, size - WINDOW);
+    const start = Math.max(this.#offset, size - MAX_READ_BYTES);
     const bytes = readRange(this.#file, start, Math.max(start, size));
     const end = bytes.lastIndexOf(NEWLINE) + 1;
     if (end === 0) return [];
     const first = start > this.#offset ? bytes.indexOf(NEWLINE) + 1 : 0;
     this.#offset = start + end;
-    this.#last = Buffer.from(bytes.subarray(Math.max(0, end - OVERLAP), end));
+    this.#last = Buffer.from(bytes.subarray(Math.max(0, end - OVERLAP_BYTES), end));
     return bytes.toString('utf8', first, end).split(/\r?\n/).filter(Boolean);
   }
 }

@@ -33,7 +33,9 @@ export function decode(bytes: Buffer): { readonly text: string; readonly encodin
   }
 }
 
-/** Undefined beyond the limit. The size is only a first guess: a file can grow, and those in /proc claim to be empty. */
+/**
+ * Undefined if the file exceeds the limit. Its reported size is only a guess: it can grow, and virtual files report 0.
+ */
 function readAtMost(descriptor: number, limit: number): Buffer | undefined {
   const { size } = fstatSync(descriptor);
   const chunks: Buffer[] = [];
@@ -47,7 +49,7 @@ function readAtMost(descriptor: number, limit: number): Buffer | undefined {
   return undefined;
 }
 
-/** Never throws, and never opens a named pipe or a device: that could block, or use up what a client should get. */
+/** Never throws. Never opens a named pipe or a device: reading could block, or consume data meant for a client. */
 export function readTextFile(file: string, limit: number): TextFile {
   let descriptor: number | undefined;
   try {

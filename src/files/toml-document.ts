@@ -1,15 +1,15 @@
 import { parse, TomlError } from 'smol-toml';
 import { mergeTables } from '../model/merge-tables.js';
 import { isRecord, type UnknownRecord } from '../model/record.js';
-import { LimitError, MAX_BLOCKING_MS, MAX_DEPTH, tooDeep, withinTime } from './parser-limits.js';
 import { type Fault, type KeyPath, type Parser, withLimits } from './document.js';
+import { LimitError, MAX_BLOCKING_MS, MAX_DEPTH, tooDeep, withinTime } from './parser-limits.js';
 import { MEBIBYTE } from './text-file.js';
 
 const MAX_SIZE = 2 * MEBIBYTE;
-/** Of a broken file, only this many tables are read one by one. */
+/** The most tables that are recovered from a broken file. */
 const MAX_SALVAGED = 500;
 
-/** Strings, comments and the marks that give a file its shape. An unclosed one-line string ends with its line. */
+/** Matches strings, comments, punctuation and the text between. An unclosed one-line string ends with its line. */
 const TOKEN =
   /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\[^\n]|[^"\\\n])*"?|'[^'\n]*'?|#[^\n]*|[[\]{}=,\n]|[^"'#[\]{}=,\n]+/gs;
 
@@ -36,7 +36,10 @@ function partsOf(key: string): string[] {
   return descend(salvage(`${key} = 0`));
 }
 
-/** Where each header and key stands, which smol-toml does not keep. Keys inside arrays have no path. */
+/**
+ * The position of each table header and key outside arrays, which smol-toml does not keep. toml-eslint-parser does, but
+ * it is several times slower, overflows the stack on a long string, and yields nothing for a broken file.
+ */
 function keysOf(text: string): TomlKey[] {
   const keys: TomlKey[] = [];
   /** For each open bracket, the path of its inline table. */
@@ -83,7 +86,7 @@ function faultOf(text: string, { message, line, column }: TomlError): Fault {
   return { problem: curly ? 'a curly quote' : `invalid TOML: ${problem}`, line, column };
 }
 
-/** A key, with the line that names it, or else the first line that names a key below it. */
+/** A key and its line. For a key that is only implied by a longer one (`a` in `[a.b]`), the first such line. */
 type TomlKeyNode = { line: number; isNamed: boolean; children?: Map<string, TomlKeyNode> };
 
 function lineFinder(keys: readonly TomlKey[]): (path: KeyPath) => number | undefined {

@@ -21,7 +21,7 @@ export function splitWrapLine(words: readonly string[], cwd?: string): Omit<Wrap
   return { launcher, flags: words.slice(start + 1, end), inner: words.slice(end + 1) };
 }
 
-/** Only a line with its `--name` can start. */
+/** Like `splitWrapLine`, but undefined without `--name`, which `wrap` needs in order to start. */
 export function readWrapLine(words: readonly string[], cwd?: string): WrapLine | undefined {
   const line = splitWrapLine(words, cwd);
   if (!line) return undefined;

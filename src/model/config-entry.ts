@@ -24,6 +24,8 @@ export type FileIssue = ConfigIssue & { readonly file: string; readonly line?: n
 
 /** One registration of one server. Holds secrets: the snapshot gets only a masked summary, `Registration`. */
 export type ConfigEntry = EntryLocation & {
+  /** Equal for one entry of one file, whichever path or link led to that file. */
+  readonly key: string;
   readonly name: string;
   readonly line?: number;
   readonly state: Registration['state'];

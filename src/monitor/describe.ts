@@ -1,6 +1,6 @@
 // From what the collectors hold, secrets and all, to the masked rows of the snapshot.
 import type { ConfigEntry } from '../clients/adapter.js';
-import { entryKey, type RegisteredServer } from '../clients/discovery.js';
+import type { RegisteredServer } from '../clients/discovery.js';
 import { createMasker, type Masker } from '../model/mask.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Agent, Instance, Probe, Registration, Server, Tools } from '../model/snapshot.js';
@@ -54,7 +54,7 @@ function quotedIfSpaced(word: string): string {
 function describeEntry(entry: ConfigEntry, { registered, supervisors }: ConfiguredServer): Registration {
   const { scope, file, line, state, reason, written } = entry;
   const { masker, configs } = registered;
-  const wins = configs.filter(({ winner }) => winner && entryKey(winner) === entryKey(entry));
+  const wins = configs.filter(({ winner }) => winner && winner.key === entry.key);
   const invocation = !written
     ? ''
     : written.transport === 'stdio'

@@ -19,7 +19,6 @@ import type { ConfiguredServer } from './config-loader.js';
 import { type AuditResult, Auditor } from './tools/audit.js';
 import { LostTools } from './tools/lost-tools.js';
 import type { ServerListing } from './tools/probe-scheduler.js';
-import { entryKey } from '../clients/discovery.js';
 
 export class SnapshotBuilder {
   readonly #options: MonitorOptions;
@@ -68,7 +67,7 @@ export class SnapshotBuilder {
       rules,
       issues,
       servers,
-      entryKey,
+      entryKey: ({ key }: { key: string }) => key,
     };
     const files = new Map(
       config.clientConfigs.flatMap(({ adapter, resolution }) =>

@@ -1,4 +1,4 @@
-// Files as people save them, and the common slips, for every client that keeps its servers in JSON.
+// Files as people save them, and the common mistakes, for every client that keeps its servers in JSON.
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/scratch.js';
 import { look } from './support/look.js';

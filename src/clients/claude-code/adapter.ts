@@ -1,9 +1,9 @@
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Adapter } from '../adapter.js';
-import { recognise } from './recognise.js';
 import { findLogs } from './log-files.js';
 import { parseLogLine } from './log-lines.js';
 import { pathsOf } from './paths.js';
+import { recognise } from './recognise.js';
 import { resolve } from './resolve.js';
 import { readSessions } from './sessions.js';
 import { fullName } from './tools.js';
@@ -12,7 +12,7 @@ export const claudeCode: Adapter = {
   id: 'claude-code',
   installed: (query) => {
     const { userFile, configFolder, managedFolder } = pathsOf(query);
-    return [userFile, configFolder, managedFolder].some((path) => query.files.exists(path));
+    return query.files.anyExists([userFile, configFolder, managedFolder]);
   },
   resolve,
   knownProjects: (query) => {

@@ -1,10 +1,8 @@
 // How Claude Code reads one entry: its fields and its variables.
 import { CLIENT_TITLES } from '../../model/client.js';
 import type { Environment } from '../../model/host.js';
-import type { FieldReader } from '../shared/config-file.js';
-import { commandMistake, tableMistake, writtenOf } from '../shared/fields.js';
+import { type FieldReader, ignoredSwitchIssue, readFieldsAs, UNKNOWN_TYPE, writtenLaunch } from '../shared/fields.js';
 import type { LaunchDialect } from '../shared/invocation.js';
-import { ignoredSwitchIssue, NO_URL } from '../shared/loose-fields.js';
 import { expandBraced, formatBraced } from '../shared/references.js';
 
 const TRANSPORTS = new Map<unknown, 'stdio' | 'http' | 'sse'>([
@@ -25,19 +23,15 @@ export const readFields: FieldReader = (raw) => {
   if (OTHER_TYPES.has(raw.type)) return {};
   const transport = TRANSPORTS.get(raw.type);
   const issues = raw.disabled === true ? [NO_OFF_SWITCH] : [];
-  if (transport === undefined) {
-    const mistake = { message: 'its "type" is unknown', fix: 'Use "stdio", "http" or "sse".' };
-    return { written: writtenOf(raw, raw.url ? 'http' : 'stdio'), mistake };
-  }
+  if (transport === undefined)
+    return { written: writtenLaunch(raw, raw.url ? 'http' : 'stdio'), mistake: UNKNOWN_TYPE };
   if (raw.type === undefined && raw.command === undefined && raw.url !== undefined) {
     return {
-      written: writtenOf(raw, 'http'),
+      written: writtenLaunch(raw, 'http'),
       mistake: { message: 'it has a "url" but no "type"', fix: 'Add "type": "http".' },
     };
   }
-  const written = writtenOf(raw, transport);
-  if (transport === 'stdio') return { written, issues, mistake: commandMistake(raw) ?? tableMistake(raw, 'env') };
-  return { written, issues, mistake: written ? tableMistake(raw, 'headers') : NO_URL };
+  return { ...readFieldsAs(raw, transport), issues };
 };
 
 export function dialectOf(variables: Environment, project: string): LaunchDialect {

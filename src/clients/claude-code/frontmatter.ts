@@ -4,12 +4,15 @@ import { valueAt } from '../../model/record.js';
 const MAX_LENGTH = 32 * 1024;
 const MAX_NESTING = 100;
 
-/** The YAML parser is slow on long or deeply nested text. A list of tools reads just as well as plain words. */
+/** The YAML parser is slow on long or deeply nested text. Such a list of tools is split into words instead. */
 function isTooComplex(block: string): boolean {
   return block.length > MAX_LENGTH || block.split(/[[{]|[-?] (?= *[-?] )/).length > MAX_NESTING;
 }
 
-/** People write descriptions with colons in them, which is not YAML. The client reads those files, so we take one key at a time. */
+/**
+ * Reads one key of a subagent's front matter. Descriptions often hold an unquoted colon, which is invalid YAML that
+ * Claude Code accepts, so the front matter cannot be parsed as a whole.
+ */
 export function frontmatterField(frontmatter: string, key: string): unknown {
   const block = new RegExp(String.raw`^${key}:.*(?:\n(?:[ \t]|-|\]).*)*`, 'm').exec(frontmatter)?.[0];
   if (block === undefined) return undefined;

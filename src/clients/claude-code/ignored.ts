@@ -1,12 +1,13 @@
-// The places where guides tell people to put servers, and that the client passes over without a word.
+// Finds servers in the files where guides often say to put them, but which Claude Code silently ignores.
 import { join } from 'node:path';
+import type { ConfigEntry, EntryLocation } from '../../model/config-entry.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { ConfigEntry, EntryLocation, ConfigQuery } from '../adapter.js';
-import { flagValues } from '../shared/command-line.js';
-import { readSection } from '../shared/config-file.js';
+import type { ConfigQuery } from '../adapter.js';
+import { argvOf, flagValues } from '../shared/command-line.js';
+import { readServerTable } from '../shared/config-file.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import { readFields } from './entries.js';
-import { flagDocument, type ClaudePaths } from './paths.js';
+import { type ClaudePaths, flagDocument } from './paths.js';
 
 function correctLocation(
   name: string,
@@ -20,7 +21,7 @@ function correctLocation(
 }
 
 export function ignoredEntries(query: ConfigQuery, paths: ClaudePaths, dialect: LaunchDialect): ConfigEntry[] {
-  const { files, project, host, agent } = query;
+  const { files, project, host } = query;
   const within = (scope: Scope, folder: string, ...names: string[]): (readonly [Scope, string])[] =>
     names.map((name) => [scope, join(folder, name)]);
   const inProject =
@@ -52,14 +53,14 @@ export function ignoredEntries(query: ConfigQuery, paths: ClaudePaths, dialect: 
   ]
     .filter(([, file]) => file !== paths.userFile)
     .map(([scope, file]) => ({ scope, document: files.json(file), path: ['mcpServers'] }));
-  const flagged = flagValues(agent?.process.argv ?? [], '--settings')
+  const flagged = flagValues(argvOf(query), '--settings')
     .slice(0, 1)
     .map((value) => ({
       scope: 'flag' as const,
       document: flagDocument('--settings', value, project, files),
       path: ['mcpServers'],
     }));
-  // The user file is read, but not under another client's key, nor under a folder that is not the project's key.
+  // In the user file, Claude Code ignores another client's key, and any project folder other than `paths.key`.
   const user = files.json(paths.userFile);
   const misplaced = [
     { scope: 'user' as const, document: user, path: ['servers'] },
@@ -68,7 +69,7 @@ export function ignoredEntries(query: ConfigQuery, paths: ClaudePaths, dialect: 
       : [{ scope: 'local' as const, document: user, path: ['projects', project, 'mcpServers'] }]),
   ];
   return [...flagged, ...candidates, ...misplaced]
-    .flatMap((section) => readSection(section, readFields, dialect))
+    .flatMap((serverTable) => readServerTable(serverTable, readFields, dialect))
     .map((entry) => ({
       ...entry,
       state: 'ignored',

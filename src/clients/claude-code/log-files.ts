@@ -1,12 +1,13 @@
 // Which log files belong to a live agent. Each client process writes one for each server, and names no pid in it.
 import { join } from 'node:path';
 import { firstLine } from '../../files/text-file.js';
+import type { LiveAgent } from '../../model/agent.js';
 import type { Host } from '../../model/host.js';
 import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
-import type { ClientLogs, LiveAgent } from '../adapter.js';
+import type { ClientLogs } from '../adapter.js';
 
 const MAX_FOLDER_NAME = 200;
-/** How long after its start an agent's first connections can still be told by their time alone. */
+/** A log that begins within this time of an agent's start may be assigned to that agent by time alone. */
 const START_WINDOW_MS = 60_000;
 
 function javaHash(text: string): number {
@@ -45,12 +46,13 @@ export const findLogs: ClientLogs['find'] = ({ host, files, agent, others, serve
     .sort((a, b) => a.at - b.at)
     .map((log) => {
       const session = /"sessionId":\s*"([^"]+)"/.exec(firstLine(log.file))?.[1];
-      // The file is created before its first line is written: ask to hear of that write.
+      // The file is created before its first line is written. Watch it, so that the write causes another search.
       if (session === undefined) files.stamp(log.file);
       return { ...log, session };
     });
 
-  // `/clear` gives the session a new id, so the one that it began with may never have been seen. Then time decides.
+  // `/clear` changes the session id, so we may never have seen the agent's first one. The earliest log that belongs to
+  // no other agent is then taken for this agent's, if the start times fit.
   const neighbours = others.filter(({ project }) => project === agent.project);
   const startedSince = (neighbour: LiveAgent, at: number): boolean =>
     neighbour.process.startedAt > startedAt && neighbour.process.startedAt <= at;

@@ -1,10 +1,10 @@
 import { parseJson, valueAt } from '../../model/record.js';
 import type { LogRecord } from '../adapter.js';
-import type { LineRules } from '../shared/editor-logs.js';
+import { type LineRules, matchLogLine } from '../shared/log-lines.js';
 
 /**
- * The first match decides, and its group, if any, is the text that we keep. Lines that match nothing are dropped:
- * a tool's own error is logged verbatim, so an unknown line may be a tool's result.
+ * Lines that match nothing are dropped: a tool's own error is logged verbatim, so an unknown line may hold a tool's
+ * result.
  */
 const LINES: LineRules = [
   [/^Starting connection with timeout/, 'connecting'],
@@ -31,20 +31,16 @@ const LINES: LineRules = [
   [/^Connection error: (.*\b(?:EPIPE|ECONNRESET)\b.*)|^Closing transport \(stdio transport error.*/, 'transport-error'],
 ];
 
-/** The client's own errors that do come in the middle of a call. */
+/** Errors of the client itself that can appear during a call, and must not be taken for the tool's error text. */
 const DURING_CALLS = /^Ignoring non-JSON line on stdout: |^wrote >16MB to stdout /;
 
 export function parseLogLine(line: string): LogRecord | undefined {
   const fields = parseJson(line);
   const text = valueAt(fields, 'debug') ?? valueAt(fields, 'error');
   const stamp = valueAt(fields, 'timestamp');
-  const at = typeof stamp === 'string' ? Date.parse(stamp) : Number.NaN;
-  if (typeof text !== 'string' || Number.isNaN(at)) return undefined;
-  const quoted = valueAt(fields, 'error') !== undefined && valueAt(fields, 'event') === undefined;
-  for (const [pattern, kind] of LINES) {
-    const match = pattern.exec(text);
-    if (match)
-      return { at, kind, quoted: quoted && !DURING_CALLS.test(text), text: match.slice(1).find(Boolean) ?? match[0] };
-  }
-  return undefined;
+  if (typeof text !== 'string' || typeof stamp !== 'string') return undefined;
+  const record = matchLogLine(Date.parse(stamp), text, LINES);
+  // A tool's own error text is logged as an `error` with no `event`.
+  const mayBeToolError = valueAt(fields, 'error') !== undefined && valueAt(fields, 'event') === undefined;
+  return record && { ...record, quoted: mayBeToolError && !DURING_CALLS.test(text) };
 }

@@ -1,11 +1,12 @@
 import { join, resolve } from 'node:path';
+import type { ConfigEntry } from '../../model/config-entry.js';
 import { isRecord, valueAt } from '../../model/record.js';
-import type { ConfigEntry, ConfigQuery } from '../adapter.js';
-import { readSection, type ServerTable } from '../shared/config-file.js';
+import type { ConfigQuery } from '../adapter.js';
+import { readServerTable, type ServerTable } from '../shared/config-file.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import { readFields } from './entries.js';
 import type { ClaudePaths } from './paths.js';
-import { isProjectOwned, type ClaudeSettingsFile } from './settings.js';
+import { type ClaudeSettingsFile, isProjectOwned } from './settings.js';
 
 function textAt(value: unknown, ...path: readonly string[]): string | undefined {
   const found = valueAt(value, ...path);
@@ -36,7 +37,7 @@ function pluginRoot(id: string, { files, project }: ConfigQuery, paths: ClaudePa
   return textAt(install, 'installPath');
 }
 
-function sectionsOf(root: string, { files }: ConfigQuery): ServerTable[] {
+function serverTablesOf(root: string, { files }: ConfigQuery): ServerTable[] {
   const manifest = files.json(join(root, '.claude-plugin', 'plugin.json'));
   const named = itemsAt(manifest.value, 'mcpServers').filter((item) => typeof item === 'string');
   const lists = [...new Set([...named, '.mcp.json'].map((file) => resolve(root, file)))].map((file) =>
@@ -72,8 +73,8 @@ export function pluginEntries(
       CLAUDE_PROJECT_DIR: query.project,
     };
     const dialect = { ...base, variables: { ...base.variables, ...own }, inherited: { ...base.inherited, ...own } };
-    return sectionsOf(root, query)
-      .flatMap((section) => readSection(section, readFields, dialect))
+    return serverTablesOf(root, query)
+      .flatMap((serverTable) => readServerTable(serverTable, readFields, dialect))
       .map((entry) => ({
         ...entry,
         name: `plugin:${id.split('@')[0]}:${entry.name}`,

@@ -1,10 +1,11 @@
 // `allowedMcpServers` and `deniedMcpServers`. A server that they block is simply absent, with no message.
+import type { ConfigEntry } from '../../model/config-entry.js';
 import type { Environment } from '../../model/host.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { Blocker, ConfigEntry } from '../adapter.js';
+import type { Blocker } from '../adapter.js';
 import { stringTable } from '../shared/fields.js';
 import { expandBraced } from '../shared/references.js';
-import { isProjectOwned, type ClaudeSettingsFile } from './settings.js';
+import { type ClaudeSettingsFile, isProjectOwned } from './settings.js';
 import { allowsUrl, deniesUrl } from './url-rule.js';
 
 type ListKey = 'allowedMcpServers' | 'deniedMcpServers';
@@ -22,7 +23,7 @@ type Policy = {
   readonly commandRule: (entry: ConfigEntry) => string | undefined;
 };
 
-/** A variable with such a value could widen an allow rule, so the client lets that rule admit nothing. */
+/** A variable whose value matches this could widen an allow rule's URL, so the client lets that rule allow nothing. */
 const WIDENS_URL = /[*?#@]|:\/\/|(?:^|\/)\.\.?(?:\/|$)/;
 
 function variablesOf(files: readonly ClaudeSettingsFile[]): Record<string, string> {
@@ -55,8 +56,8 @@ function matcherOf(rule: unknown, key: ListKey, pinned: Environment, fallback: E
 }
 
 /**
- * Rules take their variables from the `shell` that the client started in, and from managed settings. A deny rule falls
- * back on the user's settings. A project's `env` never counts. `variables` are those that entries see.
+ * Variables in a policy rule come from the client's `shell` environment and from managed settings. A deny rule also
+ * falls back on the user's settings, but never on a project's `env`. `variables` are the ones that entries see.
  */
 export function policyOf(settings: readonly ClaudeSettingsFile[], shell: Environment, variables: Environment): Policy {
   const managed = settings.filter(({ scope }) => scope === 'managed');
@@ -70,7 +71,7 @@ export function policyOf(settings: readonly ClaudeSettingsFile[], shell: Environ
       }),
     );
   const managedOnly = managed.some(({ value }) => value.allowManagedMcpServersOnly === true);
-  // An administrator's list that is no list admits nothing. Anyone else's is ignored.
+  // A managed `allowedMcpServers` that is not an array allows no server. In any other scope it is ignored.
   const allowFiles = (managedOnly ? managed : settings).filter(({ scope, value }) =>
     scope === 'managed' ? value.allowedMcpServers !== undefined : Array.isArray(value.allowedMcpServers),
   );

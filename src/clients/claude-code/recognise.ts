@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
-import type { AgentTraits } from '../adapter.js';
 
 /** Subcommands that are not a session. `mcp list` does start servers, but only for a moment. */
 const SUBCOMMANDS = /^(?:mcp|plugins?|config|doctor|update|upgrade|install|auth|setup-token|-v|--version|-h|--help)$/;

@@ -1,17 +1,17 @@
 import { ancestors } from '../../files/folders.js';
 import { unwrapped } from '../../files/wrap-line.js';
+import type { ConfigEntry } from '../../model/config-entry.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { Blocker, ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { firstWins, readSection, sectionIssues } from '../shared/config-file.js';
-import { stringTable } from '../shared/fields.js';
+import type { Blocker, ConfigQuery, ResolvedConfig } from '../adapter.js';
+import { firstWins, readServerTable, tableIssues } from '../shared/config-file.js';
+import { stringTable, suspectIssue } from '../shared/fields.js';
 import { MANAGED, UNTRUSTED } from '../shared/layers.js';
-import { suspectIssue } from '../shared/loose-fields.js';
 import { dialectOf, readFields } from './entries.js';
 import { ignoredEntries } from './ignored.js';
 import { pathsOf } from './paths.js';
-import { shadowPluginDuplicates, pluginEntries } from './plugins.js';
+import { pluginEntries, shadowPluginDuplicates } from './plugins.js';
 import { policyOf } from './policy.js';
 import { isProjectOwned, loadsScope, readClaudeSettings } from './settings.js';
 import { sourcesOf } from './sources.js';
@@ -20,7 +20,7 @@ import { toolFilter } from './tools.js';
 
 type Approvals = {
   readonly trusted: boolean;
-  /** The files whose approvals count, and all those whose refusals do. */
+  /** Only trusted settings can approve a server, but any settings can refuse one. */
   readonly granting: readonly UnknownRecord[];
   readonly refusing: readonly UnknownRecord[];
 };
@@ -29,7 +29,7 @@ function disable(entry: ConfigEntry, reason: string): ConfigEntry {
   return entry.state === 'active' || entry.state === 'shadowed' ? { ...entry, state: 'disabled', reason } : entry;
 }
 
-/** A refused or pending project entry steps aside, and a lower scope of that name runs. */
+/** Applies the user's approvals to a project entry. If it is refused or pending, a lower scope's entry runs instead. */
 function approve(entry: ConfigEntry, query: ConfigQuery, { trusted, granting, refusing }: Approvals): ConfigEntry {
   if (entry.scope !== 'project' || entry.state !== 'active') return entry;
   const lists = (file: UnknownRecord, key: string): boolean => stringsOf(file[key]).includes(entry.name);
@@ -40,13 +40,13 @@ function approve(entry: ConfigEntry, query: ConfigQuery, { trusted, granting, re
   );
   if (query.trustProject || (trusted && granted)) return entry;
   const reason = trusted ? 'not approved yet' : UNTRUSTED;
-  // `claude -p` asks nobody. It runs the entry; we still do not.
+  // `claude -p` runs the entry without approval. We still do not probe it.
   if (query.agent?.mode === 'headless')
     return { ...entry, reason: 'a headless agent runs it without approval', skipProbe: reason };
   return { ...entry, state: 'unapproved', reason };
 }
 
-/** The switches that take whole scopes out of play. */
+/** Why the entry's whole scope is not loaded: a managed-mcp.json, or one of the agent's flags. */
 function exclusion(entry: ConfigEntry, query: ConfigQuery, exclusiveFile: string | undefined): string | undefined {
   if (exclusiveFile) return entry.file === exclusiveFile ? undefined : 'managed-mcp.json allows only its own servers';
   if (entry.scope === 'flag') return undefined;
@@ -55,7 +55,9 @@ function exclusion(entry: ConfigEntry, query: ConfigQuery, exclusiveFile: string
   return loadsScope(query, entry.scope) ? undefined : 'left out by --setting-sources';
 }
 
-/** Approval would not start a blocked entry, so one that awaits it is off as well. */
+/**
+ * Applies the allow and deny lists. A blocked entry that awaits approval is disabled too: approval would not start it.
+ */
 function enforce(
   entry: ConfigEntry,
   blockerOf: (entry: ConfigEntry) => Blocker | undefined,
@@ -92,8 +94,8 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     return isRecord(found) ? found : {};
   };
   const record = recordOf(paths.key);
-  // The client inherits trust from the folders above, as far as a git root. We do so only for a folder that the user
-  // has opened it in: else unpacking an archive below a trusted home would be enough.
+  // Claude Code inherits trust from parent folders, up to a git root. We follow that only for a folder in which the
+  // user has opened it. Otherwise any archive unpacked below a trusted home would be trusted.
   const opened = Object.keys(record).length > 0;
   const above = opened ? ancestors(project, paths.inGit ? paths.root : undefined) : [project];
   const trusted =
@@ -101,7 +103,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
 
   const settings = readClaudeSettings(query, paths);
   const counted = settings.filter((file) => trusted || !isProjectOwned(file));
-  // Started from inside an agent, we inherit this one; the client itself never has it to expand.
+  // We inherit CLAUDE_PROJECT_DIR when an agent starts us, but Claude Code itself does not have it in its environment.
   const { CLAUDE_PROJECT_DIR: _, ...shell } = host.env;
   const added = Object.fromEntries(counted.flatMap((file) => Object.entries(stringTable(file.value.env))));
   const dialect = dialectOf({ ...shell, ...added }, project);
@@ -113,7 +115,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
 
   const exclusiveFile = sources[0]?.document.exists ? sources[0].document.file : undefined;
   const candidates = [
-    ...sources.flatMap((source) => readSection(source, readFields, dialect)),
+    ...sources.flatMap((source) => readServerTable(source, readFields, dialect)),
     ...pluginEntries(query, paths, settings, dialect),
   ]
     .filter(({ path, written }) => path[0] !== 'managedMcpServers' || written?.transport !== 'stdio')
@@ -122,7 +124,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
       return locked(reason ? disable(entry, reason) : approve(entry, query, approvals), project);
     });
 
-  // These two strike after precedence is settled, so no lower scope takes over.
+  // The policy and `disabledMcpServers` apply after precedence, so no lower scope's entry takes over.
   const policy = policyOf(settings, shell, dialect.variables);
   const unreadFile = counted.find(({ document }) => document.fault?.isOurLimit)?.document.file;
   const unread =
@@ -139,7 +141,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
       ...entry,
       secrets: [...entry.secrets, ...masked],
     })),
-    issues: [...[...sources, ...settings].flatMap(({ issue }) => issue ?? []), ...sources.flatMap(sectionIssues)],
+    issues: [...[...sources, ...settings].flatMap(({ issue }) => issue ?? []), ...sources.flatMap(tableIssues)],
     sources: sources
       .filter(({ scope, document }) => document.exists || scope === 'user' || document.file === `${project}/.mcp.json`)
       .map(({ document }) => document.file),

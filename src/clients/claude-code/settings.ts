@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import type { Document } from '../../files/document.js';
 import { isSameFile } from '../../files/identity.js';
 import { syntaxIssue } from '../../files/syntax-issue.js';
+import type { FileIssue } from '../../model/config-entry.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { FileIssue, ConfigQuery } from '../adapter.js';
-import { flagValues } from '../shared/command-line.js';
-import { flagDocument, type ClaudePaths } from './paths.js';
+import type { ConfigQuery } from '../adapter.js';
+import { argvOf, flagValues } from '../shared/command-line.js';
+import { BOOLEAN, firstWrongType, LIST, OBJECT } from '../shared/field-types.js';
+import { type ClaudePaths, flagDocument } from './paths.js';
 
 export type ClaudeSettingsFile = {
   readonly scope: 'user' | 'project' | 'local' | 'flag' | 'managed';
@@ -17,33 +19,31 @@ export type ClaudeSettingsFile = {
 
 const IGNORED = 'Claude Code ignores this whole file, with its approvals and deny rules.';
 
-const isList = (value: unknown): boolean => Array.isArray(value);
-/** The fields that concern servers. One of the wrong type costs the whole file. */
-const SHAPES: readonly (readonly [path: readonly string[], shape: string, fits: (value: unknown) => boolean])[] = [
-  [['permissions'], 'an object', isRecord],
-  [['permissions', 'allow'], 'a list', isList],
-  [['permissions', 'deny'], 'a list', isList],
-  [['env'], 'an object', isRecord],
-  [['enabledPlugins'], 'an object', isRecord],
-  [['enableAllProjectMcpServers'], 'true or false', (value) => typeof value === 'boolean'],
-  [['enabledMcpjsonServers'], 'a list', isList],
-  [['disabledMcpjsonServers'], 'a list', isList],
-];
+/** The fields that concern servers. If one has the wrong type, the client ignores the whole file. */
+const FIELD_TYPES = {
+  permissions: OBJECT,
+  'permissions.allow': LIST,
+  'permissions.deny': LIST,
+  env: OBJECT,
+  enabledPlugins: OBJECT,
+  enableAllProjectMcpServers: BOOLEAN,
+  enabledMcpjsonServers: LIST,
+  disabledMcpjsonServers: LIST,
+};
 
-function wrongType(document: Document): FileIssue | undefined {
-  for (const [path, shape, fits] of SHAPES) {
-    const value = valueAt(document.value, ...path);
-    if (value === undefined || fits(value)) continue;
-    const message = `${path.join('.')} is not ${shape}. ${IGNORED}`;
-    const { file } = document;
-    return { rule: 'config-unreadable', file, line: document.lineOf(path), message, fix: `Make it ${shape}.` };
-  }
-  return undefined;
+function wrongType({ file, value, lineOf }: Document): FileIssue | undefined {
+  const wrong = firstWrongType(value, FIELD_TYPES);
+  if (!wrong) return undefined;
+  const { field, expected } = wrong;
+  const message = `${field} is not ${expected}. ${IGNORED}`;
+  return { rule: 'config-unreadable', file, line: lineOf(field.split('.')), message, fix: `Make it ${expected}.` };
 }
 
-/** A policy list of the wrong type costs only itself. */
+/** An allow or deny list of the wrong type does not invalidate the rest of the file. */
 function wrongPolicyType(document: Document, scope: ClaudeSettingsFile['scope']): FileIssue | undefined {
-  const key = ['allowedMcpServers', 'deniedMcpServers'].find((one) => !isList(valueAt(document.value, one) ?? []));
+  const key = ['allowedMcpServers', 'deniedMcpServers'].find(
+    (one) => !Array.isArray(valueAt(document.value, one) ?? []),
+  );
   if (!key) return undefined;
   const outcome = scope === 'managed' && key === 'allowedMcpServers' ? 'admits no server' : 'ignores it';
   const message = `${key} is not a list. Claude Code ${outcome}.`;
@@ -58,14 +58,14 @@ function wrongPolicyType(document: Document, scope: ClaudeSettingsFile['scope'])
 
 /** Whether the agent loads a scope at all: `--setting-sources` filters settings and servers alike. */
 export function loadsScope(query: ConfigQuery, scope: string): boolean {
-  const [sources] = flagValues(query.agent?.process.argv ?? [], '--setting-sources');
+  const [sources] = flagValues(argvOf(query), '--setting-sources');
   return sources === undefined || !['user', 'project', 'local'].includes(scope) || sources.split(',').includes(scope);
 }
 
-/** The settings files in force, weakest first. */
+/** The settings files that apply, lowest precedence first. */
 export function readClaudeSettings(query: ConfigQuery, paths: ClaudePaths): ClaudeSettingsFile[] {
-  const { files, project, agent } = query;
-  const [flagged] = flagValues(agent?.process.argv ?? [], '--settings');
+  const { files, project } = query;
+  const [flagged] = flagValues(argvOf(query), '--settings');
   const dropIns = join(paths.managedFolder, 'managed-settings.d');
   const candidates: (readonly [ClaudeSettingsFile['scope'], Document])[] = [
     ['user', files.json(join(paths.configFolder, 'settings.json'))],
@@ -93,7 +93,7 @@ export function readClaudeSettings(query: ConfigQuery, paths: ClaudePaths): Clau
   return loaded.filter((file, at) => !isRepeat(file, at));
 }
 
-/** A repository can commit both of these, whatever their names say. */
+/** Whether a repository could have supplied the file. It can commit settings.local.json as well. */
 export function isProjectOwned({ scope }: ClaudeSettingsFile): boolean {
   return scope === 'project' || scope === 'local';
 }

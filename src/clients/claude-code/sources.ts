@@ -3,20 +3,22 @@ import { join } from 'node:path';
 import type { Document } from '../../files/document.js';
 import { ancestors } from '../../files/folders.js';
 import { syntaxIssue } from '../../files/syntax-issue.js';
+import type { FileIssue } from '../../model/config-entry.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { FileIssue, ConfigQuery } from '../adapter.js';
-import { flagValues } from '../shared/command-line.js';
+import type { ConfigQuery } from '../adapter.js';
+import { argvOf, flagValues } from '../shared/command-line.js';
 import { isDropped, type ServerTable } from '../shared/config-file.js';
+import { hasTopLevelServers } from '../shared/fields.js';
 import { distinctLayers } from '../shared/layers.js';
-import { flagDocument, type ClaudePaths } from './paths.js';
+import { type ClaudePaths, flagDocument } from './paths.js';
 import { loadsScope } from './settings.js';
 
 type Source = ServerTable & { readonly issue?: FileIssue };
 
 const DROPPED = 'Claude Code drops this whole file.';
 
-/** A file that is only a list of servers. Under the wrong key, or none, its entries are still shown. */
+/** Checks a file that holds nothing but servers. If they are not under `mcpServers`, they are shown as invalid. */
 function serverList(document: Document, scope: Scope): Source {
   const { value, file, exists } = document;
   const path = ['mcpServers'];
@@ -26,13 +28,10 @@ function serverList(document: Document, scope: Scope): Source {
   const key = ['servers', 'mcp_servers', 'mcpservers', 'mcp', 'context_servers'].find((one) =>
     isRecord(valueAt(value, one)),
   );
-  const bare = Object.values(isRecord(value) ? value : {}).some(
-    (one) => valueAt(one, 'command') ?? valueAt(one, 'url'),
-  );
   return {
     document,
     scope,
-    path: key ? [key] : bare ? [] : path,
+    path: key ? [key] : hasTopLevelServers(value) ? [] : path,
     rejected: true,
     issue: {
       rule: 'config-unreadable',
@@ -47,13 +46,13 @@ function serverList(document: Document, scope: Scope): Source {
 }
 
 export function sourcesOf(query: ConfigQuery, paths: ClaudePaths): Source[] {
-  const { files, project, agent } = query;
+  const { files, project } = query;
   const user = files.json(paths.userFile);
   const issue = syntaxIssue(user, ['bom'], 'Claude Code cannot start with it, and puts a copy in its backups folder.');
   const rejected = isDropped(user, issue);
-  const flagged = flagValues(agent?.process.argv ?? [], '--mcp-config')
+  const flagged = flagValues(argvOf(query), '--mcp-config')
     .map((value) => flagDocument('--mcp-config', value, project, files))
-    // `ps` splits inline JSON at its spaces, and a live agent has plainly accepted what it was given.
+    // Skip what does not parse: the running agent has accepted it, so `ps` must have split inline JSON at its spaces.
     .filter((document) => document.exists && !document.fault)
     .toReversed();
   const sources: Source[] = [

@@ -3,7 +3,7 @@ import type { Files } from '../../files/files.js';
 import { fileIdentity } from '../../files/identity.js';
 import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
-import { flagValues, splitRules } from '../shared/command-line.js';
+import { argvOf, flagValues, splitRules } from '../shared/command-line.js';
 import { frontmatterField } from './frontmatter.js';
 import { pathsOf } from './paths.js';
 
@@ -29,7 +29,7 @@ function rulesOf(value: unknown): string[] | undefined {
   return value === undefined || value === null ? undefined : stringsOf([value].flat()).flatMap(splitRules);
 }
 
-/** A bare name shares the session's connection. A definition starts a process of the subagent's own. */
+/** The servers that a subagent defines inline, and so starts itself. A bare name reuses the session's connection. */
 function inlineServers(mcpServers: unknown): string[] {
   return [mcpServers].flat().filter(isRecord).flatMap(Object.keys);
 }
@@ -58,17 +58,14 @@ function readFolder(folder: string, files: Files, depth: number, seen: Set<strin
 
 /** The servers that subagents define for themselves, in their files or with `--agents`. */
 export function subagentServers(query: ConfigQuery): string[] {
-  const flagged = flagValues(query.agent?.process.argv ?? [], '--agents')
-    .map(parseJson)
-    .filter(isRecord)
-    .flatMap(Object.values);
+  const flagged = flagValues(argvOf(query), '--agents').map(parseJson).filter(isRecord).flatMap(Object.values);
   return [
     ...readSubagents(query).flatMap(({ ownServers }) => ownServers),
     ...flagged.flatMap((subagent) => inlineServers(valueAt(subagent, 'mcpServers'))),
   ];
 }
 
-/** Of two with one name, the one in the earlier folder. */
+/** All subagents. If two have the same name, the project's wins over the user's. */
 export function readSubagents(query: ConfigQuery): Subagent[] {
   const seen = new Set<string>();
   const all = foldersOf(query).flatMap((folder) => readFolder(folder, query.files, 1, seen));

@@ -4,13 +4,13 @@ import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { flagValues, splitRules } from '../shared/command-line.js';
+import { argvOf, flagValues, splitRules } from '../shared/command-line.js';
 import type { ClaudeSettingsFile } from './settings.js';
 import { readSubagents, type Subagent } from './subagents.js';
 
 const MAX_NAME_LENGTH = 128;
 
-/** Each UTF-16 unit on its own, so an emoji becomes two underscores. */
+/** Claude Code replaces each UTF-16 unit separately, so an emoji becomes two underscores. */
 function normalise(name: string): string {
   return name.replace(/[^A-Za-z0-9_-]/g, '_');
 }
@@ -27,7 +27,7 @@ function denies(rule: string, server: string, tool: string): boolean {
   return rule === prefixOf(server) || matchesGlob(rule, fullName(server, tool));
 }
 
-/** Unlike a deny rule, a subagent's `tools:` knows no glob but the whole server. */
+/** Unlike a deny rule, a subagent's `tools:` supports only one wildcard: `mcp__server__*`. */
 function admits(rule: string, server: string, tool: string): boolean {
   return rule === prefixOf(server) || rule === `${prefixOf(server)}__*` || rule === fullName(server, tool);
 }
@@ -43,7 +43,7 @@ function subagentTools({ allowed, denied }: Subagent, server: string, tools: rea
 export function toolFilter(query: ConfigQuery, settings: readonly ClaudeSettingsFile[]): ResolvedConfig['viewTools'] {
   const { host, project, agent } = query;
   const short = (file: string): string => shortPath(file, host.home, project);
-  const argv = agent?.process.argv ?? [];
+  const argv = argvOf(query);
   const rules = [
     ...settings.flatMap(({ value, document }) =>
       stringsOf(valueAt(value, 'permissions', 'deny')).map((rule) => ({

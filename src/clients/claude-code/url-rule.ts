@@ -1,4 +1,4 @@
-// How Claude Code holds a server's URL against a `serverUrl` rule. test/real/claude-policy.test.ts checks each form.
+// How Claude Code matches a URL against a `serverUrl` rule. test/real/claude-policy.test.ts checks each form.
 import { matchesGlob } from '../../model/glob.js';
 
 /** Stands in for `*` while the rule is parsed as a URL. */

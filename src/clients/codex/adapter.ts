@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
-import type { Adapter, AgentTraits } from '../adapter.js';
+import type { Adapter } from '../adapter.js';
 import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
 import { resolve } from './resolve.js';
 import { codexHome, systemFile } from './sources.js';
@@ -27,7 +28,7 @@ const normalise = (name: string): string => name.replace(/\W/g, '_');
 
 export const codex: Adapter = {
   id: 'codex',
-  installed: ({ host, files }) => [codexHome(host), systemFile(host, 'config.toml')].some((path) => files.exists(path)),
+  installed: ({ host, files }) => files.anyExists([codexHome(host), systemFile(host, 'config.toml')]),
   resolve,
   recognise,
   capabilities: { elicitation: { form: {}, url: {} } },

@@ -1,12 +1,22 @@
 // How Codex reads one entry. It expands nothing, and passes on only the variables that it is told to.
 import { CLIENT_TITLES } from '../../model/client.js';
+import type { ConfigEntry, ConfigIssue } from '../../model/config-entry.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { ConfigEntry, ConfigQuery, ConfigIssue } from '../adapter.js';
-import { type FieldReader, readEntry } from '../shared/config-file.js';
-import { commandMistake, type Mistake, tableMistake, stringTable, writtenOf } from '../shared/fields.js';
+import type { ConfigQuery } from '../adapter.js';
+import { readEntry } from '../shared/config-file.js';
+import { BOOLEAN, firstWrongType, LIST, NAMES, NUMBER, TEXT } from '../shared/field-types.js';
+import {
+  commandMistake,
+  type FieldReader,
+  ignoredSwitchIssue,
+  type Mistake,
+  stringTable,
+  suspectIssue,
+  tableMistake,
+  writtenLaunch,
+} from '../shared/fields.js';
 import type { EntryReader } from '../shared/layers.js';
-import { ignoredSwitchIssue, suspectIssue } from '../shared/loose-fields.js';
 import { LITERAL, pickVariables } from '../shared/references.js';
 import { startFolder } from '../shared/user-folders.js';
 
@@ -17,21 +27,20 @@ const INHERITED =
 const LOCAL_FIELDS = ['args', 'env', 'env_vars', 'cwd'];
 const REMOTE_FIELDS = ['url', 'bearer_token_env_var', 'http_headers', 'env_http_headers'];
 
-const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((item) => typeof item === 'string');
-const SHAPES: readonly (readonly [field: string, shape: string, fits: (value: unknown) => boolean])[] = [
-  ['enabled', 'true or false', (value) => typeof value === 'boolean'],
-  ['cwd', 'text', (value) => typeof value === 'string'],
-  ['url', 'text', (value) => typeof value === 'string'],
-  ['env_vars', 'a list', Array.isArray],
-  ['enabled_tools', 'a list of names', isNames],
-  ['disabled_tools', 'a list of names', isNames],
-  ['startup_timeout_sec', 'a number', (value) => typeof value === 'number'],
-  ['tool_timeout_sec', 'a number', (value) => typeof value === 'number'],
-];
+const FIELD_TYPES = {
+  enabled: BOOLEAN,
+  cwd: TEXT,
+  url: TEXT,
+  env_vars: LIST,
+  enabled_tools: NAMES,
+  disabled_tools: NAMES,
+  startup_timeout_sec: NUMBER,
+  tool_timeout_sec: NUMBER,
+};
 
-function mistakeIn(raw: UnknownRecord, isRemote: boolean): Mistake | undefined {
-  const [field, shape] = SHAPES.find(([key, , fits]) => raw[key] !== undefined && !fits(raw[key])) ?? [];
-  if (field) return { message: `"${field}" is not ${shape}`, fix: `Make it ${shape}.` };
+function findMistake(raw: UnknownRecord, isRemote: boolean): Mistake | undefined {
+  const wrong = firstWrongType(raw, FIELD_TYPES);
+  if (wrong) return { message: `"${wrong.field}" is not ${wrong.expected}`, fix: `Make it ${wrong.expected}.` };
   if (raw.bearer_token !== undefined)
     return { message: 'it has a "bearer_token"', fix: 'Name a variable in "bearer_token_env_var" instead.' };
   const stray = (isRemote ? LOCAL_FIELDS : REMOTE_FIELDS).find((key) => raw[key] !== undefined);
@@ -47,8 +56,10 @@ function mistakeIn(raw: UnknownRecord, isRemote: boolean): Mistake | undefined {
 const readFields: FieldReader = (raw) => {
   const isRemote = raw.url !== undefined && raw.command === undefined;
   return {
-    written: isRemote ? writtenOf({ url: raw.url, headers: raw.http_headers }, 'http') : writtenOf(raw, 'stdio'),
-    mistake: mistakeIn(raw, isRemote),
+    written: isRemote
+      ? writtenLaunch({ url: raw.url, headers: raw.http_headers }, 'http')
+      : writtenLaunch(raw, 'stdio'),
+    mistake: findMistake(raw, isRemote),
     issues: [
       ...(raw.disabled === true ? [ignoredSwitchIssue(TITLE, 'disabled = true', 'Write enabled = false.')] : []),
       ...(isRemote && raw.headers ? [suspectIssue('Codex ignores "headers".', 'Rename it to "http_headers".')] : []),
@@ -56,7 +67,7 @@ const readFields: FieldReader = (raw) => {
   };
 };
 
-/** The headers that Codex takes from its own environment. */
+/** Adds the headers whose values Codex reads from its environment: `env_http_headers` and `bearer_token_env_var`. */
 function withHeaders(entry: ConfigEntry, raw: UnknownRecord, { host }: ConfigQuery): ConfigEntry {
   if (!entry.launch || entry.launch.transport === 'stdio') return entry;
   const variables = stringTable(host.env);
@@ -82,7 +93,7 @@ function withHeaders(entry: ConfigEntry, raw: UnknownRecord, { host }: ConfigQue
   };
 }
 
-/** Codex has no references, but it can be told to pass a variable on. */
+/** Codex expands no variables, so the advice for a reference is to use the fields that pass a variable on. */
 function withAdvice(issue: ConfigIssue, isRemote: boolean): ConfigIssue {
   if (issue.rule !== 'variable-unset') return issue;
   const field = isRemote ? '"bearer_token_env_var" or "env_http_headers"' : '"env_vars"';

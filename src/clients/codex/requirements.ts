@@ -1,7 +1,7 @@
 // An administrator's `requirements.toml` admits a server by its name together with its command or URL.
-import { isRecord, valueAt } from '../../model/record.js';
 import { withinTime } from '../../files/parser-limits.js';
-import type { ConfigEntry } from '../adapter.js';
+import type { ConfigEntry } from '../../model/config-entry.js';
+import { isRecord, valueAt } from '../../model/record.js';
 
 const REGEX_TIMEOUT_MS = 100;
 

@@ -1,14 +1,15 @@
 import { parseTomlDocument } from '../../files/toml-document.js';
+import type { ConfigEntry } from '../../model/config-entry.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { issuesAndSources, invalidateAll, isRefused, mergeLayers, disableIf } from '../shared/layers.js';
+import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
+import { disableIf, invalidateAll, isRefused, issuesAndSources, mergeLayers } from '../shared/layers.js';
 import { misplacedEntries } from '../shared/misplaced.js';
 import { filterTools } from '../shared/tool-filter.js';
 import { entryReader, TITLE } from './entries.js';
 import { admission } from './requirements.js';
 import { sourcesOf, systemFile } from './sources.js';
 
-/** Codex loads such a file, and then does not start the server. */
+/** Codex accepts a file with a forbidden character in a server's name, but does not start that server. */
 function checkName(entry: ConfigEntry): ConfigEntry {
   if (entry.state !== 'active' || /^[\w:@/.-]+$/.test(entry.name)) return entry;
   const reason = 'its name has a space or another character that Codex forbids';

@@ -1,4 +1,4 @@
-// Codex's config files, strongest first.
+// Codex's config files, highest precedence first.
 import { join } from 'node:path';
 import { blankDocument, type Document } from '../../files/document.js';
 import { ancestors, gitRoot, mainCheckout, realPath } from '../../files/folders.js';
@@ -8,8 +8,8 @@ import { mergeTables } from '../../model/merge-tables.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigQuery } from '../adapter.js';
-import { optionValues } from '../shared/command-line.js';
-import { distinctLayers, type Layer, checkLayer, MANAGED, type FileSyntax } from '../shared/layers.js';
+import { argvOf, optionValues } from '../shared/command-line.js';
+import { checkLayer, distinctLayers, type FileSyntax, type Layer, MANAGED } from '../shared/layers.js';
 import { override } from '../shared/user-folders.js';
 import { TITLE } from './entries.js';
 
@@ -44,15 +44,15 @@ export function sourcesOf(query: ConfigQuery): {
   readonly trusted: boolean;
   readonly usual: string[];
 } {
-  const { host, files, project, agent } = query;
+  const { host, files, project } = query;
   const read = (...path: string[]): Document => files.document(join(...path), parseTomlDocument);
   const layer = (scope: Scope, document: Document, more?: Partial<Layer>): Layer =>
     checkLayer({ scope, document, path: ['mcp_servers'], ...more }, SYNTAX);
   const home = codexHome(host);
   const user = read(home, 'config.toml');
-  const argv = agent?.process.argv ?? [];
+  const argv = argvOf(query);
 
-  // A folder's own verdict counts first, then its repository's. Trust in any other parent does not carry down.
+  // The folder's own `trust_level` counts first, then its repository's. No other parent folder passes its trust on.
   const root = gitRoot(project, files) ?? project;
   const listed = valueAt(user.value, 'projects');
   const keys = Object.keys(isRecord(listed) ? listed : {});

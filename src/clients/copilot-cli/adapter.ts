@@ -1,13 +1,14 @@
 import { basename, join, resolve as resolvePath } from 'node:path';
+import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
 import { parseJson } from '../../model/record.js';
-import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
+import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption, optionValues } from '../shared/command-line.js';
-import { stringTable } from '../shared/fields.js';
 import { copilotFile, hasCopilotCli } from '../shared/copilot-files.js';
+import { stringTable } from '../shared/fields.js';
 import { fullName, resolve } from './resolve.js';
 
-/** Its own subcommands, then those of AWS Copilot, whose program has the same name. */
+/** Subcommands that are not a session: Copilot CLI's, then those of AWS Copilot, whose program has the same name. */
 const NOT_A_SESSION =
   /^(?:app|login|help|init|config|update|version|workflow|sessions|memories|plugin|mcp|skill|instruction|lsp|sandbox|completion|env|svc|job|task|run|pipeline|deploy|storage|secret)$|\.[cm]?js$/;
 

@@ -2,73 +2,46 @@ import { join, resolve as resolvePath } from 'node:path';
 import { inlineDocument } from '../../files/document.js';
 import { ancestors, gitRoot, realPath } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
-import { CLIENT_TITLES } from '../../model/client.js';
 import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
-import { flagValues, hasOption, optionValues, splitRules } from '../shared/command-line.js';
-import { type FieldReader, firstWins, readEntry } from '../shared/config-file.js';
-import { withoutSharedFileIssues } from '../shared/shared-files.js';
+import { argvOf, flagValues, hasOption, optionValues, splitRules } from '../shared/command-line.js';
+import { firstWins } from '../shared/config-file.js';
+import { copilotFile, serversPath } from '../shared/copilot-files.js';
 import {
+  checkLayer,
+  disableIf,
   distinctLayers,
-  type EntryReader,
   entriesOf,
+  type FileSyntax,
   issuesAndSources,
   type Layer,
-  checkLayer,
-  type FileSyntax,
-  disableIf,
 } from '../shared/layers.js';
-import { readCommonFields } from '../shared/loose-fields.js';
 import { misplacedEntries } from '../shared/misplaced.js';
-import { copilotFile, serversPath } from '../shared/copilot-files.js';
-import { expandShellLike, formatBraced } from '../shared/references.js';
+import { withoutSharedFileIssues } from '../shared/shared-files.js';
 import { filterTools } from '../shared/tool-filter.js';
-import { expandHome, isProjectFile, startFolder } from '../shared/user-folders.js';
+import { expandHome, isProjectFile } from '../shared/user-folders.js';
+import { entryReader, TITLE } from './entries.js';
 
-const TITLE = CLIENT_TITLES['copilot-cli'];
 const STRICT: FileSyntax = {
   title: TITLE,
   accepts: ['bom', 'empty'],
   consequence: 'Copilot CLI drops this whole file.',
 };
 const LENIENT: FileSyntax = { ...STRICT, accepts: ['bom', 'empty', 'comment', 'trailing-comma'] };
-const TYPES = new Set<unknown>([undefined, 'local', 'stdio', 'http', 'streamable-http', 'sse']);
 
 export function fullName(server: string, tool: string): string {
   return `${server}-${tool}`.replace(/[^\w-]/g, '-').slice(0, 64);
 }
 
-const readFields: FieldReader = (raw) => {
-  const fields = readCommonFields(raw);
-  if (!TYPES.has(raw.type))
-    return { ...fields, mistake: { message: 'its "type" is unknown', fix: 'Use "stdio", "http" or "sse".' } };
-  if (raw.tools === undefined || Array.isArray(raw.tools)) return fields;
-  return { ...fields, mistake: { message: '"tools" is not a list', fix: 'Write ["*"] for all of them.' } };
-};
-
-function entryReader({ host, project }: ConfigQuery): EntryReader {
-  return (layer, name, value) => {
-    const given = valueAt(value, 'cwd');
-    const expanded = typeof given === 'string' && expandShellLike(expandHome(given, host.home), (key) => host.env[key]);
-    const { cwd, fromProject } = startFolder(expanded, project);
-    const entry = readEntry(layer, name, value, readFields, {
-      title: TITLE,
-      variables: host.env,
-      expand: expandShellLike,
-      formatReference: formatBraced,
-      inherited: { ...host.env, PYTHONUNBUFFERED: '1' },
-      cwd,
-    });
-    return { ...entry, fromProject: entry.fromProject || fromProject };
-  };
-}
-
-/** Strongest first. `ps` splits inline JSON at its spaces, and a live agent has accepted what it was given. */
+/**
+ * The configs given by flag, highest precedence first. One that does not parse is skipped: the running agent has
+ * accepted it, so `ps` must have split inline JSON at its spaces.
+ */
 function flagLayers(query: ConfigQuery): Layer[] {
   const flag = '--additional-mcp-config';
-  return optionValues(query.agent?.process.argv ?? [], flag)
+  return optionValues(argvOf(query), flag)
     .map((value) =>
       value.startsWith('@')
         ? query.files.json(resolvePath(query.project, expandHome(value.slice(1), query.host.home)))
@@ -87,7 +60,7 @@ function flagLayers(query: ConfigQuery): Layer[] {
 
 export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project, agent } = query;
-  const argv = agent?.process.argv ?? [];
+  const argv = argvOf(query);
   const setting = (key: string): string[] =>
     ['config.json', 'settings.json'].flatMap((name) =>
       stringsOf(valueAt(files.json(copilotFile(host, name)).value, key)),
@@ -147,7 +120,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
       return lists(excluded) ? `--excluded-tools of agent ${agent?.process.pid}` : undefined;
     }),
   };
-  // A running agent is no guest: what it cannot read is missing from a real session.
+  // Claude Code reports on .mcp.json, unless a Copilot agent is running and so really lacks what it cannot read.
   const isGuest = !agent && claudeCode.installed(query);
   return withoutSharedFileIssues(
     resolution,

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
-import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
+import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption } from '../shared/command-line.js';
 import { override } from '../shared/user-folders.js';
 import { fullName, resolve } from './resolve.js';
@@ -9,7 +10,7 @@ import { systemFile, userFile } from './sources.js';
 const PROGRAM = /(?:^|\/)gemini$|\/gemini-cli\/(?:bundle\/gemini|dist\/index)\.js$/;
 const NOT_A_SESSION = /^(?:mcp|extensions?|skills?|hooks?|gemma)$/;
 
-/** It starts a second copy of itself with Node flags in front, and that copy is the servers' parent. */
+/** Gemini CLI relaunches itself with Node flags before the script, and that child process is the servers' parent. */
 function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const isScript = /^(?:node|bun)$/.test(basename(argv[0] ?? ''));
   const at = isScript ? argv.findIndex((word, index) => index > 0 && !word.startsWith('-')) : 0;
@@ -18,7 +19,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   return { mode: hasOption(args, '-p', '--prompt', '--acp', '--experimental-acp') ? 'headless' : 'interactive' };
 }
 
-/** It keeps a log only where a variable says so, and nothing in that file tells two agents apart. */
+/** Gemini CLI logs only to GEMINI_DEBUG_LOG_FILE. Its lines name no agent, so it is read only while one agent runs. */
 const logs: ClientLogs = {
   find: ({ host, files, others }) => {
     const file = override(host, 'GEMINI_DEBUG_LOG_FILE');
@@ -39,16 +40,16 @@ export const geminiCli: Adapter = {
   id: 'gemini-cli',
   // Other Google tools create `~/.gemini` too.
   installed: ({ host, files }) =>
-    [
+    files.anyExists([
       ...['settings.json', 'trustedFolders.json', 'extensions'].map((name) => userFile(host, name)),
       systemFile(host),
-    ].some((path) => files.exists(path)),
+    ]),
   resolve,
   recognise,
   logs,
   capabilities: { roots: { listChanged: true } },
   qualify: (server, tool) => [fullName(server, tool)],
-  // Its API refuses the whole request.
+  // With more tools than this, the Gemini API refuses the whole request.
   toolLimit: { tools: 512, firm: true },
   afterDeath: () => 'stays-dead',
   reconnect: () => 'run /mcp reload in the agent',

@@ -4,12 +4,11 @@ import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
-import { type FieldReader, readEntry } from '../shared/config-file.js';
-import { stringTable } from '../shared/fields.js';
+import { readEntry } from '../shared/config-file.js';
+import { type FieldReader, ignoredSwitchIssue, readCommonFields, stringTable, suspectIssue } from '../shared/fields.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import type { EntryReader } from '../shared/layers.js';
-import { ignoredSwitchIssue, readCommonFields, suspectIssue } from '../shared/loose-fields.js';
-import { expandShellLike, pickVariables, formatBraced } from '../shared/references.js';
+import { expandShellLike, formatBraced, pickVariables } from '../shared/references.js';
 import { startFolder } from '../shared/user-folders.js';
 import { BLOCKED, type GeminiEnvironment } from './environment.js';
 

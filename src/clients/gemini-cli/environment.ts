@@ -4,12 +4,12 @@ import { ancestors } from '../../files/folders.js';
 import type { Environment } from '../../model/host.js';
 import { stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
-import { hasOption } from '../shared/command-line.js';
+import { argvOf, hasOption } from '../shared/command-line.js';
 import { envFileSkipReason, pickVariables, readEnvFile } from '../shared/references.js';
 
 const SECRET_NAME =
   /TOKEN|SECRET|PASSW(?:OR)?D|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT|^(?:CLIENT_ID|DB_URI|CONNECTION_STRING|DATABASE_URL|AWS_DEFAULT_REGION|AZURE_(?:CLIENT|TENANT)_ID|SLACK_WEBHOOK_URL|TWILIO_ACCOUNT_SID|GOOGLE_CLOUD_(?:PROJECT|ACCOUNT)|FIREBASE_PROJECT_ID)$/i;
-/** The commonest of the values that it withholds under any name. */
+/** The commonest patterns of secret values. Gemini CLI withholds such a variable from servers whatever its name. */
 const SECRET_VALUE =
   /^-----BEGIN |^(?:https?|ftp|smtp):\/\/[^:\s/]+:[^@\s]+@|^(?:gh[pousr]_|github_pat_|AIzaSy|xox[abpr]-)/;
 
@@ -20,7 +20,7 @@ export const BLOCKED =
 export type GeminiEnvironment = {
   readonly variables: Environment;
   readonly inherited: Environment;
-  /** What a `.env` file added, and whether that file is not the user's own. */
+  /** The variables that a `.env` file added. `fromProject` is true if that file is not in the user's home itself. */
   readonly loaded: Environment;
   readonly fromProject: boolean;
   readonly skipProbe?: string;
@@ -33,10 +33,10 @@ export function environmentOf(
   settings: UnknownRecord,
   loads: boolean,
 ): GeminiEnvironment {
-  const { host, files, project, agent } = query;
+  const { host, files, project } = query;
   const own = [join(home, '.gemini', '.env'), join(home, '.env')];
   const skipsLocal =
-    valueAt(settings, 'advanced', 'ignoreLocalEnv') === true || hasOption(agent?.process.argv ?? [], '--ignore-env');
+    valueAt(settings, 'advanced', 'ignoreLocalEnv') === true || hasOption(argvOf(query), '--ignore-env');
   const candidates = ancestors(project).flatMap((folder) => [
     join(folder, '.gemini', '.env'),
     ...(skipsLocal && folder !== home ? [] : [join(folder, '.env')]),

@@ -1,17 +1,18 @@
 import { join } from 'node:path';
+import type { ConfigEntry } from '../../model/config-entry.js';
 import { mergeTables } from '../../model/merge-tables.js';
 import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
-import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { flagValues, hasOption } from '../shared/command-line.js';
+import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
+import { argvOf, flagValues, hasOption } from '../shared/command-line.js';
 import {
+  disableIf,
   entriesOf,
-  issuesAndSources,
   invalidateAll,
   isRefused,
+  issuesAndSources,
   type Layer,
   mergedSettings,
-  disableIf,
   UNTRUSTED,
 } from '../shared/layers.js';
 import { misplacedEntries } from '../shared/misplaced.js';
@@ -26,10 +27,12 @@ export function fullName(server: string, tool: string): string {
   return name.length > 63 ? `${name.slice(0, 30)}...${name.slice(-30)}` : name;
 }
 
-/** Whether the client itself takes the folder for trusted. Its blanket switches do not make us trust it. */
-function clientTrusts({ host, agent }: ConfigQuery, layers: readonly Layer[], listed: boolean): boolean {
-  const told = host.env.GEMINI_CLI_TRUST_WORKSPACE;
-  if (told === 'true' || hasOption(agent?.process.argv ?? [], '--skip-trust')) return true;
+/**
+ * Whether Gemini CLI treats the folder as trusted. Its trust-everything switches count here, but never permit a probe.
+ */
+function clientTrusts(query: ConfigQuery, layers: readonly Layer[], listed: boolean): boolean {
+  const told = query.host.env.GEMINI_CLI_TRUST_WORKSPACE;
+  if (told === 'true' || hasOption(argvOf(query), '--skip-trust')) return true;
   const own = mergedSettings(layers.filter(({ scope }) => scope !== 'project'));
   return told !== 'false' && (listed || valueAt(own, 'security', 'folderTrust', 'enabled') === false);
 }
@@ -57,12 +60,9 @@ function settingsBlocker(name: string, layers: readonly Layer[]): { why: string;
   return ban && { why: 'in mcp.excluded', file: ban.file };
 }
 
-function blockerOf(
-  name: string,
-  { host, files, project, agent }: ConfigQuery,
-  layers: readonly Layer[],
-): string | undefined {
-  const flagged = flagValues(agent?.process.argv ?? [], '--allowed-mcp-server-names').flatMap((one) => one.split(','));
+function blockerOf(name: string, query: ConfigQuery, layers: readonly Layer[]): string | undefined {
+  const { host, files, project } = query;
+  const flagged = flagValues(argvOf(query), '--allowed-mcp-server-names').flatMap((one) => one.split(','));
   if (flagged.length > 0 && !flagged.includes(name)) return 'left out by --allowed-mcp-server-names';
   const listed = flagged.length > 0 ? undefined : settingsBlocker(name, layers);
   if (listed) return `${listed.why} of ${shortPath(listed.file, host.home, project)}`;
@@ -82,7 +82,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const settings = mergedSettings(inForce);
   const read = entryReader(query, environmentOf(query, geminiHome(host), settings, runs));
 
-  // An entry replaces a lower one whole, even when it is malformed or blocked. Only an extension's is built on.
+  // An entry replaces a lower one entirely, even if it is malformed or blocked. Only an extension's entry is merged.
   const found = entriesOf([...layers, ...extensions], read);
   const baseOf = (name: string): ConfigEntry | undefined =>
     found.find((one) => one.scope === 'plugin' && one.name === name);
@@ -106,11 +106,12 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     const needsSettings =
       settingVariables.length > 0 ? { skipProbe: "only Gemini CLI holds its extension's settings", issues: [] } : {};
     if (!base || !extension || !layer) return { ...entry, ...needsSettings };
-    // Read as the extension's, whose own variables the sum may still use.
+    // Read the merged fields as the extension's entry, since they may use its variables, such as ${extensionPath}.
     const combined = read({ ...extension, rejected: layer.rejected }, entry.name, mergeTables(base.raw, entry.raw));
-    const { file, path, line, scope, raw, locked } = entry;
+    const { key, file, path, line, scope, raw, locked } = entry;
     return {
       ...combined,
+      key,
       file,
       path,
       line,
@@ -122,7 +123,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     };
   });
 
-  // In an untrusted folder it starts nothing, not even the user's own servers.
+  // In an untrusted folder Gemini CLI starts no server, not even the user's own.
   const entries = (layers.some(isRefused) ? invalidateAll(settled, TITLE) : settled)
     .map((entry) => disableIf(entry, blockerOf(entry.name, query, inForce)))
     .map(

@@ -8,7 +8,7 @@ import { stringsOf, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigQuery } from '../adapter.js';
 import { stringTable } from '../shared/fields.js';
-import { distinctLayers, type Layer, checkLayer, MANAGED, type FileSyntax } from '../shared/layers.js';
+import { checkLayer, distinctLayers, type FileSyntax, type Layer, MANAGED } from '../shared/layers.js';
 import { override, systemFolder } from '../shared/user-folders.js';
 import { TITLE } from './entries.js';
 
@@ -29,7 +29,7 @@ export function systemFile(host: Host): string {
   return override(host, 'GEMINI_CLI_SYSTEM_SETTINGS_PATH') ?? usual;
 }
 
-/** Strongest first. A broken project file stops the client even in a folder that it does not trust. */
+/** Highest precedence first. A broken project file stops the client even in a folder that it does not trust. */
 export function settingsLayers({ host, files, project }: ConfigQuery): Layer[] {
   const layer = (scope: Scope, file: string, locked?: string): Layer =>
     checkLayer({ scope, document: files.json(file), path: ['mcpServers'], locked }, SYNTAX);

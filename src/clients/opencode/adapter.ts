@@ -1,7 +1,8 @@
 import { basename, join } from 'node:path';
+import type { AgentTraits } from '../../model/agent.js';
 import type { Host } from '../../model/host.js';
 import type { ProcessRow } from '../../model/process.js';
-import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
+import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
 import { override } from '../shared/user-folders.js';
 import { resolve } from './resolve.js';
@@ -29,7 +30,7 @@ function dataFolder(host: Host): string {
   return join(override(host, 'XDG_DATA_HOME') ?? join(host.home, '.local', 'share'), 'opencode');
 }
 
-/** Every OpenCode process writes to one file and names no pid, so it speaks only for an agent that is alone. */
+/** All OpenCode processes share one log whose lines name no pid, so it is read only while one agent runs. */
 const logs: ClientLogs = {
   find: ({ host, files, others }) => {
     const file = join(dataFolder(host), 'log', 'opencode.log');
@@ -51,13 +52,13 @@ export const openCode: Adapter = {
   id: 'opencode',
   installed: ({ host, files }) =>
     Boolean(host.env.OPENCODE_CONFIG || host.env.OPENCODE_CONFIG_DIR || host.env.OPENCODE_CONFIG_CONTENT) ||
-    [userFolder(host), dataFolder(host)].some((path) => files.exists(path)),
+    files.anyExists([userFolder(host), dataFolder(host)]),
   resolve,
   recognise,
   logs,
   capabilities: { roots: {} },
   qualify: (server, tool) => [fullName(server, tool)],
-  // A server for many folders also ends their MCP servers when it lets go of a folder.
+  // `opencode serve` also stops a folder's MCP servers when it closes that folder, which looks like a crash.
   afterDeath: (mode) => (mode === 'unknown' ? 'unknown' : 'stays-dead'),
   reconnect: () => 'restart OpenCode',
   fields: { command: 'array', env: 'environment' },

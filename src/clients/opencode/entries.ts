@@ -1,16 +1,24 @@
 // How OpenCode reads one entry. Each file is checked alone, before any merging.
 import { dirname, isAbsolute, resolve } from 'node:path';
+import type { ConfigIssue, WrittenLaunch } from '../../model/config-entry.js';
 import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { ConfigQuery, ConfigIssue, WrittenLaunch } from '../adapter.js';
-import { type FieldReader, readEntry } from '../shared/config-file.js';
-import { type Mistake, tableMistake, writtenOf } from '../shared/fields.js';
+import type { ConfigQuery } from '../adapter.js';
+import { readEntry } from '../shared/config-file.js';
+import {
+  type FieldReader,
+  ignoredSwitchIssue,
+  type Mistake,
+  NO_URL,
+  suspectIssue,
+  tableMistake,
+  writtenLaunch,
+} from '../shared/fields.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import type { EntryReader, Layer } from '../shared/layers.js';
-import { ignoredSwitchIssue, NO_URL, suspectIssue } from '../shared/loose-fields.js';
 import { expandHome, isProjectFile, startFolder } from '../shared/user-folders.js';
 import { TITLE } from './sources.js';
 
-export function mistakeIn(raw: UnknownRecord): Mistake | undefined {
+export function findMistake(raw: UnknownRecord): Mistake | undefined {
   if (typeof (raw.enabled ?? true) !== 'boolean')
     return { message: '"enabled" is not true or false', fix: 'Write it without quotes.' };
   if (raw.type === 'remote') return typeof raw.url === 'string' ? tableMistake(raw, 'headers') : NO_URL;
@@ -28,19 +36,19 @@ export function mistakeIn(raw: UnknownRecord): Mistake | undefined {
   return tableMistake(raw, 'environment');
 }
 
-/** A malformed entry with an `enabled` passes as that switch alone: its other fields are dropped without a word. */
-export function isOnlySwitch(raw: UnknownRecord): boolean {
-  return typeof raw.enabled === 'boolean' && mistakeIn(raw) !== undefined;
+/** OpenCode accepts a malformed entry that has `enabled`: it keeps that field and silently drops the others. */
+export function keepsOnlyEnabled(raw: UnknownRecord): boolean {
+  return typeof raw.enabled === 'boolean' && findMistake(raw) !== undefined;
 }
 
-export function writtenIn(raw: UnknownRecord): WrittenLaunch | undefined {
-  if (raw.type === 'remote' || raw.command === undefined) return writtenOf(raw, 'http');
-  return writtenOf({ command: raw.command, env: raw.environment }, 'stdio');
+export function openCodeLaunch(raw: UnknownRecord): WrittenLaunch | undefined {
+  if (raw.type === 'remote' || raw.command === undefined) return writtenLaunch(raw, 'http');
+  return writtenLaunch({ command: raw.command, env: raw.environment }, 'stdio');
 }
 
 const readFields: FieldReader = (raw) => ({
-  written: writtenIn(raw),
-  mistake: mistakeIn(raw),
+  written: openCodeLaunch(raw),
+  mistake: findMistake(raw),
   issues: [
     ...(raw.env ? [suspectIssue('OpenCode ignores "env".', 'Rename it to "environment".')] : []),
     ...(raw.args ? [suspectIssue('OpenCode ignores "args".', 'Move the arguments into the "command" list.')] : []),
@@ -56,7 +64,7 @@ export function entryReader(query: ConfigQuery, layers: readonly Layer[]): Entry
     const contents: string[] = [];
     const missing: ConfigIssue[] = [];
     let readsProject = false;
-    // A `{file:…}` is relative to the config that holds it, which in a sum may be a lower one.
+    // A `{file:…}` path is relative to the config that contains it, which for a merged entry may be a lower layer.
     const include = (reference: string, path: string): string => {
       const holds = ({ document, path: keys }: Layer): boolean =>
         JSON.stringify(valueAt(document.value, ...keys, name) ?? '').includes(reference);

@@ -1,4 +1,4 @@
-// OpenCode's config files, strongest first.
+// OpenCode's config files, highest precedence first.
 import { join } from 'node:path';
 import { type Document, inlineDocument, type Parser } from '../../files/document.js';
 import { ancestors, gitRoot } from '../../files/folders.js';
@@ -8,7 +8,7 @@ import type { Host } from '../../model/host.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { ConfigQuery } from '../adapter.js';
-import { distinctLayers, type Layer, checkLayer, MANAGED, type FileSyntax } from '../shared/layers.js';
+import { checkLayer, distinctLayers, type FileSyntax, type Layer, MANAGED } from '../shared/layers.js';
 import { configHome, isProjectFile, override, systemFolder } from '../shared/user-folders.js';
 
 export const TITLE = CLIENT_TITLES.opencode;
@@ -19,7 +19,9 @@ const SYNTAX: FileSyntax = {
   consequence: 'OpenCode does not start with it.',
 };
 
-/** References are replaced before the text is parsed, so one may stand outside quotes, as a number does. */
+/**
+ * OpenCode replaces references before it parses, so one may appear unquoted. We read that as null, keeping positions.
+ */
 const parseWithReferences: Parser = (text) =>
   parseJsonDocument(
     text.replace(/"(?:\\.|[^"\\\n]+)*"?|\/\/.*|(\{(?:env|file):[^{}\n]+\})/g, (match, bare?: string) =>
@@ -31,7 +33,7 @@ export function userFolder(host: Host): string {
   return join(configHome(host), 'opencode');
 }
 
-/** Servers stand under `mcp`, and under `mcp.servers` unless that is itself a server. */
+/** Servers are under `mcp`, and also under `mcp.servers` unless that is a server named "servers". */
 function layersIn(scope: Scope, document: Document, more?: Partial<Layer>): Layer[] {
   const layer = checkLayer({ scope, document, path: ['mcp'], ...more }, SYNTAX);
   const table = valueAt(document.value, 'mcp');

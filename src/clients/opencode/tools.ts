@@ -2,7 +2,7 @@
 import { matchesGlob } from '../../model/glob.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { optionValues } from '../shared/command-line.js';
+import { argvOf, optionValues } from '../shared/command-line.js';
 import { type Layer, mergedSettings } from '../shared/layers.js';
 import { filterTools } from '../shared/tool-filter.js';
 
@@ -12,7 +12,7 @@ export function fullName(server: string, tool: string): string {
   return `${server}_${tool}`.replace(/[^\w-]/g, '_');
 }
 
-/** Weakest first. `tools` is the older spelling of `permission`. */
+/** Lowest precedence first. `tools` is the older name of `permission`. */
 function rulesOf(settings: unknown, prefix: string): ToolRule[] {
   return ['tools', 'permission'].flatMap((key) => {
     const table = valueAt(settings, key);
@@ -25,17 +25,17 @@ function rulesOf(settings: unknown, prefix: string): ToolRule[] {
   });
 }
 
-export function toolFilter({ agent }: ConfigQuery, layers: readonly Layer[]): ResolvedConfig['viewTools'] {
+export function toolFilter(query: ConfigQuery, layers: readonly Layer[]): ResolvedConfig['viewTools'] {
   const settings = mergedSettings(layers);
   const usual = typeof settings.default_agent === 'string' ? settings.default_agent : 'build';
-  const [main = usual] = optionValues(agent?.process.argv ?? [], '--agent');
+  const [main = usual] = optionValues(argvOf(query), '--agent');
   const rules = [...rulesOf(settings, ''), ...rulesOf(valueAt(settings, 'agent', main), `agent.${main}.`)];
   const filter = filterTools(({ name }, tool) => {
     const rule = rules.findLast(({ pattern }) => matchesGlob(pattern, fullName(name, tool)));
     return rule?.denies ? rule.by : undefined;
   });
   return (entry, tools) => {
-    // It validates the list as a whole, so one malformed tool costs all of them.
+    // OpenCode validates the list as a whole, so one malformed tool hides all of them.
     const culprit = tools.find(({ faults }) =>
       faults.some(({ kind }) => /^(?:no-name|no-schema|not-object)$/.test(kind)),
     );

@@ -1,4 +1,10 @@
-// Reading a running client's arguments.
+// Reads the command line of a running agent.
+import type { ConfigQuery } from '../adapter.js';
+
+/** The agent's command line; empty when the query is for a session that has yet to start. */
+export function argvOf({ agent }: Pick<ConfigQuery, 'agent'>): readonly string[] {
+  return agent?.process.argv ?? [];
+}
 
 /** The value of each use of a flag that takes one word. */
 export function optionValues(argv: readonly string[], ...flags: readonly string[]): string[] {
@@ -14,12 +20,12 @@ export function hasOption(argv: readonly string[], ...flags: readonly string[]):
   return argv.some((word) => flags.some((flag) => word === flag || word.startsWith(`${flag}=`)));
 }
 
-/** The words that are neither flags nor the values of those that `takesValue` fits. */
+/** The positional arguments. `takesValue` matches the flags that are followed by a value. */
 export function positionals(args: readonly string[], takesValue: RegExp): string[] {
   return args.filter((word, at) => !word.startsWith('-') && !takesValue.test(args[at - 1] ?? ''));
 }
 
-/** It prints and exits. */
+/** Whether the program only prints its help or version, and so is not a session. */
 export function asksForHelp(args: readonly string[]): boolean {
   return hasOption(args, '-h', '--help', '-v', '-V', '--version');
 }
@@ -39,7 +45,7 @@ export function flagValues(argv: readonly string[], ...flags: readonly string[])
   return values;
 }
 
-/** Tool rules as flags and frontmatter list them: apart by commas or spaces, except inside brackets. */
+/** Splits a list of tool rules, such as `Read, Bash(git log)`, at the commas and spaces outside parentheses. */
 export function splitRules(text: string): string[] {
   return text.match(/(?:[^\s,(]|\([^)]*\)?)+/g) ?? [];
 }

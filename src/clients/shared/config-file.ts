@@ -1,26 +1,24 @@
-// From one config file to its entries, and to what the client makes of a file that is not clean.
+// Turns a config file's table of servers into entries, with the issues of each.
 import type { Document, KeyPath } from '../../files/document.js';
+import type { ConfigEntry, ConfigIssue, FileIssue } from '../../model/config-entry.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { ConfigEntry, FileIssue, ConfigIssue, WrittenLaunch } from '../adapter.js';
-import type { Mistake } from './fields.js';
+import type { FieldReader } from './fields.js';
 import { type LaunchDialect, resolveLaunch } from './invocation.js';
+import { entryKey } from './same-file.js';
 
 const MAX_SERVERS = 1000;
 const MAX_ENTRY_KIB = 128;
 
-/** Whether a slip from `rejection` means that the client drops the file. A limit of our own does not. */
+/**
+ * Whether an issue from `syntaxIssue` means that the client drops the file. An issue with a lowered severity does not,
+ * and nor does a file that only exceeds mcptether's own limits.
+ */
 export function isDropped({ fault }: Document, issue: FileIssue | undefined): boolean {
   return issue !== undefined && issue.severity === undefined && !fault?.isOurLimit;
 }
 
-/** How a client reads one entry's fields: what it would run, and the mistake that makes it skip the entry. */
-export type FieldReader = (raw: UnknownRecord) => {
-  readonly written?: WrittenLaunch;
-  readonly mistake?: Mistake;
-  readonly issues?: readonly ConfigIssue[];
-};
-
+/** The object in a config file that maps server names to their entries. */
 export type ServerTable = {
   readonly document: Document;
   /** The key path of the table of servers. */
@@ -45,8 +43,8 @@ function duplicateIssues({ duplicates }: Document, path: KeyPath): ConfigIssue[]
     }));
 }
 
-/** A key above the entries that is written twice: every server under the earlier one is lost. */
-function repeatedSections({ document, path }: ServerTable): FileIssue[] {
+/** Reports a repeated key on the path to the table, such as two `mcpServers`. The servers under the first are lost. */
+function repeatedParentKeys({ document, path }: ServerTable): FileIssue[] {
   return document.duplicates
     .filter((duplicate) => duplicate.path.length <= path.length && duplicate.path.every((key, at) => key === path[at]))
     .map(({ path: keys, line }) => ({
@@ -59,9 +57,9 @@ function repeatedSections({ document, path }: ServerTable): FileIssue[] {
 }
 
 /** What is wrong with a table of servers as a whole. */
-export function sectionIssues(section: ServerTable): FileIssue[] {
-  const { document, path } = section;
-  const count = Object.keys(tableAt(section)).length;
+export function tableIssues(serverTable: ServerTable): FileIssue[] {
+  const { document, path } = serverTable;
+  const count = Object.keys(tableAt(serverTable)).length;
   const excess: FileIssue = {
     rule: 'config-unreadable',
     file: document.file,
@@ -69,7 +67,7 @@ export function sectionIssues(section: ServerTable): FileIssue[] {
     message: `it has ${count} servers. mcptether reads only the first ${MAX_SERVERS}.`,
     fix: 'Remove those that you do not use.',
   };
-  return [...repeatedSections(section), ...(count > MAX_SERVERS ? [excess] : [])];
+  return [...repeatedParentKeys(serverTable), ...(count > MAX_SERVERS ? [excess] : [])];
 }
 
 const OVERSIZE: ConfigIssue = {
@@ -85,26 +83,27 @@ function isOversize(raw: UnknownRecord): boolean {
 
 /** One entry, either `invalid` or `active`. Precedence is decided afterwards. */
 export function readEntry(
-  section: ServerTable,
+  serverTable: ServerTable,
   name: string,
   value: unknown,
   readFields: FieldReader,
   dialect: LaunchDialect,
 ): ConfigEntry {
-  const { document, scope, rejected } = section;
-  const path = [...section.path, name];
+  const { document, scope, rejected } = serverTable;
+  const path = [...serverTable.path, name];
   const raw = isRecord(value) ? value : {};
-  const place = { name, scope, file: document.file, path, line: document.lineOf(path) };
+  const { file } = document;
+  const location = { key: entryKey({ file, path }), name, scope, file, path, line: document.lineOf(path) };
   if (isOversize(raw)) {
     const unread = { raw, secrets: [], issues: [OVERSIZE], skipProbe: 'it is too large for mcptether' };
-    return { ...place, ...unread, state: rejected ? 'invalid' : 'active', fromProject: scope === 'project' };
+    return { ...location, ...unread, state: rejected ? 'invalid' : 'active', fromProject: scope === 'project' };
   }
   const fields: ReturnType<FieldReader> = isRecord(value)
     ? readFields(value)
     : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
   const { written, mistake } = fields;
   const { launch, secrets = [], issues = [] } = written ? resolveLaunch(written, dialect) : {};
-  const entry = { ...place, raw, written, launch, secrets, fromProject: scope === 'project' };
+  const entry = { ...location, raw, written, launch, secrets, fromProject: scope === 'project' };
   if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, issues: [] };
   if (mistake) {
     const message = `${dialect.title} ${dialect.refusal ?? 'skips this entry'}: ${mistake.message}.`;
@@ -118,26 +117,36 @@ export function readEntry(
   };
 }
 
-/** The names of a section, each with its value. */
-export function serversOf(section: ServerTable): [string, unknown][] {
-  const table = tableAt(section);
+/** The table's server names, each with its unchecked value. */
+export function serversOf(serverTable: ServerTable): [string, unknown][] {
+  const table = tableAt(serverTable);
   return Object.keys(table)
     .slice(0, MAX_SERVERS)
     .map((name) => [name, table[name]]);
 }
 
-export function readSection(section: ServerTable, readFields: FieldReader, dialect: LaunchDialect): ConfigEntry[] {
-  return serversOf(section).map(([name, value]) => readEntry(section, name, value, readFields, dialect));
+export function readServerTable(
+  serverTable: ServerTable,
+  readFields: FieldReader,
+  dialect: LaunchDialect,
+): ConfigEntry[] {
+  return serversOf(serverTable).map(([name, value]) => readEntry(serverTable, name, value, readFields, dialect));
 }
 
-/** Given entries in order of precedence, leaves the first active one of each name and shadows the rest. */
-export function firstWins(entries: readonly ConfigEntry[]): ConfigEntry[] {
+/**
+ * Given entries in order of precedence, leaves the first active one of each name and shadows the rest.
+ * `normalise` is for a client that takes different spellings for one name.
+ */
+export function firstWins(entries: readonly ConfigEntry[], normalise = (name: string): string => name): ConfigEntry[] {
   const winners = new Map<string, ConfigEntry>();
   return entries.map((entry) => {
     if (entry.state !== 'active') return entry;
-    const winner = winners.get(entry.name);
-    if (winner) return { ...entry, state: 'shadowed', reason: `hidden by the ${winner.scope} entry` };
-    winners.set(entry.name, entry);
-    return entry;
+    const winner = winners.get(normalise(entry.name));
+    if (!winner) {
+      winners.set(normalise(entry.name), entry);
+      return entry;
+    }
+    const spelling = winner.name === entry.name ? '' : ` ${winner.name}`;
+    return { ...entry, state: 'shadowed', reason: `hidden by the ${winner.scope} entry${spelling}` };
   });
 }

@@ -4,6 +4,7 @@ import type { Document, KeyPath } from '../../files/document.js';
 import type { Host } from '../../model/host.js';
 import { valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
+import { hasTopLevelServers } from './fields.js';
 import { appData, override } from './user-folders.js';
 
 export function copilotFile(host: Host, name: string): string {
@@ -27,6 +28,5 @@ export function hasCopilotCli(query: ConfigQuery): boolean {
 
 /** A project's file may leave out the `mcpServers` key. */
 export function serversPath({ value }: Document): KeyPath {
-  const isBare = Object.values(value ?? {}).some((one) => valueAt(one, 'command') ?? valueAt(one, 'url'));
-  return isBare && valueAt(value, 'mcpServers') === undefined ? [] : ['mcpServers'];
+  return hasTopLevelServers(value) && valueAt(value, 'mcpServers') === undefined ? [] : ['mcpServers'];
 }

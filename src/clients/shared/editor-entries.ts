@@ -1,22 +1,24 @@
 // How VS Code reads an entry of its own files. Cursor, its fork, documents the same variables and `envFile`.
 import { basename, resolve } from 'node:path';
+import type { ConfigEntry, ConfigIssue } from '../../model/config-entry.js';
 import { secretsInTable } from '../../model/mask.js';
 import { valueAt } from '../../model/record.js';
-import type { ConfigEntry, ConfigQuery, ConfigIssue } from '../adapter.js';
-import { type FieldReader, readEntry } from './config-file.js';
+import type { ConfigQuery } from '../adapter.js';
+import { readEntry } from './config-file.js';
+import type { FieldReader } from './fields.js';
 import type { LaunchDialect } from './invocation.js';
 import type { EntryReader } from './layers.js';
 import { envFileSkipReason, readEnvFile } from './references.js';
 import { expandHome, isProjectFile, startFolder } from './user-folders.js';
 
-/** The editor asks the user, an extension or its own settings for these. */
+/** Variables that only the editor can resolve, by asking the user, an extension or its own settings. */
 const EDITOR_VARIABLE = /\$\{(?:input|command|config|workspaceFolder):[^{}]*\}/;
 const PROJECT_VARIABLE = /\$\{(?:workspace(?:Folder|Root)|cwd)\}/;
 
 type Editor = {
   readonly title: string;
   readonly readFields: FieldReader;
-  /** It expands a leading `~` in the command and the arguments. */
+  /** Whether the editor expands a leading `~` in the command and the arguments. */
   readonly expandsHome: boolean;
 };
 

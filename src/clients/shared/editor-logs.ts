@@ -2,29 +2,21 @@
 import { join } from 'node:path';
 import { firstLine } from '../../files/text-file.js';
 import type { LogQuery, LogRecord } from '../adapter.js';
+import { type LineRules, matchLogLine } from './log-lines.js';
 
-/** The first match decides, and its group, if any, is the text that we keep. */
-export type LineRules = readonly (readonly [RegExp, LogRecord['kind']])[];
-
-/** A command-line start leaves an empty session folder behind, so the newest is not always the running one. */
+/** How many log sessions to search. The newest may be an empty one, left by a start from the command line. */
 const RECENT_SESSIONS = 10;
 
-export function matchLogLine(at: number, text: string, rules: LineRules): LogRecord | undefined {
-  if (Number.isNaN(at)) return undefined;
-  for (const [pattern, kind] of rules) {
-    const match = pattern.exec(text);
-    if (match) return { at, kind, text: match[1] ?? match[0] };
-  }
-  return undefined;
-}
-
-/** The time is local. */
+/** Parses `2025-01-31 12:00:00.000 [info] message`. The time is local. */
 export function parseEditorLine(line: string, rules: LineRules): LogRecord | undefined {
   const [, day, time, text = ''] = /^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d\.\d+) \[\w+\] (.*)/.exec(line) ?? [];
   return matchLogLine(Date.parse(`${day}T${time}`), text, rules);
 }
 
-/** The folders of the windows that this extension host serves. Without a sign, those of an agent that is alone. */
+/**
+ * The log folders of the windows whose extension host has the agent's pid. If none has, and this is the client's only
+ * agent, the windows of the latest session.
+ */
 export function windowFolders({ files, agent, others }: LogQuery, appFolder: string): string[] {
   const logs = join(appFolder, 'logs');
   const sessions = files

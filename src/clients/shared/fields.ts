@@ -1,8 +1,19 @@
-// Reading the fields that most clients' entries share.
-import { isRecord, stringsOf, type UnknownRecord } from '../../model/record.js';
-import type { ConfigIssue, WrittenLaunch } from '../adapter.js';
+// Reads and checks the fields that most clients' entries have in common.
+import type { ConfigIssue, WrittenLaunch } from '../../model/config-entry.js';
+import { isRecord, stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 
+/** Why a client refuses an entry, and how to correct it. */
 export type Mistake = Pick<ConfigIssue, 'message' | 'fix'>;
+
+/** How a client reads one entry's fields: what it would run, and the mistake that makes it skip the entry. */
+export type FieldReader = (raw: UnknownRecord) => {
+  readonly written?: WrittenLaunch;
+  readonly mistake?: Mistake;
+  readonly issues?: readonly ConfigIssue[];
+};
+
+export const NO_URL: Mistake = { message: 'it has no "url"', fix: 'Add the address of the server.' };
+export const UNKNOWN_TYPE: Mistake = { message: 'its "type" is unknown', fix: 'Use "stdio", "http" or "sse".' };
 
 /** A table of variables or headers. Numbers and booleans become text, so that a rejected entry can still be shown. */
 export function stringTable(value: unknown): Record<string, string> {
@@ -37,8 +48,8 @@ export function commandMistake(raw: UnknownRecord): Mistake | undefined {
   return undefined;
 }
 
-/** The usual `command`, `args`, `env` or `url`, `headers`, as far as they can be made out. */
-export function writtenOf(raw: UnknownRecord, transport: WrittenLaunch['transport']): WrittenLaunch | undefined {
+/** The launch as written in `command`, `args` and `env`, or in `url` and `headers`, even if they are malformed. */
+export function writtenLaunch(raw: UnknownRecord, transport: WrittenLaunch['transport']): WrittenLaunch | undefined {
   if (transport !== 'stdio') {
     return typeof raw.url === 'string' ? { transport, url: raw.url, headers: stringTable(raw.headers) } : undefined;
   }
@@ -46,4 +57,49 @@ export function writtenOf(raw: UnknownRecord, transport: WrittenLaunch['transpor
   return raw.command && words.length > 0
     ? { transport, words: words.map(String), env: stringTable(raw.env) }
     : undefined;
+}
+
+function transportOf(raw: UnknownRecord): WrittenLaunch['transport'] {
+  if (raw.type === 'sse') return 'sse';
+  if (raw.type === 'stdio' || raw.type === 'local') return 'stdio';
+  return raw.type === 'http' || (raw.url !== undefined && raw.command === undefined) ? 'http' : 'stdio';
+}
+
+/** Reads and checks the usual fields of an entry whose transport is known. */
+export function readFieldsAs(raw: UnknownRecord, transport: WrittenLaunch['transport']): ReturnType<FieldReader> {
+  const written = writtenLaunch(raw, transport);
+  if (transport === 'stdio') return { written, mistake: commandMistake(raw) ?? tableMistake(raw, 'env') };
+  return { written, mistake: written ? tableMistake(raw, 'headers') : NO_URL };
+}
+
+/** For the clients that need no `type`: an entry with a `url` and no `command` is remote. */
+export const readCommonFields: FieldReader = (raw) => readFieldsAs(raw, transportOf(raw));
+
+export function suspectIssue(message: string, fix: string, severity?: ConfigIssue['severity']): ConfigIssue {
+  return { rule: 'entry-suspect', severity, message, fix };
+}
+
+/**
+ * For a client whose validation is unconfirmed: a malformed entry that still names a command or URL gets a warning and
+ * stays active.
+ */
+export function mistakesAsWarnings(title: string, readFields: FieldReader): FieldReader {
+  return (raw) => {
+    const { written, mistake, issues = [] } = readFields(raw);
+    if (!written || !mistake) return { written, mistake, issues };
+    return {
+      written,
+      issues: [...issues, suspectIssue(`${title} may skip this entry: ${mistake.message}.`, mistake.fix)],
+    };
+  };
+}
+
+/** For an entry that is switched off in another client's syntax, which this client ignores. */
+export function ignoredSwitchIssue(title: string, written: string, fix: string): ConfigIssue {
+  return suspectIssue(`${title} ignores ${written}, so this server still runs.`, fix, 'info');
+}
+
+/** Whether servers stand at the top level of a file, with no `mcpServers` key around them. */
+export function hasTopLevelServers(value: unknown): boolean {
+  return Object.values(value ?? {}).some((one) => valueAt(one, 'command') ?? valueAt(one, 'url'));
 }

@@ -1,31 +1,31 @@
-// From an entry as written to the launch that a client makes of it.
+// Expands the variables in an entry as its client would, and collects the secrets and issues met on the way.
 import { basename } from 'node:path';
+import { readWrapLine } from '../../files/wrap-line.js';
+import type { ConfigEntry, ConfigIssue, WrittenLaunch } from '../../model/config-entry.js';
 import type { Environment } from '../../model/host.js';
 import type { Launch } from '../../model/launch.js';
-import { readWrapLine } from '../../files/wrap-line.js';
 import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../../model/mask.js';
-import type { ConfigEntry, ConfigIssue, WrittenLaunch } from '../adapter.js';
 
 type LaunchField = 'command' | 'args' | 'env' | 'url' | 'headers';
 
-/** Looks a variable up. Pass `optional` where the reference has a default, so that unset is no mistake. */
+/** Looks up a variable. An unset one is reported, unless `optional` says that the reference has a default. */
 export type VariableLookup = (name: string, optional?: boolean) => string | undefined;
 
-/** How one client turns text into a launch. */
+/** The rules by which one client turns a written entry into a launch. */
 export type LaunchDialect = {
   readonly title: string;
   /** The variables that references can see. */
   readonly variables: Environment;
   readonly expand: (text: string, lookup: VariableLookup, field: LaunchField) => string;
-  /** How this client spells a reference; undefined if it expands none. */
+  /** How to refer to a variable in this client's syntax; undefined if it expands no variables. */
   readonly formatReference: (name: string) => string | undefined;
   readonly inherited: Environment;
   readonly cwd: string;
-  /** References that are right for this client although `expand` leaves them: only the client knows their values. */
+  /** Matches valid references that `expand` leaves in place because only the client knows their values. */
   readonly clientResolved?: RegExp;
-  /** A last pass, for a client that mangles the references which `expand` left instead of passing them on. */
+  /** Runs after `expand`, for a client that blanks or garbles the remaining references instead of passing them on. */
   readonly mangle?: (text: string, lookup: VariableLookup, field: LaunchField) => string;
-  /** What it does about a malformed entry, where that is more than to skip it. */
+  /** What the client does with a malformed entry, as a phrase. The default is "skips this entry". */
   readonly refusal?: string;
 };
 
@@ -42,7 +42,7 @@ function mapValues(table: Readonly<Record<string, string>>, change: (text: strin
 function tildeIssues([program = '', ...args]: readonly string[], title: string): ConfigIssue[] {
   const at = args.findIndex((arg) => arg.startsWith('~/'));
   if (at < 0 || args.slice(0, at).some((arg) => /^-\w*c$/.test(arg))) return [];
-  // Some servers expand it themselves. An interpreter that is handed it as its script never does.
+  // Some servers expand `~` in their arguments. An interpreter never expands it in the path of its script.
   const isScript = INTERPRETER.test(basename(program)) && args.slice(0, at).every((arg) => arg.startsWith('-'));
   return [
     {
@@ -67,7 +67,8 @@ export function resolveLaunch(
   const inShell = SHELL.test(basename(words[0] ?? ''));
 
   const expand = (text: string, field: LaunchField): string => {
-    // A shell expands what the client left, and so does mcp-remote, from the entry's own `env`.
+    // A reference left in an argument is fine if the command is a shell, or if the entry's own `env` defines the
+    // variable, since mcp-remote expands those itself.
     const leftForServer = (name: string): boolean => field === 'args' && (inShell || Object.hasOwn(own, name));
     const lookup: VariableLookup = (name, optional) => {
       const value = Object.hasOwn(dialect.variables, name) ? dialect.variables[name] : undefined;

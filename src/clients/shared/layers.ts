@@ -1,35 +1,37 @@
-// A client's config files as layers, strongest first, and the ways in which they bear on each other.
+// A client's config files as layers, highest precedence first, and the ways in which clients combine them.
 import type { Document, KeyPath, Quirk } from '../../files/document.js';
 import { syntaxIssue } from '../../files/syntax-issue.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
+import type { ConfigEntry, FileIssue } from '../../model/config-entry.js';
 import { groupBy } from '../../model/group-by.js';
 import { mergeTables } from '../../model/merge-tables.js';
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
-import type { ConfigEntry, FileIssue, ResolvedConfig } from '../adapter.js';
-import { isDropped, type ServerTable, sectionIssues, serversOf } from './config-file.js';
+import type { ResolvedConfig } from '../adapter.js';
+import { isDropped, serversOf, type ServerTable, tableIssues } from './config-file.js';
 import { entryKey } from './same-file.js';
 
+/** One table of servers, with what applies to all of its entries. */
 export type Layer = ServerTable & {
   readonly issue?: FileIssue;
-  /** For a file that lies in the project although its scope is another. */
+  /** Set for a file that lies inside the project although its scope is not `project`. */
   readonly fromProject?: boolean;
   readonly locked?: string;
-  /** The client leaves the file alone until its folder is trusted. */
+  /** The client does not load the file until its folder is trusted. */
   readonly untrusted?: boolean;
 };
 
 /** Reads one value as an entry of a layer. */
 export type EntryReader = (layer: Layer, name: string, value: unknown) => ConfigEntry;
 
-/** What a client makes of a file that is not clean. */
+/** Which irregularities in a config file a client tolerates. */
 export type FileSyntax = {
   readonly title: string;
   readonly accepts: readonly Quirk['kind'][];
-  /** Quirks whose effect is unconfirmed. The file's servers stay in force. */
+  /** Quirks that the client may or may not tolerate, with the severity to report. The file's servers stay active. */
   readonly unconfirmed?: Partial<Record<Quirk['kind'], 'warning' | 'info'>>;
   /** A sentence on what the client does with a file that it refuses. */
   readonly consequence: string;
-  /** It refuses bytes that are not UTF-8, where others garble them. */
+  /** The client refuses a file that is not UTF-8. Other clients load it and garble the non-ASCII characters. */
   readonly onlyUtf8?: boolean;
 };
 
@@ -49,7 +51,7 @@ function encodingIssue({ file, exists, value }: Document, path: KeyPath, syntax:
   };
 }
 
-/** A layer with the client's verdict on its syntax. Only a certain refusal takes its servers away. */
+/** Adds the file's syntax issue, if any. The layer is `rejected` only if the client is known to refuse the file. */
 export function checkLayer(layer: Layer, syntax: FileSyntax): Layer {
   const { document, path } = layer;
   const { title, accepts, unconfirmed: doubts = {}, consequence } = syntax;
@@ -80,8 +82,8 @@ export function checkLayer(layer: Layer, syntax: FileSyntax): Layer {
 }
 
 /**
- * One layer for each table of servers, at the strongest place from which the client loads it. A file that is both the
- * user's and the project's, through a link or in a project at `~`, counts as the user's.
+ * Removes layers that are the same table of the same file, keeping the position of the first that the client loads. A
+ * file that is both the user's and the project's, through a link or in a project at `~`, counts as the user's.
  */
 export function distinctLayers<T extends Layer>(layers: readonly T[]): T[] {
   const groups = groupBy(layers, ({ document, path }) => entryKey({ file: document.file, path }));
@@ -93,15 +95,15 @@ export function distinctLayers<T extends Layer>(layers: readonly T[]): T[] {
   return layers.flatMap((layer) => chosen.get(layer) ?? []);
 }
 
-/** An entry with what its layer says of all its entries. */
-export function entryIn(layer: Layer, name: string, value: unknown, read: EntryReader): ConfigEntry {
+/** Reads an entry, and applies its layer's `locked`, `fromProject` and `untrusted`. */
+export function readLayerEntry(layer: Layer, name: string, value: unknown, read: EntryReader): ConfigEntry {
   const found = read(layer, name, value);
   const entry = { ...found, locked: layer.locked, fromProject: found.fromProject || layer.fromProject === true };
   return layer.untrusted ? { ...entry, state: 'unapproved', reason: UNTRUSTED, issues: [] } : entry;
 }
 
 export function entriesOf(layers: readonly Layer[], read: EntryReader): ConfigEntry[] {
-  return layers.flatMap((layer) => serversOf(layer).map(([name, value]) => entryIn(layer, name, value, read)));
+  return layers.flatMap((layer) => serversOf(layer).map(([name, value]) => readLayerEntry(layer, name, value, read)));
 }
 
 type MergedLayers = {
@@ -110,7 +112,10 @@ type MergedLayers = {
   readonly mergedFields: ReadonlyMap<string, UnknownRecord>;
 };
 
-/** Lays each entry over those below it. Every entry is read as the sum so far, so the strongest has it all. */
+/**
+ * For a client that merges entries of the same name field by field. Each entry is read with the fields of the lower
+ * layers merged in, so the highest one holds the complete launch.
+ */
 export function mergeLayers(
   layers: readonly Layer[],
   read: EntryReader,
@@ -123,7 +128,7 @@ export function mergeLayers(
     serversOf(layer).map(([name, value]) => {
       const lower = tops.get(name);
       const combined = isRecord(value) ? combine(mergedFields.get(name) ?? {}, value, layer) : undefined;
-      const found = entryIn(layer, name, combined ?? value, read);
+      const found = readLayerEntry(layer, name, combined ?? value, read);
       const entry = {
         ...found,
         raw: isRecord(value) ? value : {},
@@ -150,6 +155,7 @@ export function mergeLayers(
   };
 }
 
+/** Disables an active entry if a reason is given. */
 export function disableIf(entry: ConfigEntry, reason: string | undefined | false): ConfigEntry {
   return reason && entry.state === 'active' ? { ...entry, state: 'disabled', reason, issues: [] } : entry;
 }
@@ -166,19 +172,19 @@ export function isRefused({ rejected, untrusted }: Layer): boolean {
   return rejected === true && !untrusted;
 }
 
-/** The slips and sources of a resolution. Of the files that do not exist, only the usual ones are worth naming. */
+/** The layers' file issues and file names. A file that does not exist is listed only if it is in `usual`. */
 export function issuesAndSources(
   layers: readonly Layer[],
   usual: readonly string[],
 ): Pick<ResolvedConfig, 'issues' | 'sources'> {
   const named = layers.filter(({ document }) => document.exists || usual.includes(document.file));
   return {
-    issues: layers.flatMap((layer) => [...(layer.issue ? [layer.issue] : []), ...sectionIssues(layer)]),
+    issues: layers.flatMap((layer) => [...(layer.issue ? [layer.issue] : []), ...tableIssues(layer)]),
     sources: [...new Set(named.map(({ document }) => document.file))],
   };
 }
 
-/** The settings of all the layers, each laid over those below it. */
+/** The whole contents of the layers' files, deep-merged in order of precedence. */
 export function mergedSettings(layers: readonly Layer[]): UnknownRecord {
   return layers.reduceRight(
     (combined, { document: { value } }) => (isRecord(value) ? mergeTables(combined, value) : combined),

@@ -1,9 +1,9 @@
-// Servers in the right file under the wrong key, which is what pasting another client's example leaves behind.
+// Finds servers that are in the right file under the wrong key, as after pasting an example for another client.
+import type { ConfigEntry } from '../../model/config-entry.js';
 import { isRecord, valueAt } from '../../model/record.js';
-import type { ConfigEntry } from '../adapter.js';
 import { serversOf } from './config-file.js';
-import { writtenOf } from './fields.js';
-import { type EntryReader, entryIn, type Layer } from './layers.js';
+import { writtenLaunch } from './fields.js';
+import { type EntryReader, type Layer, readLayerEntry } from './layers.js';
 
 const KEYS = [
   ['mcpServers'],
@@ -22,7 +22,7 @@ function looksLikeServer(value: unknown): boolean {
   return typeof command === 'string' || Array.isArray(command) || typeof valueAt(value, 'url') === 'string';
 }
 
-/** `onlyServers`: the files hold no other settings, so that an entry at the top level is a server too. */
+/** Set `onlyServers` if the files hold no other settings, so that the top level is searched for servers too. */
 export function misplacedEntries(
   layers: readonly Layer[],
   read: EntryReader,
@@ -36,17 +36,18 @@ export function misplacedEntries(
       serversOf({ ...layer, path })
         .filter(([, value]) => looksLikeServer(value))
         .map(([name, value]): ConfigEntry => {
-          const entry = entryIn({ ...layer, path, rejected: false, untrusted: false }, name, value, read);
+          const entry = readLayerEntry({ ...layer, path, rejected: false, untrusted: false }, name, value, read);
           const raw = isRecord(value) ? value : {};
           const found = path.length > 0 ? `"${path.join('.')}"` : 'the top level';
           return {
             ...entry,
-            written: entry.written ?? writtenOf(raw, raw.command ? 'stdio' : 'http'),
+            written: entry.written ?? writtenLaunch(raw, raw.command ? 'stdio' : 'http'),
             state: 'ignored',
             reason: `${title} reads servers under "${right[0]}", not ${found}`,
             issues: [],
             belongs: { scope: layer.scope, file: entry.file, path: [...layer.path, name] },
-            // Under the right key, an entry in another client's shape could keep this one from starting.
+            // Do not offer to move an entry that would be invalid under the right key: it could stop the client from
+            // starting.
             locked:
               entry.locked ??
               (entry.state === 'invalid' ? `${title} would refuse it there: ${entry.reason}` : undefined),

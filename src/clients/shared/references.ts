@@ -1,4 +1,4 @@
-// The variable syntaxes that more than one client speaks.
+// The variable syntaxes and `.env` files that several clients support.
 import util from 'node:util';
 import type { Files } from '../../files/files.js';
 import type { TextFile } from '../../files/text-file.js';
@@ -51,7 +51,10 @@ export function readEnvFile(file: string, files: Files): Record<string, string> 
   return read.kind === 'text' ? stringTable(util.parseEnv(read.text)) : undefined;
 }
 
-/** Why not to probe: the client may load this file, as from a password manager's pipe, and our copy would lack it. */
+/**
+ * A reason not to probe, if the `.env` file is too large for us or is not a regular file (a password manager's pipe,
+ * say). The client may still load it, and the probe would run without its variables.
+ */
 export function envFileSkipReason(file: string | undefined, files: Files): string | undefined {
   const read = file === undefined ? undefined : envText(file, files);
   return read?.kind === 'unreadable' && read.isOurLimit ? `mcptether does not read ${file}: ${read.reason}` : undefined;

@@ -1,26 +1,24 @@
-// Links can put one file in several of the places that clients read or ignore. It is still one file.
+// Through links, one file can appear at several of the paths that clients read or ignore. Its entries count once.
 import { isAbsolute } from 'node:path';
 import { fileIdentity } from '../../files/identity.js';
-import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../adapter.js';
+import type { ConfigEntry, EntryLocation } from '../../model/config-entry.js';
+import type { ResolvedConfig } from '../adapter.js';
 
-/** Text from a flag or a variable has a name, not a path. */
+/** The file's identity. Config given inline, in a flag or a variable, has a name instead of a path, and keeps it. */
 export function fileKey(file: string): string {
   return isAbsolute(file) ? fileIdentity(file) : file;
 }
 
-/** Entries are made anew whenever a file changes, and compared at every poll in between. */
-const keys = new WeakMap<object, string>();
-
-/** Equal for one entry of one file, by whichever path it was reached. */
-export function entryKey(place: Pick<EntryLocation, 'file' | 'path'>): string {
-  const key = keys.get(place) ?? [fileKey(place.file), ...place.path].join('\0');
-  keys.set(place, key);
-  return key;
+/** The `key` of the entry at a location. It asks the file system, so prefer the key that an entry already has. */
+export function entryKey({ file, path }: Pick<EntryLocation, 'file' | 'path'>): string {
+  return [fileKey(file), ...path].join('\0');
 }
 
 export const isIgnored = ({ state }: ConfigEntry): boolean => state === 'ignored';
 
-/** Drops each ignored entry that one of `readers` does read, or whose place is another path to a file that it reads. */
+/**
+ * Drops an ignored entry if one of `readers` does read it, or if its file is a link to a file that one of them reads.
+ */
 export function withoutLinkedEntries(resolution: ResolvedConfig, readers: readonly ResolvedConfig[]): ResolvedConfig {
   if (!resolution.entries.some(isIgnored)) return resolution;
   const readFiles = new Set(readers.flatMap(({ sources }) => sources.map(fileKey)));
@@ -28,18 +26,16 @@ export function withoutLinkedEntries(resolution: ResolvedConfig, readers: readon
   const isRead = (entry: ConfigEntry): boolean =>
     (!resolution.sources.includes(entry.file) && readFiles.has(fileKey(entry.file))) ||
     // A client that lists the same path only to reject it is no reader.
-    read.some(
-      (other) => entryKey(other) === entryKey(entry) && (other.state !== 'invalid' || other.file !== entry.file),
-    );
+    read.some((other) => other.key === entry.key && (other.state !== 'invalid' || other.file !== entry.file));
   return { ...resolution, entries: resolution.entries.filter((entry) => !isIgnored(entry) || !isRead(entry)) };
 }
 
-/** Of the entries that are one and the same, keeps the active one, or else the user's, or else the first. */
+/** Where one entry was reached by several paths, keeps the active one, or else the user's, or else the first. */
 export function withoutDuplicates(resolution: ResolvedConfig): ResolvedConfig {
   const rank = ({ state, fromProject }: ConfigEntry): number => (state === 'active' ? 2 : fromProject ? 0 : 1);
   const best = new Map<string, ConfigEntry>();
   for (const entry of resolution.entries) {
-    const key = `${entry.name}\0${entryKey(entry)}`;
+    const key = `${entry.name}\0${entry.key}`;
     const earlier = best.get(key);
     if (!earlier || rank(entry) > rank(earlier)) best.set(key, entry);
   }

@@ -1,10 +1,10 @@
 // VS Code and Copilot CLI also read files that people write for another client.
-import type { ConfigEntry, FileIssue } from '../adapter.js';
+import type { ConfigEntry, FileIssue } from '../../model/config-entry.js';
 import type { Layer } from './layers.js';
 
 /**
- * A file is judged by the client that it is for, so that merely installing a second reader raises nothing.
- * The guest still shows which of the entries it runs.
+ * Drops this client's issues and ignored entries for the `shared` files. The client that such a file was written for
+ * reports on it, so installing a second client raises no new finding. The entries that this client runs are kept.
  */
 export function withoutSharedFileIssues<
   T extends { readonly entries: readonly ConfigEntry[]; readonly issues: readonly FileIssue[] },

@@ -1,7 +1,8 @@
+import type { ConfigEntry } from '../../model/config-entry.js';
 import type { HiddenTool } from '../../model/snapshot.js';
-import type { ConfigEntry, ResolvedConfig } from '../adapter.js';
+import type { ResolvedConfig } from '../adapter.js';
 
-/** For a client whose rules judge one tool at a time. `hiddenBy` names the rule that takes a tool, if one does. */
+/** For a client that filters each tool on its own. `hiddenBy` names the rule that hides a tool, if there is one. */
 export function filterTools(
   hiddenBy: (entry: ConfigEntry, tool: string) => string | undefined,
 ): ResolvedConfig['viewTools'] {
@@ -16,5 +17,5 @@ export function filterTools(
   });
 }
 
-/** For a client that keeps its switches where we cannot read them. */
+/** For a client with no tool filter that we can read. */
 export const NO_FILTER = filterTools(() => undefined);

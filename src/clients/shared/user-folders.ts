@@ -27,12 +27,12 @@ export function expandHome(path: string, home: string): string {
   return path === '~' || path.startsWith('~/') ? home + path.slice(1) : path;
 }
 
-/** Whether a cloned repository could have brought this file. A project that holds the home is no such thing. */
+/** Whether the file could have come with a cloned repository. False if the project is the home or a folder above it. */
 export function isProjectFile({ host, project }: ConfigQuery, path: string): boolean {
   return !isInside(project, host.home) && isInside(project, path);
 }
 
-/** The folder in which an entry starts. One given relative to the project lets the project choose what runs. */
+/** A server's working folder. A relative `cwd` lets the project decide what runs, so it needs the project's trust. */
 export function startFolder(cwd: unknown, project: string): { readonly cwd: string; readonly fromProject: boolean } {
   if (typeof cwd !== 'string' || cwd === '') return { cwd: project, fromProject: false };
   return { cwd: resolve(project, cwd), fromProject: !isAbsolute(cwd) };

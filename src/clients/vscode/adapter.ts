@@ -1,15 +1,17 @@
 import { join } from 'node:path';
+import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
-import type { Adapter, AgentTraits, ClientLogs } from '../adapter.js';
-import { type LineRules, parseEditorLine, windowFolders } from '../shared/editor-logs.js';
+import type { Adapter, ClientLogs } from '../adapter.js';
 import { vscodeFolders } from '../shared/copilot-files.js';
+import { parseEditorLine, windowFolders } from '../shared/editor-logs.js';
+import type { LineRules } from '../shared/log-lines.js';
 import { editionFolder, resolve } from './resolve.js';
 
 /** On Linux a helper may be `/proc/self/exe`, and only its data folder says whose it is. */
 const APP =
   /^\S*\/code(?:-insiders)? |\/Code(?: - Insiders)? Helper \(Plugin\) |--user-data-dir=\S.*\/Code(?: - Insiders)?(?: --|$)/;
 
-/** Each window's extension host. Of the editor's Node helpers, only it is started ready for a debugger. */
+/** Each window's extension host. It is the only one of the editor's Node helpers with `--inspect-port`. */
 function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const line = argv.join(' ');
   const isLocal = line.includes('=node.mojom.NodeService') && line.includes(' --inspect-port=') && APP.test(line);
@@ -49,7 +51,7 @@ export const vsCode: Adapter = {
   logs,
   capabilities: { roots: { listChanged: true }, sampling: {}, elicitation: {} },
   qualify: (server, tool) => [`${server}/${tool}`],
-  // Its grouping of tools can lift the limit, and we cannot see which tools are ticked.
+  // VS Code can exceed the limit by grouping tools, and we cannot see which tools the user has selected.
   toolLimit: { tools: 128, firm: false },
   afterDeath: () => 'unknown',
   reconnect: (server) => `run "MCP: List Servers" in VS Code and restart ${server}`,

@@ -1,14 +1,14 @@
 // How VS Code reads an entry: in its own files, and in those that it shares with other clients.
 import { delimiter } from 'node:path';
 import { CLIENT_TITLES } from '../../model/client.js';
+import type { ConfigEntry } from '../../model/config-entry.js';
 import { isRecord, valueAt } from '../../model/record.js';
-import type { ConfigEntry, ConfigQuery } from '../adapter.js';
-import { type FieldReader, readEntry } from '../shared/config-file.js';
+import type { ConfigQuery } from '../adapter.js';
+import { readEntry } from '../shared/config-file.js';
 import { editorReader } from '../shared/editor-entries.js';
-import { stringTable } from '../shared/fields.js';
+import { type FieldReader, mistakesAsWarnings, readCommonFields, stringTable, suspectIssue } from '../shared/fields.js';
 import type { EntryReader, Layer } from '../shared/layers.js';
-import { readCommonFields, suspectIssue, mistakesAsWarnings } from '../shared/loose-fields.js';
-import { expandBraced, pickVariables, formatBraced } from '../shared/references.js';
+import { expandBraced, formatBraced, pickVariables } from '../shared/references.js';
 import { expandHome } from '../shared/user-folders.js';
 
 export const TITLE = CLIENT_TITLES.vscode;

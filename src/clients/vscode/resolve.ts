@@ -2,20 +2,21 @@ import { join } from 'node:path';
 import type { KeyPath } from '../../files/document.js';
 import { valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
-import type { ConfigEntry, ConfigQuery, ResolvedConfig } from '../adapter.js';
+import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
-import { withoutSharedFileIssues } from '../shared/shared-files.js';
+import { firstWins } from '../shared/config-file.js';
+import { copilotFile, hasCopilotCli, serversPath, vscodeFolders } from '../shared/copilot-files.js';
 import {
+  checkLayer,
+  disableIf,
   distinctLayers,
   entriesOf,
+  type FileSyntax,
   issuesAndSources,
   type Layer,
-  checkLayer,
-  type FileSyntax,
-  disableIf,
 } from '../shared/layers.js';
 import { misplacedEntries } from '../shared/misplaced.js';
-import { copilotFile, hasCopilotCli, serversPath, vscodeFolders } from '../shared/copilot-files.js';
+import { withoutSharedFileIssues } from '../shared/shared-files.js';
 import { NO_FILTER } from '../shared/tool-filter.js';
 import { appData } from '../shared/user-folders.js';
 import { entryReader, TITLE } from './entries.js';
@@ -38,18 +39,6 @@ export function editionFolder(query: Pick<ConfigQuery, 'host' | 'files' | 'agent
   return running ?? folders[0] ?? join(appData(query.host), 'Code');
 }
 
-/** Names are compared whatever their case. */
-function firstWinsIgnoringCase(entries: readonly ConfigEntry[]): ConfigEntry[] {
-  return entries.map((entry) => {
-    const winner = entries.find(
-      ({ name, state }) => state === 'active' && name.toLowerCase() === entry.name.toLowerCase(),
-    );
-    if (entry.state !== 'active' || !winner || winner === entry) return entry;
-    const reason = `hidden by the ${winner.scope} entry${winner.name === entry.name ? '' : ` ${winner.name}`}`;
-    return { ...entry, state: 'shadowed', reason };
-  });
-}
-
 export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project } = query;
   const layer = (scope: Scope, file: string, path?: KeyPath): Layer => {
@@ -63,7 +52,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   const workspace = layer('project', join(project, '.vscode', 'mcp.json'), ['servers']);
   const shared = layer('project', join(project, '.mcp.json'));
   const user = layer('user', join(folder, 'mcp.json'), ['servers']);
-  // The older place. VS Code reads past a fault in its settings, and moves these servers to mcp.json.
+  // The older location. VS Code tolerates syntax errors in its settings, and migrates these servers to mcp.json.
   const older: Layer = { scope: 'user', document: settings, path: ['mcp', 'servers'] };
   const discovery = setting('chat.mcp.discovery.enabled');
   const discovers = discovery !== false && valueAt(discovery, 'copilot') !== false;
@@ -72,7 +61,8 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
 
   const read = entryReader(query, [shared, ...copilots]);
   const isOff = setting('chat.mcp.access') === 'none' || setting('chat.mcp.enabled') === false;
-  const entries = firstWinsIgnoringCase(entriesOf(layers, read)).map((entry) =>
+  // VS Code compares server names without regard to case.
+  const entries = firstWins(entriesOf(layers, read), (name) => name.toLowerCase()).map((entry) =>
     disableIf(entry, isOff && 'MCP is off in the settings of VS Code'),
   );
   const misplaced = misplacedEntries([workspace, shared, user], read, { title: TITLE, onlyServers: true });

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { FileIssue } from '../../model/config-entry.js';
-import { syntaxIssue } from '../syntax-issue.js';
-import type { Document } from '../document.js';
-import type { Files } from '../files.js';
-import { ancestors, gitRoot } from '../folders.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
 import { isRecord } from '../../model/record.js';
+import type { Document } from '../document.js';
+import type { Files } from '../files.js';
+import { ancestors, gitRoot } from '../folders.js';
+import { syntaxIssue } from '../syntax-issue.js';
 import { type Settings, settingsSchema } from './schema.js';
 
 const PROJECT_FILE = '.mcptether.json';
@@ -21,7 +21,7 @@ export type SettingsFile = {
 
 const MAX_MISTAKES_SHOWN = 100;
 
-/** Leaves out what is at each path. A path that leads into a list takes the whole list. */
+/** Removes the value at each path. For a path into a list, the whole list is removed. */
 function without(value: unknown, paths: readonly (readonly string[])[]): unknown {
   if (paths.length === 0) return value;
   if (!isRecord(value) || paths.some((path) => path.length === 0)) return undefined;
@@ -33,7 +33,7 @@ function without(value: unknown, paths: readonly (readonly string[])[]): unknown
   return Object.fromEntries(kept.filter(([, item]) => item !== undefined));
 }
 
-/** Keeps every field that is right: a typo in one must not turn `"probe": "never"` back on in another. */
+/** Keeps every valid field, so that a typo in one setting cannot undo a `"probe": "never"` elsewhere in the file. */
 function validate(document: Document): Pick<SettingsFile, 'settings' | 'issues'> {
   const { file, value } = document;
   const broken = syntaxIssue(
@@ -64,7 +64,7 @@ function validate(document: Document): Pick<SettingsFile, 'settings' | 'issues'>
   return { settings: settingsSchema.safeParse(kept).data ?? {}, issues: broken ? [broken] : issues };
 }
 
-/** The nearest one, from the project's folder up to its git root. */
+/** The nearest settings file, from the project's folder up to its git root. */
 function projectFile(project: string, files: Files): string {
   const root = gitRoot(project, files) ?? project;
   const folder = ancestors(project, root).find((one) => files.exists(join(one, PROJECT_FILE)));

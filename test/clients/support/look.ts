@@ -20,7 +20,7 @@ export function look(box, { client, env, project = box.project, trust = false, a
     server,
     winner: (name) => server(name)?.main.winner,
     states: (name) => server(name).entries.map(({ scope, state }) => `${scope} ${state}`),
-    /** Every slip, of files and of entries. */
+    /** Every issue, of files and of entries. */
     said: [...found.issues, ...entries.flatMap(({ issues }) => issues)],
     /** Of tools with these names, the ones that reach the model. */
     reaching(name, tools) {
