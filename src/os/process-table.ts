@@ -1,15 +1,10 @@
 import { groupBy } from '../model/group-by.js';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
-import { bootTime, isOwnProcess, procArgv, procPids, procStat, readProcLink } from './proc-table.js';
-import { outputOf, psRows } from './ps-table.js';
+import { osOf } from './index.js';
+import type { OperatingSystem, ProcessReader } from './types.js';
 
-/** A young process may still exec or retitle itself. */
-const YOUNG_MS = 5000;
-/** Catches what the cheap pass cannot: an unwatched process whose pid was reused between two refreshes. */
-const FULL_PASS_MS = 300_000;
-/** Boot time that has moved by more than this means that the clock was set. */
-const CLOCK_STEP_MS = 500;
+const MAX_DEPTH = 64;
 
 function sameRow(a: ProcessRow, b: ProcessRow): boolean {
   return (
@@ -21,23 +16,22 @@ function sameRow(a: ProcessRow, b: ProcessRow): boolean {
   );
 }
 
-/** This user's processes. On Linux a refresh rereads only those that are new, young, watched or bereft of their parent. */
+/** This user's processes as of the last refresh. A row that has not changed stays the same object. */
 export class ProcessTable {
-  readonly #host: Host;
+  readonly #os: OperatingSystem;
+  readonly #read: ProcessReader;
   #rows = new Map<number, ProcessRow>();
-  #foreign = new Set<number>();
   #children: Map<number, ProcessRow[]> | undefined;
-  #fullPassAt = Number.NEGATIVE_INFINITY;
-  #bootedAt = Number.NEGATIVE_INFINITY;
 
   constructor(host: Host) {
-    this.#host = host;
+    this.#os = osOf(host);
+    this.#read = this.#os.createProcessReader();
   }
 
-  /** Resolves to whether anything changed. With no `watched` set, every process is read again. */
+  /** Resolves to whether anything changed. Given `watched` pids, it may miss a change in another long-running process. */
   async refresh(watched?: ReadonlySet<number>): Promise<boolean> {
-    const read = this.#host.platform === 'linux' ? this.#readProc(watched) : await psRows();
-    // We are always in our own table. An empty one means that `ps` failed, not that every server died.
+    const read = await this.#read(this.#rows, watched);
+    // The list always has our own process. An empty one means that the read failed, not that every server died.
     if (read.length === 0) return false;
     const rows = new Map<number, ProcessRow>();
     let changed = read.length !== this.#rows.size;
@@ -54,47 +48,11 @@ export class ProcessTable {
     return changed;
   }
 
-  #readProc(watched: ReadonlySet<number> | undefined): ProcessRow[] {
-    const now = this.#host.now();
-    const full = !watched || Math.abs(now - this.#fullPassAt) > FULL_PASS_MS;
-    if (full) {
-      this.#fullPassAt = now;
-      this.#foreign = new Set();
-    }
-    const pids = procPids();
-    const present = new Set(pids);
-    const rows: ProcessRow[] = [];
-    let bootedAt: number | undefined;
-    for (const pid of pids) {
-      const before = this.#rows.get(pid);
-      const settled = watched !== undefined && before !== undefined && now - before.startedAt > YOUNG_MS;
-      const adopted = before !== undefined && before.parentPid > 1 && !present.has(before.parentPid);
-      if (settled && !full && !adopted && !watched.has(pid)) rows.push(before);
-      else if (!before && (this.#foreign.has(pid) || !isOwnProcess(pid))) this.#foreign.add(pid);
-      else {
-        bootedAt ??= this.#steadyBootTime(now);
-        const stat = procStat(pid, bootedAt);
-        if (!stat) continue;
-        const same = before?.startKey === stat.startKey;
-        const argv = same && settled && before.name === stat.name ? before.argv : procArgv(pid);
-        rows.push({ ...stat, argv, startedAt: same ? before.startedAt : stat.startedAt });
-      }
-    }
-    return rows;
-  }
-
-  /** Each reading differs by a tick or so, which could make a process seem older than one that started before it. */
-  #steadyBootTime(now: number): number {
-    const read = bootTime(now);
-    if (Math.abs(read - this.#bootedAt) > CLOCK_STEP_MS) this.#bootedAt = read;
-    return this.#bootedAt;
-  }
-
   get(pid: number): ProcessRow | undefined {
     return this.#rows.get(pid);
   }
 
-  /** Whether this very process still runs, and not another with its pid. */
+  /** Whether this process still runs. A later one with the same pid does not count. */
   has(row: ProcessRow): boolean {
     return this.#rows.get(row.pid)?.startKey === row.startKey;
   }
@@ -110,8 +68,8 @@ export class ProcessTable {
 
   /** The process and all below it, each parent before its children. */
   tree(row: ProcessRow, depth = 0): { readonly row: ProcessRow; readonly depth: number }[] {
-    // Rows are read one after another, so a reused pid can close a loop that no kernel ever had.
-    const below = depth < 64 ? this.childrenOf(row.pid).filter((child) => child.pid !== row.pid) : [];
+    // Rows are read one after another, so a reused pid can make a process seem to be its own ancestor.
+    const below = depth < MAX_DEPTH ? this.childrenOf(row.pid).filter((child) => child.pid !== row.pid) : [];
     return [{ row, depth }, ...below.flatMap((child) => this.tree(child, depth + 1))];
   }
 
@@ -122,8 +80,7 @@ export class ProcessTable {
     return found;
   }
 
-  async workingFolder(pid: number): Promise<string | undefined> {
-    if (this.#host.platform === 'linux') return readProcLink(`${pid}/cwd`);
-    return /^n(.+)$/m.exec(await outputOf('lsof', ['-a', '-p', String(pid), '-d', 'cwd', '-Fn']))?.[1];
+  workingFolder(pid: number): Promise<string | undefined> {
+    return this.#os.workingFolder(pid);
   }
 }

@@ -1,47 +1,71 @@
+import type { Host } from '../model/host.js';
 import { type ProcessRow, processKey } from '../model/process.js';
 import type { Instance } from '../model/snapshot.js';
+import { osOf } from './index.js';
 
-const HISTORY = 12;
-/** An idle server's memory wanders by less than this. Following that would cost a frame every ten seconds, for ever. */
-const STEADY = 0.03;
+const HISTORY_LENGTH = 12;
+/** An idle server's memory drifts by less than this share. Reporting the drift would redraw the screen at every sample. */
+const MEMORY_TOLERANCE = 0.03;
 
 export type Usage = Pick<Instance, 'cpu' | 'memory' | 'history'>;
 
 export const UNMEASURED: Usage = { cpu: null, memory: null, history: [] };
 
-/** CPU and memory of whole trees, by the process at the top of each. */
-export class UsageMeter {
-  #usage = new Map<string, Usage>();
+type CpuReading = { readonly at: number; readonly cpuMs: number };
 
-  of(top: ProcessRow): Usage {
-    return this.#usage.get(processKey(top)) ?? UNMEASURED;
+/** In percent of one core. */
+function cpuBetween(earlier: CpuReading, later: CpuReading): number {
+  return later.at > earlier.at ? Math.max(0, (100 * (later.cpuMs - earlier.cpuMs)) / (later.at - earlier.at)) : 0;
+}
+
+function withSample(before: Usage, cpu: number, measuredMemory: number): Usage {
+  const memory =
+    before.memory && Math.abs(measuredMemory / before.memory - 1) < MEMORY_TOLERANCE ? before.memory : measuredMemory;
+  return {
+    // Current CPU use is the difference between two samples, so the first has none.
+    cpu: before === UNMEASURED ? null : cpu,
+    memory,
+    history: [...before.history, { cpu, memory }].slice(-HISTORY_LENGTH),
+  };
+}
+
+/** Measures the CPU and memory of whole process trees. A tree is looked up by its top process. */
+export class UsageMeter {
+  readonly #host: Host;
+  #usageByTree = new Map<string, Usage>();
+  #cpuByProcess = new Map<string, CpuReading>();
+
+  constructor(host: Host) {
+    this.#host = host;
   }
 
-  /** Await each call before the next: overlapping calls make pidusage open every file twice. */
+  of(top: ProcessRow): Usage {
+    return this.#usageByTree.get(processKey(top)) ?? UNMEASURED;
+  }
+
+  /** Each tree lists its top process first. Trees that are not given are forgotten. */
   async sample(trees: readonly (readonly ProcessRow[])[]): Promise<void> {
     const pids = trees.flatMap((tree) => tree.map(({ pid }) => pid));
-    const next = new Map<string, Usage>();
-    if (pids.length > 0) {
-      // It would otherwise warn on the console, over the screen. Its `clear` leaks descriptors, so we let entries expire.
-      process.env.PIDUSAGE_SILENT = '1';
-      const { default: pidusage } = await import('pidusage');
-      const stats = await pidusage(pids).catch(() => undefined);
-      for (const tree of trees) {
-        const [top] = tree;
-        const found = tree.flatMap(({ pid }) => stats?.[pid] ?? []);
-        if (!top || found.length === 0) continue;
-        const before = this.of(top);
-        const cpu = Math.round(found.reduce((sum, one) => sum + (one.cpu > 0 ? one.cpu : 0), 0));
-        const measured = found.reduce((sum, one) => sum + one.memory, 0);
-        const memory = before.memory && Math.abs(measured / before.memory - 1) < STEADY ? before.memory : measured;
-        // CPU is a difference between two samples, so the first has none.
-        next.set(processKey(top), {
-          cpu: before === UNMEASURED ? null : cpu,
-          memory,
-          history: [...before.history, { cpu, memory }].slice(-HISTORY),
-        });
+    const usageByPid = pids.length > 0 ? await osOf(this.#host).readUsage(pids) : undefined;
+    const at = this.#host.now();
+    const usageByTree = new Map<string, Usage>();
+    const cpuByProcess = new Map<string, CpuReading>();
+    for (const tree of trees) {
+      let cpu = 0;
+      let memory: number | undefined;
+      for (const row of tree) {
+        const usage = usageByPid?.get(row.pid);
+        if (!usage) continue;
+        const reading = { at, cpuMs: usage.cpuMs };
+        cpu += cpuBetween(this.#cpuByProcess.get(processKey(row)) ?? { at: row.startedAt, cpuMs: 0 }, reading);
+        memory = (memory ?? 0) + usage.memory;
+        cpuByProcess.set(processKey(row), reading);
       }
+      const [top] = tree;
+      if (top && memory !== undefined)
+        usageByTree.set(processKey(top), withSample(this.of(top), Math.round(cpu), memory));
     }
-    this.#usage = next;
+    this.#usageByTree = usageByTree;
+    this.#cpuByProcess = cpuByProcess;
   }
 }

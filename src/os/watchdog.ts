@@ -1,100 +1,109 @@
 import { spawn } from 'node:child_process';
-import { constants, openSync, readlinkSync, unlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Writable } from 'node:stream';
+import type { Host } from '../model/host.js';
 
+/** What a child gets as its descriptors from 3 on. */
 export type ExtraStdio = readonly (number | 'ignore')[];
 
-/** Where the server holds the marker. Shell scripts use the descriptors up to 9, and shells the few after them. */
+/** The server's descriptor for the marker file. Shell scripts use those up to 9, and shells the few after them. */
 const MARKER_FD = 30;
 
 /**
- * The shell reads this from a pipe, then one assignment whenever the groups change. However the wrapper dies, the
- * pipe closes and the shell sweeps up. The server sees the end of its stdin at the same moment. `adopt` finds the newest
- * descendants, where there is a /proc; `signal` forgets each number that names no group. `unnamed` adds the
- * group of each process that holds the marker, which the shell has as its descriptor 3. The pipe cannot close before a
- * forked server has a group of its own, since the fork holds the pipe open until it runs the command.
+ * A shell reads this script from a pipe, followed by a line that sets `groups` and `spawning` whenever they change.
+ * However we die, the pipe closes and the shell runs `clean_up`. The server's stdin ends at the same moment, so it
+ * gets a second to exit by itself.
+ *
+ * - `signal` signals each group, and forgets a number that names no group.
+ * - `add_descendants` adds the pid of each descendant, since it may lead a group of its own.
+ * - `add_marked` adds the group of each process that holds the marker file, which is the shell's descriptor 3. A server
+ *   that is being spawned has its own group by then: the fork holds the pipe open until it runs the command.
  */
 const SCRIPT = `
 signal() { left=; for group in $groups; do kill -s "$1" -- "-$group" && left="$left $group"; done; groups=$left; }
-linger() { for second in "$@"; do [ -n "$groups" ] && sleep 1 && signal CONT; done; }
-adopt() {
+wait_seconds() { for second in "$@"; do [ -n "$groups" ] && sleep 1 && signal CONT; done; }
+add_descendants() {
   for pid in "$@"; do
     case " $groups " in *" $pid "*) ;; *) groups="$groups $pid" ;; esac
-    adopt $(cat /proc/"$pid"/task/*/children)
+    add_descendants $(cat /proc/"$pid"/task/*/children || pgrep -P "$pid")
   done
 }
-unnamed() {
+add_marked() {
   for process in /proc/[0-9]*; do
     [ "$process/fd/${MARKER_FD}" -ef /proc/$$/fd/3 ] && read -r stat <"$process/stat" || continue
     set -- \${stat##*) }
     [ "$3" -gt 1 ] && groups="$groups $3"
   done
 }
-sweep() { [ -n "$spawning" ] && unnamed; adopt $groups; signal CONT; linger 1; adopt $groups; signal TERM; linger 1 2; signal KILL; }
+clean_up() {
+  [ -n "$spawning" ] && add_marked
+  add_descendants $groups; signal CONT; wait_seconds 1
+  add_descendants $groups; signal TERM; wait_seconds 1 2
+  signal KILL
+}
 trap '' HUP INT TERM
-trap sweep EXIT
+trap clean_up EXIT
 `;
 
 /**
- * An empty, deleted file, which a process can only hold by inheriting it from us. A server's pid is known only after it
- * has started, so if the wrapper is killed in between, this is how the watchdog finds it. That takes a /proc whose
- * pids are the ones that we signal.
+ * A small shell that ends the process groups of our servers if we are killed first. No handler of ours runs after
+ * SIGKILL, which Claude Code sends to a wrapper 500 ms after asking it to stop.
  */
-function openMarker(): number | undefined {
-  for (const folder of ['/dev/shm', tmpdir()]) {
-    try {
-      if (readlinkSync('/proc/self') !== String(process.pid)) return undefined;
-      const path = join(folder, `mcptether-${process.pid}-${Math.random().toString(36).slice(2)}`);
-      const marker = openSync(path, constants.O_RDONLY | constants.O_CREAT | constants.O_EXCL, 0);
-      unlinkSync(path);
-      return marker;
-    } catch {
-      // No /proc, or this folder cannot be written.
-    }
-  }
-  return undefined;
-}
-
-/** Ends the server's process groups if the wrapper is killed before it can. Claude Code allows it 500 ms. */
 export class Watchdog {
-  readonly #marker = openMarker();
+  readonly #host: Host;
+  readonly #marker: number | undefined;
   #pipe: Writable | undefined;
-  #told: string | undefined;
+  #lastLine: string | undefined;
 
-  watch(groups: readonly number[]): void {
-    this.#tell(groups, false);
+  /**
+   * A server's pid is known only after the spawn. If we are killed in between, the shell finds the server by the
+   * `marker` file that it inherited, which comes from `OperatingSystem.openMarkerFile`.
+   */
+  constructor(host: Host, marker?: number) {
+    this.#host = host;
+    this.#marker = marker;
   }
 
-  /** Covers a server that is about to start, until the next `watch`. Returns the descriptors to start it with. */
+  /** Replaces the groups to end. */
+  watch(groups: readonly number[]): void {
+    this.#send(groups, false);
+  }
+
+  /** Also covers a server that is about to start, until the next `watch`. Returns the descriptors to start it with. */
   beforeSpawn(groups: readonly number[]): ExtraStdio {
-    this.#tell(groups, true);
+    this.#send(groups, true);
     return this.#marker === undefined ? [] : [...Array<'ignore'>(MARKER_FD - 3).fill('ignore'), this.#marker];
   }
 
-  /** Also starts the shell, or another if it has been killed. */
-  #tell(groups: readonly number[], isSpawning: boolean): void {
-    this.#pipe ??= this.#start();
-    const line = `groups='${groups.join(' ')}' spawning=${isSpawning ? 'yes' : ''}\n`;
-    if (line !== this.#told) this.#pipe?.write(line);
-    this.#told = line;
+  /** Lets the shell exit without signalling anything. */
+  close(): void {
+    if (this.#pipe) this.watch([]);
+    this.#pipe?.end();
+    this.#pipe = undefined;
   }
 
-  #start(): Writable | undefined {
-    const lost = (): void => {
+  /** Starts the shell on first use, and again if it has been killed. */
+  #send(groups: readonly number[], isSpawning: boolean): void {
+    this.#pipe ??= this.#startShell();
+    const line = `groups='${groups.join(' ')}' spawning=${isSpawning ? 'yes' : ''}\n`;
+    if (line !== this.#lastLine) this.#pipe?.write(line);
+    this.#lastLine = line;
+  }
+
+  /** A failure is ignored: the server works without a watchdog. */
+  #startShell(): Writable | undefined {
+    const forgetShell = (): void => {
       this.#pipe = undefined;
     };
-    this.#told = undefined;
+    this.#lastLine = undefined;
     try {
       const shell = spawn('/bin/sh', ['-s', 'mcptether-watchdog'], {
-        // A session of its own, so that a signal to the agent's whole group does not take it too.
+        // A session of its own, so that Ctrl-C or a signal to our whole group does not end it with us.
         detached: true,
         cwd: '/',
-        env: { PATH: `/bin:/usr/bin:${process.env.PATH ?? '/sbin'}` },
+        env: { PATH: `/bin:/usr/bin:${this.#host.env.PATH ?? '/sbin'}` },
         stdio: ['pipe', 'ignore', 'ignore', this.#marker ?? 'ignore'],
       });
-      shell.on('error', lost).on('exit', lost);
+      shell.on('error', forgetShell).on('exit', forgetShell);
       shell.stdin?.on('error', () => {}).write(SCRIPT);
       return shell.stdin ?? undefined;
     } catch {

@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { constants, openSync, unlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Host } from '../../model/host.js';
+import type { FastLookups, OperatingSystem, PlatformFolders, ProcessUsage } from '../types.js';
+import { serviceOf } from './cgroup.js';
+import { procExists, readMemory, readProcLink, readStat, viewProc } from './proc.js';
+import { createProcReader } from './process-reader.js';
+import { findListener } from './sockets.js';
+
+const fastLookups: FastLookups = {
+  exists: procExists,
+  startKey: (pid) => readStat(pid)?.startKey,
+  workingFolder: (pid) => readProcLink(`${pid}/cwd`),
+};
+
+async function readUsage(pids: readonly number[]): Promise<Map<number, ProcessUsage>> {
+  const stats = pids.flatMap((pid) => readStat(pid) ?? []);
+  return new Map(stats.map(({ pid, cpuMs }) => [pid, { cpuMs, memory: readMemory(pid) }]));
+}
+
+/** An empty, deleted file, which another process can hold only by inheriting it from us. */
+function openMarkerFile(): number | undefined {
+  // A /proc from another pid namespace would give the watchdog the wrong pids to signal.
+  if (readProcLink('self') !== String(process.pid)) return undefined;
+  for (const folder of ['/dev/shm', tmpdir()]) {
+    try {
+      const path = join(folder, `mcptether-${process.pid}-${Math.random().toString(36).slice(2)}`);
+      const marker = openSync(path, constants.O_RDONLY | constants.O_CREAT | constants.O_EXCL, 0);
+      unlinkSync(path);
+      return marker;
+    } catch {
+      // This folder is missing or read-only: try the next.
+    }
+  }
+  return undefined;
+}
+
+/** Node cannot poll a pipe that it only writes to. GNU tail does, and dies of SIGPIPE; any other tail just exits. */
+function watchStdoutPipe(onClosed: () => void, signal: AbortSignal): void {
+  spawn('tail', ['-f', `--pid=${process.pid}`, '/dev/null'], { stdio: ['ignore', 'inherit', 'ignore'], signal })
+    .on('error', () => undefined)
+    .on('exit', (_, endedBy) => endedBy === 'SIGPIPE' && onClosed());
+}
+
+/** The folders of the XDG Base Directory Specification. */
+export function xdgFolders({ home, cwd, env, root }: Host): PlatformFolders {
+  const appData = (): string => (env.XDG_CONFIG_HOME ? resolve(cwd, env.XDG_CONFIG_HOME) : join(home, '.config'));
+  return {
+    appData,
+    cache: () => env.XDG_CACHE_HOME || join(home, '.cache'),
+    appLogs: (app) => join(appData(), app, 'logs'),
+    systemConfig: (names) => join(root, 'etc', names.linux),
+  };
+}
+
+export function linux(host: Host): OperatingSystem {
+  return {
+    createProcessReader: () => createProcReader(host.now),
+    viewProcesses: viewProc,
+    readUsage,
+    workingFolder: async (pid) => fastLookups.workingFolder(pid),
+    findListener,
+    readsFromPipe: async (pid) => /^(?:pipe|socket):/.test(readProcLink(`${pid}/fd/0`) ?? ''),
+    serviceOf,
+    fastLookups,
+    canReopenSockets: false,
+    openMarkerFile,
+    watchStdoutPipe,
+    folders: xdgFolders(host),
+  };
+}

@@ -1,0 +1,87 @@
+import type { ProcessRow } from '../model/process.js';
+import type { Supervisor } from '../model/snapshot.js';
+
+/** Everything that differs between platforms. `osOf` picks the implementation for a host. */
+export type OperatingSystem = {
+  /** Makes the reader behind one `ProcessTable`. */
+  createProcessReader(): ProcessReader;
+  /** Synchronous, so that a signal can follow it at once. Undefined if the processes could not be read. */
+  viewProcesses(): ProcessView | undefined;
+  /** By pid. A process that has ended is left out. */
+  readUsage(pids: readonly number[]): Promise<Map<number, ProcessUsage>>;
+  workingFolder(pid: number): Promise<string | undefined>;
+  /** The first of these processes that listens on the TCP port, or on any port if none is given. */
+  findListener(pids: readonly number[], port?: number): Promise<number | undefined>;
+  /** An agent gives its server a pipe or a socket as stdin. A person gives it a terminal, and a service /dev/null. */
+  readsFromPipe(pid: number): Promise<boolean>;
+  /** The system service or container that the process belongs to. */
+  serviceOf(row: ProcessRow): SupervisorInfo | undefined;
+  /** Absent where each question about a process costs a run of `ps` or `lsof`. */
+  readonly fastLookups?: FastLookups;
+
+  /** Whether a process can open /dev/stdin, /dev/stdout or /dev/stderr when that stream is a socket. */
+  readonly canReopenSockets: boolean;
+  /** Opens the file by which a `Watchdog` recognises a server, where it can see other processes' open files. */
+  openMarkerFile(): number | undefined;
+  /** Calls back once nothing reads the pipe that is our stdout. It never does where only a write can tell. */
+  watchStdoutPipe(onClosed: () => void, signal: AbortSignal): void;
+
+  readonly folders: PlatformFolders;
+};
+
+/**
+ * Lists this user's live processes; the list is empty if they could not be read. Given `watched`, a reader may return
+ * a row from `previous` for any other pid, instead of reading it again.
+ */
+export type ProcessReader = (
+  previous: ReadonlyMap<number, ProcessRow>,
+  watched?: ReadonlySet<number>,
+) => Promise<ProcessRow[]>;
+
+/** A process's identity and its place among the others. */
+export type ProcessNode = Pick<ProcessRow, 'pid' | 'parentPid' | 'startKey'> & { readonly group: number };
+
+/** The live processes at one moment. Zombies are left out. */
+export type ProcessView = {
+  get(pid: number): ProcessNode | undefined;
+  all(): readonly ProcessNode[];
+  childrenOf(pid: number): number[];
+  /** Resident bytes. */
+  memoryOf(pid: number): number;
+};
+
+export type ProcessUsage = {
+  /** CPU time since the process started. */
+  readonly cpuMs: number;
+  /** Resident bytes. */
+  readonly memory: number;
+};
+
+/** Questions about one process that are cheap enough to ask many times a second. */
+export type FastLookups = {
+  /** True for a zombie too. */
+  exists(pid: number): boolean;
+  /** As in `ProcessRow`. Undefined once the process has ended. */
+  startKey(pid: number): string | undefined;
+  workingFolder(pid: number): string | undefined;
+};
+
+/** What restarts a long-running server, such as a local HTTP one. */
+export type SupervisorInfo = {
+  readonly supervisor: Supervisor;
+  readonly unit?: string;
+  /** The command with which the user can restart it. We only ever show it. */
+  readonly restart?: readonly string[];
+};
+
+/** Where other programs keep their files. */
+export type PlatformFolders = {
+  /** Desktop apps' settings. */
+  appData(): string;
+  /** The user's caches. */
+  cache(): string;
+  /** The logs of an Electron app. */
+  appLogs(app: string): string;
+  /** A program's machine-wide settings. Programs name that folder differently on each platform. */
+  systemConfig(names: { readonly linux: string; readonly macos: string }): string;
+};
