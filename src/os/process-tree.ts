@@ -105,10 +105,9 @@ export class ProcessTree {
   }
 
   #targets(): number[] {
-    if (!this.#startedByUs) return this.scan() ? [...this.#members.keys()] : [];
-    if (!this.hasLiveGroup) return [];
-    this.scan();
-    return this.groups.map((group) => -group);
+    const view = this.scan();
+    if (this.#startedByUs) return this.hasLiveGroup ? this.groups.map((group) => -group) : [];
+    return view ? [...this.#members.keys()] : [];
   }
 
   /** Resolves to the pids that are still running, as soon as there are none or the time is up. */

@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { seconds, ProbeTimeoutError } from './failure.js';
 import type { ProbeOptions } from './types.js';
 
-/** Node fires a longer timer at once. */
+/** Node fires a timer that is set for longer than this at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** Ends a probe's waiting at the first of: its time is up, it is cancelled, its transport fails. */
+/** Ends a probe's waiting when its time is up, it is cancelled or its transport fails, whichever comes first. */
 export class Deadline {
   readonly #stopped = new AbortController();
   readonly #timer: NodeJS.Timeout;
@@ -24,7 +24,11 @@ export class Deadline {
 
   readonly fail = (error: unknown): void => this.#stopped.abort(error);
 
-  /** Starts the work, unless the probe has already been stopped, and waits for it until then. */
+  throwIfEnded(): void {
+    this.#stopped.signal.throwIfAborted();
+  }
+
+  /** Runs the work, and rejects as soon as the deadline ends. Once it has ended, no work is started. */
   async within<T>(work: () => Promise<T>): Promise<T> {
     const { signal } = this.#stopped;
     signal.throwIfAborted();

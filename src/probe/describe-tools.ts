@@ -8,9 +8,9 @@ const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHi
 const DRAFT_2020 = /^https:\/\/json-schema\.org\/draft\/2020-12\/schema#?$/;
 
 /** Claude Code drops the nulls at the top of a schema, and folds a top-level `anyOf` into `properties`, before it checks. */
-function invalidity(schema: UnknownRecord): string | undefined {
+function inputSchemaFault(schema: UnknownRecord): string | undefined {
   const { $schema: dialect } = schema;
-  // It has only one meta-schema, and lets other dialects through unchecked.
+  // Claude Code has only the 2020-12 meta-schema, and lets other dialects through unchecked.
   if (dialect !== undefined && dialect !== null && !(typeof dialect === 'string' && DRAFT_2020.test(dialect)))
     return undefined;
   const top = Object.entries(schema).filter(([key, value]) => value !== null && !COMBINATORS.includes(key));
@@ -37,7 +37,7 @@ function faultsOf(tool: UnknownRecord): ToolFault[] {
   else if (schema.type !== 'object')
     faults.push({ kind: 'not-object', detail: 'the type of its inputSchema is not "object"' });
   else {
-    const invalid = invalidity(schema) ?? mistypedField(tool);
+    const invalid = inputSchemaFault(schema) ?? mistypedField(tool);
     if (invalid) faults.push({ kind: 'invalid-schema', detail: invalid });
     const key = Object.keys(isRecord(schema.properties) ? schema.properties : {}).find(
       (name) => !PROPERTY_KEY.test(name),
@@ -54,7 +54,7 @@ function faultsOf(tool: UnknownRecord): ToolFault[] {
   return faults;
 }
 
-/** What we keep of each definition in a tools/list answer, in order. One malformed tool does not touch the others. */
+/** What we keep of each definition in a tools/list answer, in order. One malformed tool does not affect the others. */
 export function describeTools(definitions: readonly unknown[]): Tool[] {
   const taken = new Set<string>();
   return definitions.map((tool, at): Tool => {

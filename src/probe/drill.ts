@@ -3,10 +3,10 @@ import { connect, createServer, type Socket } from 'node:net';
 import { diagnose } from '../model/causes/diagnose.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { count } from '../model/text.js';
-import { ProbeProcess, type ProbeExit, type SocketPair } from './probe-process.js';
+import { ProbeProcess, type SocketPair } from './probe-process.js';
 import { Deadline } from './deadline.js';
 import { describeExit, failedProbe, quote, seconds } from './failure.js';
-import type { ProbeOptions } from './types.js';
+import type { ProbeExit, ProbeOptions } from './types.js';
 import { ProbeSession } from './session.js';
 import { StdioTransport } from './stdio-transport.js';
 
@@ -24,8 +24,8 @@ export type DrillResult = {
 type TrialOutcome = Omit<DrillResult, 'trial'>;
 
 const MIN_GRACE_MS = 3000;
-const ASK_EVERY_MS = 250;
-const TRACE = /Traceback \(most recent|^\s+at .+:\d+|^panic: |panicked at/m;
+const REQUEST_INTERVAL_MS = 250;
+const STACK_TRACE = /Traceback \(most recent|^\s+at .+:\d+|^panic: |panicked at/m;
 
 /** A pipe can only end. To fail the server's read with ECONNRESET, its stdin has to be a TCP connection. */
 async function loopbackPair(): Promise<SocketPair> {
@@ -50,7 +50,10 @@ async function loopbackPair(): Promise<SocketPair> {
   }
 }
 
-/** A server notices only when it writes, and a Python server then lingers until its next line of input. */
+/**
+ * Keeps sending requests: a server notices the closed pipe only when it writes, and a Python server then stays
+ * until its next line of input.
+ */
 async function closeStdout(
   server: ProbeProcess,
   session: ProbeSession,
@@ -58,53 +61,54 @@ async function closeStdout(
   signal?: AbortSignal,
 ): Promise<void> {
   server.stdout.destroy();
-  for (let waited = 0; waited < graceMs && !server.exit && !signal?.aborted; waited += ASK_EVERY_MS) {
+  for (let waited = 0; waited < graceMs && !server.exit && !signal?.aborted; waited += REQUEST_INTERVAL_MS) {
     session.page().catch(() => {});
-    await server.goneWithin(ASK_EVERY_MS, signal);
+    await server.endsWithin(REQUEST_INTERVAL_MS, signal);
   }
   // A client that has stopped reading is gone, so the end of input follows.
   server.stdin.end();
 }
 
 function judgeExit(trial: Trial, exit: ProbeExit, stderr: string): TrialOutcome {
-  const obeyed = trial === 'sigterm' && (exit.signal === 'SIGTERM' || exit.code === 143);
-  if (exit.code === 0 || obeyed) return { outcome: 'clean', detail: describeExit(exit) };
+  const endedBySigterm = trial === 'sigterm' && (exit.signal === 'SIGTERM' || exit.code === 143);
+  if (exit.code === 0 || endedBySigterm) return { outcome: 'clean', detail: describeExit(exit) };
   const { evidence } = diagnose({ phase: 'running', ...exit, stderr });
-  const trace = TRACE.test(stderr) ? 'and a trace' : 'and no trace';
+  const trace = STACK_TRACE.test(stderr) ? 'and a trace' : 'and no trace';
   return { outcome: 'crashed', detail: `${describeExit(exit)} ${trace}${evidence ? `: ${quote(evidence)}` : ''}` };
 }
 
 async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions): Promise<TrialOutcome> {
   const deadline = new Deadline(options);
   const session = new ProbeSession(options, deadline);
-  const began = performance.now();
+  const startedAt = performance.now();
   let socket: SocketPair | undefined;
   let server: ProbeProcess | undefined;
   let transport: StdioTransport | undefined;
   try {
     options.signal?.throwIfAborted();
     if (trial === 'connection-reset') socket = await loopbackPair();
-    server = await ProbeProcess.start(launch, socket);
+    server = await ProbeProcess.start(options.host, launch, socket);
     transport = new StdioTransport(server, deadline.fail);
     await session.open(transport);
     // Any answer, even an error, shows that the server has got past the handshake and is reading again.
-    await session.page().catch(() => deadline.within(async () => {}));
+    await session.page().catch(() => deadline.throwIfEnded());
     deadline.clear();
 
     // A server that was slow to start, or a busy machine, is slow to stop too.
-    const graceMs = Math.min(options.timeoutMs, Math.max(MIN_GRACE_MS, 3 * (performance.now() - began)));
-    const earlier = server.stderr;
+    const graceMs = Math.min(options.timeoutMs, Math.max(MIN_GRACE_MS, 3 * (performance.now() - startedAt)));
+    const earlierStderr = server.stderr;
+    // Record the descendants while they can still be traced to the server.
     server.survivors();
     if (trial === 'stdin-closed') server.stdin.end();
     else if (trial === 'stdout-closed') await closeStdout(server, session, graceMs, options.signal);
     else if (trial === 'connection-reset') socket?.ours.resetAndDestroy();
     else server.terminate();
 
-    const gone = await server.goneWithin(graceMs, options.signal);
+    const hasEnded = await server.endsWithin(graceMs, options.signal);
     options.signal?.throwIfAborted();
-    const since = (stderr: string): string =>
-      stderr.startsWith(earlier) ? stderr.slice(earlier.lastIndexOf('\n') + 1) : stderr;
-    if (gone) return judgeExit(trial, await server.finished, since(server.stderr));
+    const newStderr = (stderr: string): string =>
+      stderr.startsWith(earlierStderr) ? stderr.slice(earlierStderr.lastIndexOf('\n') + 1) : stderr;
+    if (hasEnded) return judgeExit(trial, await server.finished, newStderr(server.stderr));
     const left = server.exit
       ? `${describeExit(server.exit)} but left ${count(server.survivors().length, 'process', 'processes')}`
       : 'still';
@@ -128,7 +132,10 @@ async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions
   }
 }
 
-/** Breaks a fresh copy's transport in four ways, one copy at a time. Asks only for the list of tools. Never rejects. */
+/**
+ * Starts the server once for each trial, one at a time, breaks its transport and reports how it ended. It calls no tool
+ * and never rejects.
+ */
 export async function drill(launch: StdioLaunch, options: ProbeOptions): Promise<DrillResult[]> {
   const results: DrillResult[] = [];
   for (const trial of TRIALS) {

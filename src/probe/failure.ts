@@ -1,12 +1,11 @@
 import { diagnose } from '../model/causes/diagnose.js';
 import type { Diagnosis, Symptoms } from '../model/cause.js';
 import { codeOf, messageOf } from '../model/text.js';
-import type { ProbeExit } from './probe-process.js';
-import type { ProbeResult } from './types.js';
+import type { ProbeExit, ProbeResult } from './types.js';
 
 const MAX_QUOTE_LENGTH = 2000;
 
-/** A line to show, whole or not at all: masking would not know half a secret. */
+/** A server's line for a message. It is shown whole or not at all, since masking would not recognise half a secret. */
 export function quote(line: string): string {
   return line.length > MAX_QUOTE_LENGTH ? `(a line of ${line.length} characters)` : line.trim();
 }
@@ -27,7 +26,7 @@ export class ProbeTimeoutError extends Error {}
 /** The server answered, but not as the protocol says. */
 export class BadResponseError extends Error {}
 
-/** The request never reached the server. */
+/** The proxy failed, so the request never reached the server. */
 export class ProxyError extends Error {}
 
 export class HttpStatusError extends Error {
@@ -52,6 +51,7 @@ export function describeError(error: unknown): string {
 /** What a failed probe saw, apart from the error itself. */
 type FailureContext = { readonly phase: Symptoms['phase']; readonly stderr: string; readonly noise: readonly string[] };
 
+/** Turns the error that ended a probe into its result, with the likely cause. */
 export function failedProbe(
   error: unknown,
   { phase, stderr, noise }: FailureContext,

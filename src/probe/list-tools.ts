@@ -9,7 +9,7 @@ import { readPages } from './pages.js';
 import { ProbeSession } from './session.js';
 import { StdioTransport } from './stdio-transport.js';
 
-async function listed(session: ProbeSession): Promise<Extract<ProbeResult, { kind: 'listed' }>> {
+async function readTools(session: ProbeSession): Promise<Extract<ProbeResult, { kind: 'listed' }>> {
   const { definitions, incomplete } = await readPages(session);
   return {
     kind: 'listed',
@@ -23,12 +23,12 @@ async function listed(session: ProbeSession): Promise<Extract<ProbeResult, { kin
 
 async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: Deadline): Promise<ProbeResult> {
   options.signal?.throwIfAborted();
-  const server = await ProbeProcess.start(launch);
+  const server = await ProbeProcess.start(options.host, launch);
   const transport = new StdioTransport(server, deadline.fail);
   const session = new ProbeSession(options, deadline);
   try {
     await session.open(transport);
-    return { ...(await listed(session)), noise: transport.noise, stderr: server.stderr };
+    return { ...(await readTools(session)), noise: transport.noise, stderr: server.stderr };
   } catch (error) {
     return failedProbe(error, {
       phase: session.era ? 'running' : 'start',
@@ -47,10 +47,10 @@ async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline:
   try {
     return await withRemote(
       launch,
-      options.env ?? {},
+      options.host.env,
       deadline,
       () => (session = new ProbeSession(options, deadline)),
-      listed,
+      readTools,
     );
   } catch (error) {
     const ownFailure = webAssemblyFailure(error);

@@ -9,8 +9,8 @@ const MAX_TOOLS = 20_000;
 
 type ToolDefinitions = { readonly definitions: readonly unknown[]; readonly incomplete?: string };
 
-/** A server that pages in a circle repeats its tools, which is not the same fault as naming two alike. */
-function cutShort(definitions: readonly unknown[], incomplete: string): ToolDefinitions {
+/** Drops repeated names: a server whose cursor loops sends its tools again, and those must not count as duplicates. */
+function incompleteList(definitions: readonly unknown[], incomplete: string): ToolDefinitions {
   const byName = new Map<unknown, unknown>();
   for (const definition of definitions) {
     const name = valueAt(definition, 'name');
@@ -31,20 +31,20 @@ async function readOnce(session: ProbeSession): Promise<ToolDefinitions> {
       cursor = typeof nextCursor === 'string' ? nextCursor : undefined;
     } catch (error) {
       if (page > 1 && (error instanceof McpError || error instanceof ProbeTimeoutError))
-        return cutShort(definitions, `page ${page} failed: ${quote(messageOf(error))}`);
+        return incompleteList(definitions, `page ${page} failed: ${quote(messageOf(error))}`);
       if (!session.declaresTools && error instanceof McpError) return { definitions };
       throw error;
     }
-    if (definitions.length > MAX_TOOLS) return cutShort(definitions, `it lists more than ${MAX_TOOLS} tools`);
+    if (definitions.length > MAX_TOOLS) return incompleteList(definitions, `it lists more than ${MAX_TOOLS} tools`);
     // Older servers end a list with an empty cursor; since 2026-07-28 that is a cursor like any other.
     if (cursor === undefined || (cursor === '' && session.era === 'legacy')) return { definitions };
-    if (cursors.has(cursor)) return cutShort(definitions, `its cursor repeats on page ${page}`);
+    if (cursors.has(cursor)) return incompleteList(definitions, `its cursor repeats on page ${page}`);
     cursors.add(cursor);
   }
-  return cutShort(definitions, `its cursor had not ended after ${MAX_PAGES} pages`);
+  return incompleteList(definitions, `its cursor had not ended after ${MAX_PAGES} pages`);
 }
 
-/** Every page of tools/list, within bounds. */
+/** Every page of tools/list, up to the limits above. */
 export async function readPages(session: ProbeSession): Promise<ToolDefinitions> {
   const { toolListChanges: changes } = session;
   const first = await readOnce(session);

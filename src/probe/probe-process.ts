@@ -3,53 +3,53 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { Host } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { codeOf } from '../model/text.js';
-import { type ProcessFacts, sendSignal } from '../os/signals.js';
+import { ProcessTree } from '../os/process-tree.js';
+import { Watchdog } from '../os/watchdog.js';
 import { waitAtMost } from './deadline.js';
-import { treeOf } from './descendants.js';
-import { guardGroup } from './guard.js';
+import type { ProbeExit } from './types.js';
 
-export type ProbeExit = { readonly code: number | null; readonly signal: string | null };
-
-/** The two ends of a connection that stands in for the copy's stdin. */
+/** The two ends of a connection that stands in for the server's stdin. */
 export type SocketPair = { readonly ours: Socket; readonly theirs: Socket };
 
-const STDERR_BYTES = 32 * 1024;
-const AFTER_EOF_MS = 500;
-const AFTER_SIGNAL_MS = 1500;
+const MAX_STDERR_BYTES = 32 * 1024;
+/** How long a server gets to exit after its stdin is closed, and after each signal. */
+const EOF_GRACE_MS = 500;
+const SIGNAL_GRACE_MS = 1500;
+/** How long to wait for output that is still in the pipes when the server exits. */
 const LAST_OUTPUT_MS = 250;
-const POLL_MS = 50;
 
-/** A short-lived copy of a stdio server, in a process group of its own. */
+/** A stdio server that we start for one probe, in a process group of its own. */
 export class ProbeProcess {
-  /** Settles once the process has gone and its last output has been read. */
+  /** Settles once the process has exited and its last output has been read. */
   readonly finished: Promise<ProbeExit>;
   exit: ProbeExit | undefined;
   readonly #child: ChildProcess;
-  readonly #pid: number;
   readonly #exited: Promise<ProbeExit>;
-  readonly #release: () => void;
-  #tree: readonly ProcessFacts[] = [];
+  readonly #tree: ProcessTree;
+  readonly #watchdog: Watchdog;
   #stderr = Buffer.alloc(0);
   #stderrCut = false;
 
   private constructor(
+    host: Host,
     child: ChildProcess,
     pid: number,
     readonly stdin: Writable,
     readonly stdout: Readable,
   ) {
     this.#child = child;
-    this.#pid = pid;
-    this.#release = guardGroup(pid);
-    // A stream that breaks shows as the exit or the silence that follows.
+    this.#tree = ProcessTree.ofChild(host, pid);
+    this.#watchdog = new Watchdog(host);
+    this.#watchdog.watch(this.#tree.groups);
+    // A broken stream needs no report of its own: the server's exit or a timeout follows.
     for (const stream of [stdin, stdout, child.stderr, child]) stream?.on('error', () => {});
     child.stderr?.on('data', (chunk: Buffer) => {
       const all = Buffer.concat([this.#stderr, chunk]);
-      this.#stderrCut ||= all.length > STDERR_BYTES;
-      this.#stderr = all.subarray(-STDERR_BYTES);
+      this.#stderrCut ||= all.length > MAX_STDERR_BYTES;
+      this.#stderr = all.subarray(-MAX_STDERR_BYTES);
     });
     const closed = new Promise((resolve) => child.once('close', resolve));
     this.#exited = new Promise((resolve) =>
@@ -60,8 +60,8 @@ export class ProbeProcess {
   }
 
   /** Rejects when the command cannot be started. */
-  static async start({ command, args, cwd, env, inherited }: StdioLaunch, socket?: SocketPair): Promise<ProbeProcess> {
-    // Node would blame the command for this.
+  static async start(host: Host, { command, args, cwd, env, inherited }: StdioLaunch, socket?: SocketPair): Promise<ProbeProcess> {
+    // Node would report this as ENOENT for the command.
     if (!existsSync(cwd)) throw new Error(`its working directory ${cwd} does not exist`);
     let child: ChildProcess;
     try {
@@ -81,31 +81,30 @@ export class ProbeProcess {
     }
     const stdin = socket?.ours ?? child.stdin;
     if (child.pid !== undefined && stdin && child.stdout)
-      return new ProbeProcess(child, child.pid, stdin, child.stdout);
+      return new ProbeProcess(host, child, child.pid, stdin, child.stdout);
     const [error] = await once(child, 'error');
     throw error;
   }
 
   get stderr(): string {
     const text = this.#stderr.toString();
-    // Half a line could hold half a secret, which masking would not know.
+    // Drop the line that was cut: masking would not recognise half a secret.
     return this.#stderrCut ? text.slice(text.indexOf('\n') + 1 || text.length) : text;
   }
 
-  /** The processes of its tree that are alive. Look before ending the leader: afterwards nothing links them to it. */
-  survivors(): readonly ProcessFacts[] {
-    this.#tree = treeOf(this.#pid, this.#tree);
-    return this.#tree;
+  /** The pids of its tree that are running. Call it before the server exits: afterwards nothing links them to it. */
+  survivors(): number[] {
+    const pids = this.#tree.survivors();
+    this.#watchdog.watch(this.#tree.groups);
+    return pids;
   }
 
-  /** Whether the whole tree was gone within this time. */
-  async goneWithin(ms: number, signal?: AbortSignal): Promise<boolean> {
-    const deadline = performance.now() + ms;
-    do {
-      await (this.exit ? sleep(POLL_MS) : waitAtMost(POLL_MS, this.#exited));
-      if (this.exit && this.survivors().length === 0) return true;
-    } while (performance.now() < deadline && !signal?.aborted);
-    return false;
+  /** Resolves to whether the server and all its descendants ended within this time. */
+  async endsWithin(ms: number, signal?: AbortSignal): Promise<boolean> {
+    if ((await this.#tree.waitForExit(ms, signal)).length > 0) return false;
+    // Node reports the exit a moment after the process has ended.
+    await waitAtMost(LAST_OUTPUT_MS, this.#exited);
+    return this.exit !== undefined;
   }
 
   /** Signals only the process that we started, as a client does. */
@@ -115,16 +114,10 @@ export class ProbeProcess {
 
   /** Ends the whole tree, gently at first, so that the server can remove its lock files and stop its container. */
   async end(): Promise<void> {
-    let gone = this.survivors().length === 0 && this.exit !== undefined;
+    this.survivors();
     this.stdin.end();
-    gone ||= await this.goneWithin(AFTER_EOF_MS);
-    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-      if (gone) break;
-      const outside = this.survivors().filter(({ group }) => group !== this.#pid);
-      for (const target of [-this.#pid, ...outside.map(({ pid }) => pid)]) sendSignal(target, signal);
-      gone = await this.goneWithin(AFTER_SIGNAL_MS);
-    }
-    this.#release();
+    if (!(await this.endsWithin(EOF_GRACE_MS))) await this.#tree.end(SIGNAL_GRACE_MS);
+    this.#watchdog.close();
     for (const stream of [this.stdin, this.stdout, this.#child.stderr]) stream?.destroy();
   }
 }

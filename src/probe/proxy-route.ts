@@ -3,10 +3,10 @@ import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { fetch, ProxyAgent } from 'undici';
 import { describeError, ProxyError } from './failure.js';
 
-/** The way to one server. */
+/** How requests reach one server: directly or through a proxy. */
 export type HttpRoute = { readonly fetch: FetchLike; readonly close: () => Promise<void> };
 
-/** Only the proxy is ever dialled, so these are never about the server. */
+/** We connect only to the proxy, so these errors are never about the server. */
 const PROXY_FAILURE = /\bProxy\b|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT/;
 
 export function routeThroughProxy(proxy: URL): HttpRoute {

@@ -5,7 +5,7 @@ import { ProxyError } from './failure.js';
 import type { HttpRoute } from './proxy-route.js';
 
 const DIRECT: HttpRoute = { fetch: (url, init) => fetch(url, init), close: async () => {} };
-const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1'];
+const LOOPBACK_HOSTS = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1'];
 
 const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
 
@@ -18,8 +18,8 @@ function inRange(address: string, range: string): boolean {
   return list.check(address, family);
 }
 
-/** One item of NO_PROXY: `*`, a domain with those below it, an address or a range, with or without a port. */
-function covers(item: string, url: URL): boolean {
+/** An item of NO_PROXY is `*`, a domain with its subdomains, an address or a range, with or without a port. */
+function matchesNoProxy(item: string, url: URL): boolean {
   const [, name = item, port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(item) ?? [];
   if (port && port !== (url.port || (url.protocol === 'https:' ? '443' : '80'))) return false;
   if (name === '*') return true;
@@ -29,9 +29,9 @@ function covers(item: string, url: URL): boolean {
 
 export function proxyFor(url: URL, env: Environment): URL | undefined {
   const exempt = (env.no_proxy || env.NO_PROXY || '').toLowerCase().match(/[^\s,]+/g) ?? [];
-  const own = `${url.protocol.slice(0, -1)}_proxy`;
-  const name = [own, own.toUpperCase()].find((one) => env[one]);
-  if (!name || [...THIS_MACHINE, ...exempt].some((item) => covers(item, url))) return undefined;
+  const variable = `${url.protocol.slice(0, -1)}_proxy`;
+  const name = [variable, variable.toUpperCase()].find((one) => env[one]);
+  if (!name || [...LOOPBACK_HOSTS, ...exempt].some((item) => matchesNoProxy(item, url))) return undefined;
   const address = env[name]?.replace(/^(?![a-z\d]+:\/\/)/i, 'http://') ?? '';
   // The value may hold a password, so it is not quoted.
   if (!/^https?:/i.test(address) || !URL.canParse(address) || /%(?![\da-f]{2})/i.test(address))

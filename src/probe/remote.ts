@@ -29,7 +29,7 @@ function addressOf(launch: RemoteLaunch): { url: URL; headers: Headers } {
     try {
       headers.set(name, value);
     } catch {
-      // The platform's message would quote the value.
+      // Node's message would quote the value, which may be a secret.
       throw new Error(`its header ${name} holds a character that HTTP does not allow`);
     }
   }
@@ -42,12 +42,15 @@ async function statusErrorOf(response: Response, inSession: boolean): Promise<Ht
     return new HttpStatusError(status, '', true);
   if (status === 404 && inSession) return new HttpStatusError(status, 'session not found');
   const body = await response.text().catch(() => '');
-  const said = valueAt(parseJson(body), 'error', 'message') ?? body.trim().split('\n')[0];
-  const isText = typeof said === 'string' && said !== '' && !said.startsWith('<');
-  return new HttpStatusError(status, isText ? quote(said) : response.statusText);
+  const message = valueAt(parseJson(body), 'error', 'message') ?? body.trim().split('\n')[0];
+  const isText = typeof message === 'string' && message !== '' && !message.startsWith('<');
+  return new HttpStatusError(status, isText ? quote(message) : response.statusText);
 }
 
-/** Bounds what a server can send, keeps to its origin, and keeps the errors that the SDK would flatten into text. */
+/**
+ * A `fetch` that limits how much a server can send and follows no redirect to another origin. It also passes each
+ * error to `onError`, since the SDK reduces some of them to text.
+ */
 function probeFetch(
   route: HttpRoute,
   origin: string,
@@ -108,7 +111,7 @@ function isUnreadable(error: unknown): error is Error {
   return error instanceof Error && (error instanceof SyntaxError || /ZodError/.test(error.name));
 }
 
-/** Opens a session over HTTP, uses it and closes it. */
+/** Opens a session over HTTP, uses it and closes it. If Streamable HTTP is turned down, it tries the older SSE. */
 export async function withRemote<T>(
   launch: RemoteLaunch,
   env: Environment,
@@ -150,11 +153,11 @@ export async function withRemote<T>(
   try {
     if (launch.transport === 'sse') return await attempt(new SSEClientTransport(url, options), session);
     return await attempt(new StreamableHTTPClientTransport(url, options), session);
-  } catch (refusal) {
-    if (launch.transport === 'sse' || session.era || !isProtocolMismatch(refusal)) throw refusal;
+  } catch (httpError) {
+    if (launch.transport === 'sse' || session.era || !isProtocolMismatch(httpError)) throw httpError;
     const fallback = newSession();
     return await attempt(new SSEClientTransport(url, options), fallback).catch((error: unknown) => {
-      throw fallback.era || (error instanceof HttpStatusError && error.needsLogin) ? error : refusal;
+      throw fallback.era || (error instanceof HttpStatusError && error.needsLogin) ? error : httpError;
     });
   } finally {
     await route.close();

@@ -1,17 +1,19 @@
 import type { Diagnosis } from '../model/cause.js';
-import type { Environment } from '../model/host.js';
+import type { Host } from '../model/host.js';
 import type { UnknownRecord } from '../model/record.js';
 import type { Tool } from '../model/tool.js';
 
+export type ProbeExit = { readonly code: number | null; readonly signal: string | null };
+
 export type ProbeOptions = {
+  /** Its environment names the proxy. A project's never does: it could send an entry's headers anywhere. */
+  readonly host: Host;
   /** For the whole probe: start, handshake and every page. */
   readonly timeoutMs: number;
-  /** What the client declares. Servers offer tools by it. */
+  /** The capabilities that the real client declares, since some servers offer different tools by them. */
   readonly capabilities: UnknownRecord;
   /** The folder to answer roots/list with. */
   readonly root: string;
-  /** Our own, for its proxy. Never a project's, which could send an entry's headers anywhere. */
-  readonly env?: Environment;
   readonly signal?: AbortSignal;
 };
 

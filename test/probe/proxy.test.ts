@@ -13,7 +13,7 @@ import { listen } from './servers.js';
 const LOGIN = 'ada:p%40ss-word-7';
 
 const probe = (url, env) =>
-  listTools({ transport: 'http', url, headers: {} }, { timeoutMs: 40_000, capabilities: {}, root: '/', env });
+  listTools({ transport: 'http', url, headers: {} }, { timeoutMs: 40_000, capabilities: {}, root: '/', host: { env } });
 
 async function proxyTo(port) {
   const asked = new Set();
