@@ -32,7 +32,7 @@ async function watch(
   const monitor = new Monitor({ ...monitorOptions(flags, host, { followAgents: true, probing: 'paced' }), live: true });
   const stop = listenForStop();
   const stopped = once(stop.signal, 'abort');
-  onStdoutClosed(host.platform, stop.signal, () => stop.abort());
+  onStdoutClosed(host, stop.signal, () => stop.abort());
   onNotice(monitor, (notice) => {
     if (stdout.writableLength < MAX_UNREAD_BYTES) stdout.write(`${JSON.stringify(notice)}\n`);
   });

@@ -45,7 +45,7 @@ export class Collectors {
   readonly survival: SurvivalCheck;
   readonly sources: SourceInspector;
   readonly timeline: Timeline;
-  readonly usage = new UsageMeter();
+  readonly usage: UsageMeter;
   config: LoadedConfig = {
     configuredServers: [],
     clientConfigs: [],
@@ -94,6 +94,7 @@ export class Collectors {
       changed();
     };
     this.table = new ProcessTable(host);
+    this.usage = new UsageMeter(host);
     this.wrappers = new Wrappers(host, { changed, event });
     this.#finder = new AgentFinder(host, this.table);
     const files = new Files();

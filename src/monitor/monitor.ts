@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Feed } from '../model/actions.js';
 import type { Event, Snapshot } from '../model/snapshot.js';
 import { messageOf, oneLine } from '../model/text.js';
+import { osOf } from '../os/index.js';
 import { UNMEASURED } from '../os/usage.js';
 import { SnapshotBuilder } from './snapshot-builder.js';
 import { Collectors, type PollOptions } from './collectors.js';
@@ -171,14 +171,14 @@ export class Monitor implements Feed {
   async #tick(): Promise<void> {
     const { host } = this.options;
     const { tracker, timeline } = this.collectors;
-    const unwrapped = (): number[] =>
-      host.platform === 'linux' ? tracker.instances().flatMap(({ wrapper, top }) => (wrapper ? [] : top.pid)) : [];
+    const { fastLookups } = osOf(host);
+    const unwrapped = (): number[] => tracker.instances().flatMap(({ wrapper, top }) => (wrapper ? [] : top.pid));
     const graceLeft = (): number => (tracker.dueAt ?? Number.POSITIVE_INFINITY) - host.now();
     const roundLeft = (): number => this.#roundAt + ROUND_MS - performance.now();
     if (
       this.#dirty ||
       Math.min(roundLeft(), graceLeft()) < LEAST_GAP_MS / 2 ||
-      unwrapped().some((pid) => !existsSync(`/proc/${pid}`))
+      (fastLookups && !unwrapped().every(fastLookups.exists))
     ) {
       await this.poll().catch((error: unknown) => {
         this.#roundAt = performance.now();

@@ -3,6 +3,8 @@ import { closeSync, constants, fstatSync, mkdtempSync, openSync, rmSync } from '
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Host } from '../model/host.js';
+import { osOf } from './index.js';
 
 type RealPipe = { readonly theirs: number; readonly ours: Socket };
 
@@ -24,10 +26,11 @@ function openPipe(path: string, stream: number): RealPipe {
  * that does so works under a client that uses pipes, and must still work under us. So for each of our own streams
  * that is not a socket, this makes a real pipe. Where that fails, the server gets a socket.
  */
-export function realPipes(platform: NodeJS.Platform): (RealPipe | undefined)[] {
+export function realPipes(host: Host): (RealPipe | undefined)[] {
   const pipes: (RealPipe | undefined)[] = [];
+  if (osOf(host).canReopenSockets) return pipes;
   try {
-    const streams = [0, 1, 2].filter((stream) => platform === 'linux' && !fstatSync(stream).isSocket());
+    const streams = [0, 1, 2].filter((stream) => !fstatSync(stream).isSocket());
     if (streams.length === 0) return pipes;
     const folder = mkdtempSync(join(tmpdir(), 'mcptether-'));
     try {

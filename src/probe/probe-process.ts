@@ -60,7 +60,11 @@ export class ProbeProcess {
   }
 
   /** Rejects when the command cannot be started. */
-  static async start(host: Host, { command, args, cwd, env, inherited }: StdioLaunch, socket?: SocketPair): Promise<ProbeProcess> {
+  static async start(
+    host: Host,
+    { command, args, cwd, env, inherited }: StdioLaunch,
+    socket?: SocketPair,
+  ): Promise<ProbeProcess> {
     // Node would report this as ENOENT for the command.
     if (!existsSync(cwd)) throw new Error(`its working directory ${cwd} does not exist`);
     let child: ChildProcess;

@@ -7,7 +7,8 @@ import { expect, test } from 'vitest';
 import { listTools } from '../../src/probe/list-tools.js';
 import { namesOf, serve } from './servers.js';
 
-const probe = (launch, more = {}) => listTools(launch, { timeoutMs: 40_000, capabilities: {}, root: '/', ...more });
+const probe = (launch, more = {}) =>
+  listTools(launch, { host: { env: {} }, timeoutMs: 40_000, capabilities: {}, root: '/', ...more });
 
 function withTool(server) {
   server.registerTool('search', {}, () => ({ content: [] }));

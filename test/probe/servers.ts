@@ -3,7 +3,13 @@ import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 import { ROOT } from '../support/scratch.js';
 
-export const optionsFor = (box, more = {}) => ({ host: box.host, timeoutMs: 40_000, capabilities: {}, root: box.project, ...more });
+export const optionsFor = (box, more = {}) => ({
+  host: box.host,
+  timeoutMs: 40_000,
+  capabilities: {},
+  root: box.project,
+  ...more,
+});
 
 export const launchOf = (box, command, args = [], env = {}) => ({
   transport: 'stdio',

@@ -4,6 +4,7 @@ import type { Files } from '../../files/files.js';
 import { gitRoot, mainCheckout } from '../../files/folders.js';
 import { parseJsonDocument } from '../../files/json-document.js';
 import type { Host } from '../../model/host.js';
+import { osOf } from '../../os/index.js';
 import type { ConfigQuery } from '../adapter.js';
 
 export type ClaudePaths = {
@@ -26,12 +27,11 @@ export function pathsOf({ host, files, project }: ConfigQuery): ClaudePaths {
   const configFolder = configFolderOf(host);
   const legacy = join(configFolder, '.config.json');
   const usual = join(host.env.CLAUDE_CONFIG_DIR ? configFolder : host.home, '.claude.json');
-  const managed = host.platform === 'darwin' ? 'Library/Application Support/ClaudeCode' : 'etc/claude-code';
   const root = gitRoot(project, files);
   return {
     configFolder,
     userFile: files.exists(legacy) ? legacy : usual,
-    managedFolder: join(host.root, managed),
+    managedFolder: osOf(host).folders.systemConfig({ linux: 'claude-code', macos: 'ClaudeCode' }),
     root: root ?? project,
     inGit: root !== undefined,
     key: root ? mainCheckout(root, files) : project,

@@ -1,6 +1,7 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import type { Host } from '../../model/host.js';
 import { isInside } from '../../model/paths.js';
+import { osOf } from '../../os/index.js';
 import type { ConfigQuery } from '../adapter.js';
 
 /** The path that a variable names, if it is set. */
@@ -15,12 +16,12 @@ export function configHome(host: Host): string {
 
 /** Where a desktop app keeps its settings. */
 export function appData(host: Host): string {
-  return host.platform === 'darwin' ? join(host.home, 'Library', 'Application Support') : configHome(host);
+  return osOf(host).folders.appData();
 }
 
 /** A machine-wide folder. */
-export function systemFolder({ root, platform }: Host, linux: string, mac: string): string {
-  return platform === 'darwin' ? join(root, 'Library', 'Application Support', mac) : join(root, 'etc', linux);
+export function systemFolder(host: Host, linux: string, macos: string): string {
+  return osOf(host).folders.systemConfig({ linux, macos });
 }
 
 export function expandHome(path: string, home: string): string {

@@ -65,7 +65,7 @@ export async function runDrill(
   const { survival } = monitor.collectors;
   const earlier = survival.harms().length;
   const trials = await survival.around(configured, aim.target, () =>
-    drill(launch, { timeoutMs: monitor.options.timeoutMs, capabilities, root, signal }),
+    drill(launch, { host: monitor.options.host, timeoutMs: monitor.options.timeoutMs, capabilities, root, signal }),
   );
   const { issues } = await inspectSource(launch, configured.settings.source);
   return {

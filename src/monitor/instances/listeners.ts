@@ -4,8 +4,9 @@ import type { Host } from '../../model/host.js';
 import type { Launch } from '../../model/launch.js';
 import type { ProcessRow } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
-import { findListener } from '../../os/descriptors.js';
-import { type SupervisorInfo, supervisorInfoOf } from './supervisor-info.js';
+import { osOf } from '../../os/index.js';
+import type { SupervisorInfo } from '../../os/types.js';
+import { supervisorInfoOf } from './supervisor-info.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { ConfiguredServer } from '../config-loader.js';
 import type { TrackingPass } from './tracking-pass.js';
@@ -94,8 +95,7 @@ export class ListenerTracker {
     const rows = this.#table.all().filter(({ startedAt }) => thorough || now - startedAt < NEW_MS);
     const pid =
       rows.length > 0
-        ? await findListener(
-            this.#host,
+        ? await osOf(this.#host).findListener(
             rows.map((row) => row.pid),
             number,
           )

@@ -2,9 +2,8 @@
 import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
-import { findListener, readsFromPipe } from '../../os/descriptors.js';
+import { osOf } from '../../os/index.js';
 import { MATCH } from '../../analysis/commands/match.js';
-import { cgroupSupervisorInfo } from './supervisor-info.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import { instanceOf } from './process-tree.js';
 import type { ProcessMatcher } from './process-matcher.js';
@@ -118,13 +117,9 @@ export class OrphanTracker {
   }
 
   async #runsOnPurpose(row: ProcessRow): Promise<boolean> {
-    if (!(await readsFromPipe(this.#host, row.pid))) return true;
-    if (!this.#descendants.has(processKey(row)) && cgroupSupervisorInfo(this.#host, row)) return true;
-    return (
-      (await findListener(
-        this.#host,
-        this.#table.tree(row).map((one) => one.row.pid),
-      )) !== undefined
-    );
+    const os = osOf(this.#host);
+    if (!(await os.readsFromPipe(row.pid))) return true;
+    if (!this.#descendants.has(processKey(row)) && os.serviceOf(row)) return true;
+    return (await os.findListener(this.#table.tree(row).map((one) => one.row.pid))) !== undefined;
   }
 }

@@ -1,6 +1,6 @@
 import type { ProcessRow } from '../../model/process.js';
 import type { Instance } from '../../model/snapshot.js';
-import type { SupervisorInfo } from './supervisor-info.js';
+import type { SupervisorInfo } from '../../os/types.js';
 import type { MissingInstance } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 

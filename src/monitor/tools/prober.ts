@@ -174,7 +174,7 @@ export class Prober {
       const { timeoutMs, host } = this.#options;
       await around(async () => {
         if (signal.aborted) return;
-        const listing = await listTools(launch, { timeoutMs, capabilities, root, env: host.env, signal });
+        const listing = await listTools(launch, { host, timeoutMs, capabilities, root, signal });
         if (signal.aborted) return;
         const before = record.outcome.probe.state;
         record.triedAt = host.now();

@@ -6,7 +6,7 @@ import { readWrapLine } from '../../files/wrap-line.js';
 import { isInside } from '../../model/paths.js';
 import type { ProcessRow } from '../../model/process.js';
 import { MATCH, type MatchLevel, matcherFor } from '../../analysis/commands/match.js';
-import { readProcLink } from '../../os/proc-table.js';
+import { osOf } from '../../os/index.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { FoundAgent } from '../agents.js';
 import { instanceOf } from '../instances/process-tree.js';
@@ -85,11 +85,12 @@ export class ProgramUse {
   isUsedByOther(target: ProbeTarget): boolean {
     const { host, table } = this.#sources;
     const { launch } = target;
-    if (host.platform !== 'linux' || launch.transport !== 'stdio') return false;
+    const { fastLookups } = osOf(host);
+    if (!fastLookups || launch.transport !== 'stdio') return false;
     return table.all().some((row) => {
       if (!this.#runs(target, row)) return false;
       if (table.ancestors(row).some(({ pid, argv }) => pid === process.pid || readWrapLine(argv))) return false;
-      const folder = readProcLink(`${row.pid}/cwd`);
+      const folder = fastLookups.workingFolder(row.pid);
       return folder !== undefined && (folder === launch.cwd || isInside(host.home, folder));
     });
   }

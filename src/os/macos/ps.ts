@@ -9,8 +9,7 @@ type PsEntry = { readonly row: ProcessRow; readonly group: number; readonly usag
 /** `args` must come last: `ps` cuts it to a column's width anywhere else. */
 const COLUMNS = ['pid', 'ppid', 'pgid', 'rss', 'time', 'state', 'tty', 'lstart', 'args'];
 const FORMAT = ['-ww', ...COLUMNS.flatMap((column) => ['-o', `${column}=`])];
-const LINE =
-  /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\w{3} \w{3} +\d+ [\d:]{8} \d{4})\s+(.*)$/;
+const LINE = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+(\w{3} \w{3} +\d+ [\d:]{8} \d{4})\s+(.*)$/;
 
 /** macOS prints minutes and seconds, as in `75:03.20`. POSIX has `[days-]hours:minutes:seconds`. */
 function parseCpuMs(time: string): number {

@@ -1,7 +1,8 @@
 import type { Host } from '../../model/host.js';
 import { JOURNAL_VERSION, type JournalHeader, type WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
-import { pidExists, readStat } from '../../os/signals.js';
+import { osOf } from '../../os/index.js';
+import { pidExists } from '../../os/signals.js';
 import { type ControlHandlers, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
 import type { SessionEvent } from '../session/ports.js';
@@ -26,7 +27,7 @@ export class Publisher {
     const header: JournalHeader = {
       version: JOURNAL_VERSION,
       wrapper: { id, name: oneLine(name), pid, parentPid, cwd: host.cwd, startedAt },
-      procStart: readStat(pid)?.start ?? null,
+      procStart: osOf(host).fastLookups?.startKey(pid) ?? null,
     };
     this.#host = host;
     this.#source = source;

@@ -8,8 +8,9 @@ import type {
   WrapperEvent,
   WrapperIdentity,
 } from '../../model/journal.js';
+import { osOf } from '../../os/index.js';
 import { journalPath, removeFile, socketPath } from '../wrapper-files.js';
-import { pidExists, readStat } from '../../os/signals.js';
+import { pidExists } from '../../os/signals.js';
 import { ControlClient, type ControlOutcome } from './control-client.js';
 import { parseJournal, parseRestartAnswer, parseToolsAnswer, type ReceivedMessage } from './records.js';
 
@@ -180,7 +181,8 @@ export class WatchedWrapper {
   #isRunning(code: string | undefined): boolean {
     const pid = Number.parseInt(this.#id, 10);
     const start = this.#header?.procStart;
-    if (start && this.#host.platform === 'linux') return readStat(pid)?.start === start;
+    const { fastLookups } = osOf(this.#host);
+    if (start && fastLookups) return fastLookups.startKey(pid) === start;
     return pidExists(pid) && (code !== 'ECONNREFUSED' || !this.#header);
   }
 

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
+import type { Host } from '../../model/host.js';
 import { messageOf } from '../../model/text.js';
 import { ProcessTree } from '../../os/process-tree.js';
 import { realPipes } from '../../os/real-pipes.js';
@@ -57,12 +58,12 @@ export class ServerProcess {
   /** `extraStdio` is what the server gets from descriptor 3 on. */
   constructor(
     [command = '', ...args]: readonly string[],
-    platform: NodeJS.Platform,
+    host: Host,
     extraStdio: ExtraStdio,
     listener: ServerListener,
   ) {
     this.#listener = listener;
-    const pipes = realPipes(platform);
+    const pipes = realPipes(host);
     let child: ChildProcess | undefined;
     try {
       child = spawn(command, args, {
@@ -76,7 +77,7 @@ export class ServerProcess {
     }
     for (const pipe of pipes) if (pipe) closeSync(pipe.theirs);
     this.pid = child?.pid;
-    this.tree = this.pid === undefined ? undefined : new ProcessTree(this.pid, platform);
+    this.tree = this.pid === undefined ? undefined : ProcessTree.ofChild(host, this.pid);
     this.#stdin = pipes[0]?.ours ?? child?.stdin ?? undefined;
     this.#stdout = pipes[1]?.ours ?? child?.stdout ?? undefined;
     this.stderr = pipes[2]?.ours ?? child?.stderr ?? undefined;
@@ -113,7 +114,7 @@ export class ServerProcess {
     if (this.#mode) return;
     this.#mode = mode;
     // Its children can only be found while it lives.
-    if (this.isRunning) this.tree?.survey();
+    if (this.isRunning) this.tree?.scan();
     const [beforeTerm, beforeKill] = GRACE[mode];
     this.#stdin?.end(() => this.#stdin?.destroy());
     if (beforeTerm === 0) this.#terminate(beforeKill);
@@ -173,7 +174,7 @@ export class ServerProcess {
    */
   #sweep(exit: UpstreamExit, isUnasked: boolean, rounds: number): void {
     const isRead = [this.#stdout, this.stderr].every((stream) => !stream?.readable);
-    const isGone = this.#isGivenUp || !this.tree?.isAlive;
+    const isGone = this.#isGivenUp || !this.tree?.hasLiveGroup;
     if (isRead && !isGone && this.#mode) this.#terminate(GRACE[this.#mode][1]);
     const isOverdue = rounds * POLL >= LEFTOVER_WAIT && (isGone || isUnasked);
     if (!this.#hasEnded && ((isRead && isGone) || isOverdue)) {

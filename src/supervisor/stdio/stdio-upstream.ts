@@ -1,4 +1,5 @@
 import type { Host } from '../../model/host.js';
+import { osOf } from '../../os/index.js';
 import { Watchdog } from '../../os/watchdog.js';
 import type { Bytes } from '../../protocol/bytes.js';
 import { systemClock } from '../clock.js';
@@ -15,7 +16,7 @@ export class StdioUpstream implements ManagedUpstream {
   readonly #host: Host;
   readonly #stderr: StderrRelay;
   readonly #hooks: UpstreamHooks;
-  readonly #watchdog = new Watchdog();
+  readonly #watchdog: Watchdog;
   /** The current run, and earlier ones that still have a process. */
   readonly #runs = new Set<ServerProcess>();
   #current: ServerProcess | undefined;
@@ -26,6 +27,7 @@ export class StdioUpstream implements ManagedUpstream {
     this.#host = host;
     this.#stderr = stderr;
     this.#hooks = hooks;
+    this.#watchdog = new Watchdog(host, osOf(host).openMarkerFile());
   }
 
   get isPaused(): boolean {
@@ -46,7 +48,7 @@ export class StdioUpstream implements ManagedUpstream {
 
   start(listener: UpstreamListener): void {
     const extraStdio = this.#watchdog.beforeSpawn(this.#groups);
-    const server: ServerProcess = new ServerProcess(this.#command, this.#host.platform, extraStdio, {
+    const server: ServerProcess = new ServerProcess(this.#command, this.#host, extraStdio, {
       stdout: (chunk) => {
         listener.data(chunk);
         this.#hooks.activity();
@@ -90,9 +92,9 @@ export class StdioUpstream implements ManagedUpstream {
 
   /** A tool call may have started a process outside the server's group, which can only be found while its parent lives. */
   refresh(): void {
-    if (this.#host.platform !== 'linux' && systemClock.now() - this.#scannedAt < PS_INTERVAL) return;
+    if (!osOf(this.#host).fastLookups && systemClock.now() - this.#scannedAt < PS_INTERVAL) return;
     this.#scannedAt = systemClock.now();
-    this.#current?.tree?.survey();
+    this.#current?.tree?.scan();
     this.#updateWatchdog();
   }
 

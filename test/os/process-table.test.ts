@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { copyFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseStat } from '../../src/os/proc-table.js';
-import { parsePs } from '../../src/os/ps-table.js';
-import { supervisorInfoInCgroup } from '../../src/monitor/instances/supervisor-info.js';
+import { parseStat } from '../../src/os/linux/proc.js';
+import { parsePs } from '../../src/os/macos/ps.js';
+import { serviceInCgroup } from '../../src/os/linux/cgroup.js';
 import { endProcesses } from '../../src/os/end-processes.js';
 import { ProcessTable } from '../../src/os/process-table.js';
 import { isRunning, scratch } from '../support/scratch.js';
@@ -50,16 +50,18 @@ test('any name survives a stat line, and no text breaks either parser', () => {
   const names = fc.string({ unit: fc.constantFrom('(', ')', ' ', 'Z', '1', '\n') });
   fc.assert(
     fc.property(names, fc.string(), fc.nat(80), (name, junk, cut) => {
-      expect(parseStat(statOf(name), 0)).toMatchObject({
+      expect(parseStat(statOf(name))).toMatchObject({
         pid: 42,
         parentPid: 7,
         name,
         startKey: '1234',
-        startedAt: 12_340,
+        group: 42,
       });
-      const line = '  42     7 Ss   ??   Fri Dec  4 05:09:13 2026     /bin/sh -c x';
+      const line = '  42     7    42  1024  75:03.20 Ss   ??   Fri Dec  4 05:09:13 2026     /bin/sh -c x';
       const mangled = (text) => text.slice(0, cut) + junk + text.slice(cut + 1);
-      const rows = [...parsePs(`${mangled(line)}\n${line}`), ...[parseStat(mangled(statOf('sh')), 0) ?? []].flat()];
+      const rows = parsePs(`${mangled(line)}\n${line}`).map(({ row }) => row);
+      const stat = parseStat(mangled(statOf('sh')));
+      if (stat) expect([stat.pid, stat.parentPid, Number(stat.startKey)].every(Number.isFinite)).toBe(true);
       expect(rows).toContainEqual(
         expect.objectContaining({ pid: 42, argv: ['/bin/sh', '-c', 'x'], startedAt: Date.UTC(2026, 11, 4, 5, 9, 13) }),
       );
@@ -84,7 +86,7 @@ test.each([
   ['0::/system.slice/ci.service', '0::/system.slice/ci.service', undefined],
   ['0::/user.slice/user@1000.service/app.slice/term.scope', '0::/', undefined],
 ])('a listener in %s, seen from %s', (cgroup, ours, restart) => {
-  expect(supervisorInfoInCgroup(`${cgroup}\n`, ours)?.restart.join(' ')).toBe(restart);
+  expect(serviceInCgroup(`${cgroup}\n`, ours)?.restart.join(' ')).toBe(restart);
 });
 
 test.runIf(process.platform === 'linux').each([
