@@ -5,6 +5,7 @@ import { CLIENT_TITLES } from '../model/client.js';
 import type { ConfigEntry } from '../model/config-entry.js';
 import type { Environment, Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
+import { osOf } from '../os/index.js';
 import type { Adapter, ClientLogs, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { readEntry } from './shared/config-file.js';
 import { type FieldReader, mistakesAsWarnings, readCommonFields, suspectIssue } from './shared/fields.js';
@@ -93,8 +94,7 @@ const LINES: LineRules = [
 
 const logs: ClientLogs = {
   find: ({ host, files, servers }) => {
-    const folder =
-      host.platform === 'darwin' ? join(host.home, 'Library', 'Logs', 'Claude') : join(appData(host), 'Claude', 'logs');
+    const folder = osOf(host).folders.appLogs('Claude');
     return servers
       .map((server) => ({ server, file: join(folder, `mcp-server-${server}.log`) }))
       .filter(({ file }) => files.exists(file));

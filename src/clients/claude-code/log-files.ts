@@ -4,6 +4,7 @@ import { firstLine } from '../../files/text-file.js';
 import type { LiveAgent } from '../../model/agent.js';
 import type { Host } from '../../model/host.js';
 import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
+import { osOf } from '../../os/index.js';
 import type { ClientLogs } from '../adapter.js';
 
 const MAX_FOLDER_NAME = 200;
@@ -23,11 +24,8 @@ function folderName(text: string): string {
     : name;
 }
 
-export function logFolder(host: Pick<Host, 'home' | 'env' | 'platform'>, project: string, server: string): string {
-  const cache =
-    host.platform === 'darwin'
-      ? join(host.home, 'Library', 'Caches')
-      : host.env.XDG_CACHE_HOME || join(host.home, '.cache');
+export function logFolder(host: Host, project: string, server: string): string {
+  const cache = osOf(host).folders.cache();
   return join(cache, 'claude-cli-nodejs', folderName(project), `mcp-logs-${folderName(server)}`);
 }
 
