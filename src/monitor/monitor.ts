@@ -178,7 +178,7 @@ export class Monitor implements Feed {
     if (
       this.#dirty ||
       Math.min(roundLeft(), graceLeft()) < LEAST_GAP_MS / 2 ||
-      (fastLookups && !unwrapped().every(fastLookups.exists))
+      (fastLookups && unwrapped().some((pid) => !fastLookups.exists(pid)))
     ) {
       await this.poll().catch((error: unknown) => {
         this.#roundAt = performance.now();
