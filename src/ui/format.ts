@@ -1,5 +1,6 @@
 // Times, amounts, paths and names as short strings. A saved snapshot may have been edited, so any number may be odd.
 import { basename } from 'node:path';
+import { agentName } from '../model/agent-name.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { shortPath } from '../model/paths.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -75,13 +76,12 @@ export function folderName({ home }: Snapshot, folder: string): string {
   return folder === home ? '~' : basename(folder);
 }
 
-/** An agent as a person knows it. A snapshot saved by release 0.1.0 has no labels. */
-export function agentName(snapshot: Snapshot, pid: number): string {
-  const agent = snapshot.agents.find((one) => one.pid === pid);
-  if (!agent) return `agent ${pid}`;
-  const label = agent.project === null ? undefined : folderName(snapshot, agent.project);
-  const client = CLIENT_TITLES[agent.client];
-  return `${label ? `${client} in ${label}` : client} (pid ${pid}${agent.mode === 'headless' ? ', headless' : ''})`;
+/** An agent with its client, such as "Claude Code: shop (work:2)". */
+export function describeAgent({ agents }: Snapshot, pid: number): string {
+  const agent = agents.find((one) => one.pid === pid);
+  const name = agentName(agents, pid);
+  if (!agent) return `agent ${name}`;
+  return `${CLIENT_TITLES[agent.client]}: ${name}${agent.mode === 'headless' ? ', headless' : ''}`;
 }
 
 /** Those that are present, with a dot between them. */

@@ -126,3 +126,13 @@ test('a saved snapshot is named, and its ages count up to when it was taken', as
   expect(view.lines()[0]).toMatch(/saved +~\/old.json.*taken Mar 9 14:02/);
   expect(view.text()).toContain('gone 4m');
 });
+
+test('an agent is named by its label, and by its pid only in a snapshot that has none', async () => {
+  const old = snapshot({ servers: [server('hub')] });
+  const view = await drive({ ...old, agents: [{ ...old.agents[0], label: 'api (work:2)' }] });
+  await view.press('Enter');
+  expect(view.text()).toMatch(/agents +Claude Code: api \(work:2\)[^]*up 2h · Claude Code: api \(work:2\)/);
+  expect(view.text()).not.toContain('4121');
+  await view.push(old);
+  expect(view.text()).toContain('Claude Code: pid 4121');
+});

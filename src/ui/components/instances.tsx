@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Instance, Server, Snapshot } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { STATES, SUPERVISORS } from '../badges.js';
-import { age, agentName, bytes, duration, percent, sparkline } from '../format.js';
+import { age, describeAgent, bytes, duration, percent, sparkline } from '../format.js';
 import { clamp } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';
@@ -14,7 +14,7 @@ const TREND_WIDTH = 12;
 
 function ownerOf(snapshot: Snapshot, { agentPid, state }: Instance): string {
   if (agentPid === null) return state === 'orphan' ? 'its agent has ended' : 'no known agent';
-  return `${state === 'orphan' ? 'abandoned by ' : ''}${agentName(snapshot, agentPid)}`;
+  return `${state === 'orphan' ? 'abandoned by ' : ''}${describeAgent(snapshot, agentPid)}`;
 }
 
 /** The lines to the left of each process, found from the bottom up: a line goes on while a sibling is still to come. */
