@@ -1,4 +1,4 @@
-// What a running agent needs once a server's entry has changed.
+// Advice printed after a repair. A running agent does not notice that a config changed, so the user has to reconnect.
 import type { RegisteredServer } from '../clients/discovery.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import type { Host } from '../model/host.js';
@@ -15,7 +15,7 @@ export function reconnectAdvice({ name, configs, main }: RegisteredServer): Plan
 }
 
 /** After an edit, Claude Code's `/mcp reconnect` starts the new entry and leaves the old instance running. */
-export function leftoverAdvice(
+export function oldInstanceAdvice(
   { id, name, configs }: RegisteredServer,
   { snapshot }: RepairInput,
   host: Host,

@@ -1,4 +1,4 @@
-// Carrying out a plan that has been confirmed.
+// Applying a confirmed plan: write the files, end the orphans, check the result and report it.
 import type { Line, Reply } from '../model/actions.js';
 import type { Host } from '../model/host.js';
 import { messageOf, oneLine } from '../model/text.js';
@@ -8,11 +8,11 @@ import { installPermanently } from './launcher.js';
 import type { RepairPlan } from './plan.js';
 import { remainingFindings } from './remaining.js';
 import type { ReadRepairInput } from './input.js';
-import { causeOf, commit } from './store/commit.js';
-import { dropOldRecords, dropRecord, type UndoRecord, type RecordedFile, saveRecord } from './store/records.js';
-import { describeOrphan, MAX_LINE_LENGTH, linesOf, paragraphs, reconnectOf, summaryOf } from './preview.js';
+import { describeFileError, commit } from './store/commit.js';
+import { deleteOldRecords, deleteRecord, type UndoRecord, type RecordedFile, saveRecord } from './store/records.js';
+import { describeOrphan, MAX_LINE_LENGTH, linesOf, paragraphs, reconnectLines, summaryLines } from './preview.js';
 
-function recordOf(change: FileChange): RecordedFile {
+function recordedFileOf(change: FileChange): RecordedFile {
   const { file, target, syntax, before, after = Buffer.alloc(0), edits } = change;
   return {
     file,
@@ -27,7 +27,7 @@ function recordOf(change: FileChange): RecordedFile {
 }
 
 function repairedServers({ input, items }: RepairPlan): UndoRecord['servers'] {
-  const ids = new Set(items.flatMap((item) => (item.kind === 'done' ? item.serverId : [])));
+  const ids = new Set(items.flatMap((item) => (item.kind === 'repair' ? item.serverId : [])));
   return input.servers
     .filter(({ id }) => ids.has(id))
     .flatMap(({ id, name, configs }) =>
@@ -35,22 +35,28 @@ function repairedServers({ input, items }: RepairPlan): UndoRecord['servers'] {
     );
 }
 
+/** Saves the undo record first, so that a repair that is killed halfway can be undone. A `Line` is an error. */
 async function writeFiles(plan: RepairPlan, host: Host): Promise<'written' | 'outdated' | Line> {
   let record: string | undefined;
   try {
-    for (const item of plan.items) if (item.kind === 'copy') installPermanently(item.copy);
+    for (const item of plan.items) if (item.kind === 'install') installPermanently(item.install);
     if (plan.changes.length === 0) return 'written';
     const written = await commit(host, plan.changes, {
       begin: (changes) => {
         const at = new Date(host.now()).toISOString();
-        const about = { at, summary: summaryOf(plan), reconnect: reconnectOf(plan), servers: repairedServers(plan) };
-        record = saveRecord(host.home, { ...about, files: changes.map(recordOf) });
+        const about = {
+          at,
+          summary: summaryLines(plan),
+          reconnect: reconnectLines(plan),
+          servers: repairedServers(plan),
+        };
+        record = saveRecord(host.home, { ...about, files: changes.map(recordedFileOf) });
         return true;
       },
       end: (replaced) => {
-        if (replaced === 'all') dropOldRecords(host.home);
+        if (replaced === 'all') deleteOldRecords(host.home);
         if (replaced !== 'none' || !record) return;
-        dropRecord(record);
+        deleteRecord(record);
         record = undefined;
       },
     });
@@ -59,7 +65,7 @@ async function writeFiles(plan: RepairPlan, host: Host): Promise<'written' | 'ou
     const state = record
       ? 'Every file is whole; mcptether undo takes back the part that was made.'
       : 'No file was changed.';
-    return { text: oneLine(`The repair failed: ${causeOf(error, host)}. ${state}`), tone: 'error' };
+    return { text: oneLine(`The repair failed: ${describeFileError(error, host)}. ${state}`), tone: 'error' };
   }
 }
 
@@ -74,8 +80,8 @@ function endOrphans(plan: RepairPlan, host: Host): Promise<Line[]> {
   );
 }
 
-/** The change has been made by now, so a look that fails must not hide its report. */
-async function stillFound(plan: RepairPlan, readInput: ReadRepairInput): Promise<Line[]> {
+/** The findings that outlive the repair. The files are already written, so a failed check is only a warning. */
+async function remainingLines(plan: RepairPlan, readInput: ReadRepairInput): Promise<Line[]> {
   const warning = (text: string): Line => ({ text: oneLine(text, MAX_LINE_LENGTH), tone: 'warning' });
   try {
     const findings = remainingFindings(plan, await readInput());
@@ -86,17 +92,17 @@ async function stillFound(plan: RepairPlan, readInput: ReadRepairInput): Promise
   }
 }
 
-/** Undefined, with nothing done, when a file has moved on and the plan must be made again. */
+/** Resolves to undefined, having written nothing, if a file changed after the plan was made. The caller plans again. */
 export async function applyPlan(plan: RepairPlan, host: Host, readInput: ReadRepairInput): Promise<Reply | undefined> {
   const outcome = await writeFiles(plan, host);
   if (outcome === 'outdated') return undefined;
   if (outcome !== 'written') return { kind: 'report', title: 'Not repaired', lines: [outcome] };
-  const done = summaryOf(plan).map((text): Line => ({ text: `✔ ${text}.`, tone: 'good' }));
-  const next = reconnectOf(plan).map((text): Line => ({ text, tone: 'plain' }));
+  const done = summaryLines(plan).map((text): Line => ({ text: `✔ ${text}.`, tone: 'good' }));
+  const next = reconnectLines(plan).map((text): Line => ({ text, tone: 'plain' }));
   if (plan.changes.length > 0) next.push({ text: 'mcptether undo takes the changes to files back.', tone: 'dim' });
   const ended = await endOrphans(plan, host);
-  const remaining = await stillFound(plan, readInput);
-  const lines = paragraphs([...done, ...ended], remaining, next, linesOf(plan, 'left'));
-  const mended = remaining.length === 0 && ended.every(({ tone }) => tone === 'good');
-  return { kind: 'report', title: mended ? 'Repaired' : 'Changed, with more to do', lines };
+  const remaining = await remainingLines(plan, readInput);
+  const lines = paragraphs([...done, ...ended], remaining, next, linesOf(plan, 'skipped'));
+  const isRepaired = remaining.length === 0 && ended.every(({ tone }) => tone === 'good');
+  return { kind: 'report', title: isRepaired ? 'Repaired' : 'Changed, with more to do', lines };
 }

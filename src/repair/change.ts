@@ -1,4 +1,4 @@
-// One file's share of a repair or an undo.
+// The planned change to one file, in a repair or an undo, and the functions that work on a file's bytes.
 import type { KeyPath } from '../files/document.js';
 import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
@@ -9,8 +9,9 @@ import { RefusalError } from './refusal-error.js';
 import { encodeLike, sameBytes } from './store/file-bytes.js';
 
 export type FileChange = {
-  /** As the client names it, and where that really is. */
+  /** The path by which the client knows the file. */
   readonly file: string;
+  /** The same path with its symbolic links resolved. */
   readonly target: string;
   /** Undefined where the file does not exist. */
   readonly before: Buffer | undefined;
@@ -18,7 +19,7 @@ export type FileChange = {
   /** Undefined for a file that is changed as plain text, which has no edits or entries. */
   readonly syntax: SyntaxEditor | undefined;
   readonly edits: readonly ValueEdit[];
-  /** The entries that the change was planned from, whether or not it alters them. */
+  /** The key paths of the server entries that the plan read in this file, whether or not it edits them. */
   readonly entries: readonly KeyPath[];
 };
 
@@ -35,27 +36,30 @@ export function textOf(bytes: Buffer | undefined, syntax?: SyntaxEditor): string
   return bytes ? decode(bytes).text : (syntax?.blank ?? '');
 }
 
-/** False when a write would alter bytes that are not valid in the file's encoding. */
-export function survivesRewriting(bytes: Buffer): boolean {
+/** False if decoding and encoding the file again would alter it, as it does with invalid bytes. */
+export function isValidInEncoding(bytes: Buffer): boolean {
   return largeValue(bytes) !== undefined || bytes.equals(encodeLike(bytes, textOf(bytes)));
 }
 
-/** A well-used ~/.claude.json has megabytes, and a plan asks about it many times. */
-const values = new WeakMap<Buffer, unknown>();
+/** A memo for `valueOf`, by buffer. ~/.claude.json can have megabytes, and one plan reads it many times. */
+const parsedValues = new WeakMap<Buffer, unknown>();
 
+/** The parsed content, or undefined if it does not parse. A missing file counts as empty. */
 export function valueOf(bytes: Buffer | undefined, syntax: SyntaxEditor): unknown {
   if (!bytes) return syntax.read(syntax.blank);
-  if (!values.has(bytes)) values.set(bytes, (syntax === json && largeValue(bytes)) || syntax.read(textOf(bytes)));
-  return values.get(bytes);
+  if (!parsedValues.has(bytes))
+    parsedValues.set(bytes, (syntax === json && largeValue(bytes)) || syntax.read(textOf(bytes)));
+  return parsedValues.get(bytes);
 }
 
-export function edited(bytes: Buffer | undefined, syntax: SyntaxEditor, edits: readonly ValueEdit[]): Buffer {
+/** The file's bytes after the edits, in its own encoding. Throws a `RefusalError` if they cannot be made safely. */
+export function editBytes(bytes: Buffer | undefined, syntax: SyntaxEditor, edits: readonly ValueEdit[]): Buffer {
   if (bytes && syntax === json && largeValue(bytes) !== undefined) return editLarge(bytes, edits);
   const { text, value } = applyEdits(syntax, { text: textOf(bytes, syntax), value: valueOf(bytes, syntax) }, edits);
   const after = encodeLike(bytes, text);
   if (textOf(after) !== text)
     throw new RefusalError('The encoding of its file cannot hold the new text. Save it as UTF-8.');
-  values.set(after, value);
+  parsedValues.set(after, value);
   return after;
 }
 
@@ -71,9 +75,9 @@ export type EntryChange = { readonly path: KeyPath; readonly before: unknown; re
 
 export function changedEntries({ syntax, entries, before, after }: FileChange): EntryChange[] {
   if (!syntax) return [];
-  const [old, made] = [valueOf(before, syntax), valueOf(after, syntax)];
+  const [valueBefore, valueAfter] = [valueOf(before, syntax), valueOf(after, syntax)];
   return entries
-    .map((path) => ({ path, before: valueAt(old, ...path), after: valueAt(made, ...path) }))
+    .map((path) => ({ path, before: valueAt(valueBefore, ...path), after: valueAt(valueAfter, ...path) }))
     .filter((entry) => !sameValue(entry.before, entry.after));
 }
 
@@ -83,13 +87,13 @@ export function fingerprint(change: FileChange): string {
   return JSON.stringify([target, syntax ? changedEntries(change) : [textOf(before), textOf(after)]]);
 }
 
-/** The same change to the file as it is now. Undefined if what it was planned from is no longer so. */
-export function rebased(change: FileChange, now: Buffer | undefined): FileChange | undefined {
+/** Applies the same edits to the file's current bytes. Undefined if an entry that the plan read has changed since. */
+export function rebaseChange(change: FileChange, now: Buffer | undefined): FileChange | undefined {
   const { syntax, entries, edits, before } = change;
   if (sameBytes(before, now)) return change;
   if (!syntax || edits.length === 0) return undefined;
-  const [old, current] = [valueOf(before, syntax), valueOf(now, syntax)];
+  const [valueBefore, current] = [valueOf(before, syntax), valueOf(now, syntax)];
   if (current === undefined) return undefined;
-  const holds = entries.every((path) => sameValue(valueAt(old, ...path), valueAt(current, ...path)));
-  return holds ? { ...change, before: now, after: edited(now, syntax, edits) } : undefined;
+  const entriesUnchanged = entries.every((path) => sameValue(valueAt(valueBefore, ...path), valueAt(current, ...path)));
+  return entriesUnchanged ? { ...change, before: now, after: editBytes(now, syntax, edits) } : undefined;
 }

@@ -1,10 +1,11 @@
+// Asking a client adapter which servers it would find in the draft, with the answer cached until the next edit.
 import type { ResolvedConfig } from '../clients/adapter.js';
 import { entryKey, type ClientConfig } from '../clients/discovery.js';
 import type { Host } from '../model/host.js';
 import type { Draft } from './draft.js';
 
-/** What a view's client makes of the draft as it now stands: with its agent's flags, or as a new session would. */
-export type DraftResolver = (view: ClientConfig, asNewSession: boolean) => ResolvedConfig;
+/** Resolves with the running agent's command-line flags or, if `asNewSession`, without them. */
+export type DraftResolver = (config: ClientConfig, asNewSession: boolean) => ResolvedConfig;
 
 type CachedResolution = {
   readonly revision: number;
@@ -12,33 +13,36 @@ type CachedResolution = {
   readonly resolution: ResolvedConfig;
 };
 
-/** A view does not say whether --trust-project covered it, but if so it approves what the client's files do not. */
-export function wasTrustedByFlag(seen: ResolvedConfig, unflagged: ResolvedConfig): boolean {
-  const approved = new Set(seen.entries.filter(({ state }) => state !== 'unapproved').map(entryKey));
-  const held = unflagged.entries.filter(({ state }) => state === 'unapproved');
-  return seen.trusted && (!unflagged.trusted || held.some((entry) => approved.has(entryKey(entry))));
+/**
+ * Whether `--trust-project` applied to `onDisk`. That is not recorded, but it shows: the flag approves entries that the
+ * client's own files do not.
+ */
+export function wasTrustedByFlag(onDisk: ResolvedConfig, withoutFlag: ResolvedConfig): boolean {
+  const approved = new Set(onDisk.entries.filter(({ state }) => state !== 'unapproved').map(entryKey));
+  const unapproved = withoutFlag.entries.filter(({ state }) => state === 'unapproved');
+  return onDisk.trusted && (!withoutFlag.trusted || unapproved.some((entry) => approved.has(entryKey(entry))));
 }
 
 export function createDraftResolver(host: Host, draft: Draft): DraftResolver {
-  const readings = new Map<ResolvedConfig, CachedResolution>();
-  const newSessions = new Map<ResolvedConfig, CachedResolution>();
-  return ({ adapter, project, agent, resolution: seen }, asNewSession) => {
+  const withAgentFlags = new Map<ResolvedConfig, CachedResolution>();
+  const withoutAgentFlags = new Map<ResolvedConfig, CachedResolution>();
+  return ({ adapter, project, agent, resolution: onDisk }, asNewSession) => {
     const read = (trustProject: boolean, as: ClientConfig['agent']): CachedResolution => ({
       revision: draft.revision,
       trustProject,
       resolution: adapter.resolve({ host, files: draft, project, agent: as, trustProject }),
     });
-    let first = readings.get(seen);
+    let first = withAgentFlags.get(onDisk);
     if (!first) {
       first = read(false, agent);
-      if (wasTrustedByFlag(seen, first.resolution)) first = read(true, agent);
-      readings.set(seen, first);
+      if (wasTrustedByFlag(onDisk, first.resolution)) first = read(true, agent);
+      withAgentFlags.set(onDisk, first);
     }
-    const cache = asNewSession ? newSessions : readings;
-    const known = cache.get(seen);
-    const reading =
+    const cache = asNewSession ? withoutAgentFlags : withAgentFlags;
+    const known = cache.get(onDisk);
+    const current =
       known?.revision === draft.revision ? known : read(first.trustProject, asNewSession ? undefined : agent);
-    cache.set(seen, reading);
-    return reading.resolution;
+    cache.set(onDisk, current);
+    return current.resolution;
   };
 }

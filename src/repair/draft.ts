@@ -5,7 +5,7 @@ import { resolveLinks } from '../files/identity.js';
 import { parseJsonDocument } from '../files/json-document.js';
 import { decode } from '../files/text-file.js';
 import { valueAt } from '../model/record.js';
-import { type FileChange, edited, type SyntaxOf, survivesRewriting, textOf, valueOf } from './change.js';
+import { type FileChange, editBytes, type SyntaxOf, isValidInEncoding, textOf, valueOf } from './change.js';
 import { largeValue } from './edit/large-json.js';
 import { type ValueEdit, editedValue, sameValue } from './edit/syntax.js';
 import type { OriginalFile, OriginalFiles } from './originals.js';
@@ -13,54 +13,56 @@ import { RefusalError } from './refusal-error.js';
 import { encodeLike, isWritable, sameBytes } from './store/file-bytes.js';
 
 type DraftFile = FileChange & {
-  /** Edits to a large file that `after` lacks, and the value that they give. Its bytes are made once for them all. */
+  /** Edits to a large file that are not yet in `after`, and the value they give. `changes` applies them in one pass. */
   readonly pending?: { readonly edits: readonly ValueEdit[]; readonly value: unknown };
 };
 
 /**
- * The files as they will be once the repairs planned so far are made. An adapter reads it like the disk, so each
- * repair is planned on top of the last, and its outcome is checked by the client's own rules before anything is written.
+ * An in-memory view of the files with the planned edits applied. A client adapter reads it as it reads the disk, so
+ * each step is planned on top of the last, and its outcome is checked by the client's own rules before anything is
+ * written.
  */
 export class Draft extends Files {
   readonly #originals: OriginalFiles;
   readonly #syntaxOf: SyntaxOf;
-  /** A path as a person would type it. */
-  readonly show: (file: string) => string;
-  #pages = new Map<OriginalFile, DraftFile>();
+  /** Shortens a path for a message. */
+  readonly displayPath: (file: string) => string;
+  #files = new Map<OriginalFile, DraftFile>();
   readonly #parsed = new Map<Parser, WeakMap<Buffer, Document>>();
   #revision = 0;
 
-  constructor(originals: OriginalFiles, syntaxOf: SyntaxOf, show: (file: string) => string) {
+  constructor(originals: OriginalFiles, syntaxOf: SyntaxOf, displayPath: (file: string) => string) {
     super();
     this.#originals = originals;
     this.#syntaxOf = syntaxOf;
-    this.show = show;
+    this.displayPath = displayPath;
   }
 
-  /** Differs after any edit. */
+  /** Goes up with every edit or rollback, so that callers can cache what they derive from the draft. */
   get revision(): number {
     return this.#revision;
   }
 
   override document(file: string, parser: Parser): Document {
     try {
-      const { after, pending } = this.#page(file);
-      // Strict JSON has no quirks. Finding its line numbers and repeated keys is slow, and only `check` tells of them.
+      const { after, pending } = this.#draftFile(file);
+      // A large file of strict JSON skips the full parser. That one also finds line numbers and repeated keys, which is
+      // slow and which a repair does not need.
       const value = after && parser === parseJsonDocument ? (pending?.value ?? largeValue(after)) : undefined;
       if (value !== undefined) return { ...blankDocument(file), exists: true, value };
       if (after) return { ...this.#parse(after, parser), file };
     } catch {
-      // The ordinary reader says what is wrong with it.
+      // The file is unreadable. Fall through to the disk reader, which reports why.
     }
     return super.document(file, parser);
   }
 
   override exists(path: string): boolean {
-    return super.exists(path) || this.#creates(path);
+    return super.exists(path) || this.#willCreate(path);
   }
 
   override isFile(path: string): boolean {
-    return super.isFile(path) || this.#creates(path);
+    return super.isFile(path) || this.#willCreate(path);
   }
 
   /** Whether two paths lead to one file. */
@@ -69,17 +71,17 @@ export class Draft extends Files {
     return one === other || (original !== undefined && original === this.#originals.known(other));
   }
 
-  /** The value at a place, as the file now has it. */
+  /** The value at a key path, with the edits so far applied. */
   valueAt({ file, path }: Pick<EntryLocation, 'file' | 'path'>): unknown {
-    const { after, pending } = this.#page(file);
+    const { after, pending } = this.#draftFile(file);
     return valueAt(pending?.value ?? valueOf(after, this.#syntaxOf(file)), ...path);
   }
 
-  /** Notes that the plan rests on this entry: if it changes before the write, the plan is made again. */
-  relyOn({ file, path }: Pick<EntryLocation, 'file' | 'path'>): void {
-    const page = this.#originals.known(file) && this.#page(file);
-    if (!page || page.entries.some((known: KeyPath) => sameValue(known, path))) return;
-    this.#put({ ...page, entries: [...page.entries, path] });
+  /** Records that the plan depends on this entry: if it changes on disk before the write, the plan is made again. */
+  dependOn({ file, path }: Pick<EntryLocation, 'file' | 'path'>): void {
+    const draftFile = this.#originals.known(file) && this.#draftFile(file);
+    if (!draftFile || draftFile.entries.some((known: KeyPath) => sameValue(known, path))) return;
+    this.#put({ ...draftFile, entries: [...draftFile.entries, path] });
   }
 
   edit(entry: Pick<EntryLocation, 'file' | 'path'>, ...edits: readonly ValueEdit[]): void {
@@ -88,50 +90,53 @@ export class Draft extends Files {
     const { after, pending } = this.#writable(file);
     const value = this.valueAt({ file, path: [] });
     if (value === undefined) {
-      throw new RefusalError(`${this.show(file)} does not parse, so it is not written. Correct it first.`);
+      throw new RefusalError(`${this.displayPath(file)} does not parse, so it is not written. Correct it first.`);
     }
     const outcome =
       after && largeValue(after) !== undefined
         ? { pending: { edits: [...(pending?.edits ?? []), ...edits], value: edits.reduce(editedValue, value) } }
-        : { after: edited(after, syntax, edits) };
-    this.relyOn(entry);
-    const page = this.#page(file);
-    this.#put({ ...page, ...outcome, file, syntax, edits: [...page.edits, ...edits] });
+        : { after: editBytes(after, syntax, edits) };
+    this.dependOn(entry);
+    const draftFile = this.#draftFile(file);
+    this.#put({ ...draftFile, ...outcome, file, syntax, edits: [...draftFile.edits, ...edits] });
     this.#revision += 1;
   }
 
   /** Changes a file as plain text. */
   async rewrite(file: string, change: (text: string) => Promise<string>): Promise<'changed' | 'unchanged'> {
-    const page = this.#writable(file);
-    if (page.edits.length > 0) throw new RefusalError(`${this.show(file)} is already being changed. Run this again.`);
-    const text = await change(textOf(page.after));
-    const after = encodeLike(page.after, text);
-    if (textOf(after) !== text) throw new RefusalError(`The encoding of ${this.show(file)} cannot hold the new text.`);
-    this.#put({ ...page, file, after });
+    const draftFile = this.#writable(file);
+    if (draftFile.edits.length > 0)
+      throw new RefusalError(`${this.displayPath(file)} is already being changed. Run this again.`);
+    const text = await change(textOf(draftFile.after));
+    const after = encodeLike(draftFile.after, text);
+    if (textOf(after) !== text)
+      throw new RefusalError(`The encoding of ${this.displayPath(file)} cannot hold the new text.`);
+    this.#put({ ...draftFile, file, after });
     this.#revision += 1;
-    return sameBytes(page.after, after) ? 'unchanged' : 'changed';
+    return sameBytes(draftFile.after, after) ? 'unchanged' : 'changed';
   }
 
-  /** Returns a function that takes back whatever is drafted from now on. */
+  /** Returns a function that rolls back every edit made after this call. */
   checkpoint(): () => void {
-    const pages = new Map(this.#pages);
+    const files = new Map(this.#files);
     return () => {
-      this.#pages = pages;
+      this.#files = files;
       this.#revision += 1;
     };
   }
 
-  /** Throws a `Refusal` if an edit to a large file turns out not to be one that can be written. */
+  /** The files that differ from the disk. Throws a `RefusalError` if a pending edit to a large file cannot be made. */
   changes(): FileChange[] {
-    for (const { pending, ...page } of this.#pages.values()) {
-      if (pending && page.syntax) this.#put({ ...page, after: edited(page.after, page.syntax, pending.edits) });
+    for (const { pending, ...draftFile } of this.#files.values()) {
+      if (pending && draftFile.syntax)
+        this.#put({ ...draftFile, after: editBytes(draftFile.after, draftFile.syntax, pending.edits) });
     }
-    return [...this.#pages.values()].filter(({ before, after }) => !sameBytes(before, after));
+    return [...this.#files.values()].filter(({ before, after }) => !sameBytes(before, after));
   }
 
-  #creates(path: string): boolean {
-    const made = [...this.#pages.values()].filter(({ before, after }) => after && !before);
-    return made.some(({ target }) => target === resolveLinks(path));
+  #willCreate(path: string): boolean {
+    const created = [...this.#files.values()].filter(({ before, after }) => after && !before);
+    return created.some(({ target }) => target === resolveLinks(path));
   }
 
   #parse(bytes: Buffer, parser: Parser): Document {
@@ -147,23 +152,25 @@ export class Draft extends Files {
     return document;
   }
 
-  #page(file: string): DraftFile {
+  #draftFile(file: string): DraftFile {
     const original = this.#originals.read(file);
     const { target, bytes } = original;
     const untouched = { file, target, before: bytes, after: bytes, syntax: undefined, edits: [], entries: [] };
-    return this.#pages.get(original) ?? untouched;
+    return this.#files.get(original) ?? untouched;
   }
 
-  #put(page: DraftFile): void {
-    this.#pages.set(this.#originals.read(page.file), page);
+  #put(draftFile: DraftFile): void {
+    this.#files.set(this.#originals.read(draftFile.file), draftFile);
   }
 
   #writable(file: string): DraftFile {
-    const page = this.#page(file);
-    if (!isWritable(page.target)) throw new RefusalError(`${this.show(file)} or its folder is read-only.`);
-    if (page.before && !survivesRewriting(page.before)) {
-      throw new RefusalError(`${this.show(file)} has bytes that are not valid in its encoding, so it is not written.`);
+    const draftFile = this.#draftFile(file);
+    if (!isWritable(draftFile.target)) throw new RefusalError(`${this.displayPath(file)} or its folder is read-only.`);
+    if (draftFile.before && !isValidInEncoding(draftFile.before)) {
+      throw new RefusalError(
+        `${this.displayPath(file)} has bytes that are not valid in its encoding, so it is not written.`,
+      );
     }
-    return page;
+    return draftFile;
   }
 }

@@ -1,3 +1,4 @@
+// What the caller gives the repair code. It is passed in, so that this folder does not depend on the monitor.
 import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
 import type { KeyPath } from '../files/document.js';
 import type { ProcessRow } from '../model/process.js';
@@ -9,9 +10,10 @@ export type WhitelistLocation =
   | { readonly kind: 'file'; readonly reference: ListReference }
   | { readonly kind: 'settings'; readonly file: string; readonly path: KeyPath };
 
+/** A server's process tree that no agent uses any more. */
 export type Orphan = {
   readonly serverId: string;
-  /** The top of the tree first. */
+  /** The root process first. */
   readonly processes: readonly ProcessRow[];
   readonly memory: number | null;
 };
@@ -19,7 +21,7 @@ export type Orphan = {
 /** What a repair is planned from. */
 export type RepairInput = {
   readonly servers: readonly RegisteredServer[];
-  /** The clients and projects that the user is looking at, whether or not they have a server. */
+  /** Each client and project that the user selected, whether or not it has a server. */
   readonly clientConfigs: readonly ClientConfig[];
   /** Its findings already have the severities that `--production` and the settings give them. */
   readonly snapshot: Snapshot;

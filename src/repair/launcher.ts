@@ -1,4 +1,5 @@
-// The words that start mcptether from a config, chosen to work with any PATH and to outlast this run.
+// Choosing the command that starts mcptether from a config entry. It must work with any PATH, and must still be there
+// after this run: `npx mcptether` runs from a cache, so such a build is first copied into the home folder.
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
@@ -15,33 +16,34 @@ export type Installation = {
   readonly cli: string;
 };
 
+/** A copy of the program's folder that is to be made when the plan is applied. */
 export type PermanentInstall = { readonly from: string; readonly to: string };
-type Launcher = { readonly words: readonly string[]; readonly copy?: PermanentInstall };
+type Launcher = { readonly words: readonly string[]; readonly install?: PermanentInstall };
 
-/** What a file that teammates share gets. */
+/** For a config that teammates share, where a path of this machine would not work. */
 export const PORTABLE: Launcher = { words: ['mcptether'] };
 
 /** The caches of npx, pnpm dlx, bunx and yarn dlx, and fnm's folder for each shell. */
 export const RUNNER_CACHE = /\/(?:_npx|dlx(?:-\w+)?|bunx-[^/]+|xfs-\w+|fnm_multishells|\.cache|Library\/Caches)\//;
 const TEMPORARY = /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders|run|dev\/shm)\//;
-/** A project's own packages go with the next clean install, and a versioned store with the next upgrade. */
+/** A clean install replaces a project's node_modules, and an upgrade replaces a folder of Homebrew or Nix. */
 const REPLACED = /(?<!\/lib)\/node_modules\/|\/Cellar\/|^\/nix\/store\//;
 
-function willVanish(path: string, { env }: Host): boolean {
+function isTemporary(path: string, { env }: Host): boolean {
   const inTemporary = env.TMPDIR ? isInside(realPath(env.TMPDIR), path) : false;
   return inTemporary || [RUNNER_CACHE, TEMPORARY, REPLACED].some((place) => place.test(path));
 }
 
 /** `process.execPath` has its links resolved, and Homebrew, snap and Nix drop that path at the next upgrade. */
-function lastingNode(node: string, host: Host): string {
+function permanentNode(node: string, host: Host): string {
   const onPath = (host.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
   const others = [...onPath, '/opt/homebrew/bin', '/usr/local/bin', '/usr/bin'].map((folder) => join(folder, 'node'));
   const linked = node.replace(/\/Cellar\/([^/]+)\/[^/]+/, '/opt/$1').replace(/^(\/snap\/[^/]+)\/\d+/, '$1/current');
-  const lasting = [linked, node, ...others].filter((path) => existsSync(path) && !willVanish(path, host));
-  const found = lasting.find((path) => realPath(path) === realPath(node));
+  const permanent = [linked, node, ...others].filter((path) => existsSync(path) && !isTemporary(path, host));
+  const found = permanent.find((path) => realPath(path) === realPath(node));
   if (found) return found;
-  // Another Node may be too old, so it is a last resort for one that is sure to go.
-  const fallback = RUNNER_CACHE.test(node) ? lasting[0] : node;
+  // A different Node may be too old, so it is used only when the running one is in a package runner's cache.
+  const fallback = RUNNER_CACHE.test(node) ? permanent[0] : node;
   if (!fallback)
     throw new RefusalError('The only Node here is in a cache that will be cleared. Install Node, then retry.');
   return fallback;
@@ -55,13 +57,14 @@ function buildHash(dist: string): string {
 }
 
 export function launcherOf({ node, cli }: Installation, host: Host): Launcher {
-  const copies = join(host.home, '.local', 'share', 'mcptether');
-  if (isInside(realPath(copies), cli) || !willVanish(cli, host)) return { words: [lastingNode(node, host), cli] };
-  const to = join(copies, buildHash(dirname(cli)));
-  return { words: [lastingNode(node, host), join(to, basename(cli))], copy: { from: dirname(cli), to } };
+  const installFolder = join(host.home, '.local', 'share', 'mcptether');
+  if (isInside(realPath(installFolder), cli) || !isTemporary(cli, host))
+    return { words: [permanentNode(node, host), cli] };
+  const to = join(installFolder, buildHash(dirname(cli)));
+  return { words: [permanentNode(node, host), join(to, basename(cli))], install: { from: dirname(cli), to } };
 }
 
-/** The copy appears whole or not at all. */
+/** Copies to a temporary folder and renames that, so that the install is never seen half made. */
 export function installPermanently({ from, to }: PermanentInstall): void {
   if (existsSync(to)) return;
   makeFolders(dirname(to));

@@ -1,17 +1,24 @@
+// The options of a repair. Most are the flags of `mcptether fix`.
 import type { Scope } from '../model/snapshot.js';
 
 export type RepairOptions = {
-  /** The user named these. Without them: every server, for errors and warnings only. */
+  /** The servers that the user named. If absent, every server is repaired, but only for errors and warnings. */
   readonly serverIds?: readonly string[];
   readonly wrap?: boolean;
   readonly unwrap?: boolean;
+  /** Allows edits to a project's files, which teammates share. */
   readonly shared?: boolean;
+  /** The scope whose entry stays when a server is registered in several. */
   readonly keep?: Scope;
   readonly whitelistAdd?: boolean;
   readonly endOrphans?: boolean;
-  /** An entry that this repair brings into play is wrapped at once, since it would be an error straight after. */
+  /** With `--production` an unsupervised server is an error, so an entry that the repair activates is wrapped too. */
   readonly production?: boolean;
-  /** The monitor has no flags, so it offers what they would unlock. */
+  /**
+   * Where the user confirms: in the monitor, at a terminal prompt, or beforehand with `--yes`. The monitor has no
+   * flags, so it offers as choices what they would allow.
+   */
   readonly asked: 'monitor' | 'terminal' | 'yes';
+  /** Runs this one step and no other. */
   readonly only?: 'wrap';
 };

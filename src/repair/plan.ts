@@ -1,4 +1,4 @@
-// From a situation to everything that one confirmation would do. Nothing is written here.
+// Making a plan: every file change, orphan to end and message of one repair. Nothing is written here.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RegisteredServer } from '../clients/discovery.js';
 import type { Host } from '../model/host.js';
@@ -15,7 +15,7 @@ import type { Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { OriginalFiles } from './originals.js';
 import { RefusalError } from './refusal-error.js';
-import { callsForRepair, type PlanContext, followUp, skipped, planEntries, skippedBecause } from './plan-entries.js';
+import { needsRepair, type PlanContext, followUp, skipped, planEntries, skippedBecause } from './plan-entries.js';
 import { createDraftResolver } from './draft-resolver.js';
 import type { Orphan, RepairInput } from './input.js';
 import { extendWhitelist, isStripped } from './steps/whitelist.js';
@@ -30,8 +30,8 @@ export type RepairPlan = {
   readonly items: readonly PlanItem[];
 };
 
-/** The findings that a step answers, with a repair or with its own reason for making none. */
-const ANSWERED: readonly Rule[] = ['ignored-location', 'supervisor-bypassed', 'naive-restart-loop', 'orphan'];
+/** The findings for which a step either makes a repair or gives its own reason for making none. */
+const HANDLED_BY_A_STEP: readonly Rule[] = ['ignored-location', 'supervisor-bypassed', 'naive-restart-loop', 'orphan'];
 
 async function planWhitelist(
   context: PlanContext,
@@ -42,39 +42,39 @@ async function planWhitelist(
   const { draft, options, input, assertSafe } = context;
   const items: PlanItem[] = [];
   for (const { tools = [] } of findings.filter(isStripped)) {
-    const takeBack = draft.checkpoint();
+    const rollBack = draft.checkpoint();
     try {
-      const said = await extendWhitelist(context, server, input.whitelists.get(server.id), tools);
-      assertSafe([...earlier, ...items, ...said]);
-      items.push(...said);
+      const newItems = await extendWhitelist(context, server, input.whitelists.get(server.id), tools);
+      assertSafe([...earlier, ...items, ...newItems]);
+      items.push(...newItems);
     } catch (error) {
-      takeBack();
+      rollBack();
       items.push(skippedBecause(server, error));
     }
   }
-  const unlisted = input.snapshot.servers.some(({ id, tools }) => id === server.id && !tools);
-  if (unlisted && input.whitelists.has(server.id)) {
+  const toolsUnknown = input.snapshot.servers.some(({ id, tools }) => id === server.id && !tools);
+  if (toolsUnknown && input.whitelists.has(server.id)) {
     const next = options.whitelistAdd
       ? 'See mcptether check for why.'
       : 'Add --whitelist-add to list them and allow any that it strips.';
     const text = `${server.name}: Its tools were not listed, so its whitelist was not checked. ${next}`;
-    items.push({ kind: 'left', line: { text, tone: 'dim' } });
+    items.push({ kind: 'skipped', line: { text, tone: 'dim' } });
   }
   return items;
 }
 
-/** The errors and warnings that nothing here deals with, in the words of `check`. */
-function leftOver(findings: readonly Finding[], items: readonly PlanItem[]): PlanItem[] {
-  const isAnswered = (finding: Finding): boolean => {
+/** The errors and warnings that no step handles, listed as skipped, with the advice that `check` gives. */
+function unhandledFindings(findings: readonly Finding[], items: readonly PlanItem[]): PlanItem[] {
+  const isHandled = (finding: Finding): boolean => {
     const { rule } = finding;
     if (rule === 'disconnected' || rule === 'command-not-found') {
-      return callsForRepair(finding) && items.some(({ kind }) => kind === 'done');
+      return needsRepair(finding) && items.some(({ kind }) => kind === 'repair');
     }
     if (rule === 'unsupervised' || rule === 'scope-conflict') return items.length > 0;
-    return ANSWERED.includes(rule) || isStripped(finding);
+    return HANDLED_BY_A_STEP.includes(rule) || isStripped(finding);
   };
   return findings
-    .filter((finding) => finding.severity !== 'info' && !isAnswered(finding))
+    .filter((finding) => finding.severity !== 'info' && !isHandled(finding))
     .map(({ server, message, fix }) => skipped(`${server ? `${server}: ` : ''}${message} ${fix}`));
 }
 
@@ -86,31 +86,34 @@ async function draftRepairs(
   const { serverIds } = options;
   const findingsOf = (id: string | null): Finding[] =>
     input.snapshot.findings.filter(({ serverId, severity }) => serverId === id && (serverIds ?? severity !== 'info'));
-  const narrow = options.unwrap === true || options.only !== undefined;
+  const isSingleStep = options.unwrap === true || options.only !== undefined;
 
   const items: PlanItem[] = [];
   for (const server of servers) {
-    // Lets the screen take a key.
+    // Yield to the event loop, so that the monitor stays responsive while many servers are planned.
     await nextTurn();
     const findings = findingsOf(server.id);
-    const concerned = serverIds ?? (findings.length > 0 || options.wrap || options.unwrap);
-    const said = concerned ? planEntries(context, server, findings, items) : [];
-    const freed = options.endOrphans && input.orphans.some(({ serverId }) => serverId === server.id);
-    const blocked = findings.filter(({ rule, cause }) => freed && rule === 'disconnected' && cause === 'port-or-lock');
+    const isSelected = serverIds ?? (findings.length > 0 || options.wrap || options.unwrap);
+    const newItems = isSelected ? planEntries(context, server, findings, items) : [];
+    const endsItsOrphan = options.endOrphans && input.orphans.some(({ serverId }) => serverId === server.id);
+    // A server that failed on a port or lock that its own orphan holds needs only a reconnect once that is ended.
+    const blocked = findings.filter(
+      ({ rule, cause }) => endsItsOrphan && rule === 'disconnected' && cause === 'port-or-lock',
+    );
     const rest = findings.filter((finding) => !blocked.includes(finding));
-    items.push(...said, ...(narrow ? [] : leftOver(rest, said)));
-    if (!narrow && blocked.length > 0) items.push(...reconnectAdvice(server));
+    items.push(...newItems, ...(isSingleStep ? [] : unhandledFindings(rest, newItems)));
+    if (!isSingleStep && blocked.length > 0) items.push(...reconnectAdvice(server));
   }
   items.push(...(await followUp(context, servers, findingsOf, items)));
   const orphans: Orphan[] = [];
-  for (const server of narrow ? [] : servers) {
+  for (const server of isSingleStep ? [] : servers) {
     items.push(...(await planWhitelist(context, server, findingsOf(server.id), items)));
-    const strays = input.orphans.filter(({ serverId }) => serverId === server.id);
-    if (options.endOrphans) orphans.push(...strays);
-    else if (strays.length > 0)
+    const ownOrphans = input.orphans.filter(({ serverId }) => serverId === server.id);
+    if (options.endOrphans) orphans.push(...ownOrphans);
+    else if (ownOrphans.length > 0)
       items.push(skipped(`${server.name}: No agent uses one of its instances. Add --end-orphans to end it.`));
   }
-  if (!narrow && !serverIds) items.push(...leftOver(findingsOf(null), []));
+  if (!isSingleStep && !serverIds) items.push(...unhandledFindings(findingsOf(null), []));
   return { orphans, items };
 }
 
@@ -125,8 +128,9 @@ function changesOf(draft: Draft): FileChange[] | undefined {
 }
 
 /**
- * The one way to a plan, which is returned only once the guard finds no harm in it. That check is made on the whole.
- * If it fails, the plan is drafted again with the check after every step, so that only the steps at fault are left out.
+ * Returns a plan only if the guard finds that it harms no client. The guard first checks the finished draft, which is
+ * fast. If that fails, the plan is drafted again with a check after every step, so that only the harmful steps are left
+ * out.
  */
 export async function planRepairs(
   input: RepairInput,
@@ -138,18 +142,26 @@ export async function planRepairs(
   const servers = input.servers.filter(({ id }) => options.serverIds?.includes(id) ?? true);
   const files = servers.flatMap(({ entries }) => entries.flatMap(({ file, belongs }) => [file, belongs?.file ?? file]));
   const syntaxOf = await loadSyntaxes(files);
-  const show = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
-  const guard = new Guard(input, host, new Draft(originals, syntaxOf, show));
+  const displayPath = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
+  const guard = new Guard(input, host, new Draft(originals, syntaxOf, displayPath));
 
-  /** `atRisk` are the viewpoints that an earlier draft harmed. Without it, no step is checked by itself. */
+  /** `atRisk` are the viewpoints that an earlier draft harmed. Each step is checked against those. */
   async function plan(atRisk?: readonly Viewpoint[]): Promise<RepairPlan> {
-    const draft = new Draft(originals, syntaxOf, show);
+    const draft = new Draft(originals, syntaxOf, displayPath);
     const assertSafe = (items: readonly PlanItem[]): void => {
       if (!atRisk || draft.changes().length === 0) return;
       const harm = atRisk.map((viewpoint) => guard.harmFrom(viewpoint, draft, items)).find(Boolean);
       if (harm) throw new RefusalError(`After this repair, ${harm}`);
     };
-    const context = { input, host, installation, options, draft, assertSafe, reread: createDraftResolver(host, draft) };
+    const context = {
+      input,
+      host,
+      installation,
+      options,
+      draft,
+      assertSafe,
+      resolveDraft: createDraftResolver(host, draft),
+    };
     const drafted = await draftRepairs(context, servers);
     const changes = changesOf(draft);
     const harmed = changes?.length ? await guard.harmed(draft, drafted.items) : [];

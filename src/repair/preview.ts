@@ -1,16 +1,16 @@
-// A plan as lines for a person.
+// The text of a plan, for its preview and for the report afterwards.
 import type { Line } from '../model/actions.js';
 import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import { commandLine, count, oneLine } from '../model/text.js';
-import { diffOf } from './diff.js';
+import { renderDiff } from './diff.js';
 import type { RepairPlan } from './plan.js';
 import type { Orphan } from './input.js';
 
 const BLANK: Line = { text: '', tone: 'plain' };
 export const MAX_LINE_LENGTH = 1000;
 
-function once(lines: readonly Line[]): Line[] {
+function uniqueLines(lines: readonly Line[]): Line[] {
   return [...new Map(lines.map(({ text, tone }) => [text, { text: oneLine(text, MAX_LINE_LENGTH), tone }])).values()];
 }
 
@@ -19,17 +19,17 @@ export function paragraphs(...groups: readonly (readonly Line[])[]): Line[] {
   return groups.filter((group) => group.length > 0).flatMap((group, index) => (index > 0 ? [BLANK, ...group] : group));
 }
 
-export function summaryOf({ items }: RepairPlan): string[] {
-  return [...new Set(items.flatMap((item) => (item.kind === 'done' ? oneLine(item.summary) : [])))];
+export function summaryLines({ items }: RepairPlan): string[] {
+  return [...new Set(items.flatMap((item) => (item.kind === 'repair' ? oneLine(item.summary) : [])))];
 }
 
-export function reconnectOf({ items }: RepairPlan): string[] {
+export function reconnectLines({ items }: RepairPlan): string[] {
   return [...new Set(items.flatMap((item) => (item.kind === 'reconnect' ? oneLine(item.text, MAX_LINE_LENGTH) : [])))];
 }
 
-export function linesOf({ items }: RepairPlan, kind: 'note' | 'left'): Line[] {
-  const lines = once(items.flatMap((item) => (item.kind === kind ? item.line : [])));
-  return kind === 'left' && lines.length > 0 ? [{ text: 'Left as it is', tone: 'heading' }, ...lines] : lines;
+export function linesOf({ items }: RepairPlan, kind: 'note' | 'skipped'): Line[] {
+  const lines = uniqueLines(items.flatMap((item) => (item.kind === kind ? item.line : [])));
+  return kind === 'skipped' && lines.length > 0 ? [{ text: 'Left as it is', tone: 'heading' }, ...lines] : lines;
 }
 
 export function describeOrphan({ input }: RepairPlan, { serverId, processes, memory }: Orphan): string {
@@ -50,15 +50,15 @@ function orphanLines(plan: RepairPlan, orphan: Orphan): Line[] {
   ];
 }
 
-export function previewOf(plan: RepairPlan, host: Host): Line[] {
+export function renderPreview(plan: RepairPlan, host: Host): Line[] {
   const { input, changes, orphans } = plan;
-  const show = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
+  const displayPath = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
   const secrets = input.servers.flatMap(({ entries }) => entries.flatMap((entry) => entry.secrets));
   return paragraphs(
-    summaryOf(plan).map((text) => ({ text: `${text}.`, tone: 'plain' })),
-    diffOf(changes, show, secrets),
+    summaryLines(plan).map((text) => ({ text: `${text}.`, tone: 'plain' })),
+    renderDiff(changes, displayPath, secrets),
     orphans.flatMap((orphan) => orphanLines(plan, orphan)),
     linesOf(plan, 'note'),
-    linesOf(plan, 'left'),
+    linesOf(plan, 'skipped'),
   );
 }

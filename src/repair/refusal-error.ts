@@ -1,2 +1,5 @@
-/** Why a repair is not made, as sentences for a person. It holds no value from a config. */
+/**
+ * Thrown when a repair would be unsafe or is not allowed. The user reads the message, so it must quote no value from a
+ * config.
+ */
 export class RefusalError extends Error {}

@@ -1,4 +1,4 @@
-// Taking the latest repair back, without discarding anything that was written after it.
+// Undoing the latest repair, without discarding anything that was written to its files afterwards.
 import { existsSync } from 'node:fs';
 import { applyPatch, structuredPatch } from 'diff';
 import { fileIdentity, isSameFile, resolveLinks } from '../files/identity.js';
@@ -7,13 +7,13 @@ import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import { valueAt } from '../model/record.js';
 import { oneLine } from '../model/text.js';
-import { type FileChange, edited, fingerprint, loadSyntaxes, survivesRewriting, textOf, valueOf } from './change.js';
-import { diffOf } from './diff.js';
+import { type FileChange, editBytes, fingerprint, loadSyntaxes, isValidInEncoding, textOf, valueOf } from './change.js';
+import { renderDiff } from './diff.js';
 import { type ValueEdit, type SyntaxEditor, sameValue, startsWith } from './edit/syntax.js';
 import { RefusalError } from './refusal-error.js';
 import { NO_FILTER, whyFilteredOut, type UndoFilter } from './undo-filter.js';
-import { causeOf, commit, KEEPS_CHANGING, MAX_ATTEMPTS } from './store/commit.js';
-import { dropRecord, latestRecord, type UndoRecord, type RecordedFile, readRecord } from './store/records.js';
+import { describeFileError, commit, KEEPS_CHANGING, MAX_ATTEMPTS } from './store/commit.js';
+import { deleteRecord, latestRecord, type UndoRecord, type RecordedFile, readRecord } from './store/records.js';
 import { encodeLike, isWritable, readBytes, sameBytes } from './store/file-bytes.js';
 import { MAX_LINE_LENGTH, paragraphs } from './preview.js';
 
@@ -21,21 +21,24 @@ type UndoPlan = {
   readonly folder: string;
   readonly record: UndoRecord;
   readonly changes: readonly FileChange[];
-  readonly selection: UndoFilter;
+  readonly filter: UndoFilter;
 };
 
-/** A value goes back only if it is still as the repair left it. One that is already back is passed over. */
+/**
+ * The edits that restore the old values. Refuses if a value was edited after the repair; skips one that is already
+ * restored.
+ */
 function reverseEdits(
   { changed, entries, before, after }: RecordedFile,
   now: Buffer,
   syntax: SyntaxEditor,
 ): ValueEdit[] {
-  const [old, made, current] = [before, after, now].map((bytes) => valueOf(bytes, syntax));
+  const [valueBefore, valueAfter, current] = [before, after, now].map((bytes) => valueOf(bytes, syntax));
   if (current === undefined) throw new RefusalError('no longer parses');
   return changed.flatMap((path): ValueEdit[] => {
-    const value = valueAt(old, ...path);
+    const value = valueAt(valueBefore, ...path);
     if (sameValue(valueAt(current, ...path), value)) return [];
-    if (!sameValue(valueAt(current, ...path), valueAt(made, ...path))) {
+    if (!sameValue(valueAt(current, ...path), valueAt(valueAfter, ...path))) {
       const entry = entries.find((one) => startsWith(path, one)) ?? path;
       throw new RefusalError(`has had a later edit to ${path.slice(entry.length - 1).join('.')}`);
     }
@@ -50,7 +53,10 @@ function reverseText({ before, after }: RecordedFile, now: Buffer): Buffer {
   return encodeLike(now, text);
 }
 
-/** The file that was repaired, even if the link that led to it has changed; and a copy that has taken the link's place. */
+/**
+ * The real files to restore: the one that was repaired, even if the symbolic link to it has changed since, and any
+ * identical file that has replaced that link.
+ */
 function targetsOf({ file, target = file, after }: RecordedFile): string[] {
   if (!existsSync(target) || isSameFile(file, target)) return [resolveLinks(file)];
   return [target, ...(sameBytes(readBytes(file), after) ? [file] : [])].map((path) => resolveLinks(path));
@@ -61,12 +67,12 @@ function reverse(file: RecordedFile, target: string, syntax: SyntaxEditor | unde
   if (sameBytes(now, file.before)) return [];
   if (!now) throw new RefusalError('has been deleted');
   const edits = syntax ? reverseEdits(file, now, syntax) : [];
-  const exact = now.equals(file.after);
-  if (syntax && edits.length === 0 && !exact) return [];
+  const isUntouched = now.equals(file.after);
+  if (syntax && edits.length === 0 && !isUntouched) return [];
   if (!isWritable(target)) throw new RefusalError('is read-only');
-  if (!survivesRewriting(now)) throw new RefusalError('has bytes that are not valid in its encoding');
-  const reverted = (): Buffer => (syntax ? edited(now, syntax, edits) : reverseText(file, now));
-  const after = exact ? file.before : reverted();
+  if (!isValidInEncoding(now)) throw new RefusalError('has bytes that are not valid in its encoding');
+  const reverted = (): Buffer => (syntax ? editBytes(now, syntax, edits) : reverseText(file, now));
+  const after = isUntouched ? file.before : reverted();
   return [{ file: file.file, target, before: now, after, syntax, edits, entries: file.entries }];
 }
 
@@ -79,8 +85,8 @@ function refused(host: Host, folder: string, why: string): Reply {
   return { kind: 'report', title: 'Not undone', lines };
 }
 
-/** Repairs are undone last first, since a later one may rest on an earlier one. */
-function notSelected({ summary }: UndoRecord, why: string): Reply {
+/** Only the latest repair can be undone, since a later one may depend on an earlier one. */
+function filteredOut({ summary }: UndoRecord, why: string): Reply {
   const lines: Line[] = [
     { text: oneLine(`Only the last repair can be undone, and ${why}. No file was changed.`), tone: 'error' },
     ...summary.map((text): Line => ({ text: oneLine(`It was: ${text}.`), tone: 'plain' })),
@@ -88,34 +94,39 @@ function notSelected({ summary }: UndoRecord, why: string): Reply {
   return { kind: 'report', title: 'Not undone', lines };
 }
 
-async function planUndo(host: Host, selection: UndoFilter): Promise<UndoPlan | Reply> {
+async function planUndo(host: Host, filter: UndoFilter): Promise<UndoPlan | Reply> {
   const folder = latestRecord(host.home);
   if (!folder) return { kind: 'notice', text: 'There is no repair to undo.', tone: 'plain' };
-  let subject = '';
+  let currentFile = '';
   try {
     const record = readRecord(folder);
-    const outside = whyFilteredOut(record, selection, host);
-    if (outside) return notSelected(record, outside);
+    const outside = whyFilteredOut(record, filter, host);
+    if (outside) return filteredOut(record, outside);
     const syntaxOf = await loadSyntaxes(record.files.map(({ file }) => file));
     const changes = record.files.flatMap((file) => {
-      subject = `${shortPath(file.file, host.home, host.cwd)} `;
+      currentFile = `${shortPath(file.file, host.home, host.cwd)} `;
       const syntax = file.syntax === 'text' ? undefined : syntaxOf(file.file);
       return targetsOf(file).flatMap((target) => reverse(file, target, syntax));
     });
     if (new Set(changes.map(({ target }) => fileIdentity(target))).size < changes.length) {
       return refused(host, folder, 'two of its files have since become one');
     }
-    return { folder, record, changes, selection };
+    return { folder, record, changes, filter };
   } catch (error) {
-    return refused(host, folder, error instanceof RefusalError ? subject + error.message : causeOf(error, host));
+    return refused(
+      host,
+      folder,
+      error instanceof RefusalError ? currentFile + error.message : describeFileError(error, host),
+    );
   }
 }
 
 const effectOf = ({ folder, changes }: UndoPlan): string => JSON.stringify([folder, changes.map(fingerprint)]);
 
-async function run(host: Host, shown: UndoPlan): Promise<Reply> {
+/** Time has passed since the preview, so the undo is planned again. If it differs, the user is asked again. */
+async function applyConfirmed(host: Host, shown: UndoPlan): Promise<Reply> {
   for (let tries = 0; tries < MAX_ATTEMPTS; tries += 1) {
-    const now = await planUndo(host, shown.selection);
+    const now = await planUndo(host, shown.filter);
     if ('kind' in now) return now;
     if (effectOf(now) !== effectOf(shown)) return question(host, now);
     const { folder, record, changes } = now;
@@ -123,12 +134,14 @@ async function run(host: Host, shown: UndoPlan): Promise<Reply> {
       const written = await commit(host, changes, {
         begin: () => latestRecord(host.home) === folder,
         end: (replaced) => {
-          if (replaced === 'all') dropRecord(folder);
+          if (replaced === 'all') deleteRecord(folder);
         },
       });
       if (!written) continue;
     } catch (error) {
-      const text = oneLine(`The undo failed: ${causeOf(error, host)}. Every file is whole, and undo can be run again.`);
+      const text = oneLine(
+        `The undo failed: ${describeFileError(error, host)}. Every file is whole, and undo can be run again.`,
+      );
       return { kind: 'report', title: 'Not undone', lines: [{ text, tone: 'error' }] };
     }
     const lines = paragraphs(
@@ -142,16 +155,16 @@ async function run(host: Host, shown: UndoPlan): Promise<Reply> {
 
 function question(host: Host, plan: UndoPlan): Reply {
   const { record, changes } = plan;
-  const already: Line = { text: 'The files no longer have this repair, so only its record goes.', tone: 'dim' };
+  const alreadyUndone: Line = { text: 'The files no longer have this repair, so only its record goes.', tone: 'dim' };
   const lines = paragraphs(
     record.summary.map((text) => ({ text: oneLine(`Take back: ${text}.`), tone: 'plain' })),
-    changes.length > 0 ? diffOf(changes, (file) => shortPath(file, host.home, host.cwd), []) : [already],
+    changes.length > 0 ? renderDiff(changes, (file) => shortPath(file, host.home, host.cwd), []) : [alreadyUndone],
   );
   const title = `Undo the repair of ${record.at.slice(0, 16).replace('T', ' ')} UTC`;
-  return { kind: 'question', title, lines, choices: [{ label: 'Undo', run: () => run(host, plan) }] };
+  return { kind: 'question', title, lines, choices: [{ label: 'Undo', run: () => applyConfirmed(host, plan) }] };
 }
 
-export async function proposeUndo(host: Host, selection: UndoFilter = NO_FILTER): Promise<Reply> {
-  const plan = await planUndo(host, selection);
+export async function proposeUndo(host: Host, filter: UndoFilter = NO_FILTER): Promise<Reply> {
+  const plan = await planUndo(host, filter);
   return 'kind' in plan ? plan : question(host, plan);
 }

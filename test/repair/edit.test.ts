@@ -151,7 +151,7 @@ describe.each([
       const longer = applyEdit(syntax, text, { kind: 'set', path, value: [...added, ...args] });
       expect(parse(longer).servers).toEqual({ ...all, [name]: { ...all[name], args: [...added, ...args] } });
       const back = applyEdit(syntax, longer, { kind: 'set', path, value: args });
-      // Where the added words repeat the old ones, either copy may be the one that stays.
+      // Where the added words repeat the old ones, either occurrence may be the one that stays.
       if (!added.some((one) => args.includes(one))) expect(back).toBe(text);
 
       const without = applyEdit(syntax, text, { kind: 'remove', path: ['servers', name] });

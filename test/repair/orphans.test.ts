@@ -38,13 +38,13 @@ test('one that appears after the preview is left running', async () => {
   await table.refresh();
   const pids = [shown];
   const readInput = async () => {
-    const situation = await box.readInput()();
+    const input = await box.readInput()();
     const orphans = pids.map((pid) => ({
-      serverId: situation.servers[0].id,
+      serverId: input.servers[0].id,
       processes: [table.get(pid)],
       memory: null,
     }));
-    return { ...situation, orphans };
+    return { ...input, orphans };
   };
   const proposal = await proposeRepairs(readInput, box.host, INSTALLATION, { endOrphans: true, asked: 'terminal' });
   expect(proposal.choices).toMatchObject([{ label: 'End 1 orphan', dangerous: true }]);

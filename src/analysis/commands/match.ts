@@ -1,4 +1,5 @@
-// Whether a process is what an entry starts. Launchers exec, retitle themselves and put interpreters in front.
+// How well a running process matches a config entry. Its arguments are rarely the entry's own: launchers such as npx
+// exec another program, change their title or put an interpreter in front.
 import { basename } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { matchesGlob } from '../../model/glob.js';
@@ -8,16 +9,20 @@ import type { ProcessRow } from '../../model/process.js';
 import { shellScriptOf } from './restart-loop.js';
 import { SHELL } from './shell.js';
 
+/** Higher is surer. `sameArguments` is another program with the entry's arguments; `likely` shares only a name. */
 export const MATCH = { none: 0, likely: 1, sameArguments: 2, exact: 3 } as const;
 export type MatchLevel = (typeof MATCH)[keyof typeof MATCH];
 
 const INTERPRETER = /^(?:node|bun|deno|[pP]ython[\d.]*|ruby|php|perl|java|uv|npm)$/;
 const NPX_VALUE_FLAG = /^(?:-p|--package|--registry|--prefix|--cache|--loglevel|-w|--workspace)$/;
 const REFERENCE = /\$\{(?:[^$}]|\$(?!\{))+\}|\{env:\w+\}|\$[A-Z_]\w*/g;
-/** An interpreter and its flags, or `uv tool uvx`. */
-const MOST_WORDS_IN_FRONT = 6;
+/** How many words may stand before the entry's command: an interpreter and its flags, or `uv tool uvx`. */
+const MAX_LEADING_WORDS = 6;
 
-/** `ps` cannot tell a space inside a word from one between words, and shows a line feed as `?` or `\012`. */
+/**
+ * Joins words into a form that can be compared with `ps` output, which loses word boundaries and shows a line feed as
+ * `?` or `\012`.
+ */
 function lineOf(words: readonly string[]): string {
   return words
     .join(' ')
@@ -34,7 +39,7 @@ function withoutEnv(words: readonly string[]): readonly string[] {
 }
 
 /** The package and its arguments, which is all that npm keeps in its title. */
-function npxRest(words: readonly string[]): readonly string[] | undefined {
+function npxPackageAndArgs(words: readonly string[]): readonly string[] | undefined {
   const program = basename(words[0] ?? '');
   const args =
     program === 'npx' ? words.slice(1) : program === 'npm' && /^(?:exec|x)$/.test(words[1] ?? '') ? words.slice(2) : [];
@@ -42,12 +47,12 @@ function npxRest(words: readonly string[]): readonly string[] | undefined {
   return start < 0 ? undefined : args.slice(start).filter((arg) => arg !== '--');
 }
 
-function fitOfWords(argv: readonly string[], given: readonly string[]): MatchLevel {
+function matchWords(argv: readonly string[], given: readonly string[]): MatchLevel {
   const words = withoutEnv(given);
   const [command = '', ...args] = words;
   const line = lineOf(argv);
   const tail = lineOf(args);
-  const rest = npxRest(words);
+  const rest = npxPackageAndArgs(words);
   if (rest) {
     if (line === `npm exec ${lineOf(rest)}`) return MATCH.exact;
     // npm blanks out what looks like a credential, and a long title is cut.
@@ -56,7 +61,7 @@ function fitOfWords(argv: readonly string[], given: readonly string[]): MatchLev
       (line.includes('***') || `npm exec ${lineOf(rest)}`.startsWith(line))
     )
       return MATCH.likely;
-    // The server itself, once npm is gone from above it.
+    // The package's own process, which outlives the npm that started it.
     const name = basename(rest[0] ?? '').replace(/@.*/, '');
     const at = argv.findIndex((word) => word.includes('/node_modules/') && basename(word).endsWith(name));
     if (at >= 0 && at <= 1 && lineOf(argv.slice(at + 1)) === lineOf(rest.slice(1))) return MATCH.likely;
@@ -72,29 +77,33 @@ function fitOfWords(argv: readonly string[], given: readonly string[]): MatchLev
     front.endsWith(`/${basename(command)}`) ||
     front === basename(command)
   ) {
-    return frontWords.length <= MOST_WORDS_IN_FRONT + command.split(' ').length ? MATCH.exact : MATCH.none;
+    return frontWords.length <= MAX_LEADING_WORDS + command.split(' ').length ? MATCH.exact : MATCH.none;
   }
   // A version manager's shim, or `uvx`, has become another program with the same arguments.
-  const telling = args.some((arg) => !arg.startsWith('-') && !/^(?:mcp|serve|server|stdio|start|run)$/.test(arg));
-  return telling && frontWords.length <= MOST_WORDS_IN_FRONT && INTERPRETER.test(basename(frontWords[0] ?? ''))
+  const hasDistinctiveArgument = args.some(
+    (arg) => !arg.startsWith('-') && !/^(?:mcp|serve|server|stdio|start|run)$/.test(arg),
+  );
+  return hasDistinctiveArgument &&
+    frontWords.length <= MAX_LEADING_WORDS &&
+    INTERPRETER.test(basename(frontWords[0] ?? ''))
     ? MATCH.sameArguments
     : MATCH.none;
 }
 
-function fitOfCommand(argv: readonly string[], words: readonly string[]): MatchLevel {
+function matchCommand(argv: readonly string[], words: readonly string[]): MatchLevel {
   const wrap = readWrapLine(words);
   const running = readWrapLine(argv);
   if (running)
     return wrap?.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? MATCH.exact : MATCH.none;
-  const fit = fitOfWords(argv, words);
-  if (fit !== MATCH.none || wrap) return fit;
-  // `nice`, `mise exec` and their kin become the command that they were given.
+  const level = matchWords(argv, words);
+  if (level !== MATCH.none || wrap) return level;
+  // `nice`, `mise exec` and the like replace themselves with the command that they were given.
   const at = words.findIndex((word, index) => index > 0 && basename(word) === basename(argv[0] ?? ''));
-  return at > 0 && fitOfWords(argv, words.slice(at)) === MATCH.exact ? MATCH.sameArguments : MATCH.none;
+  return at > 0 && matchWords(argv, words.slice(at)) === MATCH.exact ? MATCH.sameArguments : MATCH.none;
 }
 
-/** What a process is about: the script of an interpreter, or else the program. */
-function subjectOf(argv: readonly string[]): string {
+/** The script that an interpreter runs, or else the program itself. */
+function mainProgramOf(argv: readonly string[]): string {
   const [program = '', ...args] = argv;
   if (!INTERPRETER.test(basename(program))) return basename(program);
   return basename(args.find((arg) => !arg.startsWith('-') && !/^(?:exec|run|tool|uvx)$/.test(arg)) ?? '');
@@ -104,40 +113,48 @@ function subjectOf(argv: readonly string[]): string {
 function programName(words: readonly string[]): string {
   const inner = withoutEnv(readWrapLine(words)?.inner ?? words);
   const fetched =
-    npxRest(inner)?.[0] ?? (basename(inner[0] ?? '') === 'uvx' ? subjectOf(['uv', ...inner.slice(1)]) : undefined);
-  return basename(fetched ?? subjectOf(inner)).replace(/(?:@|==).*/, '');
+    npxPackageAndArgs(inner)?.[0] ??
+    (basename(inner[0] ?? '') === 'uvx' ? mainProgramOf(['uv', ...inner.slice(1)]) : undefined);
+  return basename(fetched ?? mainProgramOf(inner)).replace(/(?:@|==).*/, '');
 }
 
-/** How well a process fits an earlier form of this entry: before it was wrapped or, less well, with other arguments. */
+/**
+ * Matches a process that was started before the entry was edited: before it was wrapped or, less surely, with other
+ * arguments.
+ */
 export function matchEarlierForm({ argv }: ProcessRow, launch: StdioLaunch): MatchLevel {
   const { command, args } = unwrapped(launch);
   const words = [command, ...args];
-  const fit = fitOfCommand(readWrapLine(argv)?.inner ?? argv, words);
-  if (fit !== MATCH.none) return fit;
+  const level = matchCommand(readWrapLine(argv)?.inner ?? argv, words);
+  if (level !== MATCH.none) return level;
   // npm retitles itself, and its title is one word.
   const name = programName(argv.length === 1 ? lineOf(argv).split(' ') : argv);
   return name !== '' && !SHELL.test(name) && name === programName(words) ? MATCH.likely : MATCH.none;
 }
 
 /**
- * The agent's shell may have variables that ours lacks. Gives the process's own word for each word of the entry that
- * holds a reference, by its position; nothing if the process does not end as the entry does.
+ * The values that the agent gave the entry's variable references, read from the process's arguments, by word position.
+ * The agent's environment may have variables that ours lacks. Empty if the arguments do not end as the entry does.
  */
 export function filledReferences(argv: readonly string[], written: readonly string[]): Map<number, string> {
   const patterns = written.map((word) => word.replace(REFERENCE, '*'));
   const first = patterns.findIndex((pattern, at) => at > 0 && pattern !== written[at]);
-  const theirs = (at: number): string => argv[argv.length - written.length + at] ?? '';
+  const processWord = (at: number): string => argv[argv.length - written.length + at] ?? '';
   // Counted from the end, since a launcher changes only the front. The word before them anchors the match.
-  const anchored = first > 0 && basename(theirs(first - 1)) === basename(written[first - 1] ?? '');
-  const fits = anchored && patterns.every((pattern, at) => at < first || matchesGlob(pattern, theirs(at)));
+  const anchored = first > 0 && basename(processWord(first - 1)) === basename(written[first - 1] ?? '');
+  const matches = anchored && patterns.every((pattern, at) => at < first || matchesGlob(pattern, processWord(at)));
   return new Map(
-    fits
-      ? patterns.flatMap((pattern, at) => (at >= first && pattern !== written[at] ? [[at, theirs(at)] as const] : []))
+    matches
+      ? patterns.flatMap((pattern, at) =>
+          at >= first && pattern !== written[at] ? [[at, processWord(at)] as const] : [],
+        )
       : [],
   );
 }
 
-/** A function that says how well a process fits this launch. Reads its shell script, if it has one, only once. */
+/**
+ * Returns a function that matches processes against this launch. The launch's shell script, if any, is read only once.
+ */
 export function matcherFor(
   launch: StdioLaunch,
   files: Files,
@@ -150,12 +167,12 @@ export function matcherFor(
       .split(/[\s"'`;&|()/]+/),
   );
   return ({ argv }) => {
-    const fit = fitOfCommand(argv, words);
-    if (fit !== MATCH.none) return fit;
+    const level = matchCommand(argv, words);
+    if (level !== MATCH.none) return level;
     const filled = filledReferences(argv, written);
     if (
       filled.size > 0 &&
-      fitOfCommand(
+      matchCommand(
         argv,
         words.map((word, at) => filled.get(at) ?? word),
       ) !== MATCH.none
@@ -163,8 +180,11 @@ export function matcherFor(
       return MATCH.sameArguments;
     const running = readWrapLine(argv);
     // A script that ends in `exec` leaves nothing of itself in the process.
-    const subject = subjectOf(running?.inner ?? argv);
-    return subject !== '' && !SHELL.test(subject) && !/^(?:git|sleep|rg|cat)$/.test(subject) && scriptWords.has(subject)
+    const mainProgram = mainProgramOf(running?.inner ?? argv);
+    return mainProgram !== '' &&
+      !SHELL.test(mainProgram) &&
+      !/^(?:git|sleep|rg|cat)$/.test(mainProgram) &&
+      scriptWords.has(mainProgram)
       ? MATCH.likely
       : MATCH.none;
   };

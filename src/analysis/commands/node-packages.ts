@@ -1,3 +1,4 @@
+// Whether npx, bunx or `dlx` would have to download a package before it could run a command.
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ancestors, pathsIn } from '../../files/folders.js';
@@ -37,7 +38,7 @@ function cachesOf(runner: string, { env }: LaunchStep, { home }: Host): string[]
   return caches.flatMap((cache) => pathsIn(join(cache, 'pnpm', 'dlx'))).map((path) => join(path, 'pkg'));
 }
 
-function isAtHand(spec: string, runner: string, step: LaunchStep, host: Host): boolean {
+function isInstalled(spec: string, runner: string, step: LaunchStep, host: Host): boolean {
   if (/^(?:[./]|file:)/.test(spec)) return true;
   const [, name, wanted] = /^((?:@[\w.-]+\/)?[\w.-]+)(?:@(.+))?$/.exec(spec) ?? [];
   // A tag, a range or a git address may resolve to something new at any start.
@@ -58,7 +59,7 @@ function isAtHand(spec: string, runner: string, step: LaunchStep, host: Host): b
   );
 }
 
-/** The package that npx or one of its kin would have to fetch for this command. */
+/** The package that the runner would have to download for this command, if any. */
 export function missingNodePackage(step: LaunchStep, host: Host): string | undefined {
   const [command = '', ...args] = step.words;
   const leading = readRunnerLine(args, TAKES_VALUE);
@@ -69,5 +70,5 @@ export function missingNodePackage(step: LaunchStep, host: Host): string | undef
   const line = { options: [...leading.options, ...own.options], rest: own.rest };
   if (valuesOf(line, '--no', '--no-install', '--offline').length > 0) return undefined;
   const named = valuesOf(line, '-p', '--package');
-  return (named.length > 0 ? named : line.rest.slice(0, 1)).find((spec) => !isAtHand(spec, runner, step, host));
+  return (named.length > 0 ? named : line.rest.slice(0, 1)).find((spec) => !isInstalled(spec, runner, step, host));
 }

@@ -1,10 +1,11 @@
+// Whether uvx or pipx would have to download a package before it could run a command.
 import { basename, join } from 'node:path';
 import { pathsIn } from '../../files/folders.js';
 import type { Host } from '../../model/host.js';
 import type { LaunchStep } from './launch-steps.js';
 import { readRunnerLine, valuesOf } from './runner-line.js';
 
-/** The options of uv, pipx and their kin that take a value. */
+/** The options that take a value, in uv, pipx and similar runners. */
 export const RUNNER_VALUES =
   /^(?:-[pwifnC]|--(?:from|spec|with|with-editable|with-requirements|python|directory|project|package|extra|group|env-file|index|index-url|default-index|extra-index-url|find-links|cache-dir|config-file|constraints?|exclude-newer|prerelease|refresh-package|pip-args|name|prefix))$/;
 
@@ -24,7 +25,7 @@ function environmentsOf(runner: 'uv' | 'pipx', { env }: LaunchStep, { home }: Ho
   return [...pathsIn(env.UV_TOOL_DIR ?? join(data, 'uv', 'tools')), ...cached.flatMap(pathsIn).flatMap(pathsIn)];
 }
 
-function isAtHand(spec: string, environments: readonly string[]): boolean {
+function isInstalled(spec: string, environments: readonly string[]): boolean {
   const [, name, wanted] = /^(\w[\w.-]*)(?:\[[^\]]*\])?(?:(?:==|@)(\d[\w.+]*)|[<>~!][^@]*)?$/.exec(spec) ?? [];
   // `@latest`, a git address and a folder are fetched or built again.
   if (name === undefined) return false;
@@ -49,5 +50,5 @@ export function missingPythonPackage(step: LaunchStep, host: Host): string | und
   if (spec === undefined || valuesOf(line, '--offline').length > 0) return undefined;
   if (valuesOf(line, '--refresh', '--no-cache', '--reinstall', '--upgrade').length > 0) return spec;
   const environments = environmentsOf(name === 'pipx' ? 'pipx' : 'uv', step, host);
-  return [spec, ...valuesOf(line, '--with', '-w')].find((wanted) => !isAtHand(wanted, environments));
+  return [spec, ...valuesOf(line, '--with', '-w')].find((wanted) => !isInstalled(wanted, environments));
 }

@@ -1,3 +1,4 @@
+// A probe or a drill starts a second instance of a server. For some launches that has side effects.
 import { basename } from 'node:path';
 import type { Host } from '../../model/host.js';
 import type { StdioLaunch } from '../../model/launch.js';
@@ -6,11 +7,11 @@ import { type LaunchStep, stepsOf } from './launch-steps.js';
 import { missingNodePackage } from './node-packages.js';
 import { missingPythonPackage } from './python-packages.js';
 
-const ENGINE = /^(?:docker|podman|nerdctl|finch|container|kubectl|(?:docker|podman)-compose)$/;
+const CONTAINER_ENGINE = /^(?:docker|podman|nerdctl|finch|container|kubectl|(?:docker|podman)-compose)$/;
 
 function riskOf(step: LaunchStep, host: Host): string | undefined {
   const [command = '', ...args] = step.words;
-  if (ENGINE.test(basename(command)) && args.some((arg) => /^(?:run|exec|start|up)$/.test(arg)))
+  if (CONTAINER_ENGINE.test(basename(command)) && args.some((arg) => /^(?:run|exec|start|up)$/.test(arg)))
     return 'it runs in a container, which can outlive a probe';
   if (step.words.some((word) => /(?:^|[/=])mcp-remote(?:$|[@/])/.test(word)))
     return "mcp-remote may open a browser or use up the agent's login";
@@ -18,7 +19,9 @@ function riskOf(step: LaunchStep, host: Host): string | undefined {
   return missing && `${basename(command)} would first install ${missing}`;
 }
 
-/** Why starting a second copy of this server may do harm, as a phrase. Reads files only. */
+/**
+ * Why starting a second instance of this server may do harm, as a phrase; undefined if it is safe. Only reads files.
+ */
 export function secondInstanceRisk(launch: StdioLaunch, host: Host): string | undefined {
   const found = withinTime(MAX_BLOCKING_MS, () =>
     stepsOf(launch)

@@ -1,3 +1,4 @@
+// Finding the Python files that a launch starts with, through `python -m`, `uv run` and console scripts.
 import { statSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
@@ -14,7 +15,7 @@ import { MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 export type PythonModule = { readonly file: string; readonly roots: readonly string[] };
 
 const MAX_MODULE_PARTS = 20;
-/** As in `uv run mcp run server.py`. */
+/** Runners can be nested, as in `uv run mcp run server.py`. */
 const MAX_RUNNERS = 4;
 const PYTHON = /^(?:python|pypy)[\d.]*$/;
 
@@ -45,13 +46,13 @@ function rootsFrom(folder: string, { cwd, env }: LaunchStep): string[] {
   return [folder, ...listed.map((path) => resolve(cwd, path)), ...project];
 }
 
-function script(path: string, step: LaunchStep): PythonModule[] {
+function scriptModules(path: string, step: LaunchStep): PythonModule[] {
   const named = resolve(step.cwd, path);
   const file = kindOf(named) === 'folder' ? join(named, '__main__.py') : named;
   return [{ file, roots: rootsFrom(dirname(file), step) }];
 }
 
-function module(dotted: string, step: LaunchStep): PythonModule[] {
+function namedModules(dotted: string, step: LaunchStep): PythonModule[] {
   const roots = rootsFrom(step.cwd, step);
   return filesOfModule(dotted, roots).map((file) => ({ file, roots }));
 }
@@ -64,7 +65,7 @@ async function declaredScript(name: string, step: LaunchStep): Promise<PythonMod
   try {
     const project = withinTime(MAX_BLOCKING_MS, () => parse(read.text))?.result;
     const target = valueAt(project, 'project', 'scripts', name) ?? valueAt(project, 'tool', 'poetry', 'scripts', name);
-    return typeof target === 'string' ? module(target.split(':')[0] ?? '', step) : [];
+    return typeof target === 'string' ? namedModules(target.split(':')[0] ?? '', step) : [];
   } catch {
     // The server cannot start with a broken pyproject.toml, and its probe says so.
     return [];
@@ -78,8 +79,8 @@ async function entriesOf(step: LaunchStep, depth = 0): Promise<PythonModule[]> {
   if (PYTHON.test(name)) {
     const line = readRunnerLine(args, /^-(?:[WX]|[A-Za-z]*[mc])$/);
     const [flag, value = ''] = line.options.find(([option]) => /^-[A-Za-z]*[mc]$/.test(option)) ?? [];
-    if (flag) return flag.endsWith('m') ? module(`${value}.__main__`, step) : [];
-    return line.rest[0] ? script(line.rest[0], step) : [];
+    if (flag) return flag.endsWith('m') ? namedModules(`${value}.__main__`, step) : [];
+    return line.rest[0] ? scriptModules(line.rest[0], step) : [];
   }
   if (/^(?:uvx?|poetry|pipenv|pdm|hatch|pixi|conda|mcp|fastmcp)$/.test(name)) {
     const outer = readRunnerLine(args, RUNNER_VALUES);
@@ -94,9 +95,9 @@ async function entriesOf(step: LaunchStep, depth = 0): Promise<PythonModule[]> {
     };
     const project = { ...moved, cwd: resolve(moved.cwd, ...valuesOf(line, '--project', '--from')) };
     const [target = ''] = line.rest;
-    if (valuesOf(line, '-m', '--module').length > 0) return module(`${target}.__main__`, project);
+    if (valuesOf(line, '-m', '--module').length > 0) return namedModules(`${target}.__main__`, project);
     // `mcp run server.py:app` names an object in the file.
-    if (/\.py(?::\w+)?$/.test(target)) return script(target.replace(/:\w+$/, ''), moved);
+    if (/\.py(?::\w+)?$/.test(target)) return scriptModules(target.replace(/:\w+$/, ''), moved);
     const found = await entriesOf({ ...moved, words: line.rest }, depth + 1);
     return found.length > 0 ? found : declaredScript(target, project);
   }
@@ -104,7 +105,7 @@ async function entriesOf(step: LaunchStep, depth = 0): Promise<PythonModule[]> {
     // A console script in `project/.venv/bin` only imports the real module, which is two folders above.
     const prefix = dirname(dirname(step.program));
     const isInstalled = kindOf(join(prefix, 'pyvenv.cfg')) === 'file';
-    return script(step.program, isInstalled ? { ...step, cwd: dirname(prefix) } : step);
+    return scriptModules(step.program, isInstalled ? { ...step, cwd: dirname(prefix) } : step);
   }
   return [];
 }

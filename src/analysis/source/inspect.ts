@@ -9,12 +9,14 @@ import { runParser } from './run-parser.js';
 import { withLineFeeds } from './syntax-nodes.js';
 import type { SourceIssue } from '../../model/observations.js';
 
-const MOST_FILES = 300;
-const MOST_FOLDERS = 2000;
+const MAX_FILES = 300;
+const MAX_FOLDERS = 2000;
 const MAX_IMPORTS = 1000;
-/** A file that is over a limit may have taken seconds, and a project may have hundreds like it. */
+/**
+ * Give up after this many files exceed a parser limit: each may have taken seconds, and a project may have hundreds.
+ */
 const MAX_REFUSED_FILES = 3;
-const FILE_BYTES = MEBIBYTE;
+const MAX_FILE_BYTES = MEBIBYTE;
 const INSTALLED = /\/(?:site-packages|dist-packages|node_modules|lib\/python\d[\d.]*)\//;
 const NOT_SOURCE = /^(?:\..*|__pycache__|site-packages|node_modules|tests?|build|dist)$/;
 
@@ -25,7 +27,7 @@ function modulesIn(path: string): PythonModule[] {
   for (const folder of folders) {
     for (const entry of pathsIn(folder).filter((each) => !NOT_SOURCE.test(basename(each)))) {
       if (entry.endsWith('.py')) modules.push({ file: entry, roots: [path, dirname(path)] });
-      else if (folders.length < MOST_FOLDERS && kindOf(entry) === 'folder' && !kindOf(join(entry, 'pyvenv.cfg')))
+      else if (folders.length < MAX_FOLDERS && kindOf(entry) === 'folder' && !kindOf(join(entry, 'pyvenv.cfg')))
         folders.push(entry);
     }
   }
@@ -58,14 +60,14 @@ export async function inspectSource(
   const files: string[] = [];
   let refused = 0;
   for (const module of queue) {
-    if (signal?.aborted || files.length >= MOST_FILES || refused >= MAX_REFUSED_FILES) break;
+    if (signal?.aborted || files.length >= MAX_FILES || refused >= MAX_REFUSED_FILES) break;
     const { file } = module;
     if (tried.has(file) && !named.includes(module)) continue;
     tried.add(file);
     const real = kindOf(file) === 'file' ? realpathSync(file) : undefined;
     if (real === undefined || seen.has(real) || (INSTALLED.test(real) && !named.includes(module))) continue;
     seen.add(real);
-    const read = readTextFile(file, FILE_BYTES);
+    const read = readTextFile(file, MAX_FILE_BYTES);
     if (read.kind !== 'text') continue;
     files.push(file);
     const text = withLineFeeds(read.text);

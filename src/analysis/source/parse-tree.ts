@@ -1,7 +1,10 @@
 import type { Parser, SyntaxNode, Tree } from '@lezer/common';
 import { MAX_DEPTH, tooDeep } from '../../files/parser-limits.js';
 
-/** Where brackets first stand far too deep, if those in strings and comments count as well. */
+/**
+ * The first offset at which brackets seem nested far too deeply. A guess, since it counts those in strings and comments
+ * too.
+ */
 function suspectOffset(source: string): number | undefined {
   let depth = 0;
   for (const { 0: bracket, index } of source.matchAll(/[()[\]{}]/g)) {
@@ -24,9 +27,9 @@ function checkDepth(tree: Tree): void {
   });
 }
 
-/** The syntax tree, unless brackets, blocks or chains of operators make it too deep to walk. */
+/** The syntax tree. Throws a `LimitError` if it is too deep to walk by recursion. */
 export function parseTree(parser: Parser, source: string): SyntaxNode {
-  // Only the parser can tell code from text. Giving it the start alone refuses a file of brackets at once.
+  // Only the parser can confirm the guess. Parsing just that far rejects a huge file of brackets quickly.
   const suspect = suspectOffset(source);
   if (suspect !== undefined) checkDepth(parser.parse(source.slice(0, suspect)));
   const tree = parser.parse(source);

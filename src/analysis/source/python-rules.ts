@@ -1,3 +1,5 @@
+// Two checks on a Python server's source: `os._exit`, and code that handles only one of the two exceptions that a
+// disconnected client can cause.
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { positionOf } from '../../files/text-file.js';
@@ -12,7 +14,7 @@ export type PythonImport = { readonly module: string; readonly name?: string; re
 
 const MAX_ISSUES = 100;
 const DISCONNECTS = ['BrokenPipeError', 'ConnectionResetError'];
-const PARENTS = new Set([
+const BASE_CLASSES = new Set([
   'ConnectionError',
   'OSError',
   'IOError',
@@ -74,7 +76,7 @@ function handlersOf(
   });
 }
 
-/** The statements whose handlers also see what this one lets through. */
+/** The `try` and `with` statements around this one in the same function, which catch what it does not. */
 function enclosing(statement: SyntaxNode): SyntaxNode[] {
   const around = [...ancestorsOf(statement)];
   const end = around.findIndex(({ name }) => name === 'FunctionDefinition');
@@ -84,7 +86,10 @@ function enclosing(statement: SyntaxNode): SyntaxNode[] {
   });
 }
 
-function halfHandled(root: SyntaxNode, source: string): { node: SyntaxNode; handled: string; missed: string }[] {
+function partlyHandledDisconnects(
+  root: SyntaxNode,
+  source: string,
+): { node: SyntaxNode; handled: string; missed: string }[] {
   // As in `GONE = (BrokenPipeError, ConnectionResetError)`.
   const groups = new Map(
     findAll(root, (name) => name === 'AssignStatement').flatMap(({ firstChild, lastChild }) =>
@@ -100,15 +105,15 @@ function halfHandled(root: SyntaxNode, source: string): { node: SyntaxNode; hand
       // An outer `except Exception` is a last resort, not a handler for a lost client: only the name itself counts there.
       const outer = enclosing(statement).flatMap((each) => handlersOf(each, source, groups));
       const isCovered =
-        own.some(({ caught }) => caught.some((name) => name === missed || PARENTS.has(name))) ||
+        own.some(({ caught }) => caught.some((name) => name === missed || BASE_CLASSES.has(name))) ||
         outer.some(({ caught }) => caught.includes(missed));
-      const isInnerHalf = findAll(statement, (name) => name === 'TryStatement').some(
+      const isHandledInside = findAll(statement, (name) => name === 'TryStatement').some(
         (inner) =>
           inner.from > statement.from &&
           enclosing(inner).some(({ from }) => from === statement.from) &&
           handlersOf(inner, source, groups).some(({ caught }) => caught.includes(missed)),
       );
-      return isCovered || isInnerHalf ? [] : [{ node, handled, missed }];
+      return isCovered || isHandledInside ? [] : [{ node, handled, missed }];
     });
   });
 }
@@ -119,14 +124,14 @@ export function inspectPython(source: string): { kind: 'inspected'; issues: Pyth
   const imports = importsOf(root, source);
   const lineOf = (node: SyntaxNode): number => positionOf(source, node.from).line;
   const exits = source.includes('_exit') ? hardExits(root, source, imports) : [];
-  const halves = DISCONNECTS.some((name) => source.includes(name)) ? halfHandled(root, source) : [];
+  const partlyHandled = DISCONNECTS.some((name) => source.includes(name)) ? partlyHandledDisconnects(root, source) : [];
   const issues: PythonIssue[] = [
     ...exits.slice(0, MAX_ISSUES).map((node) => ({
       rule: 'hard-exit' as const,
       line: lineOf(node),
       detail: 'os._exit ends the process with no clean-up and no reply',
     })),
-    ...halves.slice(0, MAX_ISSUES).map(({ node, handled, missed }) => ({
+    ...partlyHandled.slice(0, MAX_ISSUES).map(({ node, handled, missed }) => ({
       rule: 'unhandled-disconnect' as const,
       line: lineOf(node),
       detail: `handles ${handled} but not ${missed}`,

@@ -1,4 +1,4 @@
-// Runs a parser so that no file can hold up a key press or a signal, or use up the memory.
+// Runs a parser under limits of time and memory, so that no input file can freeze the monitor or crash it.
 import { createRequire } from 'node:module';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
@@ -22,6 +22,7 @@ function queue(): <Result>(task: () => Result | Promise<Result>) => Promise<Resu
   };
 }
 
+/** These queues are for the whole process, like the main thread and the memory that they protect. */
 const onMainThread = queue();
 const onOwnThread = queue();
 
@@ -62,7 +63,7 @@ async function parseInThread<Result>(
   }
 }
 
-/** `parse` does here what `job` makes the thread do. */
+/** `parse` and `job` are the same work: as a function for the main thread, and as data for a worker thread. */
 export async function runParser<Result>(
   job: ParseJob,
   parse: () => Result,

@@ -1,3 +1,4 @@
+// Walking a Lezer syntax tree, for Python and JavaScript alike.
 import type { SyntaxNode } from '@lezer/common';
 
 /** A node's children, without comments. */
@@ -42,5 +43,5 @@ export function findAll(root: SyntaxNode, test: (name: string) => boolean): Synt
   return found;
 }
 
-/** Old Mac line ends as line feeds. Every offset stays where it was. */
+/** Replaces each lone carriage return with a line feed, which leaves every offset as it is. */
 export const withLineFeeds = (text: string): string => text.replace(/\r(?!\n)/g, '\n');

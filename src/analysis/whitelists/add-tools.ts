@@ -1,3 +1,4 @@
+// Adding tool names to a whitelist file. The edited text is parsed again, and accepted only if just that list changed.
 import { positionOf } from '../../files/text-file.js';
 import { changedLists } from './every-list.js';
 import { insertNames } from './insertion.js';
@@ -13,10 +14,11 @@ type Qualify = (tool: string) => readonly string[];
 
 /** A server chooses its tools' names. None may become a glob, or break out of its quotes into the launcher's code. */
 const SAFE_NAME = /^[\p{L}\p{N}_.:/@+ -]+$/u;
+/** A dummy tool name, to find the prefix that the client puts before a name. */
 const MARKER = 'marker0tool';
 
 /** Spells a name as most of the list does: bare, or in one of the client's qualified forms. */
-function spellingOf(entries: readonly string[], qualify: Qualify): (tool: string) => string {
+function nameStyleOf(entries: readonly string[], qualify: Qualify): (tool: string) => string {
   const prefixes = qualify(MARKER).map((name) => (name.endsWith(MARKER) ? name.slice(0, -MARKER.length) : ''));
   // Other servers' entries show the style too.
   const votes = prefixes.map((prefix) => {
@@ -57,7 +59,7 @@ export async function addTools(
   if (!target) return refused(`it has no list for ${server}`);
 
   const present = new Set(target.names);
-  const added = [...new Set(names.map(spellingOf(target.names, qualify)))].filter((name) => !present.has(name));
+  const added = [...new Set(names.map(nameStyleOf(target.names, qualify)))].filter((name) => !present.has(name));
   const unsafe = added.find((name) => !SAFE_NAME.test(name));
   if (unsafe !== undefined)
     return refused(`the name ${JSON.stringify(unsafe)} has characters that are not safe to write there`);

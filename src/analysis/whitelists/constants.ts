@@ -1,3 +1,4 @@
+// Reading a whitelist that is a constant in Python or JavaScript source, without running the file.
 import { findAll, textOf } from '../source/syntax-nodes.js';
 import { Evaluator } from './evaluate.js';
 import { findUntrackedChanges, type UntrackedChanges } from './untracked-changes.js';
@@ -41,15 +42,15 @@ function selectConstant(
 /** The lists that a constant holds once the file's top level has run. */
 export function readConstant(
   program: ParsedProgram,
-  dialect: ScopingRules,
+  scoping: ScopingRules,
   path: string | undefined,
 ): WhitelistContents {
-  const untracked = findUntrackedChanges(program, dialect);
+  const untracked = findUntrackedChanges(program, scoping);
   const evaluator = new Evaluator(untracked);
   for (const statement of program.statements) evaluator.run(statement);
-  const isExport = (name: string): boolean => dialect.exportNames.includes(name);
+  const isExport = (name: string): boolean => scoping.exportNames.includes(name);
   const variables = [...evaluator.variables];
-  const exports = dialect.exportNames.length > 0 ? exported(evaluator) : undefined;
+  const exports = scoping.exportNames.length > 0 ? exported(evaluator) : undefined;
   return {
     selected: selectConstant(program, evaluator, untracked, path),
     root: { kind: 'map', entries: new Map(variables.filter(([name]) => !isExport(name))) },

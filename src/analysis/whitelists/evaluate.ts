@@ -20,10 +20,14 @@ const tooLarge = (at: number, what: string, unit: string): UnknownValue =>
     new LimitError(`the ${what} in this file grow too large`, `${MAX_SIZE.toLocaleString('en')} ${unit}`).message,
   );
 
-/** The literals of another constant are not this one's to edit. */
+/**
+ * The list literals written in the expression itself. Those that it reaches through a variable belong to another
+ * constant, and must not be edited.
+ */
 const ownLiterals = (expression: Expression, value: StaticValue): ListLiteral[] =>
   value.kind === 'list' && rootOf(expression) === undefined ? value.literals : [];
 
+/** Marks a list or map as no longer known and, with `deep`, everything inside it. */
 function invalidate(value: StaticValue, reason: UnknownValue, deep: boolean): void {
   const reached = new Set([value]);
   for (const each of reached) {
@@ -68,14 +72,19 @@ export class Evaluator {
       const mutation = this.untracked.changed.get(rootOf(target)?.name ?? '');
       if (mutation?.deep) invalidate(value, mutation.reason, true);
       if (holder.kind === 'map' && key.kind === 'text') holder.entries.set(key.text, value);
-      else this.#lose(target.of, needsRunning(target.at, 'the effect of this assignment'), holder.kind === 'unknown');
+      else
+        this.#invalidateTarget(
+          target.of,
+          needsRunning(target.at, 'the effect of this assignment'),
+          holder.kind === 'unknown',
+        );
     }
   }
 
-  /** Gives up on the target or, where that is not known, on whatever holds it. */
-  #lose(target: Expression, reason: UnknownValue, deep: boolean): void {
+  /** Invalidates the target or, if that is itself unknown, the nearest known value that contains it. */
+  #invalidateTarget(target: Expression, reason: UnknownValue, deep: boolean): void {
     for (let part = target; ; part = part.of) {
-      const value = this.#raw(part);
+      const value = this.#evaluate(part);
       if (value.kind !== 'unknown') return invalidate(value, reason, deep);
       if (part.kind !== 'member') return;
     }
@@ -97,7 +106,7 @@ export class Evaluator {
       for (const [key, value] of after.entries) before.entries.set(key, value);
     } else {
       const reason = after.kind === 'unknown' ? after : needsRunning(at, 'the effect of this change');
-      if (before.kind === 'unknown') this.#lose(target, reason, target.kind === 'member');
+      if (before.kind === 'unknown') this.#invalidateTarget(target, reason, target.kind === 'member');
       else before.invalidatedBy = reason;
     }
   }
@@ -139,10 +148,10 @@ export class Evaluator {
   }
 
   #value(expression: Expression): StaticValue {
-    return unlessInvalidated(this.#raw(expression));
+    return unlessInvalidated(this.#evaluate(expression));
   }
 
-  #raw(expression: Expression): StaticValue {
+  #evaluate(expression: Expression): StaticValue {
     switch (expression.kind) {
       case 'text':
       case 'unknown':

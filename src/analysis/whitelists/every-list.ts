@@ -2,18 +2,20 @@
 import { LimitError } from '../../files/parser-limits.js';
 import type { ListValue, MapValue, StaticValue } from './value.js';
 
-const MAX_PLACES = 200_000;
+const MAX_VISITS = 200_000;
 
 /** The names in each list, as one string to compare, by the path to that list. One list may have several paths. */
 export type EveryList = ReadonlyMap<string, string>;
 
-/** `exported` is what a script exports. A list that is only handed out there does not count a second time. */
+/**
+ * `exported` is what a script exports. Exporting a list that a variable holds does not count as a second path to it.
+ */
 export function everyList(root: StaticValue, exported?: StaticValue): EveryList {
   const found = new Map<string, string>();
   const contents = new Map<ListValue, string>();
   const open = new Set<ListValue | MapValue>();
   let exportable = new Set<ListValue>();
-  let places = 0;
+  let visits = 0;
 
   function contentsOf(list: ListValue): string {
     const names =
@@ -25,8 +27,8 @@ export function everyList(root: StaticValue, exported?: StaticValue): EveryList 
 
   function visit(value: StaticValue, path: string): void {
     if (value.kind === 'text' || value.kind === 'unknown' || open.has(value)) return;
-    places += 1;
-    if (places > MAX_PLACES) throw new LimitError('it has too many lists to compare', MAX_PLACES.toLocaleString('en'));
+    visits += 1;
+    if (visits > MAX_VISITS) throw new LimitError('it has too many lists to compare', MAX_VISITS.toLocaleString('en'));
     open.add(value);
     if (value.kind === 'map') {
       for (const [key, inner] of value.entries) visit(inner, path ? `${path}.${key}` : key);

@@ -1,3 +1,4 @@
+// Inserting names into a list's text, with the quotes, separators and indentation that it already uses.
 import type { ListFormat } from './list-parser.js';
 import type { ListLiteral, SourceRange } from './value.js';
 

@@ -16,7 +16,7 @@ export function formatOf(text: string, file: string): ListFormat {
   return /^\.json[c5]?$/.test(extension) || /^\s*(?:\{|\[\s*["{\]])/.test(text) ? 'json' : 'text';
 }
 
-/** With `forEdit`, the result has the file's other lists too. */
+/** What to parse. With `forEdit`, the result also has every other list in the file, for checking an edit. */
 export type ListJob = {
   readonly kind: 'whitelist';
   readonly text: string;
@@ -57,7 +57,10 @@ async function loadReader({ text, reference: { file, name } }: ListJob): Promise
   }
 }
 
-/** Loads only the parser for the file's format, and gives the work that is left, which is synchronous. */
+/**
+ * Imports the parser for the file's format. Returns the parsing as a synchronous function, which can run under a time
+ * limit.
+ */
 export async function loadListParser(job: ListJob): Promise<() => ParsedList> {
   const read = await loadReader(job);
   return () => {

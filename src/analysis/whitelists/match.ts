@@ -1,4 +1,8 @@
-/** `*` is any run of characters and `?` any one. Unlike a regular expression, this cannot backtrack for ever. */
+// Matching a whitelist's patterns against a server's tools.
+/**
+ * `*` is any run of characters and `?` any one. Glob libraries either lack `?` or compile to a regular expression, on
+ * which a pattern with many stars can take exponential time.
+ */
 function globMatches(glob: string, name: string): boolean {
   let inGlob = 0;
   let inName = 0;
@@ -20,7 +24,10 @@ function globMatches(glob: string, name: string): boolean {
   return inGlob === glob.length;
 }
 
-/** The tools that the patterns allow, and the patterns that match none. */
+/**
+ * The tools that the patterns allow, and the patterns that match none. `qualify` gives the client's names for a tool,
+ * such as `mcp__docs__search`.
+ */
 export function matchList(
   patterns: readonly string[],
   tools: readonly string[],
@@ -34,7 +41,7 @@ export function matchList(
       byName.get(name)?.push(tool);
     }
   }
-  // One search of this rules out most globs that belong to other servers.
+  // Searching this string for a glob's literal parts quickly rules out most globs that are for other servers.
   const allNames = [...byName.keys()].join('\n');
   const prefixes = qualify('');
   const matches = (pattern: string): readonly string[] => {

@@ -1,10 +1,11 @@
+// The small language that both Python and JavaScript source are translated into, for the evaluator.
 import type { SyntaxNode } from '@lezer/common';
 import type { ListLiteral, TextValue, UnknownValue } from './value.js';
 
 /** `remove` is Python's, which takes only the first of two equal entries out of a list. */
 export type Operator = 'union' | 'minus' | 'remove' | 'intersect';
 
-/** The little of Python and JavaScript that can be worked out without running it. `at` is an offset in the source. */
+/** An expression that can be evaluated without running the file. `at` is an offset in the source. */
 export type Expression =
   | TextValue
   | UnknownValue
@@ -34,7 +35,7 @@ export type ListPart = { readonly at: number; readonly value: Expression; readon
 /** A statement at the top level of the file, which therefore runs exactly once. */
 export type Statement =
   | { readonly kind: 'assign'; readonly targets: readonly Expression[]; readonly value: Expression }
-  /** `rebinds` marks `|=` and its kin, which replace a value that cannot be changed in place. */
+  /** `rebinds` marks `|=`, `+=` and the like, which assign a new value where the old one is immutable. */
   | {
       readonly kind: 'change';
       readonly at: number;
@@ -43,6 +44,7 @@ export type Statement =
       readonly operand: Expression;
       readonly rebinds?: boolean;
     }
+  /** Python's `import *`, after which any variable may have another value. */
   | { readonly kind: 'forget-all'; readonly reason: UnknownValue };
 
 export type ParsedProgram = {

@@ -1,3 +1,4 @@
+// Translating the top level of a Python file into the statements of program.ts.
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { parseTree } from '../source/parse-tree.js';
@@ -50,14 +51,14 @@ class PythonReader {
           children.filter(({ name }) => name !== 'TypeDef'),
           'AssignOp',
         );
-        const value = this.#run(sides.pop() ?? [], node.from);
-        const targets = sides.map((side) => this.#run(side, node.from)).filter(rootOf);
+        const value = this.#expressionOrTuple(sides.pop() ?? [], node.from);
+        const targets = sides.map((side) => this.#expressionOrTuple(side, node.from)).filter(rootOf);
         return [{ kind: 'assign', targets, value }];
       }
       case 'UpdateStatement': {
         const operator = OPERATORS.get(textOf(this.source, second).slice(0, -1));
         if (!first || !operator) return [];
-        const operand = this.#run(children.slice(2), node.from);
+        const operand = this.#expressionOrTuple(children.slice(2), node.from);
         return [{ kind: 'change', at: node.from, target: this.#expression(first), operator, operand, rebinds: true }];
       }
       case 'ExpressionStatement':
@@ -122,7 +123,7 @@ class PythonReader {
   }
 
   /** One expression, or a tuple without brackets. */
-  #run(nodes: readonly SyntaxNode[], at: number): Expression {
+  #expressionOrTuple(nodes: readonly SyntaxNode[], at: number): Expression {
     const [only, more] = nodes;
     if (!only) return needsRunning(at, 'this value');
     return more ? this.#list(splitAt(nodes, ','), undefined) : this.#expression(only);
@@ -176,22 +177,22 @@ class PythonReader {
       case 'VariableName':
         return { kind: 'name', at, name: textOf(this.source, node) };
       case 'ParenthesizedExpression':
-        return this.#run(children.slice(1, -1), at);
+        return this.#expressionOrTuple(children.slice(1, -1), at);
       case 'SetExpression':
       case 'ArrayExpression':
       case 'TupleExpression':
         return this.#list(itemsOf(node), node);
       case 'DictionaryExpression': {
         const entries = itemsOf(node).map((item) => {
-          const value = this.#run(item.slice(-1), at);
-          return item[0]?.name === '**' ? { value } : { key: this.#run(item.slice(0, 1), at), value };
+          const value = this.#expressionOrTuple(item.slice(-1), at);
+          return item[0]?.name === '**' ? { value } : { key: this.#expressionOrTuple(item.slice(0, 1), at), value };
         });
         return { kind: 'map', at, entries };
       }
       case 'MemberExpression': {
         const key =
           second?.name === 'Subscript'
-            ? this.#run(childrenOf(second).slice(1, -1), at)
+            ? this.#expressionOrTuple(childrenOf(second).slice(1, -1), at)
             : needsRunning(at, 'this attribute');
         return first ? { kind: 'member', at, of: this.#expression(first), key } : key;
       }

@@ -1,3 +1,4 @@
+// Variable scopes in Python and JavaScript, to tell a top-level constant from a local variable of the same name.
 import type { SyntaxNode } from '@lezer/common';
 import { ancestorsOf, childrenOf, findAll, nearest, textOf } from '../source/syntax-nodes.js';
 
@@ -88,16 +89,19 @@ export const SCRIPT_SCOPING: ScopingRules = {
   },
 };
 
-/** Tells variables of one name apart: the file's own is `NAME`, and any other `NAME@its scope`. */
+/**
+ * Returns a function that gives each occurrence its variable's key: `NAME` at the top level, and `NAME@scope`
+ * elsewhere.
+ */
 export function variableResolver(
   names: readonly SyntaxNode[],
   source: string,
-  dialect: ScopingRules,
+  scoping: ScopingRules,
 ): (name: SyntaxNode) => string {
   const keyIn = (scope: SyntaxNode, name: SyntaxNode): string => `${textOf(source, name)}@${scope.name}${scope.from}`;
   const declared = new Set<string>();
   for (const name of names) {
-    const scope = dialect.declaredIn(name);
+    const scope = scoping.declaredIn(name);
     if (scope?.parent) declared.add(keyIn(scope, name));
   }
   return (name) => {

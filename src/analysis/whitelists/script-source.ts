@@ -1,3 +1,4 @@
+// Translating the top level of a JavaScript or TypeScript file into the statements of program.ts.
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/javascript';
 import { parseTree } from '../source/parse-tree.js';

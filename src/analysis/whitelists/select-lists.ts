@@ -1,3 +1,4 @@
+// Finding the lists of tool names in a parsed whitelist file, and which server each is for.
 import { LimitError } from '../../files/parser-limits.js';
 import {
   type ListValue,
@@ -13,7 +14,7 @@ type NamedList = { readonly names: readonly string[]; readonly literals: readonl
 /** The lists of a whitelist by server; `*` is the one for all servers. */
 export type ListsByServer = { readonly kind: 'lists'; readonly lists: ReadonlyMap<string, NamedList> };
 
-/** The lists that a reference points at, and all else that the file holds. */
+/** `selected` is what `FILE#NAME` points at. `root` and `exports` are everything that the file holds. */
 export type WhitelistContents = {
   readonly selected: ListsByServer | UnknownValue;
   readonly root: StaticValue;
@@ -29,8 +30,8 @@ const MAX_CHARACTERS = 8_000_000;
 const LIST_KEY =
   /^(?:\*|tools|(?:tool[-_]?)?(?:white|allow)[-_]?list|allow(?:ed)?|(?:allowed|enabled|essential|include)[-_]?tools)$/i;
 const SERVERS_KEY = /^(?:mcp[-_]?)?servers$/i;
-const REMARK_KEY = /^(?:\$schema|version|name|description|[$_]?comment|\/\/)$/;
-/** Taken for a server's name, such a key would leave every real server unchecked. */
+const METADATA_KEY = /^(?:\$schema|version|name|description|[$_]?comment|\/\/)$/;
+/** The keys of a deny list. They are refused: read as a server's name, one would leave every real server unchecked. */
 const DENIAL_KEY = /^(?:deny|denied|block|black|disallow|disabled|exclude)(?:ed|d)?(?:[-_]?(?:list|tools))?$/i;
 
 class UnreadableListError extends Error {
@@ -39,13 +40,16 @@ class UnreadableListError extends Error {
   }
 }
 
-function known(value: StaticValue): Exclude<StaticValue, UnknownValue> {
+function requireKnown(value: StaticValue): Exclude<StaticValue, UnknownValue> {
   const found = unlessInvalidated(value);
   if (found.kind === 'unknown') throw new UnreadableListError(found);
   return found;
 }
 
-/** Counts a name once for each server that gets it, since aliases and constants let a small file give very many. */
+/**
+ * Enforces the size limits. A name counts once for each server that gets it, since aliases and constants let a small
+ * file expand to very many.
+ */
 class SizeCounter {
   #names = 0;
   #characters = 0;
@@ -63,10 +67,10 @@ function namesOf(list: ListValue, size: SizeCounter): string[] {
   const names = new Set<string>();
   const lists = new Set([list]);
   for (const { items } of lists) {
-    for (const item of items.map(known)) {
+    for (const item of items.map(requireKnown)) {
       // A saved tools/list answer has objects with a name; a YAML alias puts one list inside another.
       const name = item.kind === 'map' ? item.entries.get('name') : item;
-      const entry = name && known(name);
+      const entry = name && requireKnown(name);
       if (entry?.kind === 'text') {
         if (!names.has(entry.text)) size.add(entry.text);
         names.add(entry.text);
@@ -78,7 +82,7 @@ function namesOf(list: ListValue, size: SizeCounter): string[] {
 }
 
 function listOf(value: StaticValue, what: string, size: SizeCounter): NamedList {
-  const found = known(value);
+  const found = requireKnown(value);
   if (found.kind === 'list') return { names: namesOf(found, size), literals: found.literals };
   if (found.kind === 'text')
     throw new UnreadableListError(unknown(found.at, `${what} is one string, not a list of tool names`));
@@ -90,7 +94,7 @@ function listOf(value: StaticValue, what: string, size: SizeCounter): NamedList 
 }
 
 function listsOf(root: StaticValue, what: string): Map<string, NamedList> {
-  const found = known(root);
+  const found = requireKnown(root);
   const size = new SizeCounter();
   if (found.kind !== 'map') return new Map([[EVERY_SERVER, listOf(found, what, size)]]);
   const lists = new Map<string, NamedList>();
@@ -103,7 +107,7 @@ function listsOf(root: StaticValue, what: string): Map<string, NamedList> {
   };
   for (const [key, entry] of found.entries) {
     const value = unlessInvalidated(entry);
-    if (REMARK_KEY.test(key) && entry.kind !== 'list' && entry.kind !== 'map') continue;
+    if (METADATA_KEY.test(key) && entry.kind !== 'list' && entry.kind !== 'map') continue;
     if (DENIAL_KEY.test(key))
       throw new UnreadableListError(
         unknown(undefined, `"${key}" lists tools to leave out. Point at the whitelist with FILE#KEY`),
@@ -118,7 +122,7 @@ function listsOf(root: StaticValue, what: string): Map<string, NamedList> {
 
 /** Follows `a.b.c`. A key may have dots of its own. */
 function select(root: StaticValue, path: string): StaticValue {
-  const found = known(root);
+  const found = requireKnown(root);
   const keys = found.kind === 'map' ? found.entries : new Map<string, StaticValue>();
   const whole = keys.get(path);
   if (whole) return whole;

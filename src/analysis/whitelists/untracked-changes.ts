@@ -1,3 +1,5 @@
+// The evaluator follows only a file's top-level statements. This finds the variables that other code (a function, a
+// branch, a loop) may change, so that their values are reported as unknown and never guessed.
 import type { SyntaxNode } from '@lezer/common';
 import { findAll, nearest, textOf } from '../source/syntax-nodes.js';
 import { type ParsedProgram, rootOf } from './program.js';
@@ -5,9 +7,10 @@ import { parametersOf, useOf } from './uses.js';
 import { type SourceRange, type UnknownValue, unknown } from './value.js';
 import { type ScopingRules, variableResolver } from './scoping.js';
 
+/** A change in place. With `deep`, it may be to something inside the value. */
 type Mutation = { readonly reason: UnknownValue; readonly deep: boolean };
 
-/** What may happen to the file's variables outside the statements that we follow: in a function, a branch or a loop. */
+/** By variable name, each with the reason to show the user. */
 export type UntrackedChanges = {
   /** Variables that may get another value. */
   readonly rebound: ReadonlyMap<string, UnknownValue>;
@@ -15,7 +18,10 @@ export type UntrackedChanges = {
   readonly changed: ReadonlyMap<string, Mutation>;
 };
 
-/** `held` is a value put inside another, which only a deep change of that one can reach. */
+/**
+ * An assignment or call that passes on the value of the variable `from`. With `held` the value is stored inside the
+ * receiver, so only a deep change reaches it. With `followed` the evaluator tracks the assignment itself.
+ */
 type ValueFlow = { readonly from: string; readonly held: boolean; readonly deep: boolean; readonly followed: boolean };
 
 const STATEMENT = /(?:Statement|Declaration|Definition)$/;
@@ -24,8 +30,11 @@ const STATEMENT_OR_COMPOUND = new RegExp(`${STATEMENT.source}|${COMPOUND.source}
 
 const wordsIn = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
 
-/** The text in which a syntax error may hide something. The parsers lag their languages, so the rest still counts. */
-function around(error: SyntaxNode): SourceRange {
+/**
+ * The text that a syntax error makes unreliable. The rest of the file is still read, since the error may only be syntax
+ * newer than the parser.
+ */
+function rangeAroundError(error: SyntaxNode): SourceRange {
   const statement = nearest(error, STATEMENT_OR_COMPOUND);
   const isSimple =
     statement && !COMPOUND.test(statement.name) && !statement.getChild('Body') && !statement.getChild('Block');
@@ -50,7 +59,7 @@ function importReason(name: SyntaxNode, text: string): UnknownValue | undefined 
 
 export function findUntrackedChanges(
   { source, root, statements }: ParsedProgram,
-  dialect: ScopingRules,
+  scoping: ScopingRules,
 ): UntrackedChanges {
   const followed = new Set(
     statements
@@ -60,28 +69,28 @@ export function findUntrackedChanges(
       .map((target) => rootOf(target)?.at),
   );
   const names = findAll(root, (name) => /^(?:VariableName|VariableDefinition|this)$/.test(name));
-  const variableOf = variableResolver(names, source, dialect);
+  const variableOf = variableResolver(names, source, scoping);
   const keyOf = (node: SyntaxNode): string =>
     node.name.startsWith('Property') ? `.${textOf(source, node)}` : variableOf(node);
   const parameters = parametersOf(root, source);
   const rebound = new Map<string, UnknownValue>();
   const changes: { key: string; change: Mutation; followed: boolean }[] = [];
   const flows = new Map<string, ValueFlow[]>();
-  const lose = (words: readonly string[], reason: UnknownValue): void => {
+  const markUnknown = (words: readonly string[], reason: UnknownValue): void => {
     for (const key of words) {
       if (!rebound.has(key)) rebound.set(key, reason);
       changes.push({ key, change: { reason, deep: true }, followed: false });
     }
   };
 
-  let lost: SourceRange = { from: -1, to: -1 };
+  let errorLines: SourceRange = { from: -1, to: -1 };
   for (const error of findAll(root, (name) => name === '⚠')) {
-    const span = around(error);
+    const span = rangeAroundError(error);
     // One long line may hold thousands of errors.
-    if (span.from >= lost.from && span.to <= lost.to) continue;
-    lost = wholeLines(span, source);
-    lose(
-      wordsIn(source.slice(lost.from, lost.to)),
+    if (span.from >= errorLines.from && span.to <= errorLines.to) continue;
+    errorLines = wholeLines(span, source);
+    markUnknown(
+      wordsIn(source.slice(errorLines.from, errorLines.to)),
       unknown(error.from, 'there is a syntax error here, or syntax that the reader does not know'),
     );
   }
@@ -93,11 +102,11 @@ export function findUntrackedChanges(
     const changed = (changedKey: string, deep: boolean): void =>
       void changes.push({ key: changedKey, change: { reason: unsure('changed'), deep }, followed: isFollowed });
     if (/^(?:globals|exec|eval)$/.test(text) && name.nextSibling?.name === 'ArgList')
-      lose(
+      markUnknown(
         wordsIn(textOf(source, nearest(name, STATEMENT))),
         unknown(name.from, `the effect of ${text}() cannot be known without running the file`),
       );
-    if (dialect.binds(name)) {
+    if (scoping.binds(name)) {
       if (!isFollowed && !rebound.has(key)) rebound.set(key, importReason(name, text) ?? unsure('set'));
       if (name.nextSibling?.name === 'UpdateOp') changed(key, false);
       continue;
@@ -110,14 +119,16 @@ export function findUntrackedChanges(
     }
     for (const receiver of use.into) {
       const held = receiver.name === 'VariableName' && receiver.parent?.name === 'MemberExpression';
-      // A local holder such as `self` has many unrelated parts; there the property's name is followed instead.
+      // A local object such as `self` has many unrelated properties, so the flow is tracked by the property's name
+      // instead.
       if (held && keyOf(receiver).includes('@')) continue;
       const flow = { from: key, held, deep: use.deep, followed: use.plain && followed.has(receiver.from) };
       if (flows.get(keyOf(receiver))?.push(flow) === undefined) flows.set(keyOf(receiver), [flow]);
     }
   }
 
-  // A change reaches every variable whose value may have flowed here, unless we follow both the change and the flow.
+  // A change also affects every variable whose value may have flowed into the changed one, unless the evaluator tracks
+  // both the change and the flow.
   const changed = new Map<string, Mutation>();
   const seen = new Set<string>();
   for (const { key, change, followed: isFollowed } of changes) {

@@ -1,3 +1,4 @@
+// What a piece of Python or JavaScript does with a variable: change its value in place, or pass it on to another name.
 import type { SyntaxNode } from '@lezer/common';
 import { childrenOf, findAll, itemsOf, nearest, textOf } from '../source/syntax-nodes.js';
 import { isTarget } from './scoping.js';
@@ -11,10 +12,10 @@ const MUTATING_CALL =
 const ACCESSOR = /^(?:get|values|items|entries|at)$/;
 const FUNCTION = /^(?:Function(?:Definition|Declaration|Expression)|ArrowFunction|LambdaExpression|MethodDeclaration)$/;
 
-/** What one occurrence of a variable does with its value. `deep` is about something inside that value. */
+/** What one occurrence of a variable does with its value or, with `deep`, with something inside that value. */
 export type VariableUse =
   | { readonly kind: 'changes'; readonly deep: boolean; readonly property: string }
-  /** The value gets these other names, often none. `plain` is `B = A` or `B = A.b`, with nothing in between. */
+  /** The value is passed to the names in `into`, often none. `plain` marks a direct `B = A` or `B = A.b`. */
   | { readonly kind: 'flows'; readonly deep: boolean; readonly into: readonly SyntaxNode[]; readonly plain: boolean };
 
 type FunctionParameters = ReadonlyMap<string, readonly SyntaxNode[]>;
@@ -65,7 +66,7 @@ function parametersAt(
   return parameters.get(textOf(source, node).replace(/^(?:self|cls|this)\./, '')) ?? [];
 }
 
-/** Whether the parent has the very value of this node (`same`), may have it (`maybe`), or is something else. */
+/** Whether the parent expression evaluates to this node's value always (`same`), sometimes (`maybe`) or never. */
 function passesOn(node: SyntaxNode, parent: SyntaxNode, source: string): 'same' | 'maybe' | undefined {
   if (/^(?:ParenthesizedExpression|PrefixCast|PostfixExpression)$/.test(parent.name)) return 'same';
   if (parent.name === 'ConditionalExpression') return 'maybe';

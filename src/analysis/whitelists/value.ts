@@ -1,6 +1,7 @@
+// The values that every whitelist format is read into. `at` is an offset in the file's text.
 export type SourceRange = { readonly from: number; readonly to: number };
 
-/** A list as it is written in the file, where a name can be added. In `brackets` the span includes them. */
+/** Where a list is written in the file, so that a name can be added to it. With `brackets` the range includes them. */
 export type ListLiteral = SourceRange & {
   readonly layout: 'brackets' | 'lines';
   readonly items: readonly SourceRange[];
@@ -31,6 +32,6 @@ export type StaticValue = TextValue | ListValue | MapValue | UnknownValue;
 
 export const unknown = (at: number | undefined, why: string): UnknownValue => ({ kind: 'unknown', at, why });
 
-/** The value, unless something may have changed it in a way that we cannot follow. */
+/** The value or, if code that the evaluator cannot follow may have changed it, the reason why it is unknown. */
 export const unlessInvalidated = (value: StaticValue): StaticValue =>
   ('invalidatedBy' in value && value.invalidatedBy) || value;

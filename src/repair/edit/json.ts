@@ -1,4 +1,5 @@
-// jsonc-parser's own `modify` reformats the lines around an edit and drops comments beside a removed key.
+// Editing JSON text in place, keeping its layout and comments. jsonc-parser's own `modify` is not used: it reformats
+// the lines around an edit and drops comments beside a removed key.
 import { type Node, type ParseError, parse, parseTree } from 'jsonc-parser';
 import type { KeyPath } from '../../files/document.js';
 import { parseJson, valueAt } from '../../model/record.js';
@@ -46,14 +47,14 @@ function descend(node: Node, path: KeyPath): { readonly node: Node; readonly res
   return child ? descend(child, path.slice(1)) : { node, rest: path };
 }
 
-const spaceOf = (text: string): string => (/":[^\s]/.test(text) && !/": /.test(text) ? '' : ' ');
-const unitOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+const spaceAfterColon = (text: string): string => (/":[^\s]/.test(text) && !/": /.test(text) ? '' : ' ');
+const indentUnit = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 
 /** Over several lines from `indent`, or on one line when there is none. */
 function render(text: string, value: unknown, indent?: string): string {
   if (indent !== undefined)
-    return JSON.stringify(value, null, unitOf(text)).replaceAll('\n', lineEnding(text) + indent);
-  if (spaceOf(text) === '') return JSON.stringify(value);
+    return JSON.stringify(value, null, indentUnit(text)).replaceAll('\n', lineEnding(text) + indent);
+  if (spaceAfterColon(text) === '') return JSON.stringify(value);
   return JSON.stringify(value, null, 1)
     .replace(/(?<=\[)\n *|\n *(?=\])/g, '')
     .replace(/\n */g, ' ');
@@ -61,16 +62,16 @@ function render(text: string, value: unknown, indent?: string): string {
 
 function insert(text: string, object: Node, key: string, source: (indent?: string) => string): string {
   const list = listOf(object);
-  const property = (indent?: string): string => `${JSON.stringify(key)}:${spaceOf(text)}${source(indent)}`;
+  const property = (indent?: string): string => `${JSON.stringify(key)}:${spaceAfterColon(text)}${source(indent)}`;
   const last = list.items.at(-1);
   if (last) {
     const index = (key === 'args' && indexOf(object, 'command') + 1) || list.items.length;
     const indent = startsLine(text, last.start) ? indentAt(text, last.start) : undefined;
-    return insertItems(text, list, index, [property(indent)], spaceOf(text));
+    return insertItems(text, list, index, [property(indent)], spaceAfterColon(text));
   }
   if (object.parent && !startsLine(text, object.parent.offset)) return insertItems(text, list, 0, [property()]);
   const outer = indentAt(text, list.start);
-  const inner = outer + unitOf(text);
+  const inner = outer + indentUnit(text);
   const comments = text.slice(list.start + 1, list.end - 1).trimEnd();
   const eol = lineEnding(text);
   return splice(text, list.start + 1, list.end - 1, comments + eol + inner + property(inner) + eol + outer);
@@ -87,7 +88,7 @@ function set(text: string, path: KeyPath, value: unknown): string {
   const before = read(source);
   if (Array.isArray(before) && Array.isArray(value)) {
     const style = { locate: (array: string) => listOf(treeOf(array)), render: (item: unknown) => render(text, item) };
-    return splice(text, start, end, editArray(source, before, value, { ...style, space: spaceOf(text) }));
+    return splice(text, start, end, editArray(source, before, value, { ...style, space: spaceAfterColon(text) }));
   }
   return splice(text, start, end, render(text, value, source.includes('\n') ? indentAt(text, start) : undefined));
 }

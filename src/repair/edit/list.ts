@@ -5,6 +5,7 @@ import { sameValue } from './syntax.js';
 /** `start` is at the opening bracket and `end` just past the closing one. */
 export type BracketedList = JsonSpan & { readonly items: readonly JsonSpan[] };
 
+/** White space and comments, in either language. */
 const GAP = /(?:\s|\/\*[\s\S]*?\*\/|(?:\/\/|#)[^\r\n]*)*/y;
 const REST_OF_LINE = /(?:[ \t]*\/\*[\s\S]*?\*\/)*(?:[ \t]*(?:\/\/|#)[^\r\n]*|[ \t]+(?=[\r\n]))?/y;
 
@@ -43,7 +44,7 @@ function commaAfter(text: string, item: JsonSpan): number | undefined {
   return text[at] === ',' ? at : undefined;
 }
 
-/** `space` follows each comma where the list is on one line and does not show its own habit. */
+/** Inserts items before `index`. In a one-line list too short to show its own spacing, `space` follows each comma. */
 export function insertItems(
   text: string,
   list: BracketedList,

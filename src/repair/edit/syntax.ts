@@ -1,3 +1,4 @@
+// Edits to a config's values, and the interface through which JSON and TOML apply them to text.
 import type { KeyPath } from '../../files/document.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import { RefusalError } from '../refusal-error.js';
@@ -8,7 +9,7 @@ export type ValueEdit =
   /** Within one file, so that the entry keeps its own text and comments. */
   | { readonly kind: 'move'; readonly from: KeyPath; readonly path: KeyPath };
 
-/** Edits that leave every other byte of a text as it is. */
+/** Applies edits to the text of one file format, and leaves every other byte as it is. */
 export type SyntaxEditor = {
   readonly name: 'json' | 'toml';
   /** What a new file starts from. */
@@ -43,7 +44,10 @@ export function withValue(root: unknown, [key, ...rest]: KeyPath, value: unknown
   return Object.fromEntries(Object.entries({ ...root, [key]: child }).filter(([, item]) => item !== undefined));
 }
 
-/** In TOML a table that nothing else names goes with its last key. */
+/**
+ * Drops the tables above `path` that are empty. In TOML an implicit table vanishes with its last key, which is no
+ * unintended change.
+ */
 function withoutEmptyAbove(root: unknown, path: KeyPath): unknown {
   const parent = path.slice(0, -1);
   const table = valueAt(root, ...parent);
@@ -56,7 +60,7 @@ export function editedValue(root: unknown, edit: ValueEdit): unknown {
   return withValue(withValue(root, edit.path, valueAt(root, ...edit.from)), edit.from, undefined);
 }
 
-function spelling(syntax: SyntaxEditor, text: string, edit: ValueEdit): string {
+function editText(syntax: SyntaxEditor, text: string, edit: ValueEdit): string {
   if (edit.kind === 'set') return syntax.set(text, edit.path, edit.value);
   return edit.kind === 'move' ? syntax.move(text, edit.from, edit.path) : syntax.remove(text, edit.path);
 }
@@ -66,10 +70,12 @@ type TextWithValue = { readonly text: string; readonly value: unknown };
 /** Makes the edits, then reads the result back: it must differ from the original in those values and no other. */
 export function applyEdits(syntax: SyntaxEditor, original: TextWithValue, edits: readonly ValueEdit[]): TextWithValue {
   const expected = edits.reduce(editedValue, original.value);
-  const text = edits.reduce((so, edit) => spelling(syntax, so, edit), original.text);
+  const text = edits.reduce((current, edit) => editText(syntax, current, edit), original.text);
   const value = syntax.read(text);
-  const gone = edits.flatMap((edit) => (edit.kind === 'set' ? [] : [edit.kind === 'move' ? edit.from : edit.path]));
-  if (sameValue(gone.reduce(withoutEmptyAbove, value), gone.reduce(withoutEmptyAbove, expected)))
+  const removedPaths = edits.flatMap((edit) =>
+    edit.kind === 'set' ? [] : [edit.kind === 'move' ? edit.from : edit.path],
+  );
+  if (sameValue(removedPaths.reduce(withoutEmptyAbove, value), removedPaths.reduce(withoutEmptyAbove, expected)))
     return { text, value };
   throw new RefusalError('The edit would change more than this entry. Look for a key that is written twice.');
 }

@@ -9,7 +9,10 @@ import type { RepairInput } from '../input.js';
 import { harmIn } from './harm.js';
 import { type Viewpoint, viewpointsOf } from './viewpoints.js';
 
-/** Has every client read its servers before and after a plan, and finds the harm in the difference. */
+/**
+ * The safety check on a plan. It resolves every client's servers from the files before and after the edits, and looks
+ * for harm in the difference: see harm.ts.
+ */
 export class Guard {
   readonly #input: RepairInput;
   readonly #host: Host;
@@ -23,7 +26,9 @@ export class Guard {
     this.#unedited = unedited;
   }
 
-  /** The viewpoints from which the draft does harm. The screen gets a turn between any two. */
+  /**
+   * The viewpoints that the draft harms. Yields to the event loop between them, so that the monitor stays responsive.
+   */
   async harmed(draft: Draft, items: readonly PlanItem[]): Promise<Viewpoint[]> {
     this.#viewpoints ??= await viewpointsOf(this.#input, this.#host, this.#unedited);
     const harmed: Viewpoint[] = [];

@@ -1,4 +1,4 @@
-// What a launch comes down to, for comparing a server before and after a repair.
+// Comparing what two config entries start, whether or not they have a wrapper or a restart loop around it.
 import { existsSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import type { Files } from '../../files/files.js';
@@ -11,7 +11,7 @@ import { type PermanentInstall, RUNNER_CACHE } from '../launcher.js';
 import { loopCommand } from '../../analysis/commands/loop-command.js';
 
 /** The address, or the folder and the command inside any wrapper or plain restart loop. */
-function serverOf(launch: Launch | undefined, files: Files): readonly string[] {
+function identityOf(launch: Launch | undefined, files: Files): readonly string[] {
   if (launch?.transport !== 'stdio') return launch ? [launch.transport, launch.url] : [];
   const server = unwrapped(launch);
   const words = [server.command, ...server.args];
@@ -19,7 +19,7 @@ function serverOf(launch: Launch | undefined, files: Files): readonly string[] {
 }
 
 export function startSameServer(one: Launch | undefined, other: Launch | undefined, files: Files): boolean {
-  return sameValue(serverOf(one, files), serverOf(other, files));
+  return sameValue(identityOf(one, files), identityOf(other, files));
 }
 
 function variablesOf(launch: Launch | undefined): Readonly<Record<string, string>> {
@@ -41,12 +41,15 @@ export function compareVariables(
   };
 }
 
-/** The word of a launch that names no program. `copies` of mcptether are made before the entry is written. */
-export function missingProgram(launch: Launch | undefined, instances: readonly PermanentInstall[]): string | undefined {
+/**
+ * The program or script that the launch would not find, if any. `installs` count as present: they are made before the
+ * entry is written.
+ */
+export function missingProgram(launch: Launch | undefined, installs: readonly PermanentInstall[]): string | undefined {
   if (launch?.transport !== 'stdio') return undefined;
-  // `npx mcptether` puts us on the PATH for that one run.
+  // `npx mcptether` puts mcptether on the PATH for that one run only.
   if (wrapLineOf(launch) && RUNNER_CACHE.test(findCommand(launch) ?? '')) return launch.command;
-  const willExist = (path: string): boolean => existsSync(path) || instances.some(({ to }) => isInside(to, path));
+  const willExist = (path: string): boolean => existsSync(path) || installs.some(({ to }) => isInside(to, path));
   const server = unwrapped(launch);
   return missingLauncher(launch, willExist) ?? (findCommand(server) ? undefined : server.command);
 }

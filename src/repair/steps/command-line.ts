@@ -1,4 +1,5 @@
-// Reading and writing an entry's command line, in either of the two shapes that clients use.
+// Reading and writing an entry's command line. Clients write it either as `command` plus `args`, or as one array. Some
+// merge a server's entries from several files field by field; those entries are called layers here.
 import { basename } from 'node:path';
 import type { ConfigEntry, EntryLocation } from '../../clients/adapter.js';
 import type { KeyPath } from '../../files/document.js';
@@ -33,14 +34,15 @@ function commandLineIn([layer, ...below]: readonly ConfigEntry[]): EntryCommandL
   if (!lower || Array.isArray(command) || (command !== undefined && args !== undefined)) {
     return { holder: layer, words: [...wordsIn(command), ...wordsIn(args)] };
   }
-  const over = (words: readonly string[]): string[] =>
+  const overlay = (words: readonly string[]): string[] =>
     command === undefined ? [...words.slice(0, 1), ...wordsIn(args)] : [...wordsIn(command), ...words.slice(1)];
-  const sum = over(lower.words);
-  // Half of a command line laid over a wrapped one was meant for the server, and not for the wrapper.
+  const mergedWords = overlay(lower.words);
+  // A layer that sets only `command` or only `args` above a wrapped entry means them for the server, not for the
+  // wrapper.
   const inner = readWrapLine(lower.words)?.inner;
   const stillWrapped =
-    readWrapLine(sum) && (command === undefined || /^(?:node|mcptether)$/.test(basename(sum[0] ?? '')));
-  return { holder: layer, words: inner && !stillWrapped ? over(inner) : sum };
+    readWrapLine(mergedWords) && (command === undefined || /^(?:node|mcptether)$/.test(basename(mergedWords[0] ?? '')));
+  return { holder: layer, words: inner && !stillWrapped ? overlay(inner) : mergedWords };
 }
 
 /** The entry and the layers that the client merges under it, out of all those of its server. */

@@ -1,4 +1,5 @@
-// What the steps of a repair share while they work on one server, as one client sees it in one project.
+// What every repair step is given, and the small functions that the steps share. A step works on one server, as one
+// client sees it in one project.
 import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../../clients/adapter.js';
 import type { ServerConfig } from '../../clients/discovery.js';
 import type { Line } from '../../model/actions.js';
@@ -11,21 +12,27 @@ import type { PermanentInstall, Installation } from '../launcher.js';
 import type { RepairOptions } from '../options.js';
 import { RefusalError } from '../refusal-error.js';
 
-/** What the steps have to say. It is taken back with the draft when a step is refused. */
+/**
+ * What a step adds to the plan besides its edits. When a step is refused, its items are dropped along with its edits.
+ */
 export type PlanItem =
   | {
-      readonly kind: 'done';
+      readonly kind: 'repair';
       readonly summary: string;
       readonly server: string;
       readonly serverId: string;
       /** The findings of that server that should be gone afterwards. */
       readonly fixes: readonly Rule[];
     }
-  /** An entry that the client reads goes on purpose, or is meant to be the one that runs. The guard allows no other. */
+  /**
+   * Tells the guard that this entry is removed, or made the active one, on purpose. It refuses any such change that is
+   * not declared.
+   */
   | { readonly kind: 'removes' | 'promotes'; readonly place: EntryLocation; readonly client: ClientId }
-  | { readonly kind: 'note' | 'left'; readonly line: Line }
+  /** A line for the preview: a consequence to know of, or something that was not repaired. */
+  | { readonly kind: 'note' | 'skipped'; readonly line: Line }
   | { readonly kind: 'reconnect'; readonly text: string }
-  | { readonly kind: 'copy'; readonly copy: PermanentInstall };
+  | { readonly kind: 'install'; readonly install: PermanentInstall };
 
 export type StepContext = {
   readonly host: Host;
@@ -39,16 +46,18 @@ export type StepContext = {
   readonly hasFinding: (rule: Rule) => boolean;
   /** Whether an earlier step has changed this server. */
   readonly changed: () => boolean;
-  /** The client's reading of the draft, and this server's entries in it. */
+  /** The config that the client would resolve from the draft. */
   readonly resolution: () => ResolvedConfig;
+  /** This server's entries in that config, highest precedence first. */
   readonly entries: () => readonly ConfigEntry[];
   readonly addItem: (item: PlanItem) => void;
-  /** Runs a part that may be refused by itself. A refusal takes back its edits and is reported as left. */
+  /** Runs part of a step. If it throws, only its own edits are rolled back, and the reason is listed as skipped. */
   readonly attempt: (part: () => void) => void;
 };
 
+/** Adds a line to the plan's summary. `fixes` are the findings that should be gone afterwards. */
 export function recordRepair(context: StepContext, summary: string, ...fixes: readonly Rule[]): void {
-  context.addItem({ kind: 'done', summary, server: context.name, serverId: context.serverId, fixes });
+  context.addItem({ kind: 'repair', summary, server: context.name, serverId: context.serverId, fixes });
 }
 
 export function declareIntent(context: StepContext, kind: 'removes' | 'promotes', place: EntryLocation): void {
@@ -59,9 +68,9 @@ export function note(context: StepContext, text: string, tone: Line['tone'] = 'p
   context.addItem({ kind: 'note', line: { text, tone } });
 }
 
-/** Something that was not done, and that nobody insisted on. */
+/** Mentions something optional that was not done. Unlike a refusal, it is not a warning. */
 export function hint(context: StepContext, text: string): void {
-  context.addItem({ kind: 'left', line: { text: `${context.name}: ${text}`, tone: 'dim' } });
+  context.addItem({ kind: 'skipped', line: { text: `${context.name}: ${text}`, tone: 'dim' } });
 }
 
 export function displayPath({ host, config }: StepContext, file: string): string {
@@ -72,17 +81,23 @@ export function winnerOf(context: StepContext): ConfigEntry | undefined {
   return context.entries().find(({ state }) => state === 'active');
 }
 
-/** The entry that runs, then those that it hides. */
+/** The active entry, then those that it shadows. */
 export function activeAndShadowed(context: StepContext): ConfigEntry[] {
   return context.entries().filter(({ state }) => state === 'active' || state === 'shadowed');
 }
 
-/** A project wrote it, and the user has not said that it may run. Nothing of it may pass into an entry that does. */
+/**
+ * Whether the entry comes from a project that the user has not approved. None of its values may be copied into an entry
+ * that runs.
+ */
 export function isUnapproved(context: StepContext, { fromProject, state, skipProbe }: ConfigEntry): boolean {
   return fromProject && (!context.config.resolution.trusted || state === 'unapproved' || skipProbe !== undefined);
 }
 
-/** Refuses a place that is not ours to write, and says whom an edit of a shared one affects. */
+/**
+ * Throws a `RefusalError` for an entry that we must not edit. For a shared file it needs `--shared`, and warns that
+ * teammates get the change.
+ */
 export function requireEditable(
   context: StepContext,
   { scope, file, locked }: EntryLocation & Pick<ConfigEntry, 'locked'>,

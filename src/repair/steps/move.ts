@@ -15,18 +15,24 @@ import {
   winnerOf,
 } from './context.js';
 import { RefusalError } from '../refusal-error.js';
-import { fieldsBeyond, sameServer } from './scopes.js';
+import { extraFields, sameServer } from './scopes.js';
 
-function dropCopy(context: StepContext, entry: ConfigEntry, real: ConfigEntry | undefined, home: EntryLocation): void {
+/** The destination already has an entry. The ignored one is removed only if it adds nothing to that. */
+function removeDuplicate(
+  context: StepContext,
+  entry: ConfigEntry,
+  existing: ConfigEntry | undefined,
+  destination: EntryLocation,
+): void {
   const covered =
-    real &&
-    real.state !== 'invalid' &&
-    sameServer(context, entry, real) &&
-    fieldsBeyond(context, entry, real).length === 0 &&
-    (supervisorOf(entry.launch, context.draft) === 'none' || supervisorOf(real.launch, context.draft) !== 'none');
-  if (!covered && !sameValue(context.draft.valueAt(entry), context.draft.valueAt(home))) {
+    existing &&
+    existing.state !== 'invalid' &&
+    sameServer(context, entry, existing) &&
+    extraFields(context, entry, existing).length === 0 &&
+    (supervisorOf(entry.launch, context.draft) === 'none' || supervisorOf(existing.launch, context.draft) !== 'none');
+  if (!covered && !sameValue(context.draft.valueAt(entry), context.draft.valueAt(destination))) {
     throw new RefusalError(
-      `${displayPath(context, home.file)} already has a different ${home.scope} entry. ` +
+      `${displayPath(context, destination.file)} already has a different ${destination.scope} entry. ` +
         `Take what you need from the one in ${displayPath(context, entry.file)}, then delete that.`,
     );
   }
@@ -40,50 +46,51 @@ function dropCopy(context: StepContext, entry: ConfigEntry, real: ConfigEntry | 
 
 function move(context: StepContext, entry: ConfigEntry): void {
   const { draft, config } = context;
-  const home = entry.belongs;
-  const atHome = (): ConfigEntry | undefined =>
-    context.entries().find((other) => home && entryKey(other) === entryKey(home));
+  const destination = entry.belongs;
+  const atDestination = (): ConfigEntry | undefined =>
+    context.entries().find((other) => destination && entryKey(other) === entryKey(destination));
   requireEditable(context, entry);
-  if (!home) {
+  if (!destination) {
     throw new RefusalError(
       `Its entry in ${displayPath(context, entry.file)} cannot be moved as it is written: ${entry.reason ?? 'it is not read'}. Rewrite it in this client's form.`,
     );
   }
-  if (draft.valueAt(home) !== undefined) return dropCopy(context, entry, atHome(), home);
+  if (draft.valueAt(destination) !== undefined) return removeDuplicate(context, entry, atDestination(), destination);
 
-  const unvetted = entry.fromProject && !config.resolution.trusted;
+  const isUntrusted = entry.fromProject && !config.resolution.trusted;
   const wouldRun = new RefusalError(
     `Its entry in ${displayPath(context, entry.file)} came with a folder that is not trusted yet, and moving it would let it run. ` +
       'Trust the folder in the client first.',
   );
   // A repository can make its .mcp.json a link to one of the user's own files.
-  if (unvetted && (home.scope !== 'project' || !isInside(config.project, resolveLinks(home.file)))) throw wouldRun;
-  requireEditable(context, home);
+  if (isUntrusted && (destination.scope !== 'project' || !isInside(config.project, resolveLinks(destination.file))))
+    throw wouldRun;
+  requireEditable(context, destination);
 
   const before = winnerOf(context);
   const same = before && sameServer(context, before, entry);
-  if (draft.isSameFile(entry.file, home.file)) {
-    draft.edit(home, { kind: 'move', from: entry.path, path: home.path });
+  if (draft.isSameFile(entry.file, destination.file)) {
+    draft.edit(destination, { kind: 'move', from: entry.path, path: destination.path });
   } else {
-    draft.edit(home, { kind: 'set', path: home.path, value: draft.valueAt(entry) });
+    draft.edit(destination, { kind: 'set', path: destination.path, value: draft.valueAt(entry) });
     draft.edit(entry, { kind: 'remove', path: entry.path });
   }
 
-  const moved = atHome();
+  const moved = atDestination();
   if (!moved || moved.state === 'invalid' || moved.state === 'ignored') {
     throw new RefusalError(
-      `It would not work in ${displayPath(context, home.file)} either: ${moved?.reason ?? 'it is not read there'}.`,
+      `It would not work in ${displayPath(context, destination.file)} either: ${moved?.reason ?? 'it is not read there'}.`,
     );
   }
-  if (unvetted && (moved.state === 'active' || moved.state === 'shadowed')) throw wouldRun;
+  if (isUntrusted && (moved.state === 'active' || moved.state === 'shadowed')) throw wouldRun;
   if (moved.state !== 'active')
     note(context, `${context.name} will not run from there yet: ${moved.reason ?? moved.state}.`);
   else if (before && !same)
     note(context, `The moved entry takes over from a different ${before.scope} entry.`, 'warning');
   else if (!before)
     context.addItem({ kind: 'reconnect', text: `An agent that has never had ${context.name} may need a restart.` });
-  declareIntent(context, 'promotes', home);
-  const where = `the ${home.scope} scope in ${displayPath(context, home.file)}`;
+  declareIntent(context, 'promotes', destination);
+  const where = `the ${destination.scope} scope in ${displayPath(context, destination.file)}`;
   recordRepair(
     context,
     `Move ${context.name} from ${displayPath(context, entry.file)} to ${where}`,

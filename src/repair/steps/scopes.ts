@@ -1,4 +1,4 @@
-// Reducing a server to one scope.
+// Reducing a server that is registered in several scopes to one entry, which gets the settings of the others.
 import type { ConfigEntry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/discovery.js';
 import type { KeyPath } from '../../files/document.js';
@@ -22,17 +22,17 @@ import { RefusalError } from '../refusal-error.js';
 import { commandLineOf, type EntryField, serverCommand, setFields } from './command-line.js';
 import { rewrite, wrapperStarts, wrapWords } from './wrap.js';
 
-const INVOCATION = new Set(['type', 'command', 'args', 'url', 'httpUrl']);
+const LAUNCH_FIELDS = new Set(['type', 'command', 'args', 'url', 'httpUrl']);
 
 function fieldsOf(value: unknown, keys: KeyPath = []): EntryField[] {
   if (!isRecord(value)) return [{ keys, value }];
   return Object.entries(value)
-    .filter(([key]) => keys.length > 0 || !INVOCATION.has(key))
+    .filter(([key]) => keys.length > 0 || !LAUNCH_FIELDS.has(key))
     .flatMap(([key, item]) => fieldsOf(item, [...keys, key]));
 }
 
-/** The variables and other settings of `entry` that `keeper` does not have, or has with another value. */
-export function fieldsBeyond(context: StepContext, entry: ConfigEntry, keptEntry: ConfigEntry): EntryField[] {
+/** The variables and other settings of `entry` that `keptEntry` lacks, or has with another value. */
+export function extraFields(context: StepContext, entry: ConfigEntry, keptEntry: ConfigEntry): EntryField[] {
   const kept = context.draft.valueAt(keptEntry);
   return fieldsOf(context.draft.valueAt(entry)).filter(({ keys, value }) => !sameValue(valueAt(kept, ...keys), value));
 }
@@ -45,16 +45,16 @@ export function sameServer(context: StepContext, a: ConfigEntry, b: ConfigEntry)
   return command !== undefined && sameValue(command, serverCommand(context, b));
 }
 
-function unvetted(entry: ConfigEntry, what: string): RefusalError {
+function notApproved(entry: ConfigEntry, what: string): RefusalError {
   return new RefusalError(
     `Its ${entry.scope} entry is not approved, so ${what}. Approve it in the client, or pass --trust-project.`,
   );
 }
 
-function carry(context: StepContext, from: ConfigEntry, keptEntry: ConfigEntry): void {
-  for (const { keys, value } of fieldsBeyond(context, from, keptEntry)) {
+function copyExtraFields(context: StepContext, from: ConfigEntry, keptEntry: ConfigEntry): void {
+  for (const { keys, value } of extraFields(context, from, keptEntry)) {
     const field = keys.join('.');
-    if (isUnapproved(context, from)) throw unvetted(from, `its ${field} is not copied`);
+    if (isUnapproved(context, from)) throw notApproved(from, `its ${field} is not copied`);
     if (valueAt(context.draft.valueAt(keptEntry), ...keys) !== undefined) {
       throw new RefusalError(
         `Its entries give ${field} different values, and one scope would lose one of them. Make them agree first.`,
@@ -83,7 +83,7 @@ function remove(context: StepContext, entry: ConfigEntry): void {
   if (entry.scope === 'project') note(context, `Without its project entry, teammates lose ${context.name}.`, 'warning');
 }
 
-/** The keeper's own server is the one that stays. It takes only the supervision of the others, as a wrapper. */
+/** The command line that the kept entry ends up with: its own, wrapped if any of the entries was supervised. */
 function keptWords(
   context: StepContext,
   keptEntry: ConfigEntry,
@@ -105,8 +105,10 @@ function keptWords(
       supervisorOf(entry.launch, context.draft) !== 'none' &&
       (!isUnapproved(context, entry) || sameServer(context, entry, source)),
   );
-  const like = supervised.map((entry) => readWrapLine(commandLineOf(context, entry)?.words ?? [])).find(Boolean);
-  return supervised.length > 0 ? wrapWords(context, keptEntry, inner, like) : words;
+  const existingWrapper = supervised
+    .map((entry) => readWrapLine(commandLineOf(context, entry)?.words ?? []))
+    .find(Boolean);
+  return supervised.length > 0 ? wrapWords(context, keptEntry, inner, existingWrapper) : words;
 }
 
 function ownWords({ raw: { command = [], args = [] } }: ConfigEntry): unknown[] {
@@ -123,7 +125,7 @@ function reduceTo(context: StepContext, keptEntry: ConfigEntry, all: readonly Co
     );
   }
   if (keptEntry.state !== 'active' && isUnapproved(context, keptEntry))
-    throw unvetted(keptEntry, 'it cannot be the one to keep');
+    throw notApproved(keptEntry, 'it cannot be the one to keep');
   const words = keptWords(context, keptEntry, all);
   for (const entry of keptEntry.written
     ? others.filter((one) => one.written && !sameServer(context, one, keptEntry))
@@ -132,9 +134,9 @@ function reduceTo(context: StepContext, keptEntry: ConfigEntry, all: readonly Co
     note(context, `The ${entry.scope} entry starts something else; ${outcome}.`, 'warning');
   }
 
-  for (const entry of others) carry(context, entry, keptEntry);
+  for (const entry of others) copyExtraFields(context, entry, keptEntry);
   for (const entry of others) remove(context, entry);
-  // What a merged layer had from below, such as its type or address, it now needs for itself.
+  // Where the client merges entries, the kept one may have had its type or URL from one that is being removed.
   for (const entry of others.filter(({ merged }) => merged || keptEntry.merged)) {
     for (const key of ['type', 'url'].filter(
       (one) => entry.raw[one] !== undefined && keptEntry.raw[one] === undefined,
@@ -154,16 +156,19 @@ function reduceTo(context: StepContext, keptEntry: ConfigEntry, all: readonly Co
   recordRepair(context, summary, 'scope-conflict', 'supervisor-bypassed');
 }
 
-/** A local entry can simply go when the one that it hides is the same server with at least as much. Nobody else notices. */
+/**
+ * Whether the local entry can be removed without asking: the one that it shadows starts the same server, with all its
+ * settings and no less supervision.
+ */
 function isRedundant(context: StepContext, local: ConfigEntry, keptEntry: ConfigEntry): boolean {
   if (local.scope !== 'local' || local.locked || !sameServer(context, local, keptEntry)) return false;
-  if (isUnapproved(context, keptEntry) || fieldsBeyond(context, local, keptEntry).length > 0) return false;
-  const ours = keptEntry.scope === 'user' && !keptEntry.locked;
+  if (isUnapproved(context, keptEntry) || extraFields(context, local, keptEntry).length > 0) return false;
+  const isEditable = keptEntry.scope === 'user' && !keptEntry.locked;
   switch (supervisorOf(keptEntry.launch, context.draft)) {
     case 'mcptether':
-      return ours || wrapperStarts(keptEntry.launch);
+      return isEditable || wrapperStarts(keptEntry.launch);
     case 'shell-loop':
-      return ours;
+      return isEditable;
     case 'none':
       return supervisorOf(local.launch, context.draft) === 'none';
   }
@@ -171,23 +176,23 @@ function isRedundant(context: StepContext, local: ConfigEntry, keptEntry: Config
 
 export function reduceScopes(context: StepContext): void {
   const { keep, serverIds } = context.options;
-  // One that awaits approval counts: a headless agent runs it unasked as soon as nothing stands above it.
+  // An unapproved entry counts too: a headless agent runs it without asking once no other entry shadows it.
   const all = context
     .entries()
     .filter(({ state }) => state === 'active' || state === 'shadowed' || state === 'unapproved');
   const wanted = context.hasFinding('supervisor-bypassed') || context.hasFinding('scope-conflict') || context.changed();
   if (keep !== undefined && (wanted || serverIds)) {
     const keptEntry = all.find(({ scope }) => scope === keep);
-    const idle = context.entries().find(({ scope }) => scope === keep);
-    if (!keptEntry && idle)
-      throw new RefusalError(`Its ${keep} entry cannot be the one to keep: ${idle.reason ?? idle.state}.`);
+    const inactive = context.entries().find(({ scope }) => scope === keep);
+    if (!keptEntry && inactive)
+      throw new RefusalError(`Its ${keep} entry cannot be the one to keep: ${inactive.reason ?? inactive.state}.`);
     if (!keptEntry) throw new RefusalError(`It has no ${keep} entry to keep.`);
     if (all.length > 1) reduceTo(context, keptEntry, all);
     return;
   }
-  const [winner, hidden, ...more] = all;
-  if (!wanted || !winner || !hidden) return;
-  if (more.length === 0 && isRedundant(context, winner, hidden)) reduceTo(context, hidden, all);
+  const [winner, shadowed, ...more] = all;
+  if (!wanted || !winner || !shadowed) return;
+  if (more.length === 0 && isRedundant(context, winner, shadowed)) reduceTo(context, shadowed, all);
   else if (context.options.asked !== 'monitor') {
     const flags = [...new Set(all.map(({ scope }) => `--keep ${scope}`))].join(' or ');
     hint(context, `It stays in more than one scope. Add ${flags} to choose one.`);

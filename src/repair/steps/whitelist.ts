@@ -7,7 +7,10 @@ import type { StepContext, PlanItem } from './context.js';
 import { RefusalError } from '../refusal-error.js';
 import type { WhitelistLocation } from '../input.js';
 
-/** A finding that names no file is about a server that ignores its list, which adding to the list cannot help. */
+/**
+ * Whether a whitelist removes tools. Without a `file`, the finding is about a server that ignores its list, and adding
+ * to the list would not help.
+ */
 export function isStripped({ rule, file }: Finding): boolean {
   return rule === 'tool-not-whitelisted' && file !== undefined;
 }
@@ -15,13 +18,14 @@ export function isStripped({ rule, file }: Finding): boolean {
 export async function extendWhitelist(
   { draft, options }: Pick<StepContext, 'draft' | 'options'>,
   { id, name, adapter }: RegisteredServer,
-  home: WhitelistLocation | undefined,
+  location: WhitelistLocation | undefined,
   tools: readonly string[],
 ): Promise<PlanItem[]> {
   const amount = count(tools.length, 'tool');
-  if (!home) throw new RefusalError(`Its whitelist strips ${amount}, and is not one that can be edited.`);
-  const reference = home.kind === 'file' ? home.reference : { file: home.file, name: home.path.join('.') };
-  const where = draft.show(reference.file);
+  if (!location) throw new RefusalError(`Its whitelist strips ${amount}, and is not one that can be edited.`);
+  const reference =
+    location.kind === 'file' ? location.reference : { file: location.file, name: location.path.join('.') };
+  const where = draft.displayPath(reference.file);
   if (!options.whitelistAdd) throw new RefusalError(`${where} strips ${amount}. Add --whitelist-add to allow them.`);
   const addition = await draft.rewrite(reference.file, async (text) => {
     const added = await addTools(text, reference, name, tools, (tool) => adapter.qualify(name, tool));
@@ -31,7 +35,7 @@ export async function extendWhitelist(
   if (addition === 'unchanged') return [];
   return [
     {
-      kind: 'done',
+      kind: 'repair',
       summary: `Add ${amount} of ${name} to the whitelist in ${where}`,
       server: name,
       serverId: id,

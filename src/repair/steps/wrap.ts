@@ -1,4 +1,4 @@
-// Putting a server under `mcptether wrap`, keeping that entry able to start, and taking it out again.
+// The steps that put a server under `mcptether wrap`, update a wrapper whose program has moved, and unwrap it.
 import { existsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import type { ConfigEntry } from '../../clients/adapter.js';
@@ -24,9 +24,9 @@ import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
 import { RefusalError } from '../refusal-error.js';
 import { commandLineOf, serverCommand, setFields, setWords } from './command-line.js';
 
-const MENDED_BY_WRAP = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
+const FIXED_BY_WRAP = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
 
-function reread(context: StepContext, entry: ConfigEntry): ConfigEntry | undefined {
+function currentEntry(context: StepContext, entry: ConfigEntry): ConfigEntry | undefined {
   return context.entries().find((other) => entryKey(other) === entryKey(entry));
 }
 
@@ -35,23 +35,26 @@ function launcherFor(context: StepContext, holder: ConfigEntry): readonly string
     note(context, 'Teammates need mcptether on their PATH.');
     return PORTABLE.words;
   }
-  const { words, copy } = launcherOf(context.installation, context.host);
-  if (copy) {
-    context.addItem({ kind: 'copy', copy });
+  const { words, install } = launcherOf(context.installation, context.host);
+  if (install) {
+    context.addItem({ kind: 'install', install });
     note(
       context,
-      `mcptether is running from a place that will not last, so the entry uses a copy in ${displayPath(context, copy.to)}.`,
+      `mcptether is running from a place that will not last, so the entry uses a copy in ${displayPath(context, install.to)}.`,
     );
   }
   return words;
 }
 
-/** Whether what starts mcptether is there. True for an entry that is not wrapped. */
+/** Whether the Node and the mcptether that a wrapped entry names exist. True for an entry that is not wrapped. */
 export function wrapperStarts(launch: Launch | undefined): boolean {
   return launch?.transport !== 'stdio' || missingLauncher(launch, existsSync) === undefined;
 }
 
-/** A desktop client's PATH lacks what a version manager adds, and `npx` needs `node` on it as well as itself. */
+/**
+ * Gives the entry a PATH if the client's own would not find the command. A desktop client's PATH lacks what a version
+ * manager adds. An absolute command is not enough, since `npx` looks for `node` on the PATH.
+ */
 function ensurePath(context: StepContext, holder: ConfigEntry, launch: Launch | undefined): void {
   if (launch?.transport !== 'stdio') return;
   const server = unwrapped(launch);
@@ -74,13 +77,16 @@ function ensurePath(context: StepContext, holder: ConfigEntry, launch: Launch | 
   );
 }
 
-/** Writes a command line, and says what else it needs in order to start. */
+/**
+ * Writes the command line of `entry` into `holder`, which differs from it only where the client merges layers. Warns of
+ * anything that would keep it from starting.
+ */
 export function rewrite(context: StepContext, entry: ConfigEntry, holder: ConfigEntry, words: readonly string[]): void {
   const policy = context.resolution().commandPolicy?.(entry);
   requireEditable(context, holder);
   setWords(context, holder, words);
 
-  const after = reread(context, entry);
+  const after = currentEntry(context, entry);
   if (policy) {
     const text = `A rule on the serverCommand (${displayPath(context, policy)}) matches the present command line and will not match the new one.`;
     if (entry.state === 'active' && after?.state === 'disabled') {
@@ -98,11 +104,12 @@ export function rewrite(context: StepContext, entry: ConfigEntry, holder: Config
   if (readWrapLine(words)) ensurePath(context, holder, after?.launch);
 }
 
+/** The command line that runs `inner` under the wrapper, with the flags of `existingWrapper` if there is one. */
 export function wrapWords(
   context: StepContext,
   holder: ConfigEntry,
   inner: readonly string[],
-  like?: WrapLine,
+  existingWrapper?: WrapLine,
 ): string[] {
   if (splitWrapLine(inner)) {
     throw new RefusalError(
@@ -110,20 +117,20 @@ export function wrapWords(
     );
   }
   const name = context.name.startsWith('-') ? [`--name=${context.name}`] : ['--name', context.name];
-  return [...launcherFor(context, holder), 'wrap', ...(like?.flags ?? name), '--', ...inner];
+  return [...launcherFor(context, holder), 'wrap', ...(existingWrapper?.flags ?? name), '--', ...inner];
 }
 
-/** Wrapping an entry that awaits approval leaves it awaiting approval. */
-function subject(context: StepContext): ConfigEntry | undefined {
+/** The active entry or, with `--wrap`, an unapproved one. Wrapping does not approve it. */
+function entryToWrap(context: StepContext): ConfigEntry | undefined {
   const asked = context.options.wrap === true;
   return winnerOf(context) ?? context.entries().find(({ state }) => asked && state === 'unapproved');
 }
 
-/** The winner takes the place of the supervised entry that it hides, so it gets that entry's variables too. */
-function inherit(context: StepContext, holder: ConfigEntry, hidden: ConfigEntry): void {
-  if (holder.scope === 'project' || hidden.merged || isUnapproved(context, hidden)) return;
-  if (holder.written?.transport !== 'stdio' || hidden.written?.transport !== 'stdio') return;
-  for (const [name, value] of Object.entries(hidden.written.env)) {
+/** The newly wrapped entry stands in for the supervised one that it shadows, so it gets that entry's variables too. */
+function inheritVariables(context: StepContext, holder: ConfigEntry, shadowed: ConfigEntry): void {
+  if (holder.scope === 'project' || shadowed.merged || isUnapproved(context, shadowed)) return;
+  if (holder.written?.transport !== 'stdio' || shadowed.written?.transport !== 'stdio') return;
+  for (const [name, value] of Object.entries(shadowed.written.env)) {
     if (!Object.hasOwn(holder.written.env, name))
       setFields(context, holder, { keys: [context.config.adapter.fields.env, name], value });
   }
@@ -131,7 +138,7 @@ function inherit(context: StepContext, holder: ConfigEntry, hidden: ConfigEntry)
 
 export function supervise(context: StepContext): void {
   const { options, draft, name } = context;
-  const entry = subject(context);
+  const entry = entryToWrap(context);
   const line = entry && commandLineOf(context, entry);
   if (!entry || !line) {
     const why = entry ? 'Only a stdio server can be wrapped.' : 'No entry of it is active, so none is wrapped.';
@@ -143,11 +150,12 @@ export function supervise(context: StepContext): void {
     if (options.wrap && options.serverIds && !context.changed()) hint(context, 'It is already wrapped.');
     return;
   }
-  const hidden = activeAndShadowed(context).find(
+  const shadowed = activeAndShadowed(context).find(
     (other) => other !== entry && supervisorOf(other.launch, draft) !== 'none',
   );
-  const broughtIn = context.changed() && (hidden !== undefined || supervisor === 'shell-loop' || options.production);
-  if (!options.wrap && !broughtIn && !MENDED_BY_WRAP.some(context.hasFinding)) {
+  const isNewlyActive =
+    context.changed() && (shadowed !== undefined || supervisor === 'shell-loop' || options.production);
+  if (!options.wrap && !isNewlyActive && !FIXED_BY_WRAP.some(context.hasFinding)) {
     if (options.serverIds) hint(context, 'It has no supervisor. Add --wrap to put it under mcptether.');
     return;
   }
@@ -161,31 +169,33 @@ export function supervise(context: StepContext): void {
   if (entry.launch?.transport === 'stdio' && isWholeLine(entry.launch.command) && !findCommand(entry.launch)) {
     throw new RefusalError('It is not wrapped while "command" holds a whole command line.');
   }
-  const like = hidden && readWrapLine(commandLineOf(context, hidden)?.words ?? []);
-  const same = hidden && sameValue(serverCommand(context, hidden), inner);
-  rewrite(context, entry, line.holder, wrapWords(context, line.holder, inner, like));
-  if (same) inherit(context, line.holder, hidden);
-  // Half of a command line laid over a wrapped one starts something that nobody meant, and this puts it right.
+  const existingWrapper = shadowed && readWrapLine(commandLineOf(context, shadowed)?.words ?? []);
+  const same = shadowed && sameValue(serverCommand(context, shadowed), inner);
+  rewrite(context, entry, line.holder, wrapWords(context, line.holder, inner, existingWrapper));
+  if (same) inheritVariables(context, line.holder, shadowed);
+  // The client had merged a partial command line over a wrapped one, and ran a mixture. Correcting that changes what
+  // runs, so the guard must be told.
   if (entry.written?.transport === 'stdio' && !sameValue(entry.written.words, line.words))
     declareIntent(context, 'promotes', entry);
   const where = `the ${line.holder.scope} entry of ${name}`;
   const summary =
     supervisor === 'shell-loop' ? `Replace the restart loop in ${where} with mcptether wrap` : `Wrap ${where}`;
-  recordRepair(context, summary, ...MENDED_BY_WRAP);
+  recordRepair(context, summary, ...FIXED_BY_WRAP);
 }
 
+/** Updates a wrapped entry whose mcptether or Node is missing, or lies in a cache that will be cleared. */
 export function repoint(context: StepContext): void {
-  const entry = subject(context);
+  const entry = entryToWrap(context);
   const line = entry && commandLineOf(context, entry);
   const wrapped = line && readWrapLine(line.words);
   if (!wrapped || !(context.hasFinding('command-not-found') || context.changed() || context.options.wrap)) return;
   const { holder } = line;
-  const copied = holder.scope !== 'project' && launcherOf(context.installation, context.host).words;
-  // This plan's own copy is made only when the plan is applied.
-  if (sameValue(wrapped.launcher, copied) && context.changed()) return;
-  const doomed = wrapped.launcher.some((word) => RUNNER_CACHE.test(word));
-  if (wrapperStarts(entry.launch) && !doomed) return;
-  if (!copied && sameValue(wrapped.launcher, PORTABLE.words)) {
+  const ourLauncher = holder.scope !== 'project' && launcherOf(context.installation, context.host).words;
+  // An earlier step wrote this launcher. Its folder is installed only when the plan is applied.
+  if (sameValue(wrapped.launcher, ourLauncher) && context.changed()) return;
+  const isInCache = wrapped.launcher.some((word) => RUNNER_CACHE.test(word));
+  if (wrapperStarts(entry.launch) && !isInCache) return;
+  if (!ourLauncher && sameValue(wrapped.launcher, PORTABLE.words)) {
     if (context.changed()) return;
     throw new RefusalError('Its shared entry needs mcptether on your PATH. Install it first.');
   }
@@ -193,7 +203,7 @@ export function repoint(context: StepContext): void {
   recordRepair(context, `Point the wrapper of ${context.name} at this mcptether`, 'command-not-found');
 }
 
-/** Every entry of the name, since a wrapped one left under a direct one would count as bypassed. */
+/** Unwraps every entry of the server. A wrapped one left shadowed by a plain one would raise `supervisor-bypassed`. */
 export function unwrap(context: StepContext): void {
   const isWrapped = (entry: ConfigEntry): boolean => {
     const line = commandLineOf(context, entry);
@@ -205,11 +215,11 @@ export function unwrap(context: StepContext): void {
   if (wrapped.length === 0 && context.options.serverIds) hint(context, 'No entry of it starts with mcptether wrap.');
   for (const found of wrapped) {
     context.attempt(() => {
-      const entry = reread(context, found);
+      const entry = currentEntry(context, found);
       const inner = entry && serverCommand(context, entry);
       if (!inner) return;
       rewrite(context, entry, entry, inner);
-      // The wrapper may be what kept the client from running it, or from running it as a higher layer meant.
+      // Unwrapping can change which entry runs, or with what merged command line. Tell the guard that this is intended.
       for (const winner of context.entries().filter(({ state }) => state === 'active'))
         declareIntent(context, 'promotes', winner);
       recordRepair(context, `Unwrap the ${entry.scope} entry of ${context.name}`);

@@ -1,4 +1,4 @@
-// From planned changes to files on disk, beside a client that may be writing the same ones.
+// Writing planned changes to disk while a client or an editor may be writing the same files.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { configFolderOf } from '../../clients/claude-code/paths.js';
@@ -8,18 +8,18 @@ import { shortPath } from '../../model/paths.js';
 import { valueAt } from '../../model/record.js';
 import { notice } from '../../model/reply.js';
 import { codeOf, messageOf } from '../../model/text.js';
-import { type FileChange, edited, rebased } from '../change.js';
+import { type FileChange, editBytes, rebaseChange } from '../change.js';
 import { withLocks } from './lock.js';
 import { makeFolders } from './owner.js';
 import { recordsFolder } from './records.js';
 import { replaceFiles, type FileWrite } from './replace.js';
 import { readBytes, sameBytes } from './file-bytes.js';
 
-/** What is kept about a commit. Each is called with the locks held. */
+/** Lets the caller save or delete the undo record in step with the writes. Both are called with the locks held. */
 type CommitHooks = {
   /** Before any file is replaced. Returns false to call the commit off. */
   readonly begin: (changes: readonly FileChange[]) => boolean;
-  /** `none` and `some` say how many of the files were replaced. */
+  /** After the writes, even failed ones, with how many of the files were replaced. */
   readonly end: (replaced: 'none' | 'some' | 'all') => void;
 };
 
@@ -27,7 +27,7 @@ type CommitHooks = {
 export const MAX_ATTEMPTS = 5;
 export const KEEPS_CHANGING = notice('Another program keeps changing the file, so nothing was written.', 'error');
 
-const CAUSES: Readonly<Record<string, string>> = {
+const ERROR_PHRASES: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk quota is used up',
   EFBIG: 'the limit on file size was reached',
@@ -35,18 +35,21 @@ const CAUSES: Readonly<Record<string, string>> = {
   EACCES: 'permission is denied',
 };
 
-/** With the place, since the backups and the config may be on different disks. */
-export function causeOf(error: unknown, { home }: Host): string {
+/** A file system error as a phrase. It names the path, since the backups and the config may be on different disks. */
+export function describeFileError(error: unknown, { home }: Host): string {
   const [path, dest] = [valueAt(error, 'path'), valueAt(error, 'dest')];
   if (codeOf(error) === 'EBUSY' && typeof dest === 'string') {
     return `${shortPath(dest, home)} is a mount point, which cannot be replaced in one step; mount its folder instead`;
   }
-  const cause = CAUSES[codeOf(error) ?? ''];
+  const cause = ERROR_PHRASES[codeOf(error) ?? ''];
   if (!cause) return messageOf(error);
   return typeof path === 'string' ? `${cause} at ${shortPath(path, home)}` : cause;
 }
 
-/** Claude Code locks its file under its own name for it, whichever link a repair came by. */
+/**
+ * The changed files that Claude Code locks, by the paths that it uses for them. A repair may have reached them through
+ * a link.
+ */
 function claudeCodeFiles(host: Host, changes: readonly FileChange[]): string[] {
   const folder = configFolderOf(host);
   const names = [join(host.env.CLAUDE_CONFIG_DIR ? folder : host.home, '.claude.json'), join(folder, '.config.json')];
@@ -54,20 +57,20 @@ function claudeCodeFiles(host: Host, changes: readonly FileChange[]): string[] {
 }
 
 /** Everything is added before anything is removed, so a kill between two files leaves an entry twice, never lost. */
-function inOrder(changes: readonly FileChange[]): FileWrite[] {
+function orderedWrites(changes: readonly FileChange[]): FileWrite[] {
   const removes = ({ edits }: FileChange): boolean => edits.some(({ kind }) => kind === 'remove');
   const adds = ({ edits }: FileChange): boolean => edits.some(({ kind }) => kind !== 'remove');
   const mixed = changes.filter((change) => removes(change) && adds(change));
   const halfway = mixed.slice(1).flatMap(({ target, before, syntax, edits }) => {
     const additions = edits.filter(({ kind }) => kind !== 'remove');
-    return syntax ? [{ target, bytes: edited(before, syntax, additions) }] : [];
+    return syntax ? [{ target, bytes: editBytes(before, syntax, additions) }] : [];
   });
-  const whole = ({ target, after }: FileChange): FileWrite => ({ target, bytes: after });
+  const writeOf = ({ target, after }: FileChange): FileWrite => ({ target, bytes: after });
   return [
-    ...changes.filter((change) => !removes(change)).map(whole),
+    ...changes.filter((change) => !removes(change)).map(writeOf),
     ...halfway,
-    ...mixed.map(whole),
-    ...changes.filter((change) => removes(change) && !adds(change)).map(whole),
+    ...mixed.map(writeOf),
+    ...changes.filter((change) => removes(change) && !adds(change)).map(writeOf),
   ];
 }
 
@@ -75,15 +78,15 @@ function inOrder(changes: readonly FileChange[]): FileWrite[] {
 export async function commit(host: Host, planned: readonly FileChange[], hooks: CommitHooks): Promise<boolean> {
   makeFolders(stateFolder(host.home), 0o700);
   return withLocks([recordsFolder(host.home), ...claudeCodeFiles(host, planned)], () => {
-    const changes = planned.flatMap((change) => rebased(change, readBytes(change.target)) ?? []);
+    const changes = planned.flatMap((change) => rebaseChange(change, readBytes(change.target)) ?? []);
     if (changes.length < planned.length) return false;
-    const writes = inOrder(changes);
+    const writes = orderedWrites(changes);
     if (!hooks.begin(changes)) return false;
-    // Editors and the other clients take no lock, so look once more at the last moment.
-    const untouched = (): boolean => changes.every(({ target, before }) => sameBytes(before, readBytes(target)));
+    // Editors and the other clients take no lock, so the bytes are compared once more just before the renames.
+    const isUnchanged = (): boolean => changes.every(({ target, before }) => sameBytes(before, readBytes(target)));
     let replaced = 0;
     try {
-      return replaceFiles(writes, untouched, () => (replaced += 1));
+      return replaceFiles(writes, isUnchanged, () => (replaced += 1));
     } finally {
       hooks.end(replaced === writes.length ? 'all' : replaced === 0 ? 'none' : 'some');
     }

@@ -1,4 +1,4 @@
-// A file's bytes, and the way from its text back to bytes in the same encoding.
+// Reading a file as bytes, and encoding edited text in the same way as the original.
 import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ancestors } from '../../files/folders.js';
@@ -36,7 +36,7 @@ export function encodeLike(original: Buffer | undefined, text: string): Buffer {
   return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
-/** A rename would replace even a read-only file, and root may write anything, so the mode is asked as well. */
+/** Also checks the mode bits, since a rename would replace a read-only file and `access` allows root anything. */
 export function isWritable(target: string): boolean {
   try {
     accessSync(ancestors(dirname(target)).find((folder) => existsSync(folder)) ?? target, constants.W_OK);

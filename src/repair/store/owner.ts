@@ -1,5 +1,5 @@
-// A container's entrypoint runs as root, and its agent often does not. What root makes in the agent's home has to be
-// the agent's, or the wrapped entry would not start and could keep no journal.
+// File ownership when running as root. A container's entrypoint is often root while its agent is not. What root creates
+// in the agent's home must belong to the agent, or the wrapped entry could neither start nor write its journal.
 import { existsSync, lchownSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from '../../model/text.js';

@@ -10,7 +10,7 @@ import { writeDurably } from './replace.js';
 
 const VERSION = 1;
 /** A container that repairs at every start must not fill its disk. */
-const MOST_KEPT = 50;
+const MAX_RECORDS = 50;
 
 const paths = z.array(z.array(z.string()));
 const recordSchema = z.object({
@@ -23,11 +23,11 @@ const recordSchema = z.object({
   files: z.array(
     z.object({
       file: z.string(),
-      /** Where `file` led at the time. Release 0.1.0 did not write it. */
+      /** `file` with its links resolved, at the time of the repair. Release 0.1.0 did not write it. */
       target: z.string().optional(),
       syntax: z.enum(['json', 'toml', 'text']),
       existed: z.boolean(),
-      /** The entries concerned, and the values in them that were changed. */
+      /** The key paths of the server entries, and of the values in them that were changed. */
       entries: paths,
       changed: paths,
     }),
@@ -43,7 +43,7 @@ export function recordsFolder(home: string): string {
   return join(stateFolder(home), 'repairs');
 }
 
-function numbers(home: string): number[] {
+function recordNumbers(home: string): number[] {
   const names = existsSync(recordsFolder(home)) ? readdirSync(recordsFolder(home)) : [];
   return names
     .filter((name) => /^[1-9]\d*$/.test(name))
@@ -54,14 +54,17 @@ function numbers(home: string): number[] {
 const folderOf = (home: string, number: number): string => join(recordsFolder(home), String(number));
 
 export function latestRecord(home: string): string | undefined {
-  const number = numbers(home).at(-1);
+  const number = recordNumbers(home).at(-1);
   return number === undefined ? undefined : folderOf(home, number);
 }
 
-/** The folder appears whole or not at all. Call it with the lock of the records held. */
+/**
+ * Writes a temporary folder and renames it, so that a record is never seen half made. Call it with the records' lock
+ * held.
+ */
 export function saveRecord(home: string, { files, ...rest }: UndoRecord): string {
   const staging = join(recordsFolder(home), 'new');
-  const folder = folderOf(home, (numbers(home).at(-1) ?? 0) + 1);
+  const folder = folderOf(home, (recordNumbers(home).at(-1) ?? 0) + 1);
   try {
     rmSync(staging, { recursive: true, force: true });
     makeFolders(staging, 0o700);
@@ -83,15 +86,15 @@ export function saveRecord(home: string, { files, ...rest }: UndoRecord): string
 }
 
 /** Renamed first, so that a kill never leaves half a record. */
-export function dropRecord(folder: string): void {
-  const leaving = join(folder, '..', 'old');
-  rmSync(leaving, { recursive: true, force: true });
-  renameSync(folder, leaving);
-  rmSync(leaving, { recursive: true, force: true });
+export function deleteRecord(folder: string): void {
+  const trash = join(folder, '..', 'old');
+  rmSync(trash, { recursive: true, force: true });
+  renameSync(folder, trash);
+  rmSync(trash, { recursive: true, force: true });
 }
 
-export function dropOldRecords(home: string): void {
-  for (const number of numbers(home).slice(0, -MOST_KEPT)) dropRecord(folderOf(home, number));
+export function deleteOldRecords(home: string): void {
+  for (const number of recordNumbers(home).slice(0, -MAX_RECORDS)) deleteRecord(folderOf(home, number));
 }
 
 export function readRecord(folder: string): UndoRecord {

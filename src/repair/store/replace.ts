@@ -17,7 +17,7 @@ import { basename, dirname, join } from 'node:path';
 import { chownToFolderOwner, makeFolders } from './owner.js';
 
 export type FileWrite = {
-  /** A real path. */
+  /** A path with its symbolic links resolved. */
   readonly target: string;
   /** Undefined deletes the file. */
   readonly bytes: Buffer | undefined;
@@ -25,7 +25,7 @@ export type FileWrite = {
 
 type FileAccess = { readonly mode: number; readonly uid?: number; readonly gid?: number };
 
-/** A new file, on the disk before this returns. Nobody else can read it before it has its final mode. */
+/** Creates a file and syncs it to disk. It is private until it has its final owner and mode. */
 export function writeDurably(
   file: string,
   bytes: Buffer | string,
@@ -48,8 +48,9 @@ export function writeDurably(
 }
 
 /**
- * A rename would part a file from its other hard links, so such a file is written where it is. The room is taken first,
- * as trailing spaces, so that a full disk leaves the old content. The new content is padded likewise until it is cut.
+ * Writes in place, for a file with other hard links, which a rename would detach it from. The file first grows by
+ * trailing spaces, so that a full disk leaves the old content valid. The new content is padded likewise, then
+ * truncated.
  */
 function overwrite(file: string, bytes: Buffer): void {
   const descriptor = openSync(file, 'r+');
@@ -74,15 +75,18 @@ function hasHardLinks(file: string): boolean {
   return (statSync(file, { throwIfNoEntry: false })?.nlink ?? 0) > 1;
 }
 
-/** The same name each time, so that the next repair clears what a killed one left. Repairs never overlap. */
+/**
+ * The temporary file for a write. Its name is fixed, so that the next repair removes what a killed one left; the lock
+ * keeps two repairs apart.
+ */
 function stagingName(writes: readonly FileWrite[], index: number, target: string): string {
   const again = writes.findIndex((write) => write.target === target) < index;
   return join(dirname(target), `.${basename(target)}.mcptether${again ? '-2' : ''}.tmp`);
 }
 
 /**
- * Writes every new file beside its old one, and only then renames them into place, in order.
- * Nothing is replaced unless `ready` still holds by then; `replaced` is told of each file that is.
+ * Writes every new file beside its old one, and only then renames them into place, in order. Returns false, with
+ * nothing replaced, unless `ready` holds just before the first rename. Calls `replaced` after each file.
  */
 export function replaceFiles(writes: readonly FileWrite[], ready: () => boolean, replaced: () => void): boolean {
   const staged = writes.map((write, index) => ({ ...write, staging: stagingName(writes, index, write.target) }));
