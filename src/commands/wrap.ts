@@ -16,7 +16,7 @@ function orRoot(find: () => string): string {
 export function wrap(args: readonly string[]): void {
   const parsed = parseFlags(args);
   if (parsed.kind === 'help') process.stdout.write(usage());
-  else if (parsed.kind === 'wrong') {
+  else if (parsed.kind === 'invalid') {
     const message = createMasker(secretsInArguments(args)).text(parsed.message);
     process.stderr.write(`mcptether wrap: ${message}\nSee mcptether wrap --help.\n`);
     process.exitCode = 2;

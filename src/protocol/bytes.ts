@@ -1,4 +1,7 @@
-/** One line with its line feed, in the pieces in which it arrived. Forwarding these keeps a message unchanged. */
+/**
+ * One line with its line feed, in the pieces in which it arrived. Messages are forwarded in this form, so no byte
+ * changes.
+ */
 export type Bytes = readonly Buffer[];
 
 export function toBuffer(bytes: Bytes): Buffer {

@@ -1,4 +1,5 @@
-// Says what a line is: a message, a batch, messages with text stuck to them, or something that cannot be delivered.
+// JSON-RPC framing for stdio. Classifies each line as a message, a batch, plain text, or a message that cannot be
+// delivered, and recovers messages that a server has printed on the same line as other text.
 import { parseJson } from '../model/record.js';
 import { type Bytes, toBuffer } from './bytes.js';
 import { type LineEnds, lineEnds, LineSplitter } from './lines.js';
@@ -6,31 +7,34 @@ import { type RpcId, type RpcMessage, OWN_ID_PREFIX, toMessage } from './message
 import { parseShallow } from './shallow-json.js';
 import { elements, leadingMembers, otherEnd, type JsonSpan, skipSpace, trailingMembers } from './spans.js';
 
-/** Above this size a reply is routed by its two ends, and not parsed. */
+/** A larger reply is not parsed: only its two ends are read, to find its id. */
 const MAX_PARSED_BYTES = 64 * 1024;
 const LINE_FEED = Buffer.from('\n');
-/** How a message or a batch starts. Other lines are not parsed: the error that it throws would be most of their cost. */
+/**
+ * How a message or a batch starts. Other lines skip JSON.parse, whose exceptions would make a flood of log lines slow.
+ */
 const MESSAGE_START = /^\s*(?:\[[^{]*)?\{\s*["}]/;
-/** Text with none of these holds no message, whole or broken. A key may be spelt with escapes. */
-const PROTOCOL_SIGN = /jsonrpc|"result"|\\u00/;
+/** Text that matches none of these holds no message, whole or broken. `\u00` allows for a key written with escapes. */
+const MAY_HOLD_MESSAGE = /jsonrpc|"result"|\\u00/;
 
 export type BatchFrame = { readonly kind: 'batch'; readonly messages: readonly RpcMessage[]; readonly bytes: Bytes };
 export type TextFrame = { readonly kind: 'text'; readonly bytes: Bytes };
 export type UndeliverableFrame = {
   readonly kind: 'oversize' | 'malformed';
   readonly size: number;
-  /** What it was meant to be, as far as its ends tell. */
+  /** The kind of message that it seems to be, judged by its two ends. */
   readonly role: RpcMessage['kind'];
   readonly id: RpcId | undefined;
 };
-export type Frame = RpcMessage | BatchFrame | TextFrame | UndeliverableFrame;
+export type RpcFrame = RpcMessage | BatchFrame | TextFrame | UndeliverableFrame;
 
+/** What can be read of a message from the two ends of its line. */
 type Envelope = {
   readonly role: RpcMessage['kind'];
   readonly id: RpcId | undefined;
-  /** It says that it is JSON-RPC. */
+  /** It has `"jsonrpc": "2.0"`. */
   readonly hasVersion: boolean;
-  /** The key of the member that fills the middle, if the two ends fit together as one object. */
+  /** The key of the large member between the two ends, if they fit together as one object. */
   readonly largeKey: string | undefined;
 };
 
@@ -55,16 +59,20 @@ function readEnvelope({ head, tail }: LineEnds): Envelope {
 }
 
 function largeReply(bytes: Bytes, size: number): RpcMessage | undefined {
-  const { role, id, hasVersion: marked, largeKey: bulk } = readEnvelope(lineEnds(bytes, size));
-  if (role !== 'reply' || id === undefined || !marked || (bulk !== 'result' && bulk !== 'error')) return undefined;
-  return { kind: 'reply', id, failed: bulk === 'error', bytes };
+  const { role, id, hasVersion, largeKey } = readEnvelope(lineEnds(bytes, size));
+  if (role !== 'reply' || id === undefined || !hasVersion || (largeKey !== 'result' && largeKey !== 'error'))
+    return undefined;
+  return { kind: 'reply', id, failed: largeKey === 'error', bytes };
 }
 
 function lineFromSpan(line: Buffer, { start, end }: JsonSpan): Bytes {
   return [Buffer.concat([line.subarray(start, end), LINE_FEED])];
 }
 
-/** A server's structured log line may have a `method` or an `error` too, so its messages must carry the mark. */
+/**
+ * `needsVersion` demands `"jsonrpc": "2.0"`. It is set for servers, whose JSON log lines may have a `method` or an
+ * `error` too.
+ */
 function parse(bytes: Bytes, needsVersion: boolean): RpcMessage | BatchFrame | undefined {
   const line = toBuffer(bytes);
   const text = line.toString();
@@ -76,7 +84,9 @@ function parse(bytes: Bytes, needsVersion: boolean): RpcMessage | BatchFrame | u
   return messages.length > 0 ? { kind: 'batch', messages, bytes } : undefined;
 }
 
-/** A server that prints `received {…}` is quoting the client, not asking it. */
+/**
+ * Whether this is a message that only a client sends. A server that logs `received {…}` is quoting it, not sending it.
+ */
 function isQuoted(frame: RpcMessage | BatchFrame): boolean {
   if (frame.kind === 'batch') return frame.messages.some(isQuoted);
   if (frame.kind === 'notification') return /^notifications\/(?:initialized|roots\/)/.test(frame.method);
@@ -84,20 +94,23 @@ function isQuoted(frame: RpcMessage | BatchFrame): boolean {
   return frame.id.startsWith(`"${OWN_ID_PREFIX}`) || !/^(?:ping$|roots\/|sampling\/|elicitation\/)/.test(frame.method);
 }
 
-/** Takes whole messages off the end and the front of a line. Seen from the end, text in front cannot mislead. */
-function splitMixedLine(line: Buffer): Frame[] {
+/**
+ * Splits a line into the whole messages at its end and start, and the text between. The end is read first, backwards,
+ * so that a stray quote or brace in the text cannot confuse it.
+ */
+function splitMixedLine(line: Buffer): RpcFrame[] {
   const text = line.toString('latin1');
-  const take = (from: number, step: 1 | -1): (JsonSpan & { frame: Frame }) | undefined => {
+  const take = (from: number, step: 1 | -1): (JsonSpan & { frame: RpcFrame }) | undefined => {
     const to = (step === 1 ? /[{[]/ : /[}\]]/).test(text[from] ?? '') ? otherEnd(text, from, step) : -1;
     const span = { start: Math.min(from, to), end: Math.max(from, to) + 1 };
     const frame = to < 0 ? undefined : parse(lineFromSpan(line, span), true);
     return frame && !isQuoted(frame) ? { ...span, frame } : undefined;
   };
-  const before: Frame[] = [];
-  const after: Frame[] = [];
+  const before: RpcFrame[] = [];
+  const after: RpcFrame[] = [];
   let start = text.startsWith('\xef\xbb\xbf') ? 3 : 0;
   let end = text.length;
-  if (!PROTOCOL_SIGN.test(text))
+  if (!MAY_HOLD_MESSAGE.test(text))
     return /\S/.test(text.slice(start)) ? [{ kind: 'text', bytes: [line.subarray(start)] }] : [];
   for (let found; (found = take(skipSpace(text, end - 1, -1), -1)); end = found.start) after.push(found.frame);
   for (let found; (found = take(skipSpace(text, start, 1), 1)) && found.end <= end; start = found.end) {
@@ -107,19 +120,24 @@ function splitMixedLine(line: Buffer): Frame[] {
   return [...before, ...(/\S/.test(text.slice(start, end)) ? [classifyRest(rest)] : []), ...after.reverse()];
 }
 
-/** A broken reply holds a tool's result, so it must not be logged as text; and its request needs an answer. */
-function classifyRest(rest: Buffer): Frame {
-  const edges = lineEnds([rest], rest.length);
-  const { role, id, hasVersion: marked } = readEnvelope(edges);
-  const isBroken = (marked && role === 'reply') || /^\s*\{\s*"(?:jsonrpc|result)"/.test(edges.head);
+/**
+ * Tells a broken reply from plain text. A reply may hold a tool's result, so it must not be logged, and its request
+ * needs an answer.
+ */
+function classifyRest(rest: Buffer): RpcFrame {
+  const ends = lineEnds([rest], rest.length);
+  const { role, id, hasVersion } = readEnvelope(ends);
+  const isBroken = (hasVersion && role === 'reply') || /^\s*\{\s*"(?:jsonrpc|result)"/.test(ends.head);
   return isBroken ? { kind: 'malformed', size: rest.length, role, id } : { kind: 'text', bytes: [rest] };
 }
 
-/** Whatever a client sends is the server's to judge, so its lines are never taken apart. */
+/**
+ * Reads one side's stream into frames. A client's invalid line is passed on whole as text, for the server to reject.
+ */
 export function frameReader(
   side: 'client' | 'server',
   limit: () => number,
-  deliver: (frame: Frame) => void,
+  deliver: (frame: RpcFrame) => void,
 ): LineSplitter {
   return new LineSplitter(limit, {
     line(bytes, size) {
@@ -128,8 +146,8 @@ export function frameReader(
       else if (side === 'client') deliver({ kind: 'text', bytes });
       else for (const part of splitMixedLine(toBuffer(bytes))) deliver(part);
     },
-    overflow(edges, size) {
-      const { role, id } = readEnvelope(edges);
+    overflow(ends, size) {
+      const { role, id } = readEnvelope(ends);
       deliver({ kind: 'oversize', size, role, id });
     },
   });

@@ -5,12 +5,13 @@ const LINE_FEED = 0x0a;
 /** How much of each end of a long line is read. A message's id lies before or after its one large member. */
 const END_BYTES = 4096;
 
+/** The start and end of a line, decoded as latin1. */
 export type LineEnds = { readonly head: string; readonly tail: string };
 
 type LineListener = {
   line(bytes: Bytes, size: number): void;
   /** A line over the limit, of which only the ends were kept. */
-  overflow(edges: LineEnds, size: number): void;
+  overflow(ends: LineEnds, size: number): void;
 };
 
 function lastBytes(bytes: Bytes): Buffer {
@@ -26,7 +27,7 @@ export function lineEnds(bytes: Bytes, size: number): LineEnds {
   };
 }
 
-/** Cuts a stream into lines without copying it, and never holds more than the limit. */
+/** Splits a stream into lines without copying them. Of a line that is over the limit, it keeps only the two ends. */
 export class LineSplitter {
   readonly #limit: () => number;
   readonly #listener: LineListener;

@@ -2,7 +2,10 @@ import { type Bytes, toBuffer } from './bytes.js';
 import type { BatchFrame } from './frames.js';
 import type { RpcMessage } from './message.js';
 
-/** Writes to one side. A batch is routed member by member, and still leaves as the line that it came in. */
+/**
+ * Writes messages to the client or to the server, and keeps a batch together although its members are routed one by
+ * one.
+ */
 export class MessageWriter {
   readonly #write: (bytes: Bytes) => boolean;
   #batch: { readonly members: ReadonlySet<Bytes>; readonly passed: Bytes[] } | undefined;
@@ -26,6 +29,10 @@ export class MessageWriter {
     return true;
   }
 
+  /**
+   * Calls `route` for each member, then writes the members that it sent here as one batch: the original line, if that
+   * is all of them.
+   */
   sendBatch({ messages, bytes }: BatchFrame, route: (message: RpcMessage) => void): void {
     const passed: Bytes[] = [];
     this.#batch = { members: new Set(messages.map((message) => message.bytes)), passed };

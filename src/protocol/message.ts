@@ -19,12 +19,12 @@ export type RpcReply = {
 };
 export type RpcMessage = RpcRequest | RpcNotification | RpcReply;
 
-/** Starts the id of every request that a wrapper makes or renames. */
+/** The prefix of every id that a wrapper makes up. */
 export const OWN_ID_PREFIX = 'mcptether-';
 const INTERNAL_ERROR = -32603;
 export const METHOD_NOT_FOUND = -32601;
 
-/** The id that JSON.parse read as `value`. Only a number that it may have rounded is looked up in the text. */
+/** The id that JSON.parse read as `value`. A number that it may have rounded is taken from the line's text instead. */
 function idOf(value: unknown, bytes: Bytes, path: readonly string[]): RpcId {
   if (typeof value !== 'number') return JSON.stringify(value ?? null);
   if (Number.isSafeInteger(value)) return String(value);
@@ -72,7 +72,7 @@ export function withId(bytes: Bytes, id: RpcId, path: readonly string[] = ID_PAT
   return span ? [Buffer.concat([line.subarray(0, span.start), Buffer.from(id), line.subarray(span.end)])] : bytes;
 }
 
-/** `members` is JSON text, since an id cannot pass through JSON.stringify. */
+/** Builds a message from its members as JSON text. JSON.stringify cannot be used, as it would round a 64-bit id. */
 export function encodeMessage(members: string): Bytes {
   return [Buffer.from(`{"jsonrpc":"2.0",${members}}\n`)];
 }

@@ -94,7 +94,7 @@ export function trailingMembers(text: string): ReadonlyMap<string, JsonSpan> {
   return whole;
 }
 
-/** The elements of the array that this valid JSON text is. */
+/** The positions of the elements of an array. The text must be valid JSON. */
 export function elements(text: string): JsonSpan[] {
   const found: JsonSpan[] = [];
   for (let at = text.indexOf('['); text[at] === '[' || text[at] === ','; ) {
@@ -107,7 +107,7 @@ export function elements(text: string): JsonSpan[] {
   return found;
 }
 
-/** Where the value at a path of keys lies. */
+/** The position of the value at a path of keys. */
 export function spanAt(text: string, path: readonly string[]): JsonSpan | undefined {
   let span: JsonSpan | undefined = { start: skipSpace(text, 0, 1), end: text.length };
   for (const key of path) span = span && leadingMembers(text, span.start).whole.get(key);

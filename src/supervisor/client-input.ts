@@ -3,18 +3,21 @@ import type { Readable } from 'node:stream';
 /** How much is read and held for a server that is behind. The end of stdin can only be seen by reading up to it. */
 const MAX_HELD_BYTES = 4 * 1024 * 1024;
 /** How long held input may wait without moving before we check that the client is still there. */
-const STALL_CHECK_EVERY = 500;
+const STALL_CHECK_INTERVAL = 500;
 
 type InputListener = {
   data(chunk: Buffer): void;
   /** Stdin has ended, and everything before its end has been passed on. */
   ended(): void;
   failed(): void;
-  /** Called again and again while held input does not move. `isStdinPaused`: stdin is not being read any further. */
+  /** Called at intervals while held input does not move. If `isStdinPaused`, the end of stdin cannot be seen. */
   stalled(isStdinPaused: boolean): void;
 };
 
-/** The client's stdin. It can be held back for a server that is behind, without hiding that the client has gone. */
+/**
+ * Reads the client's messages. While the server is behind they are buffered here, so that we still see if the client
+ * leaves.
+ */
 export class ClientInput {
   readonly #listener: InputListener;
   readonly #stdin: Readable;
@@ -38,7 +41,7 @@ export class ClientInput {
   hold(isHolding: boolean): void {
     if (isHolding === this.#isHolding) return;
     this.#isHolding = isHolding;
-    // The caller may be in the middle of handling a chunk.
+    // Deferred, since the caller may be in the middle of handling a chunk.
     if (!isHolding && this.#held.length > 0) queueMicrotask(() => this.#release(false));
   }
 
@@ -47,10 +50,13 @@ export class ClientInput {
     this.#held.push(chunk);
     this.#heldBytes += chunk.length;
     if (this.#heldBytes >= MAX_HELD_BYTES) this.#stdin.pause();
-    this.#stallTimer ??= setInterval(() => this.#stalled(), STALL_CHECK_EVERY);
+    this.#stallTimer ??= setInterval(() => this.#stalled(), STALL_CHECK_INTERVAL);
   }
 
-  /** A server that is only slow gets all of its input before the end. One that is stuck is not waited for. */
+  /**
+   * Once stdin has ended, input that has stopped moving is passed on regardless, so that a stuck server cannot delay
+   * the exit.
+   */
   #stalled(): void {
     this.#listener.stalled(this.#heldBytes >= MAX_HELD_BYTES);
     if (this.#hasEnded) this.#release(true);

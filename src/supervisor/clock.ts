@@ -1,19 +1,26 @@
 import type { Clock } from './session/ports.js';
 
-/** A timer this late has slept through a suspend. */
-const OVERSLEPT = 5000;
+/** A timer that fires this late is taken to have been delayed by a suspend. */
+const SUSPEND_THRESHOLD = 5000;
+/** The longest delay that `setTimeout` accepts. */
 const MAX_TIMER = 2 ** 31 - 1;
 
 const now = (): number => process.uptime() * 1000;
 
-/** Time during which the machine was asleep is not held against a server. */
+/**
+ * The real clock. A timer that a suspend has delayed starts over once, so that a server is not blamed for the time
+ * asleep.
+ */
 export const systemClock: Clock = {
   now,
   after(ms, run) {
     let timer: NodeJS.Timeout;
     const arm = (mayRepeat: boolean): void => {
       const due = now() + ms;
-      timer = setTimeout(() => (mayRepeat && now() - due > OVERSLEPT ? arm(false) : run()), Math.min(ms, MAX_TIMER));
+      timer = setTimeout(
+        () => (mayRepeat && now() - due > SUSPEND_THRESHOLD ? arm(false) : run()),
+        Math.min(ms, MAX_TIMER),
+      );
     };
     arm(true);
     return () => clearTimeout(timer);

@@ -1,4 +1,5 @@
 // `wrap` reads its own flags, since loading the argument parser would cost every wrapped server time and memory.
+import { nearestName } from '../model/nearest-name.js';
 import type { SessionLimits } from './session/ports.js';
 
 export type WrapOptions = SessionLimits & {
@@ -107,28 +108,13 @@ Examples:
 type ParsedWrapFlags =
   | { readonly kind: 'run'; readonly settings: WrapOptions }
   | { readonly kind: 'help' }
-  | { readonly kind: 'wrong'; readonly message: string };
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, column) => column);
-  for (let line = 0; line < a.length; line++) {
-    const above = row;
-    row = [line + 1];
-    for (let at = 0; at < b.length; at++) {
-      row.push(Math.min((row[at] ?? 0) + 1, (above[at + 1] ?? 0) + 1, (above[at] ?? 0) + (a[line] === b[at] ? 0 : 1)));
-    }
-  }
-  return row[b.length] ?? 0;
-}
+  | { readonly kind: 'invalid'; readonly message: string };
 
 function unknownFlag(flag: string): string {
   const known = ['--name', '--help', ...Object.keys(FLAGS)];
   const word = flag.replace(/^-+/, '');
-  const [nearest = ''] = known.toSorted((a, b) => editDistance(flag, a) - editDistance(flag, b));
-  const similar =
-    editDistance(flag, nearest) <= Math.min(3, word.length / 2)
-      ? [nearest]
-      : known.filter((name) => word.length > 2 && name.includes(word));
+  const nearest = nearestName(flag, known);
+  const similar = nearest ? [nearest] : known.filter((name) => word.length > 2 && name.includes(word));
   const advice = similar.length > 0 ? `Did you mean ${similar.join(' or ')}?` : "The server's own options go after --.";
   return `unknown option ${flag}. ${advice}`;
 }
@@ -140,7 +126,7 @@ function amountOf(text: string, { units }: Quantity): number | undefined {
 }
 
 export function parseFlags(args: readonly string[]): ParsedWrapFlags {
-  const wrong = (message: string): ParsedWrapFlags => ({ kind: 'wrong', message });
+  const invalid = (message: string): ParsedWrapFlags => ({ kind: 'invalid', message });
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const words = args.slice(0, end);
   const command = args.slice(end + 1);
@@ -149,24 +135,24 @@ export function parseFlags(args: readonly string[]): ParsedWrapFlags {
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === '--help' || word === '-h') return { kind: 'help' };
     if (!word.startsWith('-'))
-      return wrong(`put -- before the server's command: wrap --name ${name || 'NAME'} -- ${word} …`);
+      return invalid(`put -- before the server's command: wrap --name ${name || 'NAME'} -- ${word} …`);
     const [, flag = word, attached] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
     const known = FLAGS[flag];
-    if (!known && flag !== '--name') return wrong(unknownFlag(flag));
+    if (!known && flag !== '--name') return invalid(unknownFlag(flag));
     const value = attached ?? words.shift();
     if (value === undefined || (attached === undefined && value.startsWith('--')))
-      return wrong(`${flag} needs a value.`);
+      return invalid(`${flag} needs a value.`);
     if (!known) {
       name = value;
       continue;
     }
     const amount = amountOf(value, known.quantity);
-    if (amount === undefined) return wrong(`${flag} takes ${known.quantity.expected}, not "${value}".`);
-    if (amount < known.min) return wrong(`${flag} must be at least ${known.min === MEBIBYTE ? '1M' : '1K'}.`);
-    if (known.key === 'maxMessage' && amount > MAX_STRING_BYTES) return wrong(`${flag} must be at most 500M.`);
+    if (amount === undefined) return invalid(`${flag} takes ${known.quantity.expected}, not "${value}".`);
+    if (amount < known.min) return invalid(`${flag} must be at least ${known.min === MEBIBYTE ? '1M' : '1K'}.`);
+    if (known.key === 'maxMessage' && amount > MAX_STRING_BYTES) return invalid(`${flag} must be at most 500M.`);
     amounts[known.key] = amount;
   }
-  if (name.trim() === '') return wrong("--name is missing. Give the server's name in the client's config.");
-  if (!command[0]) return wrong(`the server's command is missing: wrap --name ${name} -- COMMAND [ARG...]`);
+  if (name.trim() === '') return invalid("--name is missing. Give the server's name in the client's config.");
+  if (!command[0]) return invalid(`the server's command is missing: wrap --name ${name} -- COMMAND [ARG...]`);
   return { kind: 'run', settings: { ...DEFAULTS, ...amounts, name, command } };
 }

@@ -17,7 +17,10 @@ export class MemoryLimit {
     this.#callsAtStart = calls;
   }
 
-  /** A server that is over the limit from birth gains nothing by being restarted until it has done something. */
+  /**
+   * Whether to restart. If the last process was over the limit and this one has been from its start, another restart is
+   * pointless until it has handled a call.
+   */
   isExceeded(memory: number, calls: number): boolean {
     this.#isOver = memory > this.bytes;
     this.#wasEverUnder ||= !this.#isOver;

@@ -3,7 +3,7 @@ import { createMasker, MASK, type Masker, secretsInArguments, secretsInTable } f
 import { truncateAtWord } from '../model/text.js';
 
 const MAX_TEXT_LENGTH = 4000;
-/** Fewer characters than this match the start of some secret by chance. */
+/** A shorter text could match the start of a secret by chance. */
 const MIN_PREFIX = 6;
 
 /** Masks the start of a secret at the end of a text that was cut short: by us, by the server, or by its death. */
@@ -20,8 +20,9 @@ function maskCutSecret(text: string, secrets: readonly string[]): string {
 }
 
 /**
- * Masks what a server prints. A wrapper cannot tell its entry's `env` from what the client passed on, so every
- * variable counts as a secret; and so do the values in recent tool calls.
+ * Returns a function that masks what a server prints. A wrapper cannot tell its entry's `env` from what the client
+ * passed on, so any variable may hold a secret. `privateTexts` gives the values of recent tool calls, which are masked
+ * too.
  */
 export function serverMask(
   env: Environment,
@@ -29,17 +30,17 @@ export function serverMask(
   privateTexts: () => readonly string[],
 ): (text: string) => string {
   let masker: Masker | undefined;
-  let cuttable: string[] = [];
+  let prefixCandidates: string[] = [];
   return (text) => {
     if (!masker) {
       const secrets = [...secretsInTable(env), ...secretsInArguments(command)];
       masker = createMasker(secrets);
-      // The start of a path is another path, and an error often ends with one.
-      cuttable = secrets
+      // Paths are left out: the start of one is an ordinary path, and errors often end with a path.
+      prefixCandidates = secrets
         .flatMap((secret) => secret.split('\n'))
         .filter((line) => line.length > MIN_PREFIX && !/^\/[^/]*\//.test(line));
     }
-    const masked = maskCutSecret(masker.text(truncateAtWord(text, MAX_TEXT_LENGTH)), cuttable);
+    const masked = maskCutSecret(masker.text(truncateAtWord(text, MAX_TEXT_LENGTH)), prefixCandidates);
     const quoted = privateTexts().filter((value) =>
       value.split('\n').some((line) => masked.includes(line.slice(0, 4))),
     );

@@ -4,50 +4,53 @@ import { toBuffer } from '../protocol/bytes.js';
 import { StderrTail } from './stderr-tail.js';
 
 const LINES_SHOWN = 20;
-/** `diagnose` cuts lines at this length, and may quote a piece of one in its remedy. */
+/** `diagnose` cuts lines at this length, which could cut a secret so that it is no longer recognised. */
 const MAX_DIAGNOSED_LENGTH = 1000;
 const MAX_UNSENT = 1024 * 1024;
-/** Stdout is never slowed for the sake of its noise, since replies wait behind it. So more of that is kept. */
+/** Text diverted from stdout gets a larger buffer: stdout cannot be paused for it, since replies would wait too. */
 const MAX_UNSENT_NOISE = 8 * MAX_UNSENT;
 const LINE_FEED = Buffer.from('\n');
-/** A client that has not read its stderr for this long is not going to. */
+/** If the client has not read our stderr for this long, output is dropped until it does. */
 const READER_WAIT = 1000;
 
 /** Passes the server's stderr on to ours, and keeps the end of it to explain an exit. */
 export class StderrRelay {
   readonly #output: Writable;
   readonly #mask: (text: string) => string;
-  #ofThisRun = new StderrTail();
-  readonly #unread = new StderrTail();
+  #currentRun = new StderrTail();
+  readonly #unmasked = new StderrTail();
   #diverted: Buffer[] = [];
   #lines: readonly string[] = [];
-  #isIgnored = false;
+  #isDropping = false;
 
   constructor(output: Writable, mask: (text: string) => string) {
     this.#output = output;
     this.#mask = mask;
-    output.on('error', () => {}).on('drain', () => (this.#isIgnored = false));
+    output.on('error', () => {}).on('drain', () => (this.#isDropping = false));
   }
 
-  /** A slow reader slows the server, as it would without us. One that never reads loses lines, and stalls nothing. */
+  /**
+   * Forwards a chunk. A client that reads slowly slows the server, as it would without us. One that never reads loses
+   * lines, and blocks nothing.
+   */
   add(chunk: Buffer, source: Readable | undefined): void {
-    this.#ofThisRun.add(chunk);
-    this.#unread.add(chunk);
-    if (!this.#output.writable || this.#isIgnored) return;
+    this.#currentRun.add(chunk);
+    this.#unmasked.add(chunk);
+    if (!this.#output.writable || this.#isDropping) return;
     this.#output.write(chunk);
     if (this.#output.writableLength < MAX_UNSENT || !source) return;
     source.pause();
     const resume = (): void => {
       clearTimeout(timer);
       this.#output.off('drain', resume);
-      this.#isIgnored = this.#output.writableLength >= MAX_UNSENT;
+      this.#isDropping = this.#output.writableLength >= MAX_UNSENT;
       source.resume();
     };
     const timer = setTimeout(resume, READER_WAIT);
     this.#output.once('drain', resume);
   }
 
-  /** Text from stdout goes where the server should have sent it, in one write for all the lines of a chunk. */
+  /** Writes text from the server's stdout to stderr, where it belongs. The lines of one chunk are sent in one write. */
   divert(text: Buffer): void {
     if (this.#diverted.length === 0) queueMicrotask(() => this.#writeDiverted());
     this.#diverted.push(text);
@@ -66,19 +69,23 @@ export class StderrRelay {
   }
 
   /**
-   * What the process that has just ended wrote last. Masking could hide the words that name the cause, so it is left to
-   * whoever quotes a line, except where that would be too late: for secrets of several lines, and lines that get cut.
+   * Returns the last stderr of the process that has just ended, for `diagnose`. Masking could hide the words that name
+   * the cause, so a line is masked only when it is quoted. Secrets of several lines, and lines that `diagnose` would
+   * cut, are masked here, since they could not be recognised later.
    */
   endRun(): string {
-    for (const tail of [this.#ofThisRun, this.#unread]) tail.add(LINE_FEED);
-    const lines = this.#ofThisRun.takeLines();
-    this.#ofThisRun = new StderrTail();
+    for (const tail of [this.#currentRun, this.#unmasked]) tail.add(LINE_FEED);
+    const lines = this.#currentRun.takeLines();
+    this.#currentRun = new StderrTail();
     return lines.map((line) => (line.length > MAX_DIAGNOSED_LENGTH ? this.#mask(line) : line)).join('\n');
   }
 
-  /** The last lines, masked. Each is masked once, while the calls that it may quote are still known. */
+  /**
+   * The last lines, masked. New lines are masked by this call, so call it while the tool calls that they may quote are
+   * recent.
+   */
   lines(): readonly string[] {
-    const fresh = this.#unread.takeLines().filter((line) => line.trim() !== '');
+    const fresh = this.#unmasked.takeLines().filter((line) => line.trim() !== '');
     if (fresh.length === 0) return this.#lines;
     const masked = fresh.slice(-LINES_SHOWN).map((line) => /^ {0,8}/.exec(line)?.[0] + oneLine(this.#mask(line)));
     this.#lines = [...this.#lines, ...masked].slice(-LINES_SHOWN);

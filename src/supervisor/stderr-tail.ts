@@ -6,7 +6,7 @@ const TAIL_BYTES = 64 * 1024;
 const TAIL_LINES = 1000;
 const KEY_MARKER = /-{4} ?(?:BEGIN|END) /;
 
-/** The last lines of a stream. Adding to it costs next to nothing: text is decoded only when lines are taken. */
+/** The last lines of a stream. Chunks are stored as they are, and decoded only when lines are taken. */
 export class StderrTail {
   #chunks: Buffer[] = [];
   #size = 0;

@@ -5,8 +5,8 @@ import { stateFolder } from '../model/host.js';
 
 /** `sun_path` holds 104 bytes on macOS and 108 on Linux, and Node silently cuts a longer path. */
 const MAX_SOCKET_PATH = 100;
-const KEPT_FOR = 7 * 24 * 3600 * 1000;
-const MAX_KEPT = 200;
+const MAX_AGE = 7 * 24 * 3600 * 1000;
+const MAX_ENDED_WRAPPERS = 200;
 
 export function wrappersFolder(home: string): string {
   return join(stateFolder(home), 'wrappers');
@@ -39,11 +39,14 @@ export function removeFile(path: string): void {
   try {
     unlinkSync(path);
   } catch {
-    // Another monitor was first, or the folder is read-only.
+    // It is already gone, or the folder is read-only.
   }
 }
 
-/** Binds or connects, which Node does before it returns. A path that is too long is reached from its own folder. */
+/**
+ * Calls `use` with an address for the socket at `path`. If the path is too long, the address is relative and the
+ * working folder is changed for the call. That is safe because Node binds and connects synchronously.
+ */
 export function withSocketAddress<Result>(path: string, use: (address: string) => Result): Result {
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH) return use(path);
   const cwd = process.cwd();
@@ -68,7 +71,7 @@ export function clearOld(folder: string, now: number, isAlive: (id: string) => b
     .filter((id) => !isAlive(id))
     .map((id) => ({ id, at: changedAt(id) }))
     .sort((a, b) => b.at - a.at);
-  for (const { id } of dead.filter(({ at }, rank) => rank >= MAX_KEPT || now - at > KEPT_FOR)) {
+  for (const { id } of dead.filter(({ at }, rank) => rank >= MAX_ENDED_WRAPPERS || now - at > MAX_AGE)) {
     for (const path of [journalPath(folder, id), `${journalPath(folder, id)}.new`, socketPath(folder, id)]) {
       removeFile(path);
     }

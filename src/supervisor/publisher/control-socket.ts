@@ -21,14 +21,18 @@ export type ControlHandlers = {
   listTools(timeoutMs: number, done: (listing: ToolListResult) => void): void;
 };
 
-/** Lets monitors watch and steer this wrapper. Nothing that happens on it can hold up the relay. */
+/**
+ * The Unix socket through which monitors follow this wrapper, restart its server and list its tools. It never blocks
+ * the relay.
+ */
 export class ControlSocket {
   readonly #path: string;
   readonly #handlers: ControlHandlers;
-  /** With the size of the last tool list that each was sent, which may rightly still be on its way. */
+  /** The connected monitors, each with the size of the last tool list it was sent. That much more may be unsent. */
   readonly #monitors = new Map<Socket, number>();
   #server: Server | undefined;
   #lastTools = '';
+  /** Goes up whenever the tool list changes, so that a monitor is not sent a list that it already has. */
   #edition = 0;
 
   constructor(path: string, handlers: ControlHandlers) {
@@ -48,7 +52,7 @@ export class ControlSocket {
       makeFolder(dirname(this.#path));
       const server = createServer((socket) => this.#accept(socket)).on('error', () => {});
       server.maxConnections = MAX_MONITORS;
-      // The file must never exist with a wider mode, and the server must inherit the mask that we were given.
+      // The socket must be private from the moment it exists. The umask is restored because the server inherits it.
       const mask = process.umask(0o177);
       try {
         this.#server = withSocketAddress(this.#path, (address) => server.listen(address));
@@ -60,7 +64,7 @@ export class ControlSocket {
     }
   }
 
-  /** Monitors that are connected stay so. */
+  /** Stops listening. Monitors that are connected stay connected. */
   close(): void {
     this.#server?.close();
     this.#server = undefined;
@@ -98,7 +102,7 @@ export class ControlSocket {
     if (type === 'restart') this.#handlers.restart(reply);
     else if (type === 'tools') {
       this.#handlers.listTools(typeof timeout === 'number' ? timeout : DEFAULT_LIST_TIMEOUT, (listing) => {
-        const answer = this.#compare(listing, known);
+        const answer = this.#toolsAnswer(listing, known);
         reply(answer);
         if (answer.kind === 'listed' && !socket.destroyed)
           this.#monitors.set(socket, Buffer.byteLength(this.#lastTools));
@@ -106,7 +110,7 @@ export class ControlSocket {
     } else reply(null);
   }
 
-  #compare(listing: ToolListResult, known: unknown): ToolsAnswer {
+  #toolsAnswer(listing: ToolListResult, known: unknown): ToolsAnswer {
     if (listing.kind === 'failed') return listing;
     const text = JSON.stringify(listing.tools);
     if (text !== this.#lastTools) this.#edition += 1;

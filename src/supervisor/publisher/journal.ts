@@ -2,12 +2,12 @@ import { closeSync, constants, existsSync, openSync, renameSync, writeFileSync }
 import type { JournalEntry, JournalHeader, WrapperEvent } from '../../model/journal.js';
 import { journalPath, makeFolder, removeFile } from '../wrapper-files.js';
 
-/** The file is cut back to the recent events, which take at most half of this. */
+/** When the file would grow past this, it is rewritten with only the recent events, which take at most half as much. */
 const MAX_BYTES = 128 * 1024;
 
 const lineOf = (value: unknown): string => `${JSON.stringify(value)}\n`;
 
-/** A wrapper's events on disk. No failure to write ever reaches the caller: relaying matters more. */
+/** A wrapper's events, as a file of JSON lines. Write errors are swallowed, since they must not interrupt the relay. */
 export class Journal {
   readonly #folder: string;
   readonly #path: string;
@@ -15,7 +15,7 @@ export class Journal {
   readonly #recent: { readonly entry: JournalEntry; readonly bytes: number }[] = [];
   #recentBytes = 0;
   #seq = 0;
-  /** Undefined while the file is missing or lacks something. */
+  /** The file's size. Undefined while it is missing or out of date. */
   #fileBytes: number | undefined;
 
   constructor(folder: string, header: JournalHeader) {
@@ -41,7 +41,7 @@ export class Journal {
     return entry;
   }
 
-  /** Brings the file back after it was deleted, or after the disk was full. */
+  /** Writes the file again if it was deleted, or if a write failed. */
   ensureFile(): void {
     if (this.#fileBytes === undefined || !existsSync(this.#path)) this.#rewrite();
   }
@@ -61,17 +61,17 @@ export class Journal {
     }
   }
 
-  /** A reader sees the old file or the new, never half of one. */
+  /** Writes a temporary file and renames it, so that a reader never sees half a file. */
   #rewrite(): void {
     const text = [this.#header, ...this.recent].map(lineOf).join('');
-    const draft = `${this.#path}.new`;
+    const temporary = `${this.#path}.new`;
     try {
       makeFolder(this.#folder);
-      writeFileSync(draft, text, { mode: 0o600 });
-      renameSync(draft, this.#path);
+      writeFileSync(temporary, text, { mode: 0o600 });
+      renameSync(temporary, this.#path);
       this.#fileBytes = Buffer.byteLength(text);
     } catch {
-      removeFile(draft);
+      removeFile(temporary);
       this.#fileBytes = undefined;
     }
   }

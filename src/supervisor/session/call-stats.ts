@@ -1,7 +1,8 @@
 import { LATENCY_BOUNDS, type WrapperStatus } from '../../model/journal.js';
 
-const RECENT = 50;
+const MEDIAN_SAMPLES = 50;
 
+/** Counts and times tool calls, for the status and the metrics. */
 export class CallStats {
   #total = 0;
   #failed = 0;
@@ -10,7 +11,7 @@ export class CallStats {
   readonly #buckets = LATENCY_BOUNDS.map(() => 0);
 
   add(ms: number, failed: boolean): void {
-    this.#recent[this.#total % RECENT] = ms;
+    this.#recent[this.#total % MEDIAN_SAMPLES] = ms;
     this.#total += 1;
     this.#seconds += ms / 1000;
     if (failed) this.#failed += 1;

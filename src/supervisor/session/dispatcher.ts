@@ -27,8 +27,9 @@ export type DispatcherParts = {
 };
 
 /**
- * Sees each of the client's requests through to its one answer. A request is always in exactly one place: the queue,
- * in flight, or with the outage as a lost call. Whoever takes it out of there answers it.
+ * Makes sure that each of the client's requests gets exactly one answer. A request is always in one place only: the
+ * queue, `inFlight`, or the `Outage`'s list of calls that were running when the server died. Whoever removes it answers
+ * it.
  */
 export class Dispatcher {
   readonly queue = new MessageQueue();
@@ -36,9 +37,9 @@ export class Dispatcher {
   readonly stats = new CallStats();
   readonly recentCalls = new RecentCalls();
   readonly restarts: PlannedRestarts;
-  /** Silent for the whole hang timeout, and left alone because of a call. */
+  /** The server has been silent for the whole hang timeout, but is left running because it is working on a call. */
   isUnresponsive = false;
-  /** The first request that the current process was sent. */
+  /** The method of the first request that the current server process was sent. */
   firstMethod: string | undefined;
   readonly #parts: DispatcherParts;
   readonly #lists = new ListCache();
@@ -72,21 +73,22 @@ export class Dispatcher {
     });
   }
 
+  /** Sends a message from the client to the server, or queues it if it has to wait. */
   submit(item: QueueItem): void {
-    if (this.queue.first === undefined && this.#mayPass(item, isPending(item) ? item.arrivedAt : undefined))
-      return this.#write(item);
+    if (this.queue.first === undefined && this.#maySend(item)) return this.#write(item);
     this.queue.push(item);
     if (this.#parts.lifecycle.phase.kind !== 'open') this.#outage.arrived(item);
   }
 
+  /** Sends queued messages, in order, until one has to wait. */
   flush(): void {
-    for (let item = this.queue.first; item && this.#mayPass(item); item = this.queue.first) {
+    for (let item = this.queue.first; item && this.#maySend(item); item = this.queue.first) {
       this.queue.shift();
       this.#write(item);
     }
   }
 
-  /** A server that was never sent the request need not hear of its cancellation. */
+  /** The client has cancelled a request. The server is told only if it may have received that request. */
   cancel(id: RpcId, tellServer: () => void): void {
     const pending = this.inFlight.get(id);
     if (!pending && (this.queue.cancel(id) || this.#outage.cancel(id))) return this.flush();
@@ -102,6 +104,7 @@ export class Dispatcher {
     this.#parts.ports.report({ kind: 'responsive', message: 'answering again' });
   }
 
+  /** Forwards the server's reply to the client. */
   answer(pending: PendingRequest, reply: RpcReply): void {
     const { client, handshake, lifecycle } = this.#parts;
     client.send(reply.bytes);
@@ -113,37 +116,41 @@ export class Dispatcher {
       if (!lifecycle.hasServed) lifecycle.markServing();
     }
     if (pending.kind !== 'call') return;
-    this.#count(pending, reply);
+    this.#recordCall(pending, reply);
     this.restarts.callEnded();
   }
 
-  /** The client has left. What it sent last still goes to the server, as it would have without us. */
+  /** Sends everything queued, because the client has left. Without the wrapper the server would have got it too. */
   flushAll(): void {
     if (this.#parts.lifecycle.phase.kind !== 'open') return;
     for (const item of this.queue.extract(() => true)) this.#write(item);
   }
 
+  /** The client has left. If the server is down it will not be restarted, so waiting requests are answered now. */
   closed(): void {
     if (this.#parts.lifecycle.phase.kind !== 'down') return;
     this.#outage.end();
     this.#outage.expireWaiting();
   }
 
+  /** A new server process is ready for the client's requests. */
   opened(): void {
     this.firstMethod = undefined;
     this.#liveness.start();
     this.#outage.end();
     this.restarts.opened();
-    // A probe that a legacy server ignored is moot once the client has shaken hands, and might kill the next one.
+    // A client tries `server/discover` to find the era, and a legacy server may ignore it. After `initialize` there is
+    // no point in sending it again, and it might crash the new process.
     const isObsolete = (item: QueueItem): boolean =>
       isPending(item) && item.attempts > 0 && item.request.method === 'server/discover';
     if (this.#parts.handshake.era.kind === 'legacy') {
-      for (const probe of this.queue.extract(isObsolete).filter(isPending))
-        this.#refuse(probe, 'Method not found', METHOD_NOT_FOUND);
+      for (const discover of this.queue.extract(isObsolete).filter(isPending))
+        this.#refuse(discover, 'Method not found', METHOD_NOT_FOUND);
     }
     this.flush();
   }
 
+  /** The server process is ending, and can no longer be written to. */
   interrupted(): void {
     this.isUnresponsive = false;
     this.#liveness.stop();
@@ -151,17 +158,18 @@ export class Dispatcher {
     this.#outage.expireWaiting();
   }
 
-  ended(death: Death, ending: EndKind): void {
-    this.restarts.ended(death, ending === 'start-failed', this.inFlight.calls);
-    this.#outage.takeUnanswered(this.inFlight.takeAll(), death, ending);
+  /** The server process has ended, and all its output has been read. */
+  ended(death: Death, endKind: EndKind): void {
+    this.restarts.ended(death, endKind === 'start-failed', this.inFlight.calls);
+    this.#outage.takeUnanswered(this.inFlight.takeAll(), death, endKind);
   }
 
-  #mayPass(item: QueueItem, now?: number): boolean {
+  #maySend(item: QueueItem): boolean {
     const { lifecycle, server, ports } = this.#parts;
     if (lifecycle.phase.kind !== 'open') return false;
     if (!isPending(item) || server.isBatching) return true;
     if (this.restarts.isDraining) return false;
-    return item.kind !== 'call' || this.inFlight.calls > 0 || !this.#liveness.holdsCall(now ?? ports.clock.now());
+    return item.kind !== 'call' || this.inFlight.calls > 0 || !this.#liveness.holdsCall(ports.clock.now());
   }
 
   #write(item: QueueItem): void {
@@ -171,7 +179,8 @@ export class Dispatcher {
       return server.send(item.bytes);
     }
     if (!server.trySend(item.request.bytes) && item.kind === 'call') {
-      // It died before we had heard. The call has not run, so it can wait for the next one.
+      // The server has died, and its exit is not reported yet. The call has not run, so it can wait for the next
+      // process.
       this.queue.putBack([item]);
       lifecycle.failing();
       return;
@@ -186,14 +195,15 @@ export class Dispatcher {
     }
   }
 
+  /** Answers without the server: from the list cache if possible, and otherwise with an error. */
   #refuse(pending: PendingRequest, message: string, code?: number): void {
     const { request, kind } = pending;
     this.#parts.client.send(this.#lists.answer(request) ?? errorReply(request.id, message, code));
-    if (kind === 'call') this.#count(pending);
+    if (kind === 'call') this.#recordCall(pending);
     this.#parts.ports.changed();
   }
 
-  #count({ request, arrivedAt }: PendingRequest, reply?: RpcReply): void {
+  #recordCall({ request, arrivedAt }: PendingRequest, reply?: RpcReply): void {
     if (request.method !== 'tools/call') return;
     const result = reply?.body?.result;
     const failed = !reply || reply.failed || (isRecord(result) && result.isError === true);
@@ -216,15 +226,16 @@ export class Dispatcher {
     this.restarts.callEnded();
   }
 
-  /** A tool that blocks its server's only thread blocks the checks too. Such a server is busy, not hung. */
+  /** Restarts a silent server, unless it is busy: a tool that blocks the server's only thread blocks our checks too. */
   #handleSilence(): void {
     const { lifecycle, limits, ports } = this.#parts;
     const silence = `no answer for ${formatDuration(limits.hangTimeout)}`;
-    if (
-      !this.inFlight.all.some(
-        ({ kind, pendingCheck: doubt }) => kind === 'call' && doubt !== this.#liveness.pendingCheck,
-      )
-    ) {
+    // A call that was sent after the unanswered check cannot be the cause of the silence.
+    const { pendingCheck } = this.#liveness;
+    const isBusy = this.inFlight.all.some(
+      (pending) => pending.kind === 'call' && pending.pendingCheck !== pendingCheck,
+    );
+    if (!isBusy) {
       const remedy = 'Look for a deadlock or a blocking call in the server, or raise --hang-timeout.';
       return lifecycle.stop({ reason: 'hung', description: `hung: ${silence}`, remedy }, 'immediate');
     }

@@ -3,10 +3,13 @@ import { count, oneLine } from '../../model/text.js';
 import { toBuffer } from '../../protocol/bytes.js';
 import type { Cancel, SessionPorts, SessionEvent } from './ports.js';
 
-/** So many events of one kind are logged in a window. The rest become one line at its end. */
+/** Further events of one kind in the same window are summed up in one event at its end. */
 const MAX_EVENTS_PER_WINDOW = 5;
-const WINDOW = 10_000;
-/** A server that prints its result does so just before it replies, and only the reply shows what to blank out. */
+const WINDOW_MS = 10_000;
+/**
+ * Text printed during a call is logged only after this long. It may quote the result, which can be masked only once the
+ * reply is in.
+ */
 const REPLY_WAIT = 100;
 const MAX_LOGGED_BYTES = 16 * 1024;
 
@@ -18,14 +21,18 @@ const REMEDIES = {
 
 type DropKind = keyof typeof REMEDIES;
 
-/** Data is left out of a quotation: it is as likely as not a tool's arguments or result. */
+/**
+ * Shortens a line for the journal, leaving out anything that looks like JSON: it may be a tool's arguments or result.
+ */
 function quotation(text: string): string {
   return oneLine(text.replace(/([{[])\s*(?:["'{]|\w+: ).*$/s, '$1…').replace(/^.*"[}\]]*[,}\]]["}\]].*$/s, '…}'), 200);
 }
 
-/** Counts and logs what was kept from the client, without letting a flood fill the journal. */
+/** Counts and logs the output that is not forwarded, with a rate limit so that a flood cannot fill the journal. */
 export class DroppedOutput {
+  /** Lines on stdout that were not JSON-RPC. */
   noise = 0;
+  /** Messages that were too large, malformed, duplicated or late. */
   dropped = 0;
   readonly #ports: SessionPorts;
   readonly #windows = new Map<DropKind, { seen: number; readonly stop: Cancel }>();
@@ -41,9 +48,9 @@ export class DroppedOutput {
     const text = toBuffer(bytes);
     this.noise += 1;
     this.#ports.divert(text);
-    // A private key may begin on a line that is not logged.
+    // Every line goes through the masker, logged or not, since it has to see where a private key begins.
     const line = this.#maskBlocks(text.toString('utf8', 0, MAX_LOGGED_BYTES).trimEnd());
-    if (!this.#admits('stdout-noise')) return;
+    if (!this.#mayLog('stdout-noise')) return;
     this.#unlogged.push(line);
     if (duringCall) this.#stopWait ??= this.#ports.clock.after(REPLY_WAIT, () => this.#logText());
     else this.#logText();
@@ -51,7 +58,7 @@ export class DroppedOutput {
 
   drop(kind: 'dropped' | 'oversize', message: string): void {
     this.dropped += 1;
-    if (this.#admits(kind)) this.#log(kind, message);
+    if (this.#mayLog(kind)) this.#log(kind, message);
   }
 
   flush(): void {
@@ -67,10 +74,10 @@ export class DroppedOutput {
     }
   }
 
-  #admits(kind: DropKind): boolean {
+  #mayLog(kind: DropKind): boolean {
     const window = this.#windows.get(kind) ?? {
       seen: 0,
-      stop: this.#ports.clock.after(WINDOW, () => this.#endWindow(kind)),
+      stop: this.#ports.clock.after(WINDOW_MS, () => this.#endWindow(kind)),
     };
     this.#windows.set(kind, window);
     return ++window.seen <= MAX_EVENTS_PER_WINDOW;

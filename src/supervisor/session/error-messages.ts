@@ -3,9 +3,9 @@ import type { Cause, Diagnosis } from '../../model/cause.js';
 import { oneLine } from '../../model/text.js';
 import type { UpstreamExit } from '../upstream.js';
 
-/** Why a server process is gone. */
+/** Why a server process ended, or is being stopped. */
 export type Death = {
-  /** For counting restarts. */
+  /** Restarts are counted by this. */
   readonly reason: Cause | 'requested' | 'max-rss';
   /** Lower case, masked, and fit to stand inside a sentence. */
   readonly description: string;
@@ -33,6 +33,7 @@ export function describeExit(exit: UpstreamExit, diagnosis: Diagnosis, mask: (te
   return { reason: cause, description: summary + detail + shown, remedy: oneLine(mask(remedy)) };
 }
 
+/** The errors with which the wrapper answers a request in the server's place. */
 export class ErrorMessages {
   readonly #server: string;
 
@@ -40,7 +41,7 @@ export class ErrorMessages {
     this.#server = `MCP server "${name}"`;
   }
 
-  /** `prospect` is a sentence about where the server is now. */
+  /** For a call that was running when the server died. `outlook` is a sentence on where the server stands now. */
   lost(death: Death, outlook: string): string {
     return `${this.#server} ended during this call (${death.description}). The outcome is unknown: the call may or may not have taken effect, and it was not repeated. Check before calling again. ${outlook}`;
   }

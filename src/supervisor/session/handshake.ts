@@ -20,30 +20,36 @@ import type { OwnRequest } from './own-requests.js';
 
 const LISTS = ['tools', 'prompts', 'resources'] as const;
 
-/** Legacy sessions open with `initialize`. Stateless ones say who they are in each request's `_meta`. */
+/**
+ * The session's era, with what is needed to repeat its handshake. `usesDiscover`: the client has sent
+ * `server/discover`.
+ */
 type EraState =
   | { readonly kind: 'unknown' }
   | { readonly kind: 'legacy'; readonly initialize: RpcRequest; readonly version: unknown }
-  | { readonly kind: 'stateless'; readonly hello: ClientHello; readonly discovers: boolean };
+  | { readonly kind: 'stateless'; readonly hello: ClientHello; readonly usesDiscover: boolean };
 
 function notification(method: string, params?: string): Bytes {
   return encodeMessage(`"method":"notifications/${method}"${params === undefined ? '' : `,"params":{${params}}`}`);
 }
 
-/** What the client and the server have agreed, which a new server process has to be told again. */
+/**
+ * Records the handshake and the settings that the client has made since, so that a new server process can be given
+ * them.
+ */
 export class Handshake {
   era: EraState = { kind: 'unknown' };
   clientName: unknown;
   /** The client's `notifications/initialized`, once a server has been sent it. */
   initialized: Bytes | undefined;
-  /** The server has asked for the client's roots, so its successor will probably want them too. */
+  /** The server has asked for the client's roots, so the next process will probably ask too. */
   usesRoots = false;
-  /** Undefined until a server has said. */
+  /** Which of `LISTS` the server offers. Undefined until it has stated its capabilities. */
   #lists: Set<string> | undefined;
-  #level: Bytes | undefined;
+  #setLevelRequest: Bytes | undefined;
   readonly #subscriptions = new Map<unknown, Bytes>();
 
-  /** Nothing of ours may reach the server before this: a stray first request would decide the era. */
+  /** The wrapper sends no request of its own until this is true: a server may take its era from the first request. */
   get isComplete(): boolean {
     return this.era.kind === 'stateless' || (this.era.kind === 'legacy' && this.initialized !== undefined);
   }
@@ -52,9 +58,9 @@ export class Handshake {
     return this.#lists?.has('tools') ?? true;
   }
 
-  /** The requests that bring a new legacy server to where the old one was. */
+  /** The client's requests for a log level and for subscriptions, to be repeated to a new legacy server. */
   get settings(): Bytes[] {
-    return [...(this.#level ? [this.#level] : []), ...this.#subscriptions.values()];
+    return [...(this.#setLevelRequest ? [this.#setLevelRequest] : []), ...this.#subscriptions.values()];
   }
 
   /** The stateless era has no ping. */
@@ -62,6 +68,7 @@ export class Handshake {
     return this.ownRequest(this.era.kind === 'stateless' ? 'server/discover' : 'ping');
   }
 
+  /** A request of the wrapper's own, in the form that the session's era needs. */
   ownRequest(method: string, params?: UnknownRecord): OwnRequest {
     return { method, params: this.era.kind === 'stateless' ? statelessParams(this.era.hello, params) : params };
   }
@@ -75,32 +82,35 @@ export class Handshake {
     if (method === 'notifications/initialized') this.initialized = bytes;
   }
 
-  /** The server has granted this request. A listen has no reply; it is granted by its acknowledgement. */
+  /** The server has accepted this request. `subscriptions/listen` has no reply: it is accepted by a notification. */
   recordSuccess(request: RpcRequest, reply?: RpcReply): void {
     const { method, params, bytes } = request;
     if (method === 'initialize' && reply) {
       this.era = { kind: 'legacy', initialize: request, version: valueAt(resultOf(reply), 'protocolVersion') };
       this.recordCapabilities(reply);
-    } else if (method === 'logging/setLevel') this.#level = bytes;
+    } else if (method === 'logging/setLevel') this.#setLevelRequest = bytes;
     else if (method === 'resources/subscribe') this.#subscriptions.set(valueAt(params, 'uri'), bytes);
     else if (method === 'resources/unsubscribe') this.#subscriptions.delete(valueAt(params, 'uri'));
     else if (this.era.kind === 'unknown' || (this.era.kind === 'stateless' && method === 'server/discover')) {
       const hello = statelessHello(params);
       if (!hello) return;
-      const discovers = method === 'server/discover';
-      this.era = { kind: 'stateless', hello, discovers };
-      if (discovers && reply) this.recordCapabilities(reply);
+      const usesDiscover = method === 'server/discover';
+      this.era = { kind: 'stateless', hello, usesDiscover };
+      if (usesDiscover && reply) this.recordCapabilities(reply);
     }
   }
 
-  /** A list that only the old server had has changed too, so capabilities add up. */
+  /**
+   * Adds to the lists known so far: if a new process no longer offers one, the client must still be told that it
+   * changed.
+   */
   recordCapabilities(reply: RpcReply): void {
     const capabilities = serverCapabilities(resultOf(reply));
     if (!capabilities) return;
     this.#lists = new Set(LISTS.filter((list) => this.#lists?.has(list) || capabilities[list] !== undefined));
   }
 
-  /** Tells a legacy client that anything it holds may be out of date. */
+  /** The notifications that tell a legacy client, after a restart, that its lists and resources may be out of date. */
   changeNotifications(): Bytes[] {
     if (this.era.kind !== 'legacy' || !this.initialized) return [];
     return [
@@ -112,7 +122,10 @@ export class Handshake {
   }
 }
 
-/** The same for one listen of a stateless client, as far as the filter that the server acknowledged lets through. */
+/**
+ * The notifications that tell a stateless client, after a restart, that its lists and resources may be out of date.
+ * They are for one `subscriptions/listen`, and cover what the server's acknowledgement says that it will report.
+ */
 export function listenChangeNotifications(listen: RpcId, acknowledgement: RpcNotification): Bytes[] {
   const filter = valueAt(acknowledgement.params, 'notifications');
   const tag = `"_meta":{"${SUBSCRIPTION_ID}":${listen}}`;

@@ -2,7 +2,10 @@ import { isRecord, valueAt } from '../../model/record.js';
 import type { RpcId, RpcNotification, RpcRequest } from '../../protocol/message.js';
 import type { Cancel } from './ports.js';
 
-/** Safe to send twice. Tool annotations are only hints, so no tool call is, and nor is a method that we do not know. */
+/**
+ * Methods that are safe to send twice. No tool call is, since tool annotations are only hints, and nor is an unknown
+ * method.
+ */
 const RETRYABLE_METHODS = new Set([
   'initialize',
   'server/discover',
@@ -25,15 +28,21 @@ const MAX_REMEMBERED = 256;
 /** A request of the client's that has no answer yet. */
 export type PendingRequest = {
   readonly request: RpcRequest;
+  /**
+   * `read`: safe to retry. `listen`: a long-lived `subscriptions/listen`. `call`: anything else, which is never sent
+   * twice.
+   */
   readonly kind: 'read' | 'call' | 'listen';
   readonly arrivedAt: number;
   /** How many server processes it has been written to. */
   attempts: number;
-  /** When it began to wait for a server that is away. */
+  /** When it began to wait for a server that is down. */
   waitingSince: number | undefined;
-  /** `Liveness.doubt` when it was written. */
+  /** The value of `Liveness.pendingCheck` when it was sent. */
   pendingCheck: number;
+  /** The last progress value that was forwarded for it. */
   progress: number;
+  /** For a `listen`: a server has acknowledged it. */
   acknowledged: boolean;
   stopTimeout: Cancel | undefined;
 };
@@ -53,10 +62,11 @@ export function createPending(request: RpcRequest, now: number): PendingRequest 
   };
 }
 
-function tokenOf({ request }: PendingRequest): unknown {
+function progressTokenOf({ request }: PendingRequest): unknown {
   return valueAt(request.params, '_meta', 'progressToken');
 }
 
+/** Adds to a set, and drops its oldest members when it is over the limit. */
 function remember<Item>(recent: Set<Item>, item: Item): void {
   recent.add(item);
   for (const oldest of recent) {
@@ -67,8 +77,9 @@ function remember<Item>(recent: Set<Item>, item: Item): void {
 
 /** The client's requests that the current server process has been sent and has not answered. */
 export class InFlight {
+  /** How many of them are of kind `call`. */
   calls = 0;
-  /** A list for each id: a careless client reuses one that is still open, and is owed both answers. */
+  /** A list for each id: some clients reuse an id that is still open, and expect both answers. */
   readonly #byId = new Map<RpcId, PendingRequest[]>();
   readonly #abandonedIds = new Set<RpcId>();
   readonly #abandonedTokens = new Set<unknown>();
@@ -90,12 +101,12 @@ export class InFlight {
     else this.#byId.set(id, [pending]);
     if (pending.kind !== 'call') return;
     this.calls += 1;
-    if (isRecord(params) && params.task !== undefined) remember(this.#taskTokens, tokenOf(pending));
+    if (isRecord(params) && params.task !== undefined) remember(this.#taskTokens, progressTokenOf(pending));
   }
 
   /**
-   * The request that a reply is for. A server written in JavaScript rounds a 64-bit id. Another may put a number in
-   * quotes, which the TypeScript SDK's client accepts.
+   * Finds the request that a reply is for, allowing for two faults: a server written in JavaScript rounds a 64-bit id,
+   * and some servers put a numeric id in quotes, which the TypeScript SDK's client accepts.
    */
   match(id: RpcId): PendingRequest | undefined {
     const exact = this.get(id);
@@ -113,22 +124,25 @@ export class InFlight {
     if (pending.kind === 'call') this.calls -= 1;
   }
 
-  /** Nobody waits for it any more, and the server is not at fault if it still answers. */
+  /** Removes a request that was cancelled or timed out. A late reply or progress for it is dropped without a report. */
   abandon(pending: PendingRequest): void {
     this.remove(pending);
     remember(this.#abandonedIds, pending.request.id);
-    remember(this.#abandonedTokens, tokenOf(pending));
+    remember(this.#abandonedTokens, progressTokenOf(pending));
   }
 
   wasAbandoned(id: RpcId): boolean {
     return this.#abandonedIds.has(id);
   }
 
-  /** A retried read counts from the start again, and progress must only rise. */
+  /**
+   * Whether to forward a progress notification (`wanted`), drop it silently (`needless`) or drop and report it
+   * (`late`). A retried request counts its progress from the start again, and the client must only see it rise.
+   */
   classifyProgress({ params }: RpcNotification): 'wanted' | 'needless' | 'late' {
     const token = valueAt(params, 'progressToken') ?? null;
     const progress = valueAt(params, 'progress');
-    const pending = this.all.find((candidate) => tokenOf(candidate) === token);
+    const pending = this.all.find((candidate) => progressTokenOf(candidate) === token);
     if (!pending)
       return this.#taskTokens.has(token) ? 'wanted' : this.#abandonedTokens.has(token) ? 'needless' : 'late';
     if (typeof progress !== 'number') return 'wanted';
@@ -137,7 +151,7 @@ export class InFlight {
     return 'wanted';
   }
 
-  /** Oldest first. */
+  /** Removes and returns every request, oldest first. */
   takeAll(): PendingRequest[] {
     const all = this.all.sort((a, b) => a.arrivedAt - b.arrivedAt);
     for (const pending of all) this.remove(pending);

@@ -9,50 +9,63 @@ import { type Death, describeExit, formatDuration } from './error-messages.js';
 const FIRST_BACKOFF = 250;
 /** A server that served for this long was not in a crash loop, even if nobody called it. */
 const STABLE_AFTER = 60_000;
-/** Exits that say nothing more specific than that the server did not like its first request. */
-const PLAIN_EXITS: ReadonlySet<Death['reason']> = new Set<Cause>(['crashed', 'exited', 'protocol', 'unknown']);
+/** Causes that are vague enough to mean only that the server did not understand its first request. */
+const VAGUE_CAUSES: ReadonlySet<Death['reason']> = new Set<Cause>(['crashed', 'exited', 'protocol', 'unknown']);
 const CLIENT_LEFT: Death = { reason: 'exited', description: 'stopped when the client closed the connection' };
 
 type LifecyclePhase =
-  /** Traffic passes. The process has yet to answer anything unless `isProven`. */
+  /** Messages pass between client and server. `hasServed` says whether the process has answered any yet. */
   | { readonly kind: 'open' }
+  /** A new process is being taken through the client's handshake. The client's requests wait. */
   | { readonly kind: 'replaying' }
-  /** The process is on its way out. `death` is set when that is our doing. */
+  /** The process is ending. `death` is set if we are the ones stopping it. */
   | { readonly kind: 'ending'; readonly death?: Death }
+  /** There is no process. The next one starts at `until`. */
   | { readonly kind: 'down'; readonly until: number };
 
+/**
+ * How a process ended. `discover`: a legacy server exited on `server/discover`, which a client sends to find the era;
+ * that counts as no failure. `start-failed`: before it had answered anything. `ended`: any other way.
+ */
 export type EndKind = 'discover' | 'start-failed' | 'ended';
 
 type LifecycleHooks = {
   startUpstream(): void;
   /** Begins the replay, if there is a handshake to replay. */
   replay(done: (result: ReplayResult) => void): Cancel | undefined;
+  /** The phase has become `open`. */
   opened(): void;
+  /** The process has given its first successful answer. */
   serving(): void;
   /** Nothing more may be written to this process. */
   interrupted(): void;
-  ended(death: Death, ending: EndKind): void;
+  ended(death: Death, endKind: EndKind): void;
   /** The process was first asked `server/discover`, and there has been no handshake since. */
   wasSentDiscover(): boolean;
 };
 
-/** One server process after another: starting, replaying, stopping and backing off. */
+/**
+ * The state machine of the server: starts a process, replays the handshake, stops it, and backs off before the next.
+ */
 export class Lifecycle {
   phase: LifecyclePhase = { kind: 'open' };
-  /** The current process has been in service. */
+  /** The current process has given a successful answer. */
   hasServed = false;
   hasEverServed = false;
+  /** The client has left, so no further process will be started. */
   isClosed = false;
+  /** Processes in a row that ended before they had answered anything. */
   failedStarts = 0;
   lastDeath: Death | undefined;
   readonly #ports: SessionPorts;
   readonly #limits: SessionLimits;
   readonly #hooks: LifecycleHooks;
   readonly #restarts: Record<string, number> = {};
-  /** Ends since the last successful call. */
+  /** How many processes have died since the last successful call. */
   #backoffStep = 0;
-  #servingAt = 0;
-  #awaySince: number | undefined;
+  #servingSince = 0;
+  #downSince: number | undefined;
+  /** Cancels the timers and requests of the current phase. */
   #phaseCleanup: (Cancel | undefined)[] = [];
 
   constructor(ports: SessionPorts, limits: SessionLimits, hooks: LifecycleHooks) {
@@ -89,18 +102,18 @@ export class Lifecycle {
     this.#phaseCleanup = [replay, timeout];
   }
 
-  /** The process has answered the client, or the replay. */
+  /** The process has answered the client or the replayed handshake. `note` is added to the `restarted` event. */
   markServing(note?: string): void {
     const now = this.#ports.clock.now();
     this.hasServed = true;
     this.hasEverServed = true;
     this.failedStarts = 0;
-    this.#servingAt = now;
-    if (this.#awaySince !== undefined) {
+    this.#servingSince = now;
+    if (this.#downSince !== undefined) {
       const suffix = note ? `; ${oneLine(this.#ports.mask(note), 120)}` : '';
-      this.#ports.report({ kind: 'restarted', message: `back in ${formatDuration(now - this.#awaySince)}${suffix}` });
+      this.#ports.report({ kind: 'restarted', message: `back in ${formatDuration(now - this.#downSince)}${suffix}` });
     }
-    this.#awaySince = undefined;
+    this.#downSince = undefined;
     this.#hooks.serving();
     this.#ports.changed();
   }
@@ -120,6 +133,7 @@ export class Lifecycle {
     if (this.isWritable) this.#interrupt(undefined);
   }
 
+  /** The client has left. */
   close(): void {
     this.isClosed = true;
     if (this.phase.kind === 'down') {
@@ -134,23 +148,24 @@ export class Lifecycle {
   ended(exit: UpstreamExit): void {
     this.failing();
     const now = this.#ports.clock.now();
-    const ours = this.phase.kind === 'ending' ? this.phase.death : undefined;
+    const stoppedFor = this.phase.kind === 'ending' ? this.phase.death : undefined;
     const hasClientLeft = this.isClosed && (exit.code === 0 || Boolean(exit.signal));
-    const death = ours ?? (hasClientLeft ? CLIENT_LEFT : this.#explain(exit));
-    const wasWanted = hasClientLeft || death.reason === 'requested' || death.reason === 'max-rss';
-    const onDiscover =
-      !ours && this.failedStarts === 0 && PLAIN_EXITS.has(death.reason) && this.#hooks.wasSentDiscover();
-    const ending = onDiscover ? 'discover' : this.hasServed || wasWanted ? 'ended' : 'start-failed';
+    const death = stoppedFor ?? (hasClientLeft ? CLIENT_LEFT : this.#explain(exit));
+    const wasPlanned = hasClientLeft || death.reason === 'requested' || death.reason === 'max-rss';
+    const diedOnDiscover =
+      !stoppedFor && this.failedStarts === 0 && VAGUE_CAUSES.has(death.reason) && this.#hooks.wasSentDiscover();
+    const endKind = diedOnDiscover ? 'discover' : this.hasServed || wasPlanned ? 'ended' : 'start-failed';
     this.lastDeath = death;
-    if (ending === 'start-failed') this.failedStarts += 1;
-    if (this.hasServed && now - this.#servingAt >= STABLE_AFTER) this.#backoffStep = 0;
-    const delay = wasWanted || onDiscover ? 0 : this.#nextDelay();
+    if (endKind === 'start-failed') this.failedStarts += 1;
+    if (this.hasServed && now - this.#servingSince >= STABLE_AFTER) this.#backoffStep = 0;
+    const delay = wasPlanned || diedOnDiscover ? 0 : this.#nextDelay();
     this.#enter({ kind: 'down', until: now + delay });
-    if (onDiscover) this.#awaySince = undefined;
-    else if (!this.isClosed) this.#reportEnd(death, ending === 'start-failed' ? ending : ours ? 'stopped' : 'exited');
-    this.#hooks.ended(death, ending);
+    if (diedOnDiscover) this.#downSince = undefined;
+    else if (!this.isClosed)
+      this.#reportEnd(death, endKind === 'start-failed' ? endKind : stoppedFor ? 'stopped' : 'exited');
+    this.#hooks.ended(death, endKind);
     if (this.isClosed) this.#ports.finished();
-    else if (delay === 0) this.start(onDiscover ? undefined : death);
+    else if (delay === 0) this.start(diedOnDiscover ? undefined : death);
     else this.#phaseCleanup = [this.#ports.clock.after(delay, () => this.start(death))];
   }
 
@@ -159,25 +174,33 @@ export class Lifecycle {
     return describeExit(exit, diagnosis, (text) => this.#ports.mask(text));
   }
 
-  #reportEnd({ reason, description: how, remedy }: Death, kind: 'start-failed' | 'stopped' | 'exited'): void {
+  #reportEnd({ reason, description, remedy }: Death, kind: 'start-failed' | 'stopped' | 'exited'): void {
     const cause = reason === 'requested' || reason === 'max-rss' ? undefined : reason;
-    this.#ports.report({ kind, message: kind === 'start-failed' ? `could not start: ${how}` : how, cause, remedy });
+    this.#ports.report({
+      kind,
+      message: kind === 'start-failed' ? `could not start: ${description}` : description,
+      cause,
+      remedy,
+    });
   }
 
-  /** The jitter keeps the servers of several agents from all returning to a shared service at once. */
+  /**
+   * Exponential back-off, with no delay the first time. The jitter keeps the servers of several agents from
+   * reconnecting to a shared service all at once.
+   */
   #nextDelay(): number {
     const step = this.#backoffStep++;
     if (step === 0) return 0;
     const delay = Math.min(this.#limits.maxBackoff, FIRST_BACKOFF * 2 ** (step - 1));
-    // Never quite 0: a command that cannot start would be retried without a pause for the client.
+    // At least 1 ms: restarting a broken command with no pause at all would starve the client of answers.
     return Math.max(1, Math.round(delay * (1 - this.#ports.random() / 4)));
   }
 
   #replayed(result: ReplayResult): void {
     if (result.kind === 'refused') {
-      const how = `refused the handshake: ${oneLine(this.#ports.mask(result.error), 300)}`;
+      const description = `refused the handshake: ${oneLine(this.#ports.mask(result.error), 300)}`;
       const remedy = 'If the server has changed its protocol, reconnect it in the client.';
-      return this.stop({ reason: 'protocol', description: how, remedy }, 'graceful');
+      return this.stop({ reason: 'protocol', description, remedy }, 'graceful');
     }
     this.#enter({ kind: 'open' });
     this.markServing(result.note);
@@ -190,13 +213,13 @@ export class Lifecycle {
   }
 
   #interrupt(death: Death | undefined): void {
-    this.#awaySince ??= this.#ports.clock.now();
+    this.#downSince ??= this.#ports.clock.now();
     this.#enter({ kind: 'ending', death });
     this.#hooks.interrupted();
   }
 
   #enter(phase: LifecyclePhase): void {
-    for (const phaseCleanup of this.#phaseCleanup.splice(0)) phaseCleanup?.();
+    for (const cancel of this.#phaseCleanup.splice(0)) cancel?.();
     this.phase = phase;
     this.#ports.changed();
   }

@@ -12,7 +12,7 @@ const CACHED_METHODS = new Set([
 const MAX_PAGES = 200;
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
 
-/** The answers that can be given without a server, so that its tools do not vanish while it is down. */
+/** The server's last answers to list requests, to be given again while it is down so that its tools do not vanish. */
 export class ListCache {
   /** By method, then by cursor. */
   readonly #lists = new Map<string, Map<unknown, Bytes>>();
@@ -20,7 +20,7 @@ export class ListCache {
   remember({ method, params }: RpcRequest, { bytes }: RpcReply): void {
     if (!CACHED_METHODS.has(method)) return;
     const cursor = valueAt(params, 'cursor') ?? null;
-    // Later pages stay: the server may die before the client has fetched them again.
+    // A new first page does not evict later ones: the server may die before the client has fetched them again.
     const pages = this.#lists.get(method) ?? new Map<unknown, Bytes>();
     this.#lists.set(method, pages);
     pages.delete(cursor);

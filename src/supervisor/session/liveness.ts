@@ -1,30 +1,33 @@
 import type { Cancel, Clock } from './ports.js';
 
-/** Silence is counted in beats and not in time, so a laptop's sleep of any length is one beat. */
+/** Silence is counted in timer ticks and not in elapsed time, so a laptop's sleep of any length counts as one tick. */
 const TICKS_PER_TIMEOUT = 3;
-/** After this long without a word, a call is preceded by a check. */
+/** If the server has not replied to anything for this long, it is checked before it is sent a call. */
 const CHECK_AFTER_IDLE = 1000;
 
 type LivenessHooks = {
-  /** Sends a check, if the session is far enough along for one. */
+  /** Sends a liveness check. Returns undefined if it cannot, because the client's handshake is not complete. */
   check(answered: () => void): Cancel | undefined;
   isPaused(): boolean;
-  /** It has been silent for the whole timeout. Called again on every further beat. */
+  /** The server has been silent for the whole timeout. Called again on every further tick. */
   silent(): void;
 };
 
-/** Tells a server that has stopped answering from one that is idle. */
+/**
+ * Tells a hung server from an idle one by sending it checks. Some servers ignore checks, so silence counts as a hang
+ * only once a check has been answered.
+ */
 export class Liveness {
-  /** The number of the check that has had no reply of any kind after it, or 0. */
+  /** The serial number of the last check, if no reply of any kind has come since it was sent. Otherwise 0. */
   pendingCheck = 0;
   readonly #clock: Clock;
   readonly #timeout: number;
   readonly #hooks: LivenessHooks;
-  #checks = 0;
-  #missed = 0;
+  #checkCount = 0;
+  #silentTicks = 0;
   #lastReplyAt = 0;
-  #everAnswered = false;
-  #thisOneAnswered = false;
+  #answersChecks = false;
+  #currentProcessAnswered = false;
   #deathsOnCheck = 0;
   #stopTick: Cancel | undefined;
   #forgetCheck: Cancel | undefined;
@@ -36,45 +39,45 @@ export class Liveness {
   }
 
   get isSilent(): boolean {
-    return this.#missed >= TICKS_PER_TIMEOUT;
+    return this.#silentTicks >= TICKS_PER_TIMEOUT;
+  }
+
+  get #idleLimit(): number {
+    return Math.min(CHECK_AFTER_IDLE, this.#timeout / TICKS_PER_TIMEOUT);
   }
 
   start(): void {
-    this.#thisOneAnswered = false;
-    // A server may exit on a request that it does not know. Our checks must not be what keeps killing it.
-    if (this.#timeout > 0 && (this.#everAnswered || this.#deathsOnCheck < 2)) {
-      this.#tickAfter(Math.min(CHECK_AFTER_IDLE, this.#timeout / TICKS_PER_TIMEOUT));
+    this.#currentProcessAnswered = false;
+    // Some servers exit on a request that they do not know. After two deaths during a check, we stop sending checks.
+    if (this.#timeout > 0 && (this.#answersChecks || this.#deathsOnCheck < 2)) {
+      this.#tickAfter(this.#idleLimit);
     }
   }
 
   stop(): void {
     if (this.pendingCheck !== 0) this.#deathsOnCheck += 1;
-    // The server may have been replaced by one that ignores checks. It pays for that once.
-    if (this.isSilent && !this.#thisOneAnswered) this.#everAnswered = false;
+    // The server may have been upgraded to a version that ignores checks. It is restarted for that only once.
+    if (this.isSilent && !this.#currentProcessAnswered) this.#answersChecks = false;
     this.#stopTick?.();
     this.#stopTick = undefined;
     this.#forgetCheck?.();
     this.pendingCheck = 0;
-    this.#missed = 0;
+    this.#silentTicks = 0;
   }
 
   replyReceived(now: number): void {
     this.#lastReplyAt = now;
     this.pendingCheck = 0;
-    this.#missed = 0;
+    this.#silentTicks = 0;
   }
 
   /**
-   * Whether a call should wait for a sign of life. A call that was never written to a hung server can go to its
-   * successor, and cannot be mistaken for the reason why the server is quiet.
+   * Whether a call should wait until the server has answered a check, which this sends if one is due. A call that was
+   * never sent to a hung server can safely go to the next process, and is not mistaken for the cause of the silence.
    */
   holdsCall(now: number): boolean {
-    if (!this.#everAnswered || !this.#stopTick) return false;
-    if (
-      this.pendingCheck === 0 &&
-      now - this.#lastReplyAt > Math.min(CHECK_AFTER_IDLE, this.#timeout / TICKS_PER_TIMEOUT)
-    )
-      this.#check();
+    if (!this.#answersChecks || !this.#stopTick) return false;
+    if (this.pendingCheck === 0 && now - this.#lastReplyAt > this.#idleLimit) this.#check();
     return this.pendingCheck !== 0;
   }
 
@@ -87,16 +90,16 @@ export class Liveness {
     this.#tickAfter(this.#timeout / TICKS_PER_TIMEOUT);
     if (this.#hooks.isPaused()) return;
     if (this.pendingCheck === 0) this.#check();
-    else if (this.#everAnswered && ++this.#missed >= TICKS_PER_TIMEOUT) this.#hooks.silent();
+    else if (this.#answersChecks && ++this.#silentTicks >= TICKS_PER_TIMEOUT) this.#hooks.silent();
   }
 
   #check(): void {
     this.#forgetCheck?.();
     this.#forgetCheck = this.#hooks.check(() => {
-      this.#everAnswered = true;
-      this.#thisOneAnswered = true;
+      this.#answersChecks = true;
+      this.#currentProcessAnswered = true;
     });
-    if (this.#forgetCheck) this.pendingCheck = ++this.#checks;
+    if (this.#forgetCheck) this.pendingCheck = ++this.#checkCount;
     this.#tickAfter(this.#timeout / TICKS_PER_TIMEOUT);
   }
 }

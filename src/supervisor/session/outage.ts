@@ -5,13 +5,19 @@ import type { Cancel, Clock } from './ports.js';
 import { isPending, type QueueItem, type MessageQueue } from './queue.js';
 import { type Death, formatDuration, type ErrorMessages } from './error-messages.js';
 
-/** A read that kills every server it is sent to must not be sent for ever. */
+/** A retryable request that crashes every process it is sent to must not be retried for ever. */
 const MAX_ATTEMPTS = 3;
-/** Clients give a start 30 s. Its cause has to reach them before that. */
+/**
+ * How long a request is retried while the server fails to start. Clients time out at 30 s, and should learn the cause
+ * first.
+ */
 const START_RETRY_LIMIT = 8000;
-/** The longest wait for a server that is known to be in trouble. */
+/** The longest that a request waits for a server whose last start failed, or that is backing off. */
 const SHORT_WAIT = 2000;
-/** The error for a lost call waits this long to be able to say that the server is back. */
+/**
+ * The error for a call that was running when the server died waits up to this long, so that it can say the server is
+ * back.
+ */
 const LOST_WAIT = 5000;
 const STOPPING: Death = { reason: 'exited', description: 'it is being stopped' };
 
@@ -21,13 +27,14 @@ type OutageParts = {
   readonly lifecycle: Lifecycle;
   readonly errors: ErrorMessages;
   readonly restartWait: number;
-  /** Answers from the last list if there is one, and otherwise with this error. */
+  /** Answers from the list cache if possible, and otherwise with this error. */
   readonly refuse: (pending: PendingRequest, message: string, code?: number) => void;
 };
 
-/** Decides what becomes of requests while there is no server: which are retried, how long they wait, what they hear. */
+/** Handles requests while the server is down: which are retried, how long they wait, and what error they get. */
 export class Outage {
   readonly #parts: OutageParts;
+  /** Calls that were running when the server died. They may have taken effect, so they are never retried. */
   #lost: { readonly pending: PendingRequest; readonly death: Death }[] = [];
   #stopLostTimer: Cancel | undefined;
   #stopQueueTimer: Cancel | undefined;
@@ -36,17 +43,19 @@ export class Outage {
     this.#parts = parts;
   }
 
-  /** Sorts the requests that a server process took with it. */
-  takeUnanswered(unanswered: readonly PendingRequest[], death: Death, ending: EndKind): void {
+  /**
+   * Takes the requests that a dead process left unanswered, and queues each for a retry or sees that it gets an error.
+   */
+  takeUnanswered(unanswered: readonly PendingRequest[], death: Death, endKind: EndKind): void {
     const { clock, queue, lifecycle, errors, refuse } = this.#parts;
     const retried: PendingRequest[] = [];
     for (const pending of unanswered) {
-      const isStale = ending === 'start-failed' && clock.now() - pending.arrivedAt > START_RETRY_LIMIT;
-      if (ending === 'discover' && pending.request.method === 'server/discover') {
+      const isStale = endKind === 'start-failed' && clock.now() - pending.arrivedAt > START_RETRY_LIMIT;
+      if (endKind === 'discover' && pending.request.method === 'server/discover') {
         refuse(pending, errors.exitedOnDiscover(death), METHOD_NOT_FOUND);
       } else if (pending.kind === 'call') this.#lost.push({ pending, death });
       else if (pending.acknowledged || (pending.attempts < MAX_ATTEMPTS && !isStale)) retried.push(pending);
-      else if (ending === 'start-failed') refuse(pending, errors.unavailable(death, true, this.#outlook));
+      else if (endKind === 'start-failed') refuse(pending, errors.unavailable(death, true, this.#outlook));
       else refuse(pending, errors.keepsDying(death, pending.attempts));
     }
     queue.putBack(retried);
@@ -55,19 +64,21 @@ export class Outage {
     this.expireWaiting();
   }
 
+  /** The server is back, or the session is over. */
   end(): void {
     this.#stopQueueTimer?.();
     this.#stopQueueTimer = undefined;
     this.#answerLost();
   }
 
+  /** Forgets a lost call that the client has cancelled. Returns whether there was one. */
   cancel(id: RpcId): boolean {
     const before = this.#lost.length;
     this.#lost = this.#lost.filter(({ pending }) => pending.request.id !== id);
     return this.#lost.length < before;
   }
 
-  /** Something has joined the queue. */
+  /** A message has been queued while the server is down. */
   arrived(item: QueueItem): void {
     if (isPending(item)) item.waitingSince = this.#parts.clock.now();
     if (!this.#stopQueueTimer || this.#isLongOutage || this.#parts.queue.isFull) this.expireWaiting();
@@ -79,16 +90,17 @@ export class Outage {
     const { phase, isClosed, failedStarts, lastDeath } = lifecycle;
     this.#stopQueueTimer?.();
     this.#stopQueueTimer = undefined;
-    // A server that is on its way out will soon say why.
+    // After the client has left, wait for the process to end, so that the errors can give the cause.
     if (phase.kind === 'open' || (isClosed && phase.kind === 'ending')) return;
     const now = clock.now();
     const maxWait = this.#isLongOutage ? 0 : failedStarts > 0 ? Math.min(SHORT_WAIT, restartWait) : restartWait;
     let next = Number.POSITIVE_INFINITY;
     const expired = queue.extract((item) => {
-      // A full queue stops the client from being read, so what can never expire must not fill it.
+      // A full queue stops us from reading the client. Messages that need no answer never expire, so they are dropped
+      // then.
       if (!isPending(item))
         return queue.isFull && (item.kind === 'text' || item.method !== 'notifications/initialized');
-      // An open listen has no answer to wait for. It outlasts any outage.
+      // An acknowledged `subscriptions/listen` waits for no answer, so it stays queued through any outage.
       if (item.acknowledged && !isClosed) return false;
       const deadline = (item.waitingSince ??= now) + maxWait;
       if (deadline > now) next = Math.min(next, deadline);
@@ -101,18 +113,19 @@ export class Outage {
     if (Number.isFinite(next)) this.#stopQueueTimer = clock.after(next - now, () => this.expireWaiting());
   }
 
-  /** Waiting would only delay the bad news. */
+  /** The server will not be back soon, so requests are refused at once. */
   get #isLongOutage(): boolean {
     const { phase, isClosed, failedStarts } = this.#parts.lifecycle;
     if (phase.kind !== 'down') return false;
     return isClosed || failedStarts >= MAX_ATTEMPTS || phase.until - this.#parts.clock.now() > SHORT_WAIT;
   }
 
+  /** A sentence for the end of an error message, on where the server stands now. */
   get #outlook(): string {
-    const { phase, isClosed, hasServed: isProven, failedStarts } = this.#parts.lifecycle;
+    const { phase, isClosed, hasServed, failedStarts } = this.#parts.lifecycle;
     if (isClosed) return 'The session is over.';
     if (phase.kind === 'open') {
-      return `The server ${isProven ? 'is back' : 'has been restarted'}, without what it held in memory.`;
+      return `The server ${hasServed ? 'is back' : 'has been restarted'}, without what it held in memory.`;
     }
     const delay = phase.kind === 'down' ? phase.until - this.#parts.clock.now() : 0;
     const next = delay > 0 ? `will restart it in ${formatDuration(delay)}` : 'is restarting it';

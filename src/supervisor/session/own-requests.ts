@@ -12,7 +12,7 @@ export class OwnRequests {
   readonly #open = new Map<RpcId, (reply: RpcReply | undefined) => void>();
   #count = 0;
 
-  /** The tag keeps apart the ids of two wrappers, one inside the other. */
+  /** `tag` is random, so that ids do not clash when one wrapper runs inside another. */
   constructor(tag: string, send: (bytes: Bytes) => void) {
     this.#prefix = `"${OWN_ID_PREFIX}${tag}-`;
     this.#send = send;
@@ -23,8 +23,8 @@ export class OwnRequests {
   }
 
   /**
-   * `done` gets no reply if the server ends first. Giving up tells the server nothing: some servers die of a
-   * cancellation.
+   * Sends a request. `done` gets undefined if the server ends first. Cancelling only stops the wait, and sends nothing:
+   * some servers crash on `notifications/cancelled`.
    */
   ask(request: OwnRequest, done: (reply: RpcReply | undefined) => void): Cancel {
     const id = this.newId();
@@ -35,7 +35,7 @@ export class OwnRequests {
     return () => this.#open.delete(id);
   }
 
-  /** False for a reply that is not to us. */
+  /** Handles a reply to one of these requests. Returns false for any other reply. */
   take(reply: RpcReply): boolean {
     if (!reply.id.startsWith(this.#prefix)) return false;
     const done = this.#open.get(reply.id);

@@ -6,9 +6,12 @@ import { type Death, formatDuration } from './error-messages.js';
 
 /** How long calls in flight get to finish. New requests wait meanwhile. */
 const DRAIN_TIMEOUT = 3000;
-/** A bloated server is never robbed of a call, so it holds up new ones only this often. */
+/**
+ * A restart for memory never interrupts a call. If a call outlasts the drain, new requests are held again only this
+ * often.
+ */
 const DRAIN_INTERVAL = 15_000;
-/** With no handshake to replay, a process that stays up this long is all the proof there can be. */
+/** With no handshake to replay, a new process that stays up this long counts as restarted. */
 const MIN_UPTIME = 500;
 const REQUESTED: Death = { reason: 'requested', description: 'restarted on request' };
 
@@ -21,12 +24,16 @@ type RestartParts = {
   readonly release: () => void;
 };
 
-/** Restarts of a server that is alive: on request, or over its memory limit. */
+/**
+ * Restarts a running server, on request or over its memory limit. It drains first: new requests wait while calls
+ * finish.
+ */
 export class PlannedRestarts {
   readonly #parts: RestartParts;
-  #wanted: Death | undefined;
+  /** The reason for a restart that is waiting for calls to finish. */
+  #planned: Death | undefined;
   #stopDrain: Cancel | undefined;
-  #stopSurvival: Cancel | undefined;
+  #stopUptimeTimer: Cancel | undefined;
   #drainedAt = Number.NEGATIVE_INFINITY;
   #waiting: ((result: RestartResult) => void)[] = [];
   #askedAt = 0;
@@ -57,28 +64,28 @@ export class PlannedRestarts {
   betweenCalls(death: Death): void {
     const { clock, lifecycle, release } = this.#parts;
     if (lifecycle.phase.kind !== 'open' || this.isDraining) return;
-    if (this.#wanted && clock.now() - this.#drainedAt < DRAIN_INTERVAL) return;
+    if (this.#planned && clock.now() - this.#drainedAt < DRAIN_INTERVAL) return;
     this.#drain(death, release);
   }
 
   callEnded(): void {
-    if (this.#wanted && this.#parts.callsInFlight() === 0) this.#parts.lifecycle.stop(this.#wanted, 'graceful');
+    if (this.#planned && this.#parts.callsInFlight() === 0) this.#parts.lifecycle.stop(this.#planned, 'graceful');
   }
 
   interrupted(): void {
-    this.#wanted = undefined;
+    this.#planned = undefined;
     this.#stopDrain?.();
     this.#stopDrain = undefined;
-    this.#stopSurvival?.();
+    this.#stopUptimeTimer?.();
   }
 
   opened(): void {
-    if (this.#waiting.length > 0) this.#stopSurvival = this.#parts.clock.after(MIN_UPTIME, () => this.serving());
+    if (this.#waiting.length > 0) this.#stopUptimeTimer = this.#parts.clock.after(MIN_UPTIME, () => this.serving());
   }
 
   serving(): void {
-    if (this.#wanted) return;
-    this.#stopSurvival?.();
+    if (this.#planned) return;
+    this.#stopUptimeTimer?.();
     const lost = this.#lostCalls > 0 ? `; ${count(this.#lostCalls, 'call')} lost` : '';
     this.#settle(true, `back in ${formatDuration(this.#parts.clock.now() - this.#askedAt)}${lost}`);
   }
@@ -91,7 +98,7 @@ export class PlannedRestarts {
 
   #drain(death: Death, outOfTime: () => void): void {
     const { clock } = this.#parts;
-    this.#wanted = death;
+    this.#planned = death;
     this.#drainedAt = clock.now();
     this.#stopDrain?.();
     this.#stopDrain = clock.after(DRAIN_TIMEOUT, () => {

@@ -1,4 +1,4 @@
-// Everything that the session knows of the world. A test stands in for all of it, time included.
+// The session does no I/O and reads no clock except through these types, so a test can stand in for all of it.
 import type { Diagnosis, Symptoms } from '../../model/cause.js';
 import type { WrapperEvent } from '../../model/journal.js';
 import type { Bytes } from '../../protocol/bytes.js';
@@ -14,7 +14,7 @@ export type Clock = {
 
 /** Times are in milliseconds, and 0 turns a timeout off. */
 export type SessionLimits = {
-  /** Bytes. Left out, it depends on the client. */
+  /** In bytes. The default depends on the client. */
   readonly maxMessage?: number;
   readonly maxBackoff: number;
   readonly hangTimeout: number;
@@ -31,10 +31,11 @@ export type SessionPorts = {
   random(): number;
   toClient(bytes: Bytes): boolean;
   diagnose(symptoms: Symptoms): Diagnosis;
-  /** The start of some outside text, without secrets or the values in recent tool calls. */
+  /** Shortens text from the server, and masks secrets and the values of recent tool calls in it. */
   mask(text: string): string;
-  /** Text from the server's stdout that was kept from the client. */
+  /** Takes text from the server's stdout that is not JSON-RPC, and so was not sent to the client. */
   divert(text: Buffer): void;
+  /** Adds an event to the journal. */
   report(event: SessionEvent): void;
   /** Something in `Session.status` may have changed, or the queue has moved. */
   changed(): void;

@@ -25,7 +25,7 @@ export class MessageQueue {
     return this.#items[0];
   }
 
-  /** The client should not be read until this has passed. */
+  /** While this is true, the client should not be read. */
   get isFull(): boolean {
     return this.#items.length >= MAX_ITEMS || this.#bytes >= MAX_BYTES;
   }
@@ -35,6 +35,7 @@ export class MessageQueue {
     this.#bytes += itemBytes(item);
   }
 
+  /** Puts requests at the front, to be sent again. */
   putBack(requests: readonly PendingRequest[]): void {
     this.#items = [...requests, ...this.#items];
     for (const request of requests) this.#bytes += itemBytes(request);

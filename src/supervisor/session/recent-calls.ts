@@ -7,16 +7,18 @@ const MAX_PARAMS_BYTES = 64 * 1024;
 const MAX_TEXTS = 500;
 const MAX_DEPTH = 8;
 
-function collect(value: unknown, texts: string[], depth = 0): void {
+function collectTexts(value: unknown, texts: string[], depth = 0): void {
   if (texts.length >= MAX_TEXTS || depth > MAX_DEPTH) return;
   if (typeof value === 'string') texts.push(value.slice(0, 2000));
   else if (typeof value === 'number') texts.push(String(value));
   else if (Array.isArray(value) || isRecord(value)) {
-    for (const member of Object.values(value)) collect(member, texts, depth + 1);
+    for (const member of Object.values(value)) collectTexts(member, texts, depth + 1);
   }
 }
 
-/** The last few tool calls, held in memory only so that what a server prints about them can be blanked out. */
+/**
+ * The last few tool calls. They are kept, in memory only, so that their values can be masked if the server prints them.
+ */
 export class RecentCalls {
   readonly #params: unknown[] = [];
   readonly #replies: unknown[] = [];
@@ -36,15 +38,16 @@ export class RecentCalls {
     ];
     return values.flatMap((value) => {
       const texts: string[] = [];
-      collect(value, texts);
+      collectTexts(value, texts);
       return texts;
     });
   }
 
+  /** Stands in for params that are too large to keep: only the start of each value. */
   #excerpt(params: unknown): unknown {
     const texts: string[] = [];
-    collect(valueAt(params, 'arguments'), texts);
-    // A slice would keep the whole of its string alive.
+    collectTexts(valueAt(params, 'arguments'), texts);
+    // Copies each text: in V8 a slice keeps the whole original string in memory.
     return { arguments: texts.map((text) => Buffer.from(text).toString()) };
   }
 }

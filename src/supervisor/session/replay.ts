@@ -6,9 +6,15 @@ import type { OwnRequests, OwnRequest } from './own-requests.js';
 import type { Cancel, Clock } from './ports.js';
 import type { ServerRequests } from './server-requests.js';
 
-/** A server that has shaken hands is put back in service after this long, whatever else it has left unanswered. */
-const SETTLE_LIMIT = 1000;
-/** server-filesystem has no directories until it has checked the roots on disk, and says nothing when it is done. */
+/**
+ * Once it has answered `initialize`, a server is put back in service after this long, even if other replayed requests
+ * are still open.
+ */
+const RESTORE_TIMEOUT = 1000;
+/**
+ * A pause after the server has received the client's roots. server-filesystem refuses every path until it has checked
+ * them on disk, and does not say when it is done.
+ */
 const ROOTS_PAUSE = 30;
 
 type ReplayParts = {
@@ -23,7 +29,7 @@ export type ReplayResult =
   { readonly kind: 'ready'; readonly note?: string } | { readonly kind: 'refused'; readonly error: string };
 
 export function needsReplay({ era }: Handshake): boolean {
-  return era.kind === 'legacy' || (era.kind === 'stateless' && era.discovers);
+  return era.kind === 'legacy' || (era.kind === 'stateless' && era.usesDiscover);
 }
 
 /** Takes a new server process through the handshake that the client made with the first. */
@@ -47,6 +53,9 @@ export class Replay {
     for (const cancel of this.#pending) cancel();
   }
 
+  /**
+   * The client has answered a request from the server, which may be the `roots/list` that the replay is waiting for.
+   */
   clientAnswered(): void {
     if (!this.#awaitsRoots || this.#parts.serverRequests.isOpen('roots/list')) return;
     this.#awaitsRoots = false;
@@ -57,7 +66,7 @@ export class Replay {
     this.#pending.push(this.#parts.own.ask(request, (reply) => reply && then(reply)));
   }
 
-  /** Even an error shows that it is up, and a stateless server needs nothing more. */
+  /** Even an error reply shows that the server is up, and a stateless server needs nothing more. */
   #discovered(reply: RpcReply): void {
     this.#parts.handshake.recordCapabilities(reply);
     this.#ready();
@@ -71,11 +80,12 @@ export class Replay {
       this.#note = `it now speaks protocol ${JSON.stringify(version)}, not ${JSON.stringify(agreed)}`;
     handshake.recordCapabilities(reply);
     if (handshake.initialized) toServer(handshake.initialized);
-    // The ping's reply comes after any request for the roots that `initialized` sets off.
+    // A server that wants the roots asks for them on `initialized`, so that request arrives before the reply to this
+    // ping.
     const requests = [...handshake.settings, ...(handshake.usesRoots ? [{ method: 'ping' }] : [])];
     let open = requests.length;
     if (open === 0) return this.#ready();
-    this.#readyAfter(SETTLE_LIMIT);
+    this.#readyAfter(RESTORE_TIMEOUT);
     for (const request of requests) this.#ask(request, () => --open === 0 && this.#restored());
   }
 

@@ -1,5 +1,5 @@
 import { SUBSCRIPTION_ID } from '../../protocol/eras.js';
-import type { Frame, UndeliverableFrame } from '../../protocol/frames.js';
+import type { RpcFrame, UndeliverableFrame } from '../../protocol/frames.js';
 import {
   errorReply,
   idInParams,
@@ -23,9 +23,15 @@ type RouterParts = Omit<DispatcherParts, 'ports' | 'limits'> & {
 
 /** Decides which of the server's output reaches the client, and in what form. */
 export class ServerRouter {
-  /** Lines from the client that are not messages. The server may answer each with an error that has no known id. */
+  /**
+   * How many lines from the client were not JSON-RPC. The server may answer each with an error whose id matches no
+   * request.
+   */
   invalidClientLines = 0;
-  /** The line that a dying server left unfinished is not a malformed reply: its request is retried, or lost. */
+  /**
+   * Set while the unfinished last line of a dead server is read. That is not reported as malformed: its request is
+   * retried or lost.
+   */
   isLastLine = false;
   readonly #parts: RouterParts;
 
@@ -33,7 +39,7 @@ export class ServerRouter {
     this.#parts = parts;
   }
 
-  route(frame: Frame): void {
+  route(frame: RpcFrame): void {
     const { client, droppedOutput, dispatcher } = this.#parts;
     switch (frame.kind) {
       case 'reply':
@@ -55,7 +61,8 @@ export class ServerRouter {
   #replied(reply: RpcReply): void {
     const { client, own, droppedOutput, lifecycle, dispatcher } = this.#parts;
     const pending = dispatcher.inFlight.match(reply.id);
-    // A server that we are stopping closes its listens. The client's side of them lives on.
+    // A server that is being stopped ends each `subscriptions/listen`. The client is not told, as the next process
+    // takes them over.
     if (pending?.kind === 'listen' && !lifecycle.isWritable && !lifecycle.isClosed) return;
     dispatcher.replyReceived();
     if (pending) dispatcher.answer(pending, reply);
@@ -85,7 +92,7 @@ export class ServerRouter {
         return;
       }
       case 'notifications/cancelled': {
-        // In the stateless era a server has no requests to cancel, and ends a listen this way.
+        // A stateless server has no requests of its own to cancel. It sends this to end a `subscriptions/listen`.
         const listen = inFlight.get(idInParams(notification, 'requestId'));
         if (listen?.kind === 'listen' && !lifecycle.isWritable) return;
         if (listen?.kind === 'listen') inFlight.remove(listen);
@@ -99,14 +106,17 @@ export class ServerRouter {
     }
   }
 
-  /** The client takes its listen to have been open all along, so a second acknowledgement becomes news of changes. */
+  /**
+   * After a restart the new process acknowledges a `subscriptions/listen` again. To the client it never closed, so the
+   * client gets change notifications instead.
+   */
   #acknowledged(notification: RpcNotification): void {
     const { client, handshake, lifecycle, dispatcher } = this.#parts;
     const id = idInParams(notification, '_meta', SUBSCRIPTION_ID);
     const listen = dispatcher.inFlight.match(id);
     if (!listen && dispatcher.inFlight.wasAbandoned(id)) return;
-    const isAgain = listen?.acknowledged === true;
-    for (const bytes of isAgain ? listenChangeNotifications(listen.request.id, notification) : [notification.bytes]) {
+    const isRepeat = listen?.acknowledged === true;
+    for (const bytes of isRepeat ? listenChangeNotifications(listen.request.id, notification) : [notification.bytes]) {
       client.send(bytes);
     }
     if (listen?.kind !== 'listen') return;
@@ -115,6 +125,7 @@ export class ServerRouter {
     if (!lifecycle.hasServed) lifecycle.markServing();
   }
 
+  /** Drops a message that is too large or malformed, and sends an error to whoever is waiting because of it. */
   #undeliverable({ kind, role, id, size: bytes }: UndeliverableFrame): void {
     const { server, errors, own, droppedOutput, lifecycle, dispatcher } = this.#parts;
     const limit = this.#parts.limit();

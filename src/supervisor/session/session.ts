@@ -1,5 +1,5 @@
 import type { RestartResult, WrapperStatus } from '../../model/journal.js';
-import { type Frame, frameReader, type UndeliverableFrame } from '../../protocol/frames.js';
+import { type RpcFrame, frameReader, type UndeliverableFrame } from '../../protocol/frames.js';
 import type { LineSplitter } from '../../protocol/lines.js';
 import { errorReply, idInParams, type RpcReply } from '../../protocol/message.js';
 import { MessageWriter } from '../../protocol/message-writer.js';
@@ -18,12 +18,18 @@ import { type ToolListResult, listTools } from './tool-listing.js';
 import { formatSize, ErrorMessages } from './error-messages.js';
 
 const MAX_MESSAGE = 64 * 1024 * 1024;
-/** What a client can read without dropping the connection, by the name in its handshake. */
+/** The largest message that a client reads without dropping the connection, by the name in its handshake. */
 const CLIENT_LIMITS: ReadonlyMap<unknown, number> = new Map([['claude-code', 16 * 1024 * 1024 - 1]]);
 
 type SessionStatus = Omit<WrapperStatus, 'since' | 'serverPid' | 'stderr'>;
 
-/** One client's session, across any number of server processes. Bytes and events go in; it acts only through ports. */
+/**
+ * One client's session, across any number of server processes. It does no I/O itself: everything goes through
+ * `SessionPorts`.
+ *
+ * Messages from the client go to the `Dispatcher`, and those from the server to the `ServerRouter`. `Lifecycle` starts
+ * and stops the processes, and `Replay` repeats the recorded `Handshake` to each new one.
+ */
 export class Session {
   readonly #ports: SessionPorts;
   readonly #limits: SessionLimits;
@@ -70,10 +76,10 @@ export class Session {
       },
       serving: () => this.#dispatcher.restarts.serving(),
       interrupted: () => this.#dispatcher.interrupted(),
-      ended: (death, ending) => {
+      ended: (death, endKind) => {
         own.serverEnded();
         for (const cancellation of serverRequests.serverEnded()) client.send(cancellation);
-        this.#dispatcher.ended(death, ending);
+        this.#dispatcher.ended(death, endKind);
       },
       wasSentDiscover: () => handshake.era.kind === 'unknown' && this.#dispatcher.firstMethod === 'server/discover',
     }));
@@ -91,9 +97,9 @@ export class Session {
   }
 
   get state(): WrapperStatus['state'] {
-    const { phase, hasServed: isProven, failedStarts } = this.#lifecycle;
+    const { phase, hasServed, failedStarts } = this.#lifecycle;
     if (phase.kind !== 'open' || failedStarts > 0) return 'restarting';
-    return this.#dispatcher.isUnresponsive ? 'unresponsive' : isProven ? 'up' : 'starting';
+    return this.#dispatcher.isUnresponsive ? 'unresponsive' : hasServed ? 'up' : 'starting';
   }
 
   get status(): SessionStatus {
@@ -139,10 +145,10 @@ export class Session {
   }
 
   overMemoryLimit(bytes: number, limit: number): void {
-    const how = `restarted between calls: ${formatSize(bytes)} of memory is over the limit of ${formatSize(limit)}`;
+    const description = `restarted between calls: ${formatSize(bytes)} of memory is over the limit of ${formatSize(limit)}`;
     this.#dispatcher.restarts.betweenCalls({
       reason: 'max-rss',
-      description: how,
+      description,
       remedy: 'Look for a leak, or raise --max-rss.',
     });
   }
@@ -161,11 +167,11 @@ export class Session {
   }
 
   #limitFrom(side: 'client' | 'server'): number {
-    const clients = side === 'server' ? CLIENT_LIMITS.get(this.#handshake.clientName) : undefined;
-    return this.#limits.maxMessage ?? clients ?? MAX_MESSAGE;
+    const clientLimit = side === 'server' ? CLIENT_LIMITS.get(this.#handshake.clientName) : undefined;
+    return this.#limits.maxMessage ?? clientLimit ?? MAX_MESSAGE;
   }
 
-  #onClient(frame: Frame): void {
+  #onClient(frame: RpcFrame): void {
     switch (frame.kind) {
       case 'request':
         this.#handshake.recordRequest(frame);
