@@ -84,9 +84,7 @@ function parse(bytes: Bytes, needsVersion: boolean): RpcMessage | BatchFrame | u
   return messages.length > 0 ? { kind: 'batch', messages, bytes } : undefined;
 }
 
-/**
- * Whether this is a message that only a client sends. A server that logs `received {…}` is quoting it, not sending it.
- */
+/** Whether only a client sends such a message. A server that logs `received {…}` is quoting it, not sending it. */
 function isQuoted(frame: RpcMessage | BatchFrame): boolean {
   if (frame.kind === 'batch') return frame.messages.some(isQuoted);
   if (frame.kind === 'notification') return /^notifications\/(?:initialized|roots\/)/.test(frame.method);

@@ -5,8 +5,8 @@ import { otherEnd } from './spans.js';
 const MAX_DEPTH = 500;
 
 /**
- * Parses JSON, with null in place of whatever is nested too deeply. Millions of levels would take JSON.parse seconds and
- * gigabytes. Only our own reading of a message is cut: it is forwarded as the bytes that it came in.
+ * Parses JSON, with null in place of whatever is nested too deeply. Millions of levels would take JSON.parse seconds
+ * and gigabytes. This affects only what we read: a message is forwarded as the bytes that arrived.
  */
 export function parseShallow(text: string): unknown {
   if (text.length <= MAX_DEPTH) return parseJson(text);

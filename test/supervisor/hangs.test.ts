@@ -28,13 +28,13 @@ describe('liveness checks', () => {
     expect([w.server.stopped, methods(w.server.take())]).toEqual([undefined, ['ping', 'tools/call']]);
   });
 
-  test('a server that dies of them is left in peace', () => {
+  test('a server that dies of them stops being sent them', () => {
     const w = world().legacy();
     w.pass(600_000, () => (methods(w.server.lines.map(JSON.parse)).includes('ping') ? w.server.die() : w.answerOwn()));
     expect(w.servers.length).toBeLessThanOrEqual(3);
   });
 
-  test('a night of sleep with a check open is not a hang', () => {
+  test('a long suspend with a check unanswered is not a hang', () => {
     const w = world().legacy().checked();
     w.pass(10_000);
     w.now += 8 * 3_600_000;
@@ -141,7 +141,7 @@ describe('a restart on request', () => {
     expect(w.client.take().at(-1).error.message).toMatch(/restarted on request.*unknown/);
   });
 
-  test('cuts a pause short, and reports a start that fails', () => {
+  test('ends a back-off at once, and reports a start that fails', () => {
     const w = world().legacy();
     w.server.die();
     w.server.die();
@@ -159,7 +159,7 @@ describe('a restart on request', () => {
     expect([results, w.server.lines]).toMatchObject([[{ ok: true }], []]);
   });
 
-  test('a bloated server keeps its long call, serves others meanwhile, and goes when it is idle', () => {
+  test('a server over the memory limit keeps its long call, serves others meanwhile, and is restarted when it is idle', () => {
     const w = world({ hangTimeout: 0 }).legacy();
     w.call(1);
     w.session.overMemoryLimit(2 ** 30, 2 ** 29);
@@ -172,7 +172,7 @@ describe('a restart on request', () => {
   });
 });
 
-test('a server that is over the memory limit from birth is restarted again only after a call', () => {
+test('a server that is over the memory limit from its start is restarted again only after a call', () => {
   const limit = new MemoryLimit(100);
   limit.serverStarted(0);
   expect(limit.isExceeded(150, 0)).toBe(true);

@@ -103,7 +103,7 @@ describe('a stateless session', () => {
     return w;
   }
 
-  test('its listens are sent again after any outage, and the second acknowledgement becomes news', () => {
+  test('its listens are sent again after any outage, and the second acknowledgement becomes change notifications', () => {
     const w = listening();
     failStarts(w, 600_000);
     w.pass(30_000);
@@ -144,7 +144,7 @@ describe('a stateless session', () => {
 });
 
 describe('requests in flight at a crash', () => {
-  test('a read is retried, with progress that only rises; a call is not, and hears what happened', () => {
+  test('a read is retried, with progress that only rises; a call is not, and its error says what happened', () => {
     const w = world().legacy();
     const progress = (progress) =>
       w.server.send({ method: 'notifications/progress', params: { progressToken: 9, progress } });

@@ -60,7 +60,7 @@ describe('with no fault', () => {
     expect(client.take().map(({ result }) => result)).toEqual(['a', 'b']);
   });
 
-  test('a garbled line reaches the server, and its complaint the client', () => {
+  test('an invalid line reaches the server, and its error reaches the client', () => {
     const { client, server } = world().legacy();
     client.send('{oops\n');
     server.send({ id: null, error: { code: -32700 } });
@@ -82,7 +82,7 @@ describe('with no fault', () => {
   });
 });
 
-describe('stray output', () => {
+describe('output that is not forwarded', () => {
   const reply = lineOf({ id: 1, result: { text: 'a } " { b' } });
 
   test.each([

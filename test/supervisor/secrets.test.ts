@@ -16,7 +16,10 @@ const PEM = privateKey.export({ type: 'pkcs8', format: 'pem' }).replace('-----EN
 const KEY_LINES = PEM.split('\n').slice(1, -2);
 const PHRASE = 'walnut harbour violet engine';
 
-/** Everything that is told of a server that writes these chunks to stderr and exits, with a look after each chunk. */
+/**
+ * Everything that is reported about a server that writes these chunks to stderr and exits. The status is read after
+ * each chunk.
+ */
 function told(chunks) {
   const mask = serverMask({ PHRASE }, ['server', '--dbPass', 'tangerine-quilt'], () => []);
   const relay = new StderrRelay(new PassThrough().resume(), mask);

@@ -155,7 +155,7 @@ describe('recovery', () => {
     expect(journalEvents(box)[1]).toMatchObject({ kind: 'stopped', cause: 'hung' });
   });
 
-  test('a bloated server is stopped by the end of its stdin', async () => {
+  test('a server over the memory limit is stopped by the end of its stdin', async () => {
     const box = scratch();
     const client = await connectWrapped(box, { flags: ['--max-rss', '150M'] });
     const pid = Number(await client.call('bloat', { bytes: 150 * 2 ** 20 }));
@@ -221,7 +221,7 @@ describe('the end of a session', () => {
     expect(journalEvents(box).map(({ kind }) => kind)).toEqual(['started', 'ended']);
   });
 
-  test('however the client goes, a stubborn tree gets EOF, then TERM, then KILL', async () => {
+  test('however the client goes, a tree that will not exit gets EOF, then TERM, then KILL', async () => {
     const ways = [
       (client) => client.child.stdin.end(),
       (client) => client.child.kill('SIGINT'),

@@ -10,7 +10,7 @@ import { clearOld, socketPath, wrapperId, wrappersFolder } from '../wrapper-file
 
 type PublisherSource = Omit<ControlHandlers, 'greeting'> & { status(): WrapperStatus };
 
-/** How a wrapper shows itself to monitors: its journal and its control socket. */
+/** Makes a wrapper's events and status available to monitors, through its journal and its control socket. */
 export class Publisher {
   readonly #host: Host;
   readonly #source: PublisherSource;
@@ -45,11 +45,14 @@ export class Publisher {
     this.#socket.ensureListening();
   }
 
-  /** `ended` is the journal's last word: how the server takes its dismissal is no news. */
-  report(report: SessionEvent): void {
+  /**
+   * Records an event and sends it to the monitors. Nothing is recorded after `ended`: the server's exit is then
+   * expected.
+   */
+  report(event: SessionEvent): void {
     if (this.#hasEnded) return;
-    this.#hasEnded = report.kind === 'ended';
-    this.#socket.broadcast({ type: 'event', entry: this.#journal.add({ at: this.#host.now(), ...report }) });
+    this.#hasEnded = event.kind === 'ended';
+    this.#socket.broadcast({ type: 'event', entry: this.#journal.add({ at: this.#host.now(), ...event }) });
     if (this.#hasEnded) this.#socket.close();
   }
 
@@ -65,13 +68,14 @@ export class Publisher {
     this.#published = text;
   }
 
+  /** Creates the socket and the journal again if they have been deleted. */
   ensureFiles(): void {
     if (this.#hasEnded) return;
     this.#socket.ensureListening();
     this.#journal.ensureFile();
   }
 
-  /** Keeps the folder bounded on a machine where no monitor is ever opened. */
+  /** Deletes old journals, so that the folder stays small even if no monitor is ever opened. */
   clearOld(): void {
     clearOld(this.#folder, this.#host.now(), (id) => pidExists(Number.parseInt(id, 10)));
   }

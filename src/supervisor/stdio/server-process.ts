@@ -11,20 +11,27 @@ import { writeLine } from '../write-line.js';
 import type { ExtraStdio } from '../../os/watchdog.js';
 
 /** Milliseconds from the end of stdin to SIGTERM, and from there to SIGKILL. */
-const GRACE: Readonly<Record<StopMode, readonly [number, number]>> = {
+const GRACE_PERIODS: Readonly<Record<StopMode, readonly [number, number]>> = {
   immediate: [0, 1000],
   graceful: [500, 2000],
   shutdown: [2000, 1500],
 };
-/** A stream that closes is nearly always an exit about to be reported, with its real status. */
+/**
+ * How long to wait after a stream has closed. Nearly always the process has exited, and its status is about to arrive.
+ */
 const EXIT_WAIT = 50;
-/** How long a restart waits for what a dead server left behind. The rest is ended while the new one starts. */
+/**
+ * How long a restart waits for the children of a server that has died. Any that remain are ended while the new one
+ * starts.
+ */
 const LEFTOVER_WAIT = 30;
-/** A zombie that nobody reaps, or a process stuck in the kernel, outlasts SIGKILL. */
+/**
+ * How long to wait after SIGKILL before giving up. An unreaped zombie, or a process stuck in the kernel, survives it.
+ */
 const KILL_WAIT = 300;
-const POLL = 5;
+const POLL_INTERVAL = 5;
 
-type ServerListener = {
+type ServerProcessListener = {
   stdout(chunk: Buffer): void;
   stderr(chunk: Buffer): void;
   /** Its stdin has room again. */
@@ -44,23 +51,23 @@ export class ServerProcess {
   readonly stderr: Readable | undefined;
   readonly #stdin: Writable | undefined;
   readonly #stdout: Readable | undefined;
-  readonly #listener: ServerListener;
+  readonly #listener: ServerProcessListener;
   readonly #timers: NodeJS.Timeout[] = [];
   #exit: UpstreamExit | undefined;
-  #closed: UpstreamExit['closed'];
-  #mode: StopMode | undefined;
+  #closedStream: UpstreamExit['closed'];
+  #stopMode: StopMode | undefined;
   #hasFailed = false;
   #hasEnded = false;
   #isTerminated = false;
   #isKilled = false;
-  #isGivenUp = false;
+  #hasGivenUp = false;
 
   /** `extraStdio` is what the server gets from descriptor 3 on. */
   constructor(
     [command = '', ...args]: readonly string[],
     host: Host,
     extraStdio: ExtraStdio,
-    listener: ServerListener,
+    listener: ServerProcessListener,
   ) {
     this.#listener = listener;
     const pipes = realPipes(host);
@@ -81,9 +88,9 @@ export class ServerProcess {
     this.#stdin = pipes[0]?.ours ?? child?.stdin ?? undefined;
     this.#stdout = pipes[1]?.ours ?? child?.stdout ?? undefined;
     this.stderr = pipes[2]?.ours ?? child?.stderr ?? undefined;
-    this.#stdin?.on('drain', () => listener.drained()).on('error', () => this.#lost('stdin'));
+    this.#stdin?.on('drain', () => listener.drained()).on('error', () => this.#streamClosed('stdin'));
     this.#stdout?.on('data', (chunk: Buffer) => listener.stdout(chunk));
-    this.#stdout?.on('end', () => this.#lost('stdout')).on('error', () => this.#lost('stdout'));
+    this.#stdout?.on('end', () => this.#streamClosed('stdout')).on('error', () => this.#streamClosed('stdout'));
     this.stderr?.on('data', (chunk: Buffer) => listener.stderr(chunk)).on('error', () => {});
   }
 
@@ -99,7 +106,7 @@ export class ServerProcess {
     return this.#stdout?.isPaused() === true;
   }
 
-  /** A dead server's last words are read whatever the client's state: they are at most a pipe's worth. */
+  /** Pauses stdout. A dead server's remaining output is always read: it is at most one pipe buffer. */
   setPaused(isPaused: boolean): void {
     if (isPaused && this.isRunning) this.#stdout?.pause();
     else if (this.isPaused) this.#stdout?.resume();
@@ -110,12 +117,13 @@ export class ServerProcess {
     return this.#stdin !== undefined && writeLine(this.#stdin, bytes);
   }
 
+  /** Closes stdin, then sends SIGTERM and SIGKILL to the whole tree, after the grace periods of the mode. */
   stop(mode: StopMode): void {
-    if (this.#mode) return;
-    this.#mode = mode;
-    // Its children can only be found while it lives.
+    if (this.#stopMode) return;
+    this.#stopMode = mode;
+    // Its children can be found only while it is running.
     if (this.isRunning) this.tree?.scan();
-    const [beforeTerm, beforeKill] = GRACE[mode];
+    const [beforeTerm, beforeKill] = GRACE_PERIODS[mode];
     this.#stdin?.end(() => this.#stdin?.destroy());
     if (beforeTerm === 0) this.#terminate(beforeKill);
     else this.#after(beforeTerm, () => this.#terminate(beforeKill));
@@ -129,7 +137,7 @@ export class ServerProcess {
       this.#isKilled = true;
       this.tree?.signal('SIGKILL');
       this.#after(KILL_WAIT, () => {
-        this.#isGivenUp = true;
+        this.#hasGivenUp = true;
         this.#exited({ signal: 'SIGKILL' });
       });
     });
@@ -144,39 +152,40 @@ export class ServerProcess {
     this.#hasFailed = true;
   }
 
-  #lost(stream: 'stdin' | 'stdout'): void {
-    if (this.#hasFailed || this.#mode) return;
+  #streamClosed(stream: 'stdin' | 'stdout'): void {
+    if (this.#hasFailed || this.#stopMode) return;
     this.#fail();
     this.#after(EXIT_WAIT, () => {
-      if (this.#exit || this.#mode) return;
-      this.#closed = stream;
+      if (this.#exit || this.#stopMode) return;
+      this.#closedStream = stream;
       this.stop('immediate');
     });
   }
 
   #exited(exit: UpstreamExit): void {
     if (this.#exit) return;
-    // A server that was on its way out anyway has a status of its own, which tells more than a closed stream.
-    const isOurDoing = exit.code === 0 || exit.signal === 'SIGTERM' || (exit.signal === 'SIGKILL' && this.#isKilled);
-    this.#exit = isOurDoing ? { ...exit, closed: this.#closed } : exit;
+    // A closed stream is named as the cause only if our stop ended the process. Otherwise its own exit status says
+    // more.
+    const isFromOurStop = exit.code === 0 || exit.signal === 'SIGTERM' || (exit.signal === 'SIGKILL' && this.#isKilled);
+    this.#exit = isFromOurStop ? { ...exit, closed: this.#closedStream } : exit;
     this.#fail();
     this.#stdout?.resume();
     this.stderr?.resume();
-    const isUnasked = this.#mode === undefined;
-    if (isUnasked) this.stop('immediate');
-    this.#sweep(this.#exit, isUnasked, 0);
+    const wasUnexpected = this.#stopMode === undefined;
+    if (wasUnexpected) this.stop('immediate');
+    this.#awaitCleanup(this.#exit, wasUnexpected, 0);
   }
 
   /**
-   * Waits for the output and the rest of the tree. A launcher such as npx may end long before the server that is
-   * cleaning up under it, so a stop that we asked for waits for all of it. `rounds` counts turns of the event loop, in
-   * each of which the streams are read.
+   * Polls until the output has been read and the rest of the tree is gone. A launcher such as npx may exit long before
+   * the server under it has finished cleaning up, so a stop that we asked for waits for the whole tree. Time is counted
+   * in `rounds`, not by the clock, so that the streams get to be read even on a loaded machine.
    */
-  #sweep(exit: UpstreamExit, isUnasked: boolean, rounds: number): void {
+  #awaitCleanup(exit: UpstreamExit, wasUnexpected: boolean, rounds: number): void {
     const isRead = [this.#stdout, this.stderr].every((stream) => !stream?.readable);
-    const isGone = this.#isGivenUp || !this.tree?.hasLiveGroup;
-    if (isRead && !isGone && this.#mode) this.#terminate(GRACE[this.#mode][1]);
-    const isOverdue = rounds * POLL >= LEFTOVER_WAIT && (isGone || isUnasked);
+    const isGone = this.#hasGivenUp || !this.tree?.hasLiveGroup;
+    if (isRead && !isGone && this.#stopMode) this.#terminate(GRACE_PERIODS[this.#stopMode][1]);
+    const isOverdue = rounds * POLL_INTERVAL >= LEFTOVER_WAIT && (isGone || wasUnexpected);
     if (!this.#hasEnded && ((isRead && isGone) || isOverdue)) {
       this.#hasEnded = true;
       for (const stream of [this.#stdin, this.#stdout, this.stderr]) stream?.destroy();
@@ -186,6 +195,9 @@ export class ServerProcess {
       for (const timer of this.#timers) clearTimeout(timer);
       return this.#listener.gone();
     }
-    setTimeout(() => this.#sweep(exit, isUnasked, rounds + 1), this.#hasEnded ? 10 * POLL : POLL);
+    setTimeout(
+      () => this.#awaitCleanup(exit, wasUnexpected, rounds + 1),
+      this.#hasEnded ? 10 * POLL_INTERVAL : POLL_INTERVAL,
+    );
   }
 }

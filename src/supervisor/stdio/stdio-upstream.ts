@@ -90,7 +90,10 @@ export class StdioUpstream implements ManagedUpstream {
     this.#current?.setPaused(isPaused);
   }
 
-  /** A tool call may have started a process outside the server's group, which can only be found while its parent lives. */
+  /**
+   * A tool call may have started a process outside the server's group, which can be found only while its parent is
+   * running.
+   */
   refresh(): void {
     if (!osOf(this.#host).fastLookups && systemClock.now() - this.#scannedAt < PS_INTERVAL) return;
     this.#scannedAt = systemClock.now();

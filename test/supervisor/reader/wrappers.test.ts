@@ -100,7 +100,7 @@ describe('a live wrapper', () => {
     expect(await wrappers.restart(first().id)).toMatchObject({ ok: false, message: expect.stringContaining("'hub'") });
   });
 
-  test('costs no change while it is quiet', async () => {
+  test('reports no change while it is quiet', async () => {
     const box = scratch();
     await connectWrapped(box);
     const watcher = await watching(box.host);
@@ -113,7 +113,7 @@ describe('a live wrapper', () => {
 });
 
 describe('faults', () => {
-  test('a stopped wrapper is shown as not answering, is not restarted behind our back, and recovers', async () => {
+  test('a stopped wrapper is shown as not answering, does not restart when it is resumed, and recovers', async () => {
     const box = scratch();
     const client = await connectWrapped(box);
     const pid = await client.serverPid();
