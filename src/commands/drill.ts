@@ -22,7 +22,7 @@ async function drill(
   try {
     await monitor.poll();
     const servers = serversNamed(monitor, name);
-    const server = servers.find((one) => monitor.collectors.listings.aim(one).kind === 'ready') ?? servers[0];
+    const server = servers.find((one) => monitor.probePlanOf(one).kind === 'ready') ?? servers[0];
     const { id, project, adapter } = server.registered;
     const report = await runDrill(monitor, server);
     if (report.kind === 'refused') throw new Error(report.reason);

@@ -37,7 +37,7 @@ async function fix(
   );
   try {
     await monitor.settle();
-    const harm = endedByProbeLines(monitor.collectors.survival.harms(), monitor.collectors.shown);
+    const harm = endedByProbeLines(monitor.endedByProbe(), monitor.servers());
     if (harm.length > 0) {
       output.print([...harm, { text: 'Nothing was changed.', tone: 'plain' }]);
       return 2;

@@ -33,10 +33,10 @@ async function restart(
   const monitor = new Monitor(monitorOptions(flags, host, { followAgents: true, probing: 'never' }));
   try {
     await monitor.poll();
-    const { shown, tracker } = monitor.collectors;
-    const servers = name === undefined ? shown : serversNamed(monitor, name);
-    const instancesOf = (id: string): ReturnType<typeof tracker.instances> =>
-      tracker.of(id).instances.filter(({ agentPid }) => agentPid === (flags.agent ?? agentPid));
+
+    const servers = name === undefined ? monitor.servers() : serversNamed(monitor, name);
+    const instancesOf = (id: string): ReturnType<Monitor['instancesOf']> =>
+      monitor.instancesOf(id).filter(({ agentPid }) => agentPid === (flags.agent ?? agentPid));
     const targets = servers.flatMap((configured) =>
       instancesOf(configured.registered.id).map((instance) => ({ configured, instance })),
     );

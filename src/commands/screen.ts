@@ -56,7 +56,7 @@ export async function showMonitor(
       readOnly,
       signal,
     });
-    const bell = flags.bell !== false && monitor.collectors.config.bell;
+    const bell = flags.bell !== false && monitor.isBellEnabled();
     // Probes start after the first frame, which needs none of them.
     await show(
       { feed: monitor, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) },

@@ -4,13 +4,10 @@ import type { Monitor } from '../monitor/monitor.js';
 import { answersTo, type ConfiguredServer } from '../monitor/config-loader.js';
 
 /** The servers of this name. Throws, with the nearest name, when there is none. */
-export function serversNamed(
-  { collectors: { shown } }: Monitor,
-  name: string,
-): [ConfiguredServer, ...ConfiguredServer[]] {
-  const [first, ...rest] = shown.filter(({ registered }) => answersTo(registered, name));
+export function serversNamed(monitor: Monitor, name: string): [ConfiguredServer, ...ConfiguredServer[]] {
+  const [first, ...rest] = monitor.servers().filter(({ registered }) => answersTo(registered, name));
   if (first) return [first, ...rest];
-  const names = [...new Set(shown.map(({ registered }) => oneLine(registered.name)))];
+  const names = [...new Set(monitor.servers().map(({ registered }) => oneLine(registered.name)))];
   const nearest = nearestName(name, names);
   const hint = nearest
     ? `Did you mean ${nearest}?`

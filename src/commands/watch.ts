@@ -53,7 +53,7 @@ async function watch(
     server?.close().closeAllConnections();
     await monitor.close();
   }
-  return monitor.collectors.survival.harms().length > 0 ? 1 : 0;
+  return monitor.endedByProbe().length > 0 ? 1 : 0;
 }
 
 export const command = defineCommand({

@@ -4,27 +4,38 @@ import type { Feed } from '../model/actions.js';
 import type { Event, Snapshot } from '../model/snapshot.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { osOf } from '../os/index.js';
-import { UNMEASURED } from '../os/usage.js';
+import { UNMEASURED, type Usage } from '../os/usage.js';
 import { SnapshotBuilder } from './snapshot-builder.js';
 import { Collectors, type PollOptions } from './collectors.js';
+import type { ClientConfig } from '../clients/discovery.js';
+import type { EndedByProbe } from '../model/observations.js';
+import type { ProcessRow } from '../model/process.js';
+import type { Wrappers } from '../supervisor/reader/wrappers.js';
+import type { ConfiguredServer } from './config-loader.js';
+import type { TrackedInstance } from './instances/tracked-server.js';
+import type { ProbePlan, ProbeTarget } from './tools/target.js';
 import type { MonitorOptions } from './options.js';
 import { pruneProbeCache } from './tools/probe-cache.js';
 
-const ROUND_MS = 1000;
-/** Between rounds, only whether each unwrapped server is still there. A wrapper tells us by itself. */
-const PULSE_MS = 250;
-/** A busy wrapper reports all the time; a death must still show within a quarter of a second. */
-const LEAST_GAP_MS = 60;
+const POLL_INTERVAL_MS = 1000;
+/** Between polls, a cheap check that each unwrapped server still exists. A wrapper reports a death by itself. */
+const LIVENESS_INTERVAL_MS = 250;
+/** A busy wrapper reports all the time. This limits the polls that it causes, yet a death still shows quickly. */
+const MIN_POLL_GAP_MS = 60;
 /** A process table this old is read again before a probe may start. */
 const STALE_MS = 250;
+/** How often CPU and memory are sampled. CPU use takes two samples, so a new instance gets its second one sooner. */
 const MEASURE_MS = 10_000;
 const FIRST_MEASURE_MS = 1500;
 
-/** Schedules the collectors and holds the snapshot. Every view and command goes through one of these. */
+/**
+ * Polls the collectors and holds the current snapshot. Views and commands read the snapshot, and act through the
+ * methods here. Unlike the snapshot, what those methods return is not masked.
+ */
 export class Monitor implements Feed {
   readonly options: MonitorOptions;
-  readonly collectors: Collectors;
-  readonly #assembler: SnapshotBuilder;
+  readonly #collectors: Collectors;
+  readonly #builder: SnapshotBuilder;
   readonly #listeners = new Set<() => void>();
   readonly #eventListeners = new Set<(event: Event) => void>();
   #snapshot: Snapshot;
@@ -33,22 +44,22 @@ export class Monitor implements Feed {
   #timerAt = 0;
   #state: 'open' | 'watching' | 'closing' | 'closed' = 'open';
   #dirty = true;
-  #roundAt = Number.NEGATIVE_INFINITY;
+  #polledAt = Number.NEGATIVE_INFINITY;
   #measuredAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: MonitorOptions) {
     this.options = options;
     const changed = (): void => {
       this.#dirty = true;
-      this.#wake(Math.max(0, this.#roundAt + LEAST_GAP_MS - performance.now()));
+      this.#wake(Math.max(0, this.#polledAt + MIN_POLL_GAP_MS - performance.now()));
     };
     const onEvent = (event: Event): void => {
       this.#dirty = true;
       for (const listener of this.#eventListeners) listener(event);
     };
-    this.collectors = new Collectors(options, changed, onEvent, () => this.poll());
-    this.#assembler = new SnapshotBuilder(options, this.collectors);
-    this.#snapshot = this.#assembler.build();
+    this.#collectors = new Collectors(options, changed, onEvent, () => this.poll());
+    this.#builder = new SnapshotBuilder(options, this.#collectors);
+    this.#snapshot = this.#builder.build();
   }
 
   readonly snapshot = (): Snapshot => this.#snapshot;
@@ -58,26 +69,26 @@ export class Monitor implements Feed {
     return () => this.#listeners.delete(listener);
   };
 
-  /** Hears each event as it happens, repeats included. */
+  /** Calls the listener for each event as it happens, repeats included. */
   onEvent(listener: (event: Event) => void): void {
     this.#eventListeners.add(listener);
   }
 
-  /** When a round last ended, by `performance.now()`. */
+  /** When the last poll ended, by `performance.now()`. */
   get polledAt(): number {
-    return this.#roundAt;
+    return this.#polledAt;
   }
 
-  /** One round, after any that is under way. Until `watch` or `settle`, it starts no probe. */
-  poll(depth: PollOptions = {}): Promise<void> {
-    const round = this.#queue.then(() => this.#round(depth));
-    this.#queue = round.catch(() => undefined);
-    return round;
+  /** Polls once, after any poll that is under way. Starts no probe unless `watch` has been called. */
+  poll(options: PollOptions = {}): Promise<void> {
+    const done = this.#queue.then(() => this.#pollNow(options));
+    this.#queue = done.catch(() => undefined);
+    return done;
   }
 
-  /** For a command that looks once: waits for the probes, and for each doubt about a missing process to resolve. */
+  /** For a one-shot command: runs every probe, and waits out the grace period of any missing process. */
   async settle(): Promise<void> {
-    const { collectors } = this;
+    const collectors = this.#collectors;
     await this.poll({ thorough: true });
     collectors.startProbes();
     await Promise.all([collectors.listings.idle(), collectors.sources.idle(), collectors.measure()]);
@@ -87,19 +98,89 @@ export class Monitor implements Feed {
     await this.poll();
   }
 
-  /** Agrees to probes beside an agent's running instance, for one server or for all. Rejects if that cannot be stored. */
+  /** The servers that the snapshot shows. */
+  servers(): readonly ConfiguredServer[] {
+    return this.#collectors.shown;
+  }
+
+  clientConfigs(): readonly ClientConfig[] {
+    return this.#collectors.config.clientConfigs;
+  }
+
+  /** Whether the settings allow the terminal bell. */
+  isBellEnabled(): boolean {
+    return this.#collectors.config.bell;
+  }
+
+  instancesOf(serverId: string): readonly TrackedInstance[] {
+    return this.#collectors.tracker.of(serverId).instances;
+  }
+
+  /** CPU and memory of the instance whose tree starts at this process. */
+  usageOf(top: ProcessRow): Usage {
+    return this.#collectors.usage.of(top);
+  }
+
+  /** Adds an event about mcptether itself to the log. The message must be masked already. */
+  logWarning(kind: string, message: string): void {
+    const at = this.options.host.now();
+    this.#collectors.timeline.add({
+      at,
+      server: null,
+      serverId: null,
+      kind,
+      source: 'monitor',
+      severity: 'warning',
+      message,
+    });
+  }
+
+  restartWrapped(wrapperId: string): ReturnType<Wrappers['restart']> {
+    return this.#collectors.wrappers.restart(wrapperId);
+  }
+
+  /** What a probe or drill of this server would start or contact, or why it may not. */
+  probePlanOf(server: ConfiguredServer): ProbePlan {
+    return this.#collectors.listings.aim(server);
+  }
+
+  /** Lists a server's tools now. `named` says that the user chose this very server, and did not ask for all. */
+  recheck(server: ConfiguredServer, named: boolean): Promise<void> {
+    const { listings, tracker } = this.#collectors;
+    return listings.recheck(server, tracker.of(server.registered.id), named);
+  }
+
+  probesFinished(): Promise<void> {
+    return this.#collectors.listings.idle();
+  }
+
+  /** Runs `work`, which starts the target's program, and records any agent's instance that ends meanwhile. */
+  withSurvivalCheck<T>(server: ConfiguredServer, target: ProbeTarget, work: () => Promise<T>): Promise<T> {
+    return this.#collectors.survival.around(server, target, work);
+  }
+
+  /** The agents' instances that this run's probes and drills have ended, oldest first. */
+  endedByProbe(): readonly EndedByProbe[] {
+    return this.#collectors.survival.harms();
+  }
+
+  /** Whether a probe of this program has ended an agent's instance, in this run or an earlier one. */
+  hasProbeEndedInstance(program: ProbeTarget['program']): boolean {
+    return this.#collectors.permissions.wasHarmed(program);
+  }
+
+  /** Allows probes beside an agent's running instance, for one server or for all. Rejects if that cannot be stored. */
   async allowProbes(serverId?: string): Promise<void> {
-    const { shown, listings, permissions } = this.collectors;
-    const aims = shown
+    const programs = this.servers()
       .filter(({ registered }) => registered.id === serverId)
-      .map((configured) => listings.aim(configured));
-    const programs = aims.flatMap((aim) => (aim.kind === 'ready' ? aim.target.program : []));
-    await permissions.allow(serverId === undefined ? undefined : programs);
+      .map((server) => this.probePlanOf(server))
+      .flatMap((plan) => (plan.kind === 'ready' ? plan.target.program : []));
+    await this.#collectors.permissions.allow(serverId === undefined ? undefined : programs);
     this.#dirty = true;
     await this.poll();
   }
 
-  /** Keeps looking until `close`. */
+  /** Keeps polling until `close`. */
   watch(): void {
     this.#state = 'watching';
     pruneProbeCache(this.options.host);
@@ -109,21 +190,21 @@ export class Monitor implements Feed {
   async close(): Promise<void> {
     if (this.#state !== 'closed') this.#state = 'closing';
     clearTimeout(this.#timer);
-    this.collectors.stopReading();
+    this.#collectors.stopReading();
     await this.#queue;
-    // A probe that is cut short still needs rounds, to see whether the agent's instance survived it.
-    await this.collectors.listings.close();
+    // A probe that is cut short still needs polls, to see whether the agent's instance survived it.
+    await this.#collectors.listings.close();
     this.#state = 'closed';
     await this.#queue;
-    this.collectors.wrappers.close();
+    this.#collectors.wrappers.close();
   }
 
-  async #round(depth: PollOptions): Promise<void> {
+  async #pollNow(options: PollOptions): Promise<void> {
     if (this.#state === 'closed') return;
-    const { collectors } = this;
+    const collectors = this.#collectors;
     const began = performance.now();
-    if (await collectors.collect(depth)) this.#dirty = true;
-    // An agent may have started its servers while we read, and no probe may start beside those.
+    if (await collectors.collect(options)) this.#dirty = true;
+    // An agent may have started its servers during a slow poll, and no probe may start beside those without consent.
     const stale = this.#state === 'watching' && this.options.askFirst && performance.now() - began > STALE_MS;
     if (stale && (await collectors.collect({}))) this.#dirty = true;
     if (this.#state === 'watching') {
@@ -131,21 +212,21 @@ export class Monitor implements Feed {
       const unmeasured = collectors.tracker
         .instances()
         .some(({ top }) => collectors.usage.of(top).cpu === UNMEASURED.cpu);
-      // This also refreshes the findings that only time clears.
+      // The new snapshot that follows also drops the findings that have expired.
       if (performance.now() - this.#measuredAt >= (unmeasured ? FIRST_MEASURE_MS : MEASURE_MS)) {
         this.#measuredAt = performance.now();
         await collectors.measure();
         this.#dirty = true;
       }
     }
-    this.#roundAt = performance.now();
+    this.#polledAt = performance.now();
     if (this.#dirty) this.#publish();
   }
 
   #publish(): void {
     this.#dirty = false;
     const before = this.#snapshot;
-    const fresh = this.#assembler.build();
+    const fresh = this.#builder.build();
     // What has not changed keeps its identity, so that a view can skip it.
     const kept = <T>(old: T | undefined, next: T): T =>
       old !== undefined && isDeepStrictEqual(old, next) ? old : next;
@@ -170,33 +251,27 @@ export class Monitor implements Feed {
 
   async #tick(): Promise<void> {
     const { host } = this.options;
-    const { tracker, timeline } = this.collectors;
+    const { tracker } = this.#collectors;
     const { fastLookups } = osOf(host);
     const unwrapped = (): number[] => tracker.instances().flatMap(({ wrapper, top }) => (wrapper ? [] : top.pid));
-    const graceLeft = (): number => (tracker.dueAt ?? Number.POSITIVE_INFINITY) - host.now();
-    const roundLeft = (): number => this.#roundAt + ROUND_MS - performance.now();
+    const untilGraceEnds = (): number => (tracker.dueAt ?? Number.POSITIVE_INFINITY) - host.now();
+    const untilPoll = (): number => this.#polledAt + POLL_INTERVAL_MS - performance.now();
     if (
       this.#dirty ||
-      Math.min(roundLeft(), graceLeft()) < LEAST_GAP_MS / 2 ||
+      Math.min(untilPoll(), untilGraceEnds()) < MIN_POLL_GAP_MS / 2 ||
       (fastLookups && unwrapped().some((pid) => !fastLookups.exists(pid)))
     ) {
       await this.poll().catch((error: unknown) => {
-        this.#roundAt = performance.now();
-        const message = `mcptether could not look: ${oneLine(messageOf(error))}`;
-        timeline.add({
-          at: host.now(),
-          server: null,
-          serverId: null,
-          kind: 'fault',
-          source: 'monitor',
-          severity: 'warning',
-          message,
-        });
+        this.#polledAt = performance.now();
+        const message = `mcptether could not poll: ${oneLine(messageOf(error))}`;
+        this.logWarning('fault', message);
         this.#dirty = false;
       });
     }
     this.#timer = undefined;
-    const pulse = unwrapped().length > 0 ? PULSE_MS : ROUND_MS;
-    this.#wake(this.#dirty ? LEAST_GAP_MS : Math.max(LEAST_GAP_MS / 2, Math.min(pulse, roundLeft(), graceLeft())));
+    const interval = unwrapped().length > 0 ? LIVENESS_INTERVAL_MS : POLL_INTERVAL_MS;
+    this.#wake(
+      this.#dirty ? MIN_POLL_GAP_MS : Math.max(MIN_POLL_GAP_MS / 2, Math.min(interval, untilPoll(), untilGraceEnds())),
+    );
   }
 }

@@ -26,15 +26,7 @@ export function runOnEachNotice(monitor: Monitor, command: string, timeoutMs: nu
 
   const reportProblem = (problem: string): void => {
     const message = oneLine(masker.text(`--on-event ${problem}`));
-    monitor.collectors.timeline.add({
-      at: host.now(),
-      server: null,
-      serverId: null,
-      kind: FAILURE_EVENT_KIND,
-      source: 'monitor',
-      severity: 'warning',
-      message,
-    });
+    monitor.logWarning(FAILURE_EVENT_KIND, message);
   };
 
   const runNext = (): void => {

@@ -20,7 +20,7 @@ export function createRegistry(monitor: Monitor): Registry {
   const servers = (): readonly Server[] => monitor.snapshot().servers;
   const updateCounters = (): void => {
     counters = new Map(servers().map(({ id }) => [id, counters.get(id) ?? new ServerCounters()]));
-    for (const [id, counter] of counters) counter.update(monitor.collectors.tracker.of(id).instances);
+    for (const [id, counter] of counters) counter.update(monitor.instancesOf(id));
   };
   monitor.subscribe(updateCounters);
   updateCounters();

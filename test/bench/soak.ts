@@ -48,12 +48,11 @@ export async function measure() {
   monitor.onEvent(() => (events += 1));
 
   async function work(from, to) {
-    const { collectors } = monitor;
     for (let probe = from; probe < to; probe++) {
       for (let event = 0; event < EVENTS_PER_PROBE; event++)
         agent.log('hub', `Failed to fetch tools: ${wordOf(probe * EVENTS_PER_PROBE + event)}`, 'error');
-      const member = collectors.shown.find(({ registered }) => registered.name === 'quick');
-      await collectors.listings.recheck(member, collectors.tracker.of(member.registered.id), true);
+      const quick = monitor.servers().find(({ registered }) => registered.name === 'quick');
+      await monitor.recheck(quick, true);
       await monitor.poll();
       if (server('quick').probe.state !== 'ok')
         throw new Error(`Probe ${probe} failed: ${server('quick').probe.message}`);

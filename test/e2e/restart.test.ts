@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isRestartable, offerRestart } from '../../src/monitor/actions/restart.js';
+import { keysOf } from '../monitor/support/keys.js';
 import { startAgent } from '../support/agent.js';
 import { isRunning, scratch } from '../support/scratch.js';
 import { direct, register, watching, wrapped } from '../support/set-up.js';
@@ -38,14 +38,7 @@ test('the key asks first when a call would be lost', async () => {
   const live = await watching(box);
   const hanging = agent.request('hub', 'tools/call', { name: 'hang' });
   await expect.poll(() => live.server('hub').instances[0]?.calls?.inFlight).toBe(1);
-  const { shown, tracker } = live.monitor.collectors;
-  const reply = await offerRestart(
-    live.monitor,
-    tracker
-      .copies()
-      .filter(isRestartable)
-      .map((copy) => ({ member: shown[0], copy })),
-  );
+  const reply = await keysOf(live, box).restart(live.server('hub').id);
   expect(reply).toMatchObject({ kind: 'question', choices: [{ dangerous: true }] });
   expect(await reply.choices[0].run()).toMatchObject({ text: expect.stringContaining('1 call lost') });
   expect(JSON.stringify(await hanging)).toMatch(/unknown/);

@@ -49,7 +49,7 @@ test('in the demo, r restarts, f clears every finding, undo brings the files bac
   await select('browser');
   await expect.poll(() => demo.screen().split('\n')[0]).not.toMatch(/\d error|\d warning/);
   demo.press('r');
-  await demo.shows(/✔ browser \(agent \d+\)/);
+  await demo.shows(/✔ browser of agent /);
 
   await confirm('u', 'launcher.py', () => files()[2] === original[2]);
   await confirm('u', '.claude.json', () => files()[0] === original[0]);

@@ -114,7 +114,7 @@ export async function watching(box, options = {}) {
       await monitor.poll({ thorough: true });
       ahead += ms;
       await monitor.poll({ thorough: true });
-      await monitor.collectors.listings.idle();
+      await monitor.probesFinished();
       await monitor.poll({ thorough: true });
     },
   };

@@ -13,6 +13,8 @@ const sessionSchema = z.object({
   procStart: z.union([z.string(), z.number()]).optional().catch(undefined),
   sessionId: z.string().optional().catch(undefined),
   entrypoint: z.string().optional().catch(undefined),
+  name: z.string().optional().catch(undefined),
+  nameSource: z.string().optional().catch(undefined),
 });
 
 function modeOf(entrypoint: string | undefined): RecordedSession['mode'] {
@@ -27,7 +29,16 @@ export function readSessions(host: Host, files: Files): RecordedSession[] {
   return names.flatMap((name) => {
     const { data } = sessionSchema.safeParse(files.json(join(folder, name)).value);
     if (!data) return [];
-    const { pid, cwd, procStart, sessionId, entrypoint } = data;
-    return { pid, project: cwd, startKey: procStart?.toString(), session: sessionId, mode: modeOf(entrypoint) };
+    const { pid, cwd, procStart, sessionId, entrypoint, nameSource = 'user' } = data;
+    // `--name` and `/rename` set the name. One that Claude Code made up means nothing to the user.
+    const given = nameSource === 'user' ? data.name : undefined;
+    return {
+      pid,
+      project: cwd,
+      startKey: procStart?.toString(),
+      session: sessionId,
+      name: given,
+      mode: modeOf(entrypoint),
+    };
   });
 }

@@ -1,4 +1,4 @@
-// What the keys do.
+// The actions behind the screen's keys: re-check, save, restart, drill, fix and undo.
 import { saveSnapshot } from '../../files/snapshot-file.js';
 import type { Actions, Reply } from '../../model/actions.js';
 import { linesOfReply, notice } from '../../model/reply.js';
@@ -21,21 +21,16 @@ type ActionOptions = {
 };
 
 async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply> {
-  const { collectors } = monitor;
   await monitor.poll({ thorough: true });
-  const configuredServers = collectors.shown.filter(({ registered }) => ids?.includes(registered.id) ?? true);
+  const configuredServers = monitor.servers().filter(({ registered }) => ids?.includes(registered.id) ?? true);
   if (monitor.options.probing === 'never')
     return notice('Read the files and processes again. Probes are off.', 'plain');
-  const { listings, tracker, survival } = collectors;
-  const earlier = survival.harms().length;
-  await Promise.all(
-    configuredServers.map((configured) =>
-      listings.recheck(configured, tracker.of(configured.registered.id), ids !== undefined),
-    ),
-  );
+
+  const earlier = monitor.endedByProbe().length;
+  await Promise.all(configuredServers.map((configured) => monitor.recheck(configured, ids !== undefined)));
   await monitor.poll();
-  const harmed = endedByProbeLines(survival.harms().slice(earlier), configuredServers);
-  if (harmed.length > 0) return { kind: 'report', title: 'Re-check', lines: harmed };
+  const ended = endedByProbeLines(monitor.endedByProbe().slice(earlier), configuredServers);
+  if (ended.length > 0) return { kind: 'report', title: 'Re-check', lines: ended };
   const servers = monitor.snapshot().servers.filter(({ id }) => ids?.includes(id) ?? true);
   const [only] = servers;
   const failed = servers.filter(({ probe }) => probe.state === 'failed').length;
@@ -70,9 +65,9 @@ export function actionsOf(
   { installation, snapshotFolder, readOnly, signal }: ActionOptions,
 ): Actions {
   const { host } = monitor.options;
-  const { collectors } = monitor;
+
   const forConfigured = (act: (configured: ConfiguredServer) => Promise<Reply>) => async (serverId: string) => {
-    const configured = collectors.shown.find(({ registered }) => registered.id === serverId);
+    const configured = monitor.servers().find(({ registered }) => registered.id === serverId);
     return configured ? act(configured) : notice('That server has gone.', 'warning');
   };
   const repairs = async (options: Omit<RepairOptions, 'asked'>): Promise<Reply> => {
@@ -84,7 +79,7 @@ export function actionsOf(
     });
   };
 
-  const looking: Actions = {
+  const readOnlyActions: Actions = {
     recheck: (serverId) => recheck(monitor, [serverId]),
     recheckAll: () => recheck(monitor),
     save: async () => {
@@ -95,12 +90,12 @@ export function actionsOf(
       }
     },
   };
-  if (readOnly) return looking;
+  if (readOnly) return readOnlyActions;
 
   const restart = async (configured: ConfiguredServer): Promise<Reply> => {
     await monitor.poll();
     const { id, name, main } = configured.registered;
-    const { instances } = collectors.tracker.of(id);
+    const instances = monitor.instancesOf(id);
     const targets = instances.filter(isRestartable).map((instance) => ({ configured, instance }));
     if (targets.length > 0) return offerRestart(monitor, targets);
     const lines = whyNotRestartable(configured, instances);
@@ -120,10 +115,10 @@ export function actionsOf(
       if (report.kind === 'refused') return notice(report.reason, 'warning');
       return { kind: 'report', title, lines: drillLines(report, host.home, configured.registered.project) };
     };
-    const aim = collectors.listings.aim(configured);
-    const risk = aim.kind === 'ready' && drillRisk(monitor, configured, aim.target);
+    const plan = monitor.probePlanOf(configured);
+    const risk = plan.kind === 'ready' && drillRisk(monitor, configured, plan.target);
     if (!risk) return run();
-    const text = `A drill starts four more copies, and ${oneLine(configured.registered.masker.text(risk))}.`;
+    const text = `A drill starts four more instances, and ${oneLine(configured.registered.masker.text(risk))}.`;
     return {
       kind: 'question',
       title,
@@ -133,7 +128,7 @@ export function actionsOf(
   };
 
   return {
-    ...looking,
+    ...readOnlyActions,
     allowProbes: monitor.options.probing === 'never' ? undefined : (serverId) => allowProbes(monitor, serverId),
     restart: forConfigured(restart),
     drill: monitor.options.probing === 'never' ? undefined : forConfigured(drill),

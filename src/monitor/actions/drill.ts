@@ -34,15 +34,17 @@ type DrillReport =
     }
   | { readonly kind: 'refused'; readonly reason: string };
 
-/** Why a person should confirm a drill, as a phrase. */
+/** Why a drill of this server needs confirmation, as a phrase; undefined if it needs none. */
 export function drillRisk(
-  { collectors, options }: Monitor,
+  monitor: Monitor,
   configured: ConfiguredServer,
   { launch, program }: ProbeTarget,
 ): string | undefined {
   if (launch.transport !== 'stdio') return undefined;
-  if (collectors.permissions.wasHarmed(program)) return "a probe once ended an agent's instance";
-  return configured.settings.probe ? 'the settings mark it as manual' : secondInstanceRisk(launch, options.host);
+  if (monitor.hasProbeEndedInstance(program)) return "a probe once ended an agent's instance";
+  return configured.settings.probe
+    ? 'the settings mark it as manual'
+    : secondInstanceRisk(launch, monitor.options.host);
 }
 
 export async function runDrill(
@@ -50,21 +52,21 @@ export async function runDrill(
   configured: ConfiguredServer,
   signal?: AbortSignal,
 ): Promise<DrillReport> {
-  const aim = monitor.collectors.listings.aim(configured);
+  const plan = monitor.probePlanOf(configured);
   const refused = (reason: string): DrillReport => ({
     kind: 'refused',
     reason: oneLine(`${configured.registered.name} cannot be drilled: ${reason}.`),
   });
-  if (aim.kind === 'barred') return refused(aim.reason);
-  const { launch, capabilities, root, masker } = aim.target;
+  if (plan.kind === 'barred') return refused(plan.reason);
+  const { launch, capabilities, root, masker } = plan.target;
   if (launch.transport !== 'stdio') return refused('it is a remote server, and a drill needs a process of our own');
   const [{ drill }, { inspectSource }] = await Promise.all([
     import('../../probe/drill.js'),
     import('../../analysis/source/inspect.js'),
   ]);
-  const { survival } = monitor.collectors;
-  const earlier = survival.harms().length;
-  const trials = await survival.around(configured, aim.target, () =>
+
+  const earlier = monitor.endedByProbe().length;
+  const trials = await monitor.withSurvivalCheck(configured, plan.target, () =>
     drill(launch, { host: monitor.options.host, timeoutMs: monitor.options.timeoutMs, capabilities, root, signal }),
   );
   const { issues } = await inspectSource(launch, configured.settings.source);
@@ -72,7 +74,7 @@ export async function runDrill(
     kind: 'drilled',
     trials: trials.map((trial) => ({ ...trial, detail: oneLine(masker.text(trial.detail)) })),
     source: issues.map((issue) => ({ ...issue, file: oneLine(issue.file), detail: oneLine(issue.detail) })),
-    harm: endedByProbeLines(survival.harms().slice(earlier), [configured]),
+    harm: endedByProbeLines(monitor.endedByProbe().slice(earlier), [configured]),
   };
 }
 

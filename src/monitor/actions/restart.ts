@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Choice, Line, Reply } from '../../model/actions.js';
+import { agentName } from '../../model/agent-name.js';
 import { commandLine, count, oneLine } from '../../model/text.js';
 import { endProcesses } from '../../os/end-processes.js';
 import type { TrackedInstance } from '../instances/tracked-server.js';
@@ -8,17 +9,17 @@ import type { ConfiguredServer } from '../config-loader.js';
 
 type RestartTarget = { readonly configured: ConfiguredServer; readonly instance: TrackedInstance };
 
-const LOOK_AGAIN_MS = 200;
+const POLL_INTERVAL_MS = 200;
 
-function labelOf({ configured, instance }: RestartTarget): string {
-  return `${oneLine(configured.registered.name)}${instance.agentPid === null ? '' : ` (agent ${instance.agentPid})`}`;
+function labelOf(monitor: Monitor, { configured, instance: { agentPid } }: RestartTarget): string {
+  return `${oneLine(configured.registered.name)}${agentPid === null ? '' : ` of agent ${agentName(monitor.snapshot().agents, agentPid)}`}`;
 }
 
 function inFlight({ instance }: RestartTarget): number {
   return instance.wrapper?.status?.calls.inFlight ?? 0;
 }
 
-/** A listener has no agent above it, so its loop can bring it back whole. */
+/** A local HTTP server under a shell loop. No agent holds its pipes, so it is safe to end it and let the loop restart it. */
 export function isLoopedListener({ supervisorInfo, agentPid, state }: TrackedInstance): boolean {
   return supervisorInfo.supervisor === 'shell-loop' && agentPid === null && state !== 'orphan';
 }
@@ -35,22 +36,26 @@ async function restartListener(monitor: Monitor, target: RestartTarget): Promise
     instance.tree.map(({ row }) => row),
   );
   if (left.length > 0)
-    return { text: `${labelOf(target)}: process ${instance.top.pid} could not be ended.`, tone: 'error' };
-  for (const deadline = performance.now() + timeoutMs; performance.now() < deadline; await delay(LOOK_AGAIN_MS)) {
+    return { text: `${labelOf(monitor, target)}: process ${instance.top.pid} could not be ended.`, tone: 'error' };
+  for (const deadline = performance.now() + timeoutMs; performance.now() < deadline; await delay(POLL_INTERVAL_MS)) {
     await monitor.poll();
-    const [back] = monitor.collectors.tracker.of(configured.registered.id).instances;
-    if (back) return { text: `${labelOf(target)}: restarted by its loop, now process ${back.top.pid}.`, tone: 'good' };
+    const [back] = monitor.instancesOf(configured.registered.id);
+    if (back)
+      return { text: `${labelOf(monitor, target)}: restarted by its loop, now process ${back.top.pid}.`, tone: 'good' };
   }
-  return { text: `${labelOf(target)}: ended, but nothing listens on its port yet.`, tone: 'error' };
+  return { text: `${labelOf(monitor, target)}: ended, but nothing listens on its port yet.`, tone: 'error' };
 }
 
 async function restartOne(monitor: Monitor, target: RestartTarget): Promise<Line> {
   const { wrapper } = target.instance;
   if (!wrapper) return restartListener(monitor, target);
-  const { ok, message, lostCalls } = await monitor.collectors.wrappers.restart(wrapper.id);
+  const { ok, message, lostCalls } = await monitor.restartWrapped(wrapper.id);
   const said = oneLine(target.configured.registered.masker.text(message)).replace(/\.$/, '');
   const lost = lostCalls > 0 ? `; ${count(lostCalls, 'call')} lost` : '';
-  return { text: `${labelOf(target)}: ${said}${lost}.`, tone: ok ? (lostCalls > 0 ? 'warning' : 'good') : 'error' };
+  return {
+    text: `${labelOf(monitor, target)}: ${said}${lost}.`,
+    tone: ok ? (lostCalls > 0 ? 'warning' : 'good') : 'error',
+  };
 }
 
 export async function restartAll(monitor: Monitor, targets: readonly RestartTarget[]): Promise<Reply> {
@@ -59,7 +64,7 @@ export async function restartAll(monitor: Monitor, targets: readonly RestartTarg
   return only && more.length === 0 ? { kind: 'notice', ...only } : { kind: 'report', title: 'Restart', lines };
 }
 
-/** Restarts at once where nothing can be lost and there is nothing to choose; otherwise asks. The first choice is all. */
+/** Restarts a single instance at once if no call can be lost. Otherwise asks; the first choice restarts every target. */
 export function offerRestart(monitor: Monitor, targets: readonly RestartTarget[]): Reply | Promise<Reply> {
   const risky = (target: RestartTarget): boolean => inFlight(target) > 0 || isLoopedListener(target.instance);
   if (targets.length === 1 && !targets.some(risky)) return restartAll(monitor, targets);
@@ -72,13 +77,16 @@ export function offerRestart(monitor: Monitor, targets: readonly RestartTarget[]
     const calls = `${count(inFlight(target), 'call')} in flight; any that does not finish soon is lost`;
     const listener = `process ${target.instance.top.pid} is ended, and its loop starts another; every client loses its session`;
     return risky(target)
-      ? { text: `${labelOf(target)}: ${target.instance.wrapper ? calls : listener}.`, tone: 'warning' }
-      : { text: `${labelOf(target)}: no call in flight.`, tone: 'plain' };
+      ? { text: `${labelOf(monitor, target)}: ${target.instance.wrapper ? calls : listener}.`, tone: 'warning' }
+      : { text: `${labelOf(monitor, target)}: no call in flight.`, tone: 'plain' };
   });
   const choices =
     targets.length === 1
       ? [choice('Restart', targets)]
-      : [choice(`All ${targets.length} instances`, targets), ...targets.map((one) => choice(labelOf(one), [one]))];
+      : [
+          choice(`All ${targets.length} instances`, targets),
+          ...targets.map((one) => choice(labelOf(monitor, one), [one])),
+        ];
   return {
     kind: 'question',
     title: `Restart ${oneLine(targets[0]?.configured.registered.name ?? '')}`,

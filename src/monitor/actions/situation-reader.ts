@@ -1,27 +1,27 @@
 import type { ReadRepairInput, WhitelistLocation } from '../../repair/input.js';
 import type { Monitor } from '../monitor.js';
 
-/** What a repair is planned from, read afresh at each call. */
+/** Returns a function that polls and gives a repair the current configs, findings and orphans to plan from. */
 export function situationReader(monitor: Monitor): ReadRepairInput {
   return async () => {
     await monitor.poll({ thorough: true });
-    const { shown, config, tracker, usage } = monitor.collectors;
-    const whitelists = shown.flatMap(({ registered, lists }): [string, WhitelistLocation][] =>
+    const servers = monitor.servers();
+    const whitelists = servers.flatMap(({ registered, lists }): [string, WhitelistLocation][] =>
       lists.whitelist ? [[registered.id, lists.whitelist.source]] : [],
     );
     return {
-      servers: shown.map(({ registered }) => registered),
-      clientConfigs: config.clientConfigs,
+      servers: servers.map(({ registered }) => registered),
+      clientConfigs: monitor.clientConfigs(),
       snapshot: monitor.snapshot(),
       whitelists: new Map(whitelists),
-      orphans: shown.flatMap(({ registered: { id } }) =>
-        tracker
-          .of(id)
-          .instances.filter(({ state }) => state === 'orphan')
+      orphans: servers.flatMap(({ registered: { id } }) =>
+        monitor
+          .instancesOf(id)
+          .filter(({ state }) => state === 'orphan')
           .map(({ top, tree }) => ({
             serverId: id,
             processes: tree.map(({ row }) => row),
-            memory: usage.of(top).memory,
+            memory: monitor.usageOf(top).memory,
           })),
       ),
     };
