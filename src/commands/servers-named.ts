@@ -1,7 +1,7 @@
 import { nearestName } from '../model/nearest-name.js';
 import { oneLine } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { answersTo, type ConfiguredServer } from '../monitor/config-loader.js';
+import { answersTo, type ConfiguredServer } from '../monitor/config/configured-server.js';
 
 /** The servers of this name. Throws, with the nearest name, when there is none. */
 export function serversNamed(monitor: Monitor, name: string): [ConfiguredServer, ...ConfiguredServer[]] {

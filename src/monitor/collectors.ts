@@ -1,6 +1,6 @@
-// One round of looking: wrappers, processes, agents, files, logs and probes, each only as far as something changed.
+// Everything that looks at the machine. A poll runs them in order: wrappers, processes, agents, configs, logs, instances.
+// Each does only as much as has changed. Probes are slow, so they run in the background between polls.
 import { Files } from '../files/files.js';
-import type { WrapperEvent, WrapperIdentity } from '../model/journal.js';
 import { agentName } from '../model/agent-name.js';
 import type { Event } from '../model/snapshot.js';
 import { ProcessTable } from '../os/process-table.js';
@@ -11,9 +11,9 @@ import { AgentLogs } from './agent-logs.js';
 import { AgentFinder, type FoundAgent } from './agents.js';
 import { type WatchScope, watchScopeOf } from './watch-scope.js';
 import { InstanceTracker } from './instances/tracker.js';
-import { rawEventOf, serverOfWrapper } from './instances/wrapped.js';
 import type { MonitorOptions } from './options.js';
-import { type ConfiguredServer, type LoadedConfig, ConfigLoader } from './config-loader.js';
+import type { LoadedConfig } from './config/loader.js';
+import { ConfigWatcher } from './config/watcher.js';
 import { SourceInspector } from './source-inspector.js';
 import { timeSlice } from './time-slice.js';
 import { Timeline } from './timeline.js';
@@ -21,17 +21,13 @@ import { ProbeScheduler } from './tools/probe-scheduler.js';
 import { ProbePermissions } from './tools/permissions.js';
 import { ProgramUse } from './tools/program-use.js';
 import { SurvivalCheck } from './tools/survival.js';
-import { ToolLists } from './tools/tool-lists.js';
-
-/** PATH can gain or lose a command, and time can pass, without any watched file changing. */
-const REREAD_MS = { waiting: 10_000, calm: 300_000 };
-/** A huge file that a client keeps rewriting gets at most this share of our time. */
-const READING_SHARE = 0.2;
+import { ProbePlans } from './tools/probe-plans.js';
+import { WrapperEventQueue } from './wrapper-events.js';
 
 export type PollOptions = {
   /** Read every process and file again, whatever seems unchanged. */
   readonly thorough?: boolean;
-  /** No second round will follow, so nothing can wait out a grace. */
+  /** Report a missing process at once: a one-shot command has no later poll. */
   readonly skipGracePeriod?: boolean;
 };
 
@@ -40,216 +36,168 @@ export class Collectors {
   readonly wrappers: Wrappers;
   readonly logs: AgentLogs;
   readonly tracker: InstanceTracker;
-  readonly listings: ProbeScheduler;
+  readonly plans: ProbePlans;
+  readonly probes: ProbeScheduler;
   readonly permissions: ProbePermissions;
   readonly survival: SurvivalCheck;
   readonly sources: SourceInspector;
   readonly timeline: Timeline;
   readonly usage: UsageMeter;
-  config: LoadedConfig = {
-    configuredServers: [],
-    clientConfigs: [],
-    projects: [],
-    issues: [],
-    required: [],
-    rules: {},
-    found: new Set(),
-    bell: true,
-  };
-  /** The members that `--server` leaves in. */
-  shown: readonly ConfiguredServer[] = [];
 
   readonly #options: MonitorOptions;
-  readonly #report: (rawEvent: RawEvent) => void;
-  readonly #finder: AgentFinder;
-  readonly #configLoader: ConfigLoader;
-  /** Session files and log folders. They change all the time, and must not make us read the configs again. */
-  readonly #liveFiles = new Files();
-  readonly #reading = new AbortController();
-  readonly #lists: ToolLists;
-  readonly #exclusive = new Set<string>();
-  #wrapperEvents: (readonly [WrapperIdentity, WrapperEvent])[] = [];
-  #found: readonly FoundAgent[] = [];
-  #seenWrappers: readonly Wrapper[] | undefined;
-  #inspected: readonly ConfiguredServer[] | undefined;
-  #watchScope: WatchScope = { projects: [], agents: [], unregisteredWrappers: [], key: '' };
-  #read = { at: Number.NEGATIVE_INFINITY, tookMs: 0, stale: false };
+  readonly #agentFinder: AgentFinder;
+  readonly #configWatcher: ConfigWatcher;
+  readonly #wrapperEvents = new WrapperEventQueue();
+  /** Session files and log folders. They change all the time, so they are watched apart from the configs. */
+  readonly #sessionFiles = new Files();
+  readonly #parsing = new AbortController();
+  /** The ids of the servers that have failed on a lock or a port since the scheduler last asked. */
+  readonly #hitLock = new Set<string>();
+  /** Every live agent, in the watch scope or not. */
+  #allAgents: readonly FoundAgent[] = [];
+  #lastWrappers: readonly Wrapper[] | undefined;
+  #inspectedConfig: LoadedConfig | undefined;
+  #scope: WatchScope = { projects: [], agents: [], unregisteredWrappers: [], key: '' };
 
-  /** `changed` is called when something has happened between rounds, and `look` runs a round. */
+  /** `changed` is called when something happens between polls. `poll` runs one. */
   constructor(
     options: MonitorOptions,
     changed: () => void,
     onEvent: (event: Event) => void,
-    look: () => Promise<void>,
+    poll: () => Promise<void>,
   ) {
     const { host } = options;
+    const report = (event: RawEvent): void => this.#report(event);
+    const files = new Files();
     this.#options = options;
     this.timeline = new Timeline(onEvent);
-    const report = (rawEvent: RawEvent): void => {
-      if (rawEvent.cause === 'port-or-lock' && rawEvent.serverId) this.#exclusive.add(rawEvent.serverId);
-      if (options.servers.length === 0 || options.servers.includes(rawEvent.server ?? '')) this.timeline.add(rawEvent);
-    };
-    const event = (wrapper: WrapperIdentity, news: WrapperEvent): void => {
-      this.#wrapperEvents.push([wrapper, news]);
-      changed();
-    };
     this.table = new ProcessTable(host);
     this.usage = new UsageMeter(host);
-    this.wrappers = new Wrappers(host, { changed, event });
-    this.#finder = new AgentFinder(host, this.table);
-    const files = new Files();
-    this.#lists = new ToolLists(options, files, this.#reading.signal);
-    this.#configLoader = new ConfigLoader(options, files, this.#lists);
-    this.logs = new AgentLogs(host, report);
-    this.tracker = new InstanceTracker({
-      host,
-      table: this.table,
-      files: this.#configLoader.files,
-      logs: this.logs,
-      report,
+    this.wrappers = new Wrappers(host, {
+      changed,
+      event: (wrapper, event) => {
+        this.#wrapperEvents.add(wrapper, event);
+        changed();
+      },
     });
-    const { table, tracker, logs, wrappers } = this;
+    this.logs = new AgentLogs(host, report);
+    this.plans = new ProbePlans(host.home);
+    this.permissions = new ProbePermissions(host);
+    const { table, logs, wrappers, plans, permissions } = this;
+    this.#agentFinder = new AgentFinder(host, table);
+    this.#configWatcher = new ConfigWatcher(options, files, this.#parsing.signal);
+    this.tracker = new InstanceTracker({ host, table, files, logs, report });
     const use = new ProgramUse({
       host,
       table,
-      tracker,
-      files: this.#configLoader.files,
-      agents: () => this.#found,
-      configuredServersRunning: (program) =>
-        this.listings.configuredServersRunning(program, this.config.configuredServers),
+      files,
+      tracker: this.tracker,
+      agents: () => this.#allAgents,
+      serversRunning: (program) => plans.serversRunning(program, this.config.configuredServers),
     });
-    const permissions = new ProbePermissions(host);
-    const survival = new SurvivalCheck({
-      host,
-      table,
-      logs,
+    const nameOf = (pid: number): string =>
+      agentName(
+        this.#allAgents.map(({ process, label }) => ({ pid: process.pid, label })),
+        pid,
+      );
+    this.survival = new SurvivalCheck({ host, table, logs, use, permissions, poll, report, agentName: nameOf });
+    this.probes = new ProbeScheduler(options, {
+      wrappers,
+      plans,
       use,
       permissions,
-      poll: look,
+      survival: this.survival,
       report,
-      agentName: (pid) =>
-        agentName(
-          this.#found.map(({ process, label }) => ({ pid: process.pid, label })),
-          pid,
-        ),
+      changed,
     });
-    this.permissions = permissions;
-    this.survival = survival;
-    this.listings = new ProbeScheduler(options, { wrappers, use, permissions, survival, report, changed });
-    this.sources = new SourceInspector(this.#configLoader.files, changed, this.#reading.signal);
-    this.#report = report;
+    this.sources = new SourceInspector(files, changed, this.#parsing.signal);
   }
 
+  /** The live agents in the watch scope. */
   get agents(): readonly FoundAgent[] {
-    return this.#watchScope.agents;
+    return this.#scope.agents;
   }
 
-  /** Resolves to whether anything may look different. */
+  get config(): LoadedConfig {
+    return this.#configWatcher.config;
+  }
+
+  /** One poll. Resolves to whether the snapshot may have changed. */
   async collect({ thorough = false, skipGracePeriod = false }: PollOptions): Promise<boolean> {
     const { tracker } = this;
     const pause = timeSlice();
-    const decided = this.#options.probing !== 'never' && (await this.permissions.refresh());
+    const permissionsChanged = this.#options.probing !== 'never' && this.permissions.refresh();
     await this.wrappers.poll();
     const wrappers = this.wrappers.list();
-    // A dead wrapper stays in /proc until its agent reaps it.
-    const dead = wrappers.flatMap(({ alive, pid }) => (alive ? [] : pid));
-    const watched = new Set([...tracker.pids(), ...this.#found.map(({ process }) => process.pid), ...dead]);
-    const moved = (await this.table.refresh(thorough ? undefined : watched)) || wrappers !== this.#seenWrappers;
-    this.#seenWrappers = wrappers;
+    const processesChanged = await this.#readProcesses(wrappers, thorough);
+    await pause();
 
-    await pause();
-    const recorded = this.#liveFiles.changed();
-    if (moved || recorded || thorough) this.#found = await this.#finder.find(this.#liveFiles, thorough);
-    const reread = await this.#readFiles(wrappers, moved || recorded || thorough, thorough);
-    await pause();
-    if (reread || recorded) {
-      // Only a search for agents marks the session files as still wanted.
-      if (!moved && !recorded) await this.#finder.find(this.#liveFiles);
-      this.logs.follow(
-        this.#liveFiles,
-        this.agents,
-        this.config.clientConfigs,
-        this.config.configuredServers.map(({ registered }) => registered),
-      );
-      this.#liveFiles.forgetUnused();
+    const sessionsChanged = this.#sessionFiles.changed();
+    const findAgents = processesChanged || sessionsChanged || thorough;
+    if (findAgents) {
+      this.#allAgents = await this.#agentFinder.find(this.#sessionFiles, thorough);
+      this.#scope = watchScopeOf(this.#options, this.table, this.#allAgents, wrappers);
     }
-    const logged = await this.logs.read();
+    const isRunning = (id: string): boolean => tracker.of(id).instances.length > 0;
+    const configLoaded = await this.#configWatcher.refresh(this.#scope, isRunning, thorough);
+    const { configuredServers, clientConfigs } = this.config;
     await pause();
-    const due = tracker.dueAt !== undefined && this.#options.host.now() >= tracker.dueAt;
-    const changed = moved || reread || logged || due;
-    const before = tracker.instances().length;
-    if (changed || tracker.searching)
-      await tracker.track(this.agents, this.config.configuredServers, wrappers, skipGracePeriod);
+
+    if (configLoaded || sessionsChanged) {
+      // `forgetUnused` stops watching whatever has not been read since its last call, and `find` reads the session files.
+      if (!findAgents) await this.#agentFinder.find(this.#sessionFiles);
+      const servers = configuredServers.map(({ registered }) => registered);
+      this.logs.follow(this.#sessionFiles, this.agents, clientConfigs, servers);
+      this.#sessionFiles.forgetUnused();
+    }
+    const logsChanged = await this.logs.read();
     await pause();
-    return this.#placeWrapperEvents() || decided || changed || tracker.instances().length !== before;
+
+    const graceEnded = tracker.dueAt !== undefined && this.#options.host.now() >= tracker.dueAt;
+    const changed = processesChanged || configLoaded || logsChanged || graceEnded;
+    const instanceCount = tracker.instances().length;
+    if (changed || tracker.searching) await tracker.track(this.agents, configuredServers, wrappers, skipGracePeriod);
+    await pause();
+
+    for (const event of this.#wrapperEvents.take(configuredServers, tracker)) this.#report(event);
+    return changed || sessionsChanged || permissionsChanged || tracker.instances().length !== instanceCount;
   }
 
   /** Starts the slow work that is due. Kept apart from `collect`, so that the first frame need not wait for it. */
   startProbes(): void {
-    this.listings.plan(
-      this.shown,
+    const { config } = this;
+    this.probes.startDue(
+      config.shown,
       (id) => this.tracker.of(id),
-      (id) => this.#exclusive.delete(id),
+      (id) => this.#hitLock.delete(id),
     );
-    if (this.#inspected !== this.shown) this.sources.update(this.shown);
-    this.#inspected = this.shown;
+    if (this.#inspectedConfig !== config) this.sources.update(config.shown);
+    this.#inspectedConfig = config;
   }
 
-  /** Ends the parsers that are still at work on lists and source. */
-  stopReading(): void {
-    this.#reading.abort();
-  }
-
-  async #readFiles(wrappers: readonly Wrapper[], recast: boolean, thorough: boolean): Promise<boolean> {
-    const { host, servers } = this.#options;
-    const started = host.now();
-    const before = this.#watchScope;
-    if (recast) this.#watchScope = watchScopeOf(this.#options, this.table, this.#found, wrappers);
-    const { projects, agents, unregisteredWrappers, key } = this.#watchScope;
-    const age = Math.abs(started - this.#read.at);
-    if (this.#configLoader.files.changed() || this.#lists.takeLateArrival()) this.#read.stale = true;
-    const waiting = this.config.configuredServers.some(
-      ({ missingCommand: missing, removedEntry: vanished }) => missing ?? vanished,
-    );
-    const affordable = age * READING_SHARE >= this.#read.tookMs - 100;
-    if (
-      !thorough &&
-      key === before.key &&
-      !(this.#read.stale && affordable) &&
-      age < REREAD_MS[waiting ? 'waiting' : 'calm']
-    )
-      return false;
-    this.config = await this.#configLoader.read(
-      projects,
-      agents,
-      unregisteredWrappers,
-      (id) => this.tracker.of(id).instances.length > 0,
-    );
-    this.shown = this.config.configuredServers.filter(
-      ({ registered }) => servers.length === 0 || servers.includes(registered.name),
-    );
-    this.#read = { at: host.now(), tookMs: host.now() - started, stale: false };
-    return true;
-  }
-
-  #placeWrapperEvents(): boolean {
-    const events = this.#wrapperEvents;
-    if (events.length === 0) return false;
-    this.#wrapperEvents = [];
-    const { configuredServers } = this.config;
-    const owners = new Map(
-      configuredServers.flatMap((configured) =>
-        this.tracker.of(configured.registered.id).instances.map(({ wrapper }) => [wrapper?.id, configured] as const),
-      ),
-    );
-    for (const [wrapper, event] of events.sort(([, a], [, b]) => a.at - b.at)) {
-      const configured = owners.get(wrapper.id) ?? serverOfWrapper(wrapper, configuredServers);
-      if (configured) this.#report(rawEventOf(wrapper, event, configured));
-    }
-    return true;
-  }
-
+  /** Samples each instance's CPU and memory. */
   async measure(): Promise<void> {
     await this.usage.sample(this.tracker.instances().map(({ tree }) => tree.map(({ row }) => row)));
+  }
+
+  /** Ends the parsers that are still at work on whitelists and source code. */
+  stopParsing(): void {
+    this.#parsing.abort();
+  }
+
+  /** Resolves to whether any process or wrapper has changed. */
+  async #readProcesses(wrappers: readonly Wrapper[], thorough: boolean): Promise<boolean> {
+    // A dead wrapper keeps its pid until its agent reaps it, so its state must be read again.
+    const dead = wrappers.flatMap(({ alive, pid }) => (alive ? [] : pid));
+    const watched = new Set([...this.tracker.pids(), ...this.#allAgents.map(({ process }) => process.pid), ...dead]);
+    const changed = (await this.table.refresh(thorough ? undefined : watched)) || wrappers !== this.#lastWrappers;
+    this.#lastWrappers = wrappers;
+    return changed;
+  }
+
+  #report(event: RawEvent): void {
+    const { servers: selected } = this.#options;
+    if (event.cause === 'port-or-lock' && event.serverId) this.#hitLock.add(event.serverId);
+    if (selected.length === 0 || selected.includes(event.server ?? '')) this.timeline.add(event);
   }
 }

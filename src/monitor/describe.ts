@@ -9,7 +9,7 @@ import { filledReferences } from '../analysis/commands/match.js';
 import type { Usage } from '../os/usage.js';
 import type { ServerObservations } from '../model/observations.js';
 import type { TrackedInstance, TrackedServer } from './instances/tracked-server.js';
-import type { ConfiguredServer } from './config-loader.js';
+import type { ConfiguredServer } from './config/configured-server.js';
 import type { FoundAgent } from './agents.js';
 import { stderrLines } from './tools/prober.js';
 

@@ -5,13 +5,14 @@ import type { Event, Snapshot } from '../model/snapshot.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { osOf } from '../os/index.js';
 import { UNMEASURED, type Usage } from '../os/usage.js';
-import { SnapshotBuilder } from './snapshot-builder.js';
+import { buildSnapshot } from './build-snapshot.js';
+import { Observer } from './observer.js';
 import { Collectors, type PollOptions } from './collectors.js';
 import type { ClientConfig } from '../clients/discovery.js';
 import type { EndedByProbe } from '../model/observations.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Wrappers } from '../supervisor/reader/wrappers.js';
-import type { ConfiguredServer } from './config-loader.js';
+import type { ConfiguredServer } from './config/configured-server.js';
 import type { TrackedInstance } from './instances/tracked-server.js';
 import type { ProbePlan, ProbeTarget } from './tools/target.js';
 import type { MonitorOptions } from './options.js';
@@ -35,7 +36,7 @@ const FIRST_MEASURE_MS = 1500;
 export class Monitor implements Feed {
   readonly options: MonitorOptions;
   readonly #collectors: Collectors;
-  readonly #builder: SnapshotBuilder;
+  readonly #observer: Observer;
   readonly #listeners = new Set<() => void>();
   readonly #eventListeners = new Set<(event: Event) => void>();
   #snapshot: Snapshot;
@@ -58,8 +59,8 @@ export class Monitor implements Feed {
       for (const listener of this.#eventListeners) listener(event);
     };
     this.#collectors = new Collectors(options, changed, onEvent, () => this.poll());
-    this.#builder = new SnapshotBuilder(options, this.#collectors);
-    this.#snapshot = this.#builder.build();
+    this.#observer = new Observer(options, this.#collectors);
+    this.#snapshot = buildSnapshot(this.#observer.observe(), this.#collectors);
   }
 
   readonly snapshot = (): Snapshot => this.#snapshot;
@@ -91,7 +92,7 @@ export class Monitor implements Feed {
     const collectors = this.#collectors;
     await this.poll({ thorough: true });
     collectors.startProbes();
-    await Promise.all([collectors.listings.idle(), collectors.sources.idle(), collectors.measure()]);
+    await Promise.all([collectors.probes.idle(), collectors.sources.idle(), collectors.measure()]);
     const { dueAt } = collectors.tracker;
     if (dueAt !== undefined) await delay(Math.max(0, dueAt - this.options.host.now()) + 1);
     this.#dirty = true;
@@ -100,7 +101,7 @@ export class Monitor implements Feed {
 
   /** The servers that the snapshot shows. */
   servers(): readonly ConfiguredServer[] {
-    return this.#collectors.shown;
+    return this.#collectors.config.shown;
   }
 
   clientConfigs(): readonly ClientConfig[] {
@@ -141,17 +142,17 @@ export class Monitor implements Feed {
 
   /** What a probe or drill of this server would start or contact, or why it may not. */
   probePlanOf(server: ConfiguredServer): ProbePlan {
-    return this.#collectors.listings.aim(server);
+    return this.#collectors.plans.of(server);
   }
 
   /** Lists a server's tools now. `named` says that the user chose this very server, and did not ask for all. */
   recheck(server: ConfiguredServer, named: boolean): Promise<void> {
-    const { listings, tracker } = this.#collectors;
-    return listings.recheck(server, tracker.of(server.registered.id), named);
+    const { probes, tracker } = this.#collectors;
+    return probes.recheck(server, tracker.of(server.registered.id), named);
   }
 
   probesFinished(): Promise<void> {
-    return this.#collectors.listings.idle();
+    return this.#collectors.probes.idle();
   }
 
   /** Runs `work`, which starts the target's program, and records any agent's instance that ends meanwhile. */
@@ -161,12 +162,12 @@ export class Monitor implements Feed {
 
   /** The agents' instances that this run's probes and drills have ended, oldest first. */
   endedByProbe(): readonly EndedByProbe[] {
-    return this.#collectors.survival.harms();
+    return this.#collectors.survival.ended();
   }
 
   /** Whether a probe of this program has ended an agent's instance, in this run or an earlier one. */
   hasProbeEndedInstance(program: ProbeTarget['program']): boolean {
-    return this.#collectors.permissions.wasHarmed(program);
+    return this.#collectors.permissions.hasEndedInstance(program);
   }
 
   /** Allows probes beside an agent's running instance, for one server or for all. Rejects if that cannot be stored. */
@@ -190,10 +191,10 @@ export class Monitor implements Feed {
   async close(): Promise<void> {
     if (this.#state !== 'closed') this.#state = 'closing';
     clearTimeout(this.#timer);
-    this.#collectors.stopReading();
+    this.#collectors.stopParsing();
     await this.#queue;
     // A probe that is cut short still needs polls, to see whether the agent's instance survived it.
-    await this.#collectors.listings.close();
+    await this.#collectors.probes.close();
     this.#state = 'closed';
     await this.#queue;
     this.#collectors.wrappers.close();
@@ -226,7 +227,7 @@ export class Monitor implements Feed {
   #publish(): void {
     this.#dirty = false;
     const before = this.#snapshot;
-    const fresh = this.#builder.build();
+    const fresh = buildSnapshot(this.#observer.observe(), this.#collectors);
     // What has not changed keeps its identity, so that a view can skip it.
     const kept = <T>(old: T | undefined, next: T): T =>
       old !== undefined && isDeepStrictEqual(old, next) ? old : next;

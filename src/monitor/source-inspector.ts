@@ -1,7 +1,7 @@
 import type { Files } from '../files/files.js';
 import { unwrapped } from '../files/wrap-line.js';
 import type { SourceIssue } from '../model/observations.js';
-import type { ConfiguredServer } from './config-loader.js';
+import type { ConfiguredServer } from './config/configured-server.js';
 
 type CachedInspection = {
   readonly key: string;

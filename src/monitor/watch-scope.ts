@@ -4,10 +4,12 @@ import type { Wrapper } from '../supervisor/reader/wrappers.js';
 import type { FoundAgent } from './agents.js';
 import { liveParentOf } from './instances/wrapped.js';
 import type { MonitorOptions } from './options.js';
-import type { UnregisteredWrapper } from './config-loader.js';
 
 /** Launchers such as npx may stand between an agent and its wrapper. */
 const MAX_LAUNCHERS = 3;
+
+/** A server that runs under our wrapper, for a client whose files we do not read. */
+export type UnregisteredWrapper = { readonly name: string; readonly project: string };
 
 /** Which projects, agents and wrappers are ours to show. */
 export type WatchScope = {
@@ -27,24 +29,26 @@ export function watchScopeOf(
   const { clients, followAgents } = options;
   const wanted = found.filter(({ client }) => clients.length === 0 || clients.includes(client));
   // A wrapper that was killed still marks its agent's project, which is where the loss must show.
-  const marks = wrappers.flatMap((wrapper) => {
+  const wrapperAgents = wrappers.flatMap((wrapper) => {
     const parent = liveParentOf(wrapper, table);
     if (!wrapper.alive && (wrapper.ended || !parent)) return [];
     const above = parent ? [parent, ...table.ancestors(parent).slice(0, MAX_LAUNCHERS)] : [];
     return { wrapper, agent: above.map((row) => found.find(({ process }) => process.pid === row.pid)).find(Boolean) };
   });
-  const lone = clients.length === 0 ? marks.filter(({ agent }) => !agent) : [];
-  const ofApps = marks.filter(({ agent }) => agent?.servesAllFolders && wanted.includes(agent));
+  const withoutAgent = clients.length === 0 ? wrapperAgents.filter(({ agent }) => !agent) : [];
+  const ofApps = wrapperAgents.filter(({ agent }) => agent?.servesAllFolders && wanted.includes(agent));
   const followed = [
     ...wanted
-      .filter((agent) => !agent.servesAllFolders && (agent.recorded || marks.some((mark) => mark.agent === agent)))
+      .filter(
+        (agent) => !agent.servesAllFolders && (agent.recorded || wrapperAgents.some((one) => one.agent === agent)),
+      )
       .map(({ project }) => project),
-    ...[...lone, ...ofApps].map(({ wrapper }) => wrapper.cwd).filter((folder) => folder !== '/'),
+    ...[...withoutAgent, ...ofApps].map(({ wrapper }) => wrapper.cwd).filter((folder) => folder !== '/'),
   ];
   const projects = [...new Set([...options.projects, ...(followAgents ? followed.sort() : [])])];
   const agents = wanted.filter(({ servesAllFolders, project }) => servesAllFolders || projects.includes(project));
   const unregisteredWrappers = new Map(
-    lone.map(({ wrapper: { name, cwd } }) => [`${name}\0${cwd}`, { name, project: cwd }]),
+    withoutAgent.map(({ wrapper: { name, cwd } }) => [`${name}\0${cwd}`, { name, project: cwd }]),
   );
   const key = JSON.stringify([
     projects,

@@ -7,7 +7,7 @@ import type { Installation } from '../../repair/launcher.js';
 import type { RepairOptions } from '../../repair/options.js';
 import { endedByProbeLines } from './ended-by-probe.js';
 import type { Monitor } from '../monitor.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import { drillLines, drillRisk, runDrill } from './drill.js';
 import { isRestartable, offerRestart, whyNotRestartable } from './restart.js';
 import { situationReader } from './situation-reader.js';

@@ -6,7 +6,7 @@ import type { DrillResult } from '../../probe/drill.js';
 import type { SourceIssue } from '../../model/observations.js';
 import { endedByProbeLines } from './ended-by-probe.js';
 import type { Monitor } from '../monitor.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import type { ProbeTarget } from '../tools/target.js';
 
 const TRIALS: Readonly<Record<DrillResult['trial'], string>> = {

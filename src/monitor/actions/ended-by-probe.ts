@@ -2,7 +2,7 @@ import type { Line } from '../../model/actions.js';
 import { oneLine } from '../../model/text.js';
 import type { EndedByProbe } from '../../model/observations.js';
 import { describeEndedByProbe } from '../../rules/supervised.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 
 /** The `ended-by-probe` findings as lines of text, for the commands and actions that print no other findings. */
 export function endedByProbeLines(

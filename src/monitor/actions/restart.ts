@@ -5,7 +5,7 @@ import { commandLine, count, oneLine } from '../../model/text.js';
 import { endProcesses } from '../../os/end-processes.js';
 import type { TrackedInstance } from '../instances/tracked-server.js';
 import type { Monitor } from '../monitor.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 
 type RestartTarget = { readonly configured: ConfiguredServer; readonly instance: TrackedInstance };
 

@@ -7,7 +7,7 @@ import { START_TIME_TOLERANCE_MS, type ProcessRow } from '../../model/process.js
 import { MATCH } from '../../analysis/commands/match.js';
 import { earlierFit, startedWithConnection, type MatchedProcesses, type AgentConnection } from './process-matcher.js';
 
-type Abandoned<S> = { readonly row: ProcessRow; readonly seat: S; readonly since: number };
+type Abandoned<S> = { readonly row: ProcessRow; readonly connection: S; readonly since: number };
 
 function startedFor({ startedAt }: ProcessRow, { dialledAt, connectedAt }: PastConnection): boolean {
   return startedAt <= connectedAt && (dialledAt === undefined || startedAt >= dialledAt - START_TIME_TOLERANCE_MS);
@@ -16,18 +16,20 @@ function startedFor({ startedAt }: ProcessRow, { dialledAt, connectedAt }: PastC
 /** This server's processes, but for the one that its present connection started. */
 function olderProcesses(
   agent: LiveAgent,
-  seat: AgentConnection,
+  connection: AgentConnection,
   { matches, unmatched }: MatchedProcesses,
 ): ProcessRow[] {
-  const own = matches.filter((match) => match.seat === seat.key).sort((a, b) => b.row.startedAt - a.row.startedAt);
-  const { state, dialledAt = 0 } = seat.connection;
+  const own = matches
+    .filter((match) => match.connectionKey === connection.key)
+    .sort((a, b) => b.row.startedAt - a.row.startedAt);
+  const { state, dialledAt = 0 } = connection.log;
   const current = own.find(({ row }) => state !== 'failed' && row.startedAt > dialledAt - START_TIME_TOLERANCE_MS);
   // A program that drives a headless agent can define subagents that no file shows, so there the entry must have changed.
   const older = own.filter(
     (match) =>
-      match !== current && (agent.mode !== 'headless' || match.invocation !== invocationKey(seat.winner?.launch)),
+      match !== current && (agent.mode !== 'headless' || match.invocation !== invocationKey(connection.winner?.launch)),
   );
-  return [...older.map(({ row }) => row), ...unmatched.filter((row) => earlierFit(row, seat) > MATCH.none)];
+  return [...older.map(({ row }) => row), ...unmatched.filter((row) => earlierFit(row, connection) > MATCH.none)];
 }
 
 /**
@@ -36,31 +38,34 @@ function olderProcesses(
  */
 export function findAbandoned<S extends AgentConnection>(
   agent: LiveAgent,
-  seats: readonly S[],
+  connections: readonly S[],
   matched: MatchedProcesses,
 ): Abandoned<S>[] {
   const found = new Map<number, Abandoned<S>>();
-  const mayNeed = (seat: AgentConnection, row: ProcessRow): boolean =>
-    seat.connection.state === 'connected' &&
-    startedWithConnection(row, seat) &&
+  const mayNeed = (connection: AgentConnection, row: ProcessRow): boolean =>
+    connection.log.state === 'connected' &&
+    startedWithConnection(row, connection) &&
     !matched.matches.some(
-      (match) => match.seat === seat.key && match.row.pid !== row.pid && startedWithConnection(match.row, seat),
+      (match) =>
+        match.connectionKey === connection.key &&
+        match.row.pid !== row.pid &&
+        startedWithConnection(match.row, connection),
     );
-  for (const seat of seats) {
+  for (const connection of connections) {
     // A subagent's own server of this name writes to the same log, just as a reconnect does.
-    if (seat.connection.past.length === 0 || seat.definedBySubagent) continue;
-    const rows = olderProcesses(agent, seat, matched).filter(
+    if (connection.log.past.length === 0 || connection.definedBySubagent) continue;
+    const rows = olderProcesses(agent, connection, matched).filter(
       (row) =>
-        !seats.some(
+        !connections.some(
           (other) =>
-            other !== seat &&
+            other !== connection &&
             mayNeed(other, row) &&
-            earlierFit(row, other) >= Math.max(MATCH.likely, earlierFit(row, seat)),
+            earlierFit(row, other) >= Math.max(MATCH.likely, earlierFit(row, connection)),
         ),
     );
-    for (const past of seat.connection.past) {
+    for (const past of connection.log.past) {
       const row = rows.find((one) => !found.has(one.pid) && startedFor(one, past));
-      if (row) found.set(row.pid, { row, seat, since: past.replacedAt });
+      if (row) found.set(row.pid, { row, connection, since: past.replacedAt });
     }
   }
   return [...found.values()];

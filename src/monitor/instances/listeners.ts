@@ -8,7 +8,7 @@ import { osOf } from '../../os/index.js';
 import type { SupervisorInfo } from '../../os/types.js';
 import { supervisorInfoOf } from './supervisor-info.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import type { TrackingPass } from './tracking-pass.js';
 
 /** Finding a listener reads every process's descriptors, so between such searches only new processes are tried. */

@@ -7,7 +7,7 @@ import { MATCH } from '../../analysis/commands/match.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import { instanceOf } from './process-tree.js';
 import type { ProcessMatcher } from './process-matcher.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import type { TrackingPass } from './tracking-pass.js';
 
 /** A server has this long to clean up after its agent, and a wrapper's has at most five seconds. */

@@ -20,25 +20,25 @@ export type AgentConnection = {
   readonly name: string;
   readonly entries: readonly ConfigEntry[];
   readonly winner?: ConfigEntry;
-  readonly connection: LoggedConnection;
+  readonly log: LoggedConnection;
   /** A subagent starts a server of its own under this name. */
   readonly definedBySubagent: boolean;
 };
 
-export type ProcessMatch = { readonly row: ProcessRow; readonly seat: string; readonly invocation: string };
+export type ProcessMatch = { readonly row: ProcessRow; readonly connectionKey: string; readonly invocation: string };
 
 export type MatchedProcesses = {
   readonly matches: readonly ProcessMatch[];
   /** The agent's children that fit no entry. */
   readonly unmatched: readonly ProcessRow[];
-  /** Seats that may be any of the children that we could not place. Where those are too few, the names of all such seats. */
+  /** Connections that may be any of the children that we could not place. Where those are too few, the names of all such connections. */
   readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
 
-export function startedWithConnection(row: ProcessRow, { connection }: AgentConnection): boolean {
-  return connection.dialledAt === undefined
-    ? row.startedAt <= connection.heardAt
-    : Math.abs(row.startedAt - connection.dialledAt) <= CONNECT_SLACK_MS;
+export function startedWithConnection(row: ProcessRow, { log }: AgentConnection): boolean {
+  return log.dialledAt === undefined
+    ? row.startedAt <= log.heardAt
+    : Math.abs(row.startedAt - log.dialledAt) <= CONNECT_SLACK_MS;
 }
 
 /** How well a process fits what this server may have been before an edit. */
@@ -72,18 +72,18 @@ export class ProcessMatcher {
     for (const [key, { row }] of this.#matches) if (!this.#table.has(row)) this.#matches.delete(key);
   }
 
-  /** `wrapperIn` gives the `--name` of our wrapper in a child's tree. */
-  of(
+  /** `wrapperNameIn` gives the `--name` of our wrapper in a child's tree. */
+  match(
     agent: LiveAgent,
-    seats: readonly AgentConnection[],
-    seen: (seat: AgentConnection) => boolean,
-    wrapperIn: (row: ProcessRow) => string | undefined,
+    connections: readonly AgentConnection[],
+    hasHadProcess: (connection: AgentConnection) => boolean,
+    wrapperNameIn: (row: ProcessRow) => string | undefined,
   ): MatchedProcesses {
-    const keys = new Set(seats.map(({ key }) => key));
+    const keys = new Set(connections.map(({ key }) => key));
     const matches: ProcessMatch[] = [];
     const unmatched: ProcessRow[] = [];
-    const match = (row: ProcessRow, seat: AgentConnection, entry: ConfigEntry | undefined): void => {
-      const made = { row, seat: seat.key, invocation: invocationKey(entry?.launch) };
+    const match = (row: ProcessRow, connection: AgentConnection, entry: ConfigEntry | undefined): void => {
+      const made = { row, connectionKey: connection.key, invocation: invocationKey(entry?.launch) };
       matches.push(made);
       this.#matches.set(processKey(row), made);
     };
@@ -91,22 +91,23 @@ export class ProcessMatcher {
       const children = this.#table.childrenOf(parent.pid);
       const fresh = children.filter((row) => {
         const earlier = this.#matches.get(processKey(row));
-        if (earlier && keys.has(earlier.seat)) matches.push({ ...earlier, row });
+        if (earlier && keys.has(earlier.connectionKey)) matches.push({ ...earlier, row });
         return !earlier;
       });
-      const taken = (seat: AgentConnection): boolean => matches.some((one) => one.seat === seat.key);
-      const offers = fresh
-        .map((row) => ({ row, offers: this.#offers(row, seats) }))
-        .sort((a, b) => (b.offers[0]?.score ?? 0) - (a.offers[0]?.score ?? 0));
-      for (const { row, offers: ranked } of offers) {
+      const taken = (connection: AgentConnection): boolean =>
+        matches.some((one) => one.connectionKey === connection.key);
+      const candidates = fresh
+        .map((row) => ({ row, candidates: this.#candidates(row, connections) }))
+        .sort((a, b) => (b.candidates[0]?.score ?? 0) - (a.candidates[0]?.score ?? 0));
+      for (const { row, candidates: ranked } of candidates) {
         const best = ranked.filter(({ score }) => score === ranked[0]?.score);
         // A second copy under one agent needs a sure match, and so does anything below an app's helpers.
-        const offer =
-          best.find(({ seat, fit }) => !taken(seat) && (depth === 1 || fit > MATCH.likely)) ??
+        const chosen =
+          best.find(({ connection, fit }) => !taken(connection) && (depth === 1 || fit > MATCH.likely)) ??
           best.find(({ fit }) => fit === MATCH.exact);
-        const wrapperName = offer ? undefined : wrapperIn(row);
-        const named = depth === 1 ? seats.find(({ name }) => name === wrapperName) : undefined;
-        if (offer) match(row, offer.seat, offer.entry);
+        const wrapperName = chosen ? undefined : wrapperNameIn(row);
+        const named = depth === 1 ? connections.find(({ name }) => name === wrapperName) : undefined;
+        if (chosen) match(row, chosen.connection, chosen.entry);
         else if (named) match(row, named, undefined);
         else if (agent.servesAllFolders && depth < MAX_APP_DEPTH) visit(row, depth + 1);
         else if (depth === 1) unmatched.push(row);
@@ -115,47 +116,47 @@ export class ProcessMatcher {
     visit(agent.process, 1);
 
     // The log says that these connected, yet no command line fits: the entry was edited, or a launcher hides it.
-    const wanting = seats.filter(
-      (seat) =>
-        seat.connection.state === 'connected' &&
-        seat.winner?.launch?.transport === 'stdio' &&
-        !seen(seat) &&
-        !matches.some((one) => one.seat === seat.key),
+    const withoutProcess = connections.filter(
+      (connection) =>
+        connection.log.state === 'connected' &&
+        connection.winner?.launch?.transport === 'stdio' &&
+        !hasHadProcess(connection) &&
+        !matches.some((one) => one.connectionKey === connection.key),
     );
     const unclear = new Map<string, readonly string[] | undefined>();
-    for (const seat of wanting) {
+    for (const connection of withoutProcess) {
       const isAnothers = (row: ProcessRow): boolean =>
-        seats.some((other) => earlierFit(row, other) > Math.max(MATCH.likely, earlierFit(row, seat)));
-      const rows = unmatched.filter((row) => startedWithConnection(row, seat) && !isAnothers(row));
-      const rivals = wanting.filter((other) => rows.some((row) => startedWithConnection(row, other)));
+        connections.some((other) => earlierFit(row, other) > Math.max(MATCH.likely, earlierFit(row, connection)));
+      const rows = unmatched.filter((row) => startedWithConnection(row, connection) && !isAnothers(row));
+      const rivals = withoutProcess.filter((other) => rows.some((row) => startedWithConnection(row, other)));
       const [only] = rows;
       if (only && rows.length === 1 && rivals.length === 1) {
         // The same program with other arguments is an older entry. Another program is what a launcher became.
-        const { launch } = seat.winner ?? {};
+        const { launch } = connection.winner ?? {};
         const edited = launch?.transport === 'stdio' && basename(only.argv[0] ?? '') === basename(launch.command);
-        match(only, seat, edited ? undefined : seat.winner);
+        match(only, connection, edited ? undefined : connection.winner);
       } else if (only) {
         const theirs = unmatched.filter((row) => rivals.some((rival) => startedWithConnection(row, rival)));
-        unclear.set(seat.key, theirs.length < rivals.length ? rivals.map(({ name }) => name) : undefined);
+        unclear.set(connection.key, theirs.length < rivals.length ? rivals.map(({ name }) => name) : undefined);
       }
     }
     return { matches, unclear, unmatched: unmatched.filter((row) => !this.#matches.has(processKey(row))) };
   }
 
   /** The best first. A winner beats a shadowed entry that fits as well. */
-  #offers(
+  #candidates(
     row: ProcessRow,
-    seats: readonly AgentConnection[],
-  ): { seat: AgentConnection; entry: ConfigEntry; fit: MatchLevel; score: number }[] {
-    return seats
-      .flatMap((seat) =>
-        seat.entries.flatMap((entry) => {
+    connections: readonly AgentConnection[],
+  ): { connection: AgentConnection; entry: ConfigEntry; fit: MatchLevel; score: number }[] {
+    return connections
+      .flatMap((connection) =>
+        connection.entries.flatMap((entry) => {
           const fit = entry.state === 'ignored' ? MATCH.none : this.fit(entry, row);
           // A loose resemblance counts only at the moment when the client says that it started the server.
           const counts =
             fit > MATCH.likely ||
-            (fit === MATCH.likely && (!seat.connection.dialledAt || startedWithConnection(row, seat)));
-          return counts ? { seat, entry, fit, score: fit * 2 + Number(entry === seat.winner) } : [];
+            (fit === MATCH.likely && (!connection.log.dialledAt || startedWithConnection(row, connection)));
+          return counts ? { connection, entry, fit, score: fit * 2 + Number(entry === connection.winner) } : [];
         }),
       )
       .sort((a, b) => b.score - a.score);

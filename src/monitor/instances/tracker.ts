@@ -4,7 +4,7 @@ import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import type { AgentLogs } from '../agent-logs.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import { ConnectionTracker } from './connection-tracker.js';
 import { ListenerTracker } from './listeners.js';
 import { OrphanTracker } from './orphans.js';
@@ -24,19 +24,19 @@ type TrackerDependencies = {
 
 /** Places every process that belongs to a server. */
 export class InstanceTracker {
-  readonly #sources: TrackerDependencies;
-  readonly #agentServers: ConnectionTracker;
+  readonly #deps: TrackerDependencies;
+  readonly #connections: ConnectionTracker;
   readonly #listeners: ListenerTracker;
   readonly #orphans: OrphanTracker;
   #tracked = new Map<string, TrackedServer>();
   /** When a grace runs out, so that a round is due although nothing has changed. */
   dueAt: number | undefined;
 
-  constructor(sources: TrackerDependencies) {
-    const { host, table, files, logs } = sources;
+  constructor(deps: TrackerDependencies) {
+    const { host, table, files, logs } = deps;
     const matcher = new ProcessMatcher(table, files);
-    this.#sources = sources;
-    this.#agentServers = new ConnectionTracker(table, matcher, logs);
+    this.#deps = deps;
+    this.#connections = new ConnectionTracker(table, matcher, logs);
     this.#listeners = new ListenerTracker(host, table, files);
     this.#orphans = new OrphanTracker(host, table, matcher);
   }
@@ -67,12 +67,13 @@ export class InstanceTracker {
     wrappers: readonly Wrapper[],
     skipGracePeriod: boolean,
   ): Promise<void> {
-    const { host, table, report } = this.#sources;
+    const { host, table, report } = this.#deps;
     const tracked = new Map<string, TrackedServer>();
     const deadlines: number[] = [];
     const pass: TrackingPass = {
       now: host.now(),
       skipGracePeriod,
+      agents,
       wrappers: new Map(wrappers.filter(({ alive }) => alive).map((wrapper) => [wrapper.pid, wrapper])),
       resultFor: ({ registered: { id } }) => {
         const found = tracked.get(id) ?? { instances: [], missingInstances: [] };
@@ -82,7 +83,7 @@ export class InstanceTracker {
       wakeAt: (time) => deadlines.push(time),
       report,
     };
-    this.#agentServers.track(agents, configuredServers, pass);
+    this.#connections.track(configuredServers, pass);
     trackUnmatchedWrappers(wrappers, new Set(agents.map(({ process }) => process.pid)), configuredServers, table, pass);
     await this.#listeners.track(configuredServers, pass);
     await this.#orphans.track(configuredServers, pass);

@@ -7,7 +7,7 @@ import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import { instanceOf } from './process-tree.js';
-import { answersTo, type ConfiguredServer } from '../config-loader.js';
+import { answersTo, type ConfiguredServer } from '../config/configured-server.js';
 import type { TrackingPass } from './tracking-pass.js';
 
 const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {

@@ -5,7 +5,7 @@ import type { Tool } from '../../model/tool.js';
 import type { ToolAudit } from '../../model/observations.js';
 import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 import { matchList } from '../../analysis/whitelists/match.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import type { ServerListing } from './probe-scheduler.js';
 
 export type AuditResult = {

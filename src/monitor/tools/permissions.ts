@@ -4,14 +4,11 @@ import { dirname, join } from 'node:path';
 import { Files } from '../../files/files.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import { type Host, stateFolder } from '../../model/host.js';
-import { parseJson, valueAt } from '../../model/record.js';
-import type { permissionSchema, StoredPermissions } from './permission-schema.js';
+import { parseStored } from '../../files/stored.js';
+import { parseJson } from '../../model/record.js';
+import { permissionSchema, type StoredPermissions } from './permission-schema.js';
 
 const NONE: StoredPermissions = { version: 1, allowAll: false, allowed: [], harmed: [] };
-
-async function loadSchema(): Promise<typeof permissionSchema> {
-  return (await import('./permission-schema.js')).permissionSchema;
-}
 
 export class ProbePermissions {
   readonly file: string;
@@ -21,7 +18,7 @@ export class ProbePermissions {
   #stored = NONE;
   #loaded = false;
   /** Harm that this run did. It counts even if the file cannot be written. */
-  readonly #harmed = new Set<string>();
+  readonly #endedThisRun = new Set<string>();
 
   constructor(host: Host) {
     this.file = join(stateFolder(host.home), 'probes.json');
@@ -31,17 +28,17 @@ export class ProbePermissions {
     return this.#stored.allowAll || this.#stored.allowed.includes(program);
   }
 
-  wasHarmed(program: string): boolean {
-    return this.#harmed.has(program) || this.#stored.harmed.includes(program);
+  hasEndedInstance(program: string): boolean {
+    return this.#endedThisRun.has(program) || this.#stored.harmed.includes(program);
   }
 
-  /** Takes in what other runs have stored. Resolves to whether the file has changed. */
-  async refresh(): Promise<boolean> {
+  /** Takes in what other runs have stored. Returns whether the file has changed. */
+  refresh(): boolean {
     const changed = this.#files.changed();
     if (!changed && this.#loaded) return false;
-    // Most homes have no such file, and are spared loading the schema.
-    if (this.#files.stamp(this.file) !== 'missing') this.#read(await loadSchema());
-    else this.#use(NONE);
+    // Taking its stamp makes `changed` watch the file.
+    this.#files.stamp(this.file);
+    this.#read();
     return changed;
   }
 
@@ -53,8 +50,8 @@ export class ProbePermissions {
   }
 
   /** Rejects if it cannot be stored for later runs. */
-  recordHarm(program: string): Promise<void> {
-    this.#harmed.add(program);
+  recordEndedInstance(program: string): Promise<void> {
+    this.#endedThisRun.add(program);
     return this.#update((stored) => ({ ...stored, harmed: [...new Set([...stored.harmed, program])] }));
   }
 
@@ -64,19 +61,17 @@ export class ProbePermissions {
     this.fault = fault;
   }
 
-  #read(schema: typeof permissionSchema): void {
+  #read(): void {
     const read = readTextFile(this.file, MEBIBYTE);
     if (read.kind !== 'text') return this.#use(NONE, read.kind === 'unreadable' ? read.reason : undefined);
-    const value = parseJson(read.text);
-    const { data } = schema.safeParse(value);
-    if (data) return this.#use(data);
-    const newer = Number(valueAt(value, 'version')) > NONE.version;
-    this.#use(NONE, newer ? 'a newer mcptether wrote it' : 'it is damaged');
+    const stored = parseStored(parseJson(read.text), permissionSchema, NONE.version);
+    if (stored.kind === 'valid') this.#use(stored.data);
+    else this.#use(NONE, stored.kind === 'newer' ? 'a newer mcptether wrote it' : 'it is damaged');
   }
 
   async #update(change: (stored: StoredPermissions) => StoredPermissions): Promise<void> {
     // Read again just before the write, so that what another run has stored meanwhile is kept.
-    this.#read(await loadSchema());
+    this.#read();
     if (this.fault) throw new Error(`${this.file} cannot be read: ${this.fault}`);
     const next = change(this.#stored);
     const temporary = `${this.file}.${process.pid}`;

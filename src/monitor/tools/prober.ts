@@ -1,4 +1,5 @@
 // Runs probes a few at a time, and keeps the latest result of each.
+import pLimit from 'p-limit';
 import type { Environment, Host } from '../../model/host.js';
 import { MASK, type Masker } from '../../model/mask.js';
 import type { Probe, Tools } from '../../model/snapshot.js';
@@ -20,7 +21,7 @@ type ListedTools = { readonly tools: readonly Tool[]; readonly at: number; reado
 /** All of its text is masked. */
 export type ProbeOutcome = ServerObservations['lastProbe'] & { readonly probe: Probe; readonly list?: ListedTools };
 
-type ProbeRecord = {
+export type ProbeRecord = {
   outcome: ProbeOutcome;
   /** When the last attempt ended; for a remembered list, when it was made. */
   triedAt?: number;
@@ -29,7 +30,7 @@ type ProbeRecord = {
 };
 
 /** Runs the part of a probe in which its process lives. */
-type Around = (work: () => Promise<void>) => Promise<void>;
+type ProbeGuard = (work: () => Promise<void>) => Promise<void>;
 
 export function outcomeWithoutList(state: Probe['state'], message?: string): ProbeOutcome {
   return { probe: { state, message, stderr: [] }, noise: [] };
@@ -44,7 +45,7 @@ export function stderrLines(text: string, masker: Masker): string[] {
 }
 
 /** How a failed copy differed from one that the user would start in this terminal. */
-function circumstances({ launch, away }: ProbeTarget, stderr: string, shell: Environment): string[] {
+function differencesFromShell({ launch, away }: ProbeTarget, stderr: string, shell: Environment): string[] {
   const given = launch.transport === 'stdio' ? { ...launch.inherited, ...launch.env } : shell;
   const withheld = stderr
     .match(/\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g)
@@ -62,10 +63,10 @@ function outcomeOf(
   const { launch, masker } = target;
   const now = clock();
   const at = new Date(now).toISOString();
-  const say = (text: string): string => oneLine(masker.text(text));
+  const masked = (text: string): string => oneLine(masker.text(text));
   if (listing.kind === 'needs-login') {
     return {
-      probe: { state: 'needs-login', at, message: say(listing.message), cause: 'login-needed', stderr: [] },
+      probe: { state: 'needs-login', at, message: masked(listing.message), cause: 'login-needed', stderr: [] },
       noise: [],
     };
   }
@@ -73,13 +74,13 @@ function outcomeOf(
   if (listing.kind === 'failed') {
     const { cause, remedy } = listing.diagnosis;
     return {
-      probe: { state: 'failed', at, message: say(listing.message), cause, stderr },
-      remedy: say([...circumstances(target, listing.stderr, shell), remedy].join(' ')),
+      probe: { state: 'failed', at, message: masked(listing.message), cause, stderr },
+      remedy: masked([...differencesFromShell(target, listing.stderr, shell), remedy].join(' ')),
       noise: [],
       list: before.list,
     };
   }
-  const incomplete = listing.incomplete && say(listing.incomplete);
+  const incomplete = listing.incomplete && masked(listing.incomplete);
   const tools = listing.undeclared
     ? listing.tools.map((tool) => ({ ...tool, faults: [UNDECLARED, ...tool.faults] }))
     : listing.tools;
@@ -95,10 +96,9 @@ export class Prober {
   readonly #options: MonitorOptions;
   readonly #changed: () => void;
   readonly #records = new Map<string, ProbeRecord>();
-  readonly #waiting: (() => void)[] = [];
+  readonly #limit = pLimit(MAX_CONCURRENT_PROBES);
   /** Probes of forgotten entries that have not ended yet. */
   #ending: Promise<void> = Promise.resolve();
-  #busy = 0;
 
   constructor(options: MonitorOptions, changed: () => void) {
     this.#options = options;
@@ -106,12 +106,12 @@ export class Prober {
   }
 
   record(target: ProbeTarget): ProbeRecord {
-    const record = this.#records.get(target.key) ?? this.#recalled(target);
+    const record = this.#records.get(target.key) ?? this.#fromCache(target);
     this.#records.set(target.key, record);
     return record;
   }
 
-  #recalled({ launch, cacheKey: memo }: ProbeTarget): ProbeRecord {
+  #fromCache({ launch, cacheKey: memo }: ProbeTarget): ProbeRecord {
     const { host, useCachedProbes } = this.#options;
     const remote = launch.transport !== 'stdio';
     // A remote server is cheap to ask, so only a run that may not ask goes by what it last said.
@@ -128,7 +128,7 @@ export class Prober {
     };
   }
 
-  #remember(
+  #writeCache(
     { cacheKey: memo, masker }: ProbeTarget,
     { outcome: { probe, list, incomplete }, exclusive, triedAt = 0 }: ProbeRecord,
   ): void {
@@ -147,15 +147,15 @@ export class Prober {
     const record = this.record(target);
     if (record.exclusive) return;
     record.exclusive = true;
-    this.#remember(target, record);
+    this.#writeCache(target, record);
   }
 
   /** Joins a probe that is already under way. Never rejects. */
-  run(target: ProbeTarget, around: Around): Promise<void> {
+  run(target: ProbeTarget, guard: ProbeGuard): Promise<void> {
     const record = this.record(target);
     if (!record.running) {
       const abort = new AbortController();
-      const done = this.#probe(target, record, abort.signal, around).finally(() => {
+      const done = this.#limit(() => this.#probe(target, record, abort.signal, guard)).finally(() => {
         record.running = undefined;
         this.#changed();
       });
@@ -164,15 +164,13 @@ export class Prober {
     return record.running.done;
   }
 
-  async #probe(target: ProbeTarget, record: ProbeRecord, signal: AbortSignal, around: Around): Promise<void> {
-    if (this.#busy < MAX_CONCURRENT_PROBES) this.#busy += 1;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+  async #probe(target: ProbeTarget, record: ProbeRecord, signal: AbortSignal, guard: ProbeGuard): Promise<void> {
     try {
       const { listTools } = await import('../../probe/list-tools.js');
       if (signal.aborted) return;
       const { launch, capabilities, root } = target;
       const { timeoutMs, host } = this.#options;
-      await around(async () => {
+      await guard(async () => {
         if (signal.aborted) return;
         const listing = await listTools(launch, { host, timeoutMs, capabilities, root, signal });
         if (signal.aborted) return;
@@ -180,7 +178,7 @@ export class Prober {
         record.triedAt = host.now();
         record.outcome = outcomeOf(listing, target, host, record.outcome);
         record.exclusive ||= record.outcome.probe.cause === 'port-or-lock';
-        this.#remember(target, record);
+        this.#writeCache(target, record);
         if (record.outcome.probe.state !== before) this.#changed();
       });
     } catch (error) {
@@ -191,10 +189,6 @@ export class Prober {
         probe: { state: 'skipped', message: `mcptether could not probe: ${oneLine(messageOf(error))}`, stderr: [] },
       };
       this.#options.onProbeFault?.(error);
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#busy -= 1;
     }
   }
 

@@ -13,7 +13,7 @@ import { instanceOf } from '../instances/process-tree.js';
 import { MAX_APP_DEPTH } from '../instances/process-matcher.js';
 import type { TrackedInstance } from '../instances/tracked-server.js';
 import type { InstanceTracker } from '../instances/tracker.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import type { ProbeTarget } from './target.js';
 
 /** An agent this young may be about to start its servers, with nothing in its log yet. */
@@ -26,7 +26,7 @@ type ProgramUseDependencies = {
   readonly tracker: InstanceTracker;
   /** Every live agent, those that `--client` and `--project` leave out included. */
   readonly agents: () => readonly FoundAgent[];
-  readonly configuredServersRunning: (program: string) => readonly ConfiguredServer[];
+  readonly serversRunning: (program: string) => readonly ConfiguredServer[];
 };
 
 /** `name` is what the agent calls the server, if we read that agent's files. */
@@ -38,20 +38,20 @@ function isOfHome(home: string, { recorded, client, project }: FoundAgent): bool
 }
 
 export class ProgramUse {
-  readonly #sources: ProgramUseDependencies;
+  readonly #deps: ProgramUseDependencies;
   readonly #matchers = new WeakMap<
     ProbeTarget,
     { match: (row: ProcessRow) => MatchLevel; fits: WeakMap<ProcessRow, MatchLevel> }
   >();
 
-  constructor(sources: ProgramUseDependencies) {
-    this.#sources = sources;
+  constructor(deps: ProgramUseDependencies) {
+    this.#deps = deps;
   }
 
   /** The instances that live agents are connected to, wrapped or not. */
   instances(target: ProbeTarget): AgentInstance[] {
-    const { host, table, tracker, agents, configuredServersRunning } = this.#sources;
-    const tracked = configuredServersRunning(target.program).flatMap(({ registered: { id, name } }) =>
+    const { host, table, tracker, agents, serversRunning } = this.#deps;
+    const tracked = serversRunning(target.program).flatMap(({ registered: { id, name } }) =>
       tracker.of(id).instances.flatMap((instance) => {
         const agent =
           instance.agentPid === null || instance.state === 'orphan' ? undefined : table.get(instance.agentPid);
@@ -77,13 +77,13 @@ export class ProgramUse {
   isUsedByAgent(target: ProbeTarget): boolean {
     return (
       this.instances(target).some(({ instance }) => instance.supervisorInfo.supervisor !== 'mcptether') ||
-      this.#sources.configuredServersRunning(target.program).some((configured) => this.#isStarting(configured))
+      this.#deps.serversRunning(target.program).some((configured) => this.#isStarting(configured))
     );
   }
 
   /** Whether anything but a wrapper or a probe of ours runs it, such as an agent that we do not recognise. Linux only. */
   isUsedByOther(target: ProbeTarget): boolean {
-    const { host, table } = this.#sources;
+    const { host, table } = this.#deps;
     const { launch } = target;
     const { fastLookups } = osOf(host);
     if (!fastLookups || launch.transport !== 'stdio') return false;
@@ -96,11 +96,11 @@ export class ProgramUse {
   }
 
   #isAbandoned({ pid }: ProcessRow): boolean {
-    return this.#sources.tracker.instances().some(({ top, state }) => top.pid === pid && state === 'orphan');
+    return this.#deps.tracker.instances().some(({ top, state }) => top.pid === pid && state === 'orphan');
   }
 
   #isStarting({ registered }: ConfiguredServer): boolean {
-    const { host, tracker } = this.#sources;
+    const { host, tracker } = this.#deps;
     const { instances, missingInstances } = tracker.of(registered.id);
     if (missingInstances.some(({ kind }) => kind === 'starting' || kind === 'unclear')) return true;
     return registered.configs.some(
@@ -115,7 +115,7 @@ export class ProgramUse {
   #runs(target: ProbeTarget, row: ProcessRow): boolean {
     if (target.launch.transport !== 'stdio') return false;
     const matcher = this.#matchers.get(target) ?? {
-      match: matcherFor(target.launch, this.#sources.files),
+      match: matcherFor(target.launch, this.#deps.files),
       fits: new WeakMap(),
     };
     this.#matchers.set(target, matcher);

@@ -6,9 +6,9 @@ import { messageOf, oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent, EndedByProbe } from '../../model/observations.js';
 import type { AgentLogs } from '../agent-logs.js';
-import { GRACE_MS } from '../instances/connection-tracker.js';
+import { GRACE_MS } from '../instances/connection-history.js';
 import { isLeftoverPipeline, loopChild } from '../instances/process-tree.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 import type { ProbePermissions } from './permissions.js';
 import type { AgentInstance, ProgramUse } from './program-use.js';
 import type { ProbeTarget } from './target.js';
@@ -29,22 +29,22 @@ type SurvivalDependencies = {
 };
 
 export class SurvivalCheck {
-  readonly #sources: SurvivalDependencies;
+  readonly #deps: SurvivalDependencies;
   /** By the process that ended, which a plain probe and an audit probe may both have seen go. */
-  readonly #harms = new Map<string, EndedByProbe>();
+  readonly #ended = new Map<string, EndedByProbe>();
 
-  constructor(sources: SurvivalDependencies) {
-    this.#sources = sources;
+  constructor(deps: SurvivalDependencies) {
+    this.#deps = deps;
   }
 
   /** Every instance that this run has ended. */
-  harms(): EndedByProbe[] {
-    return [...this.#harms.values()];
+  ended(): EndedByProbe[] {
+    return [...this.#ended.values()];
   }
 
   /** Runs `work`, which starts instances of the target, and records each agent's instance that did not survive it. */
   async around<T>(configured: ConfiguredServer, target: ProbeTarget, work: () => Promise<T>): Promise<T> {
-    const { host, use, poll: look } = this.#sources;
+    const { host, use, poll: look } = this.#deps;
     if (use.instances(target).length === 0) return work();
     // One that has ended since the last round is not our doing.
     await look();
@@ -72,16 +72,16 @@ export class SurvivalCheck {
   /** A wrapper or a shell loop outlives the server that it runs. */
   #serverProcess({ instance: { top, tree, wrapper, supervisorInfo } }: AgentInstance): ProcessRow {
     const looped = supervisorInfo.supervisor === 'shell-loop' ? loopChild(tree) : undefined;
-    return looped ?? this.#sources.table.get(wrapper?.status?.serverPid ?? -1) ?? top;
+    return looped ?? this.#deps.table.get(wrapper?.status?.serverPid ?? -1) ?? top;
   }
 
   #hasEnded(top: ProcessRow, server: ProcessRow): boolean {
-    const { table, host } = this.#sources;
+    const { table, host } = this.#deps;
     return !table.has(server) || isLeftoverPipeline(table.tree(top), host.now());
   }
 
   #wasLetGo({ agent, name }: AgentInstance, since: number): boolean {
-    const { table, logs } = this.#sources;
+    const { table, logs } = this.#deps;
     const releasedAt = name === undefined ? undefined : logs.connection({ process: agent }, name).releasedAt;
     return !table.has(agent) || (releasedAt !== undefined && releasedAt >= since - GRACE_MS);
   }
@@ -92,13 +92,13 @@ export class SurvivalCheck {
     { agent, server }: AgentInstance & { readonly server: ProcessRow },
     at: number,
   ): Promise<void> {
-    const { host, permissions, report } = this.#sources;
-    const unsaved = await permissions.recordHarm(program).then(
+    const { host, permissions, report } = this.#deps;
+    const unsaved = await permissions.recordEndedInstance(program).then(
       () => undefined,
       (error: unknown) => oneLine(messageOf(error)),
     );
-    if (this.#harms.has(processKey(server))) return;
-    this.#harms.set(processKey(server), {
+    if (this.#ended.has(processKey(server))) return;
+    this.#ended.set(processKey(server), {
       serverId: registered.id,
       at,
       pid: server.pid,
@@ -112,7 +112,7 @@ export class SurvivalCheck {
       kind: 'ended-by-probe',
       source: 'probe',
       severity: 'error',
-      message: `our second instance ended process ${server.pid} of agent ${this.#sources.agentName(agent.pid)}`,
+      message: `our second instance ended process ${server.pid} of agent ${this.#deps.agentName(agent.pid)}`,
     });
   }
 }

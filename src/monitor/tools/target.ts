@@ -9,7 +9,7 @@ import { unwrapped } from '../../files/wrap-line.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
 import { isInside } from '../../model/paths.js';
 import type { UnknownRecord } from '../../model/record.js';
-import type { ConfiguredServer } from '../config-loader.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
 
 export type ProbeTarget = {
   /** Equal for the same invocation in the same folder and environment, so that it runs once. */

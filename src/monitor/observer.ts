@@ -1,48 +1,49 @@
-// From the collectors to the facts, through the rules, to a snapshot.
+// Gathers what the collectors hold into the observations that the rules judge.
 import { groupBy } from '../model/group-by.js';
 import { processKey } from '../model/process.js';
-import type { Server, Snapshot, Tools } from '../model/snapshot.js';
+import type { Server, Tools } from '../model/snapshot.js';
 import {
+  type Observations,
   type RepeatedEvent,
   type RawEvent,
   type EndedByProbe,
   RECENT_MS,
   type ServerObservations,
 } from '../model/observations.js';
-import { judge } from '../rules/judge.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
-import { describeAgent, describeServer, iso, safePath } from './describe.js';
+import { describeAgent, describeServer, iso } from './describe.js';
 import type { TrackedServer } from './instances/tracked-server.js';
 import type { MonitorOptions } from './options.js';
-import type { ConfiguredServer } from './config-loader.js';
+import type { ConfiguredServer } from './config/configured-server.js';
 import { type AuditResult, Auditor } from './tools/audit.js';
 import { LostTools } from './tools/lost-tools.js';
 import type { ServerListing } from './tools/probe-scheduler.js';
 
-export class SnapshotBuilder {
+export class Observer {
   readonly #options: MonitorOptions;
   readonly #collectors: Collectors;
   readonly #auditor = new Auditor();
-  readonly #drift = new LostTools();
+  readonly #lostTools = new LostTools();
 
   constructor(options: MonitorOptions, collectors: Collectors) {
     this.#options = options;
     this.#collectors = collectors;
   }
 
-  build(): Snapshot {
+  observe(): Observations {
     const { host, production, gate, servers: selectedServers, whitelist, baseline } = this.#options;
-    const { config, shown, agents, timeline, wrappers } = this.#collectors;
+    const { config, agents, timeline, wrappers } = this.#collectors;
+    const { shown } = config;
     const now = host.now();
-    const living = new Set([
+    const liveOwners = new Set([
       ...agents.map(({ process }) => processKey(process)),
       ...wrappers.list().flatMap(({ alive, id }) => (alive ? id : [])),
     ]);
-    const counts = ({ at, owner }: RawEvent): boolean =>
-      now - at < RECENT_MS && (owner === undefined || living.has(owner));
-    const recentEvents = groupBy(timeline.recentEvents().filter(counts), ({ serverId }) => serverId);
-    const deaths = groupBy(timeline.deaths().filter(counts), ({ serverId }) => serverId);
+    const isCurrent = ({ at, owner }: RawEvent): boolean =>
+      now - at < RECENT_MS && (owner === undefined || liveOwners.has(owner));
+    const recentEvents = groupBy(timeline.recentEvents().filter(isCurrent), ({ serverId }) => serverId);
+    const deaths = groupBy(timeline.deaths().filter(isCurrent), ({ serverId }) => serverId);
     const servers = shown.map((configured) =>
       this.#observationsOf(
         configured,
@@ -51,10 +52,10 @@ export class SnapshotBuilder {
         now,
       ),
     );
-    this.#drift.keepOnly(new Set(shown.map(({ registered }) => registered.id)));
+    this.#lostTools.keepOnly(new Set(shown.map(({ registered }) => registered.id)));
 
     const { issues, required, rules, projects } = config;
-    const observations = {
+    return {
       now,
       home: host.home,
       project: projects[0] ?? host.cwd,
@@ -67,27 +68,8 @@ export class SnapshotBuilder {
       rules,
       issues,
       servers,
+      whitelist: whitelist?.file ?? config.whitelist,
       entryKey: ({ key }: { key: string }) => key,
-    };
-    const files = new Map(
-      config.clientConfigs.flatMap(({ adapter, resolution }) =>
-        resolution.sources.map((file) => [`${adapter.id}\0${file}`, { client: adapter.id, file }] as const),
-      ),
-    );
-    return {
-      version: 1,
-      takenAt: iso(now),
-      home: safePath(host.home),
-      projects: projects.map(safePath),
-      files: [...files.values()].map(({ client, file }) => ({
-        client,
-        file: safePath(file),
-        found: config.found.has(file),
-      })),
-      agents: observations.agents,
-      servers: servers.map(({ server }) => server),
-      findings: judge({ ...observations, whitelist: whitelist?.file ?? config.whitelist }),
-      events: timeline.events(),
     };
   }
 
@@ -97,11 +79,11 @@ export class SnapshotBuilder {
     deaths: readonly RawEvent[],
     now: number,
   ): ServerObservations {
-    const { tracker, listings, logs, usage, sources, timeline, survival } = this.#collectors;
+    const { tracker, probes, logs, usage, sources, timeline, survival } = this.#collectors;
     const { registered, supervisors, missingCommand, removedEntry, settings } = configured;
     const { id, name } = registered;
     const tracked = tracker.of(id);
-    const listed = listings.of(configured, tracked);
+    const listed = probes.listingOf(configured, tracked);
     const audited = this.#auditor.of(configured, listed);
     const agents = new Set(registered.configs.flatMap(({ agent, winner }) => (agent && winner ? agent : [])));
     const connections = [...agents].map((agent) => ({ agent, connection: logs.connection(agent, name) }));
@@ -120,7 +102,7 @@ export class SnapshotBuilder {
       missingCommand,
       removedEntry,
       missingInstances: tracked.missingInstances,
-      endedByProbe: survival.harms().filter((harm) => harm.serverId === id && !this.#isOver(harm, tracked, now)),
+      endedByProbe: survival.ended().filter((ended) => ended.serverId === id && !this.#isOver(ended, tracked, now)),
       connections,
       wrappers: tracked.instances.flatMap(({ wrapper }) => wrapper ?? []),
       recentEvents,
@@ -132,7 +114,7 @@ export class SnapshotBuilder {
     };
   }
 
-  /** A single pass reports whatever it did. A live view does until the agent has its server back, or has gone. */
+  /** A one-shot command reports each instance that its probes ended. A live view stops once the agent has the server back, or has gone. */
   #isOver({ at, agentPid }: EndedByProbe, { instances, missingInstances }: TrackedServer, now: number): boolean {
     if (this.#options.probing !== 'paced') return false;
     if (!this.#collectors.table.get(agentPid)) return true;
@@ -154,9 +136,11 @@ export class SnapshotBuilder {
     const saved = inBaseline(server, this.#options.baseline)?.tools;
     const present = saved?.source === source ? new Set(view.offered) : undefined;
     const sinceBaseline = present ? (saved?.offered.filter((tool) => !present.has(tool)) ?? []) : [];
-    // A single pass has only the remembered list to compare with, which may be weeks old. A list cut short proves no loss.
+    // A one-shot command could only compare with the cached list, which may be weeks old. An incomplete list proves no loss.
     const watched =
-      this.#options.probing === 'paced' && !incomplete ? this.#drift.lost(server.id, source, view.offered, now) : [];
+      this.#options.probing === 'paced' && !incomplete
+        ? this.#lostTools.lost(server.id, source, view.offered, now)
+        : [];
     return { ...view, source, at: iso(list.at), lost: incomplete ? [] : [...new Set([...sinceBaseline, ...watched])] };
   }
 }
