@@ -1,7 +1,7 @@
 import { valueAt } from '../model/record.js';
 import type * as z from 'zod';
 
-export type Stored<Data> =
+type Stored<Data> =
   | { readonly kind: 'valid'; readonly data: Data }
   /** A later release wrote it. It is not damaged, so it must not be repaired or overwritten. */
   | { readonly kind: 'newer'; readonly version: number }

@@ -50,6 +50,17 @@ test('too many servers and too large an entry are reported, and the rest is read
   ]);
 });
 
+test.each([
+  ['claude-code', '~/.claude.json', 1, /A0, .*, A19 and 4980 more, which are not set/],
+  ['cursor', '~/.cursor/mcp.json', 20, /does not expand \$\{A0\}/],
+])('for %s, thousands of bad references in one entry give a short report', (client, file, count, message) => {
+  const box = scratch();
+  box.write(file, { mcpServers: { hub: { command: 'a', args: [times(5000, (at) => `\${A${at}}`).join('')] } } });
+  const { said } = look(box, { client });
+  expect(said).toHaveLength(count);
+  expect(said[0].message).toMatch(message);
+});
+
 test('a pipe or a device is not opened, and what it could deny or set is not probed', () => {
   const box = scratch();
   register(box, { user: { hub: { command: 'a' } } });

@@ -35,6 +35,9 @@ const INTERPRETER = /^(?:node|bun|deno|tsx|python[\d.]*|ruby|php|(?:ba|z)?sh)$/;
 const REFERENCE =
   /\$\{(?:(?:env|input):)?([A-Za-z_][\w-]*)(?![\w-])[^{}]*\}|\{env:(\w+)\}|^(?:Bearer )?\$([A-Z][A-Z_]+)$/g;
 
+/** How many bad references of one entry are named. The others are named once those are corrected. */
+export const MAX_REFERENCES_SHOWN = 20;
+
 function mapValues(table: Readonly<Record<string, string>>, change: (text: string) => string): Record<string, string> {
   return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));
 }
@@ -54,6 +57,27 @@ function tildeIssues([program = '', ...args]: readonly string[], title: string):
   ];
 }
 
+function unsetIssues(unset: readonly string[], title: string): ConfigIssue[] {
+  if (unset.length === 0) return [];
+  const more = unset.length - MAX_REFERENCES_SHOWN;
+  const names = unset.slice(0, MAX_REFERENCES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const message = `The entry refers to ${names}, which ${unset.length === 1 ? 'is' : 'are'} not set.`;
+  return [{ rule: 'variable-unset', message, fix: `Set ${names} where ${title} starts.` }];
+}
+
+/** For references in another client's syntax. `unexpanded` maps each one to its variable's name. */
+function unexpandedIssues(unexpanded: ReadonlyMap<string, string>, dialect: LaunchDialect): ConfigIssue[] {
+  const outcome = dialect.mangle ? 'does not get its value' : 'gets that text instead of a value';
+  return [...unexpanded].map(([reference, name]) => {
+    const correctForm = dialect.formatReference(name);
+    return {
+      rule: 'variable-unset',
+      message: `${dialect.title} does not expand ${reference}, so the server ${outcome}.`,
+      fix: correctForm ? `Write ${correctForm}.` : 'Write the value itself.',
+    };
+  });
+}
+
 export function resolveLaunch(
   written: WrittenLaunch,
   dialect: LaunchDialect,
@@ -61,7 +85,7 @@ export function resolveLaunch(
   const { title, inherited, cwd } = dialect;
   const secrets: string[] = [];
   const unset = new Set<string>();
-  const foreign = new Map<string, string>();
+  const unexpanded = new Map<string, string>();
   const words = written.transport === 'stdio' ? (readWrapLine(written.words)?.inner ?? written.words) : [];
   const own = written.transport === 'stdio' ? written.env : {};
   const inShell = SHELL.test(basename(words[0] ?? ''));
@@ -78,12 +102,14 @@ export function resolveLaunch(
       return value;
     };
     const expanded = dialect.expand(text, lookup, field);
+    const remaining = new Set(expanded.match(REFERENCE));
     for (const [reference, ...names] of text.matchAll(REFERENCE)) {
+      if (unexpanded.size >= MAX_REFERENCES_SHOWN) break;
       const name = names.find(Boolean) ?? '';
-      if (!expanded.includes(reference) || unset.has(name) || leftForServer(name)) continue;
+      if (!remaining.delete(reference) || unset.has(name) || leftForServer(name)) continue;
       if (dialect.clientResolved?.test(reference)) continue;
       // A default can hold a secret, so only the part up to the name is repeated.
-      foreign.set(reference.replace(/^Bearer /, '').replace(new RegExp(`(${name})[^}]+`), '$1…'), name);
+      unexpanded.set(reference.replace(/^Bearer /, '').replace(new RegExp(`(${name})[^}]+`), '$1…'), name);
     }
     return dialect.mangle?.(expanded, lookup, field) ?? expanded;
   };
@@ -100,24 +126,7 @@ export function resolveLaunch(
     secrets.push(...secretsInTable(headers), ...secretsInArguments([launch.url]));
   }
 
-  const issues: ConfigIssue[] = [];
-  if (unset.size > 0) {
-    const names = [...unset].join(', ');
-    issues.push({
-      rule: 'variable-unset',
-      message: `The entry refers to ${names}, which ${unset.size === 1 ? 'is' : 'are'} not set.`,
-      fix: `Set ${names} where ${title} starts.`,
-    });
-  }
-  for (const [reference, name] of foreign) {
-    const correctForm = dialect.formatReference(name);
-    const outcome = dialect.mangle ? 'does not get its value' : 'gets that text instead of a value';
-    issues.push({
-      rule: 'variable-unset',
-      message: `${title} does not expand ${reference}, so the server ${outcome}.`,
-      fix: correctForm ? `Write ${correctForm}.` : 'Write the value itself.',
-    });
-  }
+  const issues = [...unsetIssues([...unset], title), ...unexpandedIssues(unexpanded, dialect)];
   if (launch.transport === 'stdio') {
     const expanded = [launch.command, ...launch.args];
     issues.push(...tildeIssues(readWrapLine(expanded)?.inner ?? expanded, title));

@@ -7,6 +7,7 @@ import type { ConfigQuery } from '../adapter.js';
 import { readEntry } from '../shared/config-file.js';
 import { editorReader } from '../shared/editor-entries.js';
 import { type FieldReader, mistakesAsWarnings, readCommonFields, stringTable, suspectIssue } from '../shared/fields.js';
+import { MAX_REFERENCES_SHOWN } from '../shared/invocation.js';
 import type { EntryReader, Layer } from '../shared/layers.js';
 import { expandBraced, formatBraced, pickVariables } from '../shared/references.js';
 import { expandHome } from '../shared/user-folders.js';
@@ -42,6 +43,7 @@ function withInputsChecked(entry: ConfigEntry, { document, path }: Layer): Confi
   const used = [...JSON.stringify(entry.raw).matchAll(/\$\{input:([\w.-]+)\}/g)].map(([, id]) => id);
   const issues = [...new Set(used)]
     .filter((id) => !declared.includes(id))
+    .slice(0, MAX_REFERENCES_SHOWN)
     .map((id) => suspectIssue(`\${input:${id}} is not among the "inputs" of this file.`, 'Declare it there.'));
   return entry.state === 'active' ? { ...entry, issues: [...entry.issues, ...issues] } : entry;
 }
