@@ -42,7 +42,7 @@ async function drill(
           ]
         : [{ text: title, tone: 'heading' }, ...drillLines(report, host.home, project)],
     );
-    if (report.harm.length > 0) return 1;
+    if (report.endedInstances.length > 0) return 1;
     if (report.trials.every(({ outcome }) => outcome === 'not-started')) return 2;
     return report.trials.some(({ outcome }) => outcome !== 'clean') || (flags.production && report.source.length > 0)
       ? 1

@@ -2,7 +2,7 @@ import type { LogRecord } from '../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
 import type { Files } from '../files/files.js';
 import { diagnose } from '../model/causes/diagnose.js';
-import { advance, isClients, NO_CONNECTION } from './logged-connection.js';
+import { advance, isTrustworthy, NO_CONNECTION } from './logged-connection.js';
 import type { LoggedConnection } from '../model/connection.js';
 import { Tail } from '../files/tail.js';
 import type { Host } from '../model/host.js';
@@ -13,7 +13,8 @@ import type { RawEvent } from '../model/observations.js';
 import { timeSlice } from './time-slice.js';
 import type { FoundAgent } from './agents.js';
 
-const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
+/** The kinds of log record that become events, each with its severity. */
+const EVENT_SEVERITIES: Partial<Record<LogRecord['kind'], Severity>> = {
   connected: 'info',
   'connect-failed': 'error',
   'gave-up': 'error',
@@ -24,7 +25,7 @@ const SHOWN: Partial<Record<LogRecord['kind'], Severity>> = {
   'stdout-noise': 'warning',
 };
 
-type Followed = {
+type FollowedLog = {
   readonly tail: Tail;
   readonly agent: FoundAgent;
   readonly parse: (line: string) => LogRecord | undefined;
@@ -33,11 +34,11 @@ type Followed = {
   readonly servers: ReadonlyMap<string, RegisteredServer>;
 };
 
-/** Follows the logs of live agents only, so that an old session's errors colour nothing. */
+/** Follows what clients log about their servers. Only live agents count, so an old session's errors raise no finding. */
 export class AgentLogs {
   readonly #host: Host;
   readonly #report: (rawEvent: RawEvent) => void;
-  #followed = new Map<string, Followed>();
+  #followed = new Map<string, FollowedLog>();
   #connections = new Map<string, Map<string, LoggedConnection>>();
 
   constructor(host: Host, report: (rawEvent: RawEvent) => void) {
@@ -56,14 +57,14 @@ export class AgentLogs {
     clientConfigs: readonly ClientConfig[],
     all: readonly RegisteredServer[],
   ): void {
-    const followed = new Map<string, Followed>();
+    const followed = new Map<string, FollowedLog>();
     for (const agent of agents) {
       const owner = processKey(agent.process);
-      const isAgents = (view: ClientConfig): boolean =>
+      const isOfAgent = (view: ClientConfig): boolean =>
         view.agent !== undefined && processKey(view.agent.process) === owner;
-      const logs = clientConfigs.find(isAgents)?.adapter.logs;
+      const logs = clientConfigs.find(isOfAgent)?.adapter.logs;
       if (!logs) continue;
-      const servers = new Map(all.filter(({ configs }) => configs.some(isAgents)).map((one) => [one.name, one]));
+      const servers = new Map(all.filter(({ configs }) => configs.some(isOfAgent)).map((one) => [one.name, one]));
       const others = agents.filter((other) => other !== agent && other.client === agent.client);
       for (const { file, server } of logs.find({
         host: this.#host,
@@ -88,7 +89,7 @@ export class AgentLogs {
     );
   }
 
-  /** Resolves to whether any log had something to say. */
+  /** Reads the new lines of every log. Resolves to whether any was about a server. */
   async read(): Promise<boolean> {
     const pause = timeSlice();
     let changed = false;
@@ -99,23 +100,23 @@ export class AgentLogs {
         const server = servers.get(record?.server ?? name ?? '');
         if (!record || !server || record.at < agent.process.startedAt - START_TIME_TOLERANCE_MS) continue;
         const before = this.connection(agent, server.name);
-        if (!isClients(before, record)) continue;
+        if (!isTrustworthy(before, record)) continue;
         const connection = advance(before, record);
         this.#connections.get(processKey(agent.process))?.set(server.name, connection);
-        this.#tell(agent, server, record, connection);
+        this.#reportRecord(agent, server, record, connection);
         changed = true;
       }
     }
     return changed;
   }
 
-  #tell(
+  #reportRecord(
     agent: FoundAgent,
     server: RegisteredServer,
     { kind, at, text }: LogRecord,
     { stderr, state }: LoggedConnection,
   ): void {
-    const severity = SHOWN[kind];
+    const severity = EVENT_SEVERITIES[kind];
     // A remote connection closes whenever it is renewed. A stdio one that closes unasked is a death.
     const death = kind === 'closed' && state === 'dropped' && server.main.winner?.launch?.transport === 'stdio';
     if (!severity || (kind === 'closed' && !death)) return;

@@ -43,7 +43,8 @@ export class AgentFinder {
     const found = new Map<string, UnlabelledFoundAgent>();
     for (const row of this.#table.all()) {
       const traits = this.#recognise(row);
-      // A session file outlives a killed client, and its pid may be anyone's by now.
+      // A killed client leaves its session file behind and the pid may be reused, so the start time must match too.
+// A start time that is not in clock ticks may be worded differently from ours; then the process must look like the client.
       const session = sessions.find(
         ({ pid, startKey, adapter }) =>
           pid === row.pid &&

@@ -1,4 +1,4 @@
-// From what the collectors hold, secrets and all, to the masked rows of the snapshot.
+// Turns what the collectors hold, which includes secrets, into the masked agents and servers of the snapshot.
 import type { ConfigEntry } from '../clients/adapter.js';
 import type { RegisteredServer } from '../clients/discovery.js';
 import { createMasker, type Masker } from '../model/mask.js';
@@ -81,7 +81,7 @@ function commandOf(row: ProcessRow, masker: Masker): string {
   return command;
 }
 
-/** Also hides what the agent filled the entry's references with, which our own shell may not know. */
+/** Also masks the values that the agent put in for references such as `${TOKEN}`, which our environment may lack. */
 function maskerFor({ top }: TrackedInstance, { entries, secrets, masker }: RegisteredServer): Masker {
   const filled = entries
     .flatMap(({ written }) =>
@@ -130,11 +130,11 @@ function stateOf(
       state: worst.kind === 'lost' ? 'gone' : 'failed',
       since: worst.at === undefined ? undefined : iso(worst.at),
     };
-  const ailing = instance('unresponsive') ?? instance('restarting') ?? instance('starting');
-  if (ailing)
+  const notUp = instance('unresponsive') ?? instance('restarting') ?? instance('starting');
+  if (notUp)
     return {
-      state: ailing.state,
-      since: ailing.wrapper?.status && ailing.wrapper.answering ? iso(ailing.wrapper.status.since) : undefined,
+      state: notUp.state,
+      since: notUp.wrapper?.status && notUp.wrapper.answering ? iso(notUp.wrapper.status.since) : undefined,
     };
   if (missingInstances.length > 0)
     return { state: missingInstances.every(({ kind }) => kind === 'starting') ? 'starting' : 'unknown' };

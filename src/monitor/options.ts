@@ -7,7 +7,7 @@ export type MonitorOptions = {
   readonly host: Host;
   /** Real paths: those named by `--project`, or the working directory. */
   readonly projects: readonly string[];
-  /** Also take in the project of every live agent that this home records. */
+  /** Also show the project of every live agent that has a session file in this home. */
   readonly followAgents: boolean;
   readonly clients: readonly ClientId[];
   /** Names from `--server`; none means all. */
@@ -16,17 +16,17 @@ export type MonitorOptions = {
   readonly baseline?: Snapshot;
   readonly trustProject: boolean;
   readonly production: boolean;
-  /** `paced` is the live views' care about second copies; `once` lists every server now. */
+  /** `paced` probes on a schedule and spares running servers, for a live view. `once` probes every server now. */
   readonly probing: 'paced' | 'once' | 'never';
   /** No probe starts beside an agent's unwrapped instance until the user has agreed. */
   readonly askFirst?: boolean;
-  /** It keeps looking, so a round need not wait for a list that is slow to read: a later one takes it in. */
+  /** The monitor keeps polling, so a poll need not wait for a whitelist that is slow to read. */
   readonly live?: boolean;
-  /** With no probes of our own, show how another run's last probe went, if it was recent. */
+  /** Show the result of another run's recent probe, for a command that starts none itself. */
   readonly useCachedProbes?: boolean;
-  /** Fail for a server that we were asked to audit and could not list. */
+  /** Set by `check`: a server that has a whitelist and cannot be listed is an error. */
   readonly gate: boolean;
   readonly timeoutMs: number;
-  /** Hears of a probe that mcptether itself could not run. The server then shows as not probed. */
+  /** Called with the error of a probe that mcptether itself could not run. The server then shows as not probed. */
   readonly onProbeFault?: (error: unknown) => void;
 };

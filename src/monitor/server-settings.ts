@@ -10,7 +10,7 @@ export type ListSource = { readonly shared: boolean } & (
   | {
       readonly kind: 'file';
       readonly reference: ListReference;
-      /** An untrusted project may not have us read, and so print, files outside itself. */
+      /** For an untrusted project, the folder that the file must lie in. Otherwise it could make us print any file. */
       readonly confinedTo?: string;
     }
   | { readonly kind: 'settings'; readonly file: string; readonly path: KeyPath; readonly names: readonly string[] }

@@ -42,12 +42,12 @@ export class SourceInspector {
         .then(({ inspectSource }) => inspectSource(unwrapped(launch), settings.source, this.#signal))
         .then(
           ({ issues, files }) => {
-            const news = issues.length + inspection.issues.length > 0;
+            const mayDiffer = issues.length + inspection.issues.length > 0;
             inspection.issues = issues;
             inspection.stamps = new Map(files.map((file) => [file, this.#files.stamp(file)]));
-            if (news) this.#changed();
+            if (mayDiffer) this.#changed();
           },
-          // Source that defeats the parser costs these two notes, and nothing else.
+          // Source that cannot be parsed gives no source findings. The server's other checks go on.
           () => undefined,
         );
     }

@@ -2,10 +2,11 @@ import type { Event } from '../model/snapshot.js';
 import { type RepeatedEvent, type RawEvent, RECENT_MS } from '../model/observations.js';
 
 const MAX_EVENTS = 500;
+/** Servers that end this close together are reported as one incident. */
 const INCIDENT_MS = 2000;
 const MAX_DEATHS_PER_SERVER = 16;
 
-/** One bounded, ordered list of what happened, from every source. */
+/** The event log: a bounded list from every source, in which repeats of an event are one entry with a count. */
 export class Timeline {
   readonly #listener: (event: Event) => void;
   /** Insertion order is the order of the latest repeats. */

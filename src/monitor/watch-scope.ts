@@ -11,12 +11,12 @@ const MAX_LAUNCHERS = 3;
 /** A server that runs under our wrapper, for a client whose files we do not read. */
 export type UnregisteredWrapper = { readonly name: string; readonly project: string };
 
-/** Which projects, agents and wrappers are ours to show. */
+/** The projects, agents and wrappers that the monitor shows. */
 export type WatchScope = {
   readonly projects: readonly string[];
   readonly agents: readonly FoundAgent[];
   readonly unregisteredWrappers: readonly UnregisteredWrapper[];
-  /** Changes when the files need reading again. */
+  /** Changes whenever the scope does, and then the configs are loaded again. */
   readonly key: string;
 };
 
@@ -28,7 +28,7 @@ export function watchScopeOf(
 ): WatchScope {
   const { clients, followAgents } = options;
   const wanted = found.filter(({ client }) => clients.length === 0 || clients.includes(client));
-  // A wrapper that was killed still marks its agent's project, which is where the loss must show.
+  // A wrapper that was killed still counts while its agent lives, so that the loss shows in that agent's project.
   const wrapperAgents = wrappers.flatMap((wrapper) => {
     const parent = liveParentOf(wrapper, table);
     if (!wrapper.alive && (wrapper.ended || !parent)) return [];

@@ -8,7 +8,7 @@ import { keysOf } from './support/keys.js';
 
 const MINUTE = 60_000;
 
-test("a copy starts for a first list, on c, and every five minutes only while no agent's copy runs", async () => {
+test("a probe starts for a first list, on c, and every five minutes only while no agent's instance runs", async () => {
   const box = scratch();
   const entry = direct('hub', { MARK: box.path('starts') });
   register(box, { user: { hub: entry } });

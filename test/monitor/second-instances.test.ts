@@ -170,14 +170,14 @@ test('watch raises the finding, clears it after a reconnect, and exits 1', async
   expect((await once(watch, 'close'))[0]).toBe(1);
 });
 
-test('an audit probe that ends a wrapped instance is harm too, although the wrapper brings it back', async () => {
+test('an audit probe that ends a wrapped instance is reported too, although the wrapper brings it back', async () => {
   const box = scratch();
   box.write('.mcptether.json', { servers: { hub: { auditEnv: { ALL_TOOLS: '1' } } } });
   await inUse(box, underWrap('hub', singleInstance(box)));
   expect((await check(box)).troubles).toContain('error ended-by-probe hub');
 });
 
-test('a monitor that closes in the middle of a probe still records the harm', async () => {
+test('a monitor that closes in the middle of a probe still records the instance that it ended', async () => {
   const box = scratch();
   const entry = singleInstance(box);
   const { pid } = await inUse(box, entry);

@@ -20,7 +20,7 @@ test('a live monitor shows its servers while a list is read, says nothing of the
   await live.monitor.close();
 });
 
-test('a list that a round did not wait for is taken in by a later one', async () => {
+test('a list that a poll did not wait for is taken in by a later one', async () => {
   const names = Array.from({ length: 60_000 }, (_, at) => `"tool_${at}"`);
   const live = await watching(withList(`OTHER = [${names}]\nT = ["search"]`), { live: true });
   await expect.poll(() => live.finding('tool-not-whitelisted')?.tools).toEqual(['fetch', 'store']);

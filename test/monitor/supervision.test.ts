@@ -151,7 +151,7 @@ test('servers that die together are one incident', async () => {
   expect(live.finding('disconnected').message).toContain('together with');
 });
 
-test('a wrapped server is listed live with no second copy, and a crash that it recovers from is only an event', async () => {
+test('a wrapped server is listed live with no second instance, and a crash that it recovers from is only an event', async () => {
   const marks = scratch();
   const { box, agent } = await session({ hub: wrapped('hub', { MARK: marks.path('starts') }) });
   const live = await watching(box);

@@ -30,7 +30,7 @@ type DrillReport =
       readonly trials: readonly DrillResult[];
       readonly source: readonly SourceIssue[];
       /** Says which agents' instances the drill ended. */
-      readonly harm: readonly Line[];
+      readonly endedInstances: readonly Line[];
     }
   | { readonly kind: 'refused'; readonly reason: string };
 
@@ -74,12 +74,12 @@ export async function runDrill(
     kind: 'drilled',
     trials: trials.map((trial) => ({ ...trial, detail: oneLine(masker.text(trial.detail)) })),
     source: issues.map((issue) => ({ ...issue, file: oneLine(issue.file), detail: oneLine(issue.detail) })),
-    harm: endedByProbeLines(monitor.endedByProbe().slice(earlier), [configured]),
+    endedInstances: endedByProbeLines(monitor.endedByProbe().slice(earlier), [configured]),
   };
 }
 
 export function drillLines(
-  { trials, source, harm }: DrillReport & { kind: 'drilled' },
+  { trials, source, endedInstances }: DrillReport & { kind: 'drilled' },
   home: string,
   project: string,
 ): Line[] {
@@ -93,6 +93,6 @@ export function drillLines(
       tone: 'warning',
     }),
   );
-  const more = [...harm, ...notes];
+  const more = [...endedInstances, ...notes];
   return more.length > 0 ? [...results, { text: '', tone: 'plain' }, ...more] : results;
 }

@@ -13,7 +13,7 @@ function startedFor({ startedAt }: ProcessRow, { dialledAt, connectedAt }: PastC
   return startedAt <= connectedAt && (dialledAt === undefined || startedAt >= dialledAt - START_TIME_TOLERANCE_MS);
 }
 
-/** This server's processes, but for the one that its present connection started. */
+/** This server's processes, except the one that its current connection started. */
 function olderProcesses(
   agent: LiveAgent,
   connection: AgentConnection,
@@ -33,8 +33,8 @@ function olderProcesses(
 }
 
 /**
- * A second process is no evidence by itself. The client's log must show that the connection for which a process was
- * started has been replaced, and nothing else may account for that process: these are ended on request.
+ * A second process proves nothing by itself. The client's log must show that the connection for which a process was
+ * started has been replaced, and no other server may need it. The test is strict because `fix` ends these processes.
  */
 export function findAbandoned<S extends AgentConnection>(
   agent: LiveAgent,

@@ -90,9 +90,9 @@ export class ListenerTracker {
   }
 
   async #search(port: WatchedPort, number: number, now: number): Promise<boolean> {
-    const thorough = now - port.searchedAt > SEARCH_MS;
-    if (thorough) port.searchedAt = now;
-    const rows = this.#table.all().filter(({ startedAt }) => thorough || now - startedAt < NEW_MS);
+    const everyProcess = now - port.searchedAt > SEARCH_MS;
+    if (everyProcess) port.searchedAt = now;
+    const rows = this.#table.all().filter(({ startedAt }) => everyProcess || now - startedAt < NEW_MS);
     const pid =
       rows.length > 0
         ? await osOf(this.#host).findListener(

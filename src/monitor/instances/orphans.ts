@@ -1,4 +1,4 @@
-// Copies of a stdio server whose agent is gone.
+// Finds instances of stdio servers whose agent has ended.
 import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
@@ -15,18 +15,18 @@ const CLEAN_UP_MS = 6000;
 /** In a container, process 1 may be an agent that we do not know, and its children its live servers. */
 const RUNTIME = /^(?:node|bun|deno|python[\d.]*|java|ruby|MainThread)$/;
 
-type OrphanCandidate = { readonly serverId: string; readonly dueAt: number; announced: boolean };
+type OrphanCandidate = { readonly serverId: string; readonly dueAt: number; reported: boolean };
 
 export class OrphanTracker {
   readonly #host: Host;
   readonly #table: ProcessTable;
   readonly #matcher: ProcessMatcher;
-  /** Every process that we have seen in an agent's copy. A launcher may die and leave one that fits no entry. */
+  /** The processes seen in agents' instances. If a launcher dies, its child may match no entry and is known only from here. */
   readonly #descendants = new Map<string, { readonly row: ProcessRow; readonly serverId: string }>();
   #candidates = new Map<string, OrphanCandidate>();
-  #hasLooked = false;
-  /** Processes already found to fit none of these members. */
-  #cleared: { configuredServers?: readonly ConfiguredServer[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
+  #hasPolled = false;
+  /** Processes already found to match none of these servers. */
+  #unrelated: { configuredServers?: readonly ConfiguredServer[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
 
   constructor(host: Host, table: ProcessTable, matcher: ProcessMatcher) {
     this.#host = host;
@@ -34,10 +34,10 @@ export class OrphanTracker {
     this.#matcher = matcher;
   }
 
-  /** Call after every other kind of copy has been placed. */
+  /** Call after the other trackers: a process that they have found is no orphan. */
   async track(configuredServers: readonly ConfiguredServer[], pass: TrackingPass): Promise<void> {
-    if (this.#cleared.configuredServers !== configuredServers)
-      this.#cleared = { configuredServers, rows: new WeakSet() };
+    if (this.#unrelated.configuredServers !== configuredServers)
+      this.#unrelated = { configuredServers, rows: new WeakSet() };
     const placed = new Set<number>();
     for (const configured of configuredServers) {
       for (const { tree, agentPid } of pass.resultFor(configured).instances) {
@@ -60,22 +60,22 @@ export class OrphanTracker {
         (await this.#serverOf(row, configuredServers));
       const configured = configuredServers.find(({ registered }) => registered.id === serverId);
       if (!configured || (await this.#runsOnPurpose(row))) continue;
-      // One that the first look finds may be days old. Any other has only just lost its parent.
-      const dueAt = pass.now + (this.#hasLooked ? CLEAN_UP_MS : 0);
-      const candidate = this.#candidates.get(key) ?? { serverId: configured.registered.id, dueAt, announced: false };
+      // An orphan that the first poll finds may be days old. Any other has only just lost its parent.
+      const dueAt = pass.now + (this.#hasPolled ? CLEAN_UP_MS : 0);
+      const candidate = this.#candidates.get(key) ?? { serverId: configured.registered.id, dueAt, reported: false };
       candidates.set(key, candidate);
       if (pass.now < candidate.dueAt) pass.wakeAt(candidate.dueAt);
-      else this.#admit(row, configured, candidate, pass);
+      else this.#addOrphan(row, configured, candidate, pass);
     }
     this.#candidates = candidates;
-    this.#hasLooked = true;
+    this.#hasPolled = true;
   }
 
-  #admit(row: ProcessRow, configured: ConfiguredServer, candidate: OrphanCandidate, pass: TrackingPass): void {
+  #addOrphan(row: ProcessRow, configured: ConfiguredServer, candidate: OrphanCandidate, pass: TrackingPass): void {
     const instance = instanceOf(row, this.#table, pass.wrappers, 'none');
     pass.resultFor(configured).instances.push({ ...instance, agentPid: null, state: 'orphan' });
-    if (candidate.announced) return;
-    candidate.announced = true;
+    if (candidate.reported) return;
+    candidate.reported = true;
     const { id, name } = configured.registered;
     const message = `process ${row.pid} outlived its agent`;
     pass.report({
@@ -98,7 +98,7 @@ export class OrphanTracker {
   }
 
   async #serverOf(row: ProcessRow, configuredServers: readonly ConfiguredServer[]): Promise<string | undefined> {
-    if (this.#cleared.rows.has(row)) return undefined;
+    if (this.#unrelated.rows.has(row)) return undefined;
     for (const { registered } of configuredServers) {
       const fit = Math.max(MATCH.none, ...registered.entries.map((entry) => this.#matcher.fit(entry, row)));
       if (fit === MATCH.none) continue;
@@ -112,7 +112,7 @@ export class OrphanTracker {
       const own = registered.entries.some(({ scope }) => scope === 'user' || scope === 'plugin');
       if (here || (anywhere && own)) return registered.id;
     }
-    this.#cleared.rows.add(row);
+    this.#unrelated.rows.add(row);
     return undefined;
   }
 

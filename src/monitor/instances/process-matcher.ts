@@ -13,7 +13,7 @@ const CONNECT_SLACK_MS = 3000;
 /** A desktop app or an editor starts servers through helpers. */
 export const MAX_APP_DEPTH = 3;
 
-/** One server of one agent. */
+/** One agent's link to one server. `log` is what the client's log says of it. */
 export type AgentConnection = {
   /** Stays the same while the agent lives. */
   readonly key: string;
@@ -25,13 +25,15 @@ export type AgentConnection = {
   readonly definedBySubagent: boolean;
 };
 
+/** A child of an agent, with the connection that it serves and the `invocationKey` of the entry that started it. */
 export type ProcessMatch = { readonly row: ProcessRow; readonly connectionKey: string; readonly invocation: string };
 
 export type MatchedProcesses = {
   readonly matches: readonly ProcessMatch[];
   /** The agent's children that fit no entry. */
   readonly unmatched: readonly ProcessRow[];
-  /** Connections that may be any of the children that we could not place. Where those are too few, the names of all such connections. */
+  /** The keys of connections whose process may be any of the unmatched children. If there are fewer children than such
+ * connections, the value is their servers' names: one of them has lost its process. */
   readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
 
@@ -101,7 +103,7 @@ export class ProcessMatcher {
         .sort((a, b) => (b.candidates[0]?.score ?? 0) - (a.candidates[0]?.score ?? 0));
       for (const { row, candidates: ranked } of candidates) {
         const best = ranked.filter(({ score }) => score === ranked[0]?.score);
-        // A second copy under one agent needs a sure match, and so does anything below an app's helpers.
+        // A second instance under one agent needs an exact match, and one below an app's helper processes needs more than a likely one.
         const chosen =
           best.find(({ connection, fit }) => !taken(connection) && (depth === 1 || fit > MATCH.likely)) ??
           best.find(({ fit }) => fit === MATCH.exact);
@@ -125,9 +127,9 @@ export class ProcessMatcher {
     );
     const unclear = new Map<string, readonly string[] | undefined>();
     for (const connection of withoutProcess) {
-      const isAnothers = (row: ProcessRow): boolean =>
+      const fitsAnotherBetter = (row: ProcessRow): boolean =>
         connections.some((other) => earlierFit(row, other) > Math.max(MATCH.likely, earlierFit(row, connection)));
-      const rows = unmatched.filter((row) => startedWithConnection(row, connection) && !isAnothers(row));
+      const rows = unmatched.filter((row) => startedWithConnection(row, connection) && !fitsAnotherBetter(row));
       const rivals = withoutProcess.filter((other) => rows.some((row) => startedWithConnection(row, other)));
       const [only] = rows;
       if (only && rows.length === 1 && rivals.length === 1) {

@@ -1,4 +1,4 @@
-// Describing a process tree as a copy of a server.
+// Reads a process tree as an instance of a server: its supervisor, its server process and its state.
 import { basename } from 'node:path';
 import { readWrapLine } from '../../files/wrap-line.js';
 import type { ProcessRow } from '../../model/process.js';

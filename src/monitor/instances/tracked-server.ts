@@ -4,7 +4,7 @@ import type { SupervisorInfo } from '../../os/types.js';
 import type { MissingInstance } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 
-/** A live copy of a server. */
+/** A running process tree of a server. `top` is its first process: the wrapper, a launcher or the server itself. */
 export type TrackedInstance = Pick<Instance, 'agentPid' | 'state' | 'restarts' | 'outdated'> & {
   readonly top: ProcessRow;
   readonly tree: readonly { readonly row: ProcessRow; readonly depth: number }[];
@@ -14,6 +14,7 @@ export type TrackedInstance = Pick<Instance, 'agentPid' | 'state' | 'restarts' |
   readonly wrapper?: Wrapper;
 };
 
+/** What the process table shows of one server, across all agents. */
 export type TrackedServer = { readonly instances: TrackedInstance[]; readonly missingInstances: MissingInstance[] };
 
 export const NO_INSTANCES: Readonly<TrackedServer> = { instances: [], missingInstances: [] };

@@ -22,14 +22,14 @@ type TrackerDependencies = {
   readonly report: (rawEvent: RawEvent) => void;
 };
 
-/** Places every process that belongs to a server. */
+/** Finds each server's instances: under an agent, under a wrapper, listening on a local port, or orphaned. */
 export class InstanceTracker {
   readonly #deps: TrackerDependencies;
   readonly #connections: ConnectionTracker;
   readonly #listeners: ListenerTracker;
   readonly #orphans: OrphanTracker;
   #tracked = new Map<string, TrackedServer>();
-  /** When a grace runs out, so that a round is due although nothing has changed. */
+  /** When the next grace period ends. A poll is due then, even if nothing has changed. */
   dueAt: number | undefined;
 
   constructor(deps: TrackerDependencies) {
@@ -53,7 +53,7 @@ export class InstanceTracker {
     return [...this.#tracked.values()].flatMap(({ instances }) => instances);
   }
 
-  /** The processes whose state we need at every round. A wrapper that answers speaks for its own tree. */
+  /** The processes to read again at every poll. A wrapper that answers reports on its own tree. */
   pids(): number[] {
     return this.instances().flatMap(({ top, tree, wrapper }) => [
       top.parentPid,

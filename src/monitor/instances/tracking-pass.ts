@@ -4,16 +4,17 @@ import type { FoundAgent } from '../agents.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import type { TrackedServer } from './tracked-server.js';
 
-/** One look at the process table, as each kind of tracker gets it. */
+/** What the trackers share while they go through the process table once. */
 export type TrackingPass = {
   readonly now: number;
-  /** One look only, with no second to follow: nothing waits out its grace. */
+  /** Report a missing process at once: a one-shot command has no later poll. */
   readonly skipGracePeriod: boolean;
   readonly agents: readonly FoundAgent[];
   /** The live wrappers, by pid. */
   readonly wrappers: ReadonlyMap<number, Wrapper>;
-  readonly resultFor: (configured: ConfiguredServer) => TrackedServer;
-  /** Asks for another round at this time. */
+  /** Where a tracker adds what it finds for a server. */
+readonly resultFor: (configured: ConfiguredServer) => TrackedServer;
+  /** Asks for another poll at this time. */
   readonly wakeAt: (time: number) => void;
   readonly report: (rawEvent: RawEvent) => void;
 };

@@ -1,4 +1,4 @@
-// What our own wrappers say, laid beside what the process table shows.
+// Ties wrappers and their journal events to servers.
 import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
@@ -45,7 +45,7 @@ export function liveParentOf({ parentPid, startedAt }: WrapperIdentity, table: P
   return parent && parent.startedAt <= startedAt ? parent : undefined;
 }
 
-/** Places the wrappers of agents that we do not recognise. `agentPids` are those that we do. */
+/** Adds the instances of wrappers whose agent is not recognised. `agentPids` are the recognised agents. */
 export function trackUnmatchedWrappers(
   all: readonly Wrapper[],
   agentPids: ReadonlySet<number>,

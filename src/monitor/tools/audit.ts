@@ -1,4 +1,4 @@
-// A server's tools, held against its whitelist and its clients' filters.
+// Compares a server's tools with its whitelist and its clients' filters.
 import type { HiddenTool, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
@@ -33,17 +33,17 @@ function compare(
   const unaudited: ToolAudit = { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] };
   if (!tools || lists.pending) return { audit: unaudited };
 
-  const firsts = new Map<string, Tool>();
+  const byName = new Map<string, Tool>();
   const duplicates = new Set<string>();
   for (const tool of tools) {
-    const earlier = firsts.get(tool.name);
+    const earlier = byName.get(tool.name);
     if (earlier) duplicates.add(tool.name);
     // Of two with one name, the client keeps the first that it does not drop.
-    if (!earlier || (earlier.faults.length > 0 && tool.faults.length === 0)) firsts.set(tool.name, tool);
+    if (!earlier || (earlier.faults.length > 0 && tool.faults.length === 0)) byName.set(tool.name, tool);
   }
   const offered = [
     ...new Set([
-      ...firsts.keys(),
+      ...byName.keys(),
       ...(unfiltered ?? []).map(({ name }) => name),
       ...(lists.registered?.patterns ?? []),
     ]),
@@ -67,7 +67,7 @@ function compare(
   const withheld: string[] = [];
   for (const name of offered) {
     const allowed = matched?.allowed.has(name);
-    if (firsts.has(name) && allowed !== false) continue;
+    if (byName.has(name) && allowed !== false) continue;
     const exclusion = leftOut.find(({ names }) => names.has(name));
     if (exclusion) hidden.set(name, { name, by: `left out on purpose in ${exclusion.label}`, kind: 'excluded' });
     else
@@ -79,7 +79,7 @@ function compare(
     if (allowed && !exclusion) withheld.push(safe(name));
   }
   const clientConfigs = registered.configs.flatMap(({ winner, resolution }) =>
-    winner ? resolution.viewTools(winner, [...firsts.values()]) : [],
+    winner ? resolution.viewTools(winner, [...byName.values()]) : [],
   );
   for (const tool of clientConfigs.flatMap((view) => view.hidden))
     if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
@@ -127,7 +127,7 @@ export class Auditor {
       this.#done.set(configured, done);
     }
     const blind = whyNotAuditable(configured, listed) ?? done.audited.audit.skipReason;
-    // Until the unfiltered list is in, 96 of 96 would be a false green.
+    // Until the unfiltered list is in, a server that filters its own tools would seem to hide none.
     const waiting =
       configured.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);
     return { audit: { ...done.audited.audit, skipReason: blind }, view: waiting ? undefined : done.audited.view };

@@ -5,7 +5,7 @@ import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { MonitorOptions } from '../options.js';
 import { type ProbeOutcome, outcomeWithoutList } from './prober.js';
 
-const EVERY_MS = 10_000;
+const INTERVAL_MS = 10_000;
 
 type LiveListRecord = {
   outcome: ProbeOutcome;
@@ -20,7 +20,7 @@ export class LiveLists {
   readonly #options: MonitorOptions;
   readonly #wrappers: Wrappers;
   readonly #changed: () => void;
-  readonly #lives = new Map<string, LiveListRecord>();
+  readonly #records = new Map<string, LiveListRecord>();
 
   constructor(options: MonitorOptions, wrappers: Wrappers, changed: () => void) {
     this.#options = options;
@@ -29,20 +29,20 @@ export class LiveLists {
   }
 
   isDue({ id, status, answering }: Wrapper): boolean {
-    const live = this.#lives.get(id);
+    const live = this.#records.get(id);
     if (!answering || status?.state !== 'up' || live?.running) return false;
     if (live?.triedAt === undefined) return true;
-    const stale = live.serverPid !== status.serverPid || this.#options.host.now() - live.triedAt >= EVERY_MS;
+    const stale = live.serverPid !== status.serverPid || this.#options.host.now() - live.triedAt >= INTERVAL_MS;
     return stale && this.#options.probing === 'paced';
   }
 
   list(wrapper: Wrapper, masker: Masker, asked: boolean): Promise<void> {
-    const live = this.#lives.get(wrapper.id) ?? { outcome: outcomeWithoutList('pending') };
-    this.#lives.set(wrapper.id, live);
+    const live = this.#records.get(wrapper.id) ?? { outcome: outcomeWithoutList('pending') };
+    this.#records.set(wrapper.id, live);
     live.asked ||= asked;
     live.running ??= this.#ask(wrapper, masker, live.outcome).then((outcome) => {
-      this.#lives.set(wrapper.id, { outcome, triedAt: this.#options.host.now(), serverPid: wrapper.status?.serverPid });
-      // The same list again shows with the next usage figures.
+      this.#records.set(wrapper.id, { outcome, triedAt: this.#options.host.now(), serverPid: wrapper.status?.serverPid });
+      // An unchanged list needs no redraw. Its new time shows with the next snapshot.
       const same = outcome.list?.tools === live.outcome.list?.tools && outcome.probe.state === live.outcome.probe.state;
       if (live.asked || !same) this.#changed();
     });
@@ -66,7 +66,7 @@ export class LiveLists {
   }
 
   of({ id, status, answering }: Wrapper): ProbeOutcome {
-    const live = this.#lives.get(id);
+    const live = this.#records.get(id);
     if (live?.running && (live.asked || live.triedAt === undefined))
       return { ...live.outcome, probe: { ...live.outcome.probe, state: 'running' } };
     if (live) return live.outcome;
@@ -78,8 +78,8 @@ export class LiveLists {
   }
 
   forgetEnded(): void {
-    if (this.#lives.size === 0) return;
+    if (this.#records.size === 0) return;
     const alive = new Set(this.#wrappers.list().flatMap((wrapper) => (wrapper.alive ? wrapper.id : [])));
-    for (const id of this.#lives.keys()) if (!alive.has(id)) this.#lives.delete(id);
+    for (const id of this.#records.keys()) if (!alive.has(id)) this.#records.delete(id);
   }
 }

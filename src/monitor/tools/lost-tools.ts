@@ -3,7 +3,10 @@ import { RECENT_MS } from '../../model/observations.js';
 
 type ToolHistory = { readonly offered: readonly string[]; readonly lost: ReadonlyMap<string, number> };
 
-/** Tools that a server offered and no longer does. A live instance and a fresh copy may rightly differ, so each source is compared only with itself. */
+/** 
+ * Tools that a server has stopped offering. An agent's instance and a probe may rightly list different tools, so a
+ * list is compared only with an earlier one from the same source.
+ */
 export class LostTools {
   readonly #seen = new Map<string, Partial<Record<Tools['source'], ToolHistory>>>();
 

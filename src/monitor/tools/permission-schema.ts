@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** Entries are named by `Target.program`, a digest, so that no command line is stored. */
+/** Entries are named by `ProbeTarget.program`, a digest, so that no command line is stored. */
 export const permissionSchema = z.object({
   version: z.literal(1),
   /** The user agreed to probes beside a running instance, for every server or for these. */

@@ -17,7 +17,7 @@ export class ProbePermissions {
   readonly #files = new Files();
   #stored = NONE;
   #loaded = false;
-  /** Harm that this run did. It counts even if the file cannot be written. */
+  /** Programs whose instance a probe of this run ended. They count even if the file cannot be written. */
   readonly #endedThisRun = new Set<string>();
 
   constructor(host: Host) {
@@ -42,7 +42,7 @@ export class ProbePermissions {
     return changed;
   }
 
-  /** With no programs, agrees for all. Rejects if that cannot be stored. */
+  /** Allows probes of these programs beside a running instance, or of all. Rejects if that cannot be stored. */
   allow(programs?: readonly string[]): Promise<void> {
     return this.#update((stored) =>
       programs ? { ...stored, allowed: [...new Set([...stored.allowed, ...programs])] } : { ...stored, allowAll: true },

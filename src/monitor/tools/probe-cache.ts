@@ -63,10 +63,11 @@ export function writeCachedProbe(host: Host, cacheKey: string, cached: CachedPro
     writeFileSync(`${file}.${process.pid}`, JSON.stringify({ version: 1, ...cached }), { mode: 0o600 });
     renameSync(`${file}.${process.pid}`, file);
   } catch {
-    // A read-only or full disk. What is left over goes with the old lists.
+    // A read-only or full disk. `pruneProbeCache` removes any temporary file that is left.
   }
 }
 
+/** Deletes the results that have not been written for a month. */
 export function pruneProbeCache(host: Host): void {
   try {
     for (const name of readdirSync(folderOf(host))) {

@@ -11,7 +11,7 @@ import type { MonitorOptions } from '../options.js';
 import { readCachedProbe, writeCachedProbe } from './probe-cache.js';
 import type { ProbeTarget } from './target.js';
 
-/** Each waits mostly on its server. A few that never answer must leave room for the rest. */
+/** A probe mostly waits for its server. The limit is high so that a few that never answer leave room for the rest. */
 const MAX_CONCURRENT_PROBES = 12;
 const MAX_STDERR_LINES = 30;
 const UNDECLARED = { kind: 'undeclared', detail: 'the server does not declare the tools capability' } as const;
@@ -23,13 +23,14 @@ export type ProbeOutcome = ServerObservations['lastProbe'] & { readonly probe: P
 
 export type ProbeRecord = {
   outcome: ProbeOutcome;
-  /** When the last attempt ended; for a remembered list, when it was made. */
+  /** When the last attempt ended; for a cached list, when it was made. */
   triedAt?: number;
-  exclusive: boolean;
+  /** The server once failed on a lock or a port, so two instances cannot run at once. */
+exclusive: boolean;
   running?: { readonly done: Promise<void>; readonly abort: AbortController };
 };
 
-/** Runs the part of a probe in which its process lives. */
+/** Wraps the part of a probe in which its process runs, to check afterwards that agents' instances survived. */
 type ProbeGuard = (work: () => Promise<void>) => Promise<void>;
 
 export function outcomeWithoutList(state: Probe['state'], message?: string): ProbeOutcome {
@@ -44,7 +45,7 @@ export function stderrLines(text: string, masker: Masker): string[] {
   return lines.slice(-MAX_STDERR_LINES).map((line) => line.slice(0, 400).trimEnd());
 }
 
-/** How a failed copy differed from one that the user would start in this terminal. */
+/** How a failed probe differed from the user starting the server in this terminal, which may explain the failure. */
 function differencesFromShell({ launch, away }: ProbeTarget, stderr: string, shell: Environment): string[] {
   const given = launch.transport === 'stdio' ? { ...launch.inherited, ...launch.env } : shell;
   const withheld = stderr
@@ -114,7 +115,7 @@ export class Prober {
   #fromCache({ launch, cacheKey: memo }: ProbeTarget): ProbeRecord {
     const { host, useCachedProbes } = this.#options;
     const remote = launch.transport !== 'stdio';
-    // A remote server is cheap to ask, so only a run that may not ask goes by what it last said.
+    // A remote server is cheap to probe, so its cached result is used only by a run that starts no probes.
     const { list, failure, exclusive = false } = remote && !useCachedProbes ? {} : readCachedProbe(host, memo);
     const recent = (at: number): boolean => useCachedProbes === true && Math.abs(host.now() - at) < RECENT_MS;
     const probe: Probe =

@@ -1,4 +1,4 @@
-// Who already runs the program that a probe would start: in any client or project, shown or not.
+// Finds out whether the program that a probe would start already runs, in any client or project, shown or not.
 import { ADAPTERS } from '../../clients/adapters.js';
 import type { Files } from '../../files/files.js';
 import type { Host } from '../../model/host.js';

@@ -44,10 +44,10 @@ export class SurvivalCheck {
 
   /** Runs `work`, which starts instances of the target, and records each agent's instance that did not survive it. */
   async around<T>(configured: ConfiguredServer, target: ProbeTarget, work: () => Promise<T>): Promise<T> {
-    const { host, use, poll: look } = this.#deps;
+    const { host, use, poll } = this.#deps;
     if (use.instances(target).length === 0) return work();
-    // One that has ended since the last round is not our doing.
-    await look();
+    // One that has ended since the last poll was not ended by the probe.
+    await poll();
     const since = host.now();
     const watched = use
       .instances(target)
@@ -57,15 +57,15 @@ export class SurvivalCheck {
       return await work();
     } finally {
       await delay(SHUTDOWN_MS);
-      await look();
+      await poll();
       const ended = watched.filter(({ instance, server }) => this.#hasEnded(instance.top, server));
       if (ended.length > 0) {
         // The agent may be exiting, or have ended it on purpose and not yet logged that.
         await delay(GRACE_MS);
-        await look();
+        await poll();
       }
       for (const instance of ended)
-        if (!this.#wasLetGo(instance, since)) await this.#record(configured, target, instance, since);
+        if (!this.#endedOnPurpose(instance, since)) await this.#record(configured, target, instance, since);
     }
   }
 
@@ -80,7 +80,7 @@ export class SurvivalCheck {
     return !table.has(server) || isLeftoverPipeline(table.tree(top), host.now());
   }
 
-  #wasLetGo({ agent, name }: AgentInstance, since: number): boolean {
+  #endedOnPurpose({ agent, name }: AgentInstance, since: number): boolean {
     const { table, logs } = this.#deps;
     const releasedAt = name === undefined ? undefined : logs.connection({ process: agent }, name).releasedAt;
     return !table.has(agent) || (releasedAt !== undefined && releasedAt >= since - GRACE_MS);

@@ -14,14 +14,14 @@ import type { ConfiguredServer } from '../config/configured-server.js';
 export type ProbeTarget = {
   /** Equal for the same invocation in the same folder and environment, so that it runs once. */
   readonly key: string;
-  /** The name of its remembered list. Leaves the environment out, which differs from one terminal to the next. */
+  /** The name of its file in the probe cache. Leaves the environment out, which differs from one terminal to the next. */
   readonly cacheKey: string;
   /** Equal for entries that run one program with the same arguments, whatever their client, project or variables. */
   readonly program: string;
   readonly launch: Launch;
   readonly capabilities: UnknownRecord;
   readonly root: string;
-  /** It starts in the home, and not where the client would start it. */
+  /** It starts in the home folder, and not where the client would start it, because the project is not trusted. */
   readonly away: boolean;
   readonly masker: Masker;
 };
@@ -34,7 +34,7 @@ export type ProbePlan =
       readonly audit?: ProbeTarget;
     };
 
-/** What a client adds only to say who it is. */
+/** Variables that a client adds only to say who it is. Probes that differ only in these are shared. */
 const MARKER = /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|GEMINI_CLI|OPENCODE(?:_PID)?|COPILOT_\w+)$/;
 
 function digest(...parts: readonly unknown[]): string {
@@ -63,7 +63,7 @@ function namesProjectFile(
   return /\$\{?(?:PWD|INIT_CWD)\b|env:PWD/.test(JSON.stringify(written)) || [...words, ...modules].some(onlyHere);
 }
 
-/** `npx mcptether` puts the folder's own node_modules/.bin on our PATH. */
+/** Moves a launch to the home folder, and takes the project off its PATH: `npx mcptether` adds its node_modules/.bin. */
 function fromHome(launch: StdioLaunch, project: string, home: string): StdioLaunch {
   const { PATH, PWD, CLAUDE_PROJECT_DIR } = launch.inherited;
   const folders = PATH?.split(delimiter).filter((folder) => isInside(project, home) || !isInside(project, folder));
@@ -93,9 +93,9 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   const { capabilities } = adapter;
   // A server that applies its own whitelist offers something else once that list has changed.
   const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
-  const targetOf = (aimed: Launch, masker: Masker): ProbeTarget => {
-    const local = aimed.transport === 'stdio' ? aimed : undefined;
-    const cacheKey = digest(invocationKey(aimed), local?.cwd, applied);
+  const targetOf = (probed: Launch, masker: Masker): ProbeTarget => {
+    const local = probed.transport === 'stdio' ? probed : undefined;
+    const cacheKey = digest(invocationKey(probed), local?.cwd, applied);
     // Copilot CLI adds this one for every server, and it means nothing to Node.
     const onNode = /(?:^|\/)(?:node|npx)$/.test(local?.command ?? '');
     const inherited = Object.entries(local?.inherited ?? {}).filter(
@@ -105,7 +105,7 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
       key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort()),
       cacheKey,
       program: local ? programOf(local) : cacheKey,
-      launch: aimed,
+      launch: probed,
       capabilities,
       root: away ? home : project,
       away: moved,

@@ -11,7 +11,7 @@ import type { ListReading } from '../../analysis/whitelists/read-list.js';
 import type { ListReference } from '../../analysis/whitelists/reference.js';
 import type { MonitorOptions } from '../options.js';
 
-/** How long a round of a live monitor waits for a list. */
+/** How long a poll of a live monitor waits for a list. */
 const WAIT_MS = 500;
 
 type AppliedList = {
@@ -52,7 +52,7 @@ export class ToolLists {
     this.#files = files;
   }
 
-  /** Whether a list that a round did not wait for has been read since the last call. */
+  /** Whether a list that a poll did not wait for has been read since the last call. */
   takeLateArrival(): boolean {
     const arrived = this.#lateArrival;
     this.#lateArrival = false;
@@ -141,7 +141,7 @@ export class ToolLists {
     return cached.latest;
   }
 
-  /** Resolves once the list is read or, in a live monitor, once a round has waited long enough. */
+  /** Resolves once the list is read or, in a live monitor, once a poll has waited long enough. */
   async #fill(cached: CachedReading, reference: ListReference): Promise<void> {
     const { readList } = await import('../../analysis/whitelists/read-list.js');
     let late = false;
