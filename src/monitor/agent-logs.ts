@@ -1,7 +1,7 @@
 import type { LogRecord } from '../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
 import type { Files } from '../files/files.js';
-import { diagnose } from '../model/causes/diagnose.js';
+import { diagnose, isRedacted } from '../model/causes/diagnose.js';
 import { advance, isTrustworthy, NO_CONNECTION } from './logged-connection.js';
 import type { LoggedConnection } from '../model/connection.js';
 import { Tail } from '../files/tail.js';
@@ -127,6 +127,7 @@ export class AgentLogs {
         ? diagnose({ phase: failed ? 'start' : 'running', error: text, stderr: failed ? stderr : '' })
         : undefined;
     const named = diagnosis?.cause === 'unknown' ? undefined : diagnosis;
+    const said = named?.evidence && isRedacted(text) ? `${named.summary} (${named.evidence})` : text;
     this.#report({
       at,
       server: oneLine(server.name),
@@ -136,7 +137,7 @@ export class AgentLogs {
       source: 'client-log',
       severity,
       death,
-      message: death || kind === 'connected' ? own : oneLine(server.masker.text(text), 200),
+      message: death || kind === 'connected' ? own : oneLine(server.masker.text(said), 200),
       cause: named?.cause,
       remedy: named && server.masker.text(named.remedy),
     });

@@ -44,7 +44,7 @@ export class AgentFinder {
     for (const row of this.#table.all()) {
       const traits = this.#recognise(row);
       // A killed client leaves its session file behind and the pid may be reused, so the start time must match too.
-// A start time that is not in clock ticks may be worded differently from ours; then the process must look like the client.
+      // A start time that is not in clock ticks may be worded differently from ours; then the process must look like the client.
       const session = sessions.find(
         ({ pid, startKey, adapter }) =>
           pid === row.pid &&

@@ -15,8 +15,11 @@ import { stderrLines } from './tools/prober.js';
 
 const MAX_TREE_ROWS = 30;
 
-const registrations = new WeakMap<ConfiguredServer, Registration[]>();
-const commands = new WeakMap<ProcessRow, string>();
+/** Masking is slow and a snapshot is built often, so what cannot change is described once. */
+export class DescriptionCache {
+  readonly registrations = new WeakMap<ConfiguredServer, Registration[]>();
+  readonly commands = new WeakMap<ProcessRow, string>();
+}
 
 export function iso(time: number): string {
   return new Date(time).toISOString();
@@ -75,7 +78,7 @@ function describeEntry(entry: ConfigEntry, { registered, supervisors }: Configur
   };
 }
 
-function commandOf(row: ProcessRow, masker: Masker): string {
+function commandOf(row: ProcessRow, masker: Masker, { commands }: DescriptionCache): string {
   const command = commands.get(row) ?? oneLine(masker.text(masker.args(row.argv).join(' ')) || row.name);
   commands.set(row, command);
   return command;
@@ -93,7 +96,13 @@ function maskerFor({ top }: TrackedInstance, { entries, secrets, masker }: Regis
     : masker;
 }
 
-function describeInstance(instance: TrackedInstance, masker: Masker, usage: Usage, logged: string): Instance {
+function describeInstance(
+  instance: TrackedInstance,
+  masker: Masker,
+  usage: Usage,
+  logged: string,
+  cache: DescriptionCache,
+): Instance {
   const { top, agentPid, state, supervisorInfo, restarts, startedAt, outdated, tree, wrapper } = instance;
   const calls = wrapper?.status?.calls;
   return {
@@ -108,7 +117,7 @@ function describeInstance(instance: TrackedInstance, masker: Masker, usage: Usag
     ...usage,
     tree: tree
       .slice(0, MAX_TREE_ROWS)
-      .map(({ row, depth }) => ({ pid: row.pid, depth, command: commandOf(row, masker) })),
+      .map(({ row, depth }) => ({ pid: row.pid, depth, command: commandOf(row, masker, cache) })),
     calls: calls && { inFlight: calls.inFlight, total: calls.total, failed: calls.failed, latencyMs: calls.latencyMs },
     stderr: stderrLines(wrapper?.status?.stderr.join('\n') ?? logged, masker),
   };
@@ -149,7 +158,7 @@ function stateOf(
   return { state: answered || connected ? 'reachable' : 'unknown' };
 }
 
-type Observed = Pick<ServerObservations, 'connections'> & {
+type CollectedForServer = Pick<ServerObservations, 'connections'> & {
   readonly tracked: TrackedServer;
   readonly usageOf: (top: ProcessRow) => Usage;
   readonly tools: Tools | null;
@@ -158,11 +167,12 @@ type Observed = Pick<ServerObservations, 'connections'> & {
 
 export function describeServer(
   configured: ConfiguredServer,
-  { tracked, usageOf, connections, tools, probe }: Observed,
+  { tracked, usageOf, connections, tools, probe }: CollectedForServer,
+  cache: DescriptionCache,
 ): Server {
   const { id, name, project, adapter, sharedWith, entries } = configured.registered;
-  const described = registrations.get(configured) ?? entries.map((entry) => describeEntry(entry, configured));
-  registrations.set(configured, described);
+  const described = cache.registrations.get(configured) ?? entries.map((entry) => describeEntry(entry, configured));
+  cache.registrations.set(configured, described);
   const logged = ({ agentPid }: TrackedInstance): string =>
     connections.find(({ agent }) => agent.process.pid === agentPid)?.connection.stderr ?? '';
   return {
@@ -179,7 +189,13 @@ export function describeServer(
     ),
     registrations: described,
     instances: tracked.instances.map((instance) =>
-      describeInstance(instance, maskerFor(instance, configured.registered), usageOf(instance.top), logged(instance)),
+      describeInstance(
+        instance,
+        maskerFor(instance, configured.registered),
+        usageOf(instance.top),
+        logged(instance),
+        cache,
+      ),
     ),
     tools,
     probe,

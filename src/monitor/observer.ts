@@ -12,7 +12,7 @@ import {
 } from '../model/observations.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
-import { describeAgent, describeServer, iso } from './describe.js';
+import { DescriptionCache, describeAgent, describeServer, iso } from './describe.js';
 import type { TrackedServer } from './instances/tracked-server.js';
 import type { MonitorOptions } from './options.js';
 import type { ConfiguredServer } from './config/configured-server.js';
@@ -23,6 +23,7 @@ import type { ServerListing } from './tools/probe-scheduler.js';
 export class Observer {
   readonly #options: MonitorOptions;
   readonly #collectors: Collectors;
+  readonly #descriptions = new DescriptionCache();
   readonly #auditor = new Auditor();
   readonly #lostTools = new LostTools();
 
@@ -90,13 +91,17 @@ export class Observer {
     const tools = this.#toolsOf({ id, name, client: registered.adapter.id }, listed, audited, now);
     return {
       registered,
-      server: describeServer(configured, {
-        tracked,
-        connections,
-        tools,
-        probe: listed.probe,
-        usageOf: (top) => usage.of(top),
-      }),
+      server: describeServer(
+        configured,
+        {
+          tracked,
+          connections,
+          tools,
+          probe: listed.probe,
+          usageOf: (top) => usage.of(top),
+        },
+        this.#descriptions,
+      ),
       rules: settings.rules,
       supervisors,
       missingCommand,

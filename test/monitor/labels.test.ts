@@ -10,14 +10,25 @@ test.each([
   ["the session's name before its window", [{ sessionName: 'login', pane: pane('work:2') }], ['shop (login)']],
   ['the home and the root', [{ project: '/home/me' }, { project: '/' }], ['~', '/']],
   ['a desktop app by its client', [{ client: 'cursor', servesAllFolders: true }], ['cursor']],
-  ['two panes of a window', [{ pane: pane('w:1') }, { pane: pane('w:1', 1) }], ['shop (w:1, pane 0)', 'shop (w:1, pane 1)']],
+  [
+    'two panes of a window',
+    [{ pane: pane('w:1') }, { pane: pane('w:1', 1) }],
+    ['shop (w:1, pane 0)', 'shop (w:1, pane 1)'],
+  ],
   [
     'two sessions of one name',
-    [{ sessionName: 'a', pane: pane('w:1') }, { sessionName: 'a', pane: pane('w:2') }],
+    [
+      { sessionName: 'a', pane: pane('w:1') },
+      { sessionName: 'a', pane: pane('w:2') },
+    ],
     ['shop (a, w:1)', 'shop (a, w:2)'],
   ],
   ['two clients', [{}, { client: 'codex' }], ['shop (claude-code)', 'shop (codex)']],
-  ['by pid when nothing else differs', [{}, { project: '/old/shop' }, { project: '/api' }], ['shop (pid 1)', 'shop (pid 2)', 'api']],
+  [
+    'by pid when nothing else differs',
+    [{}, { project: '/old/shop' }, { project: '/api' }],
+    ['shop (pid 1)', 'shop (pid 2)', 'api'],
+  ],
   ['without control sequences or secrets', [{ sessionName: '\x1b[2Jtoken=hunter2hunter2' }], ['shop (token=•••)']],
 ])('labels %s', (_, agents, labels) => {
   const full = agents.map((agent, index) => ({

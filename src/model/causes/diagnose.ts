@@ -113,11 +113,21 @@ function timedOut(phase: Symptoms['phase'], evidence: string): Diagnosis {
       };
 }
 
+/**
+ * In the errors that it logs, Claude Code blanks out every word that is also an argument or a variable's value in the
+ * entry, such as the `--name` of a wrapper or a port number. It logs stderr as it came, so that is the better source.
+ */
+export function isRedacted(error: string): boolean {
+  return error.includes('[redacted]');
+}
+
 /** Names why a server ended or could not be reached, and what to do about it. */
 export function diagnose({ phase, code, signal: reportedSignal, stderr = '', error = '' }: Symptoms): Diagnosis {
   const signal = reportedSignal ?? SIGNAL_CODES[code ?? 0];
   const errors = plain(error).split('\n').filter(Boolean);
-  const fromError = matchCause(errors, [...SERVER_PATTERNS, ...CLIENT_PATTERNS]);
+  const fromError =
+    (isRedacted(error) ? matchCause(lastReport(messagesOf(stderr)), SERVER_PATTERNS) : undefined) ??
+    matchCause(errors, [...SERVER_PATTERNS, ...CLIENT_PATTERNS]);
   // A pipe that broke under our own write only says that the server had gone; its exit says why.
   const ended = signal !== undefined || typeof code === 'number';
   if (fromError && !(ended && (fromError.cause === 'broken-pipe' || fromError.cause === 'connection-reset')))

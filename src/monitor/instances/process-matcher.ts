@@ -33,7 +33,7 @@ export type MatchedProcesses = {
   /** The agent's children that fit no entry. */
   readonly unmatched: readonly ProcessRow[];
   /** The keys of connections whose process may be any of the unmatched children. If there are fewer children than such
- * connections, the value is their servers' names: one of them has lost its process. */
+   * connections, the value is their servers' names: one of them has lost its process. */
   readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
 

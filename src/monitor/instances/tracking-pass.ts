@@ -13,7 +13,7 @@ export type TrackingPass = {
   /** The live wrappers, by pid. */
   readonly wrappers: ReadonlyMap<number, Wrapper>;
   /** Where a tracker adds what it finds for a server. */
-readonly resultFor: (configured: ConfiguredServer) => TrackedServer;
+  readonly resultFor: (configured: ConfiguredServer) => TrackedServer;
   /** Asks for another poll at this time. */
   readonly wakeAt: (time: number) => void;
   readonly report: (rawEvent: RawEvent) => void;

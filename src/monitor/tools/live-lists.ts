@@ -41,7 +41,11 @@ export class LiveLists {
     this.#records.set(wrapper.id, live);
     live.asked ||= asked;
     live.running ??= this.#ask(wrapper, masker, live.outcome).then((outcome) => {
-      this.#records.set(wrapper.id, { outcome, triedAt: this.#options.host.now(), serverPid: wrapper.status?.serverPid });
+      this.#records.set(wrapper.id, {
+        outcome,
+        triedAt: this.#options.host.now(),
+        serverPid: wrapper.status?.serverPid,
+      });
       // An unchanged list needs no redraw. Its new time shows with the next snapshot.
       const same = outcome.list?.tools === live.outcome.list?.tools && outcome.probe.state === live.outcome.probe.state;
       if (live.asked || !same) this.#changed();

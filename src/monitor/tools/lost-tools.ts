@@ -3,7 +3,7 @@ import { RECENT_MS } from '../../model/observations.js';
 
 type ToolHistory = { readonly offered: readonly string[]; readonly lost: ReadonlyMap<string, number> };
 
-/** 
+/**
  * Tools that a server has stopped offering. An agent's instance and a probe may rightly list different tools, so a
  * list is compared only with an earlier one from the same source.
  */

@@ -26,7 +26,7 @@ export type ProbeRecord = {
   /** When the last attempt ended; for a cached list, when it was made. */
   triedAt?: number;
   /** The server once failed on a lock or a port, so two instances cannot run at once. */
-exclusive: boolean;
+  exclusive: boolean;
   running?: { readonly done: Promise<void>; readonly abort: AbortController };
 };
 
