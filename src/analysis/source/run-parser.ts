@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import { codeOf, messageOf } from '../../model/text.js';
 import { catchLimits, cpuMs, LimitError, type OverLimit, overLimit, withinTime } from '../../files/parser-limits.js';
 import type { ParseJob } from './parser-thread.js';
@@ -12,19 +13,9 @@ const QUICK_LENGTH = 256 * 1024;
 const MAX_SECONDS = 10;
 const MAX_HEAP_MIB = 1024;
 
-/** Gives a function that runs tasks one at a time, and lets the event loop turn between them. */
-function queue(): <Result>(task: () => Result | Promise<Result>) => Promise<Result> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (task) => {
-    const result = last.then(() => yieldTurn()).then(task);
-    last = result.catch(() => undefined);
-    return result;
-  };
-}
-
 /** These queues are for the whole process, like the main thread and the memory that they protect. */
-const onMainThread = queue();
-const onOwnThread = queue();
+const onMainThread = pLimit(1);
+const onOwnThread = pLimit(1);
 
 /** `imports` in the nearest package.json names the built file, both for a chunk in dist/ and for this source file. */
 function threadFile(): string {
@@ -69,8 +60,12 @@ export async function runParser<Result>(
   parse: () => Result,
   options: ParserOptions = {},
 ): Promise<Result | OverLimit> {
-  const quick =
-    job.text.length <= QUICK_LENGTH && (await onMainThread(() => withinTime(QUICK_MS, () => catchLimits(parse))));
+  const parseQuickly = async (): Promise<{ readonly result: Result | OverLimit } | undefined> => {
+    // Lets the event loop turn between any two files.
+    await yieldTurn();
+    return withinTime(QUICK_MS, () => catchLimits(parse));
+  };
+  const quick = job.text.length <= QUICK_LENGTH && (await onMainThread(parseQuickly));
   if (quick) return quick.result;
   return onOwnThread(() => parseInThread<Result>(job, options)).catch((error: unknown) => ({
     kind: 'over-limit',

@@ -3,8 +3,9 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { parseStored } from '../../files/stored.js';
 import { stateFolder } from '../../model/host.js';
-import { parseJson, valueAt } from '../../model/record.js';
+import { parseJson } from '../../model/record.js';
 import { makeFolders } from './owner.js';
 import { writeDurably } from './replace.js';
 
@@ -99,10 +100,10 @@ export function deleteOldRecords(home: string): void {
 
 export function readRecord(folder: string): UndoRecord {
   const value = parseJson(readFileSync(join(folder, 'record.json'), 'utf8'));
-  const version = valueAt(value, 'version');
-  if (typeof version === 'number' && version > VERSION) throw new Error('a newer mcptether wrote its record');
-  const { data } = recordSchema.safeParse(value);
-  if (!data) throw new Error('its record is damaged');
+  const stored = parseStored(value, recordSchema, VERSION);
+  if (stored.kind === 'newer') throw new Error('a newer mcptether wrote its record');
+  if (stored.kind === 'invalid') throw new Error('its record is damaged');
+  const { data } = stored;
   const files = data.files.map((file, index) => ({
     ...file,
     before: file.existed ? readFileSync(join(folder, `${index}.before`)) : undefined,
