@@ -9,9 +9,9 @@ export async function measure() {
   const history = Array.from({ length: 100 }, (_, index) => `prompt ${index} `.repeat(50));
   const projects = numbered(1000, () => ({ history }));
   box.claude({ mcpServers: numbered(10, () => box.direct()), projects });
-  const situation = await box.look()();
-  const ids = situation.servers.map(({ id }) => id);
-  const plan = (serverIds) => planRepairs(situation, box.host, INSTALLATION, { serverIds, wrap: true, asked: 'yes' });
+  const input = await box.readInput()();
+  const ids = input.servers.map(({ id }) => id);
+  const plan = (serverIds) => planRepairs(input, box.host, INSTALLATION, { serverIds, wrap: true, asked: 'yes' });
 
   const stalls = monitorEventLoopDelay({ resolution: 1 });
   stalls.enable();

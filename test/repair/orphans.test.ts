@@ -15,7 +15,7 @@ async function abandon(box, words) {
   return Number(pid);
 }
 
-test('an orphan is shown with its memory, and ended only with --end-orphans; a copy with a parent is not', async () => {
+test('an orphan is shown with its memory, and ended only with --end-orphans; an instance with a parent is not', async () => {
   const box = setUp();
   const words = box.server;
   box.claude({ user: entryOf(words) });

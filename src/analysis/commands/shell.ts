@@ -13,7 +13,7 @@ export const SHELL_SHEBANG = /^#!.*[/ ](?:ba|da|z|k|a)?sh\b/;
 export type ShellToken = { readonly kind: 'word' | 'glob' | 'operator'; readonly text: string };
 
 /** What stands between two of `;`, `&&`, `||` and the end of a line. */
-export type ShellStatement = {
+type ShellStatement = {
   readonly tokens: readonly ShellToken[];
   /** False when its line has an unclosed quote or `${`, so that the tokens are a best guess. */
   readonly isExact: boolean;

@@ -7,7 +7,7 @@ import { parseTree } from './parse-tree.js';
 import { ancestorsOf, childrenOf, findAll, splitAt, textOf } from './syntax-nodes.js';
 import type { SourceIssue } from '../../model/observations.js';
 
-export type PythonIssue = Omit<SourceIssue, 'file'>;
+type PythonIssue = Omit<SourceIssue, 'file'>;
 
 /** `module` keeps its leading dots. `name` is what `from` takes out of it. */
 export type PythonImport = { readonly module: string; readonly name?: string; readonly alias: string };

@@ -13,7 +13,7 @@ const ACCESSOR = /^(?:get|values|items|entries|at)$/;
 const FUNCTION = /^(?:Function(?:Definition|Declaration|Expression)|ArrowFunction|LambdaExpression|MethodDeclaration)$/;
 
 /** What one occurrence of a variable does with its value or, with `deep`, with something inside that value. */
-export type VariableUse =
+type VariableUse =
   | { readonly kind: 'changes'; readonly deep: boolean; readonly property: string }
   /** The value is passed to the names in `into`, often none. `plain` marks a direct `B = A` or `B = A.b`. */
   | { readonly kind: 'flows'; readonly deep: boolean; readonly into: readonly SyntaxNode[]; readonly plain: boolean };

@@ -13,7 +13,7 @@ import type { Viewpoint } from './viewpoints.js';
 /** A client's resolved config, and the entries in it of one server name. */
 type ResolvedServer = { readonly resolution: ResolvedConfig; readonly entries: readonly ConfigEntry[] };
 
-export type ServerComparison = {
+type ServerComparison = {
   readonly viewpoint: Viewpoint;
   readonly name: string;
   readonly before: ResolvedServer;

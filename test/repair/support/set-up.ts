@@ -68,7 +68,7 @@ export function setUp() {
       (...rules) =>
       async () => {
         const projects = [box.project];
-        const { servers, views } = discoverServers({
+        const { servers, clientConfigs } = discoverServers({
           host: box.host,
           files: new Files(),
           projects,
@@ -79,7 +79,13 @@ export function setUp() {
         const findings = servers.flatMap(({ id, name }) =>
           rules.map((rule) => ({ rule, severity: 'error', server: name, serverId: id, message: '', fix: '' })),
         );
-        return { servers, views, snapshot: { projects, findings, servers: [] }, whitelists: new Map(), orphans: [] };
+        return {
+          servers,
+          clientConfigs,
+          snapshot: { projects, findings, servers: [] },
+          whitelists: new Map(),
+          orphans: [],
+        };
       },
   };
 }
