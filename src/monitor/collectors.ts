@@ -7,9 +7,9 @@ import { ProcessTable } from '../os/process-table.js';
 import { UsageMeter } from '../os/usage.js';
 import type { RawEvent } from '../model/observations.js';
 import { type Wrapper, Wrappers } from '../supervisor/reader/wrappers.js';
-import { AgentLogs } from './agent-logs.js';
-import { AgentFinder, type FoundAgent } from './agents.js';
-import { type WatchScope, watchScopeOf } from './watch-scope.js';
+import { AgentLogs } from './agents/logs.js';
+import { AgentFinder, type FoundAgent } from './agents/finder.js';
+import { type WatchScope, watchScopeOf } from './config/watch-scope.js';
 import { InstanceTracker } from './instances/tracker.js';
 import type { MonitorOptions } from './options.js';
 import type { LoadedConfig } from './config/loader.js';
@@ -22,7 +22,7 @@ import { ProbePermissions } from './tools/permissions.js';
 import { ProgramUse } from './tools/program-use.js';
 import { SurvivalCheck } from './tools/survival.js';
 import { ProbePlans } from './tools/probe-plans.js';
-import { WrapperEventQueue } from './wrapper-events.js';
+import { WrapperEventQueue } from './instances/wrapper-events.js';
 
 export type PollOptions = {
   /** Read every process and file again, whatever seems unchanged. */

@@ -10,7 +10,7 @@ import type { Usage } from '../os/usage.js';
 import type { ServerObservations } from '../model/observations.js';
 import type { TrackedInstance, TrackedServer } from './instances/tracked-server.js';
 import type { ConfiguredServer } from './config/configured-server.js';
-import type { FoundAgent } from './agents.js';
+import type { FoundAgent } from './agents/finder.js';
 import { stderrLines } from './tools/prober.js';
 
 const MAX_TREE_ROWS = 30;

@@ -133,19 +133,19 @@ export class Observer {
   #toolsOf(
     server: Pick<Server, 'id' | 'name' | 'client'>,
     { list, incomplete }: ServerListing,
-    { view }: AuditResult,
+    { tools }: AuditResult,
     now: number,
   ): Tools | null {
-    if (!list || !view) return null;
+    if (!list || !tools) return null;
     const { source } = list;
     const saved = inBaseline(server, this.#options.baseline)?.tools;
-    const present = saved?.source === source ? new Set(view.offered) : undefined;
+    const present = saved?.source === source ? new Set(tools.offered) : undefined;
     const sinceBaseline = present ? (saved?.offered.filter((tool) => !present.has(tool)) ?? []) : [];
     // A one-shot command could only compare with the cached list, which may be weeks old. An incomplete list proves no loss.
     const watched =
       this.#options.probing === 'paced' && !incomplete
-        ? this.#lostTools.lost(server.id, source, view.offered, now)
+        ? this.#lostTools.lost(server.id, source, tools.offered, now)
         : [];
-    return { ...view, source, at: iso(list.at), lost: incomplete ? [] : [...new Set([...sinceBaseline, ...watched])] };
+    return { ...tools, source, at: iso(list.at), lost: incomplete ? [] : [...new Set([...sinceBaseline, ...watched])] };
   }
 }

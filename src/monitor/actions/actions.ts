@@ -25,7 +25,6 @@ async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply
   const configuredServers = monitor.servers().filter(({ registered }) => ids?.includes(registered.id) ?? true);
   if (monitor.options.probing === 'never')
     return notice('Read the files and processes again. Probes are off.', 'plain');
-
   const earlier = monitor.endedByProbe().length;
   await Promise.all(configuredServers.map((configured) => monitor.recheck(configured, ids !== undefined)));
   await monitor.poll();
@@ -65,8 +64,7 @@ export function actionsOf(
   { installation, snapshotFolder, readOnly, signal }: ActionOptions,
 ): Actions {
   const { host } = monitor.options;
-
-  const forConfigured = (act: (configured: ConfiguredServer) => Promise<Reply>) => async (serverId: string) => {
+  const forServer = (act: (configured: ConfiguredServer) => Promise<Reply>) => async (serverId: string) => {
     const configured = monitor.servers().find(({ registered }) => registered.id === serverId);
     return configured ? act(configured) : notice('That server has gone.', 'warning');
   };
@@ -130,8 +128,8 @@ export function actionsOf(
   return {
     ...readOnlyActions,
     allowProbes: monitor.options.probing === 'never' ? undefined : (serverId) => allowProbes(monitor, serverId),
-    restart: forConfigured(restart),
-    drill: monitor.options.probing === 'never' ? undefined : forConfigured(drill),
+    restart: forServer(restart),
+    drill: monitor.options.probing === 'never' ? undefined : forServer(drill),
     fix: (serverId) => repairs({ serverIds: [serverId] }),
     undo: async () => {
       const { projects, followAgents, servers, clients } = monitor.options;

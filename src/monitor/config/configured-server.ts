@@ -1,7 +1,7 @@
 import type { ClientConfig, RegisteredServer } from '../../clients/discovery.js';
 import { wrapLineOf } from '../../files/wrap-line.js';
 import type { ServerObservations } from '../../model/observations.js';
-import type { ServerSettings } from '../server-settings.js';
+import type { ServerSettings } from './server-settings.js';
 import type { ServerLists } from '../tools/tool-lists.js';
 
 /** A server with all that files say about it: its registrations, our settings for it and its lists of tools. */

@@ -2,7 +2,7 @@
 import type { Files } from '../../files/files.js';
 import type { MonitorOptions } from '../options.js';
 import { ToolLists } from '../tools/tool-lists.js';
-import type { WatchScope } from '../watch-scope.js';
+import type { WatchScope } from './watch-scope.js';
 import { ConfigLoader, EMPTY_CONFIG, type LoadedConfig } from './loader.js';
 
 /** A command can come or go on the PATH without any watched file changing, so the config is also loaded on a timer. */

@@ -6,7 +6,7 @@ import { type ProcessRow, processKey } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import type { FoundAgent } from '../agents.js';
+import type { FoundAgent } from '../agents/finder.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import type { AgentConnection, ProcessMatch } from './process-matcher.js';
 import { instanceOf, loopChild } from './process-tree.js';

@@ -3,7 +3,7 @@ import type { Host } from '../../model/host.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
-import type { AgentLogs } from '../agent-logs.js';
+import type { AgentLogs } from '../agents/logs.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import { ConnectionTracker } from './connection-tracker.js';
 import { ListenerTracker } from './listeners.js';
@@ -12,7 +12,7 @@ import { ProcessMatcher } from './process-matcher.js';
 import { type TrackedInstance, NO_INSTANCES, type TrackedServer } from './tracked-server.js';
 import type { TrackingPass } from './tracking-pass.js';
 import { trackUnmatchedWrappers } from './wrapped.js';
-import type { FoundAgent } from '../agents.js';
+import type { FoundAgent } from '../agents/finder.js';
 
 type TrackerDependencies = {
   readonly host: Host;

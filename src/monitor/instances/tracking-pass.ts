@@ -1,6 +1,6 @@
 import type { RawEvent } from '../../model/observations.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
-import type { FoundAgent } from '../agents.js';
+import type { FoundAgent } from '../agents/finder.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import type { TrackedServer } from './tracked-server.js';
 

@@ -10,7 +10,7 @@ import type { ServerListing } from './probe-scheduler.js';
 
 export type AuditResult = {
   readonly audit: ToolAudit;
-  readonly view?: Pick<Tools, 'offered' | 'hidden' | 'subagents' | 'whitelist'>;
+  readonly tools?: Pick<Tools, 'offered' | 'hidden' | 'subagents' | 'whitelist'>;
 };
 
 function whyNotAuditable({ lists, settings }: ConfiguredServer, { audit }: ServerListing): string | undefined {
@@ -78,14 +78,11 @@ function compare(
       });
     if (allowed && !exclusion) withheld.push(safe(name));
   }
-  const clientConfigs = registered.configs.flatMap(({ winner, resolution }) =>
+  const byClient = registered.configs.flatMap(({ winner, resolution }) =>
     winner ? resolution.viewTools(winner, [...byName.values()]) : [],
   );
-  for (const tool of clientConfigs.flatMap((view) => view.hidden))
-    if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
-  const subagents = new Map(
-    clientConfigs.flatMap((view) => view.subagents).map((subagent) => [subagent.file, subagent]),
-  );
+  for (const tool of byClient.flatMap((one) => one.hidden)) if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
+  const subagents = new Map(byClient.flatMap((one) => one.subagents).map((subagent) => [subagent.file, subagent]));
 
   return {
     audit: {
@@ -93,7 +90,7 @@ function compare(
       withheld,
       duplicates: [...duplicates].map(safe),
     },
-    view: {
+    tools: {
       offered: offered.map(safe),
       hidden: [...hidden.values()].map(({ name, by, kind }) => ({
         name: safe(name),
@@ -130,6 +127,6 @@ export class Auditor {
     // Until the unfiltered list is in, a server that filters its own tools would seem to hide none.
     const waiting =
       configured.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);
-    return { audit: { ...done.audited.audit, skipReason: blind }, view: waiting ? undefined : done.audited.view };
+    return { audit: { ...done.audited.audit, skipReason: blind }, tools: waiting ? undefined : done.audited.tools };
   }
 }

@@ -8,7 +8,7 @@ import type { ProcessRow } from '../../model/process.js';
 import { MATCH, type MatchLevel, matcherFor } from '../../analysis/commands/match.js';
 import { osOf } from '../../os/index.js';
 import type { ProcessTable } from '../../os/process-table.js';
-import type { FoundAgent } from '../agents.js';
+import type { FoundAgent } from '../agents/finder.js';
 import { instanceOf } from '../instances/process-tree.js';
 import { MAX_APP_DEPTH } from '../instances/process-matcher.js';
 import type { TrackedInstance } from '../instances/tracked-server.js';

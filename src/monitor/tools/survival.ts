@@ -5,7 +5,7 @@ import { type ProcessRow, processKey } from '../../model/process.js';
 import { messageOf, oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent, EndedByProbe } from '../../model/observations.js';
-import type { AgentLogs } from '../agent-logs.js';
+import type { AgentLogs } from '../agents/logs.js';
 import { GRACE_MS } from '../instances/connection-history.js';
 import { isLeftoverPipeline, loopChild } from '../instances/process-tree.js';
 import type { ConfiguredServer } from '../config/configured-server.js';

@@ -6,7 +6,7 @@ import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { messageOf } from '../../model/text.js';
-import type { ListSource, ServerSettings } from '../server-settings.js';
+import type { ListSource, ServerSettings } from '../config/server-settings.js';
 import type { ListReading } from '../../analysis/whitelists/read-list.js';
 import type { ListReference } from '../../analysis/whitelists/reference.js';
 import type { MonitorOptions } from '../options.js';

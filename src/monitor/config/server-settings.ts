@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
-import type { RegisteredServer } from '../clients/discovery.js';
-import type { KeyPath } from '../files/document.js';
-import { type ListReference, parseReference } from '../analysis/whitelists/reference.js';
-import type { SettingsFile } from '../files/settings/read.js';
-import type { RuleSettings } from '../model/rules.js';
+import type { RegisteredServer } from '../../clients/discovery.js';
+import type { KeyPath } from '../../files/document.js';
+import { type ListReference, parseReference } from '../../analysis/whitelists/reference.js';
+import type { SettingsFile } from '../../files/settings/read.js';
+import type { RuleSettings } from '../../model/rules.js';
 
 /** Where a list of tool names is kept. `shared` means that it was given for every server. */
 export type ListSource = { readonly shared: boolean } & (

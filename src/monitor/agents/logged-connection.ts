@@ -1,5 +1,5 @@
-import type { LogRecord } from '../clients/adapter.js';
-import type { LoggedConnection } from '../model/connection.js';
+import type { LogRecord } from '../../clients/adapter.js';
+import type { LoggedConnection } from '../../model/connection.js';
 
 const MAX_STDERR_LENGTH = 8192;
 const MAX_PAST_CONNECTIONS = 20;

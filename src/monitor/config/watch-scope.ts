@@ -1,9 +1,9 @@
-import { processKey } from '../model/process.js';
-import type { ProcessTable } from '../os/process-table.js';
-import type { Wrapper } from '../supervisor/reader/wrappers.js';
-import type { FoundAgent } from './agents.js';
-import { liveParentOf } from './instances/wrapped.js';
-import type { MonitorOptions } from './options.js';
+import { processKey } from '../../model/process.js';
+import type { ProcessTable } from '../../os/process-table.js';
+import type { Wrapper } from '../../supervisor/reader/wrappers.js';
+import type { FoundAgent } from '../agents/finder.js';
+import { liveParentOf } from '../instances/wrapped.js';
+import type { MonitorOptions } from '../options.js';
 
 /** Launchers such as npx may stand between an agent and its wrapper. */
 const MAX_LAUNCHERS = 3;

@@ -1,12 +1,12 @@
-import type { Adapter, AgentTraits, LiveAgent } from '../clients/adapter.js';
-import { ADAPTERS } from '../clients/adapters.js';
-import type { Files } from '../files/files.js';
-import { realPath } from '../files/folders.js';
-import type { Host } from '../model/host.js';
-import { type ProcessRow, processKey } from '../model/process.js';
-import type { ProcessTable } from '../os/process-table.js';
-import { withLabels } from './agents/labels.js';
-import { AgentPanes } from './agents/panes.js';
+import type { Adapter, AgentTraits, LiveAgent } from '../../clients/adapter.js';
+import { ADAPTERS } from '../../clients/adapters.js';
+import type { Files } from '../../files/files.js';
+import { realPath } from '../../files/folders.js';
+import type { Host } from '../../model/host.js';
+import { type ProcessRow, processKey } from '../../model/process.js';
+import type { ProcessTable } from '../../os/process-table.js';
+import { withLabels } from './labels.js';
+import { AgentPanes } from './panes.js';
 
 export type FoundAgent = LiveAgent & {
   /** Its client keeps a session file for it in this home, so the monitor follows its project. */

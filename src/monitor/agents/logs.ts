@@ -1,17 +1,17 @@
-import type { LogRecord } from '../clients/adapter.js';
-import type { RegisteredServer, ClientConfig } from '../clients/discovery.js';
-import type { Files } from '../files/files.js';
-import { diagnose, isRedacted } from '../model/causes/diagnose.js';
+import type { LogRecord } from '../../clients/adapter.js';
+import type { RegisteredServer, ClientConfig } from '../../clients/discovery.js';
+import type { Files } from '../../files/files.js';
+import { diagnose, isRedacted } from '../../model/causes/diagnose.js';
 import { advance, isTrustworthy, NO_CONNECTION } from './logged-connection.js';
-import type { LoggedConnection } from '../model/connection.js';
-import { Tail } from '../files/tail.js';
-import type { Host } from '../model/host.js';
-import { START_TIME_TOLERANCE_MS, processKey } from '../model/process.js';
-import type { Severity } from '../model/rules.js';
-import { oneLine } from '../model/text.js';
-import type { RawEvent } from '../model/observations.js';
-import { timeSlice } from './time-slice.js';
-import type { FoundAgent } from './agents.js';
+import type { LoggedConnection } from '../../model/connection.js';
+import { Tail } from '../../files/tail.js';
+import type { Host } from '../../model/host.js';
+import { START_TIME_TOLERANCE_MS, processKey } from '../../model/process.js';
+import type { Severity } from '../../model/rules.js';
+import { oneLine } from '../../model/text.js';
+import type { RawEvent } from '../../model/observations.js';
+import { timeSlice } from '../time-slice.js';
+import type { FoundAgent } from './finder.js';
 
 /** The kinds of log record that become events, each with its severity. */
 const EVENT_SEVERITIES: Partial<Record<LogRecord['kind'], Severity>> = {
@@ -60,8 +60,8 @@ export class AgentLogs {
     const followed = new Map<string, FollowedLog>();
     for (const agent of agents) {
       const owner = processKey(agent.process);
-      const isOfAgent = (view: ClientConfig): boolean =>
-        view.agent !== undefined && processKey(view.agent.process) === owner;
+      const isOfAgent = (config: ClientConfig): boolean =>
+        config.agent !== undefined && processKey(config.agent.process) === owner;
       const logs = clientConfigs.find(isOfAgent)?.adapter.logs;
       if (!logs) continue;
       const servers = new Map(all.filter(({ configs }) => configs.some(isOfAgent)).map((one) => [one.name, one]));

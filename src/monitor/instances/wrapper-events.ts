@@ -1,8 +1,8 @@
-import type { WrapperEvent, WrapperIdentity } from '../model/journal.js';
-import type { RawEvent } from '../model/observations.js';
-import type { ConfiguredServer } from './config/configured-server.js';
-import type { InstanceTracker } from './instances/tracker.js';
-import { rawEventOf, serverOfWrapper } from './instances/wrapped.js';
+import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
+import type { RawEvent } from '../../model/observations.js';
+import type { ConfiguredServer } from '../config/configured-server.js';
+import type { InstanceTracker } from './tracker.js';
+import { rawEventOf, serverOfWrapper } from './wrapped.js';
 
 /** Events from wrappers' journals. Each waits for the end of a poll, which finds out whose server its wrapper runs. */
 export class WrapperEventQueue {
