@@ -27,7 +27,7 @@ import type { ProbeOptions } from './types.js';
 
 const CLIENT = { name: 'mcptether', version };
 
-/** How an HTTP server turns down a request of the other era, or of the other transport. */
+/** Whether an HTTP server refused the request as it would one of the wrong protocol era or transport. */
 export const isProtocolMismatch = (error: unknown): boolean =>
   error instanceof HttpStatusError && [400, 404, 405].includes(error.status);
 
@@ -43,12 +43,12 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
   toolListChanges = 0;
 
   constructor(
-    private readonly probe: ProbeOptions,
+    private readonly options: ProbeOptions,
     private readonly deadline: Deadline,
   ) {
     super();
     this.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: [{ uri: pathToFileURL(probe.root).href, name: basename(probe.root) }],
+      roots: [{ uri: pathToFileURL(options.root).href, name: basename(options.root) }],
     }));
     this.setRequestHandler(ElicitRequestSchema, () => ({ action: 'cancel' }));
     this.fallbackNotificationHandler = async ({ method }) => {
@@ -61,11 +61,11 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
     await this.deadline.within(() => this.connect(transport));
     let handshake: Result;
     try {
-      handshake = await this.#ask('initialize', this.#hello(LATEST_PROTOCOL_VERSION));
+      handshake = await this.#request('initialize', this.#hello(LATEST_PROTOCOL_VERSION));
     } catch (refusal) {
       if (!(refusal instanceof McpError) && !isProtocolMismatch(refusal)) throw refusal;
       transport.setProtocolVersion?.(STATELESS_VERSION);
-      handshake = await this.#ask('server/discover', statelessParams(this.#hello(STATELESS_VERSION))).catch(() =>
+      handshake = await this.#request('server/discover', statelessParams(this.#hello(STATELESS_VERSION))).catch(() =>
         Promise.reject(refusal),
       );
       this.#opened('stateless', handshake);
@@ -78,9 +78,10 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
     await this.deadline.within(() => this.notification({ method: 'notifications/initialized' }));
   }
 
+  /** One page of tools/list. */
   page(cursor?: string): Promise<Result> {
     const params = cursor === undefined ? {} : { cursor };
-    return this.#ask(
+    return this.#request(
       'tools/list',
       this.era === 'stateless' ? statelessParams(this.#hello(STATELESS_VERSION), params) : params,
     );
@@ -92,15 +93,15 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
   }
 
   #hello(protocolVersion: string): ClientHello {
-    return { protocolVersion, capabilities: this.probe.capabilities, clientInfo: CLIENT };
+    return { protocolVersion, capabilities: this.options.capabilities, clientInfo: CLIENT };
   }
 
-  #ask(method: string, params: UnknownRecord): Promise<Result> {
+  #request(method: string, params: UnknownRecord): Promise<Result> {
     // The SDK's own timeout would send a cancellation, and older Python servers die of one.
     return this.deadline.within(() => this.request({ method, params }, ResultSchema, { timeout: MAX_TIMER_MS }));
   }
 
-  // A probe declares another client's capabilities, so there is nothing of its own to hold it to.
+  // A probe declares another client's capabilities, so the SDK's checks of them do not apply.
   protected assertCapabilityForMethod(): void {}
   protected assertNotificationCapability(): void {}
   protected assertRequestHandlerCapability(): void {}

@@ -8,63 +8,64 @@ import type { ProbeProcess } from './probe-process.js';
 import { ServerExitError, quote } from './failure.js';
 
 /** Claude Code disconnects at the same size. */
-const LINE_BYTES = 16 * MEBIBYTE;
-const TOTAL_BYTES = 64 * MEBIBYTE;
-const TOTAL_LINES = 100_000;
-const NOISE_KEPT = 5;
-/** A server that logs its replies sends the real one just after. */
-const SPOILT_REPLY_MS = 3000;
+const MAX_LINE_BYTES = 16 * MEBIBYTE;
+const MAX_TOTAL_BYTES = 64 * MEBIBYTE;
+const MAX_TOTAL_LINES = 100_000;
+const MAX_NOISE_LINES = 5;
+/** How long to wait for a good reply after a corrupt one: a server that logs its replies sends the real one just after. */
+const CORRUPT_REPLY_WAIT_MS = 3000;
 
 /**
  * The SDK's own transport discards the exit code, leaves grandchildren behind and cannot say what else was on stdout.
- * This one only carries messages; whoever started the copy ends it.
+ * This one only carries messages; whoever started the server ends it.
  */
 export class StdioTransport implements Transport {
   onmessage?: Transport['onmessage'];
   onclose?: () => void;
+  /** The first few lines on stdout that were not JSON-RPC. */
   readonly noise: string[] = [];
-  readonly #splitter = new LineSplitter(() => LINE_BYTES, {
+  readonly #splitter = new LineSplitter(() => MAX_LINE_BYTES, {
     line: (bytes) => this.#line(toBuffer(bytes).toString().trim()),
     overflow: () => this.#lineTooLong(),
   });
   #bytes = 0;
   #lines = 0;
-  #spoilt: NodeJS.Timeout | undefined;
+  #corruptReplyTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly copy: ProbeProcess,
+    private readonly server: ProbeProcess,
     private readonly fail: (error: Error) => void,
   ) {}
 
   async start(): Promise<void> {
-    this.copy.stdout.on('data', this.#read);
-    void this.copy.finished.then((exit) => this.fail(new ServerExitError(exit)));
+    this.server.stdout.on('data', this.#read);
+    void this.server.finished.then((exit) => this.fail(new ServerExitError(exit)));
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.copy.stdin.write(`${JSON.stringify(message)}\n`);
+    this.server.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.#spoilt);
-    this.copy.stdout.off('data', this.#read);
+    clearTimeout(this.#corruptReplyTimer);
+    this.server.stdout.off('data', this.#read);
     this.onclose?.();
   }
 
   readonly #read = (chunk: Buffer): void => {
     this.#splitter.push(chunk);
     this.#bytes += chunk.length;
-    if (this.#splitter.pendingBytes > LINE_BYTES) this.#lineTooLong();
-    else if (this.#bytes > TOTAL_BYTES) this.#overflow(`over ${TOTAL_BYTES / MEBIBYTE} MiB`);
-    else if (this.#lines > TOTAL_LINES) this.#overflow(`over ${TOTAL_LINES} lines`);
+    if (this.#splitter.pendingBytes > MAX_LINE_BYTES) this.#lineTooLong();
+    else if (this.#bytes > MAX_TOTAL_BYTES) this.#overflow(`over ${MAX_TOTAL_BYTES / MEBIBYTE} MiB`);
+    else if (this.#lines > MAX_TOTAL_LINES) this.#overflow(`over ${MAX_TOTAL_LINES} lines`);
   };
 
   #lineTooLong(): void {
-    this.#overflow(`a line of over ${LINE_BYTES / MEBIBYTE} MiB`);
+    this.#overflow(`a line of over ${MAX_LINE_BYTES / MEBIBYTE} MiB`);
   }
 
   #overflow(amount: string): void {
-    this.copy.stdout.off('data', this.#read).pause();
+    this.server.stdout.off('data', this.#read).pause();
     this.fail(new Error(`stdout overflow: it wrote ${amount}`));
   }
 
@@ -78,17 +79,17 @@ export class StdioTransport implements Transport {
     for (const message of messages) {
       if (message === undefined) continue;
       if (!('method' in message)) {
-        clearTimeout(this.#spoilt);
-        this.#spoilt = undefined;
+        clearTimeout(this.#corruptReplyTimer);
+        this.#corruptReplyTimer = undefined;
       }
       this.onmessage?.(message);
     }
     if (messages.some(Boolean)) return;
-    if (this.noise.length < NOISE_KEPT) this.noise.push(quote(line));
-    // Text without a line feed sticks to the next reply, and a client then waits for ever.
+    if (this.noise.length < MAX_NOISE_LINES) this.noise.push(quote(line));
+    // Text without a line feed is joined to the next reply, and a client then waits for ever.
     if (line.includes('"jsonrpc"') && /"(?:result|error)"/.test(line)) {
-      const spoilt = new Error(`its reply is not valid JSON-RPC, or not alone on its line: ${quote(line)}`);
-      this.#spoilt ??= setTimeout(() => this.fail(spoilt), SPOILT_REPLY_MS);
+      const error = new Error(`its reply is not valid JSON-RPC, or not alone on its line: ${quote(line)}`);
+      this.#corruptReplyTimer ??= setTimeout(() => this.fail(error), CORRUPT_REPLY_WAIT_MS);
     }
   }
 }

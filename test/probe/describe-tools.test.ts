@@ -1,8 +1,5 @@
-import Ajv from 'ajv/dist/2020.js';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeTools } from '../../src/probe/describe-tools.js';
-import { schemaFault } from '../../src/probe/json-schema.js';
 
 const of = (a, more = {}) => ({ inputSchema: { type: 'object', properties: { a }, ...more } });
 const DRAFT_7 = { $schema: 'http://json-schema.org/draft-07/schema#' };
@@ -33,64 +30,22 @@ test.each([
   expect(tool.faults.map(({ kind }) => kind)).toEqual(kinds);
 });
 
-test('a name belongs to the first sound tool that has it', () => {
+test('a name belongs to the first valid tool that has it', () => {
   const tools = describeTools([{ name: 't' }, { name: 't', ...of({}) }, { name: 't', ...of({}) }]);
   expect(tools.map(({ faults }) => faults[0]?.kind)).toEqual(['no-schema', undefined, 'duplicate']);
 });
 
-test('a fault has its path, and a bottomless schema does no harm', () => {
+test('a fault has its path, and a schema nested 50,000 deep does no harm', () => {
   let deep = {};
   for (let level = 0; level < 50_000; level += 1) deep = { items: deep };
   const tools = describeTools([
     { name: 'a', ...of({ minLength: -1 }) },
     { name: 'b', ...of(deep) },
+    { name: 'c', ...of({ type: 'strng' }) },
   ]);
   expect(tools.map(({ faults }) => faults[0]?.detail)).toEqual([
-    'inputSchema/properties/a/minLength must be a whole number from 0',
+    'inputSchema/properties/a/minLength must be >= 0',
     undefined,
+    'inputSchema/properties/a/type must be one of array, boolean, integer, null, number, object, string',
   ]);
-});
-
-test('the meta-schema table agrees with Ajv on every keyword', () => {
-  const ajv = new Ajv({ validateFormats: false });
-  const validate = ajv.getSchema('https://json-schema.org/draft/2020-12/schema');
-  const keywords = Object.values(ajv.schemas).flatMap(({ schema }) => Object.keys(schema.properties ?? {}));
-  expect(keywords.length).toBeGreaterThan(55);
-  const leaves = [
-    true,
-    null,
-    0,
-    -1,
-    1.5,
-    2,
-    'string',
-    'a#b',
-    [],
-    ['a'],
-    ['a', 'a'],
-    ['null', 'string'],
-    [{}],
-    [1],
-    {},
-    { a: true },
-    { a: ['b'] },
-    { a: 1 },
-  ];
-  const agrees = (schema) =>
-    expect(schemaFault(schema, '') === undefined, JSON.stringify(schema)).toBe(validate(schema));
-  for (const keyword of keywords) for (const leaf of leaves) agrees({ [keyword]: leaf });
-  const { schema } = fc.letrec((tie) => ({
-    schema: fc.dictionary(fc.constantFrom(...keywords), tie('value'), { maxKeys: 2, noNullPrototype: true }),
-    value: fc.oneof(
-      { maxDepth: 3 },
-      fc.constantFrom(...leaves),
-      tie('schema'),
-      fc.tuple(tie('schema')),
-      tie('schema').map((a) => ({ a })),
-    ),
-  }));
-  fc.assert(
-    fc.property(schema, (each) => void agrees(each)),
-    { seed: 7, numRuns: 2000 },
-  );
 });

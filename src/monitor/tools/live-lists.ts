@@ -1,6 +1,5 @@
 import type { Masker } from '../../model/mask.js';
 import { oneLine } from '../../model/text.js';
-import { describeTools } from '../../probe/describe-tools.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { MonitorOptions } from '../options.js';
 import { type ProbeOutcome, outcomeWithoutList } from './prober.js';
@@ -57,6 +56,7 @@ export class LiveLists {
     const answer = await this.#wrappers.listTools(id, this.#options.timeoutMs);
     const at = new Date(this.#options.host.now()).toISOString();
     if (answer.kind !== 'failed') {
+      const { describeTools } = await import('../../probe/describe-tools.js');
       const tools = answer.kind === 'listed' ? describeTools(answer.tools) : (before.list?.tools ?? []);
       return { probe: { state: 'ok', at, stderr: [] }, noise: [], list: { tools, at: answer.at, source: 'live' } };
     }
