@@ -166,6 +166,4 @@ export type Observations = {
   readonly issues: readonly FileIssue[];
   readonly agents: readonly Agent[];
   readonly servers: readonly ServerObservations[];
-  /** Equal for the same entry of the same file, even when links give that file several paths. */
-  readonly entryKey: (entry: ConfigEntry) => string;
 };

@@ -70,7 +70,6 @@ export class Observer {
       issues,
       servers,
       whitelist: whitelist?.file ?? config.whitelist,
-      entryKey: ({ key }: { key: string }) => key,
     };
   }
 

@@ -38,7 +38,6 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, missin
 };
 
 export const scopeConflict: ServerRule = ({ registered }, observations) => {
-  const { entryKey } = observations;
   for (const { winner, entries, adapter } of registered.configs) {
     // VS Code also reads other clients' files. An entry that such a client itself runs is no conflict for VS Code.
     const belongsToAnotherClient = (entry: ConfigEntry): boolean =>
@@ -47,7 +46,7 @@ export const scopeConflict: ServerRule = ({ registered }, observations) => {
         (other) =>
           other.registered.name === registered.name &&
           other.registered.adapter !== adapter &&
-          other.registered.entries.some((one) => entryKey(one) === entryKey(entry) && one.state !== 'shadowed'),
+          other.registered.entries.some((one) => one.key === entry.key && one.state !== 'shadowed'),
       );
     const competing = entries.filter(
       (entry) => entry.state !== 'disabled' && entry.state !== 'invalid' && !belongsToAnotherClient(entry),

@@ -1,8 +1,15 @@
 // Step 4: is it running, and under something that recovers from a crash?
 import { diagnose } from '../model/causes/diagnose.js';
+import { agentName } from '../model/agent-name.js';
 import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
-import { type MissingInstance, type EndedByProbe, RECENT_MS, type ServerObservations } from '../model/observations.js';
+import {
+  type MissingInstance,
+  type EndedByProbe,
+  type Observations,
+  RECENT_MS,
+  type ServerObservations,
+} from '../model/observations.js';
 import type { DraftFinding, ServerRule } from './rule.js';
 import { timeOfDay, listOf, sentence, fileLocation } from './phrases.js';
 import { sourceRule } from './source-rule.js';
@@ -24,7 +31,11 @@ function reconnectAdvice({ registered }: ServerObservations, { agent }: Pick<Mis
   return sentence(adapter.reconnect(registered.name));
 }
 
-function failedStart(subject: ServerObservations, missingInstance: MissingInstance): DraftFinding {
+function failedStart(
+  subject: ServerObservations,
+  missingInstance: MissingInstance,
+  { agents }: Observations,
+): DraftFinding {
   const { server, connections, registered } = subject;
   const { error = '', stderr } =
     connections.find(({ agent }) => agent.process.pid === missingInstance.agentPid)?.connection ?? {};
@@ -41,13 +52,17 @@ function failedStart(subject: ServerObservations, missingInstance: MissingInstan
     severity: remote && server.probe.state === 'ok' ? 'warning' : undefined,
     cause,
     message: sentence(
-      `Agent ${missingInstance.agentPid} could not ${remote ? 'reach' : 'start'} it${missingInstance.at ? ` at ${timeOfDay(missingInstance.at)}` : ''}: ${why}`,
+      `Agent ${agentName(agents, missingInstance.agentPid)} could not ${remote ? 'reach' : 'start'} it${missingInstance.at ? ` at ${timeOfDay(missingInstance.at)}` : ''}: ${why}`,
     ),
     fix: `${cause === 'unknown' ? '' : `${first} `}${reconnectAdvice(subject, missingInstance)}`,
   };
 }
 
-function lostInstance(subject: ServerObservations, missingInstance: MissingInstance, now: number): DraftFinding[] {
+function lostInstance(
+  subject: ServerObservations,
+  missingInstance: MissingInstance,
+  { now, agents }: Observations,
+): DraftFinding[] {
   const { agent, agentPid, at, sameCommandServers } = missingInstance;
   const { configs, main } = subject.registered;
   const after = agent
@@ -72,34 +87,35 @@ function lostInstance(subject: ServerObservations, missingInstance: MissingInsta
     {
       rule: 'disconnected',
       severity: after === 'stays-dead' ? undefined : 'warning',
-      message: `${what}${when}${together} while agent ${agentPid} is still running ${outlook}.`,
+      message: `${what}${when}${together} while agent ${agentName(agents, agentPid)} is still running ${outlook}.`,
       fix: `${reconnectAdvice(subject, missingInstance)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
     },
   ];
 }
 
-export const disconnected: ServerRule = (subject, { now }) =>
+export const disconnected: ServerRule = (subject, observations) =>
   subject.missingInstances.flatMap((missingInstance) => {
-    if (missingInstance.kind === 'failed') return failedStart(subject, missingInstance);
-    return missingInstance.kind === 'lost' ? lostInstance(subject, missingInstance, now) : [];
+    if (missingInstance.kind === 'failed') return failedStart(subject, missingInstance, observations);
+    return missingInstance.kind === 'lost' ? lostInstance(subject, missingInstance, observations) : [];
   });
 
 /** The text of an `ended-by-probe` finding, which `drill` and `fix` print too. */
 export function describeEndedByProbe(
   { at, pid, agentPid, saveError }: EndedByProbe,
   { name, adapter }: ServerObservations['registered'],
+  agents: Observations['agents'] = [],
 ): Pick<DraftFinding, 'message' | 'fix'> {
   const later = saveError
     ? `Set its "probe" to "never" in the settings, since this could not be remembered: ${saveError}.`
     : `It will not be probed again unless you ask, with c in the monitor or with mcptether check --server ${commandLine([name])}`;
   return {
-    message: `mcptether caused this: it started a second instance at ${timeOfDay(at)}, and process ${pid} of agent ${agentPid} then ended.`,
+    message: `mcptether caused this: it started a second instance at ${timeOfDay(at)}, and process ${pid} of agent ${agentName(agents, agentPid)} then ended.`,
     fix: `${sentence(adapter.reconnect(name))} ${later}`,
   };
 }
 
-export const endedByProbe: ServerRule = ({ endedByProbe: ended, registered }) =>
-  ended.map((instance) => ({ rule: 'ended-by-probe', ...describeEndedByProbe(instance, registered) }));
+export const endedByProbe: ServerRule = ({ endedByProbe: ended, registered }, { agents }) =>
+  ended.map((instance) => ({ rule: 'ended-by-probe', ...describeEndedByProbe(instance, registered, agents) }));
 
 export const crashLoop: ServerRule = ({ deaths, wrappers, recentEvents }) => {
   // Deaths are counted for each agent or wrapper: five agents that each lose their instance once are no loop.
@@ -125,7 +141,7 @@ export const crashLoop: ServerRule = ({ deaths, wrappers, recentEvents }) => {
   ];
 };
 
-export const unresponsive: ServerRule = (subject, { now }) => {
+export const unresponsive: ServerRule = (subject, { now, agents }) => {
   const { server, wrappers, connections, registered } = subject;
   const restart = `Restart it: mcptether restart ${commandLine([registered.name])}`;
   const stuck = server.instances
@@ -163,7 +179,9 @@ export const unresponsive: ServerRule = (subject, { now }) => {
         // A long build looks the same as a hang, until something times out.
         severity: timeouts === 0 ? 'warning' : undefined,
         cause: 'hung',
-        message: sentence(`${what} for agent ${agent.process.pid}: ${registered.masker.text(stall.text)}`),
+        message: sentence(
+          `${what} for agent ${agentName(agents, agent.process.pid)}: ${registered.masker.text(stall.text)}`,
+        ),
         fix: wrappers.length > 0 ? restart : reconnectAdvice(subject, { agent }),
       },
     ];
@@ -206,7 +224,7 @@ export const supervision: ServerRule = (subject, observations) => {
   return [{ rule: 'unsupervised', message, fix: 'Run it as a systemd unit, or in a container with a restart policy.' }];
 };
 
-export const orphans: ServerRule = (subject) => {
+export const orphans: ServerRule = (subject, { agents }) => {
   const found = subject.server.instances.filter(({ state }) => state === 'orphan');
   return [...groupBy(found, ({ agentPid }) => agentPid)].map(([agentPid, instances]) => {
     const listed = `${count(instances.length, 'instance')} (${listOf(instances.map(({ pid }) => String(pid)))})`;
@@ -216,7 +234,7 @@ export const orphans: ServerRule = (subject) => {
       message:
         agentPid === null
           ? `${listed} outlived the agent that started ${them}.`
-          : `Agent ${agentPid} reconnected and abandoned ${listed}, still running with any port or lock held.`,
+          : `Agent ${agentName(agents, agentPid)} reconnected and abandoned ${listed}, still running with any port or lock held.`,
       fix: `End ${them}: ${endOrphansAdvice(subject)}`,
     };
   });

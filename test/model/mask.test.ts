@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { matchesGlob } from '../../src/model/glob.js';
 import { createMasker, secretsInArguments, secretsInTable } from '../../src/model/mask.js';
 import { commandLine, oneLine, plain } from '../../src/model/text.js';
 
@@ -73,14 +72,6 @@ test('control sequences go, and text stays', () => {
   expect(oneLine('a\n b😀😀', 5)).toBe('a b…');
   expect(commandLine(['node', "it's $(here)"])).toBe("node 'it'\\''s $(here)'");
 });
-
-test.each([
-  ['a*c', 'abc', true],
-  ['a*a', 'a', false],
-  ['*', '', true],
-  ['a?c', 'abc', false],
-  ['*b*b', 'ab', false],
-])('the glob %s against %s', (pattern, text, fits) => expect(matchesGlob(pattern, text)).toBe(fits));
 
 test.each([
   [['env', 'NOTION_INTEGRATION=PLANTED', 'node']],

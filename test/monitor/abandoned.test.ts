@@ -26,7 +26,7 @@ test.each([
   const fresh = await agent.connect('hub', edited(box));
   const live = await freshLook(box);
   expect(instancesOf(live.server('hub'))).toEqual({ [old]: 'orphan', [fresh]: 'up' });
-  expect(live.finding('orphan').message).toContain(`Agent ${agent.pid} reconnected and abandoned 1 instance (${old})`);
+  expect(live.finding('orphan').message).toContain(`reconnected and abandoned 1 instance (${old})`);
   await kill(old);
   await expect.poll(live.troubles).toEqual([]);
 });

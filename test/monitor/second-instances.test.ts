@@ -125,7 +125,7 @@ test("check fails when its probe ends the agent's instance, and nothing probes t
   const first = await check(box);
   expect(first.code).toBe(1);
   expect(first.finding('ended-by-probe')).toMatchObject({
-    message: expect.stringMatching(`^mcptether caused this.*process ${pid} of agent ${agent.pid}`),
+    message: expect.stringMatching(`^mcptether caused this.*process ${pid} of agent (?!pid)`),
     fix: expect.stringMatching(/\/mcp reconnect hub.*check --server hub/),
   });
 

@@ -65,7 +65,7 @@ test('of two agents in one folder, only the one that lost it is named, and its e
   const live = await watching(box);
   await expect.poll(() => live.server('hub').instances.length).toBe(2);
   await kill(its);
-  await expect.poll(() => live.finding('disconnected')?.message).toContain(`agent ${second.pid} `);
+  await expect.poll(() => live.finding('disconnected')?.message).toContain(`pid ${second.pid})`);
   expect(live.server('hub').instances.map(({ pid }) => pid)).toEqual([pids.hub]);
   await second.kill();
   await expect.poll(live.troubles).toEqual([]);

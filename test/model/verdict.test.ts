@@ -11,7 +11,7 @@ test.each([
   ['no supervisor', { instances: [instance({ supervisor: 'none' })] }, 'pass pass pass info pass'],
   ['idle', idle, 'pass pass pass unknown pass'],
   ['idle and never checked', { ...idle, tools: null, probe: probe('pending') }, 'pass pass unknown unknown unknown'],
-  ['gone, though a fresh copy answers', { state: 'gone', instances: [] }, 'pass pass pass unknown unknown'],
+  ['gone, though a probe succeeds', { state: 'gone', instances: [] }, 'pass pass pass unknown unknown'],
   [
     'a login wall',
     { state: 'reachable', instances: [], tools: null, probe: probe('needs-login') },
@@ -37,7 +37,7 @@ test("a step takes its own server's worst finding", () => {
 
 test.each([
   [{}, 'Running under mcptether; it offers 3 tools.'],
-  [{ ...idle, tools: tools({ source: 'copy' }) }, 'No agent has started it; a fresh copy offers 3 tools.'],
+  [{ ...idle, tools: tools({ source: 'copy' }) }, 'No agent has started it; a probe lists 3 tools.'],
   [{ ...idle, tools: null, probe: probe('skipped') }, 'No agent has started it; its tools have not been listed.'],
   [{ probe: probe('failed') }, 'Running under mcptether; the latest check failed, but earlier it offered 3 tools.'],
   [
@@ -49,7 +49,12 @@ test.each([
   expect(verdict(server('a', fields), [])).toBe(sentence);
 });
 
-test('errors come first, then warnings, then the rest by name, and notes do not count', () => {
+test("the verdict counts its own server's info findings", () => {
+  const findings = [finding('a', 'tool-hidden'), finding('a', 'unsupervised'), finding('b', 'unsupervised')];
+  expect(verdict(server('a'), findings)).toBe('Running under mcptether; it offers 3 tools (2 info).');
+});
+
+test('errors come first, then warnings, then the rest by name, and info does not count', () => {
   const servers = [server('a', { state: 'off' }), ...['C', 'b', 'warned', 'x-broken'].map((name) => server(name))];
   const findings = [finding('warned', 'orphan'), finding('x-broken', 'crash-loop'), finding('C', 'unsupervised')];
   expect(worstFirst(snapshot({ servers, findings })).map(({ name }) => name)).toEqual([
