@@ -18,10 +18,10 @@ const direct = { supervisor: 'none' };
 const looped = { supervisor: 'shell-loop' };
 
 /** VS Code runs the project's entry, and also sees the user's entry, which is in Claude Code's file. */
-function seenByVsCode(claudeEntries) {
+function seenByVsCode(claudeEntries, name = 'hub') {
   const entries = [projectEntry(), entry({ state: 'shadowed' })];
   const vscode = observed({ adapter: client({ id: 'vscode' }), entries, server: { id: 'vscode' } });
-  return observations({ servers: [vscode, observed({ entries: claudeEntries })] });
+  return observations({ servers: [vscode, observed({ name, entries: claudeEntries })] });
 }
 
 testStep(2, {
@@ -64,6 +64,7 @@ testStep(2, {
       seenByVsCode([entry({ state: 'shadowed' })]),
       info('2 times', { serverId: 'vscode' }),
     ],
+    ['an entry that another client runs under another name', seenByVsCode([entry()], 'db'), info('2 times')],
     ['an entry that another client runs', seenByVsCode([entry()])],
     ['one entry', hub()],
     ['a second entry that is turned off', over({}, { state: 'disabled' })],

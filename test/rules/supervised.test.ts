@@ -42,6 +42,7 @@ testStep(4, {
         fix: 'Run /mcp reconnect hub. To survive the next crash: mcptether fix hub --wrap',
       }),
     ],
+    ['a wrapped server, without advice to wrap it', lost(), { severity: 'error', fix: 'Run /mcp reconnect hub.' }],
     ['an agent that restarts it', lost({ agent: agent({ mode: 'headless' }) }), warning('again on the next call')],
     ['a client whose behaviour is not known', lost({}, unknownClient), warning('may have lost its tools')],
     ['an agent that is not recognised', lost({ agent: undefined, agentPid: 9 }), warning('agent pid 9 ')],

@@ -20,6 +20,13 @@ testStep(5, {
       error('Listing its tools failed: it broke.', { cause: 'crashed', fix: 'Mend it.' }),
     ],
     ['a remote server', probed('failed', 'tls', remote), error('Its tools could not be listed: it broke.')],
+    [
+      'a stdio server that shadows a remote entry',
+      probed('failed', 'crashed', {
+        server: { registrations: [registration(), registration({ state: 'shadowed', transport: 'http' })] },
+      }),
+      error('Listing its tools failed'),
+    ],
     ['an interpreter that is missing', probed('failed', 'missing-command'), error('it broke')],
     ['an interpreter missing from a guessed PATH', probed('failed', 'missing-command', guessing), warning('it broke')],
     ['a crash under a guessed PATH', probed('failed', 'crashed', guessing), error('it broke')],

@@ -89,6 +89,7 @@ testStep(3, {
       error('No server was found to compare with tools.txt.', { server: null }),
     ],
     ['a server with no list in the monitor', hub({ ...unlisted, ...listed() })],
+    ['a server that the baseline lacks', hub({ ...unlisted, name: 'db' }, { ...gate, baseline: baseline(tools()) })],
     ['a server that nobody asked about', hub(unlisted, gate)],
     [
       'an unapproved entry without --production',
