@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { situationReader } from '../../src/monitor/actions/input-reader.js';
+import { situationReader } from '../../src/monitor/actions/situation-reader.js';
 import { Monitor } from '../../src/monitor/monitor.js';
 import { proposeRepairs } from '../../src/repair/propose.js';
 import { proposeUndo } from '../../src/repair/undo.js';
