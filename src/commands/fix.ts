@@ -37,7 +37,7 @@ async function fix(
   );
   try {
     await monitor.settle();
-    const harm = endedByProbeLines(monitor.endedByProbe(), monitor.servers());
+    const harm = endedByProbeLines(monitor.endedByProbe(), monitor.servers(), monitor.snapshot().agents);
     if (harm.length > 0) {
       output.print([...harm, { text: 'Nothing was changed.', tone: 'plain' }]);
       return 2;

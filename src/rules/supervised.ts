@@ -103,7 +103,7 @@ export const disconnected: ServerRule = (subject, observations) =>
 export function describeEndedByProbe(
   { at, pid, agentPid, saveError }: EndedByProbe,
   { name, adapter }: ServerObservations['registered'],
-  agents: Observations['agents'] = [],
+  agents: Observations['agents'],
 ): Pick<DraftFinding, 'message' | 'fix'> {
   const later = saveError
     ? `Set its "probe" to "never" in the settings, since this could not be remembered: ${saveError}.`

@@ -28,7 +28,7 @@ async function recheck(monitor: Monitor, ids?: readonly string[]): Promise<Reply
   const earlier = monitor.endedByProbe().length;
   await Promise.all(configuredServers.map((configured) => monitor.recheck(configured, ids !== undefined)));
   await monitor.poll();
-  const ended = endedByProbeLines(monitor.endedByProbe().slice(earlier), configuredServers);
+  const ended = endedByProbeLines(monitor.endedByProbe().slice(earlier), configuredServers, monitor.snapshot().agents);
   if (ended.length > 0) return { kind: 'report', title: 'Re-check', lines: ended };
   const servers = monitor.snapshot().servers.filter(({ id }) => ids?.includes(id) ?? true);
   const [only] = servers;

@@ -74,7 +74,7 @@ export async function runDrill(
     kind: 'drilled',
     trials: trials.map((trial) => ({ ...trial, detail: oneLine(masker.text(trial.detail)) })),
     source: issues.map((issue) => ({ ...issue, file: oneLine(issue.file), detail: oneLine(issue.detail) })),
-    endedInstances: endedByProbeLines(monitor.endedByProbe().slice(earlier), [configured]),
+    endedInstances: endedByProbeLines(monitor.endedByProbe().slice(earlier), [configured], monitor.snapshot().agents),
   };
 }
 
