@@ -27,6 +27,8 @@ async function measureGroup(group, baselines, outdir) {
     ...bundling,
     stdin: { contents, resolveDir: here },
     outfile,
+    // So that a failure has a readable stack.
+    minify: false,
     // The groups borrow the tests' set-up code, which cleans up through vitest and finds files relative to itself.
     alias: { vitest: join(here, 'outside-vitest.mjs') },
     define: {
