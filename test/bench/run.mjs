@@ -19,14 +19,15 @@ async function buildBaseline(name, outdir) {
 
 /** Runs a group in a process of its own, so that no group inherits another's heap. Undefined if it failed. */
 async function measureGroup(group, baselines, outdir) {
-  const outfile = join(outdir, `${group}.js`);
   const contents = `import { measure } from './${group}.ts';
     import { cleanUp } from './outside-vitest.mjs';
     process.send(await measure(${JSON.stringify(baselines)}).finally(cleanUp), () => process.exit(0));`;
   await build({
     ...bundling,
+    ...splitting,
     stdin: { contents, resolveDir: here },
-    outfile,
+    outdir,
+    entryNames: group,
     // So that a failure has a readable stack.
     minify: false,
     // The groups borrow the tests' set-up code, which cleans up through vitest and finds files relative to itself.
@@ -38,7 +39,10 @@ async function measureGroup(group, baselines, outdir) {
     },
   });
   // Without FORCE_COLOR, Ink would draw no colours whenever the table is piped to a file.
-  const child = fork(outfile, { execArgv: ['--expose-gc'], env: { ...process.env, FORCE_COLOR: '1' } });
+  const child = fork(join(outdir, `${group}.js`), {
+    execArgv: ['--expose-gc'],
+    env: { ...process.env, FORCE_COLOR: '1' },
+  });
   let rows;
   child.on('message', (message) => (rows = message));
   await once(child, 'close');
