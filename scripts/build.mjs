@@ -22,6 +22,8 @@ const program = await build({
   },
 });
 
+const wrapper = await build({ ...bundling, ...splitting, ...common, entryPoints: ['src/wrap-main.ts'] });
+
 // cli.js is not bundled: it would then import a shared chunk, and could not report that chunk's loss.
 const executable = await build({
   ...common,
@@ -35,7 +37,9 @@ chmodSync(join(outdir, 'cli.js'), 0o755);
 
 // `fix --wrap` may copy dist/ out of the package, so it needs a manifest of its own.
 const manifest = { type: 'module', imports: { '#parser-thread': './parser-thread.js' } };
-const packageFiles = Object.keys(program.metafile.inputs).filter((file) => file.includes('node_modules/'));
+const packageFiles = [program, wrapper]
+  .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+  .filter((file) => file.includes('node_modules/'));
 const otherFiles = {
   'package.json': `${JSON.stringify(manifest, null, 2)}\n`,
   'THIRD-PARTY-LICENSES.txt': licencesOf(packageFiles.map((file) => resolve(root, file))),
@@ -44,7 +48,7 @@ const otherFiles = {
 for (const [name, content] of Object.entries(otherFiles)) writeFileSync(join(outdir, name), content);
 
 // An earlier build's code is removed last, so that a program that starts during a build finds a whole set.
-const outputs = Object.keys({ ...program.metafile.outputs, ...executable.metafile.outputs });
+const outputs = [program, wrapper, executable].flatMap(({ metafile }) => Object.keys(metafile.outputs));
 const current = new Set(outputs.map((file) => resolve(root, file)));
 for (const name of readdirSync(outdir, { recursive: true })) {
   if (name.endsWith('.js') && !current.has(join(outdir, name))) rmSync(join(outdir, name));

@@ -31,5 +31,5 @@ export const bundling = {
   logLevel: 'warning',
 };
 
-/** Each dynamic import becomes a chunk, so a command loads only its own code: `wrap` never loads Ink, zod or the SDK. */
+/** Each dynamic import becomes a chunk, so a command loads only its own code: `status` never loads Ink or the SDK. */
 export const splitting = { splitting: true, chunkNames: 'chunks/[name]-[hash]' };

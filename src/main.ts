@@ -4,10 +4,9 @@ import { codeOf, messageOf } from './model/text.js';
 /** Write errors that only mean that the reader has closed our stdout, as in `check | head`. */
 const READER_CLOSED_CODES = ['EPIPE', 'EIO', 'ECONNRESET'];
 
-/** Two commands skip the argument parser: `wrap` runs once for every server, and a status bar runs `status` all day. */
+/** Runs any command but `wrap`. Plain `status` skips the argument parser, since a status bar runs it all day. */
 async function main(args: readonly string[], failures: FailureHandler): Promise<void> {
   const [name, ...rest] = args;
-  if (name === 'wrap') return (await import('./commands/wrap.js')).wrap(rest);
   process.stdout.on('error', (error) => {
     if (!READER_CLOSED_CODES.includes(codeOf(error) ?? ''))
       failures.failAtEnd(new Error(`cannot write its output: ${messageOf(error)}`));

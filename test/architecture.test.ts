@@ -19,7 +19,7 @@ const LAYERS = [
   ['reports'],
   ['ui', 'demo'],
   ['commands'],
-  ['main'],
+  ['main', 'wrap-main'],
   ['cli'],
 ];
 

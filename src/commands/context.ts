@@ -1,4 +1,4 @@
-// What a command gets from its process. Commands read no globals for it, and pass it on to the other layers.
+// What a command gets from its process. Commands pass it on, so that the other layers need no globals.
 import { homedir } from 'node:os';
 import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';

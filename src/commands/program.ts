@@ -77,7 +77,7 @@ export async function createProgram(named: readonly (string | undefined)[], fail
     addCommand(parser, (await load()).command, failures);
     parser.version(version).showHelpAfterError(`(mcptether ${name} --help lists its flags)`);
   }
-  // `main.ts` runs `wrap` without this parser. This entry lists it in the help, and rejects a flag before its name.
+  // `cli.ts` runs `wrap` without this parser. This entry lists it in the help, and rejects a flag before its name.
   program
     .command('wrap')
     .description('the supervisor that a client launches (see: mcptether wrap --help)')

@@ -76,13 +76,8 @@ describe('transparency', () => {
   });
 
   test('wrap loads nothing but its own small code', () => {
-    const chunks = join(dirname(CLI), 'chunks');
-    const loaded = new Set(readdirSync(chunks).filter((name) => /^wrap-\w+\.js$/.test(name)));
-    for (const name of loaded) {
-      const imports = readFileSync(join(chunks, name), 'utf8').matchAll(/"\.\/([\w-]+\.js)"/g);
-      for (const [, imported] of imports) loaded.add(imported);
-    }
-    const code = [...loaded].map((name) => readFileSync(join(chunks, name), 'utf8')).join('');
+    const code = readFileSync(join(dirname(CLI), 'wrap-main.js'), 'utf8');
+    expect(code).not.toContain('./chunks/');
     expect(code).toContain('mcptether-watchdog');
     expect(code).not.toMatch(/ZodError|react\.|yoga|McpError|commander\./);
     expect(code.length).toBeLessThan(120_000);
