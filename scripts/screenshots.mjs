@@ -35,7 +35,21 @@ mkdirSync(join(root, 'screenshots'), { recursive: true });
 // From a copy, so that the repair's diff does not show where the checkout is.
 cpSync(join(root, 'dist'), join(folder, 'dist'), { recursive: true });
 try {
-  tmux('new', '-d', '-x', '120', '-y', '32', '-c', folder, process.execPath, join(folder, 'dist/cli.js'), 'demo');
+  tmux(
+    'new',
+    '-d',
+    '-s',
+    'work',
+    '-x',
+    '120',
+    '-y',
+    '32',
+    '-c',
+    folder,
+    process.execPath,
+    join(folder, 'dist/cli.js'),
+    'demo',
+  );
   await shoot('panes', /mcptether .*[▁-█]{5}[^]*back in/);
   tmux('send-keys', 'Enter');
   await shoot('details', /Registrations/);

@@ -12,9 +12,12 @@ export type PanelFrame = Dimensions & {
   readonly bordered: boolean;
 };
 
+export const MIN_BORDERED_WIDTH = 44;
+const MIN_BORDERED_HEIGHT = 8;
+
 /** The frame of a panel that has this room to itself. A small one cannot spare a border. */
 export function soleFrame(size: Dimensions, focused: boolean): PanelFrame {
-  return { ...size, focused, bordered: size.width >= 44 && size.height >= 8 };
+  return { ...size, focused, bordered: size.width >= MIN_BORDERED_WIDTH && size.height >= MIN_BORDERED_HEIGHT };
 }
 
 export function borderRows({ bordered }: PanelFrame): number {

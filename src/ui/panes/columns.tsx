@@ -51,20 +51,20 @@ export const SUPERVISOR_COLUMN: Column = { title: 'supervisor', width: 10, cell:
 
 export const reachingModel = ({ offered, hidden }: Tools): number => Math.max(0, offered.length - hidden.length);
 
-export function toolsTone({ hidden, lost }: Tools): TextTone {
+export function toolsTone({ tools, state }: Server): TextTone {
+  // A server that is down keeps its last list, but none of those tools can be called.
+  if (!tools || STATES[state].tone === 'error') return 'dim';
+  const { hidden, lost } = tools;
   if (hidden.some(({ kind }) => kind === 'whitelist')) return 'error';
   return lost.length > 0 || hidden.some(({ kind }) => kind === 'invalid') ? 'warning' : 'plain';
 }
 
 export function toolsColumn(servers: readonly Server[]): Column {
   const ratio = ({ tools }: Server): string => (tools ? `${reachingModel(tools)}/${tools.offered.length}` : '?');
-  // A server that is down keeps its last list, but none of those tools can be called.
-  const toneOf = ({ tools, state }: Server): TextTone =>
-    tools && STATES[state].tone !== 'error' ? toolsTone(tools) : 'dim';
   return {
     title: 'tools',
     width: Math.max(5, widest(servers.map(ratio))),
     align: 'right',
-    cell: (server) => <Text tone={toneOf(server)}>{ratio(server)}</Text>,
+    cell: (server) => <Text tone={toolsTone(server)}>{ratio(server)}</Text>,
   };
 }

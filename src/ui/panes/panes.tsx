@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { RULES, type Step } from '../../model/rules.js';
 import type { Server } from '../../model/snapshot.js';
 import type { Mark } from '../../model/verdict.js';
-import { type PanelFrame, inside, soleFrame } from '../components/panel.js';
+import { type PanelFrame, inside, MIN_BORDERED_WIDTH, soleFrame } from '../components/panel.js';
 import type { Dimensions } from '../sizing/measure.js';
 import { type Grid, type Regions, shareHeight, shownGrid, TABLE_FRAME_ROWS } from '../sizing/regions.js';
 import { focusedTab, selectedServer } from '../state/selectors.js';
@@ -113,10 +113,9 @@ export function Panes({ state, terminal, rows }: PanesProps): ReactNode {
     return <PaneGrid state={state} grid={grid} width={width} height={rows.panes} />;
   }
   const { tab } = state.view;
-  const frame = {
-    ...soleFrame({ width, height: rows.panes + rows.events }, !state.replies.dialog),
-    height: rows.panes,
-  };
+  const sole = soleFrame({ width, height: rows.panes }, !state.replies.dialog);
+  const allFit = rows.panes >= TABLE_FRAME_ROWS + state.snapshot.servers.length;
+  const frame = { ...sole, bordered: sole.bordered || (allFit && width >= MIN_BORDERED_WIDTH) };
   return (
     <>
       <Pane state={state} tab={tab} frame={frame} title={<Tabs open={tab} width={inside(frame).width - 2} />} alone />

@@ -66,10 +66,11 @@ function Remarks({
 }
 
 /** Full only when no tool is missing, and empty only when every one is. */
-function Gauge({ tools, width }: { readonly tools: Tools | null; readonly width: number }): ReactNode {
+function Gauge({ server, width }: { readonly server: Server; readonly width: number }): ReactNode {
+  const { tools } = server;
   const [part, whole] = tools ? [reachingModel(tools), tools.offered.length] : [0, 0];
   const filled = part === 0 ? 0 : clamp(Math.round((part / whole) * width), 1, part < whole ? width - 1 : width);
-  const tone = tools ? toolsTone(tools) : 'plain';
+  const tone = toolsTone(server);
   return (
     <>
       <Text tone={tone === 'plain' ? 'good' : tone}>{'━'.repeat(filled)}</Text>
@@ -83,7 +84,7 @@ function columnSetsFor(servers: readonly Server[], now: number): Column[][] {
   const gauge = (width: number): Column => ({
     title: '',
     width,
-    cell: ({ tools }) => <Gauge tools={tools} width={width} />,
+    cell: (server) => <Gauge server={server} width={width} />,
   });
   const status = (width: number): Column => ({
     title: 'status',

@@ -1,30 +1,33 @@
 import type { Feed } from '../../model/actions.js';
 
 /** A feed that changes a hundred times a second is read this often. Its first change is read at once. */
-const SHORTEST_GAP = 50;
+const MIN_GAP_MS = 50;
 
-/** Calls `refresh` when the feed changes, and when the time that it last returned has passed. Returns the way to stop. */
+/**
+ * Calls `refresh` when the feed changes. `refresh` returns the milliseconds after which it wants to be called again
+ * even if nothing has changed. Returns a function that stops all this.
+ */
 export function followFeed(feed: Feed, refresh: () => number): () => void {
   let timer: NodeJS.Timeout | undefined;
-  let resting = false;
+  let throttled = false;
   let missed = false;
 
   const read = (): void => {
     clearTimeout(timer);
     missed = false;
-    resting = true;
-    let quiet = 0;
-    // Set first, so that a refresh that stops us clears it.
+    throttled = true;
+    let untilStale = 0;
+    // Set before `refresh` runs, so that it is cleared if `refresh` ends the app.
     timer = setTimeout(() => {
-      resting = false;
+      throttled = false;
       if (missed) read();
-      else timer = setTimeout(read, Math.max(0, quiet - SHORTEST_GAP) + 1);
-    }, SHORTEST_GAP);
-    quiet = refresh();
+      else timer = setTimeout(read, Math.max(0, untilStale - MIN_GAP_MS) + 1);
+    }, MIN_GAP_MS);
+    untilStale = refresh();
   };
 
   const unsubscribe = feed.subscribe(() => {
-    if (resting) missed = true;
+    if (throttled) missed = true;
     else read();
   });
   timer = setTimeout(read, 0);
