@@ -6,7 +6,7 @@ import { expect, test, vi } from 'vitest';
 import { bundling } from '../../scripts/bundling.mjs';
 import { followFeed } from '../../src/ui/state/follow-feed.js';
 import { ROOT, scratch } from '../support/scratch.js';
-import { event, feedOf, finding, server, snapshot, troubled } from '../support/snapshots.js';
+import { event, feedOf, finding, NOW, server, snapshot, troubled } from '../support/snapshots.js';
 import { terminal } from '../support/terminal.js';
 import { drive, KEY, open } from './open.js';
 
@@ -109,10 +109,13 @@ test('a change writes only the lines that changed, and no key clears the screen'
   expect(seen.writes.join('')).not.toMatch(/\x1b\[\d*J|\x1b\[2K|\x1bc/);
 });
 
-test('with nothing new it renders nothing until the minute changes', async () => {
+test('it renders nothing until something visible changes', async () => {
   const view = await drive(troubled());
   const frames = view.frames.length;
   await view.wait(30_000);
+  const relisted = troubled();
+  relisted.takenAt = relisted.servers[0].tools.at = new Date(NOW + 30_000).toISOString();
+  await view.push(relisted);
   expect(view.frames).toHaveLength(frames);
   await view.wait(30_000);
   expect(view.text()).toMatch(/14:03[^]*gone 5m/);

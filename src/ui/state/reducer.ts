@@ -6,6 +6,7 @@ import { MINUTE } from '../format.js';
 import { textOf } from '../key-names.js';
 import { bindingsFor, isAction } from '../keys.js';
 import type { Dimensions } from '../sizing/measure.js';
+import { looksTheSame } from './looks-the-same.js';
 import { navigate, withFilter } from './navigation.js';
 import { answerDialog, finishAction, openQueued, startAction } from './replies.js';
 import { commandFor, modeOf, selectedServer } from './selectors.js';
@@ -95,12 +96,13 @@ function refresh(state: State, snapshot: Snapshot, at: number): State {
   const now = state.saved === undefined ? at : state.now;
   const replies = withoutNotice(state.replies, at, MINUTE);
   const orderHeld = holdLeft(state, at) > 0;
-  if (snapshot !== state.snapshot || (state.orderHeld && !orderHeld)) {
-    const ordered = orderHeld ? keepOrder(worstFirst(snapshot), state.ordered) : worstFirst(snapshot);
-    return relist({ ...state, snapshot, now, replies, ordered, orderHeld });
-  }
   const sameMinute = Math.floor(now / MINUTE) === Math.floor(state.now / MINUTE);
-  return sameMinute && replies === state.replies ? state : { ...state, now, replies };
+  const sameData =
+    snapshot === state.snapshot || (!state.view.page && looksTheSame(snapshot, state.snapshot, state.now));
+  const holdEnded = state.orderHeld && !orderHeld;
+  if (sameMinute && sameData && !holdEnded && replies === state.replies) return state;
+  const ordered = orderHeld ? keepOrder(worstFirst(snapshot), state.ordered) : worstFirst(snapshot);
+  return relist({ ...state, snapshot, now, replies, ordered, orderHeld });
 }
 
 function press(state: State, { key, at, terminal, viewports }: KeyPress): State {

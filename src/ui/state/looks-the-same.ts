@@ -1,0 +1,26 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Server, Snapshot } from '../../model/snapshot.js';
+import { age } from '../format.js';
+
+/** A server as far as the panes show it: times as ages, and no history of memory. */
+function asShown({ tools, probe, instances, ...rest }: Server, now: number): unknown {
+  return {
+    ...rest,
+    tools: tools && { ...tools, at: age(tools.at, now) },
+    probe: { ...probe, at: probe.at && age(probe.at, now) },
+    instances: instances.map((instance) => ({ ...instance, history: instance.history.map(({ cpu }) => cpu) })),
+  };
+}
+
+/**
+ * Whether the panes would show two snapshots alike. A quiet server is listed and measured every ten seconds, which
+ * makes a new snapshot each time, and rendering those would be most of an idle monitor's CPU.
+ */
+export function looksTheSame(a: Snapshot, b: Snapshot, now: number): boolean {
+  const [first, second] = [a, b].map((snapshot) => ({
+    ...snapshot,
+    takenAt: undefined,
+    servers: snapshot.servers.map((server) => asShown(server, now)),
+  }));
+  return isDeepStrictEqual(first, second);
+}
