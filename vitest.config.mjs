@@ -26,6 +26,15 @@ export default defineConfig(({ mode }) => ({
           retry: 1,
         },
       },
+      {
+        test: {
+          ...timeouts,
+          name: 'truth',
+          include: ['test/real/truth/*.test.ts'],
+          testTimeout: 420_000,
+          retry: 1,
+        },
+      },
     ],
   },
 }));

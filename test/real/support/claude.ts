@@ -48,17 +48,18 @@ export function setUpClaude(box, { servers = {}, allow = [] } = {}) {
 function conversation(api, prompt, finished) {
   let turns = 0;
 
-  /** One turn of the user's. `script` gets `{ tools, call }`, and may call any number of tools. */
+  /** One turn of the user's. `script` gets `{ tools, call, callAll }`, and may call any number of tools. */
   async function turn(script) {
     const mark = `turn-${++turns}`;
     await prompt(`start ${mark}`);
     let request = await api.nextTurn();
-    const call = async (tool, input) => {
-      request.use(tool, input);
+    const callAll = async (calls) => {
+      request.useAll(calls);
       request = await api.nextTurn();
-      return request.result;
+      return request;
     };
-    const value = await script({ tools: request.tools, call });
+    const call = async (name, input = {}) => (await callAll([{ name, input }])).result;
+    const value = await script({ tools: request.tools, call, callAll });
     request.say(`finished ${mark}.`);
     await finished(`finished ${mark}.`);
     return value;
@@ -105,7 +106,7 @@ export async function interactiveClaude(box, { args = [], env, ...setUp } = {}) 
   return { pid: terminal.pid, terminal, enter, ...conversation(api, enter, terminal.shows) };
 }
 
-/** `claude -p`, kept alive between turns by its streaming input. `events` is all that it has printed. */
+/** `claude -p`, kept alive between turns by its streaming input. */
 export async function headlessClaude(box, { args = [], env, ...setUp } = {}) {
   const api = await startMockApi();
   const streaming = ['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json'];
@@ -113,6 +114,23 @@ export async function headlessClaude(box, { args = [], env, ...setUp } = {}) {
     env: { ...setUpClaude(box, setUp), ANTHROPIC_BASE_URL: api.url, ...env },
     stdio: ['pipe', 'pipe', 'inherit'],
   });
+  return streamingSession(api, child);
+}
+
+/** A program on the Agent SDK, with `servers` given in its code. `pid` is the program's: its `claude` is a child. */
+export async function sdkClaude(box, { servers, env }) {
+  const api = await startMockApi();
+  const child = box.start(process.execPath, [join(ROOT, 'test/real/tools/sdk-agent.mjs')], {
+    env: { ...setUpClaude(box), ANTHROPIC_BASE_URL: api.url, ...env },
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  const allowedTools = Object.keys(servers).map((name) => `mcp__${name}`);
+  child.stdin.write(`${JSON.stringify({ mcpServers: servers, allowedTools })}\n`);
+  return streamingSession(api, child);
+}
+
+/** A session that takes prompts and prints events as lines of JSON. `events` is all that it has printed. */
+function streamingSession(api, child) {
   const closed = once(child, 'close');
   const events = [];
   const lines = createInterface({ input: child.stdout }).on('line', (line) => events.push(JSON.parse(line)));

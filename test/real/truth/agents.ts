@@ -1,0 +1,76 @@
+// The truth table's columns: a real client, with its servers and a mock model.
+// `start` resolves with `turn(script)`, whose script gets the `tools` that the model is offered and `callAll`.
+import { headlessClaude, interactiveClaude, sdkClaude } from '../support/claude.js';
+import { codex } from '../support/codex.js';
+import { copilot } from '../support/copilot.js';
+import { gemini } from '../support/gemini.js';
+import { startMockApi } from '../support/mock-api.js';
+import { openCode } from '../support/opencode.js';
+import { LIMIT_MS } from './catalogue.js';
+
+const mapEntries = (servers, spell) =>
+  Object.fromEntries(Object.entries(servers).map(([name, entry]) => [name, spell(entry)]));
+
+const claude = (title, start) => ({
+  title,
+  client: 'claude-code',
+  qualify: (server, tool) => `mcp__${server}__${tool}`,
+  start(box, servers) {
+    box.write('~/.claude/settings.json', { env: { MCP_TIMEOUT: `${LIMIT_MS}`, MCP_TOOL_TIMEOUT: `${LIMIT_MS}` } });
+    return start(box, { servers });
+  },
+});
+
+/** A headless run is one turn of the user's, which the model keeps going by calling tools. */
+const headless = (title, client, { qualify, spell, args = [] }) => ({
+  title,
+  client: client.id,
+  qualify,
+  async start(box, servers) {
+    client.user(box, mapEntries(servers, spell));
+    const api = await startMockApi();
+    const command = client.headless(box, api.url);
+    box.start(client.program, [...command.args, ...args], {
+      env: { PWD: box.project, ...command.env },
+      stdio: 'ignore',
+    });
+    let request = await api.nextTurn();
+    async function callAll(calls) {
+      request.useAll(calls);
+      request = await api.nextTurn();
+      return request;
+    }
+    return {
+      /** The request that waits was made before now, so a call that does nothing fetches a fresh one. */
+      turn: async (script) => script({ tools: (await callAll([{ name: 'nothing', input: {} }])).tools, callAll }),
+    };
+  },
+});
+
+export const AGENTS = [
+  claude('Claude Code', interactiveClaude),
+  claude('claude -p', headlessClaude),
+  claude('Agent SDK', sdkClaude),
+  headless('Codex', codex, {
+    qualify: (server, tool) => `mcp__${server.replaceAll('-', '_')}__${tool}`,
+    spell: ({ type: _type, headers, ...entry }) => ({
+      ...entry,
+      ...(headers && { http_headers: headers }),
+      startup_timeout_sec: LIMIT_MS / 1000,
+      tool_timeout_sec: LIMIT_MS / 1000,
+    }),
+  }),
+  headless('Gemini CLI', gemini, {
+    qualify: (server, tool) => `mcp_${server}_${tool}`,
+    spell: (entry) => ({ ...entry, timeout: LIMIT_MS }),
+  }),
+  headless('OpenCode', openCode, {
+    qualify: (server, tool) => `${server}_${tool}`,
+    spell: (entry) => ({ ...entry, ...(entry.url && { type: 'remote' }), timeout: LIMIT_MS }),
+  }),
+  headless('Copilot CLI', copilot, {
+    qualify: (server, tool) => `${server}-${tool}`,
+    spell: (entry) => ({ ...entry, timeout: LIMIT_MS }),
+    args: ['--allow-all-tools'],
+  }),
+];
