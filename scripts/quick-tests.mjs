@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 
 const TESTS = resolve(import.meta.dirname, '../test');
 const IMPORT = /^(?:import|export|\}).* from '([^']+)';$/gm;
-const PROCESS_MODULES = ['node:child_process', 'esbuild'];
+const SLOW_MODULES = ['node:child_process', 'esbuild', '@xterm/headless'];
 
 /** The test helper that an import names, if any. TypeScript files are imported as `.js`. */
 function helperFile(importer, specifier) {
@@ -12,11 +12,11 @@ function helperFile(importer, specifier) {
   return [path, ...['.ts', '.tsx'].map((extension) => path.replace(/\.js$/, extension))].find(existsSync);
 }
 
-function canStartProcess(test) {
+function importsSlowModule(test) {
   const files = new Set([test]);
   for (const file of files) {
     for (const [, specifier] of readFileSync(file, 'utf8').matchAll(IMPORT)) {
-      if (PROCESS_MODULES.includes(specifier)) return true;
+      if (SLOW_MODULES.includes(specifier)) return true;
       const helper = helperFile(file, specifier);
       if (helper) files.add(helper);
     }
@@ -25,12 +25,12 @@ function canStartProcess(test) {
 }
 
 /**
- * The test files that import no way to start a process, directly or through a helper such as the scratch home.
+ * The test files that import no way to start a process or a terminal emulator, directly or through a test helper.
  * A file with `fuzz` or `property` in its name runs thousands of random cases, and is left out too.
  */
 export function quickTests() {
   return readdirSync(TESTS, { recursive: true })
     .filter((name) => /\.test\.tsx?$/.test(name) && !/^real\/|fuzz|property/.test(name))
-    .filter((name) => !canStartProcess(join(TESTS, name)))
+    .filter((name) => !importsSlowModule(join(TESTS, name)))
     .map((name) => join('test', name));
 }
