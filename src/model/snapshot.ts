@@ -104,6 +104,21 @@ const probe = z.object({
   needsConsent: z.boolean().optional(),
 });
 
+/** One agent's link to one server: can that agent call its tools now? */
+const connection = z.object({
+  agentPid: pid,
+  /** `unverified`: nothing shows a fault, and nothing of the agent's own shows that it works. */
+  state: z.enum(['ok', 'broken', 'unverified']),
+  /** What the verdict rests on, as a sentence. */
+  evidence: z.string(),
+  /** The time of that evidence, if we know. */
+  since: time.optional(),
+  /** What would settle an unverified connection. */
+  next: z.string().optional(),
+  /** It is broken, but the client is expected to mend it by itself, at the latest on its next call. */
+  mends: z.boolean().optional(),
+});
+
 const server = z.object({
   id: z.string(),
   name: z.string(),
@@ -134,6 +149,8 @@ const server = z.object({
   /** In order of precedence. */
   registrations: z.array(registration),
   instances: z.array(instance),
+  /** One for each live agent that should have the server. */
+  connections: z.array(connection).default([]),
   tools: tools.nullable(),
   probe,
 });
@@ -187,6 +204,7 @@ export type Snapshot = Readonly<z.infer<typeof snapshotSchema>>;
 export type Agent = Readonly<z.infer<typeof agent>>;
 export type Server = Readonly<z.infer<typeof server>>;
 export type Registration = Readonly<z.infer<typeof registration>>;
+export type Connection = Readonly<z.infer<typeof connection>>;
 export type Instance = Readonly<z.infer<typeof instance>>;
 export type Supervisor = z.infer<typeof supervisor>;
 export type Tools = Readonly<z.infer<typeof tools>>;

@@ -197,6 +197,7 @@ export function describeServer(
         cache,
       ),
     ),
+    connections: [],
     tools,
     probe,
   };

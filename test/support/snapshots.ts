@@ -42,6 +42,10 @@ export function instance(fields = {}) {
   };
 }
 
+export function connection(fields = {}) {
+  return { agentPid: 4121, state: 'ok', evidence: 'A call worked.', since: minutesAgo(1), ...fields };
+}
+
 export function tools(fields = {}) {
   return { offered: names(3), hidden: [], source: 'live', at: minutesAgo(0), lost: [], subagents: [], ...fields };
 }
@@ -56,6 +60,7 @@ export function server(name, fields = {}) {
     state: 'up',
     registrations: [registration()],
     instances: [instance()],
+    connections: [],
     tools: tools(),
     probe: { state: 'ok', at: minutesAgo(0), stderr: [] },
     ...fields,
