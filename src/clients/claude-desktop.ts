@@ -15,6 +15,7 @@ import { misplacedEntries } from './shared/misplaced.js';
 import { LITERAL, pickVariables } from './shared/references.js';
 import { NO_FILTER } from './shared/tool-filter.js';
 import { appData } from './shared/user-folders.js';
+import { UNCONFIRMED_CLIENT } from './shared/typescript-sdk.js';
 
 const TITLE = CLIENT_TITLES['claude-desktop'];
 
@@ -114,6 +115,7 @@ export const claudeDesktop: Adapter = {
   logs,
   pathIsGuessed: true,
   capabilities: { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } },
+  accepts: UNCONFIRMED_CLIENT,
   qualify: (server, tool) => [`${server}:${tool}`],
   afterDeath: () => 'unknown',
   reconnect: () => 'quit Claude Desktop and open it again',

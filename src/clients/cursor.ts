@@ -14,6 +14,7 @@ import type { LineRules } from './shared/log-lines.js';
 import { misplacedEntries } from './shared/misplaced.js';
 import { NO_FILTER } from './shared/tool-filter.js';
 import { appData } from './shared/user-folders.js';
+import { UNCONFIRMED_CLIENT } from './shared/typescript-sdk.js';
 
 const TITLE = CLIENT_TITLES.cursor;
 
@@ -107,6 +108,7 @@ export const cursor: Adapter = {
   recognise,
   logs,
   capabilities: { roots: {}, elicitation: {} },
+  accepts: UNCONFIRMED_CLIENT,
   qualify: (server, tool) => [`${server}:${tool}`, `mcp_${server}_${tool}`],
   toolLimit: { tools: 80, firm: false },
   afterDeath: () => 'unknown',

@@ -1,3 +1,4 @@
+import type { Acceptance } from './acceptance.js';
 import type { ClientId } from './client.js';
 import type { Agent } from './snapshot.js';
 
@@ -11,6 +12,7 @@ export type ClientBehaviour = {
   readonly pathIsGuessed?: boolean;
   /** The names by which its model and its filters know a tool, the usual one first. */
   readonly qualify: (server: string, tool: string) => readonly string[];
+  readonly accepts: Acceptance;
   readonly toolLimit?: ToolLimit;
   /** What it does when a stdio server dies. `unknown` never raises an error. */
   readonly afterDeath: (mode: Agent['mode']) => 'stays-dead' | 'respawns' | 'unknown';

@@ -1,3 +1,4 @@
+import type { StartLimits } from './acceptance.js';
 import type { Launch } from './launch.js';
 import type { UnknownRecord } from './record.js';
 import type { Rule, Severity } from './rules.js';
@@ -36,6 +37,8 @@ export type ConfigEntry = EntryLocation & {
   /** Both are missing when the entry is too malformed to say. Where a client merges layers, the winner has the merged result. */
   readonly written?: WrittenLaunch;
   readonly launch?: Launch;
+  /** How long the client waits for this server. Missing where only the client's defaults are known. */
+  readonly limits?: StartLimits;
   /** Values to mask wherever this server's output is shown. */
   readonly secrets: readonly string[];
   readonly issues: readonly ConfigIssue[];

@@ -7,6 +7,7 @@ export const TOOL_FAULTS = [
   'property-key',
   'app-only',
   'undeclared',
+  'sdk-schema',
 ] as const;
 
 /** A defect in a tool's definition. Each client's adapter decides whether that client drops the tool for it. */

@@ -1,5 +1,6 @@
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Adapter } from '../adapter.js';
+import { accepts } from './accepts.js';
 import { findLogs } from './log-files.js';
 import { parseLogLine } from './log-lines.js';
 import { pathsOf } from './paths.js';
@@ -23,6 +24,7 @@ export const claudeCode: Adapter = {
   sessions: readSessions,
   logs: { find: findLogs, parse: parseLogLine, namesConnections: true },
   capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
+  accepts,
   qualify: (server, tool) => [fullName(server, tool)],
   afterDeath: (mode) => (mode === 'headless' ? 'respawns' : 'stays-dead'),
   reconnect: (server) => `run /mcp reconnect ${server} in the agent`,

@@ -3,6 +3,7 @@ import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter } from '../adapter.js';
 import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
+import { accepts } from './accepts.js';
 import { resolve } from './resolve.js';
 import { codexHome, systemFile } from './sources.js';
 
@@ -32,6 +33,7 @@ export const codex: Adapter = {
   resolve,
   recognise,
   capabilities: { elicitation: { form: {}, url: {} } },
+  accepts,
   qualify: (server, tool) => [`mcp__${normalise(server)}__${normalise(tool)}`, `mcp__${server}__${tool}`],
   // An app server also ends a thread's servers when the thread closes, and we cannot tell that from a death.
   afterDeath: (mode) => (mode === 'unknown' ? 'unknown' : 'stays-dead'),

@@ -6,6 +6,7 @@ import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption, optionValues } from '../shared/command-line.js';
 import { copilotFile, hasCopilotCli } from '../shared/copilot-files.js';
 import { stringTable } from '../shared/fields.js';
+import { accepts } from './accepts.js';
 import { fullName, resolve } from './resolve.js';
 
 /** Subcommands that are not a session: Copilot CLI's, then those of AWS Copilot, whose program has the same name. */
@@ -47,6 +48,7 @@ export const copilotCli: Adapter = {
   recognise,
   logs,
   capabilities: { sampling: {}, elicitation: { form: {}, url: {} } },
+  accepts,
   qualify: (server, tool) => [fullName(server, tool)],
   afterDeath: () => 'unknown',
   reconnect: () => 'run /mcp reload in the agent',

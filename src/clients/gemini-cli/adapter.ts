@@ -4,6 +4,7 @@ import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption } from '../shared/command-line.js';
 import { override } from '../shared/user-folders.js';
+import { accepts } from './accepts.js';
 import { fullName, resolve } from './resolve.js';
 import { systemFile, userFile } from './sources.js';
 
@@ -48,6 +49,7 @@ export const geminiCli: Adapter = {
   recognise,
   logs,
   capabilities: { roots: { listChanged: true } },
+  accepts,
   qualify: (server, tool) => [fullName(server, tool)],
   // With more tools than this, the Gemini API refuses the whole request.
   toolLimit: { tools: 512, firm: true },

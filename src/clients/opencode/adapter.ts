@@ -5,6 +5,7 @@ import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
 import { override } from '../shared/user-folders.js';
+import { accepts } from './accepts.js';
 import { resolve } from './resolve.js';
 import { userFolder } from './sources.js';
 import { fullName } from './tools.js';
@@ -57,6 +58,7 @@ export const openCode: Adapter = {
   recognise,
   logs,
   capabilities: { roots: {} },
+  accepts,
   qualify: (server, tool) => [fullName(server, tool)],
   // `opencode serve` also stops a folder's MCP servers when it closes that folder, which looks like a crash.
   afterDeath: (mode) => (mode === 'unknown' ? 'unknown' : 'stays-dead'),

@@ -5,6 +5,7 @@ import type { Adapter, ClientLogs } from '../adapter.js';
 import { vscodeFolders } from '../shared/copilot-files.js';
 import { parseEditorLine, windowFolders } from '../shared/editor-logs.js';
 import type { LineRules } from '../shared/log-lines.js';
+import { UNCONFIRMED_CLIENT } from '../shared/typescript-sdk.js';
 import { editionFolder, resolve } from './resolve.js';
 
 /** On Linux a helper may be `/proc/self/exe`, and only its data folder says whose it is. */
@@ -50,6 +51,7 @@ export const vsCode: Adapter = {
   recognise,
   logs,
   capabilities: { roots: { listChanged: true }, sampling: {}, elicitation: {} },
+  accepts: UNCONFIRMED_CLIENT,
   qualify: (server, tool) => [`${server}/${tool}`],
   // VS Code can exceed the limit by grouping tools, and we cannot see which tools the user has selected.
   toolLimit: { tools: 128, firm: false },
