@@ -8,6 +8,7 @@ export const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Ends a probe's waiting when its time is up, it is cancelled or its transport fails, whichever comes first. */
 export class Deadline {
   readonly #stopped = new AbortController();
+  readonly #startedAt = performance.now();
   readonly #timer: NodeJS.Timeout;
   readonly #signal: AbortSignal | undefined;
   readonly #cancel = (): void => this.fail(new Error('cancelled'));
@@ -23,6 +24,10 @@ export class Deadline {
   }
 
   readonly fail = (error: unknown): void => this.#stopped.abort(error);
+
+  get elapsedMs(): number {
+    return Math.round(performance.now() - this.#startedAt);
+  }
 
   throwIfEnded(): void {
     this.#stopped.signal.throwIfAborted();

@@ -1,7 +1,7 @@
 import { diagnose } from '../model/causes/diagnose.js';
 import type { Diagnosis, Symptoms } from '../model/cause.js';
 import { codeOf, messageOf } from '../model/text.js';
-import type { ProbeExit, ProbeResult } from './types.js';
+import type { ProbeExit, ProbeConclusion } from './types.js';
 
 const MAX_QUOTE_LENGTH = 2000;
 
@@ -26,6 +26,9 @@ export class ProbeTimeoutError extends Error {}
 /** The server answered, but not as the protocol says. */
 export class BadResponseError extends Error {}
 
+/** The pages of tools/list go on for ever, or beyond what a probe reads. */
+export class EndlessListError extends Error {}
+
 /** The proxy failed, so the request never reached the server. */
 export class ProxyError extends Error {}
 
@@ -49,13 +52,17 @@ export function describeError(error: unknown): string {
 }
 
 /** What a failed probe saw, apart from the error itself. */
-type FailureContext = { readonly phase: Symptoms['phase']; readonly stderr: string; readonly noise: readonly string[] };
+export type FailureContext = {
+  readonly phase: Symptoms['phase'];
+  readonly stderr: string;
+  readonly noise: readonly string[];
+};
 
 /** Turns the error that ended a probe into its result, with the likely cause. */
 export function failedProbe(
   error: unknown,
   { phase, stderr, noise }: FailureContext,
-): Exclude<ProbeResult, { kind: 'listed' }> {
+): Exclude<ProbeConclusion, { kind: 'listed' }> {
   const failed = (diagnosis: Diagnosis, message: string) => ({ kind: 'failed', diagnosis, message, stderr }) as const;
   const when = phase === 'start' ? 'before the handshake' : 'while listing its tools';
   const printed = noise[0] === undefined ? '' : `; it printed: ${noise[0]}`;
@@ -79,6 +86,10 @@ export function failedProbe(
   if (error instanceof ProxyError) {
     const remedy = 'Check HTTPS_PROXY and HTTP_PROXY, with their login, or add this host to NO_PROXY.';
     return failed({ cause: 'connection-refused', summary: 'proxy failure', remedy }, message);
+  }
+  if (error instanceof EndlessListError) {
+    const remedy = 'The server must leave nextCursor out of the last page of tools/list.';
+    return failed({ cause: 'protocol', summary: 'endless tool list', remedy }, message);
   }
   if (error instanceof BadResponseError)
     return failed(diagnose({ phase, error: `not an MCP answer: ${message}` }), message);

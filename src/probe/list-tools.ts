@@ -2,24 +2,11 @@ import type { Launch, RemoteLaunch, StdioLaunch } from '../model/launch.js';
 import { webAssemblyFailure } from '../model/webassembly.js';
 import { ProbeProcess } from './probe-process.js';
 import { Deadline } from './deadline.js';
-import { describeTools } from './describe-tools.js';
-import { failedProbe } from './failure.js';
+import { failedResult, listedResult, NO_OUTPUT } from './conclusion.js';
 import type { ProbeResult, ProbeOptions } from './types.js';
 import { readPages } from './pages.js';
 import { ProbeSession } from './session.js';
 import { StdioTransport } from './stdio-transport.js';
-
-async function readTools(session: ProbeSession): Promise<Extract<ProbeResult, { kind: 'listed' }>> {
-  const { definitions, incomplete } = await readPages(session);
-  return {
-    kind: 'listed',
-    tools: describeTools(definitions),
-    noise: [],
-    stderr: '',
-    ...(incomplete !== undefined && { incomplete }),
-    ...(!session.declaresTools && definitions.length > 0 && { undeclared: true }),
-  };
-}
 
 async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: Deadline): Promise<ProbeResult> {
   options.signal?.throwIfAborted();
@@ -28,13 +15,10 @@ async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: D
   const session = new ProbeSession(options, deadline);
   try {
     await session.open(transport);
-    return { ...(await readTools(session)), noise: transport.noise, stderr: server.stderr };
+    await readPages(session);
+    return listedResult(session, deadline, { noise: transport.noise, stderr: server.stderr });
   } catch (error) {
-    return failedProbe(error, {
-      phase: session.era ? 'running' : 'start',
-      stderr: server.stderr,
-      noise: transport.noise,
-    });
+    return failedResult(error, session, { noise: transport.noise, stderr: server.stderr });
   } finally {
     await transport.close();
     await server.end();
@@ -50,12 +34,15 @@ async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline:
       options.host.env,
       deadline,
       () => (session = new ProbeSession(options, deadline)),
-      readTools,
+      async (opened) => {
+        await readPages(opened);
+        return listedResult(opened, deadline, NO_OUTPUT);
+      },
     );
   } catch (error) {
     const ownFailure = webAssemblyFailure(error);
     if (ownFailure) throw new Error(ownFailure, { cause: error });
-    return failedProbe(error, { phase: session?.era ? 'running' : 'start', stderr: '', noise: [] });
+    return failedResult(error, session, NO_OUTPUT);
   }
 }
 
@@ -68,7 +55,7 @@ export async function listTools(launch: Launch, options: ProbeOptions): Promise<
   try {
     if (launch.transport !== 'stdio') return await listRemote(launch, options, deadline);
     return await listStdio(launch, options, deadline).catch((error: unknown) =>
-      failedProbe(error, { phase: 'start', stderr: '', noise: [] }),
+      failedResult(error, undefined, NO_OUTPUT),
     );
   } finally {
     deadline.clear();

@@ -1,53 +1,49 @@
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
 import { valueAt } from '../model/record.js';
-import { messageOf } from '../model/text.js';
-import { BadResponseError, quote, ProbeTimeoutError } from './failure.js';
+import { MAX_PAGES, nextCursorOf } from '../protocol/paging.js';
+import { BadResponseError, EndlessListError } from './failure.js';
 import type { ProbeSession } from './session.js';
 
-const MAX_PAGES = 2000;
 const MAX_TOOLS = 20_000;
 
-type ToolDefinitions = { readonly definitions: readonly unknown[]; readonly incomplete?: string };
-
 /** Drops repeated names: a server whose cursor loops sends its tools again, and those must not count as duplicates. */
-function incompleteList(definitions: readonly unknown[], incomplete: string): ToolDefinitions {
+export function distinctDefinitions(pages: readonly (readonly unknown[])[]): unknown[] {
   const byName = new Map<unknown, unknown>();
-  for (const definition of definitions) {
+  for (const definition of pages.flat()) {
     const name = valueAt(definition, 'name');
     if (!byName.has(name) && byName.size < MAX_TOOLS) byName.set(name, definition);
   }
-  return { definitions: [...byName.values()], incomplete };
+  return [...byName.values()];
 }
 
-async function readOnce(session: ProbeSession): Promise<ToolDefinitions> {
-  const definitions: unknown[] = [];
+async function readOnce(session: ProbeSession): Promise<void> {
+  const pages: unknown[][] = (session.pages = []);
   const cursors = new Set<string>();
   let cursor: string | undefined;
-  for (let page = 1; page <= MAX_PAGES; page += 1) {
-    try {
-      const { tools, nextCursor } = await session.page(cursor);
-      if (!Array.isArray(tools)) throw new BadResponseError('its answer to tools/list has no list of tools');
-      for (const tool of tools) definitions.push(tool);
-      cursor = typeof nextCursor === 'string' ? nextCursor : undefined;
-    } catch (error) {
-      if (page > 1 && (error instanceof McpError || error instanceof ProbeTimeoutError))
-        return incompleteList(definitions, `page ${page} failed: ${quote(messageOf(error))}`);
-      if (!session.declaresTools && error instanceof McpError) return { definitions };
-      throw error;
-    }
-    if (definitions.length > MAX_TOOLS) return incompleteList(definitions, `it lists more than ${MAX_TOOLS} tools`);
-    // Older servers end a list with an empty cursor; since 2026-07-28 that is a cursor like any other.
-    if (cursor === undefined || (cursor === '' && session.era === 'legacy')) return { definitions };
-    if (cursors.has(cursor)) return incompleteList(definitions, `its cursor repeats on page ${page}`);
+  let total = 0;
+  while (pages.length < MAX_PAGES) {
+    const result = await session.page(cursor);
+    if (!Array.isArray(result.tools)) throw new BadResponseError('its answer to tools/list has no list of tools');
+    pages.push(result.tools);
+    total += result.tools.length;
+    if (total > MAX_TOOLS) throw new EndlessListError(`it lists more than ${MAX_TOOLS} tools`);
+    cursor = nextCursorOf(result, session.era);
+    if (cursor === undefined) return;
+    if (cursors.has(cursor)) throw new EndlessListError(`its cursor repeats on page ${pages.length}`);
     cursors.add(cursor);
   }
-  return incompleteList(definitions, `its cursor had not ended after ${MAX_PAGES} pages`);
+  throw new EndlessListError(`its cursor had not ended after ${MAX_PAGES} pages`);
 }
 
-/** Every page of tools/list, up to the limits above. */
-export async function readPages(session: ProbeSession): Promise<ToolDefinitions> {
+/** Reads every page of tools/list into `session.pages`. If it rejects, the pages that did arrive are there. */
+export async function readPages(session: ProbeSession): Promise<void> {
   const { toolListChanges: changes } = session;
-  const first = await readOnce(session);
-  // Some servers add tools just after the handshake, once they have seen the client's capabilities.
-  return session.toolListChanges === changes || first.incomplete ? first : readOnce(session);
+  try {
+    await readOnce(session);
+    // Some servers add tools just after the handshake, once they have seen the client's capabilities.
+    if (session.toolListChanges !== changes) await readOnce(session);
+  } catch (error) {
+    const hasNoTools = error instanceof McpError && !session.declaresTools && session.pages.length === 0;
+    if (!hasNoTools) throw error;
+  }
 }

@@ -13,6 +13,7 @@ import {
   ResultSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
+import type { ProbedHandshake } from '../model/probe-facts.js';
 import type { UnknownRecord } from '../model/record.js';
 import {
   type ClientHello,
@@ -38,7 +39,9 @@ export const isProtocolMismatch = (error: unknown): boolean =>
 export class ProbeSession extends Protocol<Request, Notification, Result> {
   /** Known once the server has answered the handshake. */
   era: Era | undefined;
-  declaresTools = false;
+  handshake: ProbedHandshake | undefined;
+  /** The definitions of each page of the latest tools/list. */
+  pages: unknown[][] = [];
   /** How often the server has said that its tools changed. */
   toolListChanges = 0;
 
@@ -68,13 +71,13 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
       handshake = await this.#request('server/discover', statelessParams(this.#hello(STATELESS_VERSION))).catch(() =>
         Promise.reject(refusal),
       );
-      this.#opened('stateless', handshake);
+      this.#opened('stateless', handshake, STATELESS_VERSION);
       return;
     }
     if (typeof handshake.protocolVersion !== 'string')
       throw new BadResponseError('its answer to initialize has no protocol version');
     transport.setProtocolVersion?.(handshake.protocolVersion);
-    this.#opened('legacy', handshake);
+    this.#opened('legacy', handshake, handshake.protocolVersion);
     await this.deadline.within(() => this.notification({ method: 'notifications/initialized' }));
   }
 
@@ -87,9 +90,13 @@ export class ProbeSession extends Protocol<Request, Notification, Result> {
     );
   }
 
-  #opened(era: Era, handshake: Result): void {
+  get declaresTools(): boolean {
+    return Boolean(this.handshake?.capabilities?.tools);
+  }
+
+  #opened(era: Era, result: Result, protocolVersion: string): void {
     this.era = era;
-    this.declaresTools = Boolean(serverCapabilities(handshake)?.tools);
+    this.handshake = { result, protocolVersion, capabilities: serverCapabilities(result), ms: this.deadline.elapsedMs };
   }
 
   #hello(protocolVersion: string): ClientHello {

@@ -1,5 +1,6 @@
 import type { Diagnosis } from '../model/cause.js';
 import type { Host } from '../model/host.js';
+import type { HttpBehaviour, ProbeFacts } from '../model/probe-facts.js';
 import type { UnknownRecord } from '../model/record.js';
 import type { Tool } from '../model/tool.js';
 
@@ -14,11 +15,13 @@ export type ProbeOptions = {
   readonly capabilities: UnknownRecord;
   /** The folder to answer roots/list with. */
   readonly root: string;
+  /** How the real client treats a remote server. By default the probe retries, follows and falls back. */
+  readonly http?: HttpBehaviour;
   readonly signal?: AbortSignal;
 };
 
 /** All text here is the server's own, unmasked and in whole lines. */
-export type ProbeResult =
+export type ProbeConclusion =
   | {
       readonly kind: 'listed';
       readonly tools: readonly Tool[];
@@ -26,10 +29,17 @@ export type ProbeResult =
       readonly noise: readonly string[];
       /** A bounded tail, cut at the start of a line. */
       readonly stderr: string;
-      /** Why the list was cut short. */
-      readonly incomplete?: string;
       /** It has tools but does not declare the `tools` capability, so Claude Code never asks for them. */
       readonly undeclared?: true;
     }
   | { readonly kind: 'needs-login'; readonly message: string }
-  | { readonly kind: 'failed'; readonly diagnosis: Diagnosis; readonly message: string; readonly stderr: string };
+  | {
+      readonly kind: 'failed';
+      readonly diagnosis: Diagnosis;
+      readonly message: string;
+      readonly stderr: string;
+      /** The tools of the pages that arrived before the list was cut short, and why it was. */
+      readonly partial?: { readonly tools: readonly Tool[]; readonly reason: string };
+    };
+
+export type ProbeResult = ProbeConclusion & { readonly seen: ProbeFacts };

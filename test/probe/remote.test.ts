@@ -96,7 +96,7 @@ test.each(['http', 'sse'])('over %s, another origin is never contacted', async (
 
 test.each(['http', 'sse'])('over %s, a 401 means reachable, needs login', async (transport) => {
   const launch = await serve((_, response) => response.writeHead(401).end(), { transport });
-  expect(await probe(launch)).toEqual({ kind: 'needs-login', message: 'reachable, needs login (HTTP 401)' });
+  expect(await probe(launch)).toMatchObject({ kind: 'needs-login', message: 'reachable, needs login (HTTP 401)' });
 });
 
 test.each([

@@ -43,7 +43,7 @@ describe('real servers', () => {
        }, { legacy: '${legacy}' });`,
     );
     const listing = await listTools(launchOf(box, process.execPath, [file]), optionsFor(box));
-    expect(listing).toEqual({ kind: 'listed', tools: [{ name: 'fresh', faults: [] }], noise: [], stderr: '' });
+    expect(listing).toMatchObject({ kind: 'listed', tools: [{ name: 'fresh', faults: [] }], noise: [], stderr: '' });
   });
 });
 
@@ -51,6 +51,16 @@ describe('the conversation', () => {
   test('is the handshake and the list, and nothing else', async () => {
     const { box } = await probe('');
     expect(box.read('methods')).toBe('initialize\nnotifications/initialized\ntools/list\n');
+  });
+
+  test('is reported: the handshake, the times and the definitions as sent', async () => {
+    const { seen } = (await probe('')).listing;
+    expect(seen).toMatchObject({
+      handshake: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, result: { serverInfo: { name: 's' } } },
+      pages: [[{ name: 'search', inputSchema: { type: 'object' } }]],
+    });
+    expect(seen.handshake.ms).toBeGreaterThan(0);
+    expect(seen.listMs).toBeGreaterThanOrEqual(seen.handshake.ms);
   });
 
   test('answers roots/list and ping', async () => {
@@ -64,7 +74,7 @@ describe('the conversation', () => {
       `answers['tools/list'] = ({ cursor = '0' }) => ({ tools: [tool('t' + cursor)], nextCursor: cursor < 2 ? String(+cursor + 1) : ${end} });`,
     );
     expect(namesOf(listing)).toEqual(['t0', 't1', 't2']);
-    expect(listing.incomplete).toBeUndefined();
+    expect(listing.seen.pages.map((page) => page[0].name)).toEqual(['t0', 't1', 't2']);
   });
 
   test('lists again when the tools change meanwhile', async () => {
@@ -97,14 +107,22 @@ describe('odd servers', () => {
     ['String(Math.random())', 'its cursor had not ended after 2000 pages'],
   ])('a cursor that is always %s ends', async (cursor, incomplete) => {
     const { listing } = await probe(`answers['tools/list'] = () => ({ tools: [tool('a')], nextCursor: ${cursor} });`);
-    expect(listing).toMatchObject({ tools: [{ name: 'a', faults: [] }], incomplete });
+    expect(listing).toMatchObject({
+      kind: 'failed',
+      partial: { tools: [{ name: 'a', faults: [] }], reason: incomplete },
+    });
   });
 
   test('a page that fails keeps the earlier ones, and says so', async () => {
     const { listing } = await probe(
       `answers['tools/list'] = ({ cursor }) => { if (cursor) throw new Error('lost'); return { tools: [tool('a')], nextCursor: 'x' }; };`,
     );
-    expect(listing).toMatchObject({ tools: [{ name: 'a' }], incomplete: 'page 2 failed: MCP error -32601: lost' });
+    expect(listing).toMatchObject({
+      kind: 'failed',
+      message: 'page 2 of its tools failed: MCP error -32601: lost',
+      partial: { tools: [{ name: 'a' }] },
+      seen: { pages: [[{ name: 'a' }]] },
+    });
   });
 
   test.each([
@@ -114,8 +132,8 @@ describe('odd servers', () => {
     const { listing } = await probe(
       `answers['tools/list'] = () => ({ tools: Array.from({ length: ${offered} }, (_, n) => tool('t' + n)) });`,
     );
-    expect(listing.tools).toHaveLength(kept);
-    expect(listing.incomplete).toBe(incomplete);
+    expect((listing.partial ?? listing).tools).toHaveLength(kept);
+    expect(listing.partial?.reason).toBe(incomplete);
   });
 
   test('malformed tools do not hide the others', async () => {

@@ -72,24 +72,25 @@ function outcomeOf(
     };
   }
   const stderr = stderrLines(listing.stderr, masker);
+  const source = launch.transport === 'stdio' ? 'copy' : 'remote';
   if (listing.kind === 'failed') {
     const { cause, remedy } = listing.diagnosis;
+    const { partial } = listing;
     return {
       probe: { state: 'failed', at, message: masked(listing.message), cause, stderr },
       remedy: masked([...differencesFromShell(target, listing.stderr, shell), remedy].join(' ')),
       noise: [],
-      list: before.list,
+      incomplete: partial && masked(partial.reason),
+      list: partial ? { tools: partial.tools, at: now, source } : before.list,
     };
   }
-  const incomplete = listing.incomplete && masked(listing.incomplete);
   const tools = listing.undeclared
     ? listing.tools.map((tool) => ({ ...tool, faults: [UNDECLARED, ...tool.faults] }))
     : listing.tools;
   return {
-    probe: { state: 'ok', at, message: incomplete, stderr },
+    probe: { state: 'ok', at, stderr },
     noise: listing.noise.map((line) => oneLine(masker.text(line), 120)),
-    incomplete,
-    list: { tools, at: now, source: launch.transport === 'stdio' ? 'copy' : 'remote' },
+    list: { tools, at: now, source },
   };
 }
 
