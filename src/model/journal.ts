@@ -44,6 +44,52 @@ export type WrapperEvent = {
   readonly remedy?: string;
 };
 
+/** What the client was told in answer to `initialize` or `server/discover`. */
+export type WrapperHandshake = {
+  readonly at: number;
+  /** From the wrapper's start to the answer. */
+  readonly ms: number;
+  readonly clientName?: string;
+  /** Missing after an error. */
+  readonly protocolVersion?: string;
+  /** The names of the server's capabilities. Missing if it stated none, as in a stateless session with no discovery. */
+  readonly capabilities?: readonly string[];
+  readonly error?: string;
+};
+
+/** The client's last `tools/list`, over all its pages. */
+export type FetchedTools = {
+  readonly at: number;
+  /** From the wrapper's start to the end of the client's first listing. */
+  readonly ms: number;
+  readonly names: readonly string[];
+  /** False if the last page that the client asked for failed, or pointed to another. */
+  readonly isComplete: boolean;
+  readonly error?: string;
+  /** Set while the server's tools differ from these. With no name added or removed, a definition has changed. */
+  readonly changed?: { readonly at: number; readonly added: readonly string[]; readonly removed: readonly string[] };
+};
+
+/** What the traffic shows of the client's connection. A part is missing until it has happened. */
+export type WrapperEvidence = {
+  readonly handshake?: WrapperHandshake;
+  readonly tools?: FetchedTools;
+  /** When the server last gave a result for a tool call. A tool's own `isError` is a result. */
+  readonly workedAt?: number;
+  /**
+   * What has failed in a row. `calls`: tool calls that got a JSON-RPC error or timed out; only a result clears them, or
+   * a new server process. `checks`: liveness checks that got an error from a server that used to pass them.
+   */
+  readonly failures?: {
+    readonly calls: number;
+    readonly checks: number;
+    readonly since: number;
+    /** The latest failure: when, and its error. */
+    readonly at: number;
+    readonly message: string;
+  };
+};
+
 export type WrapperStatus = {
   readonly state: (typeof WRAPPER_STATES)[number];
   /** When that state began. */
@@ -69,10 +115,16 @@ export type WrapperStatus = {
   readonly dropped: number;
   /** The last lines, masked. */
   readonly stderr: readonly string[];
+  /** Missing from a wrapper of release 0.1.0. */
+  readonly evidence?: WrapperEvidence;
 };
 
 /** A status as a monitor reads it. `state` is missing if the wrapper is of a later release and in a state unknown here. */
-export type ReportedStatus = Omit<WrapperStatus, 'state'> & Partial<Pick<WrapperStatus, 'state'>>;
+export type ReportedStatus = Omit<WrapperStatus, 'state'> &
+  Partial<Pick<WrapperStatus, 'state'>> & {
+    /** The raw, unmasked definitions behind `evidence.tools`, by page. */
+    readonly toolPages?: readonly (readonly unknown[])[];
+  };
 
 export type RestartResult = { readonly ok: boolean; readonly message: string; readonly lostCalls: number };
 
@@ -109,5 +161,7 @@ export type ToolsAnswer =
 export type ControlMessage =
   | { readonly type: 'hello'; readonly header: JournalHeader }
   | { readonly type: 'event'; readonly entry: JournalEntry }
+  /** The pages of the client's last `tools/list`. They are large, so they precede a status only when they change. */
+  | { readonly type: 'fetched'; readonly pages: readonly (readonly unknown[])[] }
   | { readonly type: 'status'; readonly status: WrapperStatus }
   | { readonly type: 'answer'; readonly ask: number; readonly answer: RestartResult | ToolsAnswer | null };

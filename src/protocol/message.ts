@@ -81,6 +81,15 @@ export function errorReply(id: RpcId, message: string, code = INTERNAL_ERROR): B
   return encodeMessage(`"id":${id},"error":${JSON.stringify({ code, message })}`);
 }
 
+export function failedReply(id: RpcId, message: string, code = INTERNAL_ERROR): RpcReply {
+  return { kind: 'reply', id, failed: true, body: { error: { code, message } }, bytes: errorReply(id, message, code) };
+}
+
+export function resultReply(id: RpcId, result: unknown): RpcReply {
+  const bytes = encodeMessage(`"id":${id},"result":${JSON.stringify(result)}`);
+  return { kind: 'reply', id, failed: false, body: { result }, bytes };
+}
+
 export function cancellation(id: RpcId, reason: string): Bytes {
   return encodeMessage(
     `"method":"notifications/cancelled","params":{"requestId":${id},"reason":${JSON.stringify(reason)}}`,

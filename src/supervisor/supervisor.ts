@@ -60,6 +60,7 @@ export class ServerSupervisor {
     this.#session = new Session(options.name, options, {
       upstream: this.#upstream,
       clock: systemClock,
+      timestamp: () => host.now(),
       random: Math.random,
       diagnose,
       mask,
@@ -82,14 +83,9 @@ export class ServerSupervisor {
     session.start();
     this.#publisher = new Publisher(this.#host, this.#name, {
       status: () => this.#status(),
-      listTools: (timeout, done) => session.listTools(timeout, done),
-      restart: (done) =>
-        session.restart((result) =>
-          queueMicrotask(() => {
-            this.#publish();
-            done(result);
-          }),
-        ),
+      toolPages: () => session.toolPages,
+      listTools: (timeout, done) => session.listTools(timeout, this.#afterPublishing(done)),
+      restart: (done) => session.restart(this.#afterPublishing(done)),
     });
     this.#publisher.report({ kind: 'started', message: 'started' });
     process.stdout.on('drain', () => this.#afterActivity()).on('error', () => this.#clientLeft('stopped reading'));
@@ -118,6 +114,15 @@ export class ServerSupervisor {
       this.#isPublishScheduled = false;
       this.#publish();
     }, PUBLISH_DELAY);
+  }
+
+  /** Delays an answer to a monitor until it has the status that goes with it. */
+  #afterPublishing<Answer>(done: (answer: Answer) => void): (answer: Answer) => void {
+    return (answer) =>
+      queueMicrotask(() => {
+        this.#publish();
+        done(answer);
+      });
   }
 
   #publish(): void {

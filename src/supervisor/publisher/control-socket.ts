@@ -28,7 +28,7 @@ export type ControlHandlers = {
 export class ControlSocket {
   readonly #path: string;
   readonly #handlers: ControlHandlers;
-  /** The connected monitors, each with the size of the last tool list it was sent. That much more may be unsent. */
+  /** The connected monitors, each with the size of the largest line it was sent. */
   readonly #monitors = new Map<Socket, number>();
   #server: Server | undefined;
   #lastTools = '';
@@ -76,8 +76,13 @@ export class ControlSocket {
   }
 
   #send(socket: Socket, message: ControlMessage): void {
-    if (socket.writableLength > MAX_UNSENT + (this.#monitors.get(socket) ?? 0)) socket.destroy();
-    else if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+    const largest = this.#monitors.get(socket) ?? 0;
+    // A tool list can be on its way twice: as the client fetched it, and as the monitor asked for it.
+    if (socket.writableLength > MAX_UNSENT + 2 * largest) socket.destroy();
+    if (!socket.writable) return;
+    const line = Buffer.from(`${JSON.stringify(message)}\n`);
+    this.#monitors.set(socket, Math.max(largest, line.length));
+    socket.write(line);
   }
 
   #accept(socket: Socket): void {
@@ -90,7 +95,6 @@ export class ControlSocket {
     socket.cork();
     for (const message of this.#handlers.greeting()) this.#send(socket, message);
     socket.uncork();
-    this.#monitors.set(socket, 0);
   }
 
   /** A request from a later release that this one does not know is answered like a ping. */
@@ -101,12 +105,9 @@ export class ControlSocket {
       this.#send(socket, { type: 'answer', ask, answer });
     if (type === 'restart') this.#handlers.restart(reply);
     else if (type === 'tools') {
-      this.#handlers.listTools(typeof timeout === 'number' ? timeout : DEFAULT_LIST_TIMEOUT, (listing) => {
-        const answer = this.#toolsAnswer(listing, known);
-        reply(answer);
-        if (answer.kind === 'listed' && !socket.destroyed)
-          this.#monitors.set(socket, Buffer.byteLength(this.#lastTools));
-      });
+      this.#handlers.listTools(typeof timeout === 'number' ? timeout : DEFAULT_LIST_TIMEOUT, (listing) =>
+        reply(this.#toolsAnswer(listing, known)),
+      );
     } else reply(null);
   }
 

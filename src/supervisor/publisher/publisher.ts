@@ -5,10 +5,15 @@ import { osOf } from '../../os/index.js';
 import { pidExists } from '../../os/signals.js';
 import { type ControlHandlers, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
+import type { ToolPages } from '../session/evidence.js';
 import type { SessionEvent } from '../session/ports.js';
 import { clearOld, socketPath, wrapperId, wrappersFolder } from '../wrapper-files.js';
 
-type PublisherSource = Omit<ControlHandlers, 'greeting'> & { status(): WrapperStatus };
+type PublisherSource = Omit<ControlHandlers, 'greeting'> & {
+  status(): WrapperStatus;
+  /** The client's last tool list: the same array until it changes. */
+  toolPages(): ToolPages;
+};
 
 /** Makes a wrapper's events and status available to monitors, through its journal and its control socket. */
 export class Publisher {
@@ -18,6 +23,7 @@ export class Publisher {
   readonly #journal: Journal;
   readonly #socket: ControlSocket;
   #published = '';
+  #publishedPages: ToolPages | undefined;
   #hasEnded = false;
 
   constructor(host: Host, name: string, source: PublisherSource) {
@@ -38,6 +44,7 @@ export class Publisher {
       greeting: () => [
         { type: 'hello', header },
         ...this.#journal.recent.map((entry) => ({ type: 'event' as const, entry })),
+        { type: 'fetched', pages: source.toolPages() },
         { type: 'status', status: source.status() },
       ],
     });
@@ -64,7 +71,11 @@ export class Publisher {
     }
     const status = this.#source.status();
     const text = JSON.stringify(status);
-    if (text !== this.#published) this.#socket.broadcast({ type: 'status', status });
+    const pages = this.#source.toolPages();
+    const hasNewPages = pages !== this.#publishedPages;
+    if (hasNewPages) this.#socket.broadcast({ type: 'fetched', pages });
+    if (hasNewPages || text !== this.#published) this.#socket.broadcast({ type: 'status', status });
+    this.#publishedPages = pages;
     this.#published = text;
   }
 

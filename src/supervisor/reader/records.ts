@@ -54,6 +54,32 @@ const entrySchema = z.object({
   remedy: ifValid(message),
 });
 
+const labels = z.array(label);
+const evidenceSchema = z.object({
+  handshake: ifValid(
+    z.object({
+      at: amount,
+      ms: counter,
+      clientName: ifValid(label),
+      protocolVersion: ifValid(label),
+      capabilities: ifValid(labels),
+      error: ifValid(message),
+    }),
+  ),
+  tools: ifValid(
+    z.object({
+      at: amount,
+      ms: counter,
+      names: labels,
+      isComplete: z.boolean(),
+      error: ifValid(message),
+      changed: ifValid(z.object({ at: amount, added: labels, removed: labels })),
+    }),
+  ),
+  workedAt: ifValid(amount),
+  failures: ifValid(z.object({ calls: counter, checks: counter, since: amount, at: amount, message })),
+});
+
 const statusSchema = z.object({
   state: ifValid(z.enum(WRAPPER_STATES)),
   since: counter,
@@ -78,11 +104,13 @@ const statusSchema = z.object({
     .array(z.unknown())
     .catch([])
     .transform((lines) => stringsOf(lines).map((line) => plain(line))),
+  evidence: ifValid(evidenceSchema),
 });
 
 const socketMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('hello'), header: ifValid(headerSchema) }),
   z.object({ type: z.literal('event'), entry: ifValid(entrySchema) }),
+  z.object({ type: z.literal('fetched'), pages: z.array(z.array(z.unknown())) }),
   z.object({ type: z.literal('status'), status: ifValid(statusSchema) }),
   z.object({ type: z.literal('answer'), ask: z.number(), answer: z.unknown().optional() }),
 ]);

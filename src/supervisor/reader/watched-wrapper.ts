@@ -59,6 +59,7 @@ export class WatchedWrapper {
   readonly #listener: WrappersListener;
   #header: JournalHeader | undefined;
   #status: ReportedStatus | null = null;
+  #toolPages: ReportedStatus['toolPages'];
   #ended = false;
   #answering = false;
   #client: ControlClient | undefined;
@@ -155,8 +156,9 @@ export class WatchedWrapper {
     this.#quietPolls = 0;
     if (message.type === 'hello') this.#header ??= message.header;
     else if (message.type === 'event') this.#deliver(message.entry);
+    else if (message.type === 'fetched') this.#toolPages = message.pages;
     else if (message.type === 'status') {
-      this.#status = message.status ?? this.#status;
+      if (message.status) this.#status = { ...message.status, toolPages: this.#toolPages };
       this.#resolveOpen?.();
     }
     if (message.type === 'status' || message.type === 'answer') this.#answering = true;

@@ -1,8 +1,9 @@
 import { isRecord } from '../../model/record.js';
-import { cancellation, errorReply, type RpcId, METHOD_NOT_FOUND, type RpcReply } from '../../protocol/message.js';
+import { cancellation, failedReply, type RpcId, METHOD_NOT_FOUND, type RpcReply } from '../../protocol/message.js';
 import type { MessageWriter } from '../../protocol/message-writer.js';
 import type { Handshake } from './handshake.js';
 import { CallStats } from './call-stats.js';
+import { Evidence } from './evidence.js';
 import { InFlight, type PendingRequest } from './in-flight.js';
 import { ListCache } from './list-cache.js';
 import type { EndKind, Lifecycle } from './lifecycle.js';
@@ -36,6 +37,7 @@ export class Dispatcher {
   readonly inFlight = new InFlight();
   readonly stats = new CallStats();
   readonly recentCalls = new RecentCalls();
+  readonly evidence: Evidence;
   readonly restarts: PlannedRestarts;
   /** The server has been silent for the whole hang timeout, but is left running because it is working on a call. */
   isUnresponsive = false;
@@ -50,6 +52,7 @@ export class Dispatcher {
     const { ports, limits, handshake, own, lifecycle, errors } = parts;
     const { clock } = ports;
     this.#parts = parts;
+    this.evidence = new Evidence(ports);
     this.#outage = new Outage({
       clock,
       queue: this.queue,
@@ -109,6 +112,7 @@ export class Dispatcher {
     const { client, handshake, lifecycle } = this.#parts;
     client.send(reply.bytes);
     this.inFlight.remove(pending);
+    this.evidence.answered(pending.request, reply);
     if (!reply.failed) {
       handshake.recordSuccess(pending.request, reply);
       if (pending.kind === 'call') lifecycle.resetBackoff();
@@ -136,6 +140,7 @@ export class Dispatcher {
   /** A new server process is ready for the client's requests. */
   opened(): void {
     this.firstMethod = undefined;
+    this.evidence.clearFailures();
     this.#liveness.start();
     this.#outage.end();
     this.restarts.opened();
@@ -198,7 +203,11 @@ export class Dispatcher {
   /** Answers without the server: from the list cache if possible, and otherwise with an error. */
   #refuse(pending: PendingRequest, message: string, code?: number): void {
     const { request, kind } = pending;
-    this.#parts.client.send(this.#lists.answer(request) ?? errorReply(request.id, message, code));
+    const reply = this.#lists.answer(request) ?? failedReply(request.id, message, code);
+    this.#parts.client.send(reply.bytes);
+    // A call that a death has cost says nothing of the process that has taken over.
+    if (kind !== 'call' || this.#parts.lifecycle.phase.kind !== 'open' || this.inFlight.get(request.id) === pending)
+      this.evidence.answered(request, reply);
     if (kind === 'call') this.#recordCall(pending);
     this.#parts.ports.changed();
   }

@@ -1,6 +1,6 @@
 import { valueAt } from '../../model/record.js';
 import { type Bytes, sizeOf } from '../../protocol/bytes.js';
-import { encodeMessage, type RpcReply, type RpcRequest, withId } from '../../protocol/message.js';
+import { resultReply, type RpcReply, type RpcRequest, withId } from '../../protocol/message.js';
 
 const CACHED_METHODS = new Set([
   'tools/list',
@@ -33,10 +33,10 @@ export class ListCache {
     }
   }
 
-  answer({ id, method, params }: RpcRequest): Bytes | undefined {
+  answer({ id, method, params }: RpcRequest): RpcReply | undefined {
     // A client whose ping fails would give up on the whole connection.
-    if (method === 'ping') return encodeMessage(`"id":${id},"result":{}`);
+    if (method === 'ping') return resultReply(id, {});
     const page = this.#lists.get(method)?.get(valueAt(params, 'cursor') ?? null);
-    return page && withId(page, id);
+    return page && { kind: 'reply', id, failed: false, bytes: withId(page, id) };
   }
 }

@@ -28,6 +28,8 @@ export type SessionEvent = Omit<WrapperEvent, 'at'>;
 export type SessionPorts = {
   readonly upstream: Upstream;
   readonly clock: Clock;
+  /** Milliseconds since the epoch, for what a monitor is told. */
+  timestamp(): number;
   random(): number;
   toClient(bytes: Bytes): boolean;
   diagnose(symptoms: Symptoms): Diagnosis;

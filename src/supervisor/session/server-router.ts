@@ -2,6 +2,7 @@ import { SUBSCRIPTION_ID } from '../../protocol/eras.js';
 import type { RpcFrame, UndeliverableFrame } from '../../protocol/frames.js';
 import {
   errorReply,
+  failedReply,
   idInParams,
   type RpcNotification,
   type RpcReply,
@@ -139,8 +140,7 @@ export class ServerRouter {
       return;
     }
     const message = isOversize ? errors.replyTooLarge(bytes, limit) : errors.malformed();
-    const body = { error: { message } };
-    const substitute: RpcReply = { kind: 'reply', id, failed: true, body, bytes: errorReply(id, message) };
+    const substitute = failedReply(id, message);
     if (dispatcher.inFlight.match(id)) this.#replied(substitute);
     else own.take(substitute);
   }

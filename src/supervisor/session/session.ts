@@ -6,6 +6,7 @@ import { MessageWriter } from '../../protocol/message-writer.js';
 import type { UpstreamExit } from '../upstream.js';
 import { Handshake } from './handshake.js';
 import { Dispatcher } from './dispatcher.js';
+import type { ToolPages } from './evidence.js';
 import { createPending } from './in-flight.js';
 import { Lifecycle } from './lifecycle.js';
 import { OwnRequests } from './own-requests.js';
@@ -103,9 +104,14 @@ export class Session {
   }
 
   get status(): SessionStatus {
-    const { stats, inFlight } = this.#dispatcher;
+    const { stats, inFlight, evidence } = this.#dispatcher;
     const { noise, dropped } = this.#droppedOutput;
-    return { state: this.state, ...this.#lifecycle.summary, calls: stats.summary(inFlight.calls), noise, dropped };
+    const calls = stats.summary(inFlight.calls);
+    return { state: this.state, ...this.#lifecycle.summary, calls, noise, dropped, evidence: evidence.summary };
+  }
+
+  get toolPages(): ToolPages {
+    return this.#dispatcher.evidence.toolPages;
   }
 
   /** Too much is waiting for a server. The client should not be read for now. */
@@ -155,7 +161,10 @@ export class Session {
 
   listTools(timeout: number, done: (listing: ToolListResult) => void): void {
     const isOpen = (): boolean => this.#lifecycle.phase.kind === 'open';
-    listTools({ handshake: this.#handshake, own: this.#own, ports: this.#ports, isOpen }, timeout, done);
+    listTools({ handshake: this.#handshake, own: this.#own, ports: this.#ports, isOpen }, timeout, (listing) => {
+      if (listing.kind === 'listed') this.#dispatcher.evidence.serverListed(listing.tools);
+      done(listing);
+    });
   }
 
   #serverEnded(exit: UpstreamExit): void {

@@ -43,6 +43,7 @@ export function world({ random = () => 0, ...limits } = {}) {
           return () => timers.delete(timer);
         },
       },
+      timestamp: () => self.now,
       random,
       diagnose,
       mask: serverMask({ TOKEN: 'hunter2-secret' }, [], () => session.privateTexts),
