@@ -28,7 +28,7 @@ export type ResolvedConfig = {
   readonly trusted: boolean;
   /** The names of the servers that subagents start for themselves, in addition to the session's servers. */
   readonly subagentServers?: readonly string[];
-  /** Which tools the client hides from the model, and why. It reads no file, because it is called at every poll. */
+  /** Which accepted tools the client hides from the model, and why. It reads no file, because it is called at every poll. */
   readonly viewTools: (entry: ConfigEntry, tools: readonly Tool[]) => ToolView;
   /** The administrator's or user's policy setting that forbids this entry, whatever the entry's state. */
   readonly blocker?: (entry: ConfigEntry) => Blocker | undefined;

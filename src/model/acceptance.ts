@@ -1,24 +1,15 @@
 // What a client accepts from a server, as data, and what it therefore makes of one server's offer.
+import type { HttpBehaviour } from './probe-facts.js';
 import type { Tool, ToolFault } from './tool.js';
 
-/** How long a client waits, and an imperative phrase that makes it wait longer: "set MCP_TIMEOUT to 9000". */
-export type Wait = { readonly ms: number; readonly raise: (ms: number) => string };
+/** How long a client waits. `raise` is an imperative phrase that makes it wait longer, where it has such a setting. */
+export type Wait = { readonly ms: number; readonly raise?: (ms: number) => string };
 
 export type StartLimits = {
   /** After this the client gives the server up. */
   readonly connect?: Wait;
   /** After this a headless agent sends its first request without the server's tools. They join a later one. */
   readonly firstTurn?: Wait;
-};
-
-export type HttpBehaviour = {
-  /** The statuses for a forgotten session on which it opens a new one and repeats the call. */
-  readonly mendsSessionOn: readonly number[];
-  /** It still connects when its first request gets a 429 or a 5xx. */
-  readonly retriesStart: boolean;
-  /** The statuses that it takes as a request to log in, when the entry gives no Authorization header. */
-  readonly logsInOn: readonly number[];
-  readonly redirects: 'any-origin' | 'same-origin';
 };
 
 export type Acceptance = {
@@ -38,7 +29,8 @@ export type Acceptance = {
   readonly listsAgain: boolean;
   /** The defaults. An entry has those that the user's config sets. */
   readonly limits: StartLimits;
-  readonly http: HttpBehaviour;
+  /** `mendsSessionOn`: the statuses for a forgotten session on which it opens a new one and repeats the call. */
+  readonly http: HttpBehaviour & { readonly mendsSessionOn: readonly number[] };
 };
 
 /** What a probe or a wrapper saw of a server. A part that it did not see is left out, and is not held against it. */
@@ -47,10 +39,14 @@ export type Offer = {
   readonly declaresTools?: boolean;
   /** From the start of the process, or the first request, to the end of the handshake. */
   readonly startMs?: number;
+  /** An agent is known to have waited long enough, so `startMs` is no ground for a refusal. */
+  readonly startedInTime?: boolean;
   readonly exitsOnDiscover?: boolean;
   readonly tools?: readonly Tool[];
   /** How many of `tools` came on the first page. Left out when there is only one. */
   readonly firstPageSize?: number;
+  /** The names that the agent last fetched, which only a wrapper knows. */
+  readonly fetched?: readonly string[];
   /** Why the list was cut short after its first page. */
   readonly incomplete?: string;
 };
@@ -62,32 +58,38 @@ export type Refusal = {
   readonly fix: string;
 };
 
+export type DroppedTool = {
+  readonly name: string;
+  readonly why: ToolFault['kind'] | 'later-page' | 'not-fetched';
+  readonly reason: string;
+};
+
 export type Reception = {
   readonly refusal?: Refusal;
   /** The tools that the client takes, before the user's own filters. None after a refusal. */
   readonly taken: readonly Tool[];
-  /** The tools that it drops one by one. `fault` is missing for a tool on a page that it does not read. */
-  readonly dropped: readonly { readonly name: string; readonly reason: string; readonly fault?: ToolFault['kind'] }[];
+  /** The tools that it loses one by one. */
+  readonly dropped: readonly DroppedTool[];
 };
 
-const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(1))} s`);
+export const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(1))} s`);
 
 /** A wait that leaves room for a slower start than the one that was measured. */
 export const roomFor = (startMs: number): number => Math.ceil((2 * startMs) / 10_000) * 10_000;
 
 function handshakeRefusal(accepts: Acceptance, offer: Offer, { connect }: StartLimits): Refusal | undefined {
-  const { protocolVersion, declaresTools, startMs, exitsOnDiscover, tools } = offer;
+  const { protocolVersion, declaresTools, startMs, startedInTime, exitsOnDiscover, tools } = offer;
   if (exitsOnDiscover && accepts.failsOnDiscoverExit)
     return {
       kind: 'discover',
       reason: 'the server exits when its first request is server/discover',
       fix: 'Make the server answer an unknown method with error -32601, or update its MCP SDK.',
     };
-  if (connect && startMs !== undefined && startMs > connect.ms)
+  if (connect && !startedInTime && startMs !== undefined && startMs > connect.ms)
     return {
       kind: 'slow',
       reason: `the server takes ${seconds(startMs)} to start, and the limit is ${seconds(connect.ms)}`,
-      fix: `Make it start faster, or ${connect.raise(roomFor(startMs))}.`,
+      fix: `Make it start faster${connect.raise ? `, or ${connect.raise(roomFor(startMs))}` : ''}.`,
     };
   if (protocolVersion !== undefined && accepts.versions !== 'any' && !accepts.versions.includes(protocolVersion))
     return {
@@ -127,16 +129,26 @@ function listRefusal(accepts: Acceptance, read: readonly Tool[], incomplete: str
 /** Whether a client takes a server, and which of its tools. `limits` are those of the entry that the client runs. */
 export function receive(accepts: Acceptance, offer: Offer, limits: StartLimits = accepts.limits): Reception {
   const tools = offer.tools ?? [];
-  const read = accepts.readsLaterPages ? tools : tools.slice(0, offer.firstPageSize);
+  const firstPage = accepts.readsLaterPages ? tools.length : (offer.firstPageSize ?? tools.length);
+  const fetched = offer.fetched && new Set(offer.fetched);
+  const whyUnread = ({ name }: Tool, at: number): DroppedTool | undefined => {
+    if (at >= firstPage) return { name, why: 'later-page', reason: 'it is not on the first page' };
+    if (fetched && !fetched.has(name) && !name.startsWith('#'))
+      return { name, why: 'not-fetched', reason: 'it came after the client last listed' };
+    return undefined;
+  };
+  const whyDropped = ({ name, faults }: Tool): DroppedTool | undefined => {
+    const fault = faults.find(({ kind }) => accepts.faults[kind]);
+    return fault && { name, why: fault.kind, reason: fault.detail };
+  };
+
+  const read = tools.filter((tool, at) => !whyUnread(tool, at));
   const refusal = handshakeRefusal(accepts, offer, limits) ?? listRefusal(accepts, read, offer.incomplete);
   if (refusal) return { refusal, taken: [], dropped: [] };
-  const faultOf = (tool: Tool): ToolFault | undefined => tool.faults.find(({ kind }) => accepts.faults[kind]);
-  const faulty = read.flatMap((tool) => {
-    const fault = faultOf(tool);
-    return fault ? { name: tool.name, reason: fault.detail, fault: fault.kind } : [];
-  });
-  const unread = tools
-    .slice(read.length)
-    .map(({ name }) => ({ name, reason: 'it is not on the first page of the tool list, the only one that is read' }));
-  return { taken: read.filter((tool) => !faultOf(tool)), dropped: [...faulty, ...unread] };
+  // Of two tools with one name, the model gets one, if the client takes either.
+  const taken = new Map(read.filter((tool) => !whyDropped(tool)).map((tool) => [tool.name, tool]));
+  const dropped = tools.flatMap((tool, at) =>
+    taken.has(tool.name) ? [] : (whyUnread(tool, at) ?? whyDropped(tool) ?? []),
+  );
+  return { taken: [...taken.values()], dropped };
 }

@@ -1,6 +1,8 @@
 // The input of the rules: all that the monitor's collectors saw in one poll. No rule reads a file, a clock or a process.
+import type { Refusal } from './acceptance.js';
 import type { LiveAgent } from './agent.js';
 import type { ClientBehaviour } from './client-behaviour.js';
+import type { ClientId } from './client.js';
 import type { ConfigEntry, FileIssue } from './config-entry.js';
 import type { LoggedConnection } from './connection.js';
 import type { ReportedStatus } from './journal.js';
@@ -72,7 +74,10 @@ type WhitelistAudit = {
   readonly unmatched: readonly string[];
 };
 
-/** The result of comparing a server's tools with its whitelist. */
+/** Why one client takes none of a server's tools. Masked. */
+export type ClientRefusal = Refusal & { readonly client: ClientId };
+
+/** The result of comparing a server's tools with its whitelist, and with what its clients accept. */
 export type ToolAudit = {
   readonly whitelist?: WhitelistAudit;
   /** Why the tools cannot be compared with the whitelist, as a phrase. */
@@ -81,6 +86,11 @@ export type ToolAudit = {
   readonly withheld: readonly string[];
   /** Names that the server gives to more than one tool. */
   readonly duplicates: readonly string[];
+  readonly refusals?: readonly ClientRefusal[];
+  /** Tools on a page of the list that the client does not read. */
+  readonly unreadPages?: readonly string[];
+  /** How long a client waits for the server to start. */
+  readonly startMs?: number;
 };
 
 /** A place in a server's own Python source that breaks a rule. */

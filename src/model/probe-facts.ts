@@ -34,6 +34,8 @@ export type ProbeFacts = {
 export type HttpBehaviour = {
   /** It connects through a passing 429 or 5xx. */
   readonly retriesWhenBusy: boolean;
+  /** The statuses that it takes as a request to log in, when the entry gives no credentials. */
+  readonly logsInOn?: readonly number[];
   readonly followsOtherOrigins: boolean;
   /** It tries the older SSE transport when a server turns down Streamable HTTP. */
   readonly fallsBackToSse: boolean;

@@ -74,8 +74,8 @@ const hiddenTool = z.object({
   name: z.string(),
   /** The rule that hides it, and the file that has the rule. */
   by: z.string(),
-  /** Stripped by the whitelist, left out of it on purpose, filtered by the client, or dropped as malformed. */
-  kind: z.enum(['whitelist', 'excluded', 'filter', 'invalid']),
+  /** Stripped by the whitelist, left out of it on purpose, filtered, dropped or never fetched by the client. */
+  kind: z.enum(['whitelist', 'excluded', 'filter', 'invalid', 'unlisted']),
 });
 
 const tools = z.object({

@@ -1,13 +1,13 @@
 export const TOOL_FAULTS = [
   'no-name',
-  'duplicate',
   'no-schema',
   'not-object',
   'invalid-schema',
   'property-key',
   'app-only',
-  'undeclared',
+  'mistyped',
   'sdk-schema',
+  'output-schema',
 ] as const;
 
 /** A defect in a tool's definition. Each client's adapter decides whether that client drops the tool for it. */

@@ -83,10 +83,11 @@ export class Observer {
     const { registered, supervisors, missingCommand, removedEntry, settings } = configured;
     const { id, name } = registered;
     const tracked = tracker.of(id);
-    const listed = probes.listingOf(configured, tracked);
-    const audited = this.#auditor.of(configured, listed);
     const agents = new Set(registered.configs.flatMap(({ agent, winner }) => (agent && winner ? agent : [])));
     const connections = [...agents].map((agent) => ({ agent, connection: logs.connection(agent, name) }));
+    const isConnected = connections.some(({ connection }) => connection.state === 'connected');
+    const listed = probes.listingOf(configured, tracked, isConnected);
+    const audited = this.#auditor.of(configured, listed);
     const tools = this.#toolsOf({ id, name, client: registered.adapter.id }, listed, audited, now);
     return {
       registered,

@@ -1,8 +1,10 @@
 // Turns a finished session into the result of its probe.
+import type { Tool } from '../model/tool.js';
 import type { Deadline } from './deadline.js';
 import { describeTools } from './describe-tools.js';
 import { EndlessListError, type FailureContext, failedProbe } from './failure.js';
 import { distinctDefinitions } from './pages.js';
+import { withSdkFaults } from './sdk-faults.js';
 import type { ProbeSession } from './session.js';
 import type { ProbeResult } from './types.js';
 
@@ -10,15 +12,15 @@ type ServerOutput = Omit<FailureContext, 'phase'>;
 
 export const NO_OUTPUT: ServerOutput = { stderr: '', noise: [] };
 
+const toolsOf = (definitions: readonly unknown[]): Tool[] => withSdkFaults(describeTools(definitions), definitions);
+
 export function listedResult(session: ProbeSession, deadline: Deadline, { stderr, noise }: ServerOutput): ProbeResult {
   const { handshake, pages } = session;
-  const tools = describeTools(pages.flat());
   return {
     kind: 'listed',
-    tools,
+    tools: toolsOf(pages.flat()),
     noise,
     stderr,
-    ...(!session.declaresTools && tools.length > 0 && { undeclared: true }),
     seen: { handshake, pages, listMs: deadline.elapsedMs },
   };
 }
@@ -34,5 +36,5 @@ export function failedResult(error: unknown, session: ProbeSession | undefined, 
     error instanceof EndlessListError
       ? failure.message
       : `page ${pages.length + 1} of its tools failed: ${failure.message}`;
-  return { ...failure, message: reason, partial: { tools: describeTools(distinctDefinitions(pages)), reason } };
+  return { ...failure, message: reason, partial: { tools: toolsOf(distinctDefinitions(pages)), reason } };
 }

@@ -37,7 +37,7 @@ function faultsOf(tool: UnknownRecord): ToolFault[] {
   else if (schema.type !== 'object')
     faults.push({ kind: 'not-object', detail: 'the type of its inputSchema is not "object"' });
   else {
-    const invalid = inputSchemaFault(schema) ?? mistypedField(tool);
+    const invalid = inputSchemaFault(schema);
     if (invalid) faults.push({ kind: 'invalid-schema', detail: invalid });
     const key = Object.keys(isRecord(schema.properties) ? schema.properties : {}).find(
       (name) => !PROPERTY_KEY.test(name),
@@ -48,6 +48,8 @@ function faultsOf(tool: UnknownRecord): ToolFault[] {
         detail: `its property "${key}" is not 1 to 64 letters, digits, "_", "." or "-"`,
       });
   }
+  const mistyped = mistypedField(tool);
+  if (mistyped) faults.push({ kind: 'mistyped', detail: mistyped });
   const visibility = valueAt(tool, '_meta', 'ui', 'visibility');
   if (Array.isArray(visibility) && !visibility.includes('model'))
     faults.push({ kind: 'app-only', detail: 'its _meta.ui.visibility leaves out the model' });
@@ -56,14 +58,9 @@ function faultsOf(tool: UnknownRecord): ToolFault[] {
 
 /** What we keep of each definition in a tools/list answer, in order. One malformed tool does not affect the others. */
 export function describeTools(definitions: readonly unknown[]): Tool[] {
-  const taken = new Set<string>();
   return definitions.map((tool, at): Tool => {
     if (!isRecord(tool) || typeof tool.name !== 'string')
       return { name: `#${at + 1}`, faults: [{ kind: 'no-name', detail: 'it has no name' }] };
-    const faults = faultsOf(tool);
-    if (taken.has(tool.name)) faults.push({ kind: 'duplicate', detail: 'an earlier tool has the same name' });
-    // A tool that is dropped leaves its name to the next one.
-    if (faults.length === 0) taken.add(tool.name);
-    return { name: tool.name, faults };
+    return { name: tool.name, faults: faultsOf(tool) };
   });
 }

@@ -29,8 +29,6 @@ export type ProbeConclusion =
       readonly noise: readonly string[];
       /** A bounded tail, cut at the start of a line. */
       readonly stderr: string;
-      /** It has tools but does not declare the `tools` capability, so Claude Code never asks for them. */
-      readonly undeclared?: true;
     }
   | { readonly kind: 'needs-login'; readonly message: string }
   | {

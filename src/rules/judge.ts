@@ -4,6 +4,7 @@ import type { Finding } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
 import type { Observations, ServerObservations } from '../model/observations.js';
 import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
+import { missesFirstTurn, serverRefused, staleList, unreadPages } from './accepted.js';
 import { scopeConflict, supervisorBypassed } from './one-scope.js';
 import {
   commandNotFound,
@@ -38,7 +39,11 @@ const SERVER_RULES: readonly ServerRule[] = [
   supervisorBypassed,
   scopeConflict,
   notWhitelisted,
+  serverRefused,
   invalidTools,
+  unreadPages,
+  staleList,
+  missesFirstTurn,
   toolsLost,
   hiddenTools,
   notAudited,

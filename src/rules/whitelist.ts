@@ -60,7 +60,8 @@ export const invalidTools: ServerRule = ({ server, audit }) => {
     ...hiddenAs(server, 'invalid'),
     ...audit.duplicates.map((name) => ({ name, by: 'a second tool of this name' })),
   ];
-  if (invalid.length === 0) return [];
+  // A client that refuses the whole server is reported by `server-refused`.
+  if (invalid.length === 0 || audit.refusals?.length) return [];
   return [
     {
       rule: 'tool-invalid',

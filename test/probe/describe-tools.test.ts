@@ -21,18 +21,13 @@ test.each([
   ['an unknown type in a branch', of({}, { anyOf: [{ properties: { b: { type: 'x' } } }] }), ['invalid-schema']],
   ['a draft-4 bound', of({ exclusiveMinimum: true }), ['invalid-schema']],
   ['a draft-7 tuple that does not say so', of(TUPLE), ['invalid-schema']],
-  ['a description that is a number', { ...of({}), description: 3 }, ['invalid-schema']],
-  ['a hint that is a string', { ...of({}), annotations: { readOnlyHint: 'yes' } }, ['invalid-schema']],
+  ['a description that is a number', { ...of({}), description: 3 }, ['mistyped']],
+  ['a hint that is a string', { ...of({}), annotations: { readOnlyHint: 'yes' } }, ['mistyped']],
   ['an odd key, in any dialect', of({}, { properties: { $filter: {} }, ...DRAFT_7 }), ['property-key']],
   ['a tool for the app alone', { ...of({}), _meta: { ui: { visibility: ['app'] } } }, ['app-only']],
 ])('%s', (_, definition, kinds) => {
   const [tool] = describeTools([{ name: 't', ...definition }]);
   expect(tool.faults.map(({ kind }) => kind)).toEqual(kinds);
-});
-
-test('a name belongs to the first valid tool that has it', () => {
-  const tools = describeTools([{ name: 't' }, { name: 't', ...of({}) }, { name: 't', ...of({}) }]);
-  expect(tools.map(({ faults }) => faults[0]?.kind)).toEqual(['no-schema', undefined, 'duplicate']);
 });
 
 test('a fault has its path, and a schema nested 50,000 deep does no harm', () => {

@@ -86,7 +86,10 @@ describe('the conversation', () => {
   test('a server without tools has an empty list, and one that hides the capability is marked', async () => {
     const silent = `answers.initialize = () => ({ protocolVersion: '2025-06-18', capabilities: {} });`;
     expect(namesOf((await probe(`${silent} delete answers['tools/list'];`)).listing)).toEqual([]);
-    expect((await probe(silent)).listing).toMatchObject({ tools: [{ name: 'search' }], undeclared: true });
+    expect((await probe(silent)).listing).toMatchObject({
+      tools: [{ name: 'search' }],
+      seen: { handshake: { capabilities: {} } },
+    });
   });
 
   test('a banner and logged replies are noise, not a failure', async () => {

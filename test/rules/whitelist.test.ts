@@ -1,3 +1,4 @@
+import { ACCEPTANCE_ROWS } from './support/acceptance-rows.js';
 import {
   baseline,
   client,
@@ -34,6 +35,7 @@ const offering = (amount, fields = {}, firm = true) => ({
 });
 
 testStep(3, {
+  ...ACCEPTANCE_ROWS,
   'tool-not-whitelisted': [
     [
       'a tool that the whitelist lacks',

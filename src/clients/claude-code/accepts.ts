@@ -1,12 +1,15 @@
-import type { Acceptance, Wait } from '../../model/acceptance.js';
+import type { Acceptance, StartLimits } from '../../model/acceptance.js';
+import type { ConfigEntry } from '../../model/config-entry.js';
+import type { Environment } from '../../model/host.js';
+import { withConnectLimit } from '../shared/limits.js';
 import { SDK_VERSIONS } from '../shared/typescript-sdk.js';
 
-const CONNECT: Wait = {
+const connect = {
   ms: 30_000,
-  raise: (ms) => `set "MCP_TIMEOUT": "${ms}" under "env" in Claude Code's settings.json`,
+  raise: (ms: number) => `set "MCP_TIMEOUT": "${ms}" under "env" in Claude Code's settings.json`,
 };
 
-const FIRST_TURN: Wait = { ms: 2000, raise: () => 'pass the server with --mcp-config, for which claude -p waits' };
+const firstTurn = { ms: 2000, raise: () => 'set "alwaysLoad": true in its entry, or pass it with --mcp-config' };
 
 export const accepts: Acceptance = {
   confirmed: true,
@@ -17,13 +20,24 @@ export const accepts: Acceptance = {
     'no-schema': 'tool',
     'not-object': 'tool',
     'invalid-schema': 'tool',
+    mistyped: 'tool',
     'property-key': 'tool',
     'app-only': 'tool',
-    duplicate: 'tool',
   },
   readsLaterPages: true,
   failsOnDiscoverExit: false,
   listsAgain: true,
-  limits: { connect: CONNECT, firstTurn: FIRST_TURN },
-  http: { mendsSessionOn: [400, 404], retriesStart: true, logsInOn: [401, 403], redirects: 'any-origin' },
+  limits: { connect, firstTurn },
+  http: {
+    mendsSessionOn: [400, 404],
+    logsInOn: [401, 403],
+    retriesWhenBusy: true,
+    followsOtherOrigins: true,
+    fallsBackToSse: false,
+  },
 };
+
+export function limitsOf({ scope, raw }: ConfigEntry, { MCP_TIMEOUT = '' }: Environment): StartLimits {
+  const isAwaited = scope === 'flag' || raw.alwaysLoad === true;
+  return withConnectLimit(isAwaited ? { connect } : { connect, firstTurn }, Number.parseInt(MCP_TIMEOUT, 10));
+}

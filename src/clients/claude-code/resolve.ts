@@ -8,6 +8,7 @@ import type { Blocker, ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { firstWins, readServerTable, tableIssues } from '../shared/config-file.js';
 import { stringTable, suspectIssue } from '../shared/fields.js';
 import { MANAGED, UNTRUSTED } from '../shared/layers.js';
+import { limitsOf } from './accepts.js';
 import { dialectOf, readFields } from './entries.js';
 import { ignoredEntries } from './ignored.js';
 import { pathsOf } from './paths.js';
@@ -139,6 +140,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   return {
     entries: [...entries, ...ignoredEntries(query, paths, dialect)].map((entry) => ({
       ...entry,
+      limits: limitsOf(entry, dialect.variables),
       secrets: [...entry.secrets, ...masked],
     })),
     issues: [...[...sources, ...settings].flatMap(({ issue }) => issue ?? []), ...sources.flatMap(tableIssues)],

@@ -63,13 +63,11 @@ export function toolFilter(query: ConfigQuery, settings: readonly ClaudeSettings
   return ({ name: server }, tools) => {
     const hidden: HiddenTool[] = [];
     const sent = new Map<string, string>();
-    for (const { name, faults } of tools) {
+    for (const { name } of tools) {
       const full = fullName(server, name);
       const collision = sent.get(full);
-      const [fault] = faults;
       const denial = rules.find(({ rule }) => denies(rule, server, name));
-      if (fault) hidden.push({ name, by: fault.detail, kind: fault.kind === 'app-only' ? 'filter' : 'invalid' });
-      else if (full.length > MAX_NAME_LENGTH)
+      if (full.length > MAX_NAME_LENGTH)
         hidden.push({ name, by: `its full name is over ${MAX_NAME_LENGTH} characters`, kind: 'invalid' });
       else if (collision !== undefined)
         hidden.push({ name, by: `its full name collides with that of ${collision}`, kind: 'invalid' });

@@ -19,6 +19,7 @@ import {
 import type { EntryReader } from '../shared/layers.js';
 import { LITERAL, pickVariables } from '../shared/references.js';
 import { startFolder } from '../shared/user-folders.js';
+import { limitsOf } from './accepts.js';
 
 export const TITLE = CLIENT_TITLES.codex;
 
@@ -117,6 +118,7 @@ export function entryReader(query: ConfigQuery): EntryReader {
     return withHeaders(
       {
         ...entry,
+        limits: limitsOf(raw),
         fromProject: entry.fromProject || fromProject,
         secrets: [...entry.secrets, ...secrets],
         issues: entry.issues.map((issue) => withAdvice(issue, entry.launch?.transport !== 'stdio')),

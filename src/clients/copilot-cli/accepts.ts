@@ -4,10 +4,17 @@ export const accepts: Acceptance = {
   confirmed: true,
   versions: 'any',
   needsToolsCapability: false,
-  faults: { 'no-name': 'server' },
+  faults: { 'no-name': 'tool' },
   readsLaterPages: true,
   failsOnDiscoverExit: true,
   listsAgain: true,
-  limits: { connect: { ms: 60_000, raise: (ms) => `set "timeout": ${ms} in its entry, which is in milliseconds` } },
-  http: { mendsSessionOn: [404], retriesStart: true, logsInOn: [401], redirects: 'any-origin' },
+  // An entry's `timeout` limits only its calls.
+  limits: { connect: { ms: 60_000 } },
+  http: {
+    mendsSessionOn: [404],
+    logsInOn: [401],
+    retriesWhenBusy: true,
+    followsOtherOrigins: true,
+    fallsBackToSse: true,
+  },
 };

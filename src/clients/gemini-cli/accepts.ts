@@ -1,11 +1,11 @@
-import type { Acceptance, Wait } from '../../model/acceptance.js';
+import type { Acceptance } from '../../model/acceptance.js';
+import { raiseTimeoutField } from '../shared/limits.js';
 import { SDK_CLIENT } from '../shared/typescript-sdk.js';
 
-const CONNECT: Wait = { ms: 600_000, raise: (ms) => `set "timeout": ${ms} in its entry, which is in milliseconds` };
-
-export const accepts: Acceptance = {
+export const accepts = {
   ...SDK_CLIENT,
+  faults: { ...SDK_CLIENT.faults, 'output-schema': 'server' },
   readsLaterPages: false,
-  limits: { connect: CONNECT },
-  http: { ...SDK_CLIENT.http, redirects: 'same-origin' },
-};
+  limits: { connect: { ms: 600_000, raise: raiseTimeoutField } },
+  http: { ...SDK_CLIENT.http, followsOtherOrigins: false },
+} as const satisfies Acceptance;

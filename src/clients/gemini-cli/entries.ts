@@ -8,8 +8,10 @@ import { readEntry } from '../shared/config-file.js';
 import { type FieldReader, ignoredSwitchIssue, readCommonFields, stringTable, suspectIssue } from '../shared/fields.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import type { EntryReader } from '../shared/layers.js';
+import { withConnectLimit } from '../shared/limits.js';
 import { expandShellLike, formatBraced, pickVariables } from '../shared/references.js';
 import { startFolder } from '../shared/user-folders.js';
+import { accepts } from './accepts.js';
 import { BLOCKED, type GeminiEnvironment } from './environment.js';
 
 export const TITLE = CLIENT_TITLES['gemini-cli'];
@@ -77,6 +79,7 @@ export function entryReader({ project }: ConfigQuery, environment: GeminiEnviron
           ? { ...launch, env: pickVariables(launch.env, (key) => !BLOCKED.test(key)) }
           : launch,
       skipProbe: entry.skipProbe ?? environment.skipProbe,
+      limits: withConnectLimit(accepts.limits, valueAt(value, 'timeout')),
       secrets: [...entry.secrets, ...secretsInTable(loaded)],
       fromProject: entry.fromProject || start.fromProject || environment.fromProject || namesProject,
     };

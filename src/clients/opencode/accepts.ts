@@ -1,10 +1,9 @@
-import type { Acceptance, Wait } from '../../model/acceptance.js';
+import type { Acceptance } from '../../model/acceptance.js';
+import { raiseTimeoutField } from '../shared/limits.js';
 import { SDK_CLIENT } from '../shared/typescript-sdk.js';
 
-const CONNECT: Wait = { ms: 30_000, raise: (ms) => `set "timeout": ${ms} in its entry, which is in milliseconds` };
-
-export const accepts: Acceptance = {
+export const accepts = {
   ...SDK_CLIENT,
-  limits: { connect: CONNECT },
+  limits: { connect: { ms: 30_000, raise: raiseTimeoutField } },
   http: { ...SDK_CLIENT.http, mendsSessionOn: [404] },
-};
+} as const satisfies Acceptance;

@@ -15,7 +15,9 @@ import {
 } from '../shared/fields.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import type { EntryReader, Layer } from '../shared/layers.js';
+import { withConnectLimit } from '../shared/limits.js';
 import { expandHome, isProjectFile, startFolder } from '../shared/user-folders.js';
+import { accepts } from './accepts.js';
 import { TITLE } from './sources.js';
 
 export function findMistake(raw: UnknownRecord): Mistake | undefined {
@@ -102,6 +104,7 @@ export function entryReader(query: ConfigQuery, layers: readonly Layer[]): Entry
     return {
       ...entry,
       ...(isBroken && { state: 'invalid', reason: 'a file that it includes is missing', issues: missing }),
+      limits: withConnectLimit(accepts.limits, valueAt(value, 'timeout')),
       secrets: [...entry.secrets, ...contents],
       fromProject: entry.fromProject || start.fromProject || readsProject,
     };

@@ -30,17 +30,8 @@ export function toolFilter(query: ConfigQuery, layers: readonly Layer[]): Resolv
   const usual = typeof settings.default_agent === 'string' ? settings.default_agent : 'build';
   const [main = usual] = optionValues(argvOf(query), '--agent');
   const rules = [...rulesOf(settings, ''), ...rulesOf(valueAt(settings, 'agent', main), `agent.${main}.`)];
-  const filter = filterTools(({ name }, tool) => {
+  return filterTools(({ name }, tool) => {
     const rule = rules.findLast(({ pattern }) => matchesGlob(pattern, fullName(name, tool)));
     return rule?.denies ? rule.by : undefined;
   });
-  return (entry, tools) => {
-    // OpenCode validates the list as a whole, so one malformed tool hides all of them.
-    const culprit = tools.find(({ faults }) =>
-      faults.some(({ kind }) => /^(?:no-name|no-schema|not-object)$/.test(kind)),
-    );
-    if (!culprit) return filter(entry, tools);
-    const by = `OpenCode drops the whole list because ${culprit.name} is malformed`;
-    return { subagents: [], hidden: tools.map(({ name }) => ({ name, by, kind: 'invalid' })) };
-  };
 }

@@ -8,9 +8,7 @@ export function filterTools(
 ): ResolvedConfig['viewTools'] {
   return (entry, tools) => ({
     subagents: [],
-    hidden: tools.flatMap(({ name, faults }): HiddenTool[] => {
-      const nameless = faults.find(({ kind }) => kind === 'no-name');
-      if (nameless) return [{ name, by: nameless.detail, kind: 'invalid' }];
+    hidden: tools.flatMap(({ name }): HiddenTool[] => {
       const by = hiddenBy(entry, name);
       return by ? [{ name, by, kind: 'filter' }] : [];
     }),

@@ -8,17 +8,30 @@ export const SDK_CLIENT = {
   confirmed: true,
   versions: SDK_VERSIONS,
   needsToolsCapability: true,
-  faults: { 'sdk-schema': 'server' },
+  faults: { 'no-name': 'server', 'no-schema': 'server', 'not-object': 'server', 'sdk-schema': 'server' },
   readsLaterPages: true,
   failsOnDiscoverExit: false,
   listsAgain: true,
   limits: {},
-  http: { mendsSessionOn: [], retriesStart: false, logsInOn: [401], redirects: 'any-origin' },
+  http: {
+    mendsSessionOn: [],
+    logsInOn: [401],
+    retriesWhenBusy: false,
+    followsOtherOrigins: true,
+    fallsBackToSse: true,
+  },
 } as const satisfies Acceptance;
 
-/** The desktop apps cannot be run in a test. They are taken to be as strict as the SDK, and patient with HTTP. */
+/** The desktop apps cannot be run in a test. They are taken to be as strict as the SDK, and lenient over HTTP. */
 export const UNCONFIRMED_CLIENT: Acceptance = {
   ...SDK_CLIENT,
   confirmed: false,
-  http: { mendsSessionOn: [404], retriesStart: true, logsInOn: [401, 403], redirects: 'any-origin' },
+  versions: ['2026-07-28', ...SDK_VERSIONS],
+  http: {
+    ...SDK_CLIENT.http,
+    mendsSessionOn: [404],
+    logsInOn: [401, 403],
+    retriesWhenBusy: true,
+    triesHttpForSse: true,
+  },
 };

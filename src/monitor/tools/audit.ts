@@ -1,4 +1,7 @@
 // Compares a server's tools with its whitelist and its clients' filters.
+import { isDeepStrictEqual } from 'node:util';
+import type { Offer } from '../../model/acceptance.js';
+import { groupBy } from '../../model/group-by.js';
 import type { HiddenTool, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
@@ -6,6 +9,7 @@ import type { ToolAudit } from '../../model/observations.js';
 import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 import { matchList } from '../../analysis/whitelists/match.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
+import { viewOfClients } from './client-view.js';
 import type { ServerListing } from './probe-scheduler.js';
 
 export type AuditResult = {
@@ -21,26 +25,24 @@ function whyNotAuditable({ lists, settings }: ConfiguredServer, { audit }: Serve
   return state === 'failed' || state === 'skipped' ? `the probe with auditEnv did not succeed: ${message}` : undefined;
 }
 
-function compare(
-  configured: ConfiguredServer,
-  tools: readonly Tool[] | undefined,
-  unfiltered: readonly Tool[] | undefined,
-): AuditResult {
+function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonly Tool[] | undefined): AuditResult {
   const { registered, lists } = configured;
   const { whitelist, excludes } = lists;
+  const { tools, startMs } = offer;
+  const { refusals, ...byClient } = viewOfClients(registered, offer);
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
   const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared };
-  const unaudited: ToolAudit = { whitelist: about && { ...about, unmatched: [] }, withheld: [], duplicates: [] };
+  const unaudited: ToolAudit = {
+    whitelist: about && { ...about, unmatched: [] },
+    withheld: [],
+    duplicates: [],
+    refusals,
+    startMs,
+  };
   if (!tools || lists.pending) return { audit: unaudited };
 
-  const byName = new Map<string, Tool>();
-  const duplicates = new Set<string>();
-  for (const tool of tools) {
-    const earlier = byName.get(tool.name);
-    if (earlier) duplicates.add(tool.name);
-    // Of two with one name, the client keeps the first that it does not drop.
-    if (!earlier || (earlier.faults.length > 0 && tool.faults.length === 0)) byName.set(tool.name, tool);
-  }
+  const byName = groupBy(tools, ({ name }) => name);
+  const duplicates = [...byName].flatMap(([name, group]) => (group.length > 1 ? name : []));
   const offered = [
     ...new Set([
       ...byName.keys(),
@@ -78,17 +80,16 @@ function compare(
       });
     if (allowed && !exclusion) withheld.push(safe(name));
   }
-  const byClient = registered.configs.flatMap(({ winner, resolution }) =>
-    winner ? resolution.viewTools(winner, [...byName.values()]) : [],
-  );
-  for (const tool of byClient.flatMap((one) => one.hidden)) if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
-  const subagents = new Map(byClient.flatMap((one) => one.subagents).map((subagent) => [subagent.file, subagent]));
+  for (const tool of byClient.hidden) if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
 
   return {
     audit: {
       whitelist: about && { ...about, unmatched: matched?.unmatched.map(safe) ?? [] },
       withheld,
-      duplicates: [...duplicates].map(safe),
+      duplicates: duplicates.map(safe),
+      refusals,
+      unreadPages: byClient.unreadPages.map(safe),
+      startMs,
     },
     tools: {
       offered: offered.map(safe),
@@ -98,7 +99,7 @@ function compare(
         kind,
       })),
       whitelist: about?.label,
-      subagents: [...subagents.values()].map(({ name, file, tools: own, deadPatterns }) => ({
+      subagents: byClient.subagents.map(({ name, file, tools: own, deadPatterns }) => ({
         name: oneLine(name),
         file: oneLine(file),
         tools: own.filter((tool) => !hidden.has(tool)).map(safe),
@@ -116,11 +117,11 @@ export class Auditor {
   >();
 
   of(configured: ConfiguredServer, listed: ServerListing): AuditResult {
-    const tools = listed.list?.tools;
+    const { offer } = listed;
     const unfiltered = listed.audit?.list?.tools;
     let done = this.#done.get(configured);
-    if (!done || done.inputs[0] !== tools || done.inputs[1] !== unfiltered) {
-      done = { inputs: [tools, unfiltered], audited: compare(configured, tools, unfiltered) };
+    if (!done || !isDeepStrictEqual(done.inputs, [offer, unfiltered])) {
+      done = { inputs: [offer, unfiltered], audited: compare(configured, offer, unfiltered) };
       this.#done.set(configured, done);
     }
     const blind = whyNotAuditable(configured, listed) ?? done.audited.audit.skipReason;

@@ -1,5 +1,6 @@
-import type { Masker } from '../../model/mask.js';
+import type { RegisteredServer } from '../../clients/discovery.js';
 import { oneLine } from '../../model/text.js';
+import type { Tool } from '../../model/tool.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { MonitorOptions } from '../options.js';
 import { type ProbeOutcome, outcomeWithoutList } from './prober.js';
@@ -13,6 +14,15 @@ type LiveListRecord = {
   running?: Promise<void>;
   asked?: boolean;
 };
+
+/** The SDK is slow to load, so its schema is applied only for a client that applies it too. */
+async function describe(definitions: readonly unknown[], { configs }: RegisteredServer): Promise<Tool[]> {
+  const { describeTools } = await import('../../probe/describe-tools.js');
+  const tools = describeTools(definitions);
+  if (!configs.some(({ adapter }) => adapter.accepts.faults['sdk-schema'])) return tools;
+  const { withSdkFaults } = await import('../../probe/sdk-faults.js');
+  return withSdkFaults(tools, definitions);
+}
 
 /** Tool lists from the agent's own instance, through its wrapper. */
 export class LiveLists {
@@ -35,11 +45,11 @@ export class LiveLists {
     return stale && this.#options.probing === 'paced';
   }
 
-  list(wrapper: Wrapper, masker: Masker, asked: boolean): Promise<void> {
+  list(wrapper: Wrapper, server: RegisteredServer, asked: boolean): Promise<void> {
     const live = this.#records.get(wrapper.id) ?? { outcome: outcomeWithoutList('pending') };
     this.#records.set(wrapper.id, live);
     live.asked ||= asked;
-    live.running ??= this.#ask(wrapper, masker, live.outcome).then((outcome) => {
+    live.running ??= this.#ask(wrapper, server, live.outcome).then((outcome) => {
       this.#records.set(wrapper.id, {
         outcome,
         triedAt: this.#options.host.now(),
@@ -52,20 +62,29 @@ export class LiveLists {
     return live.running;
   }
 
-  async #ask({ id, status }: Wrapper, masker: Masker, before: ProbeOutcome): Promise<ProbeOutcome> {
+  async #ask({ id, status }: Wrapper, server: RegisteredServer, before: ProbeOutcome): Promise<ProbeOutcome> {
     const answer = await this.#wrappers.listTools(id, this.#options.timeoutMs);
     const at = new Date(this.#options.host.now()).toISOString();
     if (answer.kind !== 'failed') {
-      const { describeTools } = await import('../../probe/describe-tools.js');
-      const tools = answer.kind === 'listed' ? describeTools(answer.tools) : (before.list?.tools ?? []);
+      const tools = answer.kind === 'listed' ? await describe(answer.tools, server) : (before.list?.tools ?? []);
       return { probe: { state: 'ok', at, stderr: [] }, noise: [], list: { tools, at: answer.at, source: 'live' } };
     }
     // A server that is busy with a call, or on its way back, is for the supervision rules to judge.
     const now = this.#wrappers.list().find((wrapper) => wrapper.id === id)?.status;
     const excused = now?.state !== 'up' || now.serverPid !== status?.serverPid || now.calls.inFlight > 0;
+    // The pages that the client itself fetched are what its model has.
+    const { toolPages = [], evidence } = now ?? {};
+    const fetched = !before.list && toolPages.length > 0 ? evidence?.tools : undefined;
     return {
       ...before,
-      probe: { state: excused ? 'skipped' : 'failed', at, message: oneLine(masker.text(answer.message)), stderr: [] },
+      list: fetched ? { tools: await describe(toolPages.flat(), server), at: fetched.at, source: 'live' } : before.list,
+      incomplete: fetched?.isComplete === false ? 'only some of its tools were listed' : before.incomplete,
+      probe: {
+        state: excused ? 'skipped' : 'failed',
+        at,
+        message: oneLine(server.masker.text(answer.message)),
+        stderr: [],
+      },
     };
   }
 

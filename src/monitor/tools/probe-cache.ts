@@ -9,6 +9,7 @@ import { type Host, stateFolder } from '../../model/host.js';
 import { parseJson } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
 import { TOOL_FAULTS, type Tool } from '../../model/tool.js';
+import type { ListFacts } from './offer.js';
 
 const MAX_AGE_MS = 30 * 24 * 3600_000;
 
@@ -17,11 +18,15 @@ const toolSchema = z.object({
   faults: z.array(z.object({ kind: z.enum(TOOL_FAULTS), detail: z.string() })),
 });
 
+const factsSchema = z
+  .object({ protocolVersion: z.string(), declaresTools: z.boolean(), startMs: z.number(), firstPageSize: z.number() })
+  .partial();
+
 /** A damaged part is dropped, and the rest is kept. */
 const cachedProbeSchema = z.object({
   version: z.literal(1),
   list: z
-    .object({ at: z.number().positive(), tools: z.array(toolSchema.loose()) })
+    .object({ at: z.number().positive(), tools: z.array(toolSchema.loose()), facts: factsSchema.optional() })
     .optional()
     .catch(undefined),
   failure: z
@@ -36,7 +41,7 @@ const cachedProbeSchema = z.object({
 });
 
 type CachedProbe = {
-  readonly list?: { readonly at: number; readonly tools: readonly Tool[] };
+  readonly list?: { readonly at: number; readonly tools: readonly Tool[]; readonly facts?: ListFacts };
   /** Its message is masked. */
   readonly failure?: { readonly at: number; readonly message: string; readonly cause?: Cause };
   /** An instance of the server once failed on a lock or a port, so two cannot run at once. */

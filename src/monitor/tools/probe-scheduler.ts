@@ -1,5 +1,6 @@
 // Gets each server's list of tools: from its wrapper if it has one, otherwise by a probe when `ProbePolicy` allows.
 import { isDeepStrictEqual } from 'node:util';
+import type { Offer } from '../../model/acceptance.js';
 import type { RawEvent } from '../../model/observations.js';
 import type { Probe } from '../../model/snapshot.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
@@ -7,6 +8,7 @@ import type { ConfiguredServer } from '../config/configured-server.js';
 import type { TrackedServer } from '../instances/tracked-server.js';
 import type { MonitorOptions } from '../options.js';
 import { LiveLists } from './live-lists.js';
+import { probedOffer, wrappedOffer } from './offer.js';
 import type { ProbePermissions } from './permissions.js';
 import { probeEvent } from './probe-event.js';
 import type { ProbePlans } from './probe-plans.js';
@@ -31,6 +33,7 @@ type SchedulerDependencies = {
 export type ServerListing = ProbeOutcome & {
   /** From a second probe with the `auditEnv` setting, which switches off a server's own filter. */
   readonly audit?: ProbeOutcome;
+  readonly offer: Offer;
 };
 
 /** The wrapper to ask for the tools. One that is up and runs the current entry is preferred. */
@@ -108,14 +111,23 @@ export class ProbeScheduler {
     await Promise.all(work);
   }
 
-  /** The latest result for a server, or why there is none. */
-  listingOf(server: ConfiguredServer, tracked: TrackedServer): ServerListing {
+  /** The latest result for a server, or why there is none. `isConnected`: an agent's log says that it connected. */
+  listingOf(server: ConfiguredServer, tracked: TrackedServer, isConnected = false): ServerListing {
     const wrapper = wrapperOf(tracked);
     const plan = this.#deps.plans.of(server);
-    if (plan.kind === 'barred') return wrapper ? this.#live.of(wrapper) : outcomeWithoutList('skipped', plan.reason);
-    const audit = plan.audit && this.#outcomeOf(server, plan.audit);
-    const own = wrapper ? this.#live.of(wrapper) : this.#outcomeOf(server, plan.target);
-    return { ...own, probe: audit?.probe.needsConsent ? { ...own.probe, needsConsent: true } : own.probe, audit };
+    const audit = plan.kind === 'ready' ? plan.audit && this.#outcomeOf(server, plan.audit) : undefined;
+    const probed = (): ProbeOutcome =>
+      plan.kind === 'ready' ? this.#outcomeOf(server, plan.target) : outcomeWithoutList('skipped', plan.reason);
+    const own = wrapper ? this.#live.of(wrapper) : probed();
+    const offer = wrapper
+      ? wrappedOffer(own, wrapper.status?.evidence)
+      : probedOffer(own, server.registered.main.winner?.launch, isConnected);
+    return {
+      ...own,
+      probe: audit?.probe.needsConsent ? { ...own.probe, needsConsent: true } : own.probe,
+      audit,
+      offer,
+    };
   }
 
   /** Resolves when nothing that `startDue` began is still under way. */
@@ -172,7 +184,7 @@ export class ProbeScheduler {
 
   async #listLive(server: ConfiguredServer, wrapper: Wrapper, requested: boolean): Promise<void> {
     const before = this.#live.of(wrapper);
-    await this.#live.list(wrapper, server.registered.masker, requested);
+    await this.#live.list(wrapper, server.registered, requested);
     const after = this.#live.of(wrapper);
     if (after.probe.state === 'failed' || !before.list) this.#report(server, before.probe, after);
   }

@@ -8,15 +8,20 @@ import type { Tool } from '../../model/tool.js';
 import type { ProbeResult } from '../../probe/types.js';
 import { RECENT_MS, type ServerObservations } from '../../model/observations.js';
 import type { MonitorOptions } from '../options.js';
+import { type ListFacts, listFactsOf } from './offer.js';
 import { readCachedProbe, writeCachedProbe } from './probe-cache.js';
 import type { ProbeTarget } from './target.js';
 
 /** A probe mostly waits for its server. The limit is high so that a few that never answer leave room for the rest. */
 const MAX_CONCURRENT_PROBES = 12;
 const MAX_STDERR_LINES = 30;
-const UNDECLARED = { kind: 'undeclared', detail: 'the server does not declare the tools capability' } as const;
 
-type ListedTools = { readonly tools: readonly Tool[]; readonly at: number; readonly source: Tools['source'] };
+type ListedTools = {
+  readonly tools: readonly Tool[];
+  readonly at: number;
+  readonly source: Tools['source'];
+  readonly facts?: ListFacts;
+};
 
 /** All of its text is masked. */
 export type ProbeOutcome = ServerObservations['lastProbe'] & { readonly probe: Probe; readonly list?: ListedTools };
@@ -81,16 +86,13 @@ function outcomeOf(
       remedy: masked([...differencesFromShell(target, listing.stderr, shell), remedy].join(' ')),
       noise: [],
       incomplete: partial && masked(partial.reason),
-      list: partial ? { tools: partial.tools, at: now, source } : before.list,
+      list: partial ? { tools: partial.tools, at: now, source, facts: listFactsOf(listing.seen, false) } : before.list,
     };
   }
-  const tools = listing.undeclared
-    ? listing.tools.map((tool) => ({ ...tool, faults: [UNDECLARED, ...tool.faults] }))
-    : listing.tools;
   return {
     probe: { state: 'ok', at, stderr },
     noise: listing.noise.map((line) => oneLine(masker.text(line), 120)),
-    list: { tools, at: now, source },
+    list: { tools: listing.tools, at: now, source, facts: listFactsOf(listing.seen, true) },
   };
 }
 
@@ -137,7 +139,7 @@ export class Prober {
     const failure =
       probe.state === 'failed' ? { at: triedAt, message: probe.message ?? '', cause: probe.cause } : undefined;
     // A masked name would not match a whitelist, so a list that holds a secret is asked for again instead.
-    const holdsSecret = list !== undefined && masker.name(JSON.stringify(list.tools)).includes(MASK);
+    const holdsSecret = list !== undefined && masker.name(JSON.stringify([list.tools, list.facts])).includes(MASK);
     writeCachedProbe(this.#options.host, memo, {
       list: incomplete || holdsSecret ? undefined : list,
       failure,
@@ -170,11 +172,11 @@ export class Prober {
     try {
       const { listTools } = await import('../../probe/list-tools.js');
       if (signal.aborted) return;
-      const { launch, capabilities, root } = target;
+      const { launch, capabilities, http, root } = target;
       const { timeoutMs, host } = this.#options;
       await guard(async () => {
         if (signal.aborted) return;
-        const listing = await listTools(launch, { host, timeoutMs, capabilities, root, signal });
+        const listing = await listTools(launch, { host, timeoutMs, capabilities, http, root, signal });
         if (signal.aborted) return;
         const before = record.outcome.probe.state;
         record.triedAt = host.now();

@@ -8,6 +8,7 @@ import type { Launch, StdioLaunch } from '../../model/launch.js';
 import { unwrapped } from '../../files/wrap-line.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
 import { isInside } from '../../model/paths.js';
+import type { HttpBehaviour } from '../../model/probe-facts.js';
 import type { UnknownRecord } from '../../model/record.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 
@@ -20,6 +21,7 @@ export type ProbeTarget = {
   readonly program: string;
   readonly launch: Launch;
   readonly capabilities: UnknownRecord;
+  readonly http: HttpBehaviour;
   readonly root: string;
   /** It starts in the home folder, and not where the client would start it, because the project is not trusted. */
   readonly away: boolean;
@@ -91,6 +93,7 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   }
 
   const { capabilities } = adapter;
+  const { http } = adapter.accepts;
   // A server that applies its own whitelist offers something else once that list has changed.
   const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
   const targetOf = (probed: Launch, masker: Masker): ProbeTarget => {
@@ -102,11 +105,12 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
       ([name, value]) => value !== undefined && !MARKER.test(name) && !(onNode && name === 'PYTHONUNBUFFERED'),
     );
     return {
-      key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort()),
+      key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort(), local ? undefined : http),
       cacheKey,
       program: local ? programOf(local) : cacheKey,
       launch: probed,
       capabilities,
+      http,
       root: away ? home : project,
       away: moved,
       masker,

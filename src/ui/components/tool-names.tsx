@@ -13,6 +13,7 @@ import { Text } from './text.js';
 const HIDDEN: Readonly<Record<HiddenTool['kind'], Badge>> = {
   whitelist: { ...MARKS.error, word: 'stripped by' },
   invalid: { ...MARKS.warning, word: 'dropped:' },
+  unlisted: { ...MARKS.warning, word: 'not fetched:' },
   filter: { ...MARKS.info, word: 'hidden by' },
   excluded: { ...MARKS.info, word: 'left out by' },
 };
@@ -105,6 +106,7 @@ export function toolLines({ offered, hidden, lost }: Tools, width: number): Reac
     ...hiddenAs('whitelist'),
     ...group(MARKS.warning, 'no longer offered', lost),
     ...hiddenAs('invalid'),
+    ...hiddenAs('unlisted'),
     ...hiddenAs('filter'),
     ...hiddenAs('excluded'),
     ...group(

@@ -56,7 +56,7 @@ export function toolsTone({ tools, state }: Server): TextTone {
   if (!tools || STATES[state].tone === 'error') return 'dim';
   const { hidden, lost } = tools;
   if (hidden.some(({ kind }) => kind === 'whitelist')) return 'error';
-  return lost.length > 0 || hidden.some(({ kind }) => kind === 'invalid') ? 'warning' : 'plain';
+  return lost.length > 0 || hidden.some(({ kind }) => kind === 'invalid' || kind === 'unlisted') ? 'warning' : 'plain';
 }
 
 export function toolsColumn(servers: readonly Server[]): Column {

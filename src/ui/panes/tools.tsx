@@ -29,6 +29,7 @@ function remarksOn(server: Server): ToolsRemark[] {
     [hiddenAs('whitelist'), 'stripped', 'error'],
     [tools.lost.length, 'lost', 'warning'],
     [hiddenAs('invalid'), 'invalid', 'warning'],
+    [hiddenAs('unlisted'), 'not fetched', 'warning'],
     [hiddenAs('filter') + hiddenAs('excluded'), 'hidden', 'plain'],
   ] as const;
   return [

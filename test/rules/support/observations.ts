@@ -1,5 +1,6 @@
 // Builders for observations. Each takes the fields that a test cares about and fills in the rest, so that by default
 // there is one healthy, wrapped server, `hub`, which one agent runs and which raises no finding.
+import { accepts } from '../../../src/clients/claude-code/accepts.js';
 import { createMasker } from '../../../src/model/mask.js';
 import { HOME, NOW, server, snapshot } from '../../support/snapshots.js';
 
@@ -14,6 +15,7 @@ export const secondsAgo = (seconds) => NOW - seconds * 1000;
 export function client(fields = {}) {
   return {
     id: 'claude-code',
+    accepts,
     qualify: (name, tool) => [`mcp__${name}__${tool}`],
     afterDeath: (mode) => (mode === 'headless' ? 'respawns' : 'stays-dead'),
     reconnect: (name) => `run /mcp reconnect ${name}`,

@@ -1,0 +1,91 @@
+// Step 3: does the client take what the server offers, in time, and keep up with it?
+import { roomFor, seconds } from '../model/acceptance.js';
+import { CLIENT_TITLES, type ClientId } from '../model/client.js';
+import type { ClientRefusal, ServerObservations } from '../model/observations.js';
+import { count, oneLine } from '../model/text.js';
+import { listOf, sentence, timeOfDay } from './phrases.js';
+import type { DraftFinding, ServerRule } from './rule.js';
+
+/** How long a client that lists again is given to do so. */
+const RELIST_GRACE_MS = 30_000;
+
+/** Why this client takes none of the server's tools, if it does not. */
+export function refusalFor({ audit }: ServerObservations, client: ClientId): ClientRefusal | undefined {
+  return audit.refusals?.find((refusal) => refusal.client === client);
+}
+
+export const serverRefused: ServerRule = ({ audit, registered }) =>
+  (audit.refusals ?? [])
+    // A list that was cut short is a failed probe, and is reported as one.
+    .filter(({ kind }) => kind !== 'pages')
+    .map(({ client, reason, fix }): DraftFinding => {
+      const adapter = registered.configs.find(({ adapter }) => adapter.id === client)?.adapter ?? registered.adapter;
+      const { confirmed } = adapter.accepts;
+      return {
+        rule: 'server-refused',
+        severity: confirmed ? undefined : 'warning',
+        message: sentence(`${CLIENT_TITLES[client]} ${confirmed ? 'takes' : 'may take'} none of its tools: ${reason}`),
+        fix,
+      };
+    });
+
+/** Whether a headless agent of this client is running that has not yet had an answer to a call. */
+function isAwaitedHeadless({ connections, wrappers }: ServerObservations, client: ClientId): boolean {
+  if (wrappers.some(({ status }) => status?.evidence?.workedAt !== undefined)) return false;
+  return connections.some(
+    ({ agent, connection }) =>
+      agent.client === client && agent.mode === 'headless' && connection.heardAt <= (connection.connectedAt ?? 0),
+  );
+}
+
+/** Only information while no headless agent depends on the server: a person takes longer than this to type. */
+export const missesFirstTurn: ServerRule = (subject, { production }) => {
+  const { startMs } = subject.audit;
+  const byClient = new Map(subject.registered.configs.filter(({ winner }) => winner).map((one) => [one.adapter, one]));
+  return [...byClient.values()].flatMap(({ adapter: { id, accepts }, winner }): DraftFinding[] => {
+    const { firstTurn } = winner?.limits ?? accepts.limits;
+    if (!firstTurn?.raise || startMs === undefined || startMs <= firstTurn.ms || refusalFor(subject, id)) return [];
+    return [
+      {
+        rule: 'misses-first-turn',
+        severity: production || isAwaitedHeadless(subject, id) ? 'warning' : undefined,
+        message: `It takes ${seconds(startMs)} to start. A headless ${CLIENT_TITLES[id]} waits about ${seconds(firstTurn.ms)}, and then begins without its tools.`,
+        fix: sentence(firstTurn.raise(roomFor(startMs))),
+      },
+    ];
+  });
+};
+
+export const staleList: ServerRule = ({ wrappers, registered }, { now }) => {
+  const { adapter, masker, name } = registered;
+  const changed = wrappers
+    .flatMap(({ status }) => status?.evidence?.tools?.changed ?? [])
+    .find(({ at }) => !adapter.accepts.listsAgain || now - at > RELIST_GRACE_MS);
+  if (!changed) return [];
+  const safe = (tools: readonly string[]): string[] => tools.map((tool) => oneLine(masker.name(tool), 200));
+  const [added, removed] = [safe(changed.added), safe(changed.removed)];
+  const effects = [
+    added.length > 0 && `lacks ${count(added.length, 'new tool')} (${listOf(added)})`,
+    removed.length > 0 && `is still offered ${count(removed.length, 'removed tool')} (${listOf(removed)})`,
+  ].filter(Boolean);
+  return [
+    {
+      rule: 'stale-tool-list',
+      tools: [...added, ...removed],
+      message: `Its tools changed at ${timeOfDay(changed.at)}, and ${CLIENT_TITLES[adapter.id]} has not listed them again: the model ${effects.join(' and ') || 'has outdated definitions'}.`,
+      fix: sentence(adapter.reconnect(name)),
+    },
+  ];
+};
+
+export const unreadPages: ServerRule = ({ audit, server }) =>
+  audit.unreadPages?.length
+    ? [
+        {
+          rule: 'tool-invalid',
+          tools: audit.unreadPages,
+          message: `${CLIENT_TITLES[server.client]} reads only the first page of a tool list, so the model lacks ${count(audit.unreadPages.length, 'tool')}: ${listOf(audit.unreadPages)}.`,
+          fix: 'Make the server send all of its tools in one page.',
+        },
+      ]
+    : [];
