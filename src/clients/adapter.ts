@@ -37,7 +37,7 @@ export type ResolvedConfig = {
 };
 
 /** A running session that the client has recorded in the user's home. */
-export type RecordedSession = Pick<AgentTraits, 'mode'> & {
+export type RecordedSession = Pick<AgentTraits, 'mode' | 'startedFromCode'> & {
   readonly pid: number;
   readonly startKey?: string;
   readonly project: string;
@@ -92,9 +92,19 @@ export type LogQuery = {
   readonly host: Host;
   readonly files: Files;
   readonly agent: LiveAgent;
-  /** The other live agents of this client, whose logs may lie in the same folder. */
+  /** The other agents of this client, live or seen to end, whose logs may lie in the same folder. */
   readonly others: readonly LiveAgent[];
   readonly servers: readonly string[];
+};
+
+/** What one line of a log shows of how a server is defined or started. */
+export type LoggedDetails = {
+  /** The client began to connect, or started a stdio server's process once more. */
+  readonly spawnedAt?: number;
+  readonly transport?: 'http' | 'sse';
+  readonly url?: string;
+  /** Nothing was left out of `url`, and the entry has no headers. */
+  readonly isComplete?: boolean;
 };
 
 export type ClientLogs = {
@@ -104,6 +114,9 @@ export type ClientLogs = {
   readonly parse: (line: string) => LogRecord | undefined;
   /** Whether the client logs every connection. If not, the monitor adds its own event when a server starts. */
   readonly namesConnections: boolean;
+  /** For an agent that is started from code: the servers that may have a log of its, which `find` then confirms. */
+  readonly serverNames?: (query: Omit<LogQuery, 'servers'>) => readonly string[];
+  readonly parseDetails?: (line: string) => LoggedDetails;
 };
 
 export type Adapter = ClientBehaviour & {

@@ -8,11 +8,23 @@ import { copilotCli } from './copilot-cli/adapter.js';
 import { cursor } from './cursor.js';
 import { geminiCli } from './gemini-cli/adapter.js';
 import { openCode } from './opencode/adapter.js';
+import { other } from './other.js';
+import { withCodeEntries } from './shared/code-entries.js';
 import { isIgnored, withoutDuplicates, withoutLinkedEntries } from './shared/same-file.js';
 import { vsCode } from './vscode/adapter.js';
 
 /** Order matters: a server that several clients run from one entry is listed under the first of them. */
-const CLIENTS: readonly Adapter[] = [claudeCode, claudeDesktop, cursor, codex, geminiCli, openCode, copilotCli, vsCode];
+const CLIENTS: readonly Adapter[] = [
+  claudeCode,
+  claudeDesktop,
+  cursor,
+  codex,
+  geminiCli,
+  openCode,
+  copilotCli,
+  vsCode,
+  other,
+];
 
 /**
  * The configs of all clients, installed or not, for this project and for any known project into which the file of an
@@ -39,13 +51,13 @@ function readersOf(query: ConfigQuery, { entries }: ResolvedConfig): ResolvedCon
 
 /**
  * The adapters, each extended to see through links. A file that one client ignores can be a link to a file that another
- * client reads, and its entries must then not be reported as misplaced.
+ * client reads, and its entries must then not be reported as misplaced. Each also adds the servers that an agent was given in code.
  */
 export const ADAPTERS: readonly Adapter[] = CLIENTS.map((client) => ({
   ...client,
   resolve: (query) => {
     const own = client.resolve(query);
     const readers = own.entries.some(isIgnored) ? [own, ...readersOf(query, own)] : [];
-    return withoutDuplicates(withoutLinkedEntries(own, readers));
+    return withCodeEntries(withoutDuplicates(withoutLinkedEntries(own, readers)), query);
   },
 }));

@@ -23,7 +23,7 @@ export type ClientConfig = {
   readonly resolution: ResolvedConfig;
 };
 
-/** The entries with one server's name in one `ClientConfig`. `winner` is the one that the client hasWinner. */
+/** The entries with one server's name in one `ClientConfig`. `winner` is the one that the client runs. */
 export type ServerConfig = ClientConfig & { readonly entries: readonly ConfigEntry[]; readonly winner?: ConfigEntry };
 
 export type RegisteredServer = {
@@ -107,7 +107,8 @@ export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientCon
       : agents.some(({ client }) => client === adapter.id) || queries.some((query) => adapter.installed(query)),
   );
   // A CI machine has no client at all, and still has the project's .mcp.json to check.
-  for (const adapter of present.length > 0 ? present : ADAPTERS.slice(0, 1)) {
+  const hasNoClient = clients.length === 0 && present.every(({ id }) => id === 'other');
+  for (const adapter of hasNoClient ? [...ADAPTERS.slice(0, 1), ...present] : present) {
     for (const query of queries) {
       const live = agents.filter(
         (agent) => agent.client === adapter.id && (agent.servesAllFolders || agent.project === query.project),

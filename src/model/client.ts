@@ -7,6 +7,7 @@ export const CLIENT_IDS = [
   'gemini-cli',
   'opencode',
   'copilot-cli',
+  'other',
 ] as const;
 
 export type ClientId = (typeof CLIENT_IDS)[number];
@@ -20,4 +21,5 @@ export const CLIENT_TITLES: Readonly<Record<ClientId, string>> = {
   'gemini-cli': 'Gemini CLI',
   opencode: 'OpenCode',
   'copilot-cli': 'Copilot CLI',
+  other: 'Other',
 };

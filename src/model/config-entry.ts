@@ -52,4 +52,6 @@ export type ConfigEntry = EntryLocation & {
   readonly merged?: boolean;
   /** Why a repair must not write it (managed, a plugin's, a command-line flag), as a phrase. */
   readonly locked?: string;
+  /** For an entry given in code: the `processKey` of each child of its agent that runs it. */
+  readonly processKeys?: readonly string[];
 };

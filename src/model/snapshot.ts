@@ -26,7 +26,8 @@ const agent = z.object({
 const supervisor = z.enum(['mcptether', 'shell-loop', 'systemd', 'container', 'other', 'none']);
 
 const registration = z.object({
-  scope: z.enum(['managed', 'flag', 'local', 'project', 'user', 'plugin', 'system']),
+  /** `code`: a program gave the entry to its agent, and `file` is that program's name. */
+  scope: z.enum(['code', 'managed', 'flag', 'local', 'project', 'user', 'plugin', 'system']),
   file: z.string(),
   line: z.number().optional(),
   state: z.enum(['active', 'shadowed', 'ignored', 'disabled', 'unapproved', 'invalid']),

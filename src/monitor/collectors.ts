@@ -7,6 +7,7 @@ import { ProcessTable } from '../os/process-table.js';
 import { UsageMeter } from '../os/usage.js';
 import type { RawEvent } from '../model/observations.js';
 import { type Wrapper, Wrappers } from '../supervisor/reader/wrappers.js';
+import { CodeServerFinder } from './agents/code-servers.js';
 import { AgentLogs } from './agents/logs.js';
 import { AgentFinder, type FoundAgent } from './agents/finder.js';
 import { type WatchScope, watchScopeOf } from './config/watch-scope.js';
@@ -46,6 +47,7 @@ export class Collectors {
 
   readonly #options: MonitorOptions;
   readonly #agentFinder: AgentFinder;
+  readonly #codeServers: CodeServerFinder;
   readonly #configWatcher: ConfigWatcher;
   readonly #wrapperEvents = new WrapperEventQueue();
   /** Session files and log folders. They change all the time, so they are watched apart from the configs. */
@@ -53,11 +55,12 @@ export class Collectors {
   readonly #parsing = new AbortController();
   /** The ids of the servers that have failed on a lock or a port since the scheduler last asked. */
   readonly #hitLock = new Set<string>();
-  /** Every live agent, in the watch scope or not. */
+  /** Every live agent, in the watch scope or not: as found, and with the servers that it was given in code. */
+  #foundAgents: readonly FoundAgent[] = [];
   #allAgents: readonly FoundAgent[] = [];
   #lastWrappers: readonly Wrapper[] | undefined;
   #inspectedConfig: LoadedConfig | undefined;
-  #scope: WatchScope = { projects: [], agents: [], unregisteredWrappers: [], key: '' };
+  #scope: WatchScope = { projects: [], agents: [], key: '' };
 
   /** `changed` is called when something happens between polls. `poll` runs one. */
   constructor(
@@ -85,6 +88,7 @@ export class Collectors {
     this.permissions = new ProbePermissions(host);
     const { table, logs, wrappers, plans, permissions } = this;
     this.#agentFinder = new AgentFinder(host, table);
+    this.#codeServers = new CodeServerFinder(host, table);
     this.#configWatcher = new ConfigWatcher(options, files, this.#parsing.signal);
     this.tracker = new InstanceTracker({ host, table, files, logs, report });
     const use = new ProgramUse({
@@ -134,10 +138,10 @@ export class Collectors {
 
     const sessionsChanged = this.#sessionFiles.changed();
     const findAgents = processesChanged || sessionsChanged || thorough;
-    if (findAgents) {
-      this.#allAgents = await this.#agentFinder.find(this.#sessionFiles, thorough);
-      this.#scope = watchScopeOf(this.#options, this.table, this.#allAgents, wrappers);
-    }
+    if (findAgents) this.#foundAgents = await this.#agentFinder.find(this.#sessionFiles, wrappers, thorough);
+    const allAgents = this.#codeServers.addTo(this.#foundAgents);
+    if (allAgents !== this.#allAgents) this.#scope = watchScopeOf(this.#options, allAgents);
+    this.#allAgents = allAgents;
     const isRunning = (id: string): boolean => tracker.of(id).instances.length > 0;
     const configLoaded = await this.#configWatcher.refresh(this.#scope, isRunning, thorough);
     const { configuredServers, clientConfigs } = this.config;
@@ -145,7 +149,7 @@ export class Collectors {
 
     if (configLoaded || sessionsChanged) {
       // `forgetUnused` stops watching whatever has not been read since its last call, and `find` reads the session files.
-      if (!findAgents) await this.#agentFinder.find(this.#sessionFiles);
+      if (!findAgents) await this.#agentFinder.find(this.#sessionFiles, wrappers);
       const servers = configuredServers.map(({ registered }) => registered);
       this.logs.follow(this.#sessionFiles, this.agents, clientConfigs, servers);
       this.#sessionFiles.forgetUnused();
@@ -156,10 +160,11 @@ export class Collectors {
     const graceEnded = tracker.dueAt !== undefined && this.#options.host.now() >= tracker.dueAt;
     const changed = processesChanged || configLoaded || logsChanged || graceEnded;
     const instanceCount = tracker.instances().length;
-    if (changed || tracker.searching) await tracker.track(this.agents, configuredServers, wrappers, skipGracePeriod);
+    if (changed || tracker.searching)
+      await tracker.track(this.agents, allAgents, configuredServers, wrappers, skipGracePeriod);
     await pause();
 
-    for (const event of this.#wrapperEvents.take(configuredServers, tracker)) this.#report(event);
+    for (const event of this.#wrapperEvents.take(configuredServers, tracker, allAgents)) this.#report(event);
     return changed || sessionsChanged || permissionsChanged || tracker.instances().length !== instanceCount;
   }
 

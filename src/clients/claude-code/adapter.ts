@@ -1,7 +1,8 @@
 import { isRecord, valueAt } from '../../model/record.js';
 import type { Adapter } from '../adapter.js';
 import { accepts } from './accepts.js';
-import { findLogs } from './log-files.js';
+import { parseDetails } from './log-details.js';
+import { findLogs, loggedServers } from './log-files.js';
 import { parseLogLine } from './log-lines.js';
 import { pathsOf } from './paths.js';
 import { recognise } from './recognise.js';
@@ -22,7 +23,7 @@ export const claudeCode: Adapter = {
   },
   recognise,
   sessions: readSessions,
-  logs: { find: findLogs, parse: parseLogLine, namesConnections: true },
+  logs: { find: findLogs, parse: parseLogLine, namesConnections: true, serverNames: loggedServers, parseDetails },
   capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
   accepts,
   qualify: (server, tool) => [fullName(server, tool)],

@@ -1,12 +1,13 @@
 // Which log files belong to a live agent. Each client process writes one for each server, and names no pid in it.
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { firstLine } from '../../files/text-file.js';
 import type { LiveAgent } from '../../model/agent.js';
 import type { Host } from '../../model/host.js';
 import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import { osOf } from '../../os/index.js';
-import type { ClientLogs } from '../adapter.js';
+import type { ClientLogs, LogQuery } from '../adapter.js';
 
+const PREFIX = 'mcp-logs-';
 const MAX_FOLDER_NAME = 200;
 /** A log that begins within this time of an agent's start may be assigned to that agent by time alone. */
 const START_WINDOW_MS = 60_000;
@@ -26,7 +27,17 @@ function folderName(text: string): string {
 
 export function logFolder(host: Host, project: string, server: string): string {
   const cache = osOf(host).folders.cache();
-  return join(cache, 'claude-cli-nodejs', folderName(project), `mcp-logs-${folderName(server)}`);
+  return join(cache, 'claude-cli-nodejs', folderName(project), `${PREFIX}${folderName(server)}`);
+}
+
+/** A folder's name has lost any underscore, so the spelling in a flag such as `--allowedTools mcp__my_db` is preferred. */
+export function loggedServers({ host, files, agent }: Omit<LogQuery, 'servers'>): string[] {
+  const spelt = [...agent.process.argv.join(' ').matchAll(/\bmcp__([\w-]+?)(?=__|[^\w-]|$)/g)].map(([, name]) => name);
+  return files
+    .names(dirname(logFolder(host, agent.project, '')))
+    .filter((folder) => folder.startsWith(PREFIX))
+    .map((folder) => folder.slice(PREFIX.length))
+    .map((name) => spelt.find((one = '') => folderName(one) === name) ?? name);
 }
 
 function timeOf(name: string): number {
@@ -49,19 +60,21 @@ export const findLogs: ClientLogs['find'] = ({ host, files, agent, others, serve
       return { ...log, session };
     });
 
-  // `/clear` changes the session id, so we may never have seen the agent's first one. The earliest log that belongs to
-  // no other agent is then taken for this agent's, if the start times fit.
+  // All logs of one process have one name, its start time, while `/clear` changes the session id inside them.
   const neighbours = others.filter(({ project }) => project === agent.project);
-  const startedSince = (neighbour: LiveAgent, at: number): boolean =>
-    neighbour.process.startedAt > startedAt && neighbour.process.startedAt <= at;
-  const known = logs.some(({ session }) => agent.sessions.includes(session ?? ''));
-  const first = logs.find(({ session }) => !neighbours.some(({ sessions }) => sessions.includes(session ?? '')));
-  const ownsFirst =
-    first &&
-    (!known || first.at >= startedAt) &&
-    (agent.sessions.length === 0 || first.at - startedAt < START_WINDOW_MS) &&
-    !neighbours.some((neighbour) => startedSince(neighbour, first.at));
-  return logs.filter(
-    (log) => agent.sessions.includes(log.session ?? '') || (ownsFirst && log.session === first.session),
+  const isOwn = ({ session = '' }: { session?: string }): boolean => agent.sessions.includes(session);
+  const unclaimed = logs.filter(
+    (log) => isOwn(log) || !neighbours.some(({ sessions }) => sessions.includes(log.session ?? '')),
   );
+  const known = unclaimed.find(isOwn);
+  if (known) return unclaimed.filter((log) => log.at === known.at || isOwn(log));
+
+  // We may never have seen the agent's first session id, so the earliest log is taken for its own if the times fit.
+  // Not for a headless agent, which keeps its id, and whose folder is full of the logs of runs that have ended.
+  const [first] = unclaimed;
+  const hasSession = agent.sessions.length > 0;
+  if (!first || (hasSession && (agent.mode === 'headless' || first.at - startedAt >= START_WINDOW_MS))) return [];
+  const startedSince = ({ process }: LiveAgent): boolean =>
+    process.startedAt > startedAt && process.startedAt <= first.at;
+  return neighbours.some(startedSince) ? [] : unclaimed.filter(({ at }) => at === first.at);
 };

@@ -13,5 +13,7 @@ export function recognise({ argv, name }: ProcessRow): AgentTraits | undefined {
   const args = argv.slice(scripted ? 2 : 1);
   if (SUBCOMMANDS.test(args[0] ?? '')) return undefined;
   const headless = args.some((arg) => /^(?:-p|--print|--(?:in|out)put-format(?:=.*)?)$/.test(arg));
-  return { mode: headless ? 'headless' : 'interactive' };
+  // The Agent SDK sends its servers in the first message, and this flag makes the client wait for that.
+  const startedFromCode = args.includes('--await-initialize') || undefined;
+  return { mode: headless ? 'headless' : 'interactive', startedFromCode };
 }

@@ -17,6 +17,10 @@ const sessionSchema = z.object({
   nameSource: z.string().optional().catch(undefined),
 });
 
+/** The entry points of `claude` and `claude -p`. Any other, such as `sdk-ts` or `sdk-py`, is a program on the Agent SDK. */
+const COMMAND_LINE = /^(?:sdk-)?cli$/;
+
+/** Not from `kind`, which is `interactive` under the Agent SDK too. */
 function modeOf(entrypoint: string | undefined): RecordedSession['mode'] {
   if (entrypoint === undefined) return 'unknown';
   return entrypoint === 'cli' ? 'interactive' : 'headless';
@@ -39,6 +43,7 @@ export function readSessions(host: Host, files: Files): RecordedSession[] {
       session: sessionId,
       name: given,
       mode: modeOf(entrypoint),
+      startedFromCode: entrypoint !== undefined && !COMMAND_LINE.test(entrypoint),
     };
   });
 }

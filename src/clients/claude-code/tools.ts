@@ -53,7 +53,7 @@ export function toolFilter(query: ConfigQuery, settings: readonly ClaudeSettings
     ),
     ...flagValues(argv, '--disallowedTools', '--disallowed-tools')
       .flatMap(splitRules)
-      .map((rule) => ({ rule, by: `--disallowedTools ${rule} of agent ${agent?.process.pid}` })),
+      .map((rule) => ({ rule, by: `--disallowedTools ${rule} of agent ${agent?.label}` })),
   ].filter(({ rule }) => !rule.includes('('));
   const subagents = readSubagents(query);
   // With `--agent`, the whole session runs as that subagent.

@@ -116,8 +116,8 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
       const lists = (rules: readonly string[]): boolean => rules.includes(name) || rules.includes(fullName(name, tool));
       if (raw.tools !== undefined && !stringsOf(raw.tools).some((one) => one === '*' || one === tool))
         return '"tools" of its entry';
-      if (available.length > 0 && !lists(available)) return `--available-tools of agent ${agent?.process.pid}`;
-      return lists(excluded) ? `--excluded-tools of agent ${agent?.process.pid}` : undefined;
+      if (available.length > 0 && !lists(available)) return `--available-tools of agent ${agent?.label}`;
+      return lists(excluded) ? `--excluded-tools of agent ${agent?.label}` : undefined;
     }),
   };
   // Claude Code reports on .mcp.json, unless a Copilot agent is running and so really lacks what it cannot read.

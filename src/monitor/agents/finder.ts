@@ -2,41 +2,46 @@ import type { Adapter, AgentTraits, LiveAgent } from '../../clients/adapter.js';
 import { ADAPTERS } from '../../clients/adapters.js';
 import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
+import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import type { ProcessTable } from '../../os/process-table.js';
+import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import { withLabels } from './labels.js';
 import { AgentPanes } from './panes.js';
+import { nearestProgram, programName } from './programs.js';
+import { type OwnedWrapper, WrapperClients } from './wrapper-clients.js';
 
 export type FoundAgent = LiveAgent & {
   /** Its client keeps a session file for it in this home, so the monitor follows its project. */
   readonly recorded: boolean;
-  /** Masked, and unique among live agents. */
-  readonly label: string;
+  readonly wrappers: readonly OwnedWrapper[];
   readonly sessionId?: string;
   readonly sessionName?: string;
 };
 
-type UnlabelledFoundAgent = Omit<FoundAgent, 'label'>;
+type UnlabelledFoundAgent = Omit<FoundAgent, 'label' | 'wrappers'>;
 
 type Recognised = AgentTraits & { readonly adapter: Adapter };
 
-/** Finds live agents, by their own session files and by what their processes look like. */
+/** Finds live agents, by their own session files, by what their processes look like, and by the wrappers that they run. */
 export class AgentFinder {
   readonly #host: Host;
   readonly #table: ProcessTable;
   readonly #recognised = new WeakMap<ProcessRow, Recognised | undefined>();
   readonly #panes: AgentPanes;
+  readonly #wrapperClients: WrapperClients;
   #known = new Map<string, UnlabelledFoundAgent>();
 
   constructor(host: Host, table: ProcessTable) {
     this.#host = host;
     this.#table = table;
     this.#panes = new AgentPanes(host.env, table);
+    this.#wrapperClients = new WrapperClients(table);
   }
 
   /** With `thorough`, tmux is asked again for the windows of known agents. */
-  async find(files: Files, thorough = false): Promise<FoundAgent[]> {
+  async find(files: Files, wrappers: readonly Wrapper[], thorough = false): Promise<FoundAgent[]> {
     const sessions = ADAPTERS.flatMap((adapter) =>
       (adapter.sessions?.(this.#host, files) ?? []).map((one) => ({ ...one, adapter })),
     );
@@ -58,11 +63,14 @@ export class AgentFinder {
         ? this.#host.home
         : (before?.project ?? (session ? realPath(session.project) : await this.#table.workingFolder(row.pid)));
       if (project === undefined) continue;
+      const startedFromCode = session?.startedFromCode || traits?.startedFromCode || before?.startedFromCode;
       found.set(processKey(row), {
         client: adapter.id,
         process: row,
         project,
         servesAllFolders: traits?.servesAllFolders,
+        startedFromCode,
+        program: startedFromCode ? (before?.program ?? this.#programAbove(row)) : undefined,
         mode:
           session && session.mode !== 'unknown' && traits?.mode !== 'headless'
             ? session.mode
@@ -73,6 +81,11 @@ export class AgentFinder {
         sessionName: session ? session.name : before?.sessionName,
       });
     }
+    const owned = groupBy(
+      this.#wrapperClients.find(wrappers, (row) => found.has(processKey(row))),
+      ({ client }) => processKey(client),
+    );
+    for (const [key, [first]] of owned) if (first && !found.has(key)) found.set(key, this.#otherAgent(first));
     this.#known = found;
     const agents = [...found.values()];
     await this.#panes.update(
@@ -80,9 +93,32 @@ export class AgentFinder {
       thorough,
     );
     return withLabels(
-      agents.map((agent) => ({ ...agent, pane: this.#panes.of(agent.process) })),
+      agents.map((agent) => ({
+        ...agent,
+        pane: this.#panes.of(agent.process),
+        wrappers: owned.get(processKey(agent.process)) ?? [],
+      })),
       this.#host.home,
     );
+  }
+
+  #otherAgent({ client: row, wrapper }: OwnedWrapper): UnlabelledFoundAgent {
+    const before = this.#known.get(processKey(row));
+    return {
+      client: 'other',
+      process: row,
+      project: before?.project ?? wrapper.cwd,
+      mode: 'unknown',
+      startedFromCode: true,
+      program: before?.program ?? programName(row),
+      sessions: [],
+      recorded: false,
+    };
+  }
+
+  #programAbove(agent: ProcessRow): string {
+    const program = nearestProgram(this.#table.ancestors(agent));
+    return program ? programName(program) : 'its program';
   }
 
   #recognise(row: ProcessRow): Recognised | undefined {

@@ -25,6 +25,8 @@ const EVENT_SEVERITIES: Partial<Record<LogRecord['kind'], Severity>> = {
   'stdout-noise': 'warning',
 };
 
+const MAX_ENDED_AGENTS = 100;
+
 type FollowedLog = {
   readonly tail: Tail;
   readonly agent: FoundAgent;
@@ -39,6 +41,8 @@ export class AgentLogs {
   readonly #host: Host;
   readonly #report: (rawEvent: RawEvent) => void;
   #followed = new Map<string, FollowedLog>();
+  /** The live agents and the latest to have ended, whose logs must never be taken for another's. */
+  #seen: readonly FoundAgent[] = [];
   #connections = new Map<string, Map<string, LoggedConnection>>();
 
   constructor(host: Host, report: (rawEvent: RawEvent) => void) {
@@ -58,6 +62,9 @@ export class AgentLogs {
     all: readonly RegisteredServer[],
   ): void {
     const followed = new Map<string, FollowedLog>();
+    const live = new Set(agents.map(({ process }) => processKey(process)));
+    const ended = this.#seen.filter(({ process }) => !live.has(processKey(process)));
+    this.#seen = [...ended.slice(-MAX_ENDED_AGENTS), ...agents];
     for (const agent of agents) {
       const owner = processKey(agent.process);
       const isOfAgent = (config: ClientConfig): boolean =>
@@ -65,7 +72,7 @@ export class AgentLogs {
       const logs = clientConfigs.find(isOfAgent)?.adapter.logs;
       if (!logs) continue;
       const servers = new Map(all.filter(({ configs }) => configs.some(isOfAgent)).map((one) => [one.name, one]));
-      const others = agents.filter((other) => other !== agent && other.client === agent.client);
+      const others = this.#seen.filter((other) => other !== agent && other.client === agent.client);
       for (const { file, server } of logs.find({
         host: this.#host,
         files,

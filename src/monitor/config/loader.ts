@@ -1,22 +1,15 @@
 // Reads the clients' configs and our settings into a list of servers.
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
-import {
-  type ClientConfig,
-  clientConfigsOf,
-  mergeClientConfigs,
-  type RegisteredServer,
-  serverId,
-} from '../../clients/discovery.js';
+import { type ClientConfig, clientConfigsOf, mergeClientConfigs } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { readSettings, type SettingsFile } from '../../files/settings/read.js';
-import { createMasker } from '../../model/mask.js';
 import type { Observations } from '../../model/observations.js';
 import type { MonitorOptions } from '../options.js';
 import { settingsFor } from './server-settings.js';
 import { mapInSlices } from '../time-slice.js';
 import type { ToolLists } from '../tools/tool-lists.js';
-import type { UnregisteredWrapper, WatchScope } from './watch-scope.js';
-import { answersTo, type ConfiguredServer, serverWithoutEntries } from './configured-server.js';
+import type { WatchScope } from './watch-scope.js';
+import { type ConfiguredServer } from './configured-server.js';
 import { missingCommandOf } from './missing-command.js';
 import { withOldSecrets } from './old-secrets.js';
 import { RemovedServers } from './removed-servers.js';
@@ -47,15 +40,6 @@ export const EMPTY_CONFIG: LoadedConfig = {
   bell: true,
 };
 
-function serverForWrapper(
-  { name, project }: UnregisteredWrapper,
-  clientConfigs: readonly ClientConfig[],
-): RegisteredServer | undefined {
-  const config = clientConfigs.find((one) => one.project === project);
-  const base = { id: serverId('wrap', name, project), name, secrets: new Set<string>(), masker: createMasker([]) };
-  return serverWithoutEntries(base, config ? [{ ...config, agent: undefined }] : []);
-}
-
 export class ConfigLoader {
   readonly #options: MonitorOptions;
   readonly #files: Files;
@@ -70,10 +54,7 @@ export class ConfigLoader {
   }
 
   /** `isRunning` says whether a server has an instance: one whose entry was removed stays in the list while it does. */
-  async load(
-    { projects, agents, unregisteredWrappers }: WatchScope,
-    isRunning: (serverId: string) => boolean,
-  ): Promise<LoadedConfig> {
+  async load({ projects, agents }: WatchScope, isRunning: (serverId: string) => boolean): Promise<LoadedConfig> {
     const { host, clients, trustProject, servers: selected } = this.#options;
     const files = this.#files;
     const trusted = trustProject ? this.#options.projects : [];
@@ -89,13 +70,7 @@ export class ConfigLoader {
       ...this.#removed.find(this.#previous, discovery, isRunning, host.now()),
     ];
     this.#removed.noteWinners(servers);
-    const wrappedOnly = unregisteredWrappers
-      .filter(({ name }) => !known.some(({ registered }) => answersTo(registered, name)))
-      .flatMap((wrapper) => serverForWrapper(wrapper, clientConfigs) ?? [])
-      .map((registered) => ({ registered }));
-    const configuredServers = await mapInSlices([...known, ...wrappedOnly], (one) =>
-      this.#configure(one, settingsFiles),
-    );
+    const configuredServers = await mapInSlices(known, (one) => this.#configure(one, settingsFiles));
     this.#previous = configuredServers;
 
     const ownIssues = [

@@ -39,8 +39,8 @@ export class RemovedServers {
       servers.map(({ id, main: { winner }, entries }) => {
         // An editor may have the file half-written, so an invalid entry keeps its earlier file.
         const earlier = entries.some(({ state }) => state === 'invalid') ? this.#winningFiles.get(id) : undefined;
-        // An entry from a command-line flag goes when its agent does, and one that was switched off is no loss.
-        return [id, winner && winner.scope !== 'flag' ? winner.file : earlier];
+        // An entry from a flag or from code goes when its agent does, and one that was switched off is no loss.
+        return [id, winner && winner.scope !== 'flag' && winner.scope !== 'code' ? winner.file : earlier];
       }),
     );
   }

@@ -1,7 +1,7 @@
 // Finds, for each live agent, which of its stdio servers run and which are missing.
 import { groupBy } from '../../model/group-by.js';
 import type { MissingInstance } from '../../model/observations.js';
-import { type ProcessRow, processKey } from '../../model/process.js';
+import { processKey } from '../../model/process.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { AgentLogs } from '../agents/logs.js';
 import type { FoundAgent } from '../agents/finder.js';
@@ -13,7 +13,9 @@ import { isLeftoverPipeline } from './process-tree.js';
 import type { TrackingPass } from './tracking-pass.js';
 
 function commandKey({ winner, key }: AgentConnection): string {
-  return winner?.launch?.transport === 'stdio' ? JSON.stringify([winner.launch.command, winner.launch.args]) : key;
+  return winner?.launch?.transport === 'stdio' && !winner.processKeys
+    ? JSON.stringify([winner.launch.command, winner.launch.args])
+    : key;
 }
 
 function isClosed({ log }: AgentConnection): boolean {
@@ -34,11 +36,6 @@ export class ConnectionTracker {
 
   track(configuredServers: readonly ConfiguredServer[], pass: TrackingPass): void {
     const current = new Set<string>();
-    const wrapperNameIn = (row: ProcessRow): string | undefined =>
-      this.#table
-        .tree(row)
-        .map((one) => pass.wrappers.get(one.row.pid)?.name)
-        .find(Boolean);
     this.#matcher.forgetEnded();
     for (const agent of pass.agents) {
       const connections = this.#connectionsOf(agent, configuredServers);
@@ -47,7 +44,7 @@ export class ConnectionTracker {
         agent,
         connections,
         (one) => this.#historyOf(one).hasHadProcess,
-        wrapperNameIn,
+        pass.agentPids,
       );
       const abandoned = this.#trackAbandoned(agent, connections, matched, pass);
       const matches = matched.matches.filter(

@@ -1,12 +1,14 @@
 // Which of an agent's child processes is which server.
 import { basename } from 'node:path';
-import type { ConfigEntry, LiveAgent } from '../../clients/adapter.js';
+import type { ConfigEntry } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
+import { unwrapped } from '../../files/wrap-line.js';
 import type { LoggedConnection } from '../../model/connection.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import { MATCH, type MatchLevel, matchEarlierForm, matcherFor } from '../../analysis/commands/match.js';
 import type { ProcessTable } from '../../os/process-table.js';
+import type { FoundAgent } from '../agents/finder.js';
 
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
 const CONNECT_SLACK_MS = 3000;
@@ -37,6 +39,15 @@ export type MatchedProcesses = {
   readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
 
+type Candidate = {
+  readonly connection: AgentConnection;
+  readonly entry: ConfigEntry;
+  readonly fit: MatchLevel;
+  readonly score: number;
+  /** The process fits what the entry was before it was wrapped. */
+  readonly isOutdated: boolean;
+};
+
 export function startedWithConnection(row: ProcessRow, { log }: AgentConnection): boolean {
   return log.dialledAt === undefined
     ? row.startedAt <= log.heardAt
@@ -62,7 +73,7 @@ export class ProcessMatcher {
   }
 
   fit(entry: ConfigEntry, row: ProcessRow): MatchLevel {
-    if (entry.launch?.transport !== 'stdio') return MATCH.none;
+    if (entry.launch?.transport !== 'stdio' || entry.processKeys) return MATCH.none;
     const matcher =
       this.#matchers.get(entry) ??
       matcherFor(entry.launch, this.#files, entry.written?.transport === 'stdio' ? entry.written.words : []);
@@ -70,16 +81,23 @@ export class ProcessMatcher {
     return matcher(row);
   }
 
+  /** How well a process fits the command inside a wrapped entry, as one does that started before `fix --wrap`. */
+  #fitUnwrapped({ launch }: ConfigEntry, row: ProcessRow): MatchLevel {
+    if (launch?.transport !== 'stdio') return MATCH.none;
+    const inner = unwrapped(launch);
+    return inner === launch ? MATCH.none : matcherFor(inner, this.#files)(row);
+  }
+
   forgetEnded(): void {
     for (const [key, { row }] of this.#matches) if (!this.#table.has(row)) this.#matches.delete(key);
   }
 
-  /** `wrapperNameIn` gives the `--name` of our wrapper in a child's tree. */
+  /** `agentPids` are all live agents. The search stops at each, since the nearest agent owns a process. */
   match(
-    agent: LiveAgent,
+    agent: FoundAgent,
     connections: readonly AgentConnection[],
     hasHadProcess: (connection: AgentConnection) => boolean,
-    wrapperNameIn: (row: ProcessRow) => string | undefined,
+    agentPids: ReadonlySet<number>,
   ): MatchedProcesses {
     const keys = new Set(connections.map(({ key }) => key));
     const matches: ProcessMatch[] = [];
@@ -90,8 +108,13 @@ export class ProcessMatcher {
       this.#matches.set(processKey(row), made);
     };
     const visit = (parent: ProcessRow, depth: number): void => {
-      const children = this.#table.childrenOf(parent.pid);
+      const children = this.#table.childrenOf(parent.pid).filter(({ pid }) => depth === 1 || !agentPids.has(pid));
       const fresh = children.filter((row) => {
+        const given = connections.find(({ winner }) => winner?.processKeys?.includes(processKey(row)));
+        if (given) {
+          matches.push({ row, connectionKey: given.key, invocation: invocationKey(given.winner?.launch) });
+          return false;
+        }
         const earlier = this.#matches.get(processKey(row));
         if (earlier && keys.has(earlier.connectionKey)) matches.push({ ...earlier, row });
         return !earlier;
@@ -107,10 +130,14 @@ export class ProcessMatcher {
         const chosen =
           best.find(({ connection, fit }) => !taken(connection) && (depth === 1 || fit > MATCH.likely)) ??
           best.find(({ fit }) => fit === MATCH.exact);
-        const wrapperName = chosen ? undefined : wrapperNameIn(row);
+        // An app's child that leads to a wrapper is a helper, which may run other servers too.
+        const wrapperName = agent.wrappers.find(
+          ({ top, wrapper }) => wrapper.alive && (agent.servesAllFolders ? wrapper.pid : top?.pid) === row.pid,
+        )?.wrapper.name;
         const named = depth === 1 ? connections.find(({ name }) => name === wrapperName) : undefined;
-        if (chosen) match(row, chosen.connection, chosen.entry);
+        if (chosen) match(row, chosen.connection, chosen.isOutdated ? undefined : chosen.entry);
         else if (named) match(row, named, undefined);
+        else if (agentPids.has(row.pid)) continue;
         else if (agent.servesAllFolders && depth < MAX_APP_DEPTH) visit(row, depth + 1);
         else if (depth === 1) unmatched.push(row);
       }
@@ -121,6 +148,7 @@ export class ProcessMatcher {
     const withoutProcess = connections.filter(
       (connection) =>
         connection.log.state === 'connected' &&
+        !connection.winner?.processKeys &&
         connection.winner?.launch?.transport === 'stdio' &&
         !hasHadProcess(connection) &&
         !matches.some((one) => one.connectionKey === connection.key),
@@ -145,22 +173,30 @@ export class ProcessMatcher {
     return { matches, unclear, unmatched: unmatched.filter((row) => !this.#matches.has(processKey(row))) };
   }
 
-  /** The best first. A winner beats a shadowed entry that fits as well. */
-  #candidates(
-    row: ProcessRow,
-    connections: readonly AgentConnection[],
-  ): { connection: AgentConnection; entry: ConfigEntry; fit: MatchLevel; score: number }[] {
+  /**
+   * The best first. A winner beats a shadowed entry that fits as well, and any entry beats the earlier form of one.
+   * Of equals, one whose handshake ended before the process began comes last, and the rest go in the order of their starts.
+   */
+  #candidates(row: ProcessRow, connections: readonly AgentConnection[]): Candidate[] {
+    const isTooLate = ({ connection: { log } }: Candidate): number =>
+      Number(row.startedAt > (log.connectedAt ?? Infinity));
+    const dialledAt = ({ connection: { log } }: Candidate): number => log.dialledAt ?? 0;
     return connections
       .flatMap((connection) =>
         connection.entries.flatMap((entry) => {
-          const fit = entry.state === 'ignored' ? MATCH.none : this.fit(entry, row);
+          if (entry.state === 'ignored') return [];
+          const current = this.fit(entry, row);
+          const earlier =
+            entry === connection.winner && !entry.processKeys ? this.#fitUnwrapped(entry, row) : MATCH.none;
+          const [fit, isOutdated] = earlier > current ? [earlier, true] : [current, false];
           // A loose resemblance counts only at the moment when the client says that it started the server.
           const counts =
             fit > MATCH.likely ||
             (fit === MATCH.likely && (!connection.log.dialledAt || startedWithConnection(row, connection)));
-          return counts ? { connection, entry, fit, score: fit * 2 + Number(entry === connection.winner) } : [];
+          const score = fit * 3 + (isOutdated ? 0 : entry === connection.winner ? 2 : 1);
+          return counts ? { connection, entry, fit, score, isOutdated } : [];
         }),
       )
-      .sort((a, b) => b.score - a.score);
+      .sort((a, b) => b.score - a.score || isTooLate(a) - isTooLate(b) || dialledAt(a) - dialledAt(b));
   }
 }

@@ -63,6 +63,7 @@ export class InstanceTracker {
 
   async track(
     agents: readonly FoundAgent[],
+    allAgents: readonly FoundAgent[],
     configuredServers: readonly ConfiguredServer[],
     wrappers: readonly Wrapper[],
     skipGracePeriod: boolean,
@@ -74,6 +75,7 @@ export class InstanceTracker {
       now: host.now(),
       skipGracePeriod,
       agents,
+      agentPids: new Set(allAgents.map(({ process }) => process.pid)),
       wrappers: new Map(wrappers.filter(({ alive }) => alive).map((wrapper) => [wrapper.pid, wrapper])),
       resultFor: ({ registered: { id } }) => {
         const found = tracked.get(id) ?? { instances: [], missingInstances: [] };
@@ -84,7 +86,7 @@ export class InstanceTracker {
       report,
     };
     this.#connections.track(configuredServers, pass);
-    trackUnmatchedWrappers(wrappers, new Set(agents.map(({ process }) => process.pid)), configuredServers, table, pass);
+    trackUnmatchedWrappers(configuredServers, table, pass);
     await this.#listeners.track(configuredServers, pass);
     await this.#orphans.track(configuredServers, pass);
     this.#tracked = tracked;

@@ -10,6 +10,8 @@ export type TrackingPass = {
   /** Report a missing process at once: a one-shot command has no later poll. */
   readonly skipGracePeriod: boolean;
   readonly agents: readonly FoundAgent[];
+  /** Of every live agent, shown or not. What lies below an agent is its own, and not that of an app above it. */
+  readonly agentPids: ReadonlySet<number>;
   /** The live wrappers, by pid. */
   readonly wrappers: ReadonlyMap<number, Wrapper>;
   /** Where a tracker adds what it finds for a server. */

@@ -1,11 +1,11 @@
 // Ties wrappers and their journal events to servers.
+import type { ServerConfig } from '../../clients/discovery.js';
 import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
-import type { ProcessRow } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent } from '../../model/observations.js';
-import type { Wrapper } from '../../supervisor/reader/wrappers.js';
+import type { FoundAgent } from '../agents/finder.js';
 import { instanceOf } from './process-tree.js';
 import { answersTo, type ConfiguredServer } from '../config/configured-server.js';
 import type { TrackingPass } from './tracking-pass.js';
@@ -24,31 +24,24 @@ const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
   ended: 'info',
 };
 
-/** The server that a wrapper belongs to, when no agent's process tree has said so. */
+/** The server that a wrapper belongs to, when no instance says so. `agent` is the one that started it, if that still runs. */
 export function serverOfWrapper(
   { name, cwd }: WrapperIdentity,
+  agent: FoundAgent | undefined,
   configuredServers: readonly ConfiguredServer[],
 ): ConfiguredServer | undefined {
-  return configuredServers.find(
-    ({ registered }) =>
-      answersTo(registered, name) &&
-      registered.configs.some(
-        ({ project, winner }) =>
-          project === cwd || (winner?.launch?.transport === 'stdio' && winner.launch.cwd === cwd),
-      ),
-  );
+  const isThere = ({ project, winner }: ServerConfig): boolean =>
+    project === cwd || (winner?.launch?.transport === 'stdio' && winner.launch.cwd === cwd);
+  const isOfAgent = (config: ServerConfig): boolean => config.agent?.process.pid === agent?.process.pid;
+  const named = configuredServers.filter(({ registered }) => answersTo(registered, name));
+  const find = (fits: (config: ServerConfig) => boolean): ConfiguredServer | undefined =>
+    named.find(({ registered }) => registered.configs.some(fits));
+  if (!agent) return find(isThere);
+  return find((config) => isOfAgent(config) && (!agent.servesAllFolders || isThere(config)));
 }
 
-/** The process that started a wrapper, if that very one still runs. */
-export function liveParentOf({ parentPid, startedAt }: WrapperIdentity, table: ProcessTable): ProcessRow | undefined {
-  const parent = table.get(parentPid);
-  return parent && parent.startedAt <= startedAt ? parent : undefined;
-}
-
-/** Adds the instances of wrappers whose agent is not recognised. `agentPids` are the recognised agents. */
+/** Adds what only the journals show: a wrapper that matched no entry, or one that was killed before we looked. */
 export function trackUnmatchedWrappers(
-  all: readonly Wrapper[],
-  agentPids: ReadonlySet<number>,
   configuredServers: readonly ConfiguredServer[],
   table: ProcessTable,
   pass: TrackingPass,
@@ -56,19 +49,18 @@ export function trackUnmatchedWrappers(
   const placed = new Set(
     configuredServers.flatMap((configured) => pass.resultFor(configured).instances.map(({ wrapper }) => wrapper?.id)),
   );
-  for (const wrapper of all) {
-    const configured =
-      wrapper.ended || placed.has(wrapper.id) ? undefined : serverOfWrapper(wrapper, configuredServers);
-    const row = wrapper.alive ? table.get(wrapper.pid) : undefined;
-    const parent = liveParentOf(wrapper, table);
-    if (configured && row)
-      pass.resultFor(configured).instances.push(instanceOf(row, table, pass.wrappers, 'mcptether'));
-    if (!configured || wrapper.alive || !parent || agentPids.has(parent.pid)) continue;
-    // Ending every `node` by name ends the supervisor too, and then nothing brings the server back.
-    const replaced = all.some(
-      (other) => other.name === wrapper.name && other.parentPid === parent.pid && other.startedAt > wrapper.startedAt,
-    );
-    if (!replaced) pass.resultFor(configured).missingInstances.push({ kind: 'lost', agentPid: parent.pid });
+  for (const agent of pass.agents) {
+    const agentPid = agent.process.pid;
+    for (const { wrapper } of agent.wrappers) {
+      const configured = placed.has(wrapper.id) ? undefined : serverOfWrapper(wrapper, agent, configuredServers);
+      if (!configured) continue;
+      const { instances, missingInstances } = pass.resultFor(configured);
+      const row = wrapper.alive ? table.get(wrapper.pid) : undefined;
+      if (row) instances.push({ ...instanceOf(row, table, pass.wrappers, 'mcptether'), agentPid });
+      // Ending every `node` by name ends the supervisor too, and then nothing brings the server back.
+      else if (!wrapper.alive && agent.client === 'other' && !missingInstances.some((one) => one.agentPid === agentPid))
+        missingInstances.push({ kind: 'lost', agent, agentPid });
+    }
   }
 }
 

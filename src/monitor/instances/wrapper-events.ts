@@ -1,5 +1,6 @@
 import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
 import type { RawEvent } from '../../model/observations.js';
+import type { FoundAgent } from '../agents/finder.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import type { InstanceTracker } from './tracker.js';
 import { rawEventOf, serverOfWrapper } from './wrapped.js';
@@ -13,7 +14,7 @@ export class WrapperEventQueue {
   }
 
   /** Empties the queue, oldest first. The events of a wrapper that belongs to none of these servers are dropped. */
-  take(servers: readonly ConfiguredServer[], tracker: InstanceTracker): RawEvent[] {
+  take(servers: readonly ConfiguredServer[], tracker: InstanceTracker, agents: readonly FoundAgent[]): RawEvent[] {
     const waiting = this.#waiting.sort((a, b) => a.event.at - b.event.at);
     if (waiting.length === 0) return [];
     this.#waiting = [];
@@ -23,7 +24,8 @@ export class WrapperEventQueue {
       ),
     );
     return waiting.flatMap(({ wrapper, event }) => {
-      const server = byWrapper.get(wrapper.id) ?? serverOfWrapper(wrapper, servers);
+      const agent = agents.find(({ wrappers }) => wrappers.some((one) => one.wrapper.id === wrapper.id));
+      const server = byWrapper.get(wrapper.id) ?? serverOfWrapper(wrapper, agent, servers);
       return server ? rawEventOf(wrapper, event, server) : [];
     });
   }

@@ -10,7 +10,7 @@ import { fileLocation } from '../format.js';
 import { firstThatFits, largest } from '../sizing/measure.js';
 
 /** From the widest reach to the narrowest. */
-const SCOPES: readonly Scope[] = ['system', 'plugin', 'user', 'project', 'local', 'flag', 'managed'];
+const SCOPES: readonly Scope[] = ['system', 'plugin', 'user', 'project', 'local', 'flag', 'code', 'managed'];
 const MAX_ENTRIES_IN_CELL = 3;
 
 /** How an entry starts its server, or why it does not. */
