@@ -20,6 +20,15 @@ export type RemoteLaunch = {
   readonly headers: Readonly<Record<string, string>>;
 };
 
+/** A remote server as `wrap --url` is given it. Its headers are named here, and their values are found at run time. */
+export type RemoteSource = {
+  readonly url: string;
+  /** The variable that holds each header's value, by the header's name. */
+  readonly headerEnv: Readonly<Record<string, string>>;
+  /** A shell command that prints a JSON object of headers. */
+  readonly headerCommand?: string;
+};
+
 /** Whether a `command` has its arguments in it too, as opposed to being a path with a space. */
 export function isWholeLine(command: string): boolean {
   return /^[^/\s]+\s|\s-/.test(command);

@@ -1,6 +1,7 @@
 import { diagnose } from '../model/causes/diagnose.js';
 import type { Diagnosis, Symptoms } from '../model/cause.js';
 import { codeOf, messageOf } from '../model/text.js';
+import { PROXY_REMEDY, ProxyError } from '../protocol/proxy.js';
 import type { ProbeExit, ProbeConclusion } from './types.js';
 
 const MAX_QUOTE_LENGTH = 2000;
@@ -28,9 +29,6 @@ export class BadResponseError extends Error {}
 
 /** The pages of tools/list go on for ever, or beyond what a probe reads. */
 export class EndlessListError extends Error {}
-
-/** The proxy failed, so the request never reached the server. */
-export class ProxyError extends Error {}
 
 export class HttpStatusError extends Error {
   constructor(
@@ -84,8 +82,7 @@ export function failedProbe(
 
   const message = describeError(error);
   if (error instanceof ProxyError) {
-    const remedy = 'Check HTTPS_PROXY and HTTP_PROXY, with their login, or add this host to NO_PROXY.';
-    return failed({ cause: 'connection-refused', summary: 'proxy failure', remedy }, message);
+    return failed({ cause: 'connection-refused', summary: 'proxy failure', remedy: PROXY_REMEDY }, message);
   }
   if (error instanceof EndlessListError) {
     const remedy = 'The server must leave nextCursor out of the last page of tools/list.';

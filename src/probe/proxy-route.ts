@@ -1,7 +1,8 @@
 // Node 20's own `fetch` takes no proxy. This is loaded only when one applies.
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { fetch, ProxyAgent } from 'undici';
-import { describeError, ProxyError } from './failure.js';
+import { ProxyError } from '../protocol/proxy.js';
+import { describeError } from './failure.js';
 
 /** How requests reach one server: directly or through a proxy. */
 export type HttpRoute = { readonly fetch: FetchLike; readonly close: () => Promise<void> };

@@ -8,7 +8,7 @@ import { parseJson, valueAt } from '../model/record.js';
 import { waitAtMost, type Deadline } from './deadline.js';
 import { HttpStatusError, BadResponseError, quote } from './failure.js';
 import type { HttpRoute } from './proxy-route.js';
-import { routeTo } from './proxy.js';
+import { routeTo } from './route.js';
 import { isProtocolMismatch, type ProbeSession } from './session.js';
 
 const MAX_TOTAL_BYTES = 64 * MEBIBYTE;

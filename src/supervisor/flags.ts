@@ -1,10 +1,14 @@
 // `wrap` reads its own flags, since loading the argument parser would cost every wrapped server time and memory.
+import type { RemoteSource } from '../model/launch.js';
 import { nearestName } from '../model/nearest-name.js';
+import { readRemoteFlags, REMOTE_FLAGS, type RemoteFlag } from './remote-flags.js';
 import type { SessionLimits } from './session/ports.js';
 
 export type WrapOptions = SessionLimits & {
   readonly name: string;
+  /** Empty for a remote server. */
   readonly command: readonly string[];
+  readonly remote?: RemoteSource;
   /** In bytes. */
   readonly maxRss?: number;
 };
@@ -32,7 +36,7 @@ const SIZE: Quantity = {
 };
 
 type WrapFlag = {
-  readonly key: Exclude<keyof WrapOptions, 'name' | 'command'>;
+  readonly key: Exclude<keyof WrapOptions, 'name' | 'command' | 'remote'>;
   readonly quantity: Quantity;
   readonly min: number;
   readonly help: string;
@@ -63,7 +67,12 @@ export const FLAGS: Readonly<Record<string, WrapFlag>> = {
     min: 0,
     help: 'how long a request waits for a restart (30s)',
   },
-  '--max-backoff': { key: 'maxBackoff', quantity: TIME, min: 0, help: 'the longest pause between restarts (30s)' },
+  '--max-backoff': {
+    key: 'maxBackoff',
+    quantity: TIME,
+    min: 0,
+    help: 'the longest pause between restarts (30s; with --url, 5s)',
+  },
   '--max-rss': { key: 'maxRss', quantity: SIZE, min: MEBIBYTE, help: 'restart between calls above this much memory' },
   '--max-message': {
     key: 'maxMessage',
@@ -81,26 +90,33 @@ const DEFAULTS = {
   maxBackoff: 30 * SECOND,
 };
 
+/** Trying a remote server again costs one request, so its return is noticed sooner. */
+const REMOTE_DEFAULTS = { maxBackoff: 5 * SECOND };
+
 export function usage(): string {
   const rows = [
     ['--name NAME', "the server's name in the client's config (required)"],
     ...Object.entries(FLAGS).map(([flag, { quantity, help }]) => [`${flag} ${quantity.label}`, help]),
+    ...Object.entries(REMOTE_FLAGS).map(([flag, { label, help }]) => [`${flag} ${label}`, help]),
     ['-h, --help', 'show this help'],
   ];
   return `Usage: mcptether wrap --name NAME [options] -- COMMAND [ARG...]
+       mcptether wrap --name NAME [options] --url URL
 
 Runs a stdio MCP server for a client, and restarts it when it crashes or hangs
 without the client losing its session. Put it in the client's config in place
-of the server's own command.
+of the server's own command. With --url it stands in for a remote server, and
+carries the session through that server's restarts and outages.
 
 Options:
-${rows.map(([flag = '', help]) => `  ${flag.padEnd(22)}${help}`).join('\n')}
+${rows.map(([flag = '', help]) => `  ${flag.padEnd(28)}${help}`).join('\n')}
 
 TIME is in seconds, or ends in ms, s, m or h. SIZE is in MiB, or ends in B, K, M or G.
 
 Examples:
   mcptether wrap --name memory -- npx -y @modelcontextprotocol/server-memory
   mcptether wrap --name hub --max-rss 1G --call-timeout 5m -- python -m hub
+  mcptether wrap --name docs --url https://example.com/mcp --header-env Authorization=DOCS_AUTH
   claude mcp add hub -- mcptether wrap --name hub -- python -m hub
 `;
 }
@@ -111,7 +127,7 @@ type ParsedWrapFlags =
   | { readonly kind: 'invalid'; readonly message: string };
 
 function unknownFlag(flag: string): string {
-  const known = ['--name', '--help', ...Object.keys(FLAGS)];
+  const known = ['--name', '--help', ...Object.keys(FLAGS), ...Object.keys(REMOTE_FLAGS)];
   const word = flag.replace(/^-+/, '');
   const nearest = nearestName(flag, known);
   const similar = nearest ? [nearest] : known.filter((name) => word.length > 2 && name.includes(word));
@@ -131,6 +147,7 @@ export function parseFlags(args: readonly string[]): ParsedWrapFlags {
   const words = args.slice(0, end);
   const command = args.slice(end + 1);
   const amounts: Partial<Record<WrapFlag['key'], number>> = {};
+  const remoteFlags: RemoteFlag[] = [];
   let name = '';
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === '--help' || word === '-h') return { kind: 'help' };
@@ -138,12 +155,13 @@ export function parseFlags(args: readonly string[]): ParsedWrapFlags {
       return invalid(`put -- before the server's command: wrap --name ${name || 'NAME'} -- ${word} …`);
     const [, flag = word, attached] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
     const known = FLAGS[flag];
-    if (!known && flag !== '--name') return invalid(unknownFlag(flag));
+    if (!known && flag !== '--name' && !(flag in REMOTE_FLAGS)) return invalid(unknownFlag(flag));
     const value = attached ?? words.shift();
     if (value === undefined || (attached === undefined && value.startsWith('--')))
       return invalid(`${flag} needs a value.`);
     if (!known) {
-      name = value;
+      if (flag === '--name') name = value;
+      else remoteFlags.push({ flag, value });
       continue;
     }
     const amount = amountOf(value, known.quantity);
@@ -153,6 +171,13 @@ export function parseFlags(args: readonly string[]): ParsedWrapFlags {
     amounts[known.key] = amount;
   }
   if (name.trim() === '') return invalid("--name is missing. Give the server's name in the client's config.");
+  if (remoteFlags.length > 0) {
+    const remote = readRemoteFlags(remoteFlags);
+    if (typeof remote === 'string') return invalid(remote);
+    if (command.length > 0) return invalid('give either --url or a command after --, not both.');
+    if (amounts.maxRss) return invalid('--max-rss is for a server that runs here, and does not go with --url.');
+    return { kind: 'run', settings: { ...DEFAULTS, ...REMOTE_DEFAULTS, ...amounts, name, command, remote } };
+  }
   if (!command[0]) return invalid(`the server's command is missing: wrap --name ${name} -- COMMAND [ARG...]`);
   return { kind: 'run', settings: { ...DEFAULTS, ...amounts, name, command } };
 }

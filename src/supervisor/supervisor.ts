@@ -11,7 +11,7 @@ import { Publisher } from './publisher/publisher.js';
 import { Session } from './session/session.js';
 import { StderrRelay } from './stderr-relay.js';
 import { StdioUpstream } from './stdio/stdio-upstream.js';
-import type { ManagedUpstream } from './upstream.js';
+import type { ManagedUpstream, UpstreamHooks } from './upstream.js';
 import { writeLine } from './write-line.js';
 
 /** Changed counters reach a monitor after at most this long. A change of state reaches it at once. */
@@ -45,18 +45,23 @@ export class ServerSupervisor {
   #flushWait: number | undefined;
   #isSessionOver = false;
 
-  constructor(options: WrapOptions, host: Host) {
-    const mask = serverMask(host.env, options.command, () => this.#session.privateTexts);
+  /** Without `createUpstream`, the server is the command in `options`. */
+  constructor(options: WrapOptions, host: Host, createUpstream?: (hooks: UpstreamHooks) => ManagedUpstream) {
+    const mask = serverMask(host.env, options.remote ? [options.remote.url] : options.command, () => [
+      ...this.#session.privateTexts,
+      ...(this.#upstream.secrets ?? []),
+    ]);
     this.#name = options.name;
     this.#host = host;
     this.#stateSince = host.now();
     this.#stderr = new StderrRelay(process.stderr, mask);
     this.#memoryLimit = options.maxRss === undefined ? undefined : new MemoryLimit(options.maxRss);
-    this.#upstream = new StdioUpstream(options.command, host, this.#stderr, {
+    const hooks: UpstreamHooks = {
       started: () => this.#memoryLimit?.serverStarted(this.#session.status.calls.total),
       activity: () => this.#afterActivity(),
       cleanedUp: () => this.#exitIfDone(),
-    });
+    };
+    this.#upstream = createUpstream?.(hooks) ?? new StdioUpstream(options.command, host, this.#stderr, hooks);
     this.#session = new Session(options.name, options, {
       upstream: this.#upstream,
       clock: systemClock,

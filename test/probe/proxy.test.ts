@@ -4,7 +4,7 @@ import { createServer as createTlsServer } from 'node:https';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { listTools } from '../../src/probe/list-tools.js';
-import { proxyFor } from '../../src/probe/proxy.js';
+import { proxyFor } from '../../src/protocol/proxy.js';
 import { scratch } from '../support/scratch.js';
 import { check, freePort, register, SERVER } from '../support/set-up.js';
 import { selfSigned } from './self-signed.js';

@@ -124,6 +124,13 @@ export class Dispatcher {
     this.restarts.callEnded();
   }
 
+  /** Answers a request that has failed on its way, while the server goes on serving others. */
+  fail(pending: PendingRequest, message: string): void {
+    this.#refuse(pending, message);
+    this.inFlight.remove(pending);
+    if (pending.kind === 'call') this.restarts.callEnded();
+  }
+
   /** Sends everything queued, because the client has left. Without the wrapper the server would have got it too. */
   flushAll(): void {
     if (this.#parts.lifecycle.phase.kind !== 'open') return;
@@ -164,9 +171,9 @@ export class Dispatcher {
   }
 
   /** The server process has ended, and all its output has been read. */
-  ended(death: Death, endKind: EndKind): void {
+  ended(death: Death, endKind: EndKind, notRun?: ReadonlySet<RpcId>): void {
     this.restarts.ended(death, endKind === 'start-failed', this.inFlight.calls);
-    this.#outage.takeUnanswered(this.inFlight.takeAll(), death, endKind);
+    this.#outage.takeUnanswered(this.inFlight.takeAll(), death, endKind, notRun);
   }
 
   #maySend(item: QueueItem): boolean {
@@ -239,6 +246,11 @@ export class Dispatcher {
   #handleSilence(): void {
     const { lifecycle, limits, ports } = this.#parts;
     const silence = `no answer for ${formatDuration(limits.hangTimeout)}`;
+    if (ports.upstream.isRemote) {
+      const remedy =
+        'Check the network and the server. If one of its tools blocks it for that long, raise --hang-timeout.';
+      return lifecycle.stop({ reason: 'hung', description: silence, remedy }, 'immediate');
+    }
     // A call that was sent after the unanswered check cannot be the cause of the silence.
     const { pendingCheck } = this.#liveness;
     const isBusy = this.inFlight.all.some(

@@ -1,7 +1,10 @@
 // What the agent and the log are told. An agent acts on these sentences, so each says what is known and what to do.
 import type { Cause, Diagnosis } from '../../model/cause.js';
 import { oneLine } from '../../model/text.js';
-import type { UpstreamExit } from '../upstream.js';
+import type { Upstream, UpstreamExit } from '../upstream.js';
+
+const UNKNOWN_OUTCOME =
+  'The outcome is unknown: the call may or may not have taken effect, and it was not repeated. Check before calling again.';
 
 /** Why a server process ended, or is being stopped. */
 export type Death = {
@@ -33,21 +36,46 @@ export function describeExit(exit: UpstreamExit, diagnosis: Diagnosis, mask: (te
   return { reason: cause, description: summary + detail + shown, remedy: oneLine(mask(remedy)) };
 }
 
+export function startFailure({ isRemote }: Upstream): string {
+  return isRemote ? 'could not connect' : 'could not start';
+}
+
 /** The errors with which the wrapper answers a request in the server's place. */
 export class ErrorMessages {
   readonly #server: string;
+  readonly #upstream: Upstream;
 
-  constructor(name: string) {
+  constructor(name: string, upstream: Upstream) {
+    this.#upstream = upstream;
     this.#server = `MCP server "${name}"`;
   }
 
   /** For a call that was running when the server died. `outlook` is a sentence on where the server stands now. */
   lost(death: Death, outlook: string): string {
-    return `${this.#server} ended during this call (${death.description}). The outcome is unknown: the call may or may not have taken effect, and it was not repeated. Check before calling again. ${outlook}`;
+    const what = this.#upstream.isRemote ? 'was cut off' : 'ended';
+    return `${this.#server} ${what} during this call (${death.description}). ${UNKNOWN_OUTCOME} ${outlook}`;
+  }
+
+  /** For a request that failed by itself, on a connection that goes on. */
+  failed(death: Death, mayHaveRun: boolean): string {
+    const outcome = mayHaveRun ? UNKNOWN_OUTCOME : `The request was not run. ${death.remedy}`;
+    return `The request to ${this.#server} failed (${death.description}). ${outcome}`;
+  }
+
+  back(hasServed: boolean): string {
+    if (this.#upstream.isRemote) return hasServed ? 'The server is back.' : 'mcptether is connecting again.';
+    return `The server ${hasServed ? 'is back' : 'has been restarted'}, without what it held in memory.`;
+  }
+
+  retrying(delay: number, hasFailed: boolean): string {
+    const [later, now] = this.#upstream.isRemote
+      ? ['will connect again', 'is connecting again']
+      : ['will restart it', 'is restarting it'];
+    return `mcptether ${delay > 0 ? `${later} in ${formatDuration(delay)}` : now}${hasFailed ? ', and keeps trying' : ''}.`;
   }
 
   unavailable(death: Death, neverStarted: boolean, outlook: string): string {
-    const state = neverStarted ? 'could not start' : 'is down';
+    const state = neverStarted && !this.#upstream.isRemote ? 'could not start' : 'is down';
     return [`${this.#server} ${state} (${death.description}).`, 'The request was not run.', death.remedy, outlook]
       .filter(Boolean)
       .join(' ');

@@ -47,11 +47,14 @@ export type PendingRequest = {
   stopTimeout: Cancel | undefined;
 };
 
+export function requestKind({ method }: RpcRequest): PendingRequest['kind'] {
+  return RETRYABLE_METHODS.has(method) ? 'read' : method === 'subscriptions/listen' ? 'listen' : 'call';
+}
+
 export function createPending(request: RpcRequest, now: number): PendingRequest {
-  const { method } = request;
   return {
     request,
-    kind: RETRYABLE_METHODS.has(method) ? 'read' : method === 'subscriptions/listen' ? 'listen' : 'call',
+    kind: requestKind(request),
     arrivedAt: now,
     attempts: 0,
     waitingSince: undefined,

@@ -4,7 +4,7 @@ import { oneLine } from '../../model/text.js';
 import type { StopMode, UpstreamExit } from '../upstream.js';
 import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
 import type { ReplayResult } from './replay.js';
-import { type Death, describeExit, formatDuration } from './error-messages.js';
+import { type Death, describeExit, formatDuration, startFailure } from './error-messages.js';
 
 const FIRST_BACKOFF = 250;
 /** A server that served for this long was not in a crash loop, even if nobody called it. */
@@ -39,7 +39,7 @@ type LifecycleHooks = {
   serving(): void;
   /** Nothing more may be written to this process. */
   interrupted(): void;
-  ended(death: Death, endKind: EndKind): void;
+  ended(death: Death, endKind: EndKind, notRun: UpstreamExit['notRun']): void;
   /** The process was first asked `server/discover`, and there has been no handshake since. */
   wasSentDiscover(): boolean;
 };
@@ -158,19 +158,19 @@ export class Lifecycle {
     this.lastDeath = death;
     if (endKind === 'start-failed') this.failedStarts += 1;
     if (this.hasServed && now - this.#servingSince >= STABLE_AFTER) this.#backoffStep = 0;
-    const delay = wasPlanned || diedOnDiscover ? 0 : this.#nextDelay();
+    const delay = wasPlanned || diedOnDiscover ? 0 : Math.max(this.#nextDelay(), exit.minBackoff ?? 0);
     this.#enter({ kind: 'down', until: now + delay });
     if (diedOnDiscover) this.#downSince = undefined;
     else if (!this.isClosed)
       this.#reportEnd(death, endKind === 'start-failed' ? endKind : stoppedFor ? 'stopped' : 'exited');
-    this.#hooks.ended(death, endKind);
+    this.#hooks.ended(death, endKind, exit.notRun);
     if (this.isClosed) this.#ports.finished();
     else if (delay === 0) this.start(diedOnDiscover ? undefined : death);
     else this.#phaseCleanup = [this.#ports.clock.after(delay, () => this.start(death))];
   }
 
   #explain(exit: UpstreamExit): Death {
-    const diagnosis = this.#ports.diagnose({ ...exit, phase: this.hasServed ? 'running' : 'start' });
+    const diagnosis = exit.diagnosis ?? this.#ports.diagnose({ ...exit, phase: this.hasServed ? 'running' : 'start' });
     return describeExit(exit, diagnosis, (text) => this.#ports.mask(text));
   }
 
@@ -178,7 +178,7 @@ export class Lifecycle {
     const cause = reason === 'requested' || reason === 'max-rss' ? undefined : reason;
     this.#ports.report({
       kind,
-      message: kind === 'start-failed' ? `could not start: ${description}` : description,
+      message: kind === 'start-failed' ? `${startFailure(this.#ports.upstream)}: ${description}` : description,
       cause,
       remedy,
     });

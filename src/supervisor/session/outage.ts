@@ -3,7 +3,7 @@ import type { PendingRequest } from './in-flight.js';
 import type { EndKind, Lifecycle } from './lifecycle.js';
 import type { Cancel, Clock } from './ports.js';
 import { isPending, type QueueItem, type MessageQueue } from './queue.js';
-import { type Death, formatDuration, type ErrorMessages } from './error-messages.js';
+import type { Death, ErrorMessages } from './error-messages.js';
 
 /** A retryable request that crashes every process it is sent to must not be retried for ever. */
 const MAX_ATTEMPTS = 3;
@@ -46,16 +46,22 @@ export class Outage {
   /**
    * Takes the requests that a dead process left unanswered, and queues each for a retry or sees that it gets an error.
    */
-  takeUnanswered(unanswered: readonly PendingRequest[], death: Death, endKind: EndKind): void {
+  takeUnanswered(
+    unanswered: readonly PendingRequest[],
+    death: Death,
+    endKind: EndKind,
+    notRun?: ReadonlySet<RpcId>,
+  ): void {
     const { clock, queue, lifecycle, errors, refuse } = this.#parts;
     const retried: PendingRequest[] = [];
     for (const pending of unanswered) {
       const isStale = endKind === 'start-failed' && clock.now() - pending.arrivedAt > START_RETRY_LIMIT;
+      const wasNotRun = notRun?.has(pending.request.id) === true;
       if (endKind === 'discover' && pending.request.method === 'server/discover') {
         refuse(pending, errors.exitedOnDiscover(death), METHOD_NOT_FOUND);
-      } else if (pending.kind === 'call') this.#lost.push({ pending, death });
+      } else if (pending.kind === 'call' && !wasNotRun) this.#lost.push({ pending, death });
       else if (pending.acknowledged || (pending.attempts < MAX_ATTEMPTS && !isStale)) retried.push(pending);
-      else if (endKind === 'start-failed') refuse(pending, errors.unavailable(death, true, this.#outlook));
+      else if (endKind === 'start-failed' || wasNotRun) refuse(pending, errors.unavailable(death, true, this.#outlook));
       else refuse(pending, errors.keepsDying(death, pending.attempts));
     }
     queue.putBack(retried);
@@ -124,12 +130,9 @@ export class Outage {
   get #outlook(): string {
     const { phase, isClosed, hasServed, failedStarts } = this.#parts.lifecycle;
     if (isClosed) return 'The session is over.';
-    if (phase.kind === 'open') {
-      return `The server ${hasServed ? 'is back' : 'has been restarted'}, without what it held in memory.`;
-    }
+    if (phase.kind === 'open') return this.#parts.errors.back(hasServed);
     const delay = phase.kind === 'down' ? phase.until - this.#parts.clock.now() : 0;
-    const next = delay > 0 ? `will restart it in ${formatDuration(delay)}` : 'is restarting it';
-    return `mcptether ${next}${failedStarts > 0 ? ', and keeps trying' : ''}.`;
+    return this.#parts.errors.retrying(delay, failedStarts > 0);
   }
 
   #answerLost(): void {

@@ -1,20 +1,23 @@
+import { oneLine } from '../../model/text.js';
 import { SUBSCRIPTION_ID } from '../../protocol/eras.js';
 import type { RpcFrame, UndeliverableFrame } from '../../protocol/frames.js';
 import {
   errorReply,
   failedReply,
   idInParams,
+  type RpcId,
   type RpcNotification,
   type RpcReply,
   type RpcRequest,
 } from '../../protocol/message.js';
+import type { RequestFailure } from '../upstream.js';
 import { listenChangeNotifications } from './handshake.js';
 import type { Dispatcher, DispatcherParts } from './dispatcher.js';
 import type { ServerRequests } from './server-requests.js';
 import type { DroppedOutput } from './dropped-output.js';
-import { formatSize } from './error-messages.js';
+import { describeExit, formatSize } from './error-messages.js';
 
-type RouterParts = Omit<DispatcherParts, 'ports' | 'limits'> & {
+type RouterParts = Omit<DispatcherParts, 'limits'> & {
   readonly dispatcher: Dispatcher;
   readonly serverRequests: ServerRequests;
   readonly droppedOutput: DroppedOutput;
@@ -57,6 +60,20 @@ export class ServerRouter {
       case 'malformed':
         return this.isLastLine ? undefined : this.#undeliverable(frame);
     }
+  }
+
+  /** A request will get no reply, so whoever is waiting gets an error. */
+  unanswered(id: RpcId, { diagnosis, mayHaveRun }: RequestFailure): void {
+    const { ports, own, errors, dispatcher } = this.#parts;
+    const death = describeExit({}, diagnosis, (text) => ports.mask(text));
+    const pending = dispatcher.inFlight.get(id);
+    dispatcher.replyReceived();
+    if (pending) {
+      const message = `${oneLine(pending.request.method, 60)} failed: ${death.description}`;
+      ports.report({ kind: 'dropped', message, cause: diagnosis.cause, remedy: death.remedy });
+      dispatcher.fail(pending, errors.failed(death, mayHaveRun));
+    } else own.take(failedReply(id, death.description));
+    dispatcher.flush();
   }
 
   #replied(reply: RpcReply): void {

@@ -53,7 +53,7 @@ export class Session {
     const server = (this.#server = new MessageWriter((bytes) => ports.upstream.send(bytes)));
     const own = (this.#own = new OwnRequests(ports.random().toString(36).slice(2, 8), (bytes) => server.send(bytes)));
     const serverRequests = (this.#serverRequests = new ServerRequests(() => own.newId()));
-    const errors = (this.#errors = new ErrorMessages(name));
+    const errors = (this.#errors = new ErrorMessages(name, ports.upstream));
     const handshake = this.#handshake;
     this.#ports = ports;
     this.#limits = limits;
@@ -63,6 +63,7 @@ export class Session {
       startUpstream: () =>
         ports.upstream.start({
           data: (chunk) => this.#fromServer.push(chunk),
+          unanswered: (id, failure) => this.#router.unanswered(id, failure),
           failing: () => this.#lifecycle.failing(),
           ended: (exit) => this.#serverEnded(exit),
         }),
@@ -77,10 +78,10 @@ export class Session {
       },
       serving: () => this.#dispatcher.restarts.serving(),
       interrupted: () => this.#dispatcher.interrupted(),
-      ended: (death, endKind) => {
+      ended: (death, endKind, notRun) => {
         own.serverEnded();
         for (const cancellation of serverRequests.serverEnded()) client.send(cancellation);
-        this.#dispatcher.ended(death, endKind);
+        this.#dispatcher.ended(death, endKind, notRun);
       },
       wasSentDiscover: () => handshake.era.kind === 'unknown' && this.#dispatcher.firstMethod === 'server/discover',
     }));
@@ -89,6 +90,7 @@ export class Session {
     const limit = (): number => this.#limitFrom('server');
     this.#router = new ServerRouter({
       ...parts,
+      ports,
       dispatcher,
       serverRequests,
       droppedOutput: this.#droppedOutput,

@@ -1,13 +1,15 @@
-// Behind a company's proxy, a probe that went straight out would call every remote server unreachable.
+// Which proxy, if any, the environment names for a URL. Node 20 does not read these variables itself.
 import { BlockList, isIP } from 'node:net';
 import type { Environment } from '../model/host.js';
-import { ProxyError } from './failure.js';
-import type { HttpRoute } from './proxy-route.js';
 
-const DIRECT: HttpRoute = { fetch: (url, init) => fetch(url, init), close: async () => {} };
+export const PROXY_REMEDY = 'Check HTTPS_PROXY and HTTP_PROXY, with their login, or add this host to NO_PROXY.';
+
+/** The proxy failed, so the request never reached the server. */
+export class ProxyError extends Error {}
+
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1'];
 
-const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
+export const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
 
 function inRange(address: string, range: string): boolean {
   const [base = '', bits] = range.split('/');
@@ -37,10 +39,4 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   if (!/^https?:/i.test(address) || !URL.canParse(address) || /%(?![\da-f]{2})/i.test(address))
     throw new ProxyError(`${name} is not an http:// or https:// address`);
   return new URL(address);
-}
-
-export async function routeTo(url: URL, env: Environment): Promise<HttpRoute> {
-  const proxy = proxyFor(url, env);
-  if (!proxy) return DIRECT;
-  return (await import('./proxy-route.js')).routeThroughProxy(proxy);
 }
