@@ -64,6 +64,8 @@ export type FastLookups = {
   /** As in `ProcessRow`. Undefined once the process has ended. */
   startKey(pid: number): string | undefined;
   workingFolder(pid: number): string | undefined;
+  /** It still has its stdin, but no descriptor that could be the stdout that came with it. */
+  hasClosedStdout(pid: number): boolean;
 };
 
 /** What restarts a long-running server, such as a local HTTP one. */

@@ -8,11 +8,13 @@ import { serviceOf } from './cgroup.js';
 import { procExists, readMemory, readProcLink, readStat, viewProc } from './proc.js';
 import { createProcReader } from './process-reader.js';
 import { findListener } from './sockets.js';
+import { hasClosedStdout } from './stdout.js';
 
 const fastLookups: FastLookups = {
   exists: procExists,
   startKey: (pid) => readStat(pid)?.startKey,
   workingFolder: (pid) => readProcLink(`${pid}/cwd`),
+  hasClosedStdout,
 };
 
 async function readUsage(pids: readonly number[]): Promise<Map<number, ProcessUsage>> {
