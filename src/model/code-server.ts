@@ -1,4 +1,5 @@
 import type { ProcessRow } from './process.js';
+import { commandLine } from './text.js';
 
 /** A server that a program gave its agent in code, as far as logs, journals and the process table show it. Not masked. */
 export type CodeServer = { readonly name: string } & (
@@ -19,6 +20,11 @@ export type CodeServer = { readonly name: string } & (
   /** It runs inside the program, and has no process of its own. */
   | { readonly transport: 'in-process' }
 );
+
+/** What a program puts before a server's command in order to wrap it. */
+export function wrapPrefix(name: string): string {
+  return commandLine(['mcptether', 'wrap', '--name', name, '--']);
+}
 
 /** Whether two names may be one server's. A log's folder has `-` for all that is not a letter or a digit. */
 export function isSameServerName(a: string, b: string): boolean {

@@ -1,5 +1,9 @@
 // Advice printed after a repair. A running agent does not notice that a config changed, so the user has to reconnect.
 import type { RegisteredServer } from '../clients/discovery.js';
+import { readWrapLine } from '../files/wrap-line.js';
+import { wrapPrefix } from '../model/code-server.js';
+import type { ConfigEntry } from '../model/config-entry.js';
+import type { RepairOptions } from './options.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import type { Host } from '../model/host.js';
 import { commandLine } from '../model/text.js';
@@ -7,6 +11,15 @@ import type { PlanItem } from './steps/context.js';
 import type { RepairInput } from './input.js';
 
 const advice = (text: string): PlanItem => ({ kind: 'reconnect', text });
+
+/** What to say in place of a repair, for a server that a program gives its agent in code. */
+export function codeAdvice({ name, file, written }: ConfigEntry, { wrap, serverIds }: RepairOptions): PlanItem[] {
+  const needsWrap = wrap && written?.transport === 'stdio' && !readWrapLine(written.words);
+  if (!needsWrap && !serverIds) return [];
+  const next = needsWrap ? ` There, put ${wrapPrefix(name)} before its command.` : '';
+  const text = `${name}: ${file} gives it in code, so no file is edited.${next}`;
+  return [{ kind: 'skipped', line: { text, tone: needsWrap ? 'warning' : 'dim' } }];
+}
 
 export function reconnectAdvice({ name, configs, main }: RegisteredServer): PlanItem[] {
   return configs

@@ -4,7 +4,7 @@ import type { ConfigEntry } from '../clients/adapter.js';
 import { entryKey, type RegisteredServer, type ServerConfig } from '../clients/discovery.js';
 import type { Finding } from '../model/snapshot.js';
 import { messageOf } from '../model/text.js';
-import { oldInstanceAdvice, reconnectAdvice } from './advice.js';
+import { codeAdvice, oldInstanceAdvice, reconnectAdvice } from './advice.js';
 import { sameValue } from './edit/syntax.js';
 import type { StepContext, PlanItem } from './steps/context.js';
 import type { RepairOptions } from './options.js';
@@ -93,6 +93,12 @@ function runSteps(
   // A live agent's flags, such as --strict-mcp-config, can turn off an entry that every other session runs.
   const asNewSession = server.configs.every(({ agent, winner }) => agent && !winner);
   for (const config of configs) {
+    // No file has a say in such a server, not even one with an entry of its name.
+    const inCode = config.entries.find(({ scope }) => scope === 'code');
+    if (inCode) {
+      items.push(...codeAdvice(inCode, options));
+      continue;
+    }
     const stepContext: StepContext = {
       ...context,
       name: server.name,

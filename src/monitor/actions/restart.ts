@@ -111,6 +111,7 @@ export function whyNotRestartable(
       supervisorInfo.restart.join(' '),
     );
   const written = main.winner?.written;
+  if (main.winner?.scope === 'code' && !written) return say(`${name} runs inside ${main.winner.file}. Restart that.`);
   if (!main.winner || !written) return say(`${name} has no active entry, so there is nothing to restart.`);
   if (written.transport !== 'stdio') {
     const [instance] = instances;
@@ -133,7 +134,16 @@ export function whyNotRestartable(
   return say(
     `${name} does not run under mcptether wrap, so the agent would not get a new process back working.`,
     reconnect,
-    `To make it restartable, run mcptether fix ${commandLine([name])} --wrap, or change its command to:`,
-    commandLine(['mcptether', 'wrap', '--name', name, '--', ...masker.args(written.words)]),
+    main.winner.scope === 'code'
+      ? `To make it restartable, change its command in ${main.winner.file} to:`
+      : `To make it restartable, run mcptether fix ${commandLine([name])} --wrap, or change its command to:`,
+    commandLine([
+      'mcptether',
+      'wrap',
+      '--name',
+      name,
+      '--',
+      ...(written.words.length > 0 ? masker.args(written.words) : ['COMMAND']),
+    ]),
   );
 }
