@@ -188,6 +188,8 @@ const event = z.object({
 export const snapshotSchema = z.object({
   version: z.literal(1),
   takenAt: time,
+  /** Set while the monitor's own work fails or stalls. The rest is then what it last saw. */
+  stale: z.object({ since: time, reason: z.string() }).optional(),
   home: z.string(),
   /** The first is the one that mcptether was started for. */
   projects: names,

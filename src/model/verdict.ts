@@ -1,12 +1,38 @@
 // Sums up a server for the screen and for `check`: a mark for each step, one sentence, and an order.
 import { bySeverity, RULES, SEVERITIES, type Severity, STEPS, type Step } from './rules.js';
-import type { Finding, Server, Snapshot } from './snapshot.js';
+import type { Connection, Finding, Server, Snapshot } from './snapshot.js';
+import { connectionState } from './standing.js';
 import { count } from './text.js';
 
-export type Mark = 'pass' | Severity | 'unknown';
+/** `none`: there is nothing to judge, as with step 3 for a server that has no whitelist. */
+export type Mark = 'pass' | Severity | 'unknown' | 'none';
 type StepMark = { readonly step: Step; readonly label: string; readonly mark: Mark };
 
-export const GLYPHS: Readonly<Record<Mark, string>> = { pass: '✔', error: '✖', warning: '▲', info: '•', unknown: '?' };
+export const GLYPHS: Readonly<Record<Mark, string>> = {
+  pass: '✔',
+  error: '✖',
+  warning: '▲',
+  info: '•',
+  unknown: '?',
+  none: '–',
+};
+
+export function connectionMark({ state, mends }: Connection): Mark {
+  if (state === 'broken') return mends ? 'warning' : 'error';
+  return state === 'ok' ? 'pass' : 'unknown';
+}
+
+export function connectionWord({ state, mends }: Connection): string {
+  return state === 'broken' && mends ? 'broken for now' : state;
+}
+
+/** Step 5 is about the agents' own connections. Only with no agent does a probe stand in for them. */
+function transportWorks(server: Server): boolean {
+  const connection = connectionState(server);
+  if (connection) return connection === 'ok';
+  if (!['up', 'idle', 'reachable'].includes(server.state)) return false;
+  return server.probe.state === 'ok' || (server.probe.state === 'running' && server.tools !== null);
+}
 
 /** The mark of a step that has no finding. That alone is no pass: a pass needs evidence. */
 function markWithoutFindings(server: Server, step: Step): Mark {
@@ -17,29 +43,25 @@ function markWithoutFindings(server: Server, step: Step): Mark {
     case 2:
       return server.registrations.length > 0 ? 'pass' : 'unknown';
     case 3:
-      return server.tools ? 'pass' : 'unknown';
+      if (!server.tools) return 'unknown';
+      return server.tools.whitelist === undefined ? 'none' : 'pass';
     case 4:
       if (server.state !== 'up') return 'unknown';
       if (server.instances.some(({ supervisor }) => supervisor === 'none')) return 'info';
       return server.instances.length > 0 ? 'pass' : 'unknown';
     case 5:
-      // A probe that succeeds says nothing about an agent's instance that is dead or hung.
-      if (!['up', 'idle', 'reachable'].includes(server.state)) return 'unknown';
-      if (server.probe.state === 'running') return server.tools || server.state === 'up' ? 'pass' : 'unknown';
-      return server.probe.state === 'ok' || (server.state === 'up' && server.probe.state !== 'failed')
-        ? 'pass'
-        : 'unknown';
+      return transportWorks(server) ? 'pass' : 'unknown';
   }
 }
 
-/** The five steps for one server. `findings` may hold those of other servers too. */
-export function stepMarks(server: Server, findings: readonly Finding[]): StepMark[] {
+/** The five steps for one server. In a stale snapshot none passes. */
+export function stepMarks(server: Server, { findings, stale }: Pick<Snapshot, 'findings' | 'stale'>): StepMark[] {
   const own = findings.filter(({ serverId }) => serverId === server.id).sort(bySeverity);
-  return STEPS.map(({ step, label }) => ({
-    step,
-    label,
-    mark: own.find(({ rule }) => RULES[rule].step === step)?.severity ?? markWithoutFindings(server, step),
-  }));
+  return STEPS.map(({ step, label }) => {
+    const found = own.find(({ rule }) => RULES[rule].step === step)?.severity;
+    const mark = found ?? (stale ? 'unknown' : markWithoutFindings(server, step));
+    return { step, label: mark === 'none' ? `${label} none` : label, mark };
+  });
 }
 
 function describeState({ state, instances, registrations }: Server): string {
@@ -108,15 +130,21 @@ const BAD_STATES: readonly Server['state'][] = [
   'orphan',
 ];
 
-/** Errors, then warnings, then bad states that raised no finding, then the rest by name, with those that are off last. */
+/** Errors, then warnings, then bad states that raised no finding, then unverified connections, then the rest by name, with those that are off last. */
 export function worstFirst({ servers, findings }: Pick<Snapshot, 'servers' | 'findings'>): Server[] {
   const worst = new Map<string | null, number>();
   for (const { serverId, severity } of findings) {
     if (severity === 'info') continue;
     worst.set(serverId, Math.min(SEVERITIES.indexOf(severity), worst.get(serverId) ?? Infinity));
   }
-  const rank = ({ id, state }: Server): number =>
-    (worst.get(id) ?? 2) * 3 + (BAD_STATES.includes(state) ? 0 : state === 'off' ? 2 : 1);
+  const rankOfState = (server: Server): number => {
+    const connection = connectionState(server);
+    if (BAD_STATES.includes(server.state) || connection === 'broken') return 0;
+    if (connection === 'unverified') return 1;
+    return server.state === 'off' ? 3 : 2;
+  };
+  const ranks = new Map(servers.map((server) => [server, (worst.get(server.id) ?? 2) * 4 + rankOfState(server)]));
+  const rank = (server: Server): number => ranks.get(server) ?? 0;
   // Not `localeCompare`: its first call loads a collator, which would delay the first frame.
   const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
   return servers.toSorted(

@@ -2,10 +2,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Feed } from '../model/actions.js';
 import type { Event, Snapshot } from '../model/snapshot.js';
+import { createMasker, inheritedSecrets } from '../model/mask.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { osOf } from '../os/index.js';
 import { UNMEASURED, type Usage } from '../os/usage.js';
 import { buildSnapshot } from './build-snapshot.js';
+import { iso } from './describe.js';
 import { Observer } from './observer.js';
 import { Collectors, type PollOptions } from './collectors.js';
 import type { ClientConfig } from '../clients/discovery.js';
@@ -16,6 +18,7 @@ import type { ConfiguredServer } from './config/configured-server.js';
 import type { TrackedInstance } from './instances/tracked-server.js';
 import type { ProbePlan, ProbeTarget } from './tools/target.js';
 import type { MonitorOptions } from './options.js';
+import { markedStale, probeFault } from './own-health.js';
 import { pruneProbeCache } from './tools/probe-cache.js';
 
 const POLL_INTERVAL_MS = 1000;
@@ -25,6 +28,8 @@ const LIVENESS_INTERVAL_MS = 250;
 const MIN_POLL_GAP_MS = 60;
 /** A process table this old is read again before a probe may start. */
 const STALE_MS = 250;
+/** A poll that takes this long has stalled, and the snapshot is marked stale until it ends. */
+const STALL_MS = 15_000;
 /** How often CPU and memory are sampled. CPU use takes two samples, so a new instance gets its second one sooner. */
 const MEASURE_MS = 10_000;
 const FIRST_MEASURE_MS = 1500;
@@ -40,12 +45,18 @@ export class Monitor implements Feed {
   readonly #listeners = new Set<() => void>();
   readonly #eventListeners = new Set<(event: Event) => void>();
   #snapshot: Snapshot;
+  /** The latest snapshot as it was built, before any marking as stale. */
+  #built: Snapshot;
+  /** Why polls are not working, and why probes are not. */
+  #pollFault: string | undefined;
+  #probeFault: string | undefined;
   #queue: Promise<void> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
   #timerAt = 0;
   #state: 'open' | 'watching' | 'closing' | 'closed' = 'open';
   #dirty = true;
   #polledAt = Number.NEGATIVE_INFINITY;
+  #lookedAt = Number.NEGATIVE_INFINITY;
   #measuredAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: MonitorOptions) {
@@ -60,7 +71,8 @@ export class Monitor implements Feed {
     };
     this.#collectors = new Collectors(options, changed, onEvent, () => this.poll());
     this.#observer = new Observer(options, this.#collectors);
-    this.#snapshot = buildSnapshot(this.#observer.observe(), this.#collectors);
+    this.#built = buildSnapshot(this.#observer.observe(), this.#collectors);
+    this.#snapshot = this.#built;
   }
 
   readonly snapshot = (): Snapshot => this.#snapshot;
@@ -75,14 +87,16 @@ export class Monitor implements Feed {
     this.#eventListeners.add(listener);
   }
 
-  /** When the last poll ended, by `performance.now()`. */
-  get polledAt(): number {
-    return this.#polledAt;
+  /** When the last poll that worked ended, by `performance.now()`. */
+  get lookedAt(): number {
+    return this.#lookedAt;
   }
 
   /** Polls once, after any poll that is under way. Starts no probe unless `watch` has been called. */
   poll(options: PollOptions = {}): Promise<void> {
-    const done = this.#queue.then(() => this.#pollNow(options));
+    const done = this.#queue.then(() =>
+      this.#state === 'watching' ? this.#pollWatched(options) : this.#pollNow(options),
+    );
     this.#queue = done.catch(() => undefined);
     return done;
   }
@@ -124,6 +138,10 @@ export class Monitor implements Feed {
 
   /** Adds an event about mcptether itself to the log. The message must be masked already. */
   logWarning(kind: string, message: string): void {
+    this.#log('warning', kind, message);
+  }
+
+  #log(severity: Event['severity'], kind: string, message: string): void {
     const at = this.options.host.now();
     this.#collectors.timeline.add({
       at,
@@ -131,7 +149,7 @@ export class Monitor implements Feed {
       serverId: null,
       kind,
       source: 'monitor',
-      severity: 'warning',
+      severity,
       message,
     });
   }
@@ -200,6 +218,27 @@ export class Monitor implements Feed {
     this.#collectors.wrappers.close();
   }
 
+  /** A poll of a monitor that is left open. If it fails or stalls, the snapshot says so until one works. */
+  async #pollWatched(options: PollOptions): Promise<void> {
+    const failWith = (reason: string): void => {
+      this.#pollFault = reason;
+      this.#publish();
+    };
+    const stall = setTimeout(() => failWith(`A poll has stalled for over ${STALL_MS / 1000} s.`), STALL_MS).unref();
+    try {
+      // A poll that failed halfway may have used up the signs of a change, so the next one trusts none.
+      await this.#pollNow(this.#pollFault ? { ...options, thorough: true } : options);
+    } catch (error) {
+      const masker = createMasker(inheritedSecrets(this.options.host.env));
+      failWith(`mcptether could not poll: ${oneLine(masker.text(messageOf(error)))}`);
+      this.#polledAt = performance.now();
+      this.#dirty = false;
+      throw error;
+    } finally {
+      clearTimeout(stall);
+    }
+  }
+
   async #pollNow(options: PollOptions): Promise<void> {
     if (this.#state === 'closed') return;
     const collectors = this.#collectors;
@@ -221,13 +260,30 @@ export class Monitor implements Feed {
       }
     }
     this.#polledAt = performance.now();
-    if (this.#dirty) this.#publish();
+    if (this.#dirty || this.#pollFault) {
+      this.#built = buildSnapshot(this.#observer.observe(), this.#collectors);
+      this.#pollFault = undefined;
+      this.#probeFault = this.options.live ? probeFault(this.#built, this.#probeFault) : undefined;
+      this.#publish();
+    }
+    this.#lookedAt = this.#polledAt;
+  }
+
+  /** The latest snapshot, marked stale if our own work is failing. Each change of that is an event. */
+  #withOwnHealth(): Snapshot {
+    const reason = this.#pollFault ?? this.#probeFault;
+    const { stale } = this.#snapshot;
+    if (!reason && !stale) return this.#built;
+    if (!reason) this.#log('info', 'fault-ended', 'mcptether works again');
+    else if (reason !== stale?.reason) this.#log('error', 'fault', reason);
+    const snapshot = { ...this.#built, events: this.#collectors.timeline.events() };
+    return reason ? markedStale(snapshot, { since: stale?.since ?? iso(this.options.host.now()), reason }) : snapshot;
   }
 
   #publish(): void {
-    this.#dirty = false;
     const before = this.#snapshot;
-    const fresh = buildSnapshot(this.#observer.observe(), this.#collectors);
+    const fresh = this.#withOwnHealth();
+    this.#dirty = false;
     // What has not changed keeps its identity, so that a view can skip it.
     const kept = <T>(old: T | undefined, next: T): T =>
       old !== undefined && isDeepStrictEqual(old, next) ? old : next;
@@ -262,12 +318,8 @@ export class Monitor implements Feed {
       Math.min(untilPoll(), untilGraceEnds()) < MIN_POLL_GAP_MS / 2 ||
       (fastLookups && unwrapped().some((pid) => !fastLookups.exists(pid)))
     ) {
-      await this.poll().catch((error: unknown) => {
-        this.#polledAt = performance.now();
-        const message = `mcptether could not poll: ${oneLine(messageOf(error))}`;
-        this.logWarning('fault', message);
-        this.#dirty = false;
-      });
+      // The snapshot reports a failure.
+      await this.poll().catch(() => undefined);
     }
     this.#timer = undefined;
     const interval = unwrapped().length > 0 ? LIVENESS_INTERVAL_MS : POLL_INTERVAL_MS;

@@ -4,9 +4,6 @@ import { codeOf, messageOf } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { createRegistry } from './metrics.js';
 
-/** The monitor polls every second. After this long without a poll its metrics are stale, and /healthz fails. */
-const STALE_MS = 15_000;
-
 export type ListenAddress = { readonly host: string; readonly port: number };
 
 export async function serveMetrics(monitor: Monitor, { host, port }: ListenAddress): Promise<Server> {
@@ -15,8 +12,9 @@ export async function serveMetrics(monitor: Monitor, { host, port }: ListenAddre
     const reply = (status: number, body: string, type = 'text/plain'): void =>
       void response.writeHead(status, { 'content-type': type }).end(body);
     const path = request.url?.split('?')[0];
+    const { stale } = monitor.snapshot();
     if (request.method !== 'GET' && request.method !== 'HEAD') reply(405, 'Use GET.\n');
-    else if (path === '/healthz' && performance.now() - monitor.polledAt > STALE_MS) reply(503, 'stalled\n');
+    else if (path === '/healthz' && stale) reply(503, `${stale.reason}\n`);
     else if (path === '/healthz') reply(200, 'ok\n');
     else if (path !== '/metrics') reply(404, 'There are /metrics and /healthz.\n');
     else

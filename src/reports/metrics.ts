@@ -1,11 +1,12 @@
 // The monitor's state as Prometheus metrics. A scrape reads what is already known, and starts nothing.
 import { Counter, Gauge, Registry } from 'prom-client';
 import { LATENCY_BOUNDS } from '../model/journal.js';
-import type { Server } from '../model/snapshot.js';
+import type { Connection, Server } from '../model/snapshot.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { ServerCounters } from './server-counters.js';
 
 const SERVER_LABELS = ['server', 'client', 'project'];
+const CONNECTION_STATES: readonly Connection['state'][] = ['ok', 'broken', 'unverified'];
 
 type MetricLabels = Record<string, string>;
 type MetricSample = readonly [labels: MetricLabels, value: number];
@@ -18,6 +19,7 @@ export function createRegistry(monitor: Monitor): Registry {
   const registry = new Registry();
   let counters = new Map<string, ServerCounters>();
   const servers = (): readonly Server[] => monitor.snapshot().servers;
+  const isStale = (): boolean => monitor.snapshot().stale !== undefined;
   const updateCounters = (): void => {
     counters = new Map(servers().map(({ id }) => [id, counters.get(id) ?? new ServerCounters()]));
     for (const [id, counter] of counters) counter.update(monitor.instancesOf(id));
@@ -54,9 +56,26 @@ export function createRegistry(monitor: Monitor): Registry {
   addMetric(
     Gauge,
     'instances_up',
-    'Instances of the server that are running and answering.',
+    'Instances of the server that are running and answering. Absent while the monitor is failing.',
     SERVER_LABELS,
-    perServer(({ instances }) => instances.filter(({ state }) => state === 'up').length),
+    perServer(({ instances }) => (isStale() ? undefined : instances.filter(({ state }) => state === 'up').length)),
+  );
+  addMetric(Gauge, 'connections', "Agents' connections to the server, by state.", [...SERVER_LABELS, 'state'], () =>
+    servers().flatMap((server) =>
+      CONNECTION_STATES.map(
+        (state): MetricSample => [
+          { ...labelsOf(server), state },
+          server.connections.filter((connection) => connection.state === state).length,
+        ],
+      ),
+    ),
+  );
+  addMetric(
+    Gauge,
+    'connections_mending',
+    'Broken connections that are expected to mend without help.',
+    SERVER_LABELS,
+    perServer(({ connections }) => connections.filter(({ state, mends }) => state === 'broken' && mends).length),
   );
   addMetric(
     Gauge,
@@ -110,8 +129,11 @@ export function createRegistry(monitor: Monitor): Registry {
         : undefined,
     ),
   );
+  addMetric(Gauge, 'monitor_failing', "1 while the monitor's own work fails or stalls, and otherwise 0.", [], () => [
+    [{}, Number(isStale())],
+  ]);
   addMetric(Gauge, 'last_look_timestamp_seconds', 'When the monitor last read the files and processes.', [], () => [
-    [{}, (monitor.options.host.now() - (performance.now() - monitor.polledAt)) / 1000],
+    [{}, (monitor.options.host.now() - (performance.now() - monitor.lookedAt)) / 1000],
   ]);
 
   const name = 'mcptether_call_duration_seconds';

@@ -1,6 +1,7 @@
 // A snapshot as the one line of `status`.
 import type { Rule } from '../model/rules.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
+import { caveatOf, connectionState } from '../model/standing.js';
 import { oneLine } from '../model/text.js';
 
 const MAX_NAME_LENGTH = 24;
@@ -20,23 +21,29 @@ const STYLES = {
   pass: ['✔', 'green'],
 } as const;
 
-/** `status` contacts nothing, so a remote server's state is unknown. That only matters while an agent uses it. */
-function isUnknown({ state, registrations }: Server): boolean {
-  return state === 'unknown' && registrations.some(({ agents }) => agents.length > 0);
+/** In a word, why a server is not counted among those that work, although it has no error. */
+function whyUncounted(server: Server): string | undefined {
+  const connection = connectionState(server);
+  if (/^(?:gone|failed|restarting)$/.test(server.state)) return server.state;
+  return connection === 'ok' ? undefined : connection;
+}
+
+/** In a word, why a server keeps the tick from the line. `status` lists no tools, so a working connection is enough. */
+function whyNoTick(server: Server): string | undefined {
+  return whyUncounted(server) ?? (connectionState(server) === 'ok' ? undefined : caveatOf(server));
 }
 
 export function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
   const problems = findings.filter(({ severity }) => severity !== 'info');
   const broken = new Set(problems.flatMap(({ severity, serverId }) => (severity === 'error' ? serverId : [])));
   const enabled = servers.filter(({ state, id }) => state !== 'off' || broken.has(id));
-  const healthy = enabled.filter(
-    (server) => !broken.has(server.id) && !isUnknown(server) && !/^(?:gone|failed|restarting)$/.test(server.state),
-  );
+  const healthy = enabled.filter((server) => !broken.has(server.id) && !whyUncounted(server));
   // Among the most severe findings, show a lost connection before whatever caused it.
   const worst: Finding | undefined =
     problems.find(({ rule, severity }) => rule === 'disconnected' && severity === problems[0]?.severity) ?? problems[0];
-  const unverified = enabled.find((server) => !healthy.includes(server));
-  const subjects = new Set(problems.map(({ server, file }) => server ?? file));
+  const doubtful = enabled.filter(whyNoTick);
+  const unverified = doubtful.find(whyUncounted) ?? doubtful[0];
+  const subjects = new Set(worst ? problems.map(({ server, file }) => server ?? file) : doubtful.map(({ id }) => id));
 
   const [glyph, colour] =
     STYLES[worst ? (worst.severity === 'error' ? 'error' : 'warning') : unverified ? 'unknown' : 'pass'];
@@ -44,7 +51,7 @@ export function statusLine({ servers, findings }: Snapshot, tmux: boolean): stri
     worst ? (worst.server ?? worst.file?.split('/').pop() ?? '') : (unverified?.name ?? ''),
     MAX_NAME_LENGTH,
   );
-  const word = worst ? (RULE_LABELS[worst.rule] ?? worst.rule) : (unverified?.state ?? '');
+  const word = worst ? (RULE_LABELS[worst.rule] ?? worst.rule) : unverified && whyNoTick(unverified);
   const text = [enabled.length > 0 || worst ? glyph : '', name, word, subjects.size > 1 ? `+${subjects.size - 1}` : '']
     .filter(Boolean)
     .join(' ');

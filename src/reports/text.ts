@@ -1,11 +1,13 @@
 // A snapshot as the text of `check`.
 import stringWidth from 'string-width';
 import type { Tone } from '../model/actions.js';
+import { agentName } from '../model/agent-name.js';
 import { groupBy } from '../model/group-by.js';
 import { shortPath } from '../model/paths.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
+import { caveatsOf, connectionsOf } from '../model/standing.js';
 import { count } from '../model/text.js';
-import { GLYPHS, type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';
+import { connectionMark, connectionWord, GLYPHS, type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';
 import type { Paint } from './colour.js';
 
 const TONES: Readonly<Record<Mark, Tone>> = {
@@ -14,6 +16,7 @@ const TONES: Readonly<Record<Mark, Tone>> = {
   warning: 'warning',
   error: 'error',
   unknown: 'dim',
+  none: 'dim',
 };
 const MAX_NAME_WIDTH = 24;
 const MAX_LIST_WIDTH = 100;
@@ -42,20 +45,33 @@ function findingLines(finding: Finding, paint: Paint): string[] {
   ];
 }
 
+function connectionLines(server: Server, { agents }: Snapshot, paint: Paint): string[] {
+  return connectionsOf(server).flatMap((connection) => {
+    const { agentPid, evidence, next } = connection;
+    const state = marked(connectionMark(connection), connectionWord(connection), paint);
+    return [
+      `  ${state} for ${agentName(agents, agentPid)}: ${evidence}`,
+      ...(next ? [`    ${paint(`→ ${next}`, 'dim')}`] : []),
+    ];
+  });
+}
+
 function serverLines(
+  snapshot: Snapshot,
   server: Server,
   findings: readonly Finding[],
   width: number,
   origin: string,
   paint: Paint,
 ): string[] {
-  const steps = stepMarks(server, findings).map(({ mark, label }) => marked(mark, label, paint));
+  const steps = stepMarks(server, snapshot).map(({ mark, label }) => marked(mark, label, paint));
   const name = paint(server.name, 'heading') + ' '.repeat(Math.max(0, width - stringWidth(server.name)));
   const { state, message } = server.probe;
   const why = state === 'skipped' && server.state !== 'off' && message ? ` Not probed: ${message}.` : '';
   return [
     `${name}  ${steps.join('  ')}${paint(origin, 'dim')}`,
     `  ${verdict(server, [])}${why}`,
+    ...connectionLines(server, snapshot, paint),
     ...findings.flatMap((finding) => findingLines(finding, paint)),
     '',
   ];
@@ -71,8 +87,20 @@ function nothingFound({ files, home, projects }: Snapshot): string[] {
   ];
 }
 
+function lastLine(snapshot: Snapshot, paint: Paint): string {
+  const totals = (['error', 'warning'] as const).flatMap((severity) => {
+    const amount = snapshot.findings.filter((finding) => finding.severity === severity).length;
+    return amount > 0 ? marked(severity, count(amount, severity), paint) : [];
+  });
+  const caveats = caveatsOf(snapshot).join(', ');
+  if (totals.length > 0) return [...totals, ...(caveats ? [marked('unknown', caveats, paint)] : [])].join('  ');
+  return caveats
+    ? marked('unknown', `no errors or warnings, but ${caveats}`, paint)
+    : marked('pass', 'no errors or warnings', paint);
+}
+
 export function textReport(snapshot: Snapshot, paint: Paint): string[] {
-  const { servers, findings, agents, projects, home } = snapshot;
+  const { servers, findings, agents, projects, home, stale } = snapshot;
   const byServer = groupBy(findings, ({ serverId }) => serverId);
   const width = Math.min(MAX_NAME_WIDTH, Math.max(0, ...servers.map(({ name }) => stringWidth(name))));
   const manyClients = new Set(servers.flatMap(({ client, sharedWith }) => [client, ...sharedWith])).size > 1;
@@ -83,10 +111,6 @@ export function textReport(snapshot: Snapshot, paint: Paint): string[] {
     ];
     return parts.length > 0 ? `  (${parts.join(', ')})` : '';
   };
-  const totals = (['error', 'warning'] as const).flatMap((severity) => {
-    const amount = findings.filter((finding) => finding.severity === severity).length;
-    return amount > 0 ? marked(severity, count(amount, severity), paint) : [];
-  });
   const general = byServer.get(null)?.flatMap((finding) => findingLines(finding, paint)) ?? [];
   return [
     [
@@ -96,11 +120,12 @@ export function textReport(snapshot: Snapshot, paint: Paint): string[] {
       count(servers.length, 'server'),
     ].join('  '),
     '',
+    ...(stale ? [marked('error', `Out of date since ${stale.since}. ${stale.reason}`, paint), ''] : []),
     ...(general.length > 0 ? [...general, ''] : []),
     ...(servers.length === 0 ? nothingFound(snapshot) : []),
     ...worstFirst(snapshot).flatMap((server) =>
-      serverLines(server, byServer.get(server.id) ?? [], width, originOf(server), paint),
+      serverLines(snapshot, server, byServer.get(server.id) ?? [], width, originOf(server), paint),
     ),
-    totals.join('  ') || marked('pass', 'no errors or warnings', paint),
+    lastLine(snapshot, paint),
   ];
 }

@@ -11,6 +11,7 @@ export const MARKS: Readonly<Record<Mark, Badge>> = {
   warning: { glyph: GLYPHS.warning, word: 'warning', tone: 'warning' },
   info: { glyph: GLYPHS.info, word: 'note', tone: 'accent' },
   unknown: { glyph: GLYPHS.unknown, word: 'not known', tone: 'dim' },
+  none: { glyph: GLYPHS.none, word: 'none', tone: 'dim' },
 };
 
 export const ENTRIES: Readonly<Record<Registration['state'], Badge>> = {

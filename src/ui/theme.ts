@@ -25,5 +25,8 @@ export const TONES: Readonly<Record<TextTone, Pick<TextProps, 'color' | 'bold' |
 /** False under NO_COLOR. Bold, dim and inverse stay, and still show the focus and the cursor. */
 export const ColourContext = createContext(true);
 
+/** True while the monitor itself is failing. What was good is then dim: nothing vouches for it. */
+export const StaleContext = createContext(false);
+
 /** True inside the highlighted row of a table, where all text takes the `selected` tone. */
 export const HighlightContext = createContext(false);

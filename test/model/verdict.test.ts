@@ -1,17 +1,29 @@
 import { expect, test } from 'vitest';
 import { stepMarks, verdict, worstFirst } from '../../src/model/verdict.js';
-import { finding, instance, registration, server, snapshot, tools } from '../support/snapshots.js';
+import { connection, finding, instance, registration, server, snapshot, tools } from '../support/snapshots.js';
 
 const probe = (state) => ({ state, stderr: [] });
 const idle = { state: 'idle', registrations: [registration({ agents: [] })], instances: [] };
 
 test.each([
-  ['a wrapped server that answers', {}, 'pass pass pass pass pass'],
+  ['a wrapped server that answers', {}, 'pass pass none pass pass'],
+  ['a whitelist that holds', { tools: tools({ whitelist: 'tools.txt' }) }, 'pass pass pass pass pass'],
+  [
+    'one agent of two unverified',
+    { connections: [connection(), connection({ state: 'unverified' })] },
+    'pass pass none pass unknown',
+  ],
+  [
+    'broken, though it runs and a probe succeeds',
+    { connections: [connection({ state: 'broken' })] },
+    'pass pass none pass unknown',
+  ],
+  ['saved by release 0.1.0', { connections: [] }, 'pass pass none pass unknown'],
   ['no tool list', { tools: null, probe: probe('skipped') }, 'pass pass unknown pass pass'],
-  ['no supervisor', { instances: [instance({ supervisor: 'none' })] }, 'pass pass pass info pass'],
-  ['idle', idle, 'pass pass pass unknown pass'],
+  ['no supervisor', { instances: [instance({ supervisor: 'none' })] }, 'pass pass none info pass'],
+  ['idle', idle, 'pass pass none unknown pass'],
   ['idle and never checked', { ...idle, tools: null, probe: probe('pending') }, 'pass pass unknown unknown unknown'],
-  ['gone, though a probe succeeds', { state: 'gone', instances: [] }, 'pass pass pass unknown unknown'],
+  ['gone, though a probe succeeds', { state: 'gone', instances: [] }, 'pass pass none unknown unknown'],
   [
     'a login wall',
     { state: 'reachable', instances: [], tools: null, probe: probe('needs-login') },
@@ -24,7 +36,7 @@ test.each([
   ],
 ])('a step passes only on evidence: %s', (_, fields, marks) => {
   expect(
-    stepMarks(server('a', fields), [])
+    stepMarks(server('a', fields), snapshot())
       .map(({ mark }) => mark)
       .join(' '),
   ).toBe(marks);
@@ -32,7 +44,13 @@ test.each([
 
 test("a step takes its own server's worst finding", () => {
   const findings = [finding('a', 'tool-hidden'), finding('a', 'tools-lost'), finding('b', 'disconnected')];
-  expect(stepMarks(server('a'), findings).map(({ mark }) => mark)).toEqual(['pass', 'pass', 'warning', 'pass', 'pass']);
+  expect(stepMarks(server('a'), { findings }).map(({ mark }) => mark)).toEqual([
+    'pass',
+    'pass',
+    'warning',
+    'pass',
+    'pass',
+  ]);
 });
 
 test.each([
@@ -55,7 +73,10 @@ test("the verdict counts its own server's info findings", () => {
 });
 
 test('errors come first, then warnings, then the rest by name, and info does not count', () => {
-  const servers = [server('a', { state: 'off' }), ...['C', 'b', 'warned', 'x-broken'].map((name) => server(name))];
+  const servers = [
+    server('a', { state: 'off', instances: [] }),
+    ...['C', 'b', 'warned', 'x-broken'].map((name) => server(name)),
+  ];
   const findings = [finding('warned', 'orphan'), finding('x-broken', 'crash-loop'), finding('C', 'unsupervised')];
   expect(worstFirst(snapshot({ servers, findings })).map(({ name }) => name)).toEqual([
     'x-broken',

@@ -59,10 +59,24 @@ test('of three watched machines, the one whose server dies fires the alert', asy
 
 test('promtool accepts the rules, and each fires on its own series', () => {
   promtool(['check', 'rules', RULES]);
+  const connections = (instance, broken, mending) => ({
+    [`mcptether_connections{state="broken",instance="${instance}"}`]: `${broken}x10`,
+    [`mcptether_connections_mending{instance="${instance}"}`]: `${mending}x10`,
+  });
   const series = {
     'mcptether_findings{rule="disconnected",severity="error",instance="a"}': '1x10',
     'mcptether_findings{rule="disconnected",severity="warning",instance="headless"}': '1x10',
     'mcptether_findings{rule="crash-loop",severity="error",instance="b"}': '1x10',
+    // `a` and `b` have one alert each, not two.
+    ...connections('a', 1, 0),
+    ...connections('b', 1, 0),
+    ...connections('headless', 1, 0),
+    ...connections('rejected', 2, 0),
+    ...connections('mending', 1, 1),
+    ...connections('fine', 0, 0),
+    'mcptether_connections{state="unverified",instance="fine"}': '1x10',
+    'mcptether_monitor_failing{instance="blind"}': '1x10',
+    'mcptether_monitor_failing{instance="fine"}': '0x10',
     'mcptether_tools_stripped{instance="c"}': '17x10',
     'mcptether_tools_stripped{instance="fine"}': '0x10',
     'up{job="mcptether",instance="d"}': '0x10',
@@ -72,6 +86,10 @@ test('promtool accepts the rules, and each fires on its own series', () => {
   const fired = {
     a: 'McpServerDisconnected',
     b: 'McpServerCrashLoop',
+    headless: 'McpConnectionBroken',
+    rejected: 'McpConnectionBroken',
+    mending: 'McpConnectionNotMended',
+    blind: 'McptetherFailing',
     c: 'McpToolsStripped',
     d: 'McptetherDown',
     e: 'McptetherDown',

@@ -60,7 +60,7 @@ export function server(name, fields = {}) {
     state: 'up',
     registrations: [registration()],
     instances: [instance()],
-    connections: [],
+    connections: (fields.state ?? 'up') === 'up' ? [connection()] : [],
     tools: tools(),
     probe: { state: 'ok', at: minutesAgo(0), stderr: [] },
     ...fields,
@@ -182,6 +182,7 @@ export function troubled() {
       }),
       server('tracker', {
         state: 'reachable',
+        connections: [connection({ state: 'unverified', evidence: 'It needs a login.', next: 'Call a tool.' })],
         registrations: [
           registration({ ...project, transport: 'http', supervisor: 'none', invocation: 'https://mcp.example.com/' }),
         ],

@@ -15,7 +15,7 @@ test('keys that arrive in one chunk each count, in order', async () => {
   type(`jj${KEY.down}${KEY.up}k/know${KEY.enter}${KEY.enter}`);
   await sees(/╭─ knowledge ─/);
   type(`${KEY.esc}${KEY.esc}G\t\tz`);
-  await sees(/\[3 Tools\][^]*▸\? tracker/);
+  await sees(/\[3 Tools\][^]*▸✔ memory/);
   type('\x1b[Z');
   await sees('[2 Supervision]');
 });

@@ -2,7 +2,17 @@ import { expect, test } from 'vitest';
 import { RULE_NAMES, RULES } from '../../src/model/rules.js';
 import { GLYPHS } from '../../src/model/verdict.js';
 import { summarise } from '../../src/ui/state/summary.js';
-import { event, finding, names, server, snapshot, thirteen, tools, troubled } from '../support/snapshots.js';
+import {
+  connection,
+  event,
+  finding,
+  names,
+  server,
+  snapshot,
+  thirteen,
+  tools,
+  troubled,
+} from '../support/snapshots.js';
 import { drive } from './open.js';
 
 const SMALL = { columns: 80, rows: 24 };
@@ -14,7 +24,7 @@ test('13 servers show at 80x24, each with its mark, state, supervisor, tools and
   expect(rowOf(view, 'agent-hub')).toMatch(/✖ agent-hub +✖ gone 4m +none +24\/24 +wrong entry wins \+1/);
   expect(rowOf(view, 'browser')).toMatch(/✖ browser +↻ restarting +mcptether +3\/3 +crash loop: out of memory/);
   expect(rowOf(view, 'memory')).toMatch(/✔ memory +● up 2h +mcptether +9\/9 +│/);
-  expect(rowOf(view, 'tracker')).toMatch(/\? tracker +● reachable +remote +\? +needs login/);
+  expect(rowOf(view, 'tracker')).toMatch(/\? tracker +● reachable +remote +\? +unverified: Call a tool/);
 });
 
 test('13 servers of three clients show at 80x24 under a broken file, worst first whatever their client', async () => {
@@ -54,8 +64,30 @@ test.each([
   ['running with its tools listed', {}, [], 'pass', ''],
   ['not probed', { tools: null, probe: { state: 'skipped', needsConsent: true } }, [], 'unknown', 'not probed'],
   ['in a bad state that raised no finding', { state: 'restarting' }, [], 'warning', 'restarting'],
-  ['idle', { state: 'idle' }, [], undefined, ''],
-  ['of unknown state', { state: 'unknown' }, [], 'unknown', ''],
+  ['idle', { state: 'idle', instances: [] }, [], undefined, ''],
+  ['of unknown state', { state: 'unknown', instances: [] }, [], 'unknown', ''],
+  ['reachable, with no agent', { state: 'reachable', instances: [] }, [], undefined, 'no agent uses it'],
+  [
+    'unverified, with a note',
+    { connections: [connection({ state: 'unverified' })] },
+    [finding('a', 'unsupervised')],
+    'unknown',
+    'unverified',
+  ],
+  [
+    'broken, with its rule turned off',
+    { connections: [connection({ state: 'broken' })] },
+    [],
+    'error',
+    'connection broken',
+  ],
+  [
+    'about to be mended',
+    { connections: [connection({ state: 'broken', mends: true })] },
+    [],
+    'warning',
+    'connection broken for now',
+  ],
   ['with a note', {}, [finding('a', 'unsupervised')], 'info', 'no supervisor'],
   [
     'with stripped tools',

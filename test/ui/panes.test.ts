@@ -9,20 +9,20 @@ const BROKEN_FILE = finding(null, 'config-unreadable', {
 
 test('the four panes show the worst server first, with its steps, finding and fix', async () => {
   const text = (await drive(troubled(), { columns: 104 })).text();
-  expect(text).toMatch(/~\/code\/api +1 agent +5 servers +✖ 3 errors +▲ 1 warning +14:02/);
+  expect(text).toMatch(/~\/code\/api +1 agent +5 servers +✖ 3 errors +▲ 1 warning +\? 1 unverified +14:02/);
   expect(text).toMatch(/1 Scopes.*2 Supervision[^]*3 Tools.*4 Transport log/);
   expect(text).toMatch(/▸✖ agent-hub +○ wrapped +· +● direct .*▸✖ agent-hub +✖ gone 4m +none/);
   expect(text).toMatch(/knowledge +● up 2h +mcptether +3 +61M +1%/);
   expect(text).toMatch(/▸ +agent-hub +24\/24 +━+ +probed 4m ago/);
   expect(text).toMatch(/✖ knowledge +96\/113 +━+╌+ +17 stripped/);
   expect(text).toMatch(/13:58:10 agent-hub ✖ gone.*\n.*13:41:10 knowledge ▲ ×3 connection reset/);
-  expect(text).toMatch(/agent-hub +✔ registered +✖ one scope +✔ whitelist +✖ supervised +\? transport +\+1 more/);
+  expect(text).toMatch(/agent-hub +✔ registered +✖ one scope +– whitelist none +✖ supervised +\? transport +\+1 more/);
   expect(text).toMatch(/✖ The local entry starts Python directly[^]*→ Remove the local entry/);
 });
 
 test('the selection is shared, and a server with nothing wrong gets a verdict', async () => {
   const { press, text } = await drive(troubled());
-  await press('j', 'j', 'j');
+  await press('j', 'j', 'j', 'j');
   expect(text().match(/▸ +memory/g)).toHaveLength(3);
   expect(text()).toContain('Running under mcptether; it offers 9 tools.');
 });

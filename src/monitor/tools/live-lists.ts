@@ -3,7 +3,7 @@ import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { MonitorOptions } from '../options.js';
-import { type ProbeOutcome, outcomeWithoutList } from './prober.js';
+import { type ProbeOutcome, outcomeWithoutList, withOwnFault } from './prober.js';
 
 const INTERVAL_MS = 10_000;
 
@@ -49,16 +49,23 @@ export class LiveLists {
     const live = this.#records.get(wrapper.id) ?? { outcome: outcomeWithoutList('pending') };
     this.#records.set(wrapper.id, live);
     live.asked ||= asked;
-    live.running ??= this.#ask(wrapper, server, live.outcome).then((outcome) => {
-      this.#records.set(wrapper.id, {
-        outcome,
-        triedAt: this.#options.host.now(),
-        serverPid: wrapper.status?.serverPid,
+    const faulted = (error: unknown): ProbeOutcome => {
+      this.#options.onProbeFault?.(error);
+      return withOwnFault(live.outcome, error);
+    };
+    live.running ??= this.#ask(wrapper, server, live.outcome)
+      .catch(faulted)
+      .then((outcome) => {
+        this.#records.set(wrapper.id, {
+          outcome,
+          triedAt: this.#options.host.now(),
+          serverPid: wrapper.status?.serverPid,
+        });
+        // An unchanged list needs no redraw. Its new time shows with the next snapshot.
+        const same =
+          outcome.list?.tools === live.outcome.list?.tools && outcome.probe.state === live.outcome.probe.state;
+        if (live.asked || !same) this.#changed();
       });
-      // An unchanged list needs no redraw. Its new time shows with the next snapshot.
-      const same = outcome.list?.tools === live.outcome.list?.tools && outcome.probe.state === live.outcome.probe.state;
-      if (live.asked || !same) this.#changed();
-    });
     return live.running;
   }
 

@@ -38,6 +38,16 @@ export type ProbeRecord = {
 /** Wraps the part of a probe in which its process runs, to check afterwards that agents' instances survived. */
 type ProbeGuard = (work: () => Promise<void>) => Promise<void>;
 
+export const PROBE_FAULT_PREFIX = 'mcptether could not probe: ';
+
+/** The outcome of a listing that failed on our side, and so says nothing about the server. */
+export function withOwnFault(before: ProbeOutcome, error: unknown): ProbeOutcome {
+  return {
+    ...before,
+    probe: { state: 'skipped', message: PROBE_FAULT_PREFIX + oneLine(messageOf(error)), stderr: [] },
+  };
+}
+
 export function outcomeWithoutList(state: Probe['state'], message?: string): ProbeOutcome {
   return { probe: { state, message, stderr: [] }, noise: [] };
 }
@@ -188,10 +198,7 @@ export class Prober {
     } catch (error) {
       // Our own files can go while we run: an upgrade replaces the chunk that we had not loaded yet.
       record.triedAt = this.#options.host.now();
-      record.outcome = {
-        ...record.outcome,
-        probe: { state: 'skipped', message: `mcptether could not probe: ${oneLine(messageOf(error))}`, stderr: [] },
-      };
+      record.outcome = withOwnFault(record.outcome, error);
       this.#options.onProbeFault?.(error);
     }
   }

@@ -137,7 +137,11 @@ export class ToolLists {
       cached.ready = this.#fill(cached, reference);
       this.#readings.set(key, cached);
     }
-    await cached.ready;
+    await cached.ready?.catch((error: unknown) => {
+      // The failure is ours and not the file's, so the next poll tries again.
+      this.#readings.delete(key);
+      throw error;
+    });
     return cached.latest;
   }
 

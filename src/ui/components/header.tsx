@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { shortPath } from '../../model/paths.js';
 import type { Snapshot } from '../../model/snapshot.js';
+import { caveatsOf } from '../../model/standing.js';
 import { count } from '../../model/text.js';
 import { CHECKING, MARKS } from '../badges.js';
 import { clock, day } from '../format.js';
@@ -17,20 +18,20 @@ type HeaderPart = { readonly text: string; readonly tone: TextTone; readonly ran
 /** A longer path shows only its end, which is what tells it from others. */
 const MIN_PATH_WIDTH = 22;
 
-function tally({ findings, servers }: Snapshot, brief: boolean): HeaderPart[] {
+function tally(snapshot: Snapshot, brief: boolean): HeaderPart[] {
+  const { findings, stale } = snapshot;
+  if (stale) return [{ text: `${MARKS.error.glyph} ${brief ? 'stale' : 'monitor failing'}`, tone: 'alarm', rank: 0 }];
   const parts = (['error', 'warning'] as const).flatMap((severity, rank) => {
     const { glyph, word, tone } = MARKS[severity];
     const amount = findings.filter((finding) => finding.severity === severity).length;
     return amount > 0 ? { text: `${glyph} ${brief ? amount : count(amount, word)}`, tone, rank } : [];
   });
-  if (parts.length > 0 || servers.length === 0) return parts;
-  // A tick would claim more than we know while a server has not been seen to work.
-  const unseen = servers.some(({ state, tools }) => state === 'unknown' || (state !== 'off' && !tools));
-  return [
-    unseen
-      ? { text: 'no errors', tone: 'dim', rank: 0 }
-      : { text: `${MARKS.pass.glyph} no errors`, tone: 'good', rank: 0 },
-  ];
+  const caveats = caveatsOf(snapshot).map((text, index): HeaderPart => {
+    const isFirst = parts.length + index === 0;
+    return { text: `${MARKS.unknown.glyph} ${text}`, tone: isFirst ? 'plain' : 'dim', rank: isFirst ? 0 : 4 };
+  });
+  const all = [...parts, ...caveats];
+  return all.length > 0 ? all : [{ text: `${MARKS.pass.glyph} no errors`, tone: 'good', rank: 0 }];
 }
 
 type HeaderProps = { readonly state: State; readonly width: number; readonly badge?: string };

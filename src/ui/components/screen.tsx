@@ -5,16 +5,18 @@ import { FindingsPage } from '../pages/findings.js';
 import { HelpPage } from '../pages/help.js';
 import { WelcomePage } from '../pages/welcome.js';
 import { Panes } from '../panes/panes.js';
-import type { Dimensions } from '../sizing/measure.js';
+import { clamp, type Dimensions } from '../sizing/measure.js';
 import { FIXED_ROWS, regions } from '../sizing/regions.js';
 import { selectedServer } from '../state/selectors.js';
 import type { State } from '../state/state.js';
+import { StaleContext } from '../theme.js';
 import { Banner } from './banner.js';
 import { Diagnosis } from './diagnosis.js';
 import { Footer } from './footer.js';
 import { Header } from './header.js';
 import { Messages } from './messages.js';
 import { soleFrame } from './panel.js';
+import { StaleNotice } from './stale-notice.js';
 
 /** Below this width, glyphs and labels alone can overflow a line. Clipping is slow, so a wider screen does without. */
 const MIN_UNCLIPPED_WIDTH = 44;
@@ -53,7 +55,9 @@ type ScreenProps = { readonly state: State; readonly terminal: Dimensions; reado
 export const Screen = memo(function Screen({ state, terminal, badge }: ScreenProps): ReactNode {
   const { width, height } = terminal;
   const { running, notice, dialog } = state.replies;
-  const room = Math.max(0, height - FIXED_ROWS);
+  const { stale } = state.snapshot;
+  const staleRows = stale ? clamp(Math.floor(height / 8), 0, 3) : 0;
+  const room = Math.max(0, height - FIXED_ROWS - staleRows);
   const hasMessages = running.length > 0 || notice !== undefined || dialog !== undefined;
   const [messageRows, setMessageRows] = useState(0);
   const bodyRows = room - (hasMessages ? messageRows : 0);
@@ -67,8 +71,11 @@ export const Screen = memo(function Screen({ state, terminal, badge }: ScreenPro
       overflowX={width < MIN_UNCLIPPED_WIDTH ? 'hidden' : 'visible'}
     >
       <Header state={state} width={width} badge={badge} />
+      {stale && staleRows > 0 && <StaleNotice stale={stale} height={staleRows} />}
       <Box flexDirection="column" flexGrow={1} flexBasis={0} overflowY="hidden">
-        {bodyRows > 0 && <Body state={state} terminal={terminal} height={bodyRows} />}
+        <StaleContext value={stale !== undefined}>
+          {bodyRows > 0 && <Body state={state} terminal={terminal} height={bodyRows} />}
+        </StaleContext>
       </Box>
       {hasMessages && <Messages replies={state.replies} width={width} maxHeight={room} onHeight={setMessageRows} />}
       {height > 1 && <Footer state={state} terminal={terminal} />}

@@ -1,16 +1,16 @@
 import type { ReactNode } from 'react';
-import type { Finding, Server } from '../../model/snapshot.js';
+import type { Server, Snapshot } from '../../model/snapshot.js';
 import { stepMarks } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';
 import { firstThatFits } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
 import { Text } from './text.js';
 
-type StepsProps = { readonly server: Server; readonly findings: readonly Finding[]; readonly width: number };
+type StepsProps = { readonly server: Server; readonly snapshot: Snapshot; readonly width: number };
 
 /** The five steps. Where the labels do not all fit, only the failing steps keep theirs, and then only the worst. */
-export function Steps({ server, findings, width }: StepsProps): ReactNode {
-  const steps = stepMarks(server, findings);
+export function Steps({ server, snapshot, width }: StepsProps): ReactNode {
+  const steps = stepMarks(server, snapshot);
   const failing = steps.filter(({ mark }) => mark === 'error' || mark === 'warning');
   const worst = failing.find(({ mark }) => mark === 'error') ?? failing[0];
   const { labelled, gap } = firstThatFits(

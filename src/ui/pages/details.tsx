@@ -1,10 +1,12 @@
 import { Box } from 'ink';
 import { type ReactNode, useMemo } from 'react';
 import type { Event, Server, Snapshot, Tools } from '../../model/snapshot.js';
+import { connectionsOf } from '../../model/standing.js';
 import { count } from '../../model/text.js';
 import { verdict } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';
 import { Status } from '../components/badge.js';
+import { Connections } from '../components/connections.js';
 import { EventMark, EventMessage } from '../components/event.js';
 import { FindingInFull } from '../components/finding.js';
 import { Instances } from '../components/instances.js';
@@ -107,13 +109,16 @@ export function DetailsPage({ snapshot, list, server, now, ...page }: DetailsPag
 
   return (
     <Page {...page} title={server.name} subtitle={ownerOf(snapshot, list, server)}>
-      <Steps server={server} findings={findings} width={width} />
+      <Steps server={server} snapshot={snapshot} width={width} />
       {problemsIn(findings).length === 0 && <Paragraph>{verdict(server, findings)}</Paragraph>}
 
       {findings.length > 0 && <Heading title="Findings" />}
       {findings.map((finding, index) => (
         <FindingInFull key={index} snapshot={snapshot} finding={finding} spaceAbove={index > 0} />
       ))}
+
+      <Heading title="Connections" />
+      <Connections snapshot={snapshot} connections={connectionsOf(server)} now={now} />
 
       <Heading title="Registrations" source={registrations.length > 1 ? 'in order of precedence' : undefined} />
       <Registrations snapshot={snapshot} entries={registrations} width={width} />

@@ -2,7 +2,8 @@ import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { RULES, type Step } from '../../model/rules.js';
 import type { Server } from '../../model/snapshot.js';
-import type { Mark } from '../../model/verdict.js';
+import { connectionsOf } from '../../model/standing.js';
+import { connectionMark, type Mark } from '../../model/verdict.js';
 import { type PanelFrame, inside, MIN_BORDERED_WIDTH, soleFrame } from '../components/panel.js';
 import type { Dimensions } from '../sizing/measure.js';
 import { type Grid, type Regions, shareHeight, shownGrid, TABLE_FRAME_ROWS } from '../sizing/regions.js';
@@ -55,9 +56,10 @@ function Pane({ state, tab, frame, title, alone = false }: PaneProps): ReactNode
   }
   const markOf = (server: Server): Mark | undefined => {
     const findings = list.findingsOf(server);
-    return alone
-      ? summarise(server, findings).mark
-      : findings.find(({ rule }) => PANE_OF_STEP[RULES[rule].step] === tab)?.severity;
+    if (alone) return summarise(server, findings).mark;
+    const found = findings.find(({ rule }) => PANE_OF_STEP[RULES[rule].step] === tab)?.severity;
+    const [connection] = tab === 'supervision' && (found ?? 'info') === 'info' ? connectionsOf(server) : [];
+    return connection && connection.state !== 'ok' ? connectionMark(connection) : found;
   };
   const table = { frame, title, snapshot, list, now, markOf, selected: selectedServer(state), top: view.tableTop };
   const waiting = list.servers.filter(({ probe }) => probe.needsConsent).length;

@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Server, Snapshot } from '../../model/snapshot.js';
 import { age } from '../format.js';
 
-/** A server as far as the panes show it: times as ages, and no history of memory. */
-function asShown({ tools, probe, instances, ...rest }: Server, now: number): unknown {
+/** A server as far as the panes show it: times as ages, no history of memory, and no evidence for a connection that works. */
+function asShown({ tools, probe, instances, connections, ...rest }: Server, now: number): unknown {
   return {
     ...rest,
+    connections: connections.map((one) => (one.state === 'ok' ? one.agentPid : { ...one, since: undefined })),
     tools: tools && { ...tools, at: age(tools.at, now) },
     probe: { ...probe, at: probe.at && age(probe.at, now) },
     instances: instances.map((instance) => ({ ...instance, history: instance.history.map(({ cpu }) => cpu) })),

@@ -1,8 +1,9 @@
 // A server's standing in one mark and a few words, for its row.
 import type { Rule } from '../../model/rules.js';
 import type { Finding, Server } from '../../model/snapshot.js';
+import { caveatOf, connectionsOf } from '../../model/standing.js';
 import { count } from '../../model/text.js';
-import type { Mark } from '../../model/verdict.js';
+import { connectionMark, connectionWord, type Mark } from '../../model/verdict.js';
 import { STATES } from '../badges.js';
 
 /** A rule that is not here is shown by its name, without the dashes. */
@@ -61,11 +62,16 @@ export type Summary = { readonly mark?: Mark; readonly problem: string };
 export function summarise(server: Server, findings: readonly Finding[]): Summary {
   const [worst] = findings;
   if (worst && worst.severity !== 'info') return { mark: worst.severity, problem: problemOf(worst) };
+  const [connection] = connectionsOf(server);
+  if (connection?.state === 'broken')
+    return { mark: connectionMark(connection), problem: `connection ${connectionWord(connection)}` };
   const { tone, word } = STATES[server.state];
   if (tone === 'error' || tone === 'warning') return { mark: 'warning', problem: word };
+  if (connection?.state === 'unverified')
+    return { mark: 'unknown', problem: connection.next ? `unverified: ${connection.next}` : 'unverified' };
   const running = tone === 'good';
-  if (running && !server.tools) return { mark: 'unknown', problem: whyUnlisted(server) };
+  if (running && caveatOf(server)) return { mark: 'unknown', problem: whyUnlisted(server) };
   if (worst) return { mark: 'info', problem: problemOf(worst) };
-  if (running) return { mark: 'pass', problem: '' };
+  if (running) return connection ? { mark: 'pass', problem: '' } : { mark: undefined, problem: 'no agent uses it' };
   return { mark: server.state === 'idle' || server.state === 'off' ? undefined : 'unknown', problem: '' };
 }

@@ -23,6 +23,7 @@ export class Alerts {
   private stateUnknown: ReadonlySet<string | null>;
   private known: ReadonlySet<string>;
   private raised: readonly Finding[] = [];
+  private stale = false;
   private title?: string;
 
   constructor(
@@ -50,11 +51,15 @@ export class Alerts {
     const unrung = fresh.map(identity).filter((id) => !this.rungAt.has(id));
     for (const id of unrung) this.rungAt.set(id, now);
 
+    const wentStale = snapshot.stale !== undefined && !this.stale;
+    this.stale = snapshot.stale !== undefined;
+
     const [latest, ...others] = this.raised;
-    const subject =
-      latest && [latest.server, latest.rule, others.length > 0 && `+${others.length}`].filter(Boolean).join(' ');
+    const subject = this.stale
+      ? 'monitor failing'
+      : latest && [latest.server, latest.rule, others.length > 0 && `+${others.length}`].filter(Boolean).join(' ');
     this.setTitle(subject && oneLine(`✖ mcptether: ${subject}`, 100));
-    if (unrung.length > 0) this.write('\x07');
+    if (unrung.length > 0 || wentStale) this.write('\x07');
   }
 
   /** Gives the title back. The next update takes it again if an error still stands. */
