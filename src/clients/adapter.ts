@@ -64,6 +64,10 @@ export type LogRecord = {
   /**
    * `closing`: the client is ending the server on purpose. `closed`: the connection ended.
    * `gave-up`: the client stopped retrying a remote server. `stderr`: the server's own words, not an error.
+   * `retrying`: it will try again after a failed start. `no-tools`: the handshake declared none. `offers-nothing`: nor
+   * prompts or resources. `listing`: it fetches the tools again. `call-broke`: the call never reached its tool.
+   * `call-failed`: any other JSON-RPC error. `call-cancelled`: it ended, and says nothing about the connection.
+   * `tool-error`: a line that may be a tool's own error, with no text.
    */
   readonly kind:
     | 'connecting'
@@ -72,9 +76,18 @@ export type LogRecord = {
     | 'closing'
     | 'closed'
     | 'gave-up'
+    | 'retrying'
+    | 'no-tools'
+    | 'offers-nothing'
+    | 'listing'
+    | 'list-failed'
+    | 'tool-skipped'
+    | 'tool-error'
     | 'call-started'
     | 'call-answered'
     | 'call-failed'
+    | 'call-broke'
+    | 'call-cancelled'
     | 'call-hanging'
     | 'call-timed-out'
     | 'transport-error'
@@ -84,6 +97,10 @@ export type LogRecord = {
   readonly text: string;
   /** The line may be a tool's own error text, which the client logs in the same form. Ignore it during a call. */
   readonly quoted?: boolean;
+  /** The line ends a call with an error, which is the tool's own if a `tool-error` comes just before it. */
+  readonly endsCall?: boolean;
+  /** The tool that a `tool-skipped` line names. */
+  readonly tool?: string;
   /** The server that the line is about. Set only for a log file that all servers share. */
   readonly server?: string;
 };

@@ -13,6 +13,7 @@ export type ClientBehaviour = {
   /** The names by which its model and its filters know a tool, the usual one first. */
   readonly qualify: (server: string, tool: string) => readonly string[];
   readonly accepts: Acceptance;
+  readonly logs?: { readonly namesConnections: boolean };
   readonly toolLimit?: ToolLimit;
   /** What it does when a stdio server dies. `unknown` never raises an error. */
   readonly afterDeath: (mode: Agent['mode']) => 'stays-dead' | 'respawns' | 'unknown';

@@ -42,6 +42,15 @@ export type MissingInstance = {
   readonly sameCommandServers?: readonly string[];
 };
 
+/** An unwrapped instance whose first process runs, although the agent's server does not, or cannot answer. */
+export type InstanceFault = {
+  /** `replaced`: its shell loop has started another server. `server-ended`: only its launch script is left. */
+  readonly kind: 'replaced' | 'server-ended' | 'stdout-closed';
+  readonly pid: number;
+  readonly agentPid: number;
+  readonly at?: number;
+};
+
 /** An agent's instance that ended while our probe or drill of the same server ran. */
 export type EndedByProbe = {
   readonly serverId: string;
@@ -105,6 +114,7 @@ export type SourceIssue = {
 export type ClientEntries = {
   readonly adapter: ClientBehaviour;
   readonly project: string;
+  readonly agent?: LiveAgent;
   readonly entries: readonly ConfigEntry[];
   readonly winner?: ConfigEntry;
 };
@@ -135,11 +145,13 @@ export type ServerObservations = {
   /** Its last entry disappeared from a file while the monitor was running. */
   readonly removedEntry?: { readonly at: number; readonly file: string };
   readonly missingInstances: readonly MissingInstance[];
+  readonly instanceFaults: readonly InstanceFault[];
   readonly endedByProbe: readonly EndedByProbe[];
   /** What each agent's log says about its connection to the server. */
   readonly connections: readonly { readonly agent: LiveAgent; readonly connection: LoggedConnection }[];
   /** The running `mcptether wrap` processes. `answering`: it replies on its control socket. */
   readonly wrappers: readonly {
+    readonly id: string;
     readonly pid: number;
     readonly status: ReportedStatus | null;
     readonly answering: boolean;
@@ -152,7 +164,13 @@ export type ServerObservations = {
   readonly diedWith: (at: number) => readonly string[];
   readonly audit: ToolAudit;
   /** Masked. `noise`: lines on stdout that were not JSON-RPC. `incomplete`: why the tool list was cut short. */
-  readonly lastProbe: { readonly remedy?: string; readonly noise: readonly string[]; readonly incomplete?: string };
+  readonly lastProbe: {
+    readonly remedy?: string;
+    readonly noise: readonly string[];
+    readonly incomplete?: string;
+    /** The wrapper through which the agent's own instance failed to list its tools. */
+    readonly wrapperPid?: number;
+  };
   readonly sourceIssues: readonly SourceIssue[];
 };
 

@@ -26,8 +26,7 @@ export function buildSnapshot(
       found: config.existingFiles.has(file),
     })),
     agents: [...observations.agents],
-    servers: observations.servers.map(({ server }) => server),
-    findings: judge(observations),
+    ...judge(observations),
     events: timeline.events(),
   };
 }

@@ -12,6 +12,7 @@ import {
 } from '../model/observations.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
+import { faultOf } from './connections/instance-faults.js';
 import { DescriptionCache, describeAgent, describeServer, iso } from './describe.js';
 import type { TrackedServer } from './instances/tracked-server.js';
 import type { MonitorOptions } from './options.js';
@@ -107,6 +108,10 @@ export class Observer {
       missingCommand,
       removedEntry,
       missingInstances: tracked.missingInstances,
+      instanceFaults: tracked.instances.flatMap((instance) => {
+        const log = connections.find(({ agent }) => agent.process.pid === instance.agentPid)?.connection;
+        return faultOf(instance, log, this.#options.host) ?? [];
+      }),
       endedByProbe: survival.ended().filter((ended) => ended.serverId === id && !this.#isOver(ended, tracked, now)),
       connections,
       wrappers: tracked.instances.flatMap(({ wrapper }) => wrapper ?? []),

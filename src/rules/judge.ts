@@ -1,10 +1,12 @@
-// Runs every rule over the observations, and turns the results into the snapshot's findings.
+// Runs every rule over the observations, and turns the results into the snapshot's connections and findings.
 import { bySeverity, RULES, type Rule, type Severity } from '../model/rules.js';
-import type { Finding } from '../model/snapshot.js';
+import type { Finding, Snapshot } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
 import type { Observations, ServerObservations } from '../model/observations.js';
-import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
+import type { DraftFinding, ServerRule, SetupRule, Verdict } from './rule.js';
 import { missesFirstTurn, serverRefused, staleList, unreadPages } from './accepted.js';
+import { brokenConnections, hangingCalls, skippedTools } from './connections/findings.js';
+import { verdictsOf, withConnections } from './connections/verdict.js';
 import { scopeConflict, supervisorBypassed } from './one-scope.js';
 import {
   commandNotFound,
@@ -15,8 +17,8 @@ import {
   unapproved,
   entryRemoved,
 } from './registered.js';
-import { crashLoop, disconnected, endedByProbe, hardExits, orphans, supervision, unresponsive } from './supervised.js';
-import { isRemote, probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
+import { crashLoop, endedByProbe, hardExits, orphans, stoppedListener, supervision } from './supervised.js';
+import { probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
 import {
   hiddenTools,
   invalidTools,
@@ -41,6 +43,7 @@ const SERVER_RULES: readonly ServerRule[] = [
   notWhitelisted,
   serverRefused,
   invalidTools,
+  skippedTools,
   unreadPages,
   staleList,
   missesFirstTurn,
@@ -48,9 +51,10 @@ const SERVER_RULES: readonly ServerRule[] = [
   hiddenTools,
   notAudited,
   endedByProbe,
-  disconnected,
+  brokenConnections,
   crashLoop,
-  unresponsive,
+  stoppedListener,
+  hangingCalls,
   orphans,
   supervision,
   hardExits,
@@ -66,18 +70,20 @@ const SETUP_RULES: readonly SetupRule[] = [fileIssues, missingServers, staleEntr
 const ENVIRONMENT_RULES: readonly Rule[] = ['probe-failed', 'command-not-found', 'variable-unset'];
 
 /** An error from one of these already says why the server's tools could not be audited. */
-const PREVENTS_AUDIT: readonly Rule[] = ['probe-failed', 'command-not-found', 'not-registered'];
+const PREVENTS_AUDIT: readonly Rule[] = [
+  'probe-failed',
+  'command-not-found',
+  'not-registered',
+  'calls-failing',
+  'no-tools',
+];
 
-function worksForAnAgent({ server, connections }: ServerObservations): boolean {
+function worksForAnAgent(verdicts: readonly Verdict[]): boolean {
+  // A remote server is the same for every agent, so a probe that fails counts while it is any agent's newest evidence.
+  if (verdicts.some(({ link, connection }) => link.isRemote && connection.state === 'broken')) return false;
   // An instance of an older entry proves nothing about this one.
-  if (server.instances.some(({ agentPid, state, outdated }) => agentPid !== null && state === 'up' && !outdated))
-    return true;
-  const remote = isRemote(server);
-  // A client notices a dead remote server only on its next call, so a refusal outweighs its log.
-  return (
-    remote &&
-    !/^(?:connection-|startup-timeout)/.test(server.probe.cause ?? '') &&
-    connections.some(({ connection }) => connection.state === 'connected')
+  return verdicts.some(({ link: { instance, isRemote }, connection }) =>
+    isRemote ? connection.state === 'ok' : instance?.state === 'up' && !instance.outdated,
   );
 }
 
@@ -86,6 +92,7 @@ function severityOf(
   { rule, severity }: DraftFinding,
   subject: ServerObservations | undefined,
   observations: Observations,
+  verdicts: readonly Verdict[],
 ): Severity | 'off' {
   const chosen = (subject ?? observations).rules[rule];
   if (chosen === 'off') return chosen;
@@ -93,21 +100,27 @@ function severityOf(
   const mayBeOurEnvironment =
     ENVIRONMENT_RULES.includes(rule) &&
     !(rule === 'command-not-found' && subject?.missingCommand?.wrapper && subject.missingCommand.word.includes('/'));
-  if (subject && mayBeOurEnvironment && worksForAnAgent(subject)) return 'info';
+  if (mayBeOurEnvironment && worksForAnAgent(verdicts)) return 'info';
   return chosen ?? (observations.production && RULES[rule].production ? 'error' : (severity ?? RULES[rule].severity));
 }
 
 /** Worst first; within a severity, in the order of the five steps. */
-export function judge(observations: Observations): Finding[] {
+function findingsOf(
+  observations: Observations,
+  verdictsFor: (subject?: ServerObservations) => readonly Verdict[],
+): Finding[] {
   const drafts: ReturnType<SetupRule> = [
     ...SETUP_RULES.flatMap((rule) => rule(observations)),
     ...observations.servers.flatMap((subject) =>
-      SERVER_RULES.flatMap((rule) => rule(subject, observations)).map((draft) => ({ ...draft, subject })),
+      SERVER_RULES.flatMap((rule) => rule(subject, observations, verdictsFor(subject))).map((draft) => ({
+        ...draft,
+        subject,
+      })),
     ),
   ];
   const findings = drafts.flatMap((draft): Finding[] => {
     const { rule, subject, name, file, line, tools, cause } = draft;
-    const severity = severityOf(draft, subject, observations);
+    const severity = severityOf(draft, subject, observations, verdictsFor(subject));
     if (severity === 'off') return [];
     return [
       {
@@ -133,4 +146,13 @@ export function judge(observations: Observations): Finding[] {
   return findings
     .filter(({ rule, serverId }) => rule !== 'not-audited' || serverId === null || !explained.has(serverId))
     .sort((a, b) => bySeverity(a, b) || RULES[a.rule].step - RULES[b.rule].step);
+}
+
+export function judge(observations: Observations): Pick<Snapshot, 'servers' | 'findings'> {
+  const verdicts = new Map(observations.servers.map((subject) => [subject, verdictsOf(subject, observations)]));
+  const verdictsFor = (subject?: ServerObservations): readonly Verdict[] => (subject && verdicts.get(subject)) ?? [];
+  return {
+    servers: observations.servers.map((subject) => withConnections(subject.server, verdictsFor(subject))),
+    findings: findingsOf(observations, verdictsFor),
+  };
 }

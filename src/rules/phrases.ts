@@ -1,4 +1,6 @@
 // Pieces of text that the rules' messages share.
+import type { ClientBehaviour } from '../model/client-behaviour.js';
+import type { Agent } from '../model/snapshot.js';
 import { shortPath } from '../model/paths.js';
 import type { Observations } from '../model/observations.js';
 
@@ -27,4 +29,9 @@ export function listOf(names: readonly string[], max = MAX_NAMES_SHOWN): string 
 /** Adds a capital letter and a full stop. */
 export function sentence(phrase: string): string {
   return `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}${/[.!?…]$/.test(phrase) ? '' : '.'}`;
+}
+
+/** An imperative phrase that gets an agent a new connection. A headless agent takes no commands. */
+export function howToReconnect(adapter: ClientBehaviour, server: string, mode: Agent['mode'] | undefined): string {
+  return mode === 'headless' ? 'restart the agent' : adapter.reconnect(server);
 }

@@ -1,103 +1,23 @@
 // Step 4: is it running, and under something that recovers from a crash?
-import { diagnose } from '../model/causes/diagnose.js';
 import { agentName } from '../model/agent-name.js';
 import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
-import {
-  type MissingInstance,
-  type EndedByProbe,
-  type Observations,
-  RECENT_MS,
-  type ServerObservations,
-} from '../model/observations.js';
+import type { EndedByProbe, Observations, RawEvent, ServerObservations } from '../model/observations.js';
+import { processKey } from '../model/process.js';
 import type { DraftFinding, ServerRule } from './rule.js';
-import { timeOfDay, listOf, sentence, fileLocation } from './phrases.js';
+import { timeOfDay, listOf, sentence, fileLocation, howToReconnect } from './phrases.js';
 import { sourceRule } from './source-rule.js';
 
 const CRASH_LOOP = { exits: 5, withinMs: 60_000 };
-/** Claude Code logs "still running" every 30 s during a call. After this many, the call counts as hanging. */
-const HANGING_AFTER_REMINDERS = 3;
+export const MAX_FAILED_STARTS = 5;
 
-function wrapAdvice({ registered }: ServerObservations): string {
+export function wrapAdvice({ registered }: ServerObservations): string {
   return `mcptether fix ${commandLine([registered.name])} --wrap`;
 }
 
-function endOrphansAdvice({ registered }: ServerObservations): string {
+export function endOrphansAdvice({ registered }: ServerObservations): string {
   return `mcptether fix ${commandLine([registered.name])} --end-orphans`;
 }
-
-function reconnectAdvice({ registered }: ServerObservations, { agent }: Pick<MissingInstance, 'agent'>): string {
-  const adapter = registered.configs.find((one) => one.adapter.id === agent?.client)?.adapter ?? registered.adapter;
-  return sentence(adapter.reconnect(registered.name));
-}
-
-function failedStart(
-  subject: ServerObservations,
-  missingInstance: MissingInstance,
-  { agents }: Observations,
-): DraftFinding {
-  const { server, connections, registered } = subject;
-  const { error = '', stderr } =
-    connections.find(({ agent }) => agent.process.pid === missingInstance.agentPid)?.connection ?? {};
-  const { cause, summary, evidence, remedy } = diagnose({ phase: 'start', error, stderr });
-  const why = registered.masker.text(cause === 'unknown' ? error : `${summary}${evidence ? ` (${evidence})` : ''}`);
-  const remote = registered.main.winner?.launch?.transport !== 'stdio';
-  const holder = cause === 'port-or-lock' && server.instances.find(({ state }) => state === 'orphan');
-  const first = holder
-    ? `End the earlier instance, process ${holder.pid}, with ${endOrphansAdvice(subject)}.`
-    : registered.masker.text(remedy);
-  return {
-    rule: 'disconnected',
-    // The client tries a remote server again by itself, at the latest on the next call.
-    severity: remote && server.probe.state === 'ok' ? 'warning' : undefined,
-    cause,
-    message: sentence(
-      `Agent ${agentName(agents, missingInstance.agentPid)} could not ${remote ? 'reach' : 'start'} it${missingInstance.at ? ` at ${timeOfDay(missingInstance.at)}` : ''}: ${why}`,
-    ),
-    fix: `${cause === 'unknown' ? '' : `${first} `}${reconnectAdvice(subject, missingInstance)}`,
-  };
-}
-
-function lostInstance(
-  subject: ServerObservations,
-  missingInstance: MissingInstance,
-  { now, agents }: Observations,
-): DraftFinding[] {
-  const { agent, agentPid, at, sameCommandServers } = missingInstance;
-  const { configs, main } = subject.registered;
-  const after = agent
-    ? configs.find(({ adapter }) => adapter.id === agent.client)?.adapter.afterDeath(agent.mode)
-    : 'unknown';
-  // A client whose behaviour we do not know may have ended the server on purpose, so the finding expires.
-  if (after === 'unknown' && at !== undefined && now - at > RECENT_MS) return [];
-  const heard = subject.connections.find((one) => one.agent.process.pid === agentPid)?.connection.heardAt;
-  const when = at ? ` at ${timeOfDay(at)}` : heard ? ` some time after ${timeOfDay(heard)}` : '';
-  const others = at ? subject.diedWith(at) : [];
-  const together = others.length > 0 ? `, together with ${listOf(others)},` : '';
-  const wrapped = main.winner !== undefined && subject.supervisors.get(main.winner) === 'mcptether';
-  const what = sameCommandServers
-    ? `One of ${listOf(sameCommandServers)}, whose processes cannot be told apart, ended`
-    : 'Its process ended';
-  const outlook = {
-    'stays-dead': 'and will not start it again',
-    respawns: 'and should start it again on the next call',
-    unknown: 'and may have lost its tools',
-  }[after ?? 'unknown'];
-  return [
-    {
-      rule: 'disconnected',
-      severity: after === 'stays-dead' ? undefined : 'warning',
-      message: `${what}${when}${together} while agent ${agentName(agents, agentPid)} is still running ${outlook}.`,
-      fix: `${reconnectAdvice(subject, missingInstance)}${wrapped ? '' : ` To survive the next crash: ${wrapAdvice(subject)}`}`,
-    },
-  ];
-}
-
-export const disconnected: ServerRule = (subject, observations) =>
-  subject.missingInstances.flatMap((missingInstance) => {
-    if (missingInstance.kind === 'failed') return failedStart(subject, missingInstance, observations);
-    return missingInstance.kind === 'lost' ? lostInstance(subject, missingInstance, observations) : [];
-  });
 
 /** The text of an `ended-by-probe` finding, which `drill` and `fix` print too. */
 export function describeEndedByProbe(
@@ -110,83 +30,66 @@ export function describeEndedByProbe(
     : `It will not be probed again unless you ask, with c in the monitor or with mcptether check --server ${commandLine([name])}`;
   return {
     message: `mcptether caused this: it started a second instance at ${timeOfDay(at)}, and process ${pid} of agent ${agentName(agents, agentPid)} then ended.`,
-    fix: `${sentence(adapter.reconnect(name))} ${later}`,
+    fix: `${sentence(howToReconnect(adapter, name, agents.find((one) => one.pid === agentPid)?.mode))} ${later}`,
   };
 }
 
 export const endedByProbe: ServerRule = ({ endedByProbe: ended, registered }, { agents }) =>
   ended.map((instance) => ({ rule: 'ended-by-probe', ...describeEndedByProbe(instance, registered, agents) }));
 
-export const crashLoop: ServerRule = ({ deaths, wrappers, recentEvents }) => {
-  // Deaths are counted for each agent or wrapper: five agents that each lose their instance once are no loop.
-  const burst = deaths.findLast(
-    (last) =>
-      deaths.filter(({ at, owner }) => owner === last.owner && at <= last.at && last.at - at <= CRASH_LOOP.withinMs)
-        .length >= CRASH_LOOP.exits,
+/** When the agent or wrapper `owner` last showed that the server works. For a listener, which has no owner, any agent counts. */
+export function lastSeenWorking({ connections, wrappers }: ServerObservations, owner: string | undefined): number {
+  const logged = connections
+    .filter(({ agent }) => owner === undefined || owner === processKey(agent.process))
+    .flatMap(({ connection: { workedAt = 0, connectedAt = 0 } }) => [workedAt, connectedAt]);
+  return Math.max(0, ...logged, wrappers.find(({ id }) => id === owner)?.status?.evidence?.workedAt ?? 0);
+}
+
+/** A server that crashes in each call starts well every time, so a start ends a loop only after failed starts or on request. */
+function hasRecovered(subject: ServerObservations, { at, owner, kind }: RawEvent): boolean {
+  if (lastSeenWorking(subject, owner) > at) return true;
+  const isUp = subject.wrappers.some(({ id, status }) => id === owner && status?.state === 'up');
+  const wasRestarted = subject.recentEvents.some((one) => one.owner === owner && one.kind === 'stopped' && one.at > at);
+  return isUp && (kind === 'start-failed' || wasRestarted);
+}
+
+/** The crash loop of one agent's or wrapper's instance: five agents that each lose theirs once are no loop. */
+export function crashLoopOf(
+  subject: ServerObservations,
+  owner: string | undefined,
+): { readonly at?: number; readonly finding: DraftFinding } | undefined {
+  const deaths = subject.deaths.filter((death) => death.owner === owner);
+  const last = deaths.at(-1);
+  const isBurst = deaths.some(
+    (end) => deaths.filter(({ at }) => at <= end.at && end.at - at <= CRASH_LOOP.withinMs).length >= CRASH_LOOP.exits,
   );
   // A wrapper's backoff spreads failed starts over more than a minute, so those are counted without a time limit.
-  const stuck = wrappers.find(({ status }) => (status?.failedStarts ?? 0) >= CRASH_LOOP.exits)?.status;
-  if (!burst && !stuck) return [];
-  const last = deaths.at(-1) ?? recentEvents.at(-1);
-  const how = stuck
-    ? `It failed to start ${stuck.failedStarts} times in a row`
+  const failedStarts = subject.wrappers.find(({ id }) => id === owner)?.status?.failedStarts ?? 0;
+  const isStuck = failedStarts >= MAX_FAILED_STARTS;
+  if (!isStuck && (!isBurst || !last || hasRecovered(subject, last))) return undefined;
+  const how = isStuck
+    ? `It failed to start ${failedStarts} times in a row`
     : `It ended ${CRASH_LOOP.exits} times or more within a minute`;
-  return [
-    {
-      rule: 'crash-loop',
-      cause: last?.cause,
-      message: sentence(last ? `${how}, last at ${timeOfDay(last.at)}: ${last.message}` : how),
-      fix: last?.remedy ?? 'Run its command in a terminal to see why it ends.',
-    },
-  ];
+  const message = sentence(last ? `${how}, last at ${timeOfDay(last.at)}: ${last.message}` : how);
+  const fix = last?.remedy ?? 'Run its command in a terminal to see why it ends.';
+  return { at: last?.at, finding: { rule: 'crash-loop', cause: last?.cause, message, fix } };
+}
+
+export const crashLoop: ServerRule = (subject) => {
+  const owners = new Set([...subject.wrappers.map(({ id }) => id), ...subject.deaths.map(({ owner }) => owner)]);
+  return [...owners].flatMap((owner) => crashLoopOf(subject, owner)?.finding ?? []).slice(0, 1);
 };
 
-export const unresponsive: ServerRule = (subject, { now, agents }) => {
-  const { server, wrappers, connections, registered } = subject;
-  const restart = `Restart it: mcptether restart ${commandLine([registered.name])}`;
-  const stuck = server.instances
-    .filter(({ state }) => state === 'unresponsive')
-    .map(({ pid, tree }): DraftFinding => {
-      const wrapper = wrappers.find((one) => tree.some((row) => row.pid === one.pid));
-      if (wrapper?.answering && wrapper.status) {
-        const calls = count(wrapper.status.calls.inFlight, 'call');
-        return {
-          rule: 'unresponsive',
-          cause: 'hung',
-          message: `It has not answered since ${timeOfDay(wrapper.status.since)}, with ${calls} in flight.`,
-          fix: restart,
-        };
-      }
-      const message = wrapper
-        ? `Its wrapper, process ${wrapper.pid}, does not answer.`
-        : `A process in the tree of ${pid} is stopped.`;
-      return {
-        rule: 'unresponsive',
-        cause: 'hung',
-        message,
-        fix: `Let it go on with kill -CONT, or ${registered.adapter.reconnect(registered.name)}.`,
-      };
-    });
-  if (stuck.length > 0) return stuck;
-  return connections.flatMap(({ agent, connection: { stall, timeouts, reminders, state } }): DraftFinding[] => {
-    const hanging = reminders >= HANGING_AFTER_REMINDERS;
-    if (!stall || state !== 'connected' || now - stall.at > RECENT_MS || (timeouts < 2 && !hanging)) return [];
-    if (subject.missingInstances.some(({ agentPid }) => agentPid === agent.process.pid)) return [];
-    const what = timeouts < 2 ? 'A call is hanging' : `${timeouts} calls in a row timed out`;
-    return [
-      {
-        rule: 'unresponsive',
-        // A long build looks the same as a hang, until something times out.
-        severity: timeouts === 0 ? 'warning' : undefined,
-        cause: 'hung',
-        message: sentence(
-          `${what} for agent ${agentName(agents, agent.process.pid)}: ${registered.masker.text(stall.text)}`,
-        ),
-        fix: wrappers.length > 0 ? restart : reconnectAdvice(subject, { agent }),
-      },
-    ];
-  });
-};
+/** A listener belongs to no agent, so no connection reports that it is stopped. */
+export const stoppedListener: ServerRule = ({ server }) =>
+  server.instances
+    .filter(({ state, agentPid }) => state === 'unresponsive' && agentPid === null)
+    .map(({ pid }) => ({
+      rule: 'unresponsive',
+      cause: 'hung',
+      message: `A process in the tree of ${pid} is stopped.`,
+      fix: 'Let it go on with kill -CONT.',
+    }));
 
 export const supervision: ServerRule = (subject, observations) => {
   const { registered, supervisors, server } = subject;

@@ -5,6 +5,7 @@ import type { RepeatedEvent } from '../model/observations.js';
 import type { ServerRule } from './rule.js';
 import { timeOfDay, sentence } from './phrases.js';
 import { usesGuessedPath } from './registered.js';
+import { lastSeenWorking } from './supervised.js';
 import { sourceRule } from './source-rule.js';
 
 const TRANSPORT_CAUSES: readonly (Cause | undefined)[] = ['broken-pipe', 'connection-reset'];
@@ -13,14 +14,17 @@ function describeEvent({ at, count, message }: RepeatedEvent): string {
   return sentence(`${count > 1 ? `${count} times, last at` : 'At'} ${timeOfDay(at)}: ${message}`);
 }
 
-export function isRemote({ registrations }: Server): boolean {
+function isRemote({ registrations }: Server): boolean {
   return registrations.some(({ state, transport }) => state === 'active' && transport !== 'stdio');
 }
 
-export const probeFailed: ServerRule = ({ server, missingCommand, lastProbe, registered }) => {
+export const probeFailed: ServerRule = ({ server, missingCommand, lastProbe, registered }, _observations, verdicts) => {
   const { probe } = server;
   // A missing command is reported by `command-not-found`.
   if (probe.state !== 'failed' || missingCommand) return [];
+  // A list that failed through a wrapper is evidence about that agent's connection, and is reported with it.
+  if (verdicts.some(({ link, fault }) => link.wrapper && link.wrapper.pid === lastProbe.wrapperPid && fault?.finding))
+    return [];
   const remote = isRemote(server);
   return [
     {
@@ -34,15 +38,14 @@ export const probeFailed: ServerRule = ({ server, missingCommand, lastProbe, reg
   ];
 };
 
-/** An ordinary crash that the wrapper recovered from is only an event. A start that is still failing is a finding. */
-export const transportErrors: ServerRule = ({ recentEvents, wrappers }) => {
-  const failingToStart = wrappers.some(({ status }) => (status?.failedStarts ?? 0) > 0);
-  const last = recentEvents.findLast(
-    ({ kind, cause }) =>
-      kind === 'transport-error' ||
-      kind === 'oversize' ||
-      (kind === 'exited' && TRANSPORT_CAUSES.includes(cause)) ||
-      (kind === 'start-failed' && failingToStart),
+/** An ordinary crash that the wrapper recovered from is only an event, and a connection that works again clears the rest. */
+export const transportErrors: ServerRule = (subject, _observations, verdicts) => {
+  // The finding of a broken connection says more.
+  if (verdicts.some(({ connection, fault }) => connection.state === 'broken' && fault?.finding)) return [];
+  const last = subject.recentEvents.findLast(
+    ({ kind, cause, at, owner }) =>
+      (kind === 'transport-error' || kind === 'oversize' || (kind === 'exited' && TRANSPORT_CAUSES.includes(cause))) &&
+      at >= lastSeenWorking(subject, owner),
   );
   if (!last) return [];
   return [
@@ -55,7 +58,7 @@ export const transportErrors: ServerRule = ({ recentEvents, wrappers }) => {
   ];
 };
 
-export const stdoutNoise: ServerRule = ({ recentEvents, lastProbe }) => {
+export const stdoutNoise: ServerRule = ({ recentEvents, lastProbe }, _observations, verdicts) => {
   const last = recentEvents.findLast(({ kind }) => kind === 'stdout-noise');
   const [line] = lastProbe.noise;
   const message =
@@ -63,9 +66,15 @@ export const stdoutNoise: ServerRule = ({ recentEvents, lastProbe }) => {
       ? last && describeEvent(last)
       : `It prints text on stdout, which carries the protocol: "${line}".`;
   if (message === undefined) return [];
+  // A client passes over a banner before the handshake, and a wrapper keeps all such text from it.
+  const isHarmless =
+    last?.source !== 'client-log' &&
+    verdicts.length > 0 &&
+    verdicts.every(({ connection }) => connection.state !== 'broken');
   return [
     {
       rule: 'stdout-noise',
+      severity: isHarmless ? 'info' : undefined,
       cause: 'stdout-noise',
       message,
       fix: 'Send its logs to stderr. Until then, mcptether wrap keeps such text from the client.',

@@ -130,14 +130,18 @@ test('when one of two servers with the same command dies, neither is called heal
   expect([live.server('work').state, live.server('home').state]).toEqual(['unknown', 'unknown']);
 });
 
-test('a shell loop is a warning, and its restarts are counted', async () => {
+test("a shell loop's restart breaks the connection, until a call works", async () => {
   const loop = { command: 'sh', args: ['-c', `while true; do ${process.execPath} ${SERVER} hub; sleep 0.1; done`] };
   const { box, agent } = await session({ hub: loop });
   const live = await watching(box, { probing: 'never' });
   await live.reaches('hub', 'up');
   await kill(await agent.call('hub'));
   await expect.poll(() => live.server('hub').instances).toMatchObject([{ supervisor: 'shell-loop', restarts: 1 }]);
-  expect(live.troubles()).toEqual(['warning naive-restart-loop hub']);
+  expect(live.troubles()).toEqual(['error disconnected hub', 'warning naive-restart-loop hub']);
+  await expect.poll(() => live.server('hub').instances[0].state).toBe('up');
+  await agent.call('hub');
+  agent.log('hub', "Tool 'search' completed successfully in 3ms");
+  await expect.poll(live.troubles).toEqual(['warning naive-restart-loop hub']);
 });
 
 test('servers that die together are one incident', async () => {
@@ -167,7 +171,7 @@ test('a wrapped server is listed live with no second instance, and a crash that 
   );
 });
 
-test('five exits in a minute are a crash loop, which clears after ten quiet minutes', async () => {
+test('five exits in a minute are a crash loop, which a call that works clears', async () => {
   const { box, agent } = await session({ hub: wrapped('hub') });
   const live = await watching(box);
   for (let exits = 0; exits < 5; exits += 1) {
@@ -176,7 +180,7 @@ test('five exits in a minute are a crash loop, which clears after ten quiet minu
     await expect.poll(() => live.server('hub')?.instances[0]).toMatchObject({ state: 'up', restarts: exits + 1 });
   }
   await expect.poll(live.troubles).toEqual(['error crash-loop hub']);
-  await live.pass(11 * MINUTE);
+  await agent.call('hub');
   await expect.poll(live.troubles).toEqual([]);
 });
 
@@ -259,16 +263,16 @@ test("a local HTTP server's listener is found with its loop, and restart asks be
   await expect.poll(live.troubles).toEqual([]);
 });
 
-test('calls that keep timing out make it unresponsive; one slow call, stderr and tool errors do not', async () => {
+test('calls that time out make it unresponsive; one slow call, stderr and tool errors do not', async () => {
   const { box, agent } = await session({ hub: direct('hub') });
   const live = await watching(box, { probing: 'never' });
   agent.log('hub', 'Server stderr: ready\n', 'error');
   agent.log('hub', 'no such row', 'error');
   agent.log('hub', "Tool 'find' failed after 0s: no such row");
   agent.log('hub', "Tool 'find' still running (30s elapsed)");
-  agent.log('hub', `Tool 'find' failed after 40s: MCP server "hub" tool "find" timed out after 40s`);
   await live.pass(0);
   expect(live.troubles()).toEqual([]);
+  agent.log('hub', `Tool 'find' failed after 40s: MCP server "hub" tool "find" timed out after 40s`);
   agent.log('hub', `Tool 'find' failed after 40s: MCP server "hub" tool "find" timed out after 40s`);
   await expect.poll(live.troubles).toEqual(['error unresponsive hub']);
   expect(live.events('call-timed-out')).toMatchObject([{ count: 2, source: 'client-log' }]);

@@ -16,7 +16,8 @@ import {
   tools,
 } from './support/observations.js';
 
-const summary = (input) => judge(input).map(({ rule, severity }) => `${severity} ${rule}`);
+const findingsOf = (input) => judge(input).findings;
+const summary = (input) => findingsOf(input).map(({ rule, severity }) => `${severity} ${rule}`);
 const issue = (rule, fields = {}) => ({ rule, file: '/a.json', message: 'bad.', fix: 'Correct it.', ...fields });
 const direct = { entries: [entry({ supervisor: 'none' })], server: { instances: [] } };
 const failing = (instances = [], fields = {}) => ({
@@ -25,7 +26,7 @@ const failing = (instances = [], fields = {}) => ({
 });
 
 test('a healthy server raises nothing, even in a production check', () => {
-  expect(judge(hub({}, { gate: true, production: true, selectedServers: ['hub'] }))).toEqual([]);
+  expect(findingsOf(hub({}, { gate: true, production: true, selectedServers: ['hub'] }))).toEqual([]);
 });
 
 test('the worst come first, and within a severity the earlier step, across servers', () => {
@@ -34,7 +35,7 @@ test('the worst come first, and within a severity the earlier step, across serve
     observed({ name: 'b', ...failing() }),
     observed({ name: 'c', missingInstances: [missingInstance()], server: { tools: tools({ lost: ['x'] }) } }),
   ];
-  expect(judge(observations({ servers })).map(({ server, rule }) => `${server} ${rule}`)).toEqual([
+  expect(findingsOf(observations({ servers })).map(({ server, rule }) => `${server} ${rule}`)).toEqual([
     'c disconnected',
     'b probe-failed',
     'c tools-lost',
@@ -45,10 +46,10 @@ test('the worst come first, and within a severity the earlier step, across serve
 
 test('outside text becomes one bounded line without control sequences', () => {
   const text = `a\x1b[2J\nb${'c'.repeat(5000)}`;
-  const [found] = judge(observations({ issues: [issue('config-unreadable', { file: text, fix: text })] }));
+  const [found] = findingsOf(observations({ issues: [issue('config-unreadable', { file: text, fix: text })] }));
   const line = `a b${'c'.repeat(1196)}…`;
   expect(found).toMatchObject({ file: line, message: line, fix: line });
-  expect(judge(observations({ required: [{ name: 'd\x1b[2J\nb', by: 'x' }] }))).toMatchObject([{ server: 'd b' }]);
+  expect(findingsOf(observations({ required: [{ name: 'd\x1b[2J\nb', by: 'x' }] }))).toMatchObject([{ server: 'd b' }]);
 });
 
 test('--production makes errors of five rules, and leaves the others', () => {

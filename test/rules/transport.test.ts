@@ -1,4 +1,16 @@
-import { client, entry, event, http, hub, PROJECT, probe, registration, wrapper } from './support/observations.js';
+import {
+  client,
+  connection,
+  secondsAgo,
+  entry,
+  event,
+  http,
+  hub,
+  PROJECT,
+  probe,
+  registration,
+  wrapper,
+} from './support/observations.js';
 import { error, info, testStep, warning } from './support/table.js';
 
 const probed = (state, cause, { server, ...fields } = {}) =>
@@ -13,6 +25,26 @@ const sourceIssue = (rule) =>
   hub({ sourceIssues: [{ rule, file: `${PROJECT}/hub.py`, line: 9, detail: 'catches only BrokenPipeError' }] });
 
 testStep(5, {
+  'calls-failing': [
+    [
+      'a call that never reached its tool',
+      hub({ connections: [connection({ failures: { count: 1, at: secondsAgo(60), link: 'Not connected' } })] }),
+      error('The last call failed for agent api, at 14:01: Not connected.', { fix: '/mcp reconnect hub' }),
+    ],
+    [
+      'errors in a row through a wrapper',
+      hub({
+        wrappers: [
+          wrapper({ evidence: { failures: { calls: 2, checks: 0, at: secondsAgo(60), message: 'no database' } } }),
+        ],
+      }),
+      error('The last 2 calls failed for agent api, at 14:01: no database.', { fix: 'mcptether restart hub' }),
+    ],
+    [
+      'one error, which may be an ordinary failure',
+      hub({ connections: [connection({ failures: { count: 1, at: 1 } })] }),
+    ],
+  ],
   'probe-failed': [
     [
       'a stdio server that crashes',
@@ -48,9 +80,8 @@ testStep(5, {
     ['a death by a broken pipe', after(event('exited', { cause: 'broken-pipe' })), warning('something broke')],
     ['a death by a reset', after(event('exited', { cause: 'connection-reset' })), warning('something broke')],
     [
-      'a start that is still failing',
-      hub({ recentEvents: [event('start-failed')], wrappers: [wrapper({ failedStarts: 1 })] }),
-      warning('something broke'),
+      'an error before a call that worked',
+      hub({ recentEvents: [event('oversize')], wrappers: [wrapper({ evidence: { workedAt: secondsAgo(1) } })] }),
     ],
     ['a failed start that was recovered from', hub({ recentEvents: [event('start-failed')], wrappers: [wrapper()] })],
     ['an ordinary crash', after(event('exited', { cause: 'crashed' }))],
@@ -58,10 +89,19 @@ testStep(5, {
   'stdout-noise': [
     [
       'a banner that a probe saw',
-      hub({ lastProbe: { noise: ['Ready!'] }, recentEvents: [event('stdout-noise')] }),
+      hub({ server: { instances: [] }, lastProbe: { noise: ['Ready!'] }, recentEvents: [event('stdout-noise')] }),
       warning('which carries the protocol: "Ready!".', { cause: 'stdout-noise', fix: 'stderr' }),
     ],
-    ['text that a wrapper or a client saw', after(event('stdout-noise')), warning('At 14:01: something broke.')],
+    [
+      'text that a client saw',
+      after(event('stdout-noise', { source: 'client-log' })),
+      warning('At 14:01: something broke.'),
+    ],
+    [
+      'text that a wrapper keeps from its client',
+      hub({ recentEvents: [event('stdout-noise')], wrappers: [wrapper()] }),
+      info('At 14:01'),
+    ],
     ['other events', after(event('transport-error'))],
   ],
   'unhandled-disconnect': [

@@ -1,5 +1,6 @@
 import { ACCEPTANCE_ROWS } from './support/acceptance-rows.js';
 import {
+  connection,
   baseline,
   client,
   entry,
@@ -36,6 +37,14 @@ const offering = (amount, fields = {}, firm = true) => ({
 
 testStep(3, {
   ...ACCEPTANCE_ROWS,
+  'no-tools': [
+    [
+      'a list that failed for the agent',
+      hub({ connections: [connection({ listFailure: { at: 1, text: 'no registry' } })] }),
+      error('no registry', { fix: 'It lists them now. Run /mcp reconnect hub.' }),
+    ],
+    ['an agent that is connected', hub({ connections: [connection()] })],
+  ],
   'tool-not-whitelisted': [
     [
       'a tool that the whitelist lacks',

@@ -12,7 +12,7 @@ import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { FoundAgent } from './finder.js';
-import { advance, isTrustworthy, NO_CONNECTION } from './logged-connection.js';
+import { advance, inContext, NO_CONNECTION } from './logged-connection.js';
 import { pairStarts } from './pair-starts.js';
 import { wrappedServers } from './wrapper-clients.js';
 
@@ -42,7 +42,7 @@ function isStdio({ details }: ServerLog): boolean {
 
 function take(log: ServerLog, line: string): void {
   const record = log.logs.parse(line);
-  if (record && isTrustworthy(log.connection, record)) log.connection = advance(log.connection, record);
+  if (record) log.connection = advance(log.connection, inContext(log.connection, record));
   const details = log.logs.parseDetails?.(line) ?? {};
   if (details.spawnedAt !== undefined) log.process = undefined;
   log.details = { ...log.details, ...details };

@@ -3,8 +3,10 @@ import type { LoggedConnection } from '../../model/connection.js';
 
 const MAX_STDERR_LENGTH = 8192;
 const MAX_PAST_CONNECTIONS = 20;
+const MAX_SKIPPED_TOOLS = 200;
 
-const NO_STALL = { timeouts: 0, reminders: 0, stall: undefined };
+const NO_FAILED_CALLS = { timeouts: 0, reminders: 0, stall: undefined, failures: undefined };
+const NOT_LISTED = { listFailure: undefined, skippedTools: [] };
 
 export const NO_CONNECTION: LoggedConnection = {
   state: 'none',
@@ -13,16 +15,24 @@ export const NO_CONNECTION: LoggedConnection = {
   past: [],
   stderr: '',
   callsInFlight: 0,
-  ...NO_STALL,
+  ...NOT_LISTED,
+  ...NO_FAILED_CALLS,
 };
 
-/** False for a log line that may quote a tool's result, which must be neither believed nor stored. */
-export function isTrustworthy({ callsInFlight, state }: LoggedConnection, { quoted, kind }: LogRecord): boolean {
-  return !quoted || (callsInFlight === 0 && !(kind === 'connect-failed' && state === 'connected'));
+/** What a record means where it stands. A line that may quote a tool's result must be neither believed nor stored. */
+export function inContext({ callsInFlight, state, afterToolError }: LoggedConnection, record: LogRecord): LogRecord {
+  const { at, kind, quoted, endsCall } = record;
+  if (endsCall && afterToolError) return { at, kind: 'call-answered', text: '' };
+  const isSuspect = quoted && (callsInFlight > 0 || (kind === 'connect-failed' && state === 'connected'));
+  return isSuspect ? { at, kind: 'tool-error', text: '' } : record;
 }
 
 /** The state of a connection after one more record of its client's log. */
-export function advance(before: LoggedConnection, { kind, at, text }: LogRecord): LoggedConnection {
+export function advance(before: LoggedConnection, record: LogRecord): LoggedConnection {
+  return { ...apply(before, record), afterToolError: record.kind === 'tool-error' };
+}
+
+function apply(before: LoggedConnection, { kind, at, text, tool, endsCall }: LogRecord): LoggedConnection {
   const enter = (state: LoggedConnection['state']): LoggedConnection => ({
     ...before,
     state,
@@ -39,7 +49,9 @@ export function advance(before: LoggedConnection, { kind, at, text }: LogRecord)
       const past = [...before.past, ...replaced].slice(-MAX_PAST_CONNECTIONS);
       return {
         ...enter('connecting'),
-        ...NO_STALL,
+        ...NO_FAILED_CALLS,
+        ...NOT_LISTED,
+        noTools: undefined,
         callsInFlight: 0,
         dialledAt: at,
         connectedAt: undefined,
@@ -48,22 +60,48 @@ export function advance(before: LoggedConnection, { kind, at, text }: LogRecord)
       };
     }
     case 'connected':
-      return { ...enter('connected'), ...NO_STALL, heardAt: at, error: undefined };
+      return { ...enter('connected'), ...NO_FAILED_CALLS, heardAt: at, error: undefined, retrying: false };
     case 'connect-failed':
-      return { ...enter('failed'), error: text };
+      return { ...enter('failed'), error: text, retrying: false };
     case 'gave-up':
-      return { ...enter('failed'), error: before.error ?? text };
+      return { ...enter('failed'), error: before.error ?? text, retrying: false };
+    case 'retrying':
+      return { ...before, retrying: true };
+    case 'no-tools':
+    case 'offers-nothing':
+      return { ...before, noTools: { offersOther: kind === 'no-tools' } };
+    case 'listing':
+      return { ...before, ...NOT_LISTED };
+    case 'list-failed':
+      return { ...joined, listFailure: { at, text } };
+    case 'tool-skipped': {
+      const others = before.skippedTools.filter(({ name }) => name !== tool).slice(-MAX_SKIPPED_TOOLS);
+      return { ...before, skippedTools: [...others, { name: tool ?? '', reason: text }] };
+    }
     case 'closing':
       // The client also ends a server that never finished its handshake; that stays a failure.
-      return before.state === 'failed' ? before : { ...enter('released'), ...NO_STALL, releasedAt: at };
+      return before.state === 'failed' ? before : { ...enter('released'), ...NO_FAILED_CALLS, releasedAt: at };
     case 'closed':
       return joined.state === 'connected' ? enter('dropped') : before;
     case 'call-started':
       return { ...before, callsInFlight: before.callsInFlight + 1 };
     case 'call-answered':
-      return { ...(before.state === 'failed' ? enter('connected') : joined), ...NO_STALL, callsInFlight, heardAt: at };
+      return {
+        ...(before.state === 'failed' ? enter('connected') : joined),
+        ...NO_FAILED_CALLS,
+        callsInFlight,
+        heardAt: at,
+        workedAt: at,
+        error: undefined,
+      };
     case 'call-failed':
-      return { ...joined, ...NO_STALL, callsInFlight };
+    case 'call-broke': {
+      const link = kind === 'call-broke' ? text : before.failures?.link;
+      const failures = { count: (before.failures?.count ?? 0) + 1, at, link };
+      return { ...joined, ...NO_FAILED_CALLS, callsInFlight, failures };
+    }
+    case 'call-cancelled':
+      return { ...joined, reminders: 0, callsInFlight };
     case 'call-hanging':
       return { ...joined, reminders: before.reminders + 1, stall: { at, text } };
     case 'call-timed-out':
@@ -76,6 +114,8 @@ export function advance(before: LoggedConnection, { kind, at, text }: LogRecord)
       };
     }
     case 'transport-error':
+      return endsCall ? { ...before, reminders: 0, callsInFlight } : before;
+    case 'tool-error':
     case 'stdout-noise':
       return before;
   }

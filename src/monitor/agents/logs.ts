@@ -2,7 +2,7 @@ import type { LogRecord } from '../../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { diagnose, isRedacted } from '../../model/causes/diagnose.js';
-import { advance, isTrustworthy, NO_CONNECTION } from './logged-connection.js';
+import { advance, inContext, NO_CONNECTION } from './logged-connection.js';
 import type { LoggedConnection } from '../../model/connection.js';
 import { Tail } from '../../files/tail.js';
 import type { Host } from '../../model/host.js';
@@ -19,6 +19,8 @@ const EVENT_SEVERITIES: Partial<Record<LogRecord['kind'], Severity>> = {
   'connect-failed': 'error',
   'gave-up': 'error',
   closed: 'warning',
+  'list-failed': 'error',
+  'call-broke': 'warning',
   'call-hanging': 'info',
   'call-timed-out': 'warning',
   'transport-error': 'warning',
@@ -107,10 +109,10 @@ export class AgentLogs {
         const server = servers.get(record?.server ?? name ?? '');
         if (!record || !server || record.at < agent.process.startedAt - START_TIME_TOLERANCE_MS) continue;
         const before = this.connection(agent, server.name);
-        if (!isTrustworthy(before, record)) continue;
-        const connection = advance(before, record);
+        const meant = inContext(before, record);
+        const connection = advance(before, meant);
         this.#connections.get(processKey(agent.process))?.set(server.name, connection);
-        this.#reportRecord(agent, server, record, connection);
+        this.#reportRecord(agent, server, meant, connection);
         changed = true;
       }
     }
@@ -120,10 +122,11 @@ export class AgentLogs {
   #reportRecord(
     agent: FoundAgent,
     server: RegisteredServer,
-    { kind, at, text }: LogRecord,
+    { kind: logged, at, text }: LogRecord,
     { stderr, state }: LoggedConnection,
   ): void {
-    const severity = EVENT_SEVERITIES[kind];
+    const severity = EVENT_SEVERITIES[logged];
+    const kind = logged === 'list-failed' || logged === 'call-broke' ? 'transport-error' : logged;
     // A remote connection closes whenever it is renewed. A stdio one that closes unasked is a death.
     const death = kind === 'closed' && state === 'dropped' && server.main.winner?.launch?.transport === 'stdio';
     if (!severity || (kind === 'closed' && !death)) return;

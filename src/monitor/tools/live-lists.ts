@@ -69,7 +69,7 @@ export class LiveLists {
     return live.running;
   }
 
-  async #ask({ id, status }: Wrapper, server: RegisteredServer, before: ProbeOutcome): Promise<ProbeOutcome> {
+  async #ask({ id, pid, status }: Wrapper, server: RegisteredServer, before: ProbeOutcome): Promise<ProbeOutcome> {
     const answer = await this.#wrappers.listTools(id, this.#options.timeoutMs);
     const at = new Date(this.#options.host.now()).toISOString();
     if (answer.kind !== 'failed') {
@@ -84,6 +84,7 @@ export class LiveLists {
     const fetched = !before.list && toolPages.length > 0 ? evidence?.tools : undefined;
     return {
       ...before,
+      wrapperPid: pid,
       list: fetched ? { tools: await describe(toolPages.flat(), server), at: fetched.at, source: 'live' } : before.list,
       incomplete: fetched?.isComplete === false ? 'only some of its tools were listed' : before.incomplete,
       probe: {

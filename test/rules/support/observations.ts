@@ -2,6 +2,7 @@
 // there is one healthy, wrapped server, `hub`, which one agent runs and which raises no finding.
 import { accepts } from '../../../src/clients/claude-code/accepts.js';
 import { createMasker } from '../../../src/model/mask.js';
+import { NO_CONNECTION } from '../../../src/monitor/agents/logged-connection.js';
 import { HOME, NOW, server, snapshot } from '../../support/snapshots.js';
 
 export { HOME, instance, names, registration, tools } from '../../support/snapshots.js';
@@ -16,6 +17,7 @@ export function client(fields = {}) {
   return {
     id: 'claude-code',
     accepts,
+    logs: { namesConnections: true },
     qualify: (name, tool) => [`mcp__${name}__${tool}`],
     afterDeath: (mode) => (mode === 'headless' ? 'respawns' : 'stays-dead'),
     reconnect: (name) => `run /mcp reconnect ${name}`,
@@ -45,12 +47,18 @@ export const projectEntry = (fields = {}) =>
   entry({ scope: 'project', key: 'project entry', file: `${PROJECT}/.mcp.json`, line: 3, ...fields });
 
 export function agent(fields = {}) {
-  return { client: 'claude-code', mode: 'interactive', process: { pid: AGENT_PID }, project: PROJECT, ...fields };
+  return {
+    client: 'claude-code',
+    mode: 'interactive',
+    process: { pid: AGENT_PID, startKey: '1' },
+    project: PROJECT,
+    ...fields,
+  };
 }
 
-export function connection(fields = {}) {
-  const logged = { state: 'connected', heardAt: 0, stderr: '', timeouts: 0, reminders: 0, ...fields };
-  return { agent: agent(), connection: logged };
+export function connection(fields = {}, agentFields = {}) {
+  const logged = { ...NO_CONNECTION, state: 'connected', ...fields };
+  return { agent: agent(agentFields), connection: logged };
 }
 
 export function missingInstance(fields = {}) {
@@ -59,9 +67,10 @@ export function missingInstance(fields = {}) {
 
 export function wrapper(status = {}, fields = {}) {
   return {
+    id: 'wrapper-1',
     pid: 4200,
     answering: true,
-    status: { state: 'up', since: secondsAgo(120), failedStarts: 0, calls: { inFlight: 0 }, ...status },
+    status: { state: 'up', since: secondsAgo(120), restarts: 0, failedStarts: 0, calls: { inFlight: 0 }, ...status },
     ...fields,
   };
 }
@@ -85,6 +94,7 @@ export function observed({ name = 'hub', adapter = client(), project = PROJECT, 
     rules: {},
     supervisors: new Map(entries.map((one) => [one, one.supervisor])),
     missingInstances: [],
+    instanceFaults: [],
     endedByProbe: [],
     connections: [],
     wrappers: [],

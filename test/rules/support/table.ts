@@ -30,7 +30,7 @@ export function testStep(step, table) {
     test('belongs to this step', () => expect(RULES[rule].step).toBe(step));
     for (const [title, observations, ...findings] of rows) {
       test(`${findings.length > 0 ? 'fires for' : 'is silent for'} ${title}`, () => {
-        expect(judge(observations).filter((finding) => finding.rule === rule)).toMatchObject(findings);
+        expect(judge(observations).findings.filter((finding) => finding.rule === rule)).toMatchObject(findings);
       });
     }
   });

@@ -1,0 +1,48 @@
+// What an unwrapped instance's processes show, when its first process runs and yet the agent's server may not.
+import { basename } from 'node:path';
+import { SHELL } from '../../analysis/commands/shell.js';
+import type { LoggedConnection } from '../../model/connection.js';
+import type { Host } from '../../model/host.js';
+import type { InstanceFault } from '../../model/observations.js';
+import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
+import { osOf } from '../../os/index.js';
+import { loopChild } from '../instances/process-tree.js';
+import type { TrackedInstance } from '../instances/tracked-server.js';
+
+/** What a script runs to stay alive once its server has ended. */
+const IDLE_PROGRAM = /^(?:sleep|tail)$/;
+/** A server that is written in shell may sleep during a call, and its client's log takes a second to say so. */
+const MIN_IDLE_MS = 1500;
+
+/** When the shell of a launch script began to do nothing but wait. */
+function idleSince({ top, tree }: TrackedInstance): number | undefined {
+  const below = tree.slice(1).map(({ row }) => row);
+  const isIdle = below.length > 0 && below.every(({ name }) => IDLE_PROGRAM.test(name));
+  return isIdle && SHELL.test(basename(top.argv[0] ?? '')) ? Math.max(...below.map((row) => row.startedAt)) : undefined;
+}
+
+export function faultOf(
+  instance: TrackedInstance,
+  log: LoggedConnection | undefined,
+  host: Host,
+): InstanceFault | undefined {
+  const { top, tree, agentPid, state, supervisorInfo } = instance;
+  if (agentPid === null || state === 'orphan' || state === 'starting' || supervisorInfo.supervisor === 'mcptether')
+    return undefined;
+  const about = { agentPid, pid: top.pid };
+  const handshakeAt = log?.connectedAt ?? top.startedAt;
+  if (supervisorInfo.supervisor === 'shell-loop') {
+    const child = loopChild(tree);
+    if (!child) return log?.connectedAt === undefined ? undefined : { ...about, kind: 'replaced' };
+    if (child.startedAt > handshakeAt + START_TIME_TOLERANCE_MS)
+      return { ...about, kind: 'replaced', at: child.startedAt };
+  }
+  const idleAt = idleSince(instance);
+  const mayBeCall = (log?.callsInFlight ?? 0) > 0;
+  if (idleAt !== undefined && !mayBeCall && idleAt > top.startedAt + MIN_IDLE_MS && host.now() - idleAt > MIN_IDLE_MS)
+    return { ...about, kind: 'server-ended', at: idleAt };
+  const { fastLookups } = osOf(host);
+  return fastLookups && tree.every(({ row }) => fastLookups.hasClosedStdout(row.pid))
+    ? { ...about, kind: 'stdout-closed' }
+    : undefined;
+}

@@ -1,0 +1,101 @@
+// The agent has the server's tools, and calls to them fail, or would.
+import { readCallError } from '../../model/call-error.js';
+import { diagnose } from '../../model/causes/diagnose.js';
+import { count } from '../../model/text.js';
+import { sentence, timeOfDay } from '../phrases.js';
+import type { Fault, FaultFinder } from '../rule.js';
+import { type Link, restartAdvice } from './link.js';
+
+/** One JSON-RPC error may be a tool's ordinary failure. This many in a row are taken for the connection's. */
+const MAX_UNEXPLAINED_FAILURES = 2;
+
+function probedAt({ subject: { server } }: Link): number | undefined {
+  const at = server.probe.at ?? server.tools?.at;
+  return at === undefined ? undefined : Date.parse(at);
+}
+
+/** A wrapper's new server process has had the handshake, so what went wrong before it is over. */
+function isBeforeRestart({ wrapper }: Link, at: number): boolean {
+  const status = wrapper?.status;
+  return status?.state === 'up' && status.restarts > 0 && at < status.since;
+}
+
+function timedOut(link: Link, calls: number, at: number, words: string): Fault {
+  const what = calls === 1 ? 'The last call' : `${calls} calls in a row`;
+  const message = sentence(`${what} timed out for agent ${link.label}: ${link.subject.registered.masker.text(words)}`);
+  const fix = `If the tool is only slow, raise the time limit. Otherwise: ${restartAdvice(link)}`;
+  return { at, state: 'unresponsive', finding: { rule: 'unresponsive', cause: 'hung', message, fix } };
+}
+
+function failing(link: Link, what: string, at: number, words: string | undefined): Fault {
+  const { subject, isRemote, adapter, label } = link;
+  const { masker } = subject.registered;
+  const { cause, remedy } = diagnose({ phase: 'running', error: words });
+  // After an outage the next call gets through, if the client can open a new session. A refused login or session stays.
+  const mends =
+    isRemote &&
+    subject.server.probe.state === 'ok' &&
+    (probedAt(link) ?? 0) > at &&
+    words !== undefined &&
+    !/session|unauthori[sz]ed|forbidden|\b40[013]\b/i.test(words) &&
+    adapter.accepts.http.mendsSessionOn.length > 0;
+  const probed = subject.server.probe.state === 'failed' && isRemote ? subject.lastProbe.remedy : undefined;
+  const first = probed ?? (cause === 'unknown' ? '' : masker.text(remedy));
+  const message = `${what} failed for agent ${label}, at ${timeOfDay(at)}: ${masker.text(words ?? 'the server answered with JSON-RPC errors')}`;
+  const fix = mends
+    ? 'Nothing yet: it answers again, so the next call should work.'
+    : `${first} ${restartAdvice(link)}`.trim();
+  const finding = { rule: 'calls-failing', cause, message: sentence(message), fix } as const;
+  return { at, mends, state: isRemote ? 'unreachable' : 'unresponsive', finding };
+}
+
+const lastCalls = (calls: number): string => (calls === 1 ? 'The last call' : `The last ${calls} calls`);
+
+export const failingInWrapper: FaultFinder = (link) => {
+  const failures = link.wrapper?.status?.evidence?.failures;
+  if (!failures) return undefined;
+  const { calls, checks, at, message } = failures;
+  const { kind } = readCallError(message);
+  if (kind === 'timeout' && calls > 0) return timedOut(link, calls, at, message);
+  const isEnough = kind === 'link' || (kind === 'other' && calls + checks >= MAX_UNEXPLAINED_FAILURES);
+  if (!isEnough) return undefined;
+  return failing(link, calls > 0 ? lastCalls(calls) : count(checks, 'liveness check'), at, message);
+};
+
+export const failingInLog: FaultFinder = (link) => {
+  const { log, wrapper } = link;
+  if (log?.state !== 'connected') return undefined;
+  const { stall, timeouts, failures } = log;
+  if (stall && timeouts > 0 && !isBeforeRestart(link, stall.at)) return timedOut(link, timeouts, stall.at, stall.text);
+  if (!failures || isBeforeRestart(link, failures.at)) return undefined;
+  // A wrapper has seen the same errors, and knows which were its own.
+  if (!failures.link && (wrapper?.status?.evidence || failures.count < MAX_UNEXPLAINED_FAILURES)) return undefined;
+  return failing(link, lastCalls(failures.count), failures.at, failures.link);
+};
+
+/** Our own `tools/list`, sent through the wrapper to the agent's instance. */
+export const failingLiveList: FaultFinder = (link) => {
+  const { server, lastProbe } = link.subject;
+  const at = probedAt(link);
+  if (server.probe.state !== 'failed' || !link.wrapper || lastProbe.wrapperPid !== link.wrapper.pid) return undefined;
+  if (at === undefined || isBeforeRestart(link, at)) return undefined;
+  // Its model has all that it would ever read of a list that fails on a later page.
+  if (!link.adapter.accepts.readsLaterPages && lastProbe.incomplete) return undefined;
+  return failing(link, 'A tools/list through its wrapper', at, server.probe.message);
+};
+
+/** A client notices a dead remote server only on its next call, so a probe that fails is the newer evidence. */
+export const unreachable: FaultFinder = (link) => {
+  const { probe } = link.subject.server;
+  if (!link.isRemote || probe.state !== 'failed') return undefined;
+  // The agent may have a certificate or a variable that we lack.
+  const mayBeOurs = probe.cause === 'tls' || link.entry?.issues.some(({ rule }) => rule === 'variable-unset');
+  if (mayBeOurs && link.log?.state === 'connected') return undefined;
+  if (!link.adapter.accepts.readsLaterPages && link.subject.lastProbe.incomplete) return undefined;
+  return { at: probedAt(link), state: 'unreachable', evidence: sentence(`A probe failed: ${probe.message}`) };
+};
+
+export const renewingSession: FaultFinder = ({ isRemote, log }) =>
+  isRemote && log?.state === 'dropped'
+    ? { at: log.since, mends: true, evidence: 'Its session ended, and the client opens another for the next call.' }
+    : undefined;

@@ -1,0 +1,40 @@
+// The findings that come from a server's connections.
+import { RECENT_MS } from '../../model/observations.js';
+import { count, oneLine } from '../../model/text.js';
+import { listOf, sentence } from '../phrases.js';
+import type { DraftFinding, ServerRule } from '../rule.js';
+import { restartAdvice } from './link.js';
+
+/** Claude Code logs "still running" every 30 s during a call. After this many, the call counts as hanging. */
+const HANGING_AFTER_REMINDERS = 3;
+
+/** A broken connection is an error, unless its client will mend it. */
+export const brokenConnections: ServerRule = (_subject, _observations, verdicts) =>
+  verdicts.flatMap(({ fault }) =>
+    fault?.finding ? { ...fault.finding, severity: fault.mends || fault.doubt ? 'warning' : undefined } : [],
+  );
+
+/** A long build looks the same as a hang, until something times out. */
+export const hangingCalls: ServerRule = ({ registered }, { now }, verdicts) =>
+  verdicts.flatMap(({ link, connection }): DraftFinding[] => {
+    const { stall, reminders = 0 } = link.log ?? {};
+    if (connection.state !== 'ok' || !stall || reminders < HANGING_AFTER_REMINDERS || now - stall.at > RECENT_MS)
+      return [];
+    const message = sentence(`A call is hanging for agent ${link.label}: ${registered.masker.text(stall.text)}`);
+    return [{ rule: 'unresponsive', severity: 'warning', cause: 'hung', message, fix: restartAdvice(link) }];
+  });
+
+/** Tools that a client's log says it left out, where the tool list does not show them as dropped already. */
+export const skippedTools: ServerRule = ({ server, registered }, _observations, verdicts) =>
+  verdicts.flatMap(({ link: { log, label } }): DraftFinding[] => {
+    const { masker } = registered;
+    const skipped = (log?.skippedTools ?? []).filter(
+      ({ name }) => !server.tools?.hidden.some((tool) => tool.name === name),
+    );
+    if (skipped.length === 0) return [];
+    const tools = skipped.map(({ name }) => oneLine(masker.name(name), 200));
+    const message = `Agent ${label} dropped ${count(tools.length, 'tool')}, ${listOf(tools)}: ${masker.text(skipped[0]?.reason ?? '')}`;
+    return [
+      { rule: 'tool-invalid', tools, message: sentence(message), fix: 'Correct those definitions in the server.' },
+    ];
+  });
