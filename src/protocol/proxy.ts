@@ -1,5 +1,6 @@
 // Which proxy, if any, the environment names for a URL. Node 20 does not read these variables itself.
 import { BlockList, isIP } from 'node:net';
+import { unescape as decodeEscapes } from 'node:querystring';
 import type { Environment } from '../model/host.js';
 
 export const PROXY_REMEDY = 'Check HTTPS_PROXY and HTTP_PROXY, with their login, or add this host to NO_PROXY.';
@@ -39,4 +40,10 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   if (!/^https?:/i.test(address) || !URL.canParse(address) || /%(?![\da-f]{2})/i.test(address))
     throw new ProxyError(`${name} is not an http:// or https:// address`);
   return new URL(address);
+}
+
+/** The login in a server's or a proxy's URL, as the value of a header. */
+export function basicLogin({ username, password }: URL): string | undefined {
+  if (!username && !password) return undefined;
+  return `Basic ${Buffer.from(decodeEscapes(`${username}:${password}`)).toString('base64')}`;
 }
