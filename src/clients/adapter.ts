@@ -136,6 +136,9 @@ export type ClientLogs = {
   readonly parseDetails?: (line: string) => LoggedDetails;
 };
 
+/** Resolves with the calls of one agent that have ended since it was last asked, oldest first. Each names its server. */
+export type CallReader = (query: LogQuery) => Promise<readonly LogRecord[]>;
+
 export type Adapter = ClientBehaviour & {
   /** Whether the client seems to be installed. If it is not, and none of its agents runs, its files are not read. */
   readonly installed: (query: ConfigQuery) => boolean;
@@ -147,6 +150,8 @@ export type Adapter = ClientBehaviour & {
   readonly recognise: (process: ProcessRow) => AgentTraits | undefined;
   readonly sessions?: (host: Host, files: Files) => readonly RecordedSession[];
   readonly logs?: ClientLogs;
+  /** For a client whose log leaves calls out, and whose saved sessions have them. */
+  readonly followCalls?: () => CallReader;
   /**
    * The capabilities that the client declares in `initialize`. Some servers offer different tools depending on them.
    */

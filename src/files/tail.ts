@@ -1,6 +1,5 @@
 import { closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 
-/** One read takes at most this many bytes from the end of the file. Older lines are skipped. */
 const MAX_READ_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 /** How many of the last bytes read are compared again, to notice a file that was truncated and has grown back. */
@@ -16,14 +15,28 @@ function readRange(file: string, start: number, end: number): Buffer {
   }
 }
 
+/** Undefined if the file cannot be read, or its first line is unfinished or very long. */
+export function readFirstLine(file: string): string | undefined {
+  try {
+    const bytes = readRange(file, 0, MAX_READ_BYTES);
+    const end = bytes.indexOf(NEWLINE);
+    return end < 0 ? undefined : bytes.toString('utf8', 0, end);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Follows a file by name, across truncation and replacement. It holds no descriptor between reads. */
 export class Tail {
   readonly #file: string;
+  readonly #maxBytes: number;
   #stamp = '';
   #offset = 0;
   #last: Buffer = Buffer.alloc(0);
 
-  constructor(file: string) {
+  /** One read takes at most `maxBytes` from the end of the file. Older lines are skipped. */
+  constructor(file: string, maxBytes = MAX_READ_BYTES) {
+    this.#maxBytes = maxBytes;
     this.#file = file;
   }
 
@@ -46,7 +59,7 @@ export class Tail {
       this.#offset = 0;
       this.#last = Buffer.alloc(0);
     }
-    const start = Math.max(this.#offset, size - MAX_READ_BYTES);
+    const start = Math.max(this.#offset, size - this.#maxBytes);
     const bytes = readRange(this.#file, start, Math.max(start, size));
     const end = bytes.lastIndexOf(NEWLINE) + 1;
     if (end === 0) return [];

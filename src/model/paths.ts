@@ -1,4 +1,5 @@
-import { sep } from 'node:path';
+import { delimiter, isAbsolute, sep } from 'node:path';
+import type { Environment } from './host.js';
 
 export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -10,4 +11,10 @@ export function shortPath(path: string, home: string, project?: string): string 
     return path.slice(project.length + 1);
   }
   return home !== sep && isInside(home, path) ? `~${path.slice(home.length)}` : path;
+}
+
+/** The PATH for a tool that we run. `npx` adds the project's node_modules/.bin, and a cloned project must not supply one. */
+export function toolPath({ PATH = '' }: Environment): string {
+  const folders = PATH.split(delimiter).filter((one) => isAbsolute(one) && !one.includes('node_modules'));
+  return [...folders, '/usr/bin'].join(delimiter);
 }

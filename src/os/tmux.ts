@@ -1,7 +1,7 @@
 // Finds the tmux pane that a process runs in. `$TMUX_PANE` would say, but another process's environment is never read.
 import { execFile } from 'node:child_process';
-import { delimiter, isAbsolute } from 'node:path';
 import type { Environment } from '../model/host.js';
+import { toolPath } from '../model/paths.js';
 import type { ProcessRow } from '../model/process.js';
 
 /** A tmux server that is stopped or busy must not hold up the monitor. */
@@ -41,10 +41,8 @@ export function socketFlags({ pid, argv }: Pick<ProcessRow, 'pid' | 'argv'>, env
 
 /** Empty if tmux is not on the PATH, cannot be reached or does not answer in time. */
 export function listPanes(server: ProcessRow, env: Environment): Promise<TmuxPane[]> {
-  // `npx` puts the project's node_modules/.bin on the PATH, and a cloned project must not supply our `tmux`.
-  const folders = (env.PATH ?? '').split(delimiter).filter((one) => isAbsolute(one) && !one.includes('node_modules'));
   const options = {
-    env: { PATH: [...folders, '/usr/bin'].join(delimiter), TMUX_TMPDIR: env.TMUX_TMPDIR },
+    env: { PATH: toolPath(env), TMUX_TMPDIR: env.TMUX_TMPDIR },
     timeout: TIMEOUT_MS,
     killSignal: 'SIGKILL',
   } as const;

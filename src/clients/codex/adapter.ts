@@ -4,6 +4,7 @@ import type { ProcessRow } from '../../model/process.js';
 import type { Adapter } from '../adapter.js';
 import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
 import { accepts } from './accepts.js';
+import { followCalls } from './calls.js';
 import { resolve } from './resolve.js';
 import { codexHome, systemFile } from './sources.js';
 
@@ -32,6 +33,7 @@ export const codex: Adapter = {
   installed: ({ host, files }) => files.anyExists([codexHome(host), systemFile(host, 'config.toml')]),
   resolve,
   recognise,
+  followCalls,
   capabilities: { elicitation: { form: {}, url: {} } },
   accepts,
   qualify: (server, tool) => [`mcp__${normalise(server)}__${normalise(tool)}`, `mcp__${server}__${tool}`],

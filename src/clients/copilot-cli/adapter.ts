@@ -7,6 +7,7 @@ import { asksForHelp, hasOption, optionValues } from '../shared/command-line.js'
 import { copilotFile, hasCopilotCli } from '../shared/copilot-files.js';
 import { stringTable } from '../shared/fields.js';
 import { accepts } from './accepts.js';
+import { followCalls } from './calls.js';
 import { fullName, resolve } from './resolve.js';
 
 /** Subcommands that are not a session: Copilot CLI's, then those of AWS Copilot, whose program has the same name. */
@@ -47,10 +48,12 @@ export const copilotCli: Adapter = {
   resolve,
   recognise,
   logs,
+  followCalls,
   capabilities: { sampling: {}, elicitation: { form: {}, url: {} } },
   accepts,
   qualify: (server, tool) => [fullName(server, tool)],
-  afterDeath: () => 'unknown',
+  // A server for many sessions also ends MCP servers on purpose.
+  afterDeath: (mode) => (mode === 'unknown' ? 'unknown' : 'stays-dead'),
   reconnect: () => 'run /mcp reload in the agent',
   fields: { command: 'split', env: 'env' },
 };

@@ -5,6 +5,7 @@ import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption } from '../shared/command-line.js';
 import { override } from '../shared/user-folders.js';
 import { accepts } from './accepts.js';
+import { followCalls } from './calls.js';
 import { fullName, resolve } from './resolve.js';
 import { systemFile, userFile } from './sources.js';
 
@@ -48,6 +49,7 @@ export const geminiCli: Adapter = {
   resolve,
   recognise,
   logs,
+  followCalls,
   capabilities: { roots: { listChanged: true } },
   accepts,
   qualify: (server, tool) => [fullName(server, tool)],

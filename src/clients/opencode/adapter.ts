@@ -1,13 +1,12 @@
 import { basename, join } from 'node:path';
 import type { AgentTraits } from '../../model/agent.js';
-import type { Host } from '../../model/host.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
-import { override } from '../shared/user-folders.js';
 import { accepts } from './accepts.js';
+import { followCalls } from './calls.js';
 import { resolve } from './resolve.js';
-import { userFolder } from './sources.js';
+import { dataFolder, userFolder } from './sources.js';
 import { fullName } from './tools.js';
 
 const TAKES_VALUE =
@@ -25,10 +24,6 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   if (NOT_A_SESSION.test(command) || hasOption(args, '--attach')) return undefined;
   if (/^(?:serve|web|acp)$/.test(command)) return { mode: 'unknown', servesAllFolders: true };
   return { mode: command === 'run' ? 'headless' : 'interactive' };
-}
-
-function dataFolder(host: Host): string {
-  return join(override(host, 'XDG_DATA_HOME') ?? join(host.home, '.local', 'share'), 'opencode');
 }
 
 /** All OpenCode processes share one log whose lines name no pid, so it is read only while one agent runs. */
@@ -57,6 +52,7 @@ export const openCode: Adapter = {
   resolve,
   recognise,
   logs,
+  followCalls,
   capabilities: { roots: {} },
   accepts,
   qualify: (server, tool) => [fullName(server, tool)],

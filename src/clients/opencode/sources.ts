@@ -29,6 +29,10 @@ const parseWithReferences: Parser = (text) =>
     ),
   );
 
+export function dataFolder(host: Host): string {
+  return join(override(host, 'XDG_DATA_HOME') ?? join(host.home, '.local', 'share'), 'opencode');
+}
+
 export function userFolder(host: Host): string {
   return join(configHome(host), 'opencode');
 }

@@ -1,4 +1,4 @@
-import type { LogRecord } from '../../clients/adapter.js';
+import type { CallReader, LogQuery, LogRecord } from '../../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { diagnose, isRedacted } from '../../model/causes/diagnose.js';
@@ -38,11 +38,14 @@ type FollowedLog = {
   readonly servers: ReadonlyMap<string, RegisteredServer>;
 };
 
+type FollowedCalls = Pick<FollowedLog, 'agent' | 'servers'> & { readonly read: CallReader; readonly query: LogQuery };
+
 /** Follows what clients log about their servers. Only live agents count, so an old session's errors raise no finding. */
 export class AgentLogs {
   readonly #host: Host;
   readonly #report: (rawEvent: RawEvent) => void;
   #followed = new Map<string, FollowedLog>();
+  #calls = new Map<string, FollowedCalls>();
   /** The live agents and the latest to have ended, whose logs must never be taken for another's. */
   #seen: readonly FoundAgent[] = [];
   #connections = new Map<string, Map<string, LoggedConnection>>();
@@ -64,6 +67,7 @@ export class AgentLogs {
     all: readonly RegisteredServer[],
   ): void {
     const followed = new Map<string, FollowedLog>();
+    const calls = new Map<string, FollowedCalls>();
     const live = new Set(agents.map(({ process }) => processKey(process)));
     const ended = this.#seen.filter(({ process }) => !live.has(processKey(process)));
     this.#seen = [...ended.slice(-MAX_ENDED_AGENTS), ...agents];
@@ -71,17 +75,14 @@ export class AgentLogs {
       const owner = processKey(agent.process);
       const isOfAgent = (config: ClientConfig): boolean =>
         config.agent !== undefined && processKey(config.agent.process) === owner;
-      const logs = clientConfigs.find(isOfAgent)?.adapter.logs;
-      if (!logs) continue;
+      const { logs, followCalls } = clientConfigs.find(isOfAgent)?.adapter ?? {};
       const servers = new Map(all.filter(({ configs }) => configs.some(isOfAgent)).map((one) => [one.name, one]));
       const others = this.#seen.filter((other) => other !== agent && other.client === agent.client);
-      for (const { file, server } of logs.find({
-        host: this.#host,
-        files,
-        agent,
-        others,
-        servers: [...servers.keys()],
-      })) {
+      const query = { host: this.#host, files, agent, others, servers: [...servers.keys()] };
+      if (followCalls && servers.size > 0)
+        calls.set(owner, { agent, servers, query, read: this.#calls.get(owner)?.read ?? followCalls() });
+      if (!logs) continue;
+      for (const { file, server } of logs.find(query)) {
         const key = `${owner}\0${file}\0${server}`;
         followed.set(key, {
           tail: this.#followed.get(key)?.tail ?? new Tail(file),
@@ -93,6 +94,7 @@ export class AgentLogs {
       }
     }
     this.#followed = followed;
+    this.#calls = calls;
     this.#connections = new Map(
       agents.map(({ process }) => [processKey(process), this.#connections.get(processKey(process)) ?? new Map()]),
     );
@@ -106,17 +108,26 @@ export class AgentLogs {
       for (const line of tail.read()) {
         await pause();
         const record = parse(line);
-        const server = servers.get(record?.server ?? name ?? '');
-        if (!record || !server || record.at < agent.process.startedAt - START_TIME_TOLERANCE_MS) continue;
-        const before = this.connection(agent, server.name);
-        const meant = inContext(before, record);
-        const connection = advance(before, meant);
-        this.#connections.get(processKey(agent.process))?.set(server.name, connection);
-        this.#reportRecord(agent, server, meant, connection);
-        changed = true;
+        if (record && this.#take(agent, servers.get(record.server ?? name ?? ''), record)) changed = true;
       }
     }
+    for (const { agent, servers, read, query } of this.#calls.values()) {
+      await pause();
+      for (const record of await read(query))
+        if (this.#take(agent, servers.get(record.server ?? ''), record)) changed = true;
+    }
     return changed;
+  }
+
+  /** Returns whether the record was about this agent's time and one of its servers. */
+  #take(agent: FoundAgent, server: RegisteredServer | undefined, record: LogRecord): boolean {
+    if (!server || record.at < agent.process.startedAt - START_TIME_TOLERANCE_MS) return false;
+    const before = this.connection(agent, server.name);
+    const meant = inContext(before, record);
+    const connection = advance(before, meant);
+    this.#connections.get(processKey(agent.process))?.set(server.name, connection);
+    this.#reportRecord(agent, server, meant, connection);
+    return true;
   }
 
   #reportRecord(

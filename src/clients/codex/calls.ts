@@ -1,0 +1,43 @@
+// Codex saves each thread as sessions/YYYY/MM/DD/rollout-….jsonl, with an item for each MCP call.
+import { join } from 'node:path';
+import { textAt, valueAt } from '../../model/record.js';
+import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
+import { answeredCall, failedCall } from '../shared/call-outcome.js';
+import { ownSessions, startOf } from '../shared/own-sessions.js';
+import { headerOf, namesIn, sessionFileReader, recentFiles } from '../shared/session-files.js';
+import { codexHome } from './sources.js';
+
+const DAY_MS = 24 * 3600_000;
+
+/** Named in local time, which may not be ours, so the days on either side are looked at too. */
+function dayFolders({ host, agent }: LogQuery): string[] {
+  const days = [startOf(agent), host.now()].flatMap((time) => [time - DAY_MS, time, time + DAY_MS]);
+  const names = days.map((time) => new Date(time).toISOString().slice(0, 10));
+  return [...new Set(names)].map((name) => join(codexHome(host), 'sessions', ...name.split('-')));
+}
+
+function find(query: LogQuery): string[] {
+  const files = dayFolders(query).flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
+  const sessions = recentFiles(files, query).flatMap((file) => {
+    const header = valueAt(headerOf(file), 'payload');
+    // A subagent's `source` is an object. It starts servers of its own.
+    const source = textAt(header, 'source');
+    if (textAt(header, 'cwd') !== query.agent.project || source === undefined) return [];
+    return { key: file, startedAt: Date.parse(textAt(header, 'timestamp') ?? ''), isHeadless: source === 'exec' };
+  });
+  return ownSessions(sessions, query);
+}
+
+function parse(line: unknown): LogRecord[] {
+  const item = valueAt(line, 'payload', 'item');
+  const server = textAt(item, 'server');
+  if (valueAt(item, 'type') !== 'McpToolCall' || server === undefined) return [];
+  const at = Date.parse(textAt(line, 'timestamp') ?? '');
+  if (valueAt(item, 'result')) return [answeredCall(at, server)];
+  const [, error] =
+    /^tool call error: .*?Caused by:\s+(?:0: )?(.*)/s.exec(textAt(item, 'error', 'message') ?? '') ?? [];
+  return error === undefined ? [] : failedCall(at, server, error);
+}
+
+export const followCalls = (): CallReader =>
+  sessionFileReader({ find, marker: '"McpToolCall"', newParser: () => parse });
