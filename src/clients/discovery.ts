@@ -66,7 +66,7 @@ export function serverId(client: string, name: string, project: string): string 
 /** What is run or contacted, without the folder or the environment that it inherits. */
 export function invocationKey(launch: Launch | undefined): string {
   if (launch?.transport === 'stdio') return JSON.stringify([launch.command, launch.args, launch.env]);
-  return JSON.stringify(launch ?? null);
+  return JSON.stringify(launch ? { ...launch, headerCommand: launch.headerCommand?.script } : null);
 }
 
 /** Why this config's active entry must not be probed, or undefined if it may be. */

@@ -14,10 +14,14 @@ export type StdioLaunch = {
   readonly cwd: string;
 };
 
+/** A shell script that prints a JSON object of further headers. */
+export type HeaderCommand = Pick<StdioLaunch, 'env' | 'inherited' | 'cwd'> & { readonly script: string };
+
 export type RemoteLaunch = {
   readonly transport: 'http' | 'sse';
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
+  readonly headerCommand?: HeaderCommand;
 };
 
 /** A remote server as `wrap --url` is given it. Its headers are named here, and their values are found at run time. */

@@ -144,7 +144,7 @@ export class Observer {
     if (!list || !tools) return null;
     const { source } = list;
     const saved = inBaseline(server, this.#options.baseline)?.tools;
-    const present = saved?.source === source ? new Set(tools.offered) : undefined;
+    const present = saved && new Set(tools.offered);
     const sinceBaseline = present ? (saved?.offered.filter((tool) => !present.has(tool)) ?? []) : [];
     // A one-shot command could only compare with the cached list, which may be weeks old. An incomplete list proves no loss.
     const watched =

@@ -13,8 +13,6 @@ import { listOf, fileLocation } from './phrases.js';
 const MAX_SUGGESTIONS = 20;
 const MAX_REASONS = 5;
 
-const SOURCE_NAMES = { live: 'a live instance', copy: 'a probe', remote: 'a remote server' } as const;
-
 function hiddenAs({ tools }: Server, kind: HiddenTool['kind']): HiddenTool[] {
   return tools?.hidden.filter((tool) => tool.kind === kind) ?? [];
 }
@@ -139,9 +137,6 @@ function whyNotAudited(subject: ServerObservations, observations: Observations):
     (audit.whitelist?.unmatched.length && (!audit.whitelist.shared || observations.servers.length === 1));
   if (expected && server.tools?.offered.length === 0) return 'it lists no tools at all';
   if (saved && !server.tools) return audit.skipReason ?? 'its tools were not listed';
-  if (saved && server.tools && saved.source !== server.tools.source) {
-    return `the baseline's list is from ${SOURCE_NAMES[saved.source]} and this one from ${SOURCE_NAMES[server.tools.source]}, and those may differ`;
-  }
   return audit.skipReason ?? lastProbe.incomplete;
 }
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { frontmatterField } from '../../src/clients/claude-code/frontmatter.js';
@@ -102,4 +102,12 @@ test.each([
   box.write(join(box.host.root, 'etc/codex/requirements.toml'), rule);
   const winner = look(box).winner('hub');
   expect(winner ? (winner.skipProbe ? 'not probed' : 'runs') : 'refused').toBe(outcome);
+});
+
+test('a ~/.claude.json of 130 MiB is over our limit, and nothing is said of what Claude Code does with it', () => {
+  const box = scratch();
+  truncateSync(register(box), 130 * 1024 * 1024);
+  expect(look(box).said.map(({ message }) => message)).toEqual([
+    'it is larger than 128 MiB. mcptether does not read this file, so what it sets is unknown.',
+  ]);
 });

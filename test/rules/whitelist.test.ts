@@ -88,11 +88,7 @@ testStep(3, {
       hub({ ...withTools({ offered: [] }), ...listed({ unmatched: ['search'] }) }, gate),
       error('it lists no tools at all'),
     ],
-    [
-      'a baseline from another source',
-      hub({}, { ...gate, baseline: baseline(tools({ source: 'copy' })) }),
-      error("the baseline's list is from a probe and this one from a live instance"),
-    ],
+    ['a baseline from another source', hub({}, { ...gate, baseline: baseline(tools({ source: 'copy' })) })],
     ['a list cut short', hub({ lastProbe: { incomplete: 'too many pages' } }, selected), error('too many pages')],
     [
       'a whitelist that applies to no server',

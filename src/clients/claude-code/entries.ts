@@ -41,6 +41,10 @@ export function dialectOf(variables: Environment, project: string): LaunchDialec
     expand: expandBraced,
     formatReference: formatBraced,
     inherited: { ...variables, CLAUDECODE: '1', CLAUDE_PROJECT_DIR: project },
+    headerCommand: {
+      field: 'headersHelper',
+      env: (server, url) => ({ CLAUDE_CODE_MCP_SERVER_NAME: server, CLAUDE_CODE_MCP_SERVER_URL: url }),
+    },
     // A `cwd` in the entry is ignored.
     cwd: project,
   };

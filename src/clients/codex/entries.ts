@@ -104,7 +104,7 @@ function withAdvice(issue: ConfigIssue, isRemote: boolean): ConfigIssue {
 export function entryReader(query: ConfigQuery): EntryReader {
   return (layer, name, value) => {
     const raw = isRecord(value) ? value : {};
-    const listed = Array.isArray(raw.env_vars) ? raw.env_vars : [];
+    const listed = [raw.env_vars, raw.http_headers_helper_env_vars].filter(Array.isArray).flat();
     const passed = stringsOf(listed.map((item: unknown) => valueAt(item, 'name') ?? item));
     const { cwd, fromProject } = startFolder(raw.cwd, query.project);
     const entry = readEntry(layer, name, value, readFields, {
@@ -112,6 +112,7 @@ export function entryReader(query: ConfigQuery): EntryReader {
       title: TITLE,
       inherited: pickVariables(query.host.env, (key) => INHERITED.test(key) || passed.includes(key)),
       cwd,
+      headerCommand: { field: 'http_headers_helper' },
       refusal: 'does not start with this entry',
     });
     const secrets = secretsInTable(pickVariables(query.host.env, (key) => passed.includes(key)));

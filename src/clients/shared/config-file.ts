@@ -4,6 +4,7 @@ import type { ConfigEntry, ConfigIssue, FileIssue } from '../../model/config-ent
 import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { Scope } from '../../model/snapshot.js';
 import type { FieldReader } from './fields.js';
+import { withHeaderCommand } from './header-command.js';
 import { type LaunchDialect, resolveLaunch } from './invocation.js';
 import { entryKey } from './same-file.js';
 
@@ -103,7 +104,10 @@ export function readEntry(
     : { mistake: { message: 'it is not an object', fix: 'Write it as { "command": … }.' } };
   const { written, mistake } = fields;
   const { launch, secrets = [], issues = [] } = written ? resolveLaunch(written, dialect) : {};
-  const entry = { ...location, raw, written, launch, secrets, fromProject: scope === 'project' };
+  const entry = withHeaderCommand(
+    { ...location, raw, written, launch, secrets, fromProject: scope === 'project' },
+    dialect,
+  );
   if (rejected) return { ...entry, state: 'invalid', reason: `${dialect.title} drops this file`, issues: [] };
   if (mistake) {
     const message = `${dialect.title} ${dialect.refusal ?? 'skips this entry'}: ${mistake.message}.`;

@@ -5,6 +5,7 @@ import type { ConfigEntry, ConfigIssue, WrittenLaunch } from '../../model/config
 import type { Environment } from '../../model/host.js';
 import type { Launch } from '../../model/launch.js';
 import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../../model/mask.js';
+import { referencesIn } from './spellings.js';
 
 type LaunchField = 'command' | 'args' | 'env' | 'url' | 'headers';
 
@@ -25,15 +26,17 @@ export type LaunchDialect = {
   readonly clientResolved?: RegExp;
   /** Runs after `expand`, for a client that blanks or garbles the remaining references instead of passing them on. */
   readonly mangle?: (text: string, lookup: VariableLookup, field: LaunchField) => string;
+  /** For a client whose entries can name a command that prints headers: that field, and the variables that it adds. */
+  readonly headerCommand?: {
+    readonly field: string;
+    readonly env?: (server: string, url: string) => Readonly<Record<string, string>>;
+  };
   /** What the client does with a malformed entry, as a phrase. The default is "skips this entry". */
   readonly refusal?: string;
 };
 
 const SHELL = /^(?:ba|da|z|k|a|fi)?sh$/;
 const INTERPRETER = /^(?:node|bun|deno|tsx|python[\d.]*|ruby|php|(?:ba|z)?sh)$/;
-/** A reference in any client's syntax. A bare `$NAME` counts only as a whole value, since passwords hold `$` too. */
-const REFERENCE =
-  /\$\{(?:(?:env|input):)?([A-Za-z_][\w-]*)(?![\w-])[^{}]*\}|\{env:(\w+)\}|^(?:Bearer )?\$([A-Z][A-Z_]+)$/g;
 
 /** How many bad references of one entry are named. The others are named once those are corrected. */
 export const MAX_REFERENCES_SHOWN = 20;
@@ -102,14 +105,12 @@ export function resolveLaunch(
       return value;
     };
     const expanded = dialect.expand(text, lookup, field);
-    const remaining = new Set(expanded.match(REFERENCE));
-    for (const [reference, ...names] of text.matchAll(REFERENCE)) {
+    const isSet = (name: string): boolean => Boolean(dialect.variables[name] ?? inherited[name]);
+    const remaining = new Set(referencesIn(expanded, isSet).map(({ reference }) => reference));
+    for (const { reference, shown, name } of referencesIn(text, isSet)) {
       if (unexpanded.size >= MAX_REFERENCES_SHOWN) break;
-      const name = names.find(Boolean) ?? '';
       if (!remaining.delete(reference) || unset.has(name) || leftForServer(name)) continue;
-      if (dialect.clientResolved?.test(reference)) continue;
-      // A default can hold a secret, so only the part up to the name is repeated.
-      unexpanded.set(reference.replace(/^Bearer /, '').replace(new RegExp(`(${name})[^}]+`), '$1…'), name);
+      if (!dialect.clientResolved?.test(reference)) unexpanded.set(shown, name);
     }
     return dialect.mangle?.(expanded, lookup, field) ?? expanded;
   };

@@ -80,7 +80,11 @@ function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonl
       });
     if (allowed && !exclusion) withheld.push(safe(name));
   }
-  for (const tool of byClient.hidden) if (!hidden.has(tool.name)) hidden.set(tool.name, tool);
+  const hiddenByClient = groupBy(byClient.hidden, ({ name }) => name);
+  for (const name of byName.keys()) {
+    const [first] = hiddenByClient.get(name) ?? [];
+    if (first && !hidden.has(name)) hidden.set(name, first);
+  }
 
   return {
     audit: {

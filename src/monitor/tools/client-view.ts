@@ -38,7 +38,7 @@ export function viewOfClients({ configs, masker }: RegisteredServer, offer: Offe
     const { hidden, subagents } = resolution.viewTools(winner, taken);
     return [
       {
-        hidden: [...dropped.map((tool) => ({ name: tool.name, by: tool.reason, kind: hiddenKind(tool) })), ...hidden],
+        hidden: [...hidden, ...dropped.map((tool) => ({ name: tool.name, by: tool.reason, kind: hiddenKind(tool) }))],
         subagents,
         refusals: [],
         unreadPages: dropped.filter(({ why }) => why === 'later-page').map(({ name }) => name),

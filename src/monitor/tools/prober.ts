@@ -8,6 +8,7 @@ import type { Tool } from '../../model/tool.js';
 import type { ProbeResult } from '../../probe/types.js';
 import { RECENT_MS, type ServerObservations } from '../../model/observations.js';
 import type { MonitorOptions } from '../options.js';
+import { probeWithHeaders } from './command-headers.js';
 import { type ListFacts, listFactsOf } from './offer.js';
 import { readCachedProbe, writeCachedProbe } from './probe-cache.js';
 import type { ProbeTarget } from './target.js';
@@ -32,6 +33,8 @@ export type ProbeRecord = {
   triedAt?: number;
   /** The server once failed on a lock or a port, so two instances cannot run at once. */
   exclusive: boolean;
+  /** What its header command last printed. Never stored. */
+  headers?: Readonly<Record<string, string>>;
   running?: { readonly done: Promise<void>; readonly abort: AbortController };
 };
 
@@ -182,17 +185,20 @@ export class Prober {
     try {
       const { listTools } = await import('../../probe/list-tools.js');
       if (signal.aborted) return;
-      const { launch, capabilities, http, root } = target;
+      const { capabilities, http, root } = target;
       const { timeoutMs, host } = this.#options;
       await guard(async () => {
         if (signal.aborted) return;
-        const listing = await listTools(launch, { host, timeoutMs, capabilities, http, root, signal });
+        const { listing, ...probed } = await probeWithHeaders(target, record.headers, signal, ({ launch }) =>
+          listTools(launch, { host, timeoutMs, capabilities, http, root, signal }),
+        );
+        record.headers = probed.headers;
         if (signal.aborted) return;
         const before = record.outcome.probe.state;
         record.triedAt = host.now();
-        record.outcome = outcomeOf(listing, target, host, record.outcome);
+        record.outcome = outcomeOf(listing, probed.target, host, record.outcome);
         record.exclusive ||= record.outcome.probe.cause === 'port-or-lock';
-        this.#writeCache(target, record);
+        this.#writeCache(probed.target, record);
         if (record.outcome.probe.state !== before) this.#changed();
       });
     } catch (error) {

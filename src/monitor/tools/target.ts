@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import type { WrittenLaunch } from '../../clients/adapter.js';
 import { invocationKey, whyNotProbed } from '../../clients/discovery.js';
-import type { Launch, StdioLaunch } from '../../model/launch.js';
+import type { HeaderCommand, Launch, StdioLaunch } from '../../model/launch.js';
 import { unwrapped } from '../../files/wrap-line.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
 import { isInside } from '../../model/paths.js';
@@ -51,7 +51,7 @@ function programOf({ command, args, cwd }: StdioLaunch): string {
 
 /** Whether an entry of the user's own would run a file of whatever folder it is started in. */
 function namesProjectFile(
-  { command, args, cwd }: StdioLaunch,
+  { command, args, cwd }: Pick<StdioLaunch, 'command' | 'args' | 'cwd'>,
   written: WrittenLaunch | undefined,
   home: string,
 ): boolean {
@@ -66,12 +66,17 @@ function namesProjectFile(
 }
 
 /** Moves a launch to the home folder, and takes the project off its PATH: `npx mcptether` adds its node_modules/.bin. */
-function fromHome(launch: StdioLaunch, project: string, home: string): StdioLaunch {
+function fromHome<T extends StdioLaunch | HeaderCommand>(launch: T, project: string, home: string): T {
   const { PATH, PWD, CLAUDE_PROJECT_DIR } = launch.inherited;
   const folders = PATH?.split(delimiter).filter((folder) => isInside(project, home) || !isInside(project, folder));
   const moved = { PATH: folders?.join(delimiter), PWD: PWD && home, CLAUDE_PROJECT_DIR: CLAUDE_PROJECT_DIR && home };
   return { ...launch, cwd: home, inherited: { ...launch.inherited, ...moved } };
 }
+
+const RUNS_PROJECT_FILE: ProbePlan = {
+  kind: 'barred',
+  reason: 'it runs a file of this folder, which is not trusted yet',
+};
 
 export function planProbe({ registered, settings, lists }: ConfiguredServer, home: string): ProbePlan {
   const { winner, resolution, project, adapter } = registered.main;
@@ -87,9 +92,13 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   const away = !resolution.trusted && project !== home;
   const moved = away && launch.transport === 'stdio' && isInside(project, launch.cwd);
   if (moved && launch.transport === 'stdio') {
-    if (namesProjectFile(launch, winner.written, home))
-      return { kind: 'barred', reason: 'it runs a file of this folder, which is not trusted yet' };
+    if (namesProjectFile(launch, winner.written, home)) return RUNS_PROJECT_FILE;
     launch = fromHome(launch, project, home);
+  }
+  if (away && launch.transport !== 'stdio' && launch.headerCommand) {
+    const { script, cwd } = launch.headerCommand;
+    if (namesProjectFile({ command: 'sh', args: [script], cwd }, undefined, home)) return RUNS_PROJECT_FILE;
+    launch = { ...launch, headerCommand: fromHome(launch.headerCommand, project, home) };
   }
 
   const { capabilities } = adapter;
@@ -98,7 +107,8 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
   const targetOf = (probed: Launch, masker: Masker): ProbeTarget => {
     const local = probed.transport === 'stdio' ? probed : undefined;
-    const cacheKey = digest(invocationKey(probed), local?.cwd, applied);
+    const cwd = probed.transport === 'stdio' ? probed.cwd : probed.headerCommand?.cwd;
+    const cacheKey = digest(invocationKey(probed), cwd, applied);
     // Copilot CLI adds this one for every server, and it means nothing to Node.
     const onNode = /(?:^|\/)(?:node|npx)$/.test(local?.command ?? '');
     const inherited = Object.entries(local?.inherited ?? {}).filter(
