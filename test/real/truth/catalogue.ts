@@ -102,6 +102,7 @@ export const FAULTS = {
   },
 
   'wrong-token': { entry: intercepted(requiring('right'), bearer('wrong')) },
+  'needs-login': { entry: intercepted(requiring('right')) },
   'always-502': { entry: intercepted(refusing(502)) },
   'always-429': { entry: intercepted(refusing(429, { 'retry-after': '1' })) },
   'web-page': { entry: intercepted(refusing(200, { 'content-type': 'text/html' })) },

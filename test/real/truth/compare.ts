@@ -27,12 +27,14 @@ export function verdictOf(snapshot, client, place) {
 }
 
 /** What is wrong with the verdict, if anything. `mustKnow`: there is always evidence, so `unverified` is wrong. */
-export function mistakeIn({ connection, errors, warnings, tools }, truth, { healthy, mustKnow }) {
+export function mistakeIn({ connection, errors, warnings, tools }, truth, { healthy, mustKnow, manual }) {
   if (!connection) return 'no connection is shown';
   const { state, evidence } = connection;
   const alarms = [...errors, ...warnings];
   const said = `${state} (${evidence}) [${alarms.join(' ')}]`;
   if (state === 'unverified' && mustKnow) return `not judged: ${said}`;
+  if (state === 'unverified' && !(connection.next && manual.includes(evidence)))
+    return `a reason that the manual does not list: ${said}`;
   if (truth.fails && state === 'ok') return `false green: ${said}`;
   if (truth.fails && state === 'broken' && errors.length === 0) return `broken, but no error: ${said}`;
   if (!truth.works) return undefined;

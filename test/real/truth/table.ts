@@ -1,7 +1,10 @@
 // One column of the truth table: every row against one agent, judged by `check` before and after the agent's calls.
 // `ROWS=PATTERN` runs only the rows whose names match.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
-import { scratch } from '../../support/scratch.js';
+import { ROOT, scratch } from '../../support/scratch.js';
 import { check } from '../../support/set-up.js';
 import { FAULTS, LIMIT_MS, ODDITIES } from './catalogue.js';
 import { mistakeIn, truthOf, verdictOf } from './compare.js';
@@ -11,6 +14,15 @@ const CHOSEN = new RegExp(process.env.ROWS ?? '');
 const HEALTHY = new Set(Object.values(ODDITIES));
 /** Long enough to see that a server is slower than its client allows. */
 const TIMEOUT = ['--timeout', String((2 * LIMIT_MS) / 1000)];
+/** Clients write their logs about once a second, and nothing tells when they have. */
+const LOG_DELAY_MS = 2000;
+const MANUAL = readFileSync(join(ROOT, 'docs/connections.md'), 'utf8');
+
+function countsOf(title, places, verdicts, mistakes) {
+  const inState = (state) => verdicts.filter(({ connection }) => connection?.state === state).length;
+  const states = ['ok', 'broken', 'unverified'].map((state) => `${inState(state)} ${state}`).join(', ');
+  return `${title}: ${places.length} servers, ${verdicts.length} verdicts (${states}), ${mistakes.length} wrong`;
+}
 
 export async function holdAgainst(agent) {
   const box = scratch();
@@ -31,22 +43,30 @@ export async function holdAgainst(agent) {
   );
   for (const place of places) await place.row.strike?.(place);
 
-  const beforeCalls = await check(box, TIMEOUT);
+  const look = () => delay(LOG_DELAY_MS).then(() => check(box, TIMEOUT));
+  const beforeCalls = await look();
   const first = await callEach();
-  const afterCalls = await check(box, TIMEOUT);
+  const afterCalls = await look();
   const second = await callEach();
   const third = await callEach();
 
-  const judge = (when, snapshot, tries, place) => {
-    const expectations = { healthy: HEALTHY.has(place.row), mustKnow: place.wrapped || agent.client === 'claude-code' };
-    const mistake = mistakeIn(verdictOf(snapshot, agent.client, place), truthOf(place, tries), expectations);
+  const verdicts = places.flatMap((place) => {
+    const trial = (when, snapshot, tries) => ({
+      ...verdictOf(snapshot, agent.client, place),
+      when,
+      place,
+      truth: truthOf(place, tries),
+    });
+    const after = trial('after', afterCalls, [second, third]);
+    return place.row.traceless ? [after] : [trial('before', beforeCalls, [first, second]), after];
+  });
+  const mistakes = verdicts.flatMap(({ when, place, truth, ...verdict }) => {
+    const mustKnow = place.wrapped || agent.client === 'claude-code';
+    const mistake = mistakeIn(verdict, truth, { healthy: HEALTHY.has(place.row), mustKnow, manual: MANUAL });
     return mistake ? `${place.name}, ${when} the agent's call: ${mistake}` : [];
-  };
-  const mistakes = places.flatMap((place) =>
-    [
-      place.row.traceless ? [] : judge('before', beforeCalls, [first, second], place),
-      judge('after', afterCalls, [second, third], place),
-    ].flat(),
-  );
+  });
+  console.log(countsOf(agent.title, places, verdicts, mistakes));
   expect(mistakes.join('\n')).toBe('');
+  for (const { code, findings } of [beforeCalls, afterCalls])
+    expect(code).toBe(findings.some(({ severity }) => severity === 'error') ? 1 : 0);
 }
