@@ -1,6 +1,6 @@
 // One column of the truth table: every row against one agent, judged by `check` before and after the agent's calls.
-// `ROWS=PATTERN` runs only the rows whose names match.
-import { readFileSync } from 'node:fs';
+// `ROWS=PATTERN` runs only the rows whose names match. `TRUTH_KEEP=FOLDER` saves the snapshots and the home there.
+import { cpSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
@@ -22,6 +22,13 @@ function countsOf(title, places, verdicts, mistakes) {
   const inState = (state) => verdicts.filter(({ connection }) => connection?.state === state).length;
   const states = ['ok', 'broken', 'unverified'].map((state) => `${inState(state)} ${state}`).join(', ');
   return `${title}: ${places.length} servers, ${verdicts.length} verdicts (${states}), ${mistakes.length} wrong`;
+}
+
+function keep(box, folder, files) {
+  rmSync(folder, { recursive: true, force: true });
+  const isCopyable = (path) => !lstatSync(path).isSocket();
+  cpSync(box.home, join(folder, 'home'), { recursive: true, filter: isCopyable });
+  for (const [name, value] of Object.entries(files)) writeFileSync(join(folder, `${name}.json`), JSON.stringify(value));
 }
 
 export async function holdAgainst(agent) {
@@ -65,6 +72,11 @@ export async function holdAgainst(agent) {
     const mistake = mistakeIn(verdict, truth, { healthy: HEALTHY.has(place.row), mustKnow, manual: MANUAL });
     return mistake ? `${place.name}, ${when} the agent's call: ${mistake}` : [];
   });
+  if (process.env.TRUTH_KEEP)
+    keep(box, join(process.env.TRUTH_KEEP, agent.title.replaceAll(' ', '')), {
+      before: beforeCalls,
+      after: afterCalls,
+    });
   console.log(countsOf(agent.title, places, verdicts, mistakes));
   expect(mistakes.join('\n')).toBe('');
   for (const { code, findings } of [beforeCalls, afterCalls])
