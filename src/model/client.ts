@@ -1,3 +1,5 @@
+import { withFallback } from './with-fallback.js';
+
 export const CLIENT_IDS = [
   'claude-code',
   'claude-desktop',
@@ -12,14 +14,17 @@ export const CLIENT_IDS = [
 
 export type ClientId = (typeof CLIENT_IDS)[number];
 
-export const CLIENT_TITLES: Readonly<Record<ClientId, string>> = {
-  'claude-code': 'Claude Code',
-  'claude-desktop': 'Claude Desktop',
-  cursor: 'Cursor',
-  vscode: 'VS Code',
-  codex: 'Codex',
-  'gemini-cli': 'Gemini CLI',
-  opencode: 'OpenCode',
-  'copilot-cli': 'Copilot CLI',
-  other: 'Other',
-};
+export const CLIENT_TITLES: Readonly<Record<ClientId, string>> = withFallback(
+  {
+    'claude-code': 'Claude Code',
+    'claude-desktop': 'Claude Desktop',
+    cursor: 'Cursor',
+    vscode: 'VS Code',
+    codex: 'Codex',
+    'gemini-cli': 'Gemini CLI',
+    opencode: 'OpenCode',
+    'copilot-cli': 'Copilot CLI',
+    other: 'Other',
+  },
+  (id) => id,
+);

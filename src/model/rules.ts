@@ -1,4 +1,6 @@
 // The names, steps and default severities of the rules. The rules themselves are in src/rules.
+import { withFallback } from './with-fallback.js';
+
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
@@ -58,7 +60,8 @@ const DEFINITIONS = {
 } as const satisfies Record<string, RuleDefinition>;
 
 export type Rule = keyof typeof DEFINITIONS;
-export const RULES: Readonly<Record<Rule, RuleDefinition>> = DEFINITIONS;
+/** A rule of a later release, in a saved snapshot, is shown under the last step. */
+export const RULES = withFallback<Rule, RuleDefinition>(DEFINITIONS, () => ({ step: 5, severity: 'warning' }));
 export const RULE_NAMES = Object.keys(DEFINITIONS).filter((name): name is Rule => name in DEFINITIONS);
 
 /** The user's overrides: another severity for a rule, or `off`. */

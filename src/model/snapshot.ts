@@ -4,8 +4,9 @@ import * as z from 'zod';
 import { CAUSES } from './cause.js';
 import { CLIENT_IDS } from './client.js';
 import { RULE_NAMES, SEVERITIES } from './rules.js';
+import { openEnum } from './open-enum.js';
 
-const client = z.enum(CLIENT_IDS);
+const client = openEnum(CLIENT_IDS);
 const time = z.iso.datetime({ offset: true });
 const pid = z.number();
 const names = z.array(z.string());
@@ -15,7 +16,7 @@ const agent = z.object({
   client,
   /** Null for a desktop app, which serves every folder. */
   project: z.string().nullable(),
-  mode: z.enum(['interactive', 'headless', 'unknown']),
+  mode: openEnum(['interactive', 'headless', 'unknown']),
   /** What a person calls it: its project, with its session's name or its tmux window. No two agents share one. */
   label: z.string().optional(),
   /** The client's id for the current session, where the client records one. */
@@ -23,17 +24,17 @@ const agent = z.object({
   startedAt: time,
 });
 
-const supervisor = z.enum(['mcptether', 'shell-loop', 'systemd', 'container', 'other', 'none']);
+const supervisor = openEnum(['mcptether', 'shell-loop', 'systemd', 'container', 'other', 'none']);
 
 const registration = z.object({
   /** `code`: a program gave the entry to its agent, and `file` is that program's name. */
-  scope: z.enum(['code', 'managed', 'flag', 'local', 'project', 'user', 'plugin', 'system']),
+  scope: openEnum(['code', 'managed', 'flag', 'local', 'project', 'user', 'plugin', 'system']),
   file: z.string(),
   line: z.number().optional(),
-  state: z.enum(['active', 'shadowed', 'ignored', 'disabled', 'unapproved', 'invalid']),
+  state: openEnum(['active', 'shadowed', 'ignored', 'disabled', 'unapproved', 'invalid']),
   /** Why it is not active, or what is special about it. */
   reason: z.string().optional(),
-  transport: z.enum(['stdio', 'http', 'sse']).optional(),
+  transport: openEnum(['stdio', 'http', 'sse']).optional(),
   /** The command line or URL as written. */
   invocation: z.string(),
   /** Names only. */
@@ -49,7 +50,7 @@ const instance = z.object({
   pid,
   agentPid: pid.nullable(),
   /** An `orphan` with an `agentPid` was abandoned: that agent still runs, but has reconnected to another instance. */
-  state: z.enum(['up', 'starting', 'restarting', 'unresponsive', 'orphan']),
+  state: openEnum(['up', 'starting', 'restarting', 'unresponsive', 'orphan']),
   supervisor,
   /** The systemd unit, container id or program that supervises it. */
   unit: z.string().optional(),
@@ -76,7 +77,7 @@ const hiddenTool = z.object({
   /** The rule that hides it, and the file that has the rule. */
   by: z.string(),
   /** Stripped by the whitelist, left out of it on purpose, filtered, dropped or never fetched by the client. */
-  kind: z.enum(['whitelist', 'excluded', 'filter', 'invalid', 'unlisted']),
+  kind: openEnum(['whitelist', 'excluded', 'filter', 'invalid', 'unlisted']),
 });
 
 const tools = z.object({
@@ -84,7 +85,7 @@ const tools = z.object({
   offered: names,
   hidden: z.array(hiddenTool),
   /** The agent's own instance, a probe that we started (stored as `copy`), or an HTTP server. */
-  source: z.enum(['live', 'copy', 'remote']),
+  source: openEnum(['live', 'copy', 'remote']),
   at: time,
   /** Where the whitelist is kept, when one applies. */
   whitelist: z.string().optional(),
@@ -96,10 +97,10 @@ const tools = z.object({
 
 /** The latest attempt to list the tools. */
 const probe = z.object({
-  state: z.enum(['pending', 'running', 'ok', 'failed', 'needs-login', 'skipped']),
+  state: openEnum(['pending', 'running', 'ok', 'failed', 'needs-login', 'skipped']),
   at: time.optional(),
   message: z.string().optional(),
-  cause: z.enum(CAUSES).optional(),
+  cause: openEnum(CAUSES).optional(),
   stderr: names,
   /** A probe is due, but would run beside an agent's unwrapped instance, and the user has not agreed to that. */
   needsConsent: z.boolean().optional(),
@@ -109,7 +110,7 @@ const probe = z.object({
 const connection = z.object({
   agentPid: pid,
   /** `unverified`: nothing shows a fault, and nothing of the agent's own shows that it works. */
-  state: z.enum(['ok', 'broken', 'unverified']),
+  state: openEnum(['ok', 'broken', 'unverified']),
   /** What the verdict rests on, as a sentence. */
   evidence: z.string(),
   /** The time of that evidence, if we know. */
@@ -131,7 +132,7 @@ const server = z.object({
    * The worst of its instances. `gone`: an agent had it and lost it. `failed`: an agent could not start it.
    * `idle`: no agent has started it. `off`: no entry is active. `reachable`: a remote server that answers.
    */
-  state: z.enum([
+  state: openEnum([
     'up',
     'starting',
     'restarting',
@@ -157,7 +158,7 @@ const server = z.object({
 });
 
 const finding = z.object({
-  rule: z.enum(RULE_NAMES),
+  rule: openEnum(RULE_NAMES),
   severity: z.enum(SEVERITIES),
   /** Both are null for a finding about a whole file or client. */
   server: z.string().nullable(),
@@ -168,7 +169,7 @@ const finding = z.object({
   line: z.number().optional(),
   /** Every tool concerned. The message may name only the first of a long list. */
   tools: names.optional(),
-  cause: z.enum(CAUSES).optional(),
+  cause: openEnum(CAUSES).optional(),
 });
 
 const event = z.object({
@@ -178,11 +179,11 @@ const event = z.object({
   serverId: z.string().nullable(),
   /** Such as `started`, `exited`, `restarted`, `gone`, `connected`, `transport-error` or `incident`. */
   kind: z.string(),
-  source: z.enum(['process', 'probe', 'client-log', 'wrapper', 'monitor']),
+  source: openEnum(['process', 'probe', 'client-log', 'wrapper', 'monitor']),
   severity: z.enum(SEVERITIES),
   message: z.string(),
   count: z.number(),
-  cause: z.enum(CAUSES).optional(),
+  cause: openEnum(CAUSES).optional(),
 });
 
 export const snapshotSchema = z.object({

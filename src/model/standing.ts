@@ -1,10 +1,12 @@
 // Whether a server, or a whole snapshot, has earned a tick. The lack of a finding is not enough: a tick needs evidence.
 import type { Connection, Server, Snapshot } from './snapshot.js';
 import { count } from './text.js';
+import { withFallback } from './with-fallback.js';
 
 export type Caveat = 'broken' | 'unverified' | 'not checked';
 
-const WORST_FIRST: readonly Connection['state'][] = ['broken', 'unverified', 'ok'];
+/** A state from a later release ranks as unverified. */
+const RANKS = withFallback<Connection['state'], number>({ broken: 0, unverified: 1, ok: 2 }, () => 1);
 
 function notJudged(agentPid: number): Connection {
   return {
@@ -17,8 +19,7 @@ function notJudged(agentPid: number): Connection {
 
 /** Worst first. A snapshot saved by release 0.1.0 has no connections, so each agent that ran the server is unverified. */
 export function connectionsOf({ connections, instances }: Server): Connection[] {
-  if (connections.length > 0)
-    return connections.toSorted((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+  if (connections.length > 0) return connections.toSorted((a, b) => RANKS[a.state] - RANKS[b.state]);
   return [...new Set(instances.flatMap(({ agentPid, state }) => (state === 'up' ? (agentPid ?? []) : [])))].map(
     notJudged,
   );
@@ -26,7 +27,8 @@ export function connectionsOf({ connections, instances }: Server): Connection[] 
 
 /** The state of the server's worst connection. Undefined when no agent has the server. */
 export function connectionState(server: Server): Connection['state'] | undefined {
-  return connectionsOf(server)[0]?.state;
+  const state = connectionsOf(server)[0]?.state;
+  return state && RANKS[state] === RANKS.unverified ? 'unverified' : state;
 }
 
 /** What keeps a tick from a server, apart from its findings. With no agent to ask, only a probe can vouch for it. */

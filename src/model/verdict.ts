@@ -3,6 +3,7 @@ import { bySeverity, RULES, SEVERITIES, type Severity, STEPS, type Step } from '
 import type { Connection, Finding, Server, Snapshot } from './snapshot.js';
 import { connectionState } from './standing.js';
 import { count } from './text.js';
+import { withFallback } from './with-fallback.js';
 
 /** `none`: there is nothing to judge, as with step 3 for a server that has no whitelist. */
 export type Mark = 'pass' | Severity | 'unknown' | 'none';
@@ -98,10 +99,13 @@ function describeState({ state, instances, registrations }: Server): string {
       return 'Not reachable';
     case 'unknown':
       return 'Whether it is running is not known';
+    default:
+      // From a later release.
+      return `Its state is ${String(state)}`;
   }
 }
 
-const OFFERED_BY = { live: 'it offers', copy: 'a probe lists', remote: 'it offers' } as const;
+const OFFERED_BY = withFallback({ live: 'it offers', copy: 'a probe lists', remote: 'it offers' }, () => 'it offers');
 
 function describeTools({ tools, probe }: Server): string {
   if (probe.state === 'needs-login') return 'it needs a login before it lists its tools';

@@ -6,8 +6,18 @@ import { APP_DATA, check, direct, register, SERVER, watching, wrapped } from '..
 
 /** `sh` stands in for the app, and runs a script that is named like one of its flags. */
 const APPS = {
-  vscode: { program: '~/.vscode-server/node', flag: '--type=extensionHost', file: `${APP_DATA}/Code/User/mcp.json`, key: 'servers' },
-  'claude-desktop': { program: '~/bin/claude-desktop', flag: '--app', file: `${APP_DATA}/Claude/claude_desktop_config.json`, key: 'mcpServers' },
+  vscode: {
+    program: '~/.vscode-server/node',
+    flag: '--type=extensionHost',
+    file: `${APP_DATA}/Code/User/mcp.json`,
+    key: 'servers',
+  },
+  'claude-desktop': {
+    program: '~/bin/claude-desktop',
+    flag: '--app',
+    file: `${APP_DATA}/Claude/claude_desktop_config.json`,
+    key: 'mcpServers',
+  },
 };
 
 const line = ({ command, args }) => [command, ...args].join(' ');
@@ -21,14 +31,19 @@ test.each([
   const { program, flag, file, key } = APPS[client];
   box.write(file, { [key]: { hub: entry, own: direct('own') } });
   register(box, { user: { hub: entry } });
-  const claude = box.write('~/bin/claude', `require('child_process').spawn(process.argv[2], process.argv.slice(3));`);
-  const script = `exec 3<&0; ${line(direct('own'))} <&3 & ${process.execPath} ${claude} ${line(entry)}; exit`;
+  const claude = box.write(
+    '~/bin/claude',
+    `require('child_process').spawn('${entry.command}', ${JSON.stringify(entry.args)});`,
+  );
+  const script = `exec 3<&0; ${line(direct('own'))} <&3 & ${process.execPath} ${claude}; exit`;
   const app = box.start('sh', ['-c', script, flag], { argv0: box.path(program) });
   const live = await watching(box, { probing: 'never' });
   const owners = () => {
     const { servers, agents } = live.monitor.snapshot();
     const clientOf = ({ agentPid }) => agents.find(({ pid }) => pid === agentPid).client;
-    return servers.flatMap(({ name, client: its, instances }) => instances.map((one) => [its, name, clientOf(one)].join(' ')));
+    return servers.flatMap(({ name, client: its, instances }) =>
+      instances.map((one) => [its, name, clientOf(one)].join(' ')),
+    );
   };
   await expect.poll(() => owners().sort()).toEqual(['claude-code hub claude-code', `${client} own ${client}`]);
   const alone = await check(box, ['--no-probe', '--client', client]);
@@ -38,7 +53,10 @@ test.each([
 
 test.each([
   ['programs', (box, name) => box.write(`${name}.mjs`, `#!/usr/bin/env node\nimport '${SERVER}';\n`, 0o755)],
-  ['scripts that become one program', (box, name) => box.write(name, `#!/bin/sh\nexec ${process.execPath} ${SERVER}\n`, 0o755)],
+  [
+    'scripts that become one program',
+    (box, name) => box.write(name, `#!/bin/sh\nexec ${process.execPath} ${SERVER}\n`, 0o755),
+  ],
 ])('two %s with no arguments stay up after fix --wrap, and one death blames one', async (_, write) => {
   const box = scratch();
   const user = { a: { command: write(box, 'a') }, b: { command: write(box, 'b') } };
@@ -50,7 +68,10 @@ test.each([
 
   const found = await check(box, ['--no-probe']);
   expect(found.servers).toMatchObject([a, b].map((pid) => ({ state: 'up', instances: [{ pid, outdated: true }] })));
-  expect([found.troubles, found.finding('unsupervised').fix]).toEqual([[], expect.stringContaining('Reconnect to be protected')]);
+  expect([found.troubles, found.finding('unsupervised').fix]).toEqual([
+    [],
+    expect.stringContaining('Reconnect to be protected'),
+  ]);
   await kill(b);
   const after = await check(box, ['--no-probe']);
   expect([after.troubles, after.server('a').state]).toEqual([['error disconnected b'], 'up']);

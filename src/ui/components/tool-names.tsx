@@ -3,29 +3,36 @@ import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
 import { groupBy } from '../../model/group-by.js';
 import type { HiddenTool, Probe, Tools } from '../../model/snapshot.js';
-import { type Badge, CHECKING, MARKS } from '../badges.js';
+import { type Badge, CHECKING, MARKS, unknownBadge } from '../badges.js';
 import { ago, dotted } from '../format.js';
 import { widest } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';
 import { Text } from './text.js';
+import { withFallback } from '../../model/with-fallback.js';
 
-const HIDDEN: Readonly<Record<HiddenTool['kind'], Badge>> = {
-  whitelist: { ...MARKS.error, word: 'stripped by' },
-  invalid: { ...MARKS.warning, word: 'dropped:' },
-  unlisted: { ...MARKS.warning, word: 'not fetched:' },
-  filter: { ...MARKS.info, word: 'hidden by' },
-  excluded: { ...MARKS.info, word: 'left out by' },
-};
+const HIDDEN: Readonly<Record<HiddenTool['kind'], Badge>> = withFallback(
+  {
+    whitelist: { ...MARKS.error, word: 'stripped by' },
+    invalid: { ...MARKS.warning, word: 'dropped:' },
+    unlisted: { ...MARKS.warning, word: 'not fetched:' },
+    filter: { ...MARKS.info, word: 'hidden by' },
+    excluded: { ...MARKS.info, word: 'left out by' },
+  },
+  unknownBadge,
+);
 
-const PROBES: Readonly<Record<Probe['state'], Badge>> = {
-  pending: { ...MARKS.unknown, word: 'not checked yet' },
-  running: CHECKING,
-  ok: { ...MARKS.pass, word: 'answered' },
-  failed: { ...MARKS.error, word: 'check failed' },
-  'needs-login': { ...MARKS.info, word: 'reachable, needs login' },
-  skipped: { ...MARKS.unknown, word: 'not checked' },
-};
+const PROBES: Readonly<Record<Probe['state'], Badge>> = withFallback(
+  {
+    pending: { ...MARKS.unknown, word: 'not checked yet' },
+    running: CHECKING,
+    ok: { ...MARKS.pass, word: 'answered' },
+    failed: { ...MARKS.error, word: 'check failed' },
+    'needs-login': { ...MARKS.info, word: 'reachable, needs login' },
+    skipped: { ...MARKS.unknown, word: 'not checked' },
+  },
+  unknownBadge,
+);
 
 const INDENT = 2;
 const GAP = 2;

@@ -21,12 +21,16 @@ import { ago, fileLocation, timestamp } from '../format.js';
 import { ownerOf, problemsIn } from '../state/selectors.js';
 import type { ServerList } from '../state/server-list.js';
 import { Registrations } from './registrations.js';
+import { withFallback } from '../../model/with-fallback.js';
 
-const SOURCES: Readonly<Record<Tools['source'], string>> = {
-  live: "the agent's instance",
-  copy: 'a probe',
-  remote: 'the remote server',
-};
+const SOURCES: Readonly<Record<Tools['source'], string>> = withFallback(
+  {
+    live: "the agent's instance",
+    copy: 'a probe',
+    remote: 'the remote server',
+  },
+  (source) => source,
+);
 
 function Heading({ title, source }: { readonly title: string; readonly source?: string }): ReactNode {
   return (

@@ -52,9 +52,8 @@ function scopeColumn(servers: readonly Server[], scope: Scope, words: number, ti
 }
 
 function columnSetsFor(servers: readonly Server[]): Column[][] {
-  const used = SCOPES.filter((scope) =>
-    servers.some(({ registrations }) => registrations.some((entry) => entry.scope === scope)),
-  );
+  const present = new Set(servers.flatMap(({ registrations }) => registrations.map(({ scope }) => scope)));
+  const used = [...new Set([...SCOPES, ...present])].filter((scope) => present.has(scope));
   const set = (words: number, titleLength?: number): Column[] =>
     used.map((scope) => scopeColumn(servers, scope, words, scope.slice(0, titleLength)));
   return [set(MAX_ENTRIES_IN_CELL), set(1), set(0), set(0, 4), set(0, 2)];

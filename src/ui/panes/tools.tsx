@@ -10,8 +10,12 @@ import { clamp, firstThatFits } from '../sizing/measure.js';
 import { whyUnlisted } from '../state/summary.js';
 import type { TextTone } from '../theme.js';
 import { reachingModel, toolsColumn, toolsTone } from './columns.js';
+import { withFallback } from '../../model/with-fallback.js';
 
-const SOURCES: Readonly<Record<Tools['source'], string>> = { live: 'live', copy: 'probed', remote: 'remote' };
+const SOURCES: Readonly<Record<Tools['source'], string>> = withFallback(
+  { live: 'live', copy: 'probed', remote: 'remote' },
+  (source) => source,
+);
 
 type ToolsRemark = { readonly text: string; readonly tone: TextTone };
 

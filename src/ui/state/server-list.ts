@@ -55,7 +55,8 @@ export function listServers(
   const words = filter.toLowerCase().split(' ').filter(Boolean);
   const matches = (texts: readonly string[]): boolean =>
     words.every((word) => texts.some((text) => text.toLowerCase().includes(word)));
-  const clients = CLIENT_IDS.filter((id) => ordered.some((server) => clientsOf(server).includes(id)));
+  const present = new Set(ordered.flatMap(clientsOf));
+  const clients = [...new Set([...CLIENT_IDS, ...present])].filter((id) => present.has(id));
   const severalProjects = new Set(ordered.map(({ project }) => project)).size > 1;
   // What every row has in common is not searched: in ~/code/api, `api` would otherwise match them all.
   const searched = (server: Server): string[] => [
