@@ -4,6 +4,7 @@ import { commandLine } from '../model/text.js';
 import type { Observations } from '../model/observations.js';
 import type { ServerRule } from './rule.js';
 import { timeOfDay, fileLocation } from './phrases.js';
+import { wrapAdvice } from './supervised.js';
 
 /** How well an entry survives a crash. One that starts the server directly ranks 0. */
 const SUPERVISION_RANK: Readonly<Record<string, number>> = { mcptether: 2, 'shell-loop': 1 };
@@ -12,7 +13,8 @@ function describeEntry(entry: ConfigEntry, observations: Observations): string {
   return `${entry.scope} entry (${fileLocation(entry, observations)})`;
 }
 
-export const supervisorBypassed: ServerRule = ({ registered, supervisors, missingInstances }, observations) => {
+export const supervisorBypassed: ServerRule = (subject, observations) => {
+  const { registered, supervisors, missingInstances } = subject;
   const rank = (entry: ConfigEntry): number => SUPERVISION_RANK[supervisors.get(entry) ?? ''] ?? 0;
   for (const { winner, entries } of registered.configs) {
     if (winner?.launch?.transport !== 'stdio') continue;
@@ -30,7 +32,10 @@ export const supervisorBypassed: ServerRule = ({ registered, supervisors, missin
         file: winner.file,
         line: winner.line,
         message: `The ${describeEntry(winner, observations)} ${starts} and ${hidden.merged ? 'overwrites' : 'hides'} the ${describeEntry(hidden, observations)}, which is ${under}, so ${outcome}.`,
-        fix: `Make the winning entry the supervised one: mcptether fix ${commandLine([registered.name])}`,
+        fix:
+          winner.scope === 'code'
+            ? `Wrap it: ${wrapAdvice(subject)}`
+            : `Make the winning entry the supervised one: mcptether fix ${commandLine([registered.name])}`,
       },
     ];
   }
@@ -61,7 +66,10 @@ export const scopeConflict: ServerRule = ({ registered }, observations) => {
         file: (winner ?? competing[0])?.file,
         line: (winner ?? competing[0])?.line,
         message: `Registered ${competing.length} times: ${[winner ? `the ${describeEntry(winner, observations)} wins` : 'none wins', ...rest].join('; ')}.`,
-        fix: `If that is not deliberate, keep one: mcptether fix ${commandLine([registered.name])} --keep SCOPE`,
+        fix:
+          winner?.scope === 'code'
+            ? `If that is not deliberate, take it out of ${winner.file}, or give it another name there.`
+            : `If that is not deliberate, keep one: mcptether fix ${commandLine([registered.name])} --keep SCOPE`,
       },
     ];
   }

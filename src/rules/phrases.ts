@@ -1,6 +1,6 @@
 // Pieces of text that the rules' messages share.
 import type { ClientBehaviour } from '../model/client-behaviour.js';
-import type { Agent } from '../model/snapshot.js';
+import type { LiveAgent } from '../model/agent.js';
 import { shortPath } from '../model/paths.js';
 import type { Observations } from '../model/observations.js';
 
@@ -31,7 +31,14 @@ export function sentence(phrase: string): string {
   return `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}${/[.!?…]$/.test(phrase) ? '' : '.'}`;
 }
 
-/** An imperative phrase that gets an agent a new connection. A headless agent takes no commands. */
-export function howToReconnect(adapter: ClientBehaviour, server: string, mode: Agent['mode'] | undefined): string {
-  return mode === 'headless' ? 'restart the agent' : adapter.reconnect(server);
+/** An imperative phrase that gets an agent a new connection. A headless agent takes no commands, except from a program on the Agent SDK. */
+export function howToReconnect(
+  adapter: ClientBehaviour,
+  server: string,
+  agent?: Pick<LiveAgent, 'mode' | 'program'>,
+): string {
+  if (agent?.mode !== 'headless') return adapter.reconnect(server);
+  return agent.program
+    ? `have ${agent.program} call reconnectMcpServer(${JSON.stringify(server)}), or restart it`
+    : 'restart the agent';
 }

@@ -1,5 +1,7 @@
 // Step 4: is it running, and under something that recovers from a crash?
 import { agentName } from '../model/agent-name.js';
+import { wrapPrefix } from '../model/code-server.js';
+import type { ConfigEntry } from '../model/config-entry.js';
 import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
 import type { EndedByProbe, Observations, RawEvent, ServerObservations } from '../model/observations.js';
@@ -12,6 +14,9 @@ const CRASH_LOOP = { exits: 5, withinMs: 60_000 };
 export const MAX_FAILED_STARTS = 5;
 
 export function wrapAdvice({ registered }: ServerObservations): string {
+  const { winner } = registered.main;
+  if (winner?.scope === 'code')
+    return `in ${winner.file}, put ${wrapPrefix(registered.name)} before the server's own command.`;
   return `mcptether fix ${commandLine([registered.name])} --wrap`;
 }
 
@@ -30,7 +35,13 @@ export function describeEndedByProbe(
     : `It will not be probed again unless you ask, with c in the monitor or with mcptether check --server ${commandLine([name])}`;
   return {
     message: `mcptether caused this: it started a second instance at ${timeOfDay(at)}, and process ${pid} of agent ${agentName(agents, agentPid)} then ended.`,
-    fix: `${sentence(howToReconnect(adapter, name, agents.find((one) => one.pid === agentPid)?.mode))} ${later}`,
+    fix: `${sentence(
+      howToReconnect(
+        adapter,
+        name,
+        agents.find((one) => one.pid === agentPid),
+      ),
+    )} ${later}`,
   };
 }
 
@@ -91,18 +102,36 @@ export const stoppedListener: ServerRule = ({ server }) =>
       fix: 'Let it go on with kill -CONT.',
     }));
 
+/** An agent goes on running what it started before the entry was wrapped. */
+function notYetWrapped(
+  { registered, server }: ServerObservations,
+  { file, line, key }: ConfigEntry,
+  { agents }: Observations,
+): DraftFinding[] {
+  const isBare = (pid: number): boolean =>
+    server.instances.some(
+      (one) => one.agentPid === pid && one.state !== 'orphan' && one.outdated && one.supervisor !== 'mcptether',
+    );
+  return registered.configs.flatMap(({ adapter, agent, winner }): DraftFinding[] => {
+    if (!agent || winner?.key !== key || !isBare(agent.process.pid)) return [];
+    const message = `Its entry is wrapped, but agent ${agentName(agents, agent.process.pid)} still runs the process that it started before.`;
+    const fix = `Reconnect to be protected: ${howToReconnect(adapter, registered.name, agent)}.`;
+    return [{ rule: 'unsupervised', file, line, message, fix }];
+  });
+}
+
 export const supervision: ServerRule = (subject, observations) => {
   const { registered, supervisors, server } = subject;
   const winners = registered.entries.filter(({ state, launch }) => state === 'active' && launch?.transport === 'stdio');
   const drafts = winners.flatMap((winner): DraftFinding[] => {
     const at = { file: winner.file, line: winner.line };
     const supervisor = supervisors.get(winner);
+    if (supervisor === 'mcptether') return notYetWrapped(subject, winner, observations);
     // The user's own launch script may start our wrapper in a way that its entry does not show.
-    if (
-      supervisor === 'mcptether' ||
-      (server.instances.length > 0 && server.instances.every((one) => one.supervisor === 'mcptether' && !one.outdated))
-    )
+    if (server.instances.length > 0 && server.instances.every((one) => one.supervisor === 'mcptether' && !one.outdated))
       return [];
+    // An entry in code whose process we never saw may well be wrapped.
+    if (winner.written?.transport === 'stdio' && winner.written.words.length === 0) return [];
     if (supervisor === 'shell-loop') {
       const message = `${fileLocation(winner, observations)} restarts it in a shell loop. The new process never gets the handshake, so calls hang or fail while the client shows it connected.`;
       return [{ ...at, rule: 'naive-restart-loop', message, fix: `Replace the loop: ${wrapAdvice(subject)}` }];

@@ -37,6 +37,8 @@ test('an SDK agent has its servers from code and from files, and none from code 
   const found = await check(box);
   expect(found.agents).toMatchObject([{ pid: agent.pid, mode: 'headless' }]);
   expect([pidsByName(found), found.troubles]).toEqual([pids, []]);
+  expect(found.servers.map(({ connections }) => connections)).toMatchObject(found.servers.map(() => [{ state: 'ok' }]));
+  expect(found.stdout).not.toMatch(/mcptether fix (my_db|both)|\/mcp reconnect/);
   const scopes = (name) => found.server(name).registrations.map(({ scope, state }) => `${scope} ${state}`);
   expect([scopes('docs'), scopes('both')]).toEqual([['user active'], ['code active', 'user shadowed']]);
   expect(found.server('renamed').tools).toMatchObject({ source: 'live' });
@@ -67,6 +69,7 @@ test.each(['a', 'b', 'c'])(
     const live = await watching(box);
     await kill(pids[name][0]);
     await expect.poll(live.troubles).toEqual([`warning disconnected ${name}`]);
+    expect(live.finding('disconnected').fix).toContain(`put mcptether wrap --name ${name} -- before`);
     agent.log(name, 'UNKNOWN connection closed after 3s (cleanly)');
     const found = await check(box);
     expect([pidsByName(found), found.troubles]).toEqual([{ ...pids, [name]: [] }, [`warning disconnected ${name}`]]);
@@ -126,6 +129,7 @@ test.each([
   expect(found.servers).toMatchObject([
     { name: 'hub', client: 'other', state: 'up', tools: { source: 'live' }, instances: [{ agentPid: pid }] },
   ]);
+  expect(found.servers[0].connections).toMatchObject([{ agentPid: pid, state: 'ok' }]);
   expect((await check(box, ['--client', 'claude-code', '--no-probe'])).server('hub').instances).toEqual([]);
   expect(await box.mcptether(['restart', 'hub'])).toMatchObject({
     code: 0,

@@ -3,6 +3,7 @@ import type { Choice, Line, Reply } from '../../model/actions.js';
 import { agentName } from '../../model/agent-name.js';
 import { commandLine, count, oneLine } from '../../model/text.js';
 import { endProcesses } from '../../os/end-processes.js';
+import { howToReconnect } from '../../rules/phrases.js';
 import type { TrackedInstance } from '../instances/tracked-server.js';
 import type { Monitor } from '../monitor.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
@@ -103,7 +104,7 @@ export function whyNotRestartable(
   const { name, masker, adapter, main } = registered;
   const say = (...texts: readonly string[]): Line[] =>
     texts.map((text, index) => ({ text: oneLine(text, 2000), tone: index === 0 ? 'warning' : 'plain' }));
-  const reconnect = `To start it again, ${adapter.reconnect(name)}.`;
+  const reconnect = `To start it again, ${howToReconnect(adapter, name, main.agent)}.`;
   const supervisorInfo = instances.find((instance) => instance.supervisorInfo.restart)?.supervisorInfo;
   if (supervisorInfo?.restart)
     return say(

@@ -13,6 +13,8 @@ import type { TrackedInstance } from '../instances/tracked-server.js';
 const IDLE_PROGRAM = /^(?:sleep|tail)$/;
 /** A server that is written in shell may sleep during a call, and its client's log takes a second to say so. */
 const MIN_IDLE_MS = 1500;
+/** A start time may be up to a second early, but only this much late. */
+const CLOCK_ERROR_MS = 100;
 
 /** When the shell of a launch script began to do nothing but wait. */
 function idleSince({ top, tree }: TrackedInstance): number | undefined {
@@ -34,7 +36,7 @@ export function faultOf(
   if (supervisorInfo.supervisor === 'shell-loop') {
     const child = loopChild(tree);
     if (!child) return log?.connectedAt === undefined ? undefined : { ...about, kind: 'replaced' };
-    if (child.startedAt > handshakeAt + START_TIME_TOLERANCE_MS)
+    if (child.startedAt > handshakeAt + (log?.connectedAt ? CLOCK_ERROR_MS : START_TIME_TOLERANCE_MS))
       return { ...about, kind: 'replaced', at: child.startedAt };
   }
   const idleAt = idleSince(instance);

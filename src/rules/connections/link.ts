@@ -86,7 +86,7 @@ export function linksOf(subject: ServerObservations, observations: Observations)
 }
 
 export function reconnectAdvice({ adapter, subject, agent }: Link): string {
-  return sentence(howToReconnect(adapter, subject.registered.name, agent?.mode));
+  return sentence(howToReconnect(adapter, subject.registered.name, agent));
 }
 
 /** How to get a new server process, or a new session, for this agent. */
