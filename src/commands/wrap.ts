@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import type { Host } from '../model/host.js';
-import { createMasker, secretsInArguments } from '../model/mask.js';
-import { parseFlags, usage } from '../supervisor/flags.js';
+import { createMasker, inheritedSecrets, secretsInArguments } from '../model/mask.js';
+import { parseFlags, usage, type WrapOptions } from '../supervisor/flags.js';
+import type { MemoryStore } from '../supervisor/session/ports.js';
 import { ServerSupervisor } from '../supervisor/supervisor.js';
 
 /** Falls back to `/`. A client may start us in a deleted folder, or as a user with no home, and the server must still run. */
@@ -13,7 +14,27 @@ function orRoot(find: () => string): string {
   }
 }
 
-export function wrap(args: readonly string[]): void {
+async function openMemory({ name, command, remote }: WrapOptions, host: Host): Promise<MemoryStore> {
+  const { MemoryFiles } = await import('../supervisor/memory-files.js');
+  const secrets = [...inheritedSecrets(host.env), ...secretsInArguments(remote ? [remote.url] : command)];
+  return new MemoryFiles(host, [name, command, remote], secrets);
+}
+
+/** What only some flags need is loaded only for them, since every wrapped server pays for what is loaded. */
+async function supervise(options: WrapOptions, host: Host): Promise<void> {
+  const remembers = options.fastStart || options.lazy || options.answersWhenDown;
+  const supervisor = new ServerSupervisor(options, host, remembers ? await openMemory(options, host) : undefined);
+  if (options.watch) {
+    const { FileWatcher } = await import('../supervisor/file-watcher.js');
+    new FileWatcher(host.cwd, options.watch, {
+      changed: (path) => supervisor.fileChanged(path),
+      warn: (message) => process.stderr.write(`mcptether wrap: ${message}\n`),
+    }).start();
+  }
+  supervisor.run();
+}
+
+export async function wrap(args: readonly string[]): Promise<void> {
   const parsed = parseFlags(args);
   if (parsed.kind === 'help') process.stdout.write(usage());
   else if (parsed.kind === 'invalid') {
@@ -24,6 +45,6 @@ export function wrap(args: readonly string[]): void {
     const { env, platform } = process;
     const cwd = orRoot(() => process.cwd());
     const host: Host = { home: env.HOME || orRoot(homedir), cwd, env, platform, root: '/', now: Date.now };
-    new ServerSupervisor(parsed.settings, host).run();
+    await supervise(parsed.settings, host);
   }
 }

@@ -16,6 +16,9 @@ export const WRAPPER_EVENT_KINDS = [
   'stdout-noise',
   'dropped',
   'oversize',
+  'asleep',
+  'woke',
+  'reload-failed',
   'ended',
 ] as const;
 
@@ -35,7 +38,8 @@ export type WrapperEvent = {
   /**
    * `exited`: the server ended although nobody asked it to. `restarted`: it is back in service. `start-failed`: it ended before its
    * handshake. `stopped`: we ended it, on request or over a limit. `responsive`: it answers again after
-   * `unresponsive`. `ended`: the client left.
+   * `unresponsive`. `asleep` and `woke`: it was stopped or left unstarted for want of calls; a request has started it.
+   * `reload-failed`: its files changed, and the old process still serves. `ended`: the client left.
    */
   readonly kind: (typeof WRAPPER_EVENT_KINDS)[number];
   /** A short phrase for the transport log, without the server's name. */
@@ -76,8 +80,10 @@ export type WrapperEvidence = {
   readonly tools?: FetchedTools;
   /** When the server last gave a result for a tool call. A tool's own `isError` is a result. */
   readonly workedAt?: number;
+  /** When the oldest tool call that is still unanswered arrived. Calls that have reported progress are left out. */
+  readonly callSince?: number;
   /**
-   * What has failed in a row. `calls`: tool calls that got a JSON-RPC error or timed out; only a result clears them, or
+   * What has failed in a row. `calls`: tool calls that got a JSON-RPC error, other than for their arguments, or timed out; only a result clears them, or
    * a new server process. `checks`: liveness checks that got an error from a server that used to pass them.
    */
   readonly failures?: {
@@ -92,11 +98,15 @@ export type WrapperEvidence = {
 
 export type WrapperStatus = {
   readonly state: (typeof WRAPPER_STATES)[number];
+  /** There is no process, and the next call starts one. The state is then `up`, which every release reads as healthy. */
+  readonly asleep?: boolean;
+  /** Why the last change to its watched files is not in service. */
+  readonly reloadError?: string;
   /** When that state began. */
   readonly since: number;
   readonly serverPid: number | null;
   readonly restarts: number;
-  /** By `Cause`, or `requested` or `max-rss`. */
+  /** By `Cause`, or `requested`, `max-rss` or `reload`. */
   readonly restartsByCause: Readonly<Record<string, number>>;
   /** Starts in a row that ended before the server was in service. */
   readonly failedStarts: number;

@@ -91,6 +91,14 @@ export class ProcessTree {
     return [...this.#members.keys()];
   }
 
+  /** The first process, and those below it that have the same stdout. Empty where that is costly to find out. */
+  stdoutWriters(): { pid: number; startKey: string }[] {
+    const lookups = this.#os.fastLookups;
+    if (!lookups || !this.scan()) return [];
+    const members = [...this.#members].map(([pid, startKey]) => ({ pid, startKey, stdout: lookups.stdoutOf(pid) }));
+    return members.filter(({ stdout }) => stdout === members[0]?.stdout);
+  }
+
   /** The resident bytes of all its processes. */
   memory(): number {
     const view = this.scan();

@@ -66,6 +66,10 @@ export type FastLookups = {
   workingFolder(pid: number): string | undefined;
   /** It still has its stdin, but no descriptor that could be the stdout that came with it. */
   hasClosedStdout(pid: number): boolean;
+  /** By a signal, and not by a debugger. */
+  isStopped(pid: number): boolean;
+  /** The same text for two processes that write to the same file or pipe. */
+  stdoutOf(pid: number): string | undefined;
 };
 
 /** What restarts a long-running server, such as a local HTTP one. */

@@ -23,6 +23,7 @@ export type RpcMessage = RpcRequest | RpcNotification | RpcReply;
 export const OWN_ID_PREFIX = 'mcptether-';
 const INTERNAL_ERROR = -32603;
 export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
 
 /** The id that JSON.parse read as `value`. A number that it may have rounded is taken from the line's text instead. */
 function idOf(value: unknown, bytes: Bytes, path: readonly string[]): RpcId {
@@ -58,6 +59,10 @@ function bodyOf(reply: RpcReply): unknown {
 
 export function resultOf(reply: RpcReply): unknown {
   return valueAt(bodyOf(reply), 'result');
+}
+
+export function errorCodeOf(reply: RpcReply): unknown {
+  return valueAt(bodyOf(reply), 'error', 'code');
 }
 
 export function errorTextOf(reply: RpcReply): string {

@@ -11,6 +11,8 @@ export type WrapOptions = SessionLimits & {
   readonly remote?: RemoteSource;
   /** In bytes. */
   readonly maxRss?: number;
+  /** Files and folders whose changes reload the server. */
+  readonly watch?: readonly string[];
 };
 
 const SECOND = 1000;
@@ -36,7 +38,9 @@ const SIZE: Quantity = {
 };
 
 type WrapFlag = {
-  readonly key: Exclude<keyof WrapOptions, 'name' | 'command' | 'remote'>;
+  readonly key: {
+    [Key in keyof WrapOptions]-?: WrapOptions[Key] extends number | undefined ? Key : never;
+  }[keyof WrapOptions];
   readonly quantity: Quantity;
   readonly min: number;
   readonly help: string;
@@ -80,7 +84,19 @@ export const FLAGS: Readonly<Record<string, WrapFlag>> = {
     min: 1024,
     help: 'the largest message passed on (64M; replies to Claude Code: 16M)',
   },
+  '--idle-timeout': {
+    key: 'idleTimeout',
+    quantity: TIME,
+    min: 0,
+    help: 'stop a server that has had no call for this long, until the next',
+  },
 };
+
+/** The flags that take no value. */
+export const SWITCHES: ReadonlyMap<string, { readonly key: 'fastStart' | 'lazy'; readonly help: string }> = new Map([
+  ['--fast-start', { key: 'fastStart', help: "give the client last session's tools while the server starts" }],
+  ['--lazy', { key: 'lazy', help: 'the same, and start the server only at the first call' }],
+]);
 
 const DEFAULTS = {
   hangTimeout: 30 * SECOND,
@@ -91,12 +107,14 @@ const DEFAULTS = {
 };
 
 /** Trying a remote server again costs one request, so its return is noticed sooner. */
-const REMOTE_DEFAULTS = { maxBackoff: 5 * SECOND };
+const REMOTE_DEFAULTS = { maxBackoff: 5 * SECOND, answersWhenDown: true };
 
 export function usage(): string {
   const rows = [
     ['--name NAME', "the server's name in the client's config (required)"],
     ...Object.entries(FLAGS).map(([flag, { quantity, help }]) => [`${flag} ${quantity.label}`, help]),
+    ...[...SWITCHES].map(([flag, { help }]) => [flag, help]),
+    ['--watch PATH', 'reload between calls when this file or folder changes (repeatable)'],
     ...Object.entries(REMOTE_FLAGS).map(([flag, { label, help }]) => [`${flag} ${label}`, help]),
     ['-h, --help', 'show this help'],
   ];
@@ -116,6 +134,8 @@ TIME is in seconds, or ends in ms, s, m or h. SIZE is in MiB, or ends in B, K, M
 Examples:
   mcptether wrap --name memory -- npx -y @modelcontextprotocol/server-memory
   mcptether wrap --name hub --max-rss 1G --call-timeout 5m -- python -m hub
+  mcptether wrap --name browser --lazy --idle-timeout 15m -- npx -y @playwright/mcp
+  mcptether wrap --name hub --watch src -- node src/server.js
   mcptether wrap --name docs --url https://example.com/mcp --header-env Authorization=DOCS_AUTH
   claude mcp add hub -- mcptether wrap --name hub -- python -m hub
 `;
@@ -127,7 +147,14 @@ type ParsedWrapFlags =
   | { readonly kind: 'invalid'; readonly message: string };
 
 function unknownFlag(flag: string): string {
-  const known = ['--name', '--help', ...Object.keys(FLAGS), ...Object.keys(REMOTE_FLAGS)];
+  const known = [
+    '--name',
+    '--help',
+    '--watch',
+    ...Object.keys(FLAGS),
+    ...SWITCHES.keys(),
+    ...Object.keys(REMOTE_FLAGS),
+  ];
   const word = flag.replace(/^-+/, '');
   const nearest = nearestName(flag, known);
   const similar = nearest ? [nearest] : known.filter((name) => word.length > 2 && name.includes(word));
@@ -148,19 +175,29 @@ export function parseFlags(args: readonly string[]): ParsedWrapFlags {
   const command = args.slice(end + 1);
   const amounts: Partial<Record<WrapFlag['key'], number>> = {};
   const remoteFlags: RemoteFlag[] = [];
+  const switches: { fastStart?: boolean; lazy?: boolean } = {};
+  const watch: string[] = [];
   let name = '';
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === '--help' || word === '-h') return { kind: 'help' };
     if (!word.startsWith('-'))
       return invalid(`put -- before the server's command: wrap --name ${name || 'NAME'} -- ${word} …`);
     const [, flag = word, attached] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
+    const toggle = SWITCHES.get(flag);
+    if (toggle) {
+      if (attached !== undefined) return invalid(`${flag} takes no value.`);
+      switches[toggle.key] = true;
+      continue;
+    }
     const known = FLAGS[flag];
-    if (!known && flag !== '--name' && !(flag in REMOTE_FLAGS)) return invalid(unknownFlag(flag));
+    if (!known && flag !== '--name' && flag !== '--watch' && !(flag in REMOTE_FLAGS)) return invalid(unknownFlag(flag));
     const value = attached ?? words.shift();
     if (value === undefined || (attached === undefined && value.startsWith('--')))
       return invalid(`${flag} needs a value.`);
     if (!known) {
+      if (flag === '--watch' && value === '') return invalid('--watch needs a file or a folder.');
       if (flag === '--name') name = value;
+      else if (flag === '--watch') watch.push(value);
       else remoteFlags.push({ flag, value });
       continue;
     }
@@ -171,13 +208,15 @@ export function parseFlags(args: readonly string[]): ParsedWrapFlags {
     amounts[known.key] = amount;
   }
   if (name.trim() === '') return invalid("--name is missing. Give the server's name in the client's config.");
+  const given = { ...amounts, ...switches, ...(watch.length > 0 && { watch }), name, command };
   if (remoteFlags.length > 0) {
     const remote = readRemoteFlags(remoteFlags);
     if (typeof remote === 'string') return invalid(remote);
     if (command.length > 0) return invalid('give either --url or a command after --, not both.');
-    if (amounts.maxRss) return invalid('--max-rss is for a server that runs here, and does not go with --url.');
-    return { kind: 'run', settings: { ...DEFAULTS, ...REMOTE_DEFAULTS, ...amounts, name, command, remote } };
+    const local = amounts.maxRss ? '--max-rss' : watch.length > 0 && '--watch';
+    if (local) return invalid(`${local} is for a server that runs here, and does not go with --url.`);
+    return { kind: 'run', settings: { ...DEFAULTS, ...REMOTE_DEFAULTS, ...given, remote } };
   }
   if (!command[0]) return invalid(`the server's command is missing: wrap --name ${name} -- COMMAND [ARG...]`);
-  return { kind: 'run', settings: { ...DEFAULTS, ...amounts, name, command } };
+  return { kind: 'run', settings: { ...DEFAULTS, ...given } };
 }

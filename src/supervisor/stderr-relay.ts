@@ -17,7 +17,6 @@ const READER_WAIT = 1000;
 export class StderrRelay {
   readonly #output: Writable;
   readonly #mask: (text: string) => string;
-  #currentRun = new StderrTail();
   readonly #unmasked = new StderrTail();
   #diverted: Buffer[] = [];
   #lines: readonly string[] = [];
@@ -31,10 +30,10 @@ export class StderrRelay {
 
   /**
    * Forwards a chunk. A client that reads slowly slows the server, as it would without us. One that never reads loses
-   * lines, and blocks nothing.
+   * lines, and blocks nothing. `run` keeps the end of this one process's stderr.
    */
-  add(chunk: Buffer, source: Readable | undefined): void {
-    this.#currentRun.add(chunk);
+  add(chunk: Buffer, source: Readable | undefined, run: StderrTail): void {
+    run.add(chunk);
     this.#unmasked.add(chunk);
     if (!this.#output.writable || this.#isDropping) return;
     this.#output.write(chunk);
@@ -73,10 +72,9 @@ export class StderrRelay {
    * the cause, so a line is masked only when it is quoted. Secrets of several lines, and lines that `diagnose` would
    * cut, are masked here, since they could not be recognised later.
    */
-  endRun(): string {
-    for (const tail of [this.#currentRun, this.#unmasked]) tail.add(LINE_FEED);
-    const lines = this.#currentRun.takeLines();
-    this.#currentRun = new StderrTail();
+  endRun(run: StderrTail): string {
+    for (const tail of [run, this.#unmasked]) tail.add(LINE_FEED);
+    const lines = run.takeLines();
     return lines.map((line) => (line.length > MAX_DIAGNOSED_LENGTH ? this.#mask(line) : line)).join('\n');
   }
 

@@ -8,6 +8,7 @@ import type { WrapOptions } from './flags.js';
 import { MemoryLimit } from './memory-limit.js';
 import { serverMask } from './privacy.js';
 import { Publisher } from './publisher/publisher.js';
+import type { MemoryStore } from './session/ports.js';
 import { Session } from './session/session.js';
 import { StderrRelay } from './stderr-relay.js';
 import { StdioUpstream } from './stdio/stdio-upstream.js';
@@ -39,6 +40,7 @@ export class ServerSupervisor {
   #input: ClientInput | undefined;
   #publisher: Publisher | undefined;
   #state: WrapperStatus['state'] = 'starting';
+  #isAsleep = false;
   #stateSince: number;
   #isPublishScheduled = false;
   /** Set once the client has left. */
@@ -46,7 +48,12 @@ export class ServerSupervisor {
   #isSessionOver = false;
 
   /** Without `createUpstream`, the server is the command in `options`. */
-  constructor(options: WrapOptions, host: Host, createUpstream?: (hooks: UpstreamHooks) => ManagedUpstream) {
+  constructor(
+    options: WrapOptions,
+    host: Host,
+    memory: MemoryStore | undefined,
+    createUpstream?: (hooks: UpstreamHooks) => ManagedUpstream,
+  ) {
     const mask = serverMask(host.env, options.remote ? [options.remote.url] : options.command, () => [
       ...this.#session.privateTexts,
       ...(this.#upstream.secrets ?? []),
@@ -65,6 +72,7 @@ export class ServerSupervisor {
     this.#session = new Session(options.name, options, {
       upstream: this.#upstream,
       clock: systemClock,
+      memory,
       timestamp: () => host.now(),
       random: Math.random,
       diagnose,
@@ -107,12 +115,16 @@ export class ServerSupervisor {
     setTimeout(() => this.#publisher?.clearOld(), CLEANUP_DELAY);
   }
 
+  fileChanged(path: string): void {
+    this.#session.fileChanged(path);
+  }
+
   /** Applies back-pressure in both directions, and sees that the status gets published. Runs after every chunk. */
   #afterActivity(): void {
     const { stdout } = process;
     this.#upstream.setPaused(stdout.writableNeedDrain);
     this.#input?.hold(this.#session.isFull || this.#upstream.isFull || stdout.writableLength >= MAX_UNSENT_BYTES);
-    if (this.#session.state !== this.#state) this.#publish();
+    if (this.#hasStateChanged) this.#publish();
     if (this.#isPublishScheduled) return;
     this.#isPublishScheduled = true;
     setTimeout(() => {
@@ -130,9 +142,14 @@ export class ServerSupervisor {
       });
   }
 
+  get #hasStateChanged(): boolean {
+    return this.#session.state !== this.#state || this.#session.isAsleep !== this.#isAsleep;
+  }
+
   #publish(): void {
-    const { state } = this.#session;
-    if (state !== this.#state) this.#stateSince = this.#host.now();
+    const { state, isAsleep } = this.#session;
+    if (this.#hasStateChanged) this.#stateSince = this.#host.now();
+    this.#isAsleep = isAsleep;
     this.#state = state;
     // Masks new lines even with no monitor connected, while the tool calls that they may quote are still remembered.
     this.#stderr.lines();
@@ -147,6 +164,7 @@ export class ServerSupervisor {
 
   #maintain(): void {
     this.#publisher?.ensureFiles();
+    this.#session.inspect();
     const limit = this.#memoryLimit;
     if (!limit || this.#session.state !== 'up') return this.#upstream.refresh();
     const bytes = this.#upstream.measureMemory();

@@ -36,6 +36,17 @@ export type UpstreamListener = {
   ended(exit: UpstreamExit): void;
 };
 
+/** A process that was serving has ended although the run has not (`lost`), or is stopped by a signal. */
+export type ProcessTrouble = 'lost' | 'stopped';
+
+/** A second copy of the server, running beside the current run. */
+export type Spare = {
+  send(bytes: Bytes): void;
+  stop(): void;
+  /** Makes it the current run, in place of a call of `start`. It keeps its listener. */
+  promote(): void;
+};
+
 /** A way to reach the server, as the session uses it. A run lasts from `start` to `ended`, and runs never overlap. */
 export type Upstream = {
   start(listener: UpstreamListener): void;
@@ -47,6 +58,10 @@ export type Upstream = {
   readonly isPaused: boolean;
   /** The server is reached over a network, and a run is an attempt to hold a session with it. */
   readonly isRemote?: boolean;
+  startSpare?(listener: UpstreamListener): Spare;
+  /** The server has been seen to work, so the processes that it has now are the ones for `inspect` to look at. */
+  noteProcesses?(): void;
+  inspect?(): ProcessTrouble | undefined;
 };
 
 /** What the supervisor needs besides: flow control, figures for the status, and a clean exit. */

@@ -230,7 +230,7 @@ describe('a server that is down', () => {
     expect(w.server.dead).toBeUndefined();
   });
 
-  test('its tools stay listed, page by page, and calls fail at once with the cause', () => {
+  test('its tools stay listed, page by page, and a call tries a start at once and fails with its cause', () => {
     const w = world().legacy();
     w.exchange({ id: 1, method: 'tools/list' }, { tools: ['a'], nextCursor: '' });
     w.exchange({ id: 2, method: 'tools/list', params: { cursor: '' } }, { tools: ['b'] });
@@ -239,6 +239,7 @@ describe('a server that is down', () => {
     w.client.send({ id: 4, method: 'tools/list', params: { cursor: '' } });
     w.client.send({ id: 5, method: 'ping' });
     w.call(6);
+    w.server.die({ code: 1, stderr: "ModuleNotFoundError: No module named 'hub'" });
     expect(answers(w)).toMatchObject([
       { id: 3, result: { tools: ['a'] } },
       { id: 4, result: { tools: ['b'] } },

@@ -21,6 +21,9 @@ const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
   'stdout-noise': 'warning',
   dropped: 'info',
   oversize: 'warning',
+  asleep: 'info',
+  woke: 'info',
+  'reload-failed': 'warning',
   ended: 'info',
 };
 

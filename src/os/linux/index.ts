@@ -15,6 +15,8 @@ const fastLookups: FastLookups = {
   startKey: (pid) => readStat(pid)?.startKey,
   workingFolder: (pid) => readProcLink(`${pid}/cwd`),
   hasClosedStdout,
+  isStopped: (pid) => readStat(pid)?.stopped === true,
+  stdoutOf: (pid) => readProcLink(`${pid}/fd/1`),
 };
 
 async function readUsage(pids: readonly number[]): Promise<Map<number, ProcessUsage>> {

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import type { ControlMessage, RestartResult, ToolsAnswer } from '../../model/journal.js';
 import { parseJson, valueAt } from '../../model/record.js';
 import { toBuffer } from '../../protocol/bytes.js';
-import type { ToolListResult } from '../session/tool-listing.js';
+import type { ToolListResult } from '../session/listing.js';
 import { makeFolder, removeFile, withSocketAddress } from '../wrapper-files.js';
 import { LineSplitter } from '../../protocol/lines.js';
 

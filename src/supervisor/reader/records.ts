@@ -77,11 +77,14 @@ const evidenceSchema = z.object({
     }),
   ),
   workedAt: ifValid(amount),
+  callSince: ifValid(amount),
   failures: ifValid(z.object({ calls: counter, checks: counter, since: amount, at: amount, message })),
 });
 
 const statusSchema = z.object({
   state: ifValid(z.enum(WRAPPER_STATES)),
+  asleep: ifValid(z.boolean()),
+  reloadError: ifValid(message),
   since: counter,
   serverPid: amount.nullable().catch(null),
   restarts: counter,

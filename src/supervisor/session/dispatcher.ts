@@ -1,16 +1,26 @@
 import { isRecord } from '../../model/record.js';
-import { cancellation, failedReply, type RpcId, METHOD_NOT_FOUND, type RpcReply } from '../../protocol/message.js';
+import {
+  cancellation,
+  failedReply,
+  type RpcId,
+  METHOD_NOT_FOUND,
+  type RpcReply,
+  type RpcRequest,
+} from '../../protocol/message.js';
 import type { MessageWriter } from '../../protocol/message-writer.js';
 import type { Handshake } from './handshake.js';
 import { CallStats } from './call-stats.js';
 import { Evidence } from './evidence.js';
 import { InFlight, type PendingRequest } from './in-flight.js';
-import { ListCache } from './list-cache.js';
+import { FailingChecks } from './failing-checks.js';
+import type { ListCache } from './list-cache.js';
+import type { SessionMemory } from './memory.js';
+import { Verification } from './verification.js';
 import type { EndKind, Lifecycle } from './lifecycle.js';
 import { Liveness } from './liveness.js';
 import { Outage } from './outage.js';
 import type { OwnRequests } from './own-requests.js';
-import type { SessionLimits, SessionPorts } from './ports.js';
+import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
 import { isPending, type QueueItem, MessageQueue } from './queue.js';
 import { RecentCalls } from './recent-calls.js';
 import { PlannedRestarts } from './planned-restarts.js';
@@ -25,6 +35,10 @@ export type DispatcherParts = {
   readonly own: OwnRequests;
   readonly lifecycle: Lifecycle;
   readonly errors: ErrorMessages;
+  readonly lists: ListCache;
+  readonly memory: SessionMemory;
+  /** A request other than a list or a check has ended. */
+  readonly used: () => void;
 };
 
 /**
@@ -39,17 +53,18 @@ export class Dispatcher {
   readonly recentCalls = new RecentCalls();
   readonly evidence: Evidence;
   readonly restarts: PlannedRestarts;
+  readonly verification: Verification;
   /** The server has been silent for the whole hang timeout, but is left running because it is working on a call. */
   isUnresponsive = false;
   /** The method of the first request that the current server process was sent. */
   firstMethod: string | undefined;
   readonly #parts: DispatcherParts;
-  readonly #lists = new ListCache();
   readonly #outage: Outage;
   readonly #liveness: Liveness;
+  readonly #failingChecks: FailingChecks;
 
   constructor(parts: DispatcherParts) {
-    const { ports, limits, handshake, own, lifecycle, errors } = parts;
+    const { ports, limits, lifecycle, errors } = parts;
     const { clock } = ports;
     this.#parts = parts;
     this.evidence = new Evidence(ports);
@@ -62,8 +77,7 @@ export class Dispatcher {
       refuse: (pending, message, code) => this.#refuse(pending, message, code),
     });
     this.#liveness = new Liveness(clock, limits.hangTimeout, {
-      check: (answered) =>
-        handshake.isComplete ? own.ask(handshake.livenessCheck, (reply) => reply && answered()) : undefined,
+      check: (answered) => this.#check(answered),
       isPaused: () => ports.upstream.isPaused,
       silent: () => this.#handleSilence(),
     });
@@ -72,6 +86,14 @@ export class Dispatcher {
       lifecycle,
       callsInFlight: () => this.inFlight.calls,
       isSilent: () => this.#liveness.isSilent,
+      release: () => this.flush(),
+    });
+    const { evidence, restarts } = this;
+    this.#failingChecks = new FailingChecks({ ports, evidence, restarts, recheck: () => this.#liveness.checkNow() });
+    this.verification = new Verification({
+      ...parts,
+      callsInFlight: () => this.inFlight.calls,
+      hasListed: () => evidence.hasListedTools,
       release: () => this.flush(),
     });
   }
@@ -92,11 +114,13 @@ export class Dispatcher {
   }
 
   /** The client has cancelled a request. The server is told only if it may have received that request. */
-  cancel(id: RpcId, tellServer: () => void): void {
+  cancel(id: RpcId, reason: unknown, tellServer: () => void): void {
     const pending = this.inFlight.get(id);
     if (!pending && (this.queue.cancel(id) || this.#outage.cancel(id))) return this.flush();
     tellServer();
-    if (pending) this.#abandon(pending);
+    if (!pending) return;
+    this.evidence.cancelled(pending, reason);
+    this.#abandon(pending);
   }
 
   /** Any reply at all shows that the server is alive. */
@@ -107,20 +131,30 @@ export class Dispatcher {
     this.#parts.ports.report({ kind: 'responsive', message: 'answering again' });
   }
 
+  /** Sends the client a reply, of the server's or in its place. */
+  reply(request: RpcRequest, reply: RpcReply): void {
+    const { client, memory } = this.#parts;
+    client.send(reply.bytes);
+    this.evidence.answered(request, reply);
+    if (request.method === 'initialize' && !reply.failed) memory.initialized(reply);
+  }
+
   /** Forwards the server's reply to the client. */
   answer(pending: PendingRequest, reply: RpcReply): void {
-    const { client, handshake, lifecycle } = this.#parts;
-    client.send(reply.bytes);
+    const { handshake, lifecycle, lists, memory, used } = this.#parts;
+    const { request } = pending;
+    this.reply(request, reply);
     this.inFlight.remove(pending);
-    this.evidence.answered(pending.request, reply);
     if (!reply.failed) {
-      handshake.recordSuccess(pending.request, reply);
+      handshake.recordSuccess(request, reply);
       if (pending.kind === 'call') lifecycle.resetBackoff();
-      else this.#lists.remember(pending.request, reply);
       if (!lifecycle.hasServed) lifecycle.markServing();
     }
+    if (pending.kind !== 'call' && (lists.remember(request, reply) || request.method === 'initialize')) memory.save();
+    else if (request.method !== 'ping') used();
     if (pending.kind !== 'call') return;
     this.#recordCall(pending, reply);
+    if (reply.failed && lifecycle.phase.kind === 'open') this.#failingChecks.callFailed();
     this.restarts.callEnded();
   }
 
@@ -139,7 +173,8 @@ export class Dispatcher {
 
   /** The client has left. If the server is down it will not be restarted, so waiting requests are answered now. */
   closed(): void {
-    if (this.#parts.lifecycle.phase.kind !== 'down') return;
+    const { kind } = this.#parts.lifecycle.phase;
+    if (kind !== 'down' && kind !== 'asleep') return;
     this.#outage.end();
     this.#outage.expireWaiting();
   }
@@ -166,6 +201,8 @@ export class Dispatcher {
   interrupted(): void {
     this.isUnresponsive = false;
     this.#liveness.stop();
+    this.#failingChecks.interrupted();
+    this.verification.stop();
     this.restarts.interrupted();
     this.#outage.expireWaiting();
   }
@@ -181,7 +218,20 @@ export class Dispatcher {
     if (lifecycle.phase.kind !== 'open') return false;
     if (!isPending(item) || server.isBatching) return true;
     if (this.restarts.isDraining) return false;
-    return item.kind !== 'call' || this.inFlight.calls > 0 || !this.#liveness.holdsCall(ports.clock.now());
+    if (item.kind !== 'call') return true;
+    if (this.#failingChecks.holdsCalls || this.verification.holdsCalls) return false;
+    return this.inFlight.calls > 0 || !this.#liveness.holdsCall(ports.clock.now());
+  }
+
+  #check(answered: () => void): Cancel | undefined {
+    const { handshake, own } = this.#parts;
+    if (!handshake.isComplete) return undefined;
+    this.verification.inspect();
+    return own.ask(handshake.livenessCheck, (reply) => {
+      if (!reply) return;
+      answered();
+      this.#failingChecks.answered(reply);
+    });
   }
 
   #write(item: QueueItem): void {
@@ -210,7 +260,7 @@ export class Dispatcher {
   /** Answers without the server: from the list cache if possible, and otherwise with an error. */
   #refuse(pending: PendingRequest, message: string, code?: number): void {
     const { request, kind } = pending;
-    const reply = this.#lists.answer(request) ?? failedReply(request.id, message, code);
+    const reply = this.#parts.lists.answer(request) ?? failedReply(request.id, message, code);
     this.#parts.client.send(reply.bytes);
     // A call that a death has cost says nothing of the process that has taken over.
     if (kind !== 'call' || this.#parts.lifecycle.phase.kind !== 'open' || this.inFlight.get(request.id) === pending)
@@ -230,12 +280,14 @@ export class Dispatcher {
   #timeOut(pending: PendingRequest): void {
     const { server, lifecycle, errors, limits } = this.#parts;
     this.#refuse(pending, errors.timedOut(limits.callTimeout));
+    this.evidence.timedOut(limits.callTimeout);
     if (lifecycle.phase.kind === 'open') server.send(cancellation(pending.request.id, 'The call timed out.'));
     this.#abandon(pending);
   }
 
   #abandon(pending: PendingRequest): void {
     this.inFlight.abandon(pending);
+    this.#parts.used();
     if (pending.kind !== 'call') return;
     this.recentCalls.add(pending.request);
     if (this.#liveness.isSilent) this.#handleSilence();

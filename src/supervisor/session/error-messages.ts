@@ -6,10 +6,19 @@ import type { Upstream, UpstreamExit } from '../upstream.js';
 const UNKNOWN_OUTCOME =
   'The outcome is unknown: the call may or may not have taken effect, and it was not repeated. Check before calling again.';
 
+const PLANNED_REASONS = ['requested', 'max-rss', 'reload', 'idle'] as const;
+
+/** Why we stop a server that has not failed. */
+type PlannedReason = (typeof PLANNED_REASONS)[number];
+
+export function isPlanned(reason: Death['reason']): reason is PlannedReason {
+  return PLANNED_REASONS.some((planned) => planned === reason);
+}
+
 /** Why a server process ended, or is being stopped. */
 export type Death = {
   /** Restarts are counted by this. */
-  readonly reason: Cause | 'requested' | 'max-rss';
+  readonly reason: Cause | PlannedReason;
   /** Lower case, masked, and fit to stand inside a sentence. */
   readonly description: string;
   readonly remedy?: string;
@@ -22,6 +31,14 @@ export function formatDuration(ms: number): string {
 export function formatSize(bytes: number): string {
   const [unit, name] = bytes >= 1 << 20 ? [1 << 20, 'MiB'] : bytes >= 1 << 10 ? [1 << 10, 'KiB'] : [1, 'bytes'];
   return `${Number((bytes / unit).toFixed(1))} ${name}`;
+}
+
+export function tooSlowToStart(timeout: number): Death {
+  return {
+    reason: 'startup-timeout',
+    description: `no handshake within ${formatDuration(timeout)}`,
+    remedy: 'Find what it waits for at start, or raise --start-timeout.',
+  };
 }
 
 export function describeExit(exit: UpstreamExit, diagnosis: Diagnosis, mask: (text: string) => string): Death {

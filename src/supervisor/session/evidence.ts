@@ -2,11 +2,21 @@ import type { FetchedTools, WrapperEvidence, WrapperHandshake } from '../../mode
 import { valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
 import { clientNameIn, serverCapabilities, statelessHello } from '../../protocol/eras.js';
-import { errorTextOf, type RpcReply, type RpcRequest, resultOf } from '../../protocol/message.js';
+import {
+  errorCodeOf,
+  errorTextOf,
+  INVALID_PARAMS,
+  type RpcReply,
+  type RpcRequest,
+  resultOf,
+} from '../../protocol/message.js';
+import { MAX_PAGES, nextCursorOf } from '../../protocol/paging.js';
+import { formatDuration } from './error-messages.js';
+import type { PendingRequest } from './in-flight.js';
 import type { SessionPorts } from './ports.js';
 
-const MAX_PAGES = 200;
 const MAX_ERROR_LENGTH = 300;
+const TIMED_OUT = /timed?[ -]?out|deadline/i;
 
 export type ToolPages = readonly (readonly unknown[])[];
 
@@ -22,6 +32,10 @@ export function fingerprint(definitions: readonly unknown[]): string {
     .join();
 }
 
+function isSilentToolCall({ request, progress }: PendingRequest): boolean {
+  return request.method === 'tools/call' && !Number.isFinite(progress);
+}
+
 function textOf(value: unknown): string | undefined {
   return typeof value === 'string' ? oneLine(value, 100) : undefined;
 }
@@ -31,7 +45,9 @@ export class Evidence {
   /** The client's last tool list. A new array whenever it changes. */
   toolPages: ToolPages = [];
   readonly #ports: SessionPorts;
+  /** The start of the session, by the clock and as a timestamp. */
   readonly #startedAt: number;
+  readonly #startedOn: number;
   #handshake: WrapperHandshake | undefined;
   #tools: FetchedTools | undefined;
   #workedAt: number | undefined;
@@ -40,10 +56,31 @@ export class Evidence {
   constructor(ports: SessionPorts) {
     this.#ports = ports;
     this.#startedAt = ports.clock.now();
+    this.#startedOn = ports.timestamp();
   }
 
-  get summary(): WrapperEvidence {
-    return { handshake: this.#handshake, tools: this.#tools, workedAt: this.#workedAt, failures: this.#failures };
+  summary(inFlight: readonly PendingRequest[]): WrapperEvidence {
+    const silent = inFlight.filter(isSilentToolCall);
+    const oldest = silent.reduce((soonest, { arrivedAt }) => Math.min(soonest, arrivedAt), Number.POSITIVE_INFINITY);
+    const callSince = silent.length === 0 ? undefined : Math.round(this.#startedOn + oldest - this.#startedAt);
+    return {
+      handshake: this.#handshake,
+      tools: this.#tools,
+      workedAt: this.#workedAt,
+      callSince,
+      failures: this.#failures,
+    };
+  }
+
+  get hasListedTools(): boolean {
+    return this.#tools?.isComplete === true;
+  }
+
+  /** A cancellation is a failure if the client gave up waiting, and not if its user changed their mind. */
+  cancelled(pending: PendingRequest, reason: unknown): void {
+    if (pending.request.method !== 'tools/call' || typeof reason !== 'string' || !TIMED_OUT.test(reason)) return;
+    const waited = formatDuration(this.#ports.clock.now() - pending.arrivedAt);
+    this.failed('calls', `timed out: the client gave up on a call after ${waited}`);
   }
 
   /** The client has been given this reply, by the server or in its place. */
@@ -54,6 +91,7 @@ export class Evidence {
     if (method === 'initialize' || opensStateless) this.#handshakeAnswered(request, reply);
     if (method === 'tools/list') this.#pageFetched(request, reply);
     if (method !== 'tools/call') return;
+    if (reply.failed && errorCodeOf(reply) === INVALID_PARAMS) return;
     if (reply.failed) return this.failed('calls', errorTextOf(reply));
     this.#workedAt = this.#ports.timestamp();
     this.clearFailures();
@@ -63,6 +101,11 @@ export class Evidence {
     const at = this.#ports.timestamp();
     const before = this.#failures ?? { calls: 0, checks: 0, since: at };
     this.#failures = { ...before, [what]: before[what] + 1, at, message: this.#quote(error) };
+  }
+
+  /** Takes the place of the error that the client was given, which is worded for a model. */
+  timedOut(ms: number): void {
+    if (this.#failures) this.#failures = { ...this.#failures, message: `timed out after ${formatDuration(ms)}` };
   }
 
   checkPassed(): void {
@@ -116,7 +159,7 @@ export class Evidence {
       at: this.#ports.timestamp(),
       ms: (isFirstListing ? undefined : this.#tools?.ms) ?? this.#elapsed,
       names: namesOf(this.toolPages.flat()),
-      isComplete: isList && typeof valueAt(result, 'nextCursor') !== 'string',
+      isComplete: isList && nextCursorOf(result, statelessHello(params) ? 'stateless' : 'legacy') === undefined,
       error: isList ? undefined : reply.failed ? this.#quote(errorTextOf(reply)) : 'the answer has no list of tools',
     };
   }

@@ -33,6 +33,20 @@ function notification(method: string, params?: string): Bytes {
   return encodeMessage(`"method":"notifications/${method}"${params === undefined ? '' : `,"params":{${params}}`}`);
 }
 
+function tagOf(listen: RpcId): string {
+  return `"_meta":{"${SUBSCRIPTION_ID}":${listen}}`;
+}
+
+/** In the stateless era it belongs to a `subscriptions/listen`. */
+export function listChanged(list: string, listen?: RpcId): Bytes {
+  return notification(`${list}/list_changed`, listen && tagOf(listen));
+}
+
+/** Whether the params of a `subscriptions/listen`, or of its acknowledgement, cover changes to this list. */
+export function listenReports(params: unknown, list: string): boolean {
+  return valueAt(params, 'notifications', `${list}ListChanged`) === true;
+}
+
 /**
  * Records the handshake and the settings that the client has made since, so that a new server process can be given
  * them.
@@ -44,8 +58,8 @@ export class Handshake {
   initialized: Bytes | undefined;
   /** The server has asked for the client's roots, so the next process will probably ask too. */
   usesRoots = false;
-  /** Which of `LISTS` the server offers. Undefined until it has stated its capabilities. */
-  #lists: Set<string> | undefined;
+  /** The names of the server's capabilities. Undefined until it has stated them. */
+  #capabilities: Set<string> | undefined;
   #setLevelRequest: Bytes | undefined;
   readonly #subscriptions = new Map<unknown, Bytes>();
 
@@ -54,8 +68,18 @@ export class Handshake {
     return this.era.kind === 'stateless' || (this.era.kind === 'legacy' && this.initialized !== undefined);
   }
 
-  get hasTools(): boolean {
-    return this.#lists?.has('tools') ?? true;
+  get hasSubscriptions(): boolean {
+    return this.#subscriptions.size > 0;
+  }
+
+  /** The first request for a new process. */
+  get greeting(): OwnRequest {
+    return this.era.kind === 'legacy' ? this.era.initialize.bytes : this.livenessCheck;
+  }
+
+  /** True also if the server has not said. */
+  offers(capability: string): boolean {
+    return this.#capabilities?.has(capability) ?? true;
   }
 
   /** The client's requests for a log level and for subscriptions, to be repeated to a new legacy server. */
@@ -101,20 +125,20 @@ export class Handshake {
   }
 
   /**
-   * Adds to the lists known so far: if a new process no longer offers one, the client must still be told that it
+   * Adds to the capabilities known so far: if a new process no longer offers a list, the client must still be told that it
    * changed.
    */
   recordCapabilities(reply: RpcReply): void {
     const capabilities = serverCapabilities(resultOf(reply));
     if (!capabilities) return;
-    this.#lists = new Set(LISTS.filter((list) => this.#lists?.has(list) || capabilities[list] !== undefined));
+    this.#capabilities = new Set([...(this.#capabilities ?? []), ...Object.keys(capabilities)]);
   }
 
   /** The notifications that tell a legacy client, after a restart, that its lists and resources may be out of date. */
   changeNotifications(): Bytes[] {
     if (this.era.kind !== 'legacy' || !this.initialized) return [];
     return [
-      ...[...(this.#lists ?? [])].map((list) => notification(`${list}/list_changed`)),
+      ...LISTS.filter((list) => this.#capabilities?.has(list)).map((list) => listChanged(list)),
       ...[...this.#subscriptions.keys()].map((uri) =>
         notification('resources/updated', `"uri":${JSON.stringify(uri)}`),
       ),
@@ -127,14 +151,11 @@ export class Handshake {
  * They are for one `subscriptions/listen`, and cover what the server's acknowledgement says that it will report.
  */
 export function listenChangeNotifications(listen: RpcId, acknowledgement: RpcNotification): Bytes[] {
-  const filter = valueAt(acknowledgement.params, 'notifications');
-  const tag = `"_meta":{"${SUBSCRIPTION_ID}":${listen}}`;
+  const { params } = acknowledgement;
   return [
-    ...LISTS.filter((list) => valueAt(filter, `${list}ListChanged`) === true).map((list) =>
-      notification(`${list}/list_changed`, tag),
-    ),
-    ...stringsOf(valueAt(filter, 'resourceSubscriptions')).map((uri) =>
-      notification('resources/updated', `"uri":${JSON.stringify(uri)},${tag}`),
+    ...LISTS.filter((list) => listenReports(params, list)).map((list) => listChanged(list, listen)),
+    ...stringsOf(valueAt(params, 'notifications', 'resourceSubscriptions')).map((uri) =>
+      notification('resources/updated', `"uri":${JSON.stringify(uri)},${tagOf(listen)}`),
     ),
   ];
 }

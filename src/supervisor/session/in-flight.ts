@@ -42,7 +42,7 @@ export type PendingRequest = {
   pendingCheck: number;
   /** The last progress value that was forwarded for it. */
   progress: number;
-  /** For a `listen`: a server has acknowledged it. */
+  /** For a `listen`: the client has been sent an acknowledgement. */
   acknowledged: boolean;
   stopTimeout: Cancel | undefined;
 };
@@ -91,6 +91,11 @@ export class InFlight {
 
   get all(): PendingRequest[] {
     return [...this.#byId.values()].flat();
+  }
+
+  /** The process has been given a task, which may run on after its request was answered. */
+  get hasTasks(): boolean {
+    return this.#taskTokens.size > 0;
   }
 
   get(id: RpcId): PendingRequest | undefined {

@@ -4,7 +4,7 @@ import { oneLine } from '../../model/text.js';
 import type { StopMode, UpstreamExit } from '../upstream.js';
 import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
 import type { ReplayResult } from './replay.js';
-import { type Death, describeExit, formatDuration, startFailure } from './error-messages.js';
+import { type Death, describeExit, formatDuration, isPlanned, startFailure, tooSlowToStart } from './error-messages.js';
 
 const FIRST_BACKOFF = 250;
 /** A server that served for this long was not in a crash loop, even if nobody called it. */
@@ -20,8 +20,10 @@ type LifecyclePhase =
   | { readonly kind: 'replaying' }
   /** The process is ending. `death` is set if we are the ones stopping it. */
   | { readonly kind: 'ending'; readonly death?: Death }
-  /** There is no process. The next one starts at `until`. */
-  | { readonly kind: 'down'; readonly until: number };
+  /** There is no process. The next one starts at `until`, or for a call from `notBefore` on. */
+  | { readonly kind: 'down'; readonly until: number; readonly notBefore: number }
+  /** There is no process, and none is started until a request needs one. */
+  | { readonly kind: 'asleep' };
 
 /**
  * How a process ended. `discover`: a legacy server exited on `server/discover`, which a client sends to find the era;
@@ -33,8 +35,8 @@ type LifecycleHooks = {
   startUpstream(): void;
   /** Begins the replay, if there is a handshake to replay. */
   replay(done: (result: ReplayResult) => void): Cancel | undefined;
-  /** The phase has become `open`. */
-  opened(): void;
+  /** The phase has become `open`. `woke`: the client has been answered from memory until now. */
+  opened(woke: boolean): void;
   /** The process has given its first successful answer. */
   serving(): void;
   /** Nothing more may be written to this process. */
@@ -56,6 +58,10 @@ export class Lifecycle {
   isClosed = false;
   /** Processes in a row that ended before they had answered anything. */
   failedStarts = 0;
+  /** The client is answered from memory where possible, until a process serves. */
+  isWaking = false;
+  /** The current start was made for a request, which waits for its outcome. */
+  isAwaited = false;
   lastDeath: Death | undefined;
   readonly #ports: SessionPorts;
   readonly #limits: SessionLimits;
@@ -64,6 +70,7 @@ export class Lifecycle {
   /** How many processes have died since the last successful call. */
   #backoffStep = 0;
   #servingSince = 0;
+  #startedAt = 0;
   #downSince: number | undefined;
   /** Cancels the timers and requests of the current phase. */
   #phaseCleanup: (Cancel | undefined)[] = [];
@@ -78,25 +85,60 @@ export class Lifecycle {
     return this.phase.kind === 'open' || this.phase.kind === 'replaying';
   }
 
+  /** Also while the process is being stopped for that, unless a request has asked for the next. */
+  get isAsleep(): boolean {
+    const { phase } = this;
+    return phase.kind === 'asleep' || (phase.kind === 'ending' && phase.death?.reason === 'idle' && !this.isAwaited);
+  }
+
   get summary(): Pick<WrapperStatus, 'restarts' | 'restartsByCause' | 'failedStarts'> {
     const restarts = Object.values(this.#restarts).reduce((sum, count) => sum + count, 0);
     return { restarts, restartsByCause: { ...this.#restarts }, failedStarts: this.failedStarts };
+  }
+
+  /** Begins the session with no process. */
+  startAsleep(): void {
+    this.#enter({ kind: 'asleep' });
+  }
+
+  /** The client has had its handshake from memory. */
+  standIn(): void {
+    this.isWaking = true;
+    this.#ports.changed();
+  }
+
+  /** Stops a process that is not being used. */
+  sleep(description: string): void {
+    this.isWaking = true;
+    this.stop({ reason: 'idle', description }, 'graceful');
+  }
+
+  wake(): void {
+    if (!this.isAsleep || this.isClosed) return;
+    this.isAwaited = true;
+    if (this.phase.kind === 'asleep') this.start();
+  }
+
+  /** Cuts a back-off short, unless the server has asked for it. */
+  startNow(): void {
+    if (this.phase.kind !== 'down' || this.isClosed || this.#ports.clock.now() < this.phase.notBefore) return;
+    this.isAwaited = true;
+    this.start(this.lastDeath);
   }
 
   /** `after` is why the last process ended, when this start counts as a restart. */
   start(after?: Death): void {
     if (after) this.#restarts[after.reason] = (this.#restarts[after.reason] ?? 0) + 1;
     this.hasServed = false;
+    this.#startedAt = this.#ports.clock.now();
     this.#enter({ kind: 'replaying' });
     this.#hooks.startUpstream();
     const replay = this.#hooks.replay((result) => this.#replayed(result));
     if (!replay) return this.#open();
+    // A process that has taken over has answered already.
+    if (this.phase.kind !== 'replaying') return;
     const { startTimeout } = this.#limits;
-    const tooSlow: Death = {
-      reason: 'startup-timeout',
-      description: `no handshake within ${formatDuration(startTimeout)}`,
-      remedy: 'Find what it waits for at start, or raise --start-timeout.',
-    };
+    const tooSlow = tooSlowToStart(startTimeout);
     const timeout =
       startTimeout > 0 ? this.#ports.clock.after(startTimeout, () => this.stop(tooSlow, 'immediate')) : undefined;
     this.#phaseCleanup = [replay, timeout];
@@ -112,7 +154,10 @@ export class Lifecycle {
     if (this.#downSince !== undefined) {
       const suffix = note ? `; ${oneLine(this.#ports.mask(note), 120)}` : '';
       this.#ports.report({ kind: 'restarted', message: `back in ${formatDuration(now - this.#downSince)}${suffix}` });
+    } else if (this.isWaking) {
+      this.#ports.report({ kind: 'woke', message: `in service after ${formatDuration(now - this.#startedAt)}` });
     }
+    this.isWaking = false;
     this.#downSince = undefined;
     this.#hooks.serving();
     this.#ports.changed();
@@ -136,7 +181,7 @@ export class Lifecycle {
   /** The client has left. */
   close(): void {
     this.isClosed = true;
-    if (this.phase.kind === 'down') {
+    if (this.phase.kind === 'down' || this.phase.kind === 'asleep') {
       this.#enter(this.phase);
       this.#ports.finished();
     } else if (this.phase.kind !== 'ending') {
@@ -149,9 +194,11 @@ export class Lifecycle {
     this.failing();
     const now = this.#ports.clock.now();
     const stoppedFor = this.phase.kind === 'ending' ? this.phase.death : undefined;
+    if (stoppedFor?.reason === 'idle' && !this.isClosed) return this.#fellAsleep(stoppedFor);
+    this.isAwaited = false;
     const hasClientLeft = this.isClosed && (exit.code === 0 || Boolean(exit.signal));
     const death = stoppedFor ?? (hasClientLeft ? CLIENT_LEFT : this.#explain(exit));
-    const wasPlanned = hasClientLeft || death.reason === 'requested' || death.reason === 'max-rss';
+    const wasPlanned = hasClientLeft || isPlanned(death.reason);
     const diedOnDiscover =
       !stoppedFor && this.failedStarts === 0 && VAGUE_CAUSES.has(death.reason) && this.#hooks.wasSentDiscover();
     const endKind = diedOnDiscover ? 'discover' : this.hasServed || wasPlanned ? 'ended' : 'start-failed';
@@ -159,7 +206,7 @@ export class Lifecycle {
     if (endKind === 'start-failed') this.failedStarts += 1;
     if (this.hasServed && now - this.#servingSince >= STABLE_AFTER) this.#backoffStep = 0;
     const delay = wasPlanned || diedOnDiscover ? 0 : Math.max(this.#nextDelay(), exit.minBackoff ?? 0);
-    this.#enter({ kind: 'down', until: now + delay });
+    this.#enter({ kind: 'down', until: now + delay, notBefore: now + (exit.minBackoff ?? 0) });
     if (diedOnDiscover) this.#downSince = undefined;
     else if (!this.isClosed)
       this.#reportEnd(death, endKind === 'start-failed' ? endKind : stoppedFor ? 'stopped' : 'exited');
@@ -169,13 +216,22 @@ export class Lifecycle {
     else this.#phaseCleanup = [this.#ports.clock.after(delay, () => this.start(death))];
   }
 
+  #fellAsleep(death: Death): void {
+    this.#downSince = undefined;
+    this.#backoffStep = 0;
+    this.#enter({ kind: 'asleep' });
+    this.#ports.report({ kind: 'asleep', message: death.description });
+    this.#hooks.ended(death, 'ended', undefined);
+    if (this.isAwaited) this.start();
+  }
+
   #explain(exit: UpstreamExit): Death {
     const diagnosis = exit.diagnosis ?? this.#ports.diagnose({ ...exit, phase: this.hasServed ? 'running' : 'start' });
     return describeExit(exit, diagnosis, (text) => this.#ports.mask(text));
   }
 
   #reportEnd({ reason, description, remedy }: Death, kind: 'start-failed' | 'stopped' | 'exited'): void {
-    const cause = reason === 'requested' || reason === 'max-rss' ? undefined : reason;
+    const cause = isPlanned(reason) ? undefined : reason;
     this.#ports.report({
       kind,
       message: kind === 'start-failed' ? `${startFailure(this.#ports.upstream)}: ${description}` : description,
@@ -202,14 +258,15 @@ export class Lifecycle {
       const remedy = 'If the server has changed its protocol, reconnect it in the client.';
       return this.stop({ reason: 'protocol', description, remedy }, 'graceful');
     }
-    this.#enter({ kind: 'open' });
-    this.markServing(result.note);
-    this.#hooks.opened();
+    this.#open(() => this.markServing(result.note));
   }
 
-  #open(): void {
+  #open(beforeRequests?: () => void): void {
+    const woke = this.isWaking;
+    this.isAwaited = false;
     this.#enter({ kind: 'open' });
-    this.#hooks.opened();
+    beforeRequests?.();
+    this.#hooks.opened(woke);
   }
 
   #interrupt(death: Death | undefined): void {

@@ -81,6 +81,11 @@ export class Liveness {
     return this.pendingCheck !== 0;
   }
 
+  /** Sends a check ahead of its time, unless one is open or checks are off. */
+  checkNow(): void {
+    if (this.#stopTick && this.pendingCheck === 0) this.#check();
+  }
+
   #tickAfter(ms: number): void {
     this.#stopTick?.();
     this.#stopTick = this.#clock.after(ms, () => this.#tick());

@@ -86,20 +86,26 @@ export class Outage {
 
   /** A message has been queued while the server is down. */
   arrived(item: QueueItem): void {
-    if (isPending(item)) item.waitingSince = this.#parts.clock.now();
-    if (!this.#stopQueueTimer || this.#isLongOutage || this.#parts.queue.isFull) this.expireWaiting();
+    const { clock, lifecycle } = this.#parts;
+    if (isPending(item)) item.waitingSince = clock.now();
+    const { phase } = lifecycle;
+    lifecycle.wake();
+    // Whatever kept the server from starting may be over, and the first call after an outage should work.
+    if (isPending(item) && item.kind === 'call') lifecycle.startNow();
+    if (!this.#stopQueueTimer || lifecycle.phase !== phase || this.#isLongOutage || this.#parts.queue.isFull)
+      this.expireWaiting();
   }
 
   /** Refuses the requests that have waited long enough, and sets a timer for the next. */
   expireWaiting(): void {
-    const { clock, queue, lifecycle, errors, restartWait, refuse } = this.#parts;
+    const { clock, queue, lifecycle, errors, refuse } = this.#parts;
     const { phase, isClosed, failedStarts, lastDeath } = lifecycle;
     this.#stopQueueTimer?.();
     this.#stopQueueTimer = undefined;
     // After the client has left, wait for the process to end, so that the errors can give the cause.
     if (phase.kind === 'open' || (isClosed && phase.kind === 'ending')) return;
     const now = clock.now();
-    const maxWait = this.#isLongOutage ? 0 : failedStarts > 0 ? Math.min(SHORT_WAIT, restartWait) : restartWait;
+    const maxWait = this.#maxWait;
     let next = Number.POSITIVE_INFINITY;
     const expired = queue.extract((item) => {
       // A full queue stops us from reading the client. Messages that need no answer never expire, so they are dropped
@@ -119,10 +125,18 @@ export class Outage {
     if (Number.isFinite(next)) this.#stopQueueTimer = clock.after(next - now, () => this.expireWaiting());
   }
 
+  get #maxWait(): number {
+    const { lifecycle, restartWait } = this.#parts;
+    if (this.#isLongOutage) return 0;
+    if (lifecycle.failedStarts > 0) return lifecycle.isAwaited ? restartWait : Math.min(SHORT_WAIT, restartWait);
+    // A wake is no outage. `--start-timeout` is what ends one that takes too long.
+    return lifecycle.isWaking ? Number.POSITIVE_INFINITY : restartWait;
+  }
+
   /** The server will not be back soon, so requests are refused at once. */
   get #isLongOutage(): boolean {
     const { phase, isClosed, failedStarts } = this.#parts.lifecycle;
-    if (phase.kind !== 'down') return false;
+    if (phase.kind !== 'down') return isClosed && phase.kind === 'asleep';
     return isClosed || failedStarts >= MAX_ATTEMPTS || phase.until - this.#parts.clock.now() > SHORT_WAIT;
   }
 

@@ -5,6 +5,12 @@ import type { Cancel } from './ports.js';
 /** A method with its params, or a request of the client's to send again under an id of ours. */
 export type OwnRequest = { readonly method: string; readonly params?: unknown } | Bytes;
 
+export function encodeRequest(request: OwnRequest, id: RpcId): Bytes {
+  return 'method' in request
+    ? encodeMessage(`"id":${id},${JSON.stringify(request).slice(1, -1)}`)
+    : withId(request, id);
+}
+
 /** The wrapper's own requests to the server. The client never sees their replies. */
 export class OwnRequests {
   readonly #prefix: string;
@@ -28,10 +34,14 @@ export class OwnRequests {
    */
   ask(request: OwnRequest, done: (reply: RpcReply | undefined) => void): Cancel {
     const id = this.newId();
+    const cancel = this.expect(id, done);
+    this.#send(encodeRequest(request, id));
+    return cancel;
+  }
+
+  /** Waits for the reply to a request that has been sent already, under an id from `newId`. */
+  expect(id: RpcId, done: (reply: RpcReply | undefined) => void): Cancel {
     this.#open.set(id, done);
-    this.#send(
-      'method' in request ? encodeMessage(`"id":${id},${JSON.stringify(request).slice(1, -1)}`) : withId(request, id),
-    );
     return () => this.#open.delete(id);
   }
 

@@ -7,7 +7,7 @@ import { type Death, formatDuration } from './error-messages.js';
 /** How long calls in flight get to finish. New requests wait meanwhile. */
 const DRAIN_TIMEOUT = 3000;
 /**
- * A restart for memory never interrupts a call. If a call outlasts the drain, new requests are held again only this
+ * A restart between calls never interrupts a call. If a call outlasts the drain, new requests are held again only this
  * often.
  */
 const DRAIN_INTERVAL = 15_000;
@@ -25,7 +25,7 @@ type RestartParts = {
 };
 
 /**
- * Restarts a running server, on request or over its memory limit. It drains first: new requests wait while calls
+ * Restarts a running server, on request or for a reason that can wait for calls to end. It drains first: new requests wait while calls
  * finish.
  */
 export class PlannedRestarts {
@@ -55,7 +55,8 @@ export class PlannedRestarts {
     this.#askedAt = clock.now();
     this.#lostCalls = 0;
     lifecycle.resetBackoff();
-    if (lifecycle.phase.kind === 'down') lifecycle.start(REQUESTED);
+    if (lifecycle.isAsleep) lifecycle.wake();
+    else if (lifecycle.phase.kind === 'down') lifecycle.start(REQUESTED);
     else if (lifecycle.phase.kind !== 'open' || isSilent()) lifecycle.stop(REQUESTED, 'immediate');
     else this.#drain(REQUESTED, () => lifecycle.stop(REQUESTED, 'graceful'));
   }
@@ -66,6 +67,13 @@ export class PlannedRestarts {
     if (lifecycle.phase.kind !== 'open' || this.isDraining) return;
     if (this.#planned && clock.now() - this.#drainedAt < DRAIN_INTERVAL) return;
     this.#drain(death, release);
+  }
+
+  /** Calls off the restart that `betweenCalls` planned for this reason. */
+  cancel(death: Death): void {
+    if (this.#planned !== death) return;
+    this.interrupted();
+    this.#parts.release();
   }
 
   callEnded(): void {

@@ -3,6 +3,7 @@ import type { Diagnosis, Symptoms } from '../../model/cause.js';
 import type { WrapperEvent } from '../../model/journal.js';
 import type { Bytes } from '../../protocol/bytes.js';
 import type { Upstream } from '../upstream.js';
+import type { CachedAnswer } from './list-cache.js';
 
 export type Cancel = () => void;
 
@@ -21,6 +22,23 @@ export type SessionLimits = {
   readonly callTimeout: number;
   readonly startTimeout: number;
   readonly restartWait: number;
+  readonly idleTimeout?: number;
+  /** Answer the handshake and the lists from memory while the server starts. */
+  readonly fastStart?: boolean;
+  /** The same, and start the server only when a request needs it. */
+  readonly lazy?: boolean;
+  /** If the server cannot be reached at the start, answer from memory, or as a server with no tools yet. */
+  readonly answersWhenDown?: boolean;
+};
+
+/** What a server told one client in an earlier session. `usesRoots`: it asked for the client's roots. */
+export type Remembered = { readonly usesRoots: boolean; readonly answers: readonly CachedAnswer[] };
+
+/** `client` is any text that tells one client from another. */
+export type MemoryStore = {
+  recall(client: string): Remembered | undefined;
+  store(client: string, remembered: Remembered): void;
+  forget(client: string): void;
 };
 
 export type SessionEvent = Omit<WrapperEvent, 'at'>;
@@ -28,6 +46,8 @@ export type SessionEvent = Omit<WrapperEvent, 'at'>;
 export type SessionPorts = {
   readonly upstream: Upstream;
   readonly clock: Clock;
+  /** Missing unless the server's answers are to outlast the session. */
+  readonly memory?: MemoryStore;
   /** Milliseconds since the epoch, for what a monitor is told. */
   timestamp(): number;
   random(): number;

@@ -1,6 +1,6 @@
 import { valueAt } from '../../model/record.js';
 import type { Bytes } from '../../protocol/bytes.js';
-import { errorTextOf, type RpcReply, resultOf } from '../../protocol/message.js';
+import { errorTextOf, type RpcId, type RpcReply, resultOf } from '../../protocol/message.js';
 import type { Handshake } from './handshake.js';
 import type { OwnRequests, OwnRequest } from './own-requests.js';
 import type { Cancel, Clock } from './ports.js';
@@ -23,6 +23,8 @@ type ReplayParts = {
   readonly serverRequests: ServerRequests;
   readonly clock: Clock;
   readonly toServer: (bytes: Bytes) => void;
+  /** The process has answered `initialize` or `server/discover`. */
+  readonly greeted: (reply: RpcReply) => void;
 };
 
 export type ReplayResult =
@@ -34,18 +36,27 @@ export function needsReplay({ era }: Handshake): boolean {
 
 /** Takes a new server process through the handshake that the client made with the first. */
 export class Replay {
+  /** The process has answered the first request, and has been sent `initialized` if the client had sent it. */
+  isGreeted = false;
   readonly #parts: ReplayParts;
   readonly #done: (result: ReplayResult) => void;
   readonly #pending: Cancel[] = [];
   #note: string | undefined;
   #awaitsRoots = false;
 
-  constructor(parts: ReplayParts, done: (result: ReplayResult) => void) {
+  /** `sentId`: the process has been sent the first request already, under this id. */
+  constructor(parts: ReplayParts, sentId: RpcId | undefined, done: (result: ReplayResult) => void) {
     this.#parts = parts;
     this.#done = done;
-    const { era, livenessCheck } = parts.handshake;
-    if (era.kind === 'legacy') this.#ask(era.initialize.bytes, (reply) => this.#initialized(reply, era.version));
-    else this.#ask(livenessCheck, (reply) => this.#discovered(reply));
+    const { era, greeting } = parts.handshake;
+    const answered = (reply: RpcReply | undefined): void => {
+      if (!reply) return;
+      this.isGreeted = true;
+      parts.greeted(reply);
+      if (era.kind === 'legacy') this.#initialized(reply, era.version);
+      else this.#discovered(reply);
+    };
+    this.#pending.push(sentId ? parts.own.expect(sentId, answered) : parts.own.ask(greeting, answered));
   }
 
   cancel(): void {

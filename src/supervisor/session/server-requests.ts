@@ -25,6 +25,10 @@ export class ServerRequests {
     this.#newId = newId;
   }
 
+  get hasOpen(): boolean {
+    return this.#open.size > 0;
+  }
+
   isOpen(method: string): boolean {
     return [...this.#open.values()].some((request) => request.method === method);
   }

@@ -13,6 +13,7 @@ import {
 import type { RequestFailure } from '../upstream.js';
 import { listenChangeNotifications } from './handshake.js';
 import type { Dispatcher, DispatcherParts } from './dispatcher.js';
+import type { ListRefresh } from './list-refresh.js';
 import type { ServerRequests } from './server-requests.js';
 import type { DroppedOutput } from './dropped-output.js';
 import { describeExit, formatSize } from './error-messages.js';
@@ -21,6 +22,7 @@ type RouterParts = Omit<DispatcherParts, 'limits'> & {
   readonly dispatcher: Dispatcher;
   readonly serverRequests: ServerRequests;
   readonly droppedOutput: DroppedOutput;
+  readonly refresh: ListRefresh;
   /** The largest message that the client may be sent. */
   readonly limit: () => number;
 };
@@ -95,7 +97,10 @@ export class ServerRouter {
 
   #asked(request: RpcRequest): void {
     const { client, handshake, serverRequests } = this.#parts;
-    if (request.method === 'roots/list') handshake.usesRoots = true;
+    if (request.method === 'roots/list' && !handshake.usesRoots) {
+      handshake.usesRoots = true;
+      this.#parts.memory.save();
+    }
     client.send(serverRequests.ask(request));
   }
 
@@ -119,8 +124,11 @@ export class ServerRouter {
       }
       case 'notifications/subscriptions/acknowledged':
         return this.#acknowledged(notification);
-      default:
+      default: {
+        const [, list] = /^notifications\/(\w+)\/list_changed$/.exec(notification.method) ?? [];
+        if (list) this.#parts.refresh.serverChanged(list);
         return client.send(notification.bytes);
+      }
     }
   }
 
@@ -133,10 +141,10 @@ export class ServerRouter {
     const id = idInParams(notification, '_meta', SUBSCRIPTION_ID);
     const listen = dispatcher.inFlight.match(id);
     if (!listen && dispatcher.inFlight.wasAbandoned(id)) return;
-    const isRepeat = listen?.acknowledged === true;
-    for (const bytes of isRepeat ? listenChangeNotifications(listen.request.id, notification) : [notification.bytes]) {
-      client.send(bytes);
-    }
+    if (!listen?.acknowledged) client.send(notification.bytes);
+    // On its first attempt, it was we who acknowledged it, while the server slept. `ListRefresh` tells of any changes.
+    else if (listen.attempts > 1)
+      for (const bytes of listenChangeNotifications(listen.request.id, notification)) client.send(bytes);
     if (listen?.kind !== 'listen') return;
     listen.acknowledged = true;
     handshake.recordSuccess(listen.request);

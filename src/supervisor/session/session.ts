@@ -1,22 +1,29 @@
 import type { RestartResult, WrapperStatus } from '../../model/journal.js';
+import { valueAt } from '../../model/record.js';
 import { type RpcFrame, frameReader, type UndeliverableFrame } from '../../protocol/frames.js';
 import type { LineSplitter } from '../../protocol/lines.js';
-import { errorReply, idInParams, type RpcReply } from '../../protocol/message.js';
+import { errorReply, idInParams, type RpcReply, type RpcRequest } from '../../protocol/message.js';
 import { MessageWriter } from '../../protocol/message-writer.js';
-import type { UpstreamExit } from '../upstream.js';
+import type { UpstreamExit, UpstreamListener } from '../upstream.js';
 import { Handshake } from './handshake.js';
 import { Dispatcher } from './dispatcher.js';
 import type { ToolPages } from './evidence.js';
 import { createPending } from './in-flight.js';
 import { Lifecycle } from './lifecycle.js';
 import { OwnRequests } from './own-requests.js';
-import type { SessionLimits, SessionPorts } from './ports.js';
-import { needsReplay, Replay } from './replay.js';
+import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
+import { needsReplay, Replay, type ReplayResult } from './replay.js';
 import { ServerRequests } from './server-requests.js';
 import { ServerRouter } from './server-router.js';
 import { DroppedOutput } from './dropped-output.js';
-import { type ToolListResult, listTools } from './tool-listing.js';
-import { formatSize, ErrorMessages } from './error-messages.js';
+import { IdleTimer } from './idle-timer.js';
+import { ListCache } from './list-cache.js';
+import { ListRefresh } from './list-refresh.js';
+import type { ToolListResult } from './listing.js';
+import { SessionMemory } from './memory.js';
+import { Reload, type Takeover } from './reload.js';
+import { StandIn } from './stand-in.js';
+import { formatDuration, formatSize, ErrorMessages } from './error-messages.js';
 
 const MAX_MESSAGE = 64 * 1024 * 1024;
 /** The largest message that a client reads without dropping the connection, by the name in its handshake. */
@@ -29,7 +36,8 @@ type SessionStatus = Omit<WrapperStatus, 'since' | 'serverPid' | 'stderr'>;
  * `SessionPorts`.
  *
  * Messages from the client go to the `Dispatcher`, and those from the server to the `ServerRouter`. `Lifecycle` starts
- * and stops the processes, and `Replay` repeats the recorded `Handshake` to each new one.
+ * and stops the processes, and `Replay` repeats the recorded `Handshake` to each new one. While there is no process
+ * yet, `StandIn` may answer from memory.
  */
 export class Session {
   readonly #ports: SessionPorts;
@@ -46,7 +54,14 @@ export class Session {
   readonly #lifecycle: Lifecycle;
   readonly #dispatcher: Dispatcher;
   readonly #router: ServerRouter;
+  readonly #lists = new ListCache();
+  readonly #memory: SessionMemory;
+  readonly #standIn: StandIn;
+  readonly #refresh: ListRefresh;
+  readonly #reload: Reload;
+  readonly #idle: IdleTimer;
   #replay: Replay | undefined;
+  #takeover: Takeover | undefined;
 
   constructor(name: string, limits: SessionLimits, ports: SessionPorts) {
     const client = (this.#client = new MessageWriter((bytes) => ports.toClient(bytes)));
@@ -60,38 +75,48 @@ export class Session {
     this.#droppedOutput = new DroppedOutput(ports);
     this.#fromClient = frameReader('client', () => this.#limitFrom('client'), this.#onClient.bind(this));
     const lifecycle = (this.#lifecycle = new Lifecycle(ports, limits, {
-      startUpstream: () =>
-        ports.upstream.start({
-          data: (chunk) => this.#fromServer.push(chunk),
-          unanswered: (id, failure) => this.#router.unanswered(id, failure),
-          failing: () => this.#lifecycle.failing(),
-          ended: (exit) => this.#serverEnded(exit),
-        }),
-      replay: (done) => {
-        const replayParts = { handshake, own, serverRequests, clock: ports.clock, toServer: server.send.bind(server) };
-        const replay = (this.#replay = needsReplay(handshake) ? new Replay(replayParts, done) : undefined);
-        return replay && (() => replay.cancel());
-      },
-      opened: () => {
-        for (const change of handshake.changeNotifications()) client.send(change);
+      startUpstream: () => this.#startUpstream(),
+      replay: (done) => this.#beginReplay(done),
+      opened: (woke) => {
+        if (!woke) for (const change of handshake.changeNotifications()) client.send(change);
+        this.#idle.start();
         this.#dispatcher.opened();
+        this.#refresh.opened(woke);
       },
-      serving: () => this.#dispatcher.restarts.serving(),
-      interrupted: () => this.#dispatcher.interrupted(),
+      serving: () => {
+        ports.upstream.noteProcesses?.();
+        this.#dispatcher.restarts.serving();
+      },
+      interrupted: () => {
+        this.#idle.stop();
+        this.#dispatcher.interrupted();
+      },
       ended: (death, endKind, notRun) => {
         own.serverEnded();
         for (const cancellation of serverRequests.serverEnded()) client.send(cancellation);
         this.#dispatcher.ended(death, endKind, notRun);
+        if (endKind === 'start-failed') this.#standIn.startFailed();
       },
       wasSentDiscover: () => handshake.era.kind === 'unknown' && this.#dispatcher.firstMethod === 'server/discover',
     }));
-    const parts = { client, server, handshake, own, lifecycle, errors };
-    const dispatcher = (this.#dispatcher = new Dispatcher({ ...parts, ports, limits }));
+    const lists = this.#lists;
+    const memory = (this.#memory = new SessionMemory(ports.memory, handshake, lists));
+    const idleTimeout = limits.idleTimeout ?? 0;
+    const idle = (this.#idle = new IdleTimer(ports.clock, idleTimeout, {
+      isBusy: () => this.#isBusy,
+      idle: () => lifecycle.sleep(`stopped after ${formatDuration(idleTimeout)} with no call`),
+    }));
+    const used = (): void => idle.used();
+    const parts = { ports, limits, client, server, handshake, own, lifecycle, errors, lists, memory, used };
+    const dispatcher = (this.#dispatcher = new Dispatcher(parts));
+    const refresh = (this.#refresh = new ListRefresh(parts, dispatcher));
+    this.#standIn = new StandIn(name, parts, dispatcher);
+    this.#reload = new Reload(parts, dispatcher.restarts);
     const limit = (): number => this.#limitFrom('server');
     this.#router = new ServerRouter({
       ...parts,
-      ports,
       dispatcher,
+      refresh,
       serverRequests,
       droppedOutput: this.#droppedOutput,
       limit,
@@ -100,16 +125,32 @@ export class Session {
   }
 
   get state(): WrapperStatus['state'] {
-    const { phase, hasServed, failedStarts } = this.#lifecycle;
+    const { phase, hasServed, failedStarts, isAsleep, isWaking } = this.#lifecycle;
+    if (isAsleep) return this.isAsleep ? 'up' : 'starting';
+    if (isWaking && failedStarts === 0) return 'starting';
     if (phase.kind !== 'open' || failedStarts > 0) return 'restarting';
     return this.#dispatcher.isUnresponsive ? 'unresponsive' : hasServed ? 'up' : 'starting';
+  }
+
+  /** The client has its handshake, and no process runs until a request needs one. */
+  get isAsleep(): boolean {
+    const { isAsleep, isWaking, hasEverServed } = this.#lifecycle;
+    return isAsleep && isWaking && (hasEverServed || this.#limits.lazy === true);
   }
 
   get status(): SessionStatus {
     const { stats, inFlight, evidence } = this.#dispatcher;
     const { noise, dropped } = this.#droppedOutput;
-    const calls = stats.summary(inFlight.calls);
-    return { state: this.state, ...this.#lifecycle.summary, calls, noise, dropped, evidence: evidence.summary };
+    return {
+      state: this.state,
+      asleep: this.isAsleep || undefined,
+      reloadError: this.#reload.error,
+      ...this.#lifecycle.summary,
+      calls: stats.summary(inFlight.calls),
+      noise,
+      dropped,
+      evidence: evidence.summary(inFlight.all),
+    };
   }
 
   get toolPages(): ToolPages {
@@ -132,7 +173,9 @@ export class Session {
   }
 
   start(): void {
-    this.#lifecycle.start();
+    // Whether anything is remembered depends on the client, so the start waits for its first message.
+    if (this.#limits.fastStart || this.#limits.lazy) this.#lifecycle.startAsleep();
+    else this.#lifecycle.start();
   }
 
   clientData(chunk: Buffer): void {
@@ -143,6 +186,7 @@ export class Session {
     if (this.#lifecycle.isClosed) return;
     this.#fromClient.end();
     this.#droppedOutput.flush();
+    this.#reload.discard();
     this.#dispatcher.flushAll();
     this.#lifecycle.close();
     this.#dispatcher.closed();
@@ -161,12 +205,70 @@ export class Session {
     });
   }
 
+  /** A watched file has changed. */
+  fileChanged(path: string): void {
+    if (!this.#lifecycle.isClosed) this.#reload.changed(path);
+  }
+
+  /** Looks for a process of the server's that has ended or is stopped. To be called every few seconds. */
+  inspect(): void {
+    this.#dispatcher.verification.inspect();
+  }
+
   listTools(timeout: number, done: (listing: ToolListResult) => void): void {
-    const isOpen = (): boolean => this.#lifecycle.phase.kind === 'open';
-    listTools({ handshake: this.#handshake, own: this.#own, ports: this.#ports, isOpen }, timeout, (listing) => {
-      if (listing.kind === 'listed') this.#dispatcher.evidence.serverListed(listing.tools);
-      done(listing);
-    });
+    this.inspect();
+    this.#refresh.listTools(timeout, done);
+  }
+
+  /** Stopping the server would lose something, or it could not be brought back. */
+  get #isBusy(): boolean {
+    const { inFlight, queue } = this.#dispatcher;
+    const hasRequests = inFlight.all.length > 0 || queue.first !== undefined || this.#serverRequests.hasOpen;
+    return (
+      hasRequests ||
+      inFlight.hasTasks ||
+      this.#handshake.hasSubscriptions ||
+      !this.#handshake.isComplete ||
+      !this.#lifecycle.hasServed
+    );
+  }
+
+  #startUpstream(): void {
+    const listener: UpstreamListener = {
+      data: (chunk) => this.#fromServer.push(chunk),
+      unanswered: (id, failure) => this.#router.unanswered(id, failure),
+      failing: () => this.#lifecycle.failing(),
+      ended: (exit) => this.#serverEnded(exit),
+    };
+    this.#takeover = this.#reload.takeOver(listener);
+    if (!this.#takeover) this.#ports.upstream.start(listener);
+  }
+
+  #beginReplay(done: (result: ReplayResult) => void): Cancel | undefined {
+    const takeover = this.#takeover;
+    this.#takeover = undefined;
+    this.#replay = undefined;
+    if (!takeover && !needsReplay(this.#handshake)) return undefined;
+    const parts = {
+      handshake: this.#handshake,
+      own: this.#own,
+      serverRequests: this.#serverRequests,
+      clock: this.#ports.clock,
+      toServer: this.#server.send.bind(this.#server),
+      greeted: (reply: RpcReply) => this.#memory.greeted(reply),
+    };
+    const replay = (this.#replay = new Replay(parts, takeover?.id, done));
+    takeover?.resume();
+    return () => replay.cancel();
+  }
+
+  #clientAsked(request: RpcRequest): void {
+    const pending = createPending(request, this.#ports.clock.now());
+    this.#handshake.recordRequest(request);
+    if (this.#handshake.era.kind === 'unknown' || request.method === 'initialize') this.#memory.introduced(request);
+    if (this.#standIn.takes(pending)) return;
+    if (pending.kind === 'read') this.#refresh.clientAsked(request.method);
+    this.#dispatcher.submit(pending);
   }
 
   #serverEnded(exit: UpstreamExit): void {
@@ -185,11 +287,13 @@ export class Session {
   #onClient(frame: RpcFrame): void {
     switch (frame.kind) {
       case 'request':
-        this.#handshake.recordRequest(frame);
-        return this.#dispatcher.submit(createPending(frame, this.#ports.clock.now()));
+        return this.#clientAsked(frame);
       case 'notification':
-        if (frame.method !== 'notifications/cancelled') return this.#dispatcher.submit(frame);
-        return this.#dispatcher.cancel(idInParams(frame, 'requestId'), () => {
+        if (frame.method !== 'notifications/cancelled') {
+          const isGreeted = this.#lifecycle.isWritable && this.#replay?.isGreeted === true;
+          return this.#standIn.takesNotification(frame, isGreeted) ? undefined : this.#dispatcher.submit(frame);
+        }
+        return this.#dispatcher.cancel(idInParams(frame, 'requestId'), valueAt(frame.params, 'reason'), () => {
           if (this.#lifecycle.phase.kind === 'open') this.#server.send(frame.bytes);
         });
       case 'reply':

@@ -4,7 +4,8 @@ import { Watchdog } from '../../os/watchdog.js';
 import type { Bytes } from '../../protocol/bytes.js';
 import { systemClock } from '../clock.js';
 import type { StderrRelay } from '../stderr-relay.js';
-import type { ManagedUpstream, StopMode, UpstreamHooks, UpstreamListener } from '../upstream.js';
+import { StderrTail } from '../stderr-tail.js';
+import type { ManagedUpstream, ProcessTrouble, Spare, StopMode, UpstreamHooks, UpstreamListener } from '../upstream.js';
 import { ServerProcess } from './server-process.js';
 
 /** Without /proc, each scan of the process tree runs `ps`, so it is done at most this often. */
@@ -17,9 +18,11 @@ export class StdioUpstream implements ManagedUpstream {
   readonly #stderr: StderrRelay;
   readonly #hooks: UpstreamHooks;
   readonly #watchdog: Watchdog;
-  /** The current run, and earlier ones that still have a process. */
+  /** The current run, a spare, and earlier ones that still have a process. */
   readonly #runs = new Set<ServerProcess>();
   #current: ServerProcess | undefined;
+  /** The server and its launchers, as they were when it last worked. */
+  #writers: readonly { readonly pid: number; readonly startKey: string }[] = [];
   #scannedAt = 0;
 
   constructor(command: readonly string[], host: Host, stderr: StderrRelay, hooks: UpstreamHooks) {
@@ -47,6 +50,37 @@ export class StdioUpstream implements ManagedUpstream {
   }
 
   start(listener: UpstreamListener): void {
+    this.#makeCurrent(this.#spawn(listener));
+  }
+
+  startSpare(listener: UpstreamListener): Spare {
+    const server = this.#spawn(listener);
+    return {
+      send: (bytes) => server.write(bytes),
+      stop: () => server.stop('graceful'),
+      promote: () => this.#makeCurrent(server),
+    };
+  }
+
+  noteProcesses(): void {
+    this.#writers = this.#current?.tree?.stdoutWriters() ?? [];
+  }
+
+  inspect(): ProcessTrouble | undefined {
+    const { fastLookups } = osOf(this.#host);
+    if (!this.#current?.isRunning || !fastLookups) return undefined;
+    if (this.#writers.some(({ pid, startKey }) => fastLookups.startKey(pid) !== startKey)) return 'lost';
+    return this.#writers.some(({ pid }) => fastLookups.isStopped(pid)) ? 'stopped' : undefined;
+  }
+
+  #makeCurrent(server: ServerProcess): void {
+    this.#current = server;
+    this.#writers = [];
+    this.#hooks.started();
+  }
+
+  #spawn(listener: UpstreamListener): ServerProcess {
+    const tail = new StderrTail();
     const extraStdio = this.#watchdog.beforeSpawn(this.#groups);
     const server: ServerProcess = new ServerProcess(this.#command, this.#host, extraStdio, {
       stdout: (chunk) => {
@@ -54,16 +88,16 @@ export class StdioUpstream implements ManagedUpstream {
         this.#hooks.activity();
       },
       stderr: (chunk) => {
-        this.#stderr.add(chunk, server.stderr);
+        this.#stderr.add(chunk, server.stderr, tail);
         this.#hooks.activity();
       },
       drained: () => this.#hooks.activity(),
       failing: () => listener.failing(),
       ended: (exit) => {
-        this.#current = undefined;
+        if (this.#current === server) this.#current = undefined;
         // A command that cannot be spawned prints nothing, and stderr is all that some clients show the user.
         if (exit.error) this.#stderr.printError(exit.error);
-        listener.ended({ ...exit, stderr: this.#stderr.endRun() });
+        listener.ended({ ...exit, stderr: this.#stderr.endRun(tail) });
       },
       gone: () => {
         this.#runs.delete(server);
@@ -71,10 +105,9 @@ export class StdioUpstream implements ManagedUpstream {
         this.#hooks.cleanedUp();
       },
     });
-    this.#current = server;
     this.#runs.add(server);
     this.#updateWatchdog();
-    this.#hooks.started();
+    return server;
   }
 
   send(bytes: Bytes): boolean {
