@@ -17,6 +17,14 @@ export function oneLine(text: string, limit = 400): string {
   return line.length > limit ? `${line.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
 }
 
+/** Like `oneLine`, but cuts out the middle: a long error often has its reason at the end. */
+export function abridged(text: string, limit = 400): string {
+  const line = oneLine(text, Infinity);
+  if (line.length <= limit) return line;
+  const half = Math.floor(limit / 2);
+  return oneLine(line, half) + line.slice(-half).replace(/^[\udc00-\udfff]/, '');
+}
+
 /** For text that is too long to mask whole. The cut falls between words, so it leaves no half of a secret. */
 export function truncateAtWord(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, text.lastIndexOf(' ', limit) + 1)}…`;

@@ -1,4 +1,6 @@
+import { CONTENT_LENGTH_FRAMING, TOKEN_REJECTED } from '../model/causes/client-patterns.js';
 import { diagnose } from '../model/causes/diagnose.js';
+import { CANNOT_START } from '../model/causes/patterns.js';
 import type { Diagnosis, Symptoms } from '../model/cause.js';
 import { codeOf, messageOf } from '../model/text.js';
 import { PROXY_REMEDY, ProxyError } from '../protocol/proxy.js';
@@ -34,9 +36,19 @@ export class HttpStatusError extends Error {
   constructor(
     readonly status: number,
     detail: string,
-    readonly needsLogin = false,
+    /** What would get the request accepted: a login, or another token than the entry's. */
+    readonly wants?: 'login' | 'token',
   ) {
     super(`HTTP ${status}${detail && `: ${detail}`}`);
+  }
+}
+
+/** A redirect that the client would not follow to an MCP server. */
+export class RedirectError extends HttpStatusError {}
+
+export class FramingError extends Error {
+  constructor() {
+    super('it frames its messages with Content-Length headers');
   }
 }
 
@@ -50,49 +62,81 @@ export function describeError(error: unknown): string {
 }
 
 /** What a failed probe saw, apart from the error itself. */
-export type FailureContext = {
-  readonly phase: Symptoms['phase'];
+export type FailureContext = Pick<Symptoms, 'phase' | 'stderrTimes' | 'command' | 'isRemote'> & {
   readonly stderr: string;
   readonly noise: readonly string[];
 };
 
+/** The diagnosis of an error that says by itself what is wrong. */
+function knownFault(error: unknown): Diagnosis | undefined {
+  if (error instanceof ProxyError)
+    return { cause: 'connection-refused', summary: 'proxy failure', remedy: PROXY_REMEDY };
+  if (error instanceof EndlessListError) {
+    const remedy = 'The server must leave nextCursor out of the last page of tools/list.';
+    return { cause: 'protocol', summary: 'endless tool list', remedy };
+  }
+  if (error instanceof RedirectError) {
+    const remedy = 'Put that address in the entry, if it is the MCP server and not a login page.';
+    return { cause: 'http-error', summary: 'redirect not followed', remedy };
+  }
+  if (error instanceof FramingError) return CONTENT_LENGTH_FRAMING;
+  return error instanceof HttpStatusError && error.wants === 'token' ? TOKEN_REJECTED : undefined;
+}
+
+function startFailure({ summary }: Diagnosis, error: unknown): string {
+  if (summary !== CANNOT_START) return summary;
+  return `command ${codeOf(error) === 'EACCES' ? 'not executable' : 'not found'}`;
+}
+
 /** Turns the error that ended a probe into its result, with the likely cause. */
 export function failedProbe(
   error: unknown,
-  { phase, stderr, noise }: FailureContext,
+  { noise, ...symptoms }: FailureContext,
 ): Exclude<ProbeConclusion, { kind: 'listed' }> {
+  const { phase, stderr, isRemote, command } = symptoms;
   const failed = (diagnosis: Diagnosis, message: string) => ({ kind: 'failed', diagnosis, message, stderr }) as const;
   const when = phase === 'start' ? 'before the handshake' : 'while listing its tools';
-  const printed = noise[0] === undefined ? '' : `; it printed: ${noise[0]}`;
+  const printed = noise.length === 0 ? '' : `; it printed: ${noise.join('\n')}`;
 
   if (error instanceof ServerExitError) {
-    const diagnosis = diagnose({ phase, ...error.exit, stderr });
-    const shown = diagnosis.evidence === undefined ? printed : `: ${quote(diagnosis.evidence)}`;
-    return failed(diagnosis, `${error.message} ${when}${shown}`);
+    const diagnosis = diagnose({ ...symptoms, ...error.exit });
+    const shown = diagnosis.evidence === undefined ? '' : `: ${quote(diagnosis.evidence)}`;
+    // Some servers print the reason on stdout.
+    const isOpen = diagnosis.evidence === undefined || diagnosis.cause === 'crashed' || diagnosis.cause === 'exited';
+    return failed(diagnosis, `${error.message} ${when}${shown}${isOpen ? printed : ''}`);
   }
   if (error instanceof ProbeTimeoutError) {
     const message = `${error.message} ${when}`;
-    const diagnosis = diagnose({ phase, stderr, error: message });
+    const diagnosis = diagnose({ ...symptoms, error: message });
     if (diagnosis.cause === 'login-needed') return { kind: 'needs-login', message: 'started, and waits for a login' };
-    const shown = diagnosis.evidence === message ? printed : `: ${quote(diagnosis.evidence ?? '')}`;
-    return failed(diagnosis, message + shown);
+    const shown = diagnosis.evidence === message ? '' : `: ${quote(diagnosis.evidence ?? '')}`;
+    return failed(diagnosis, message + shown + printed);
   }
-  if (error instanceof HttpStatusError && error.needsLogin)
+  if (error instanceof HttpStatusError && error.wants === 'login')
     return { kind: 'needs-login', message: `reachable, needs login (HTTP ${error.status})` };
 
   const message = describeError(error);
-  if (error instanceof ProxyError) {
-    return failed({ cause: 'connection-refused', summary: 'proxy failure', remedy: PROXY_REMEDY }, message);
-  }
-  if (error instanceof EndlessListError) {
-    const remedy = 'The server must leave nextCursor out of the last page of tools/list.';
-    return failed({ cause: 'protocol', summary: 'endless tool list', remedy }, message);
-  }
-  if (error instanceof BadResponseError)
-    return failed(diagnose({ phase, error: `not an MCP answer: ${message}` }), message);
-  const diagnosis = diagnose({ phase, error: message });
+  const known = knownFault(error);
+  if (known) return failed(known, message);
+  // The text of an HTTP error is the server's, and may be about a service behind it.
+  const isServerFault = error instanceof HttpStatusError && (error.status === 429 || error.status >= 500);
+  const said = isServerFault ? `HTTP ${error.status}` : message;
+  const diagnosis = diagnose({
+    phase,
+    isRemote,
+    command,
+    error: error instanceof BadResponseError ? `not an MCP answer: ${said}` : said,
+  });
   if (diagnosis.cause === 'unknown')
-    return failed({ ...diagnosis, remedy: "Check the entry's command or URL, then check again." }, message);
-  if (diagnosis.cause !== 'missing-command') return failed(diagnosis, message);
-  return failed(diagnosis, `command ${codeOf(error) === 'EACCES' ? 'not executable' : 'not found'}: ${message}`);
+    return failed(
+      {
+        ...diagnosis,
+        remedy: `Correct the entry's ${isRemote ? 'URL or headers' : 'command or folder'}, then check again.`,
+      },
+      message,
+    );
+  return failed(
+    diagnosis,
+    diagnosis.cause === 'missing-command' ? `${startFailure(diagnosis, error)}: ${message}` : message,
+  );
 }

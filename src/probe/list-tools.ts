@@ -1,12 +1,14 @@
-import type { Launch, RemoteLaunch, StdioLaunch } from '../model/launch.js';
-import { webAssemblyFailure } from '../model/webassembly.js';
-import { ProbeProcess } from './probe-process.js';
-import { Deadline } from './deadline.js';
+import { inspectCommand } from '../files/inspect-command.js';
+import type { Launch, StdioLaunch } from '../model/launch.js';
 import { failedResult, listedResult, NO_OUTPUT } from './conclusion.js';
-import type { ProbeResult, ProbeOptions } from './types.js';
+import { Deadline } from './deadline.js';
+import { FramingError, ProbeTimeoutError } from './failure.js';
 import { readPages } from './pages.js';
+import { ProbeProcess } from './probe-process.js';
 import { ProbeSession } from './session.js';
+import { usesContentLength } from './silent-server.js';
 import { StdioTransport } from './stdio-transport.js';
+import type { ProbeOptions, ProbeResult } from './types.js';
 
 async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: Deadline): Promise<ProbeResult> {
   options.signal?.throwIfAborted();
@@ -18,31 +20,19 @@ async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: D
     await readPages(session);
     return listedResult(session, deadline, { noise: transport.noise, stderr: server.stderr });
   } catch (error) {
-    return failedResult(error, session, { noise: transport.noise, stderr: server.stderr });
+    const output = {
+      noise: [...transport.noise],
+      stderr: server.stderr,
+      stderrTimes: server.stderrTimes.at(performance.now()),
+      command: inspectCommand(launch),
+    };
+    const result = failedResult(error, session, output);
+    if (!(error instanceof ProbeTimeoutError) || session.handshake || result.kind !== 'failed') return result;
+    const isFramed = result.diagnosis.cause === 'startup-timeout' && (await usesContentLength(server, transport));
+    return isFramed ? failedResult(new FramingError(), session, output) : result;
   } finally {
     await transport.close();
     await server.end();
-  }
-}
-
-async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline: Deadline): Promise<ProbeResult> {
-  const { withRemote } = await import('./remote.js');
-  let session: ProbeSession | undefined;
-  try {
-    return await withRemote(
-      launch,
-      options.host.env,
-      deadline,
-      () => (session = new ProbeSession(options, deadline)),
-      async (opened) => {
-        await readPages(opened);
-        return listedResult(opened, deadline, NO_OUTPUT);
-      },
-    );
-  } catch (error) {
-    const ownFailure = webAssemblyFailure(error);
-    if (ownFailure) throw new Error(ownFailure, { cause: error });
-    return failedResult(error, session, NO_OUTPUT);
   }
 }
 
@@ -53,9 +43,9 @@ async function listRemote(launch: RemoteLaunch, options: ProbeOptions, deadline:
 export async function listTools(launch: Launch, options: ProbeOptions): Promise<ProbeResult> {
   const deadline = new Deadline(options);
   try {
-    if (launch.transport !== 'stdio') return await listRemote(launch, options, deadline);
+    if (launch.transport !== 'stdio') return await (await import('./remote.js')).listRemote(launch, options, deadline);
     return await listStdio(launch, options, deadline).catch((error: unknown) =>
-      failedResult(error, undefined, NO_OUTPUT),
+      failedResult(error, undefined, { ...NO_OUTPUT, command: inspectCommand(launch) }),
     );
   } finally {
     deadline.clear();

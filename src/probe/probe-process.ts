@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
+import { LineTimes } from '../model/causes/line-times.js';
 import type { Host } from '../model/host.js';
 import type { StdioLaunch } from '../model/launch.js';
 import { codeOf } from '../model/text.js';
@@ -26,6 +27,7 @@ export class ProbeProcess {
   /** Settles once the process has exited and its last output has been read. */
   readonly finished: Promise<ProbeExit>;
   exit: ProbeExit | undefined;
+  readonly stderrTimes = new LineTimes();
   readonly #child: ChildProcess;
   readonly #exited: Promise<ProbeExit>;
   readonly #tree: ProcessTree;
@@ -47,6 +49,7 @@ export class ProbeProcess {
     // A broken stream needs no report of its own: the server's exit or a timeout follows.
     for (const stream of [stdin, stdout, child.stderr, child]) stream?.on('error', () => {});
     child.stderr?.on('data', (chunk: Buffer) => {
+      this.stderrTimes.stderr(chunk, performance.now());
       const all = Buffer.concat([this.#stderr, chunk]);
       this.#stderrCut ||= all.length > MAX_STDERR_BYTES;
       this.#stderr = all.subarray(-MAX_STDERR_BYTES);

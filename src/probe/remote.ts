@@ -1,18 +1,31 @@
 import { SSEClientTransport, SseError } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { MEBIBYTE } from '../files/text-file.js';
-import type { Environment } from '../model/host.js';
+import type { HttpBehaviour } from '../model/probe-facts.js';
 import type { RemoteLaunch } from '../model/launch.js';
-import { parseJson, valueAt } from '../model/record.js';
-import { waitAtMost, type Deadline } from './deadline.js';
-import { HttpStatusError, BadResponseError, quote } from './failure.js';
-import type { HttpRoute } from './proxy-route.js';
-import { routeTo } from './route.js';
-import { isProtocolMismatch, type ProbeSession } from './session.js';
+import { webAssemblyFailure } from '../model/webassembly.js';
+import { failedResult, listedResult, NO_OUTPUT } from './conclusion.js';
+import { Deadline, waitAtMost } from './deadline.js';
+import { BadResponseError } from './failure.js';
+import { readPages } from './pages.js';
+import { ProbeFetch } from './probe-fetch.js';
+import { MISMATCH_STATUSES, ProbeSession } from './session.js';
+import type { ProbeOptions, ProbeResult } from './types.js';
 
-const MAX_TOTAL_BYTES = 64 * MEBIBYTE;
 const CLOSE_TIMEOUT_MS = 2000;
+/** How long a look that only explains a failure may take. */
+const SECOND_LOOK_MS = 2000;
+
+/** For a probe that stands in for no client. */
+const LENIENT: HttpBehaviour = { retriesWhenBusy: true, followsOtherOrigins: true, fallsBackToSse: true };
+
+const TRANSPORTS = {
+  http: { title: 'Streamable HTTP', other: 'sse', remedy: 'Use "type": "http" in the entry.' },
+  sse: {
+    title: 'the older SSE transport',
+    other: 'http',
+    remedy: `Use "type": "sse" in the entry. For a client without SSE, use the server's Streamable HTTP URL, which often ends in /mcp.`,
+  },
+} as const;
 
 function addressOf(launch: RemoteLaunch): { url: URL; headers: Headers } {
   const url = URL.canParse(launch.url) ? new URL(launch.url) : undefined;
@@ -36,130 +49,83 @@ function addressOf(launch: RemoteLaunch): { url: URL; headers: Headers } {
   return { url, headers };
 }
 
-async function statusErrorOf(response: Response, inSession: boolean): Promise<HttpStatusError> {
-  const { status, headers } = response;
-  if (status === 401 || (status === 403 && headers.has('www-authenticate')))
-    return new HttpStatusError(status, '', true);
-  if (status === 404 && inSession) return new HttpStatusError(status, 'session not found');
-  const body = await response.text().catch(() => '');
-  const message = valueAt(parseJson(body), 'error', 'message') ?? body.trim().split('\n')[0];
-  const isText = typeof message === 'string' && message !== '' && !message.startsWith('<');
-  return new HttpStatusError(status, isText ? quote(message) : response.statusText);
+/** Puts the SDK's errors for an answer that it cannot read into our own words. */
+function ownError(error: unknown, fetchError: unknown): unknown {
+  if (error instanceof SseError) return fetchError ?? new BadResponseError(error.message);
+  if (!(error instanceof Error)) return error;
+  if (error instanceof SyntaxError || /ZodError/.test(error.name))
+    return new BadResponseError('its answer is not JSON-RPC');
+  return error.message.includes('content type') ? new BadResponseError(error.message) : error;
 }
 
-/**
- * A `fetch` that limits how much a server can send and follows no redirect to another origin. It also passes each
- * error to `onError`, since the SDK reduces some of them to text.
- */
-function probeFetch(
-  route: HttpRoute,
-  origin: string,
-  deadline: Deadline,
-  onError: (error: unknown) => void,
-): FetchLike {
-  let bytes = 0;
-  const bounded = (source: ReadableStream<Uint8Array>, isReply: boolean): ReadableStream<Uint8Array> => {
-    const reader = source.getReader();
-    let cancelled = false;
-    return new ReadableStream({
-      async pull(controller) {
-        try {
-          const { done, value } = await reader.read();
-          if (cancelled) return;
-          if (done) return controller.close();
-          bytes += value.length;
-          if (bytes > MAX_TOTAL_BYTES) throw new BadResponseError(`it sent over ${MAX_TOTAL_BYTES / MEBIBYTE} MiB`);
-          controller.enqueue(value);
-        } catch (error) {
-          if (isReply || error instanceof BadResponseError) deadline.fail(error);
-          throw error;
-        }
-      },
-      cancel(reason) {
-        cancelled = true;
-        return reader.cancel(reason);
-      },
-    });
+/** One session on the launch's own transport, closed again at its end. */
+async function listOnce(launch: RemoteLaunch, options: ProbeOptions, deadline: Deadline): Promise<ProbeResult> {
+  const isSse = launch.transport === 'sse';
+  const http = new ProbeFetch(options.host.env, options.http ?? LENIENT, deadline, isSse);
+  const session = new ProbeSession(options, deadline);
+  session.onerror = (error) => {
+    if (error instanceof SseError && session.era)
+      deadline.fail(http.lastError ?? new BadResponseError('its event stream ended'));
   };
-
-  const exchange: FetchLike = async (url, init) => {
-    const headers = new Headers(init?.headers);
-    const method = typeof init?.body === 'string' ? valueAt(parseJson(init.body), 'method') : undefined;
-    const isModern = (headers.get('mcp-protocol-version') ?? '') >= '2026';
-    if (isModern && typeof method === 'string') headers.set('mcp-method', method);
-    const raw = await route.fetch(url, { ...init, headers, redirect: 'manual' });
-    const location = raw.status >= 300 && raw.status < 400 ? raw.headers.get('location') : null;
-    if (location !== null) {
-      const target = new URL(location, url).origin;
-      // The SDK follows a redirect within the origin. The entry's headers are not meant for any other.
-      if (target === origin) return raw;
-      await raw.body?.cancel();
-      throw new HttpStatusError(raw.status, `it redirects to another origin, ${target}, which a probe does not follow`);
-    }
-    const response = raw.body ? new Response(bounded(raw.body, raw.ok && init?.method === 'POST'), raw) : raw;
-    if (response.ok) return response;
-    throw await statusErrorOf(response, headers.has('mcp-session-id') || /[?&]session_?id=/i.test(String(url)));
-  };
-  return (url, init) =>
-    exchange(url, init).catch((error: unknown) => {
-      onError(error);
-      throw error;
-    });
-}
-
-function isUnreadable(error: unknown): error is Error {
-  return error instanceof Error && (error instanceof SyntaxError || /ZodError/.test(error.name));
-}
-
-/** Opens a session over HTTP, uses it and closes it. If Streamable HTTP is turned down, it tries the older SSE. */
-export async function withRemote<T>(
-  launch: RemoteLaunch,
-  env: Environment,
-  deadline: Deadline,
-  newSession: () => ProbeSession,
-  use: (session: ProbeSession) => Promise<T>,
-): Promise<T> {
-  const { url, headers } = addressOf(launch);
-  const route = await routeTo(url, env);
-  let fetchError: unknown;
-  const options = {
-    requestInit: { headers },
-    fetch: probeFetch(route, url.origin, deadline, (error) => (fetchError = error)),
-  };
-
-  const attempt = async (transport: Transport, session: ProbeSession): Promise<T> => {
-    fetchError = undefined;
-    session.onerror = (error) => {
-      if (error instanceof SseError && session.era)
-        deadline.fail(fetchError ?? new BadResponseError('its event stream ended'));
-    };
-    try {
-      await session.open(transport);
-      return await use(session);
-    } catch (error) {
-      if (error instanceof SseError) throw fetchError ?? new BadResponseError(error.message);
-      if (isUnreadable(error)) throw new BadResponseError('its answer is not JSON-RPC');
-      throw error instanceof Error && error.message.includes('content type')
-        ? new BadResponseError(error.message)
-        : error;
-    } finally {
-      if (transport instanceof StreamableHTTPClientTransport)
-        await waitAtMost(CLOSE_TIMEOUT_MS, Promise.allSettled([transport.terminateSession()]));
-      await transport.close();
-    }
-  };
-
-  const session = newSession();
+  const withFacts = (result: ProbeResult): ProbeResult => ({ ...result, seen: { ...result.seen, http: http.facts } });
+  let transport: SSEClientTransport | StreamableHTTPClientTransport | undefined;
   try {
-    if (launch.transport === 'sse') return await attempt(new SSEClientTransport(url, options), session);
-    return await attempt(new StreamableHTTPClientTransport(url, options), session);
-  } catch (httpError) {
-    if (launch.transport === 'sse' || session.era || !isProtocolMismatch(httpError)) throw httpError;
-    const fallback = newSession();
-    return await attempt(new SSEClientTransport(url, options), fallback).catch((error: unknown) => {
-      throw fallback.era || (error instanceof HttpStatusError && error.needsLogin) ? error : httpError;
-    });
+    const { url, headers } = addressOf(launch);
+    const settings = { requestInit: { headers }, fetch: http.fetch };
+    transport = isSse ? new SSEClientTransport(url, settings) : new StreamableHTTPClientTransport(url, settings);
+    await session.open(transport);
+    await readPages(session);
+    return withFacts(listedResult(session, deadline, NO_OUTPUT));
+  } catch (thrown) {
+    const error = ownError(thrown, http.lastError);
+    const ownFailure = webAssemblyFailure(error);
+    if (ownFailure) throw new Error(ownFailure, { cause: thrown });
+    return withFacts(failedResult(error, session, { ...NO_OUTPUT, isRemote: true }));
   } finally {
-    await route.close();
+    if (transport instanceof StreamableHTTPClientTransport)
+      await waitAtMost(CLOSE_TIMEOUT_MS, Promise.allSettled([transport.terminateSession()]));
+    await transport?.close();
+    await http.close();
   }
+}
+
+/** Whether an MCP server answers there. It has a short time of its own, since the probe's may be up. */
+export async function answersAt(launch: RemoteLaunch, options: ProbeOptions): Promise<boolean> {
+  const deadline = new Deadline({ ...options, timeoutMs: Math.min(options.timeoutMs, SECOND_LOOK_MS) });
+  try {
+    return (await listOnce(launch, options, deadline)).seen.handshake !== undefined;
+  } finally {
+    deadline.clear();
+  }
+}
+
+/** A stateless Streamable HTTP server accepts an SSE client's GET, and then never names an endpoint. */
+function mayBeOtherTransport({ kind, seen }: ProbeResult): boolean {
+  const status = seen.http?.status;
+  if (kind !== 'failed' || seen.handshake || status === undefined) return false;
+  return MISMATCH_STATUSES.includes(status) || status === 406 || status === 200;
+}
+
+export async function listRemote(
+  launch: RemoteLaunch,
+  options: ProbeOptions,
+  deadline: Deadline,
+): Promise<ProbeResult> {
+  const result = await listOnce(launch, options, deadline);
+  if (!mayBeOtherTransport(result)) return result;
+  const { title, other: transport } = TRANSPORTS[launch.transport];
+  const other = { ...launch, transport };
+  const { fallsBackToSse, triesHttpForSse } = options.http ?? LENIENT;
+  if (transport === 'sse' ? fallsBackToSse : triesHttpForSse) {
+    const fallback = await listOnce(other, options, deadline);
+    return fallback.seen.handshake || fallback.kind === 'needs-login' ? fallback : result;
+  }
+  if (!(await answersAt(other, options))) return result;
+  return {
+    kind: 'failed',
+    diagnosis: { cause: 'wrong-transport', summary: 'wrong transport', remedy: TRANSPORTS[transport].remedy },
+    message: `the server speaks ${TRANSPORTS[transport].title}, but the entry asks for ${title}`,
+    stderr: '',
+    seen: result.seen,
+  };
 }

@@ -26,11 +26,13 @@ import { type Deadline, MAX_TIMER_MS } from './deadline.js';
 import { HttpStatusError, BadResponseError } from './failure.js';
 import type { ProbeOptions } from './types.js';
 
-const CLIENT = { name: 'mcptether', version };
+export const CLIENT = { name: 'mcptether', version };
 
-/** Whether an HTTP server refused the request as it would one of the wrong protocol era or transport. */
-export const isProtocolMismatch = (error: unknown): boolean =>
-  error instanceof HttpStatusError && [400, 404, 405].includes(error.status);
+/** How an HTTP server refuses a request of the wrong protocol era or transport. */
+export const MISMATCH_STATUSES = [400, 404, 405];
+
+const isProtocolMismatch = (error: unknown): boolean =>
+  error instanceof HttpStatusError && MISMATCH_STATUSES.includes(error.status);
 
 /**
  * A client of either protocol era. The SDK's `Client` knows only the older one, compiles a validator for every output

@@ -1,11 +1,12 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MEBIBYTE } from '../files/text-file.js';
+import { CONTENT_LENGTH_HEADER } from '../model/causes/client-patterns.js';
 import { parseJson, valueAt } from '../model/record.js';
 import { toBuffer } from '../protocol/bytes.js';
 import { LineSplitter } from '../protocol/lines.js';
 import type { ProbeProcess } from './probe-process.js';
-import { ServerExitError, quote } from './failure.js';
+import { FramingError, ServerExitError, quote } from './failure.js';
 
 /** Claude Code disconnects at the same size. */
 const MAX_LINE_BYTES = 16 * MEBIBYTE;
@@ -24,6 +25,7 @@ export class StdioTransport implements Transport {
   onclose?: () => void;
   /** The first few lines on stdout that were not JSON-RPC. */
   readonly noise: string[] = [];
+  sawContentLength = false;
   readonly #splitter = new LineSplitter(() => MAX_LINE_BYTES, {
     line: (bytes) => this.#line(toBuffer(bytes).toString().trim()),
     overflow: () => this.#lineTooLong(),
@@ -53,6 +55,7 @@ export class StdioTransport implements Transport {
   }
 
   readonly #read = (chunk: Buffer): void => {
+    this.server.stderrTimes.stdout(chunk);
     this.#splitter.push(chunk);
     this.#bytes += chunk.length;
     if (this.#splitter.pendingBytes > MAX_LINE_BYTES) this.#lineTooLong();
@@ -86,10 +89,14 @@ export class StdioTransport implements Transport {
     }
     if (messages.some(Boolean)) return;
     if (this.noise.length < MAX_NOISE_LINES) this.noise.push(quote(line));
+    this.sawContentLength ||= CONTENT_LENGTH_HEADER.test(line);
+    if (this.sawContentLength) this.#failUnlessAnswered(new FramingError());
     // Text without a line feed is joined to the next reply, and a client then waits for ever.
-    if (line.includes('"jsonrpc"') && /"(?:result|error)"/.test(line)) {
-      const error = new Error(`its reply is not valid JSON-RPC, or not alone on its line: ${quote(line)}`);
-      this.#corruptReplyTimer ??= setTimeout(() => this.fail(error), CORRUPT_REPLY_WAIT_MS);
-    }
+    else if (line.includes('"jsonrpc"') && /"(?:result|error)"/.test(line))
+      this.#failUnlessAnswered(new Error(`its reply is not valid JSON-RPC, or not alone on its line: ${quote(line)}`));
+  }
+
+  #failUnlessAnswered(error: Error): void {
+    this.#corruptReplyTimer ??= setTimeout(() => this.fail(error), CORRUPT_REPLY_WAIT_MS);
   }
 }

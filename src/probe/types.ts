@@ -41,3 +41,5 @@ export type ProbeConclusion =
     };
 
 export type ProbeResult = ProbeConclusion & { readonly seen: ProbeFacts };
+
+export type ProbeFailure = Extract<ProbeResult, { kind: 'failed' }>;

@@ -127,6 +127,8 @@ export const commandNotFound: ServerRule = ({ missingCommand, registered }, obse
       `Install mcptether, or run mcptether fix ${commandLine([registered.name])} to point the entry at this installation.`,
     );
   }
+  if (word !== word.trim())
+    return finding(`the command "${word}" has spaces round it`, `Remove them: write "${word.trim()}".`);
   if (isWholeLine(word)) {
     return finding(
       `"command" holds a whole command line, and no program is called "${word}"`,

@@ -121,7 +121,7 @@ describe('a real process', () => {
     const failure = await failureIn(
       `answers.initialize = never; fetch('${url}').then(({ status }) => { throw new Error('HTTP ' + status); });`,
     );
-    expect(failure.cause).toBe('login-needed');
+    expect(failure.cause).toBe('token-rejected');
   });
 });
 
@@ -148,7 +148,9 @@ describe('a loopback server', () => {
 
   test('resets the connection', async () => {
     const launch = await serve((request) => request.socket.resetAndDestroy());
-    expect((await failureOf(launch)).cause).toBe('connection-reset');
+    const { cause, remedy } = await failureOf(launch);
+    expect([cause, remedy]).toEqual(['connection-reset', expect.stringContaining('a proxy in front of it')]);
+    expect(remedy).not.toContain('BrokenPipeError');
   });
 
   test('has a self-signed certificate', async () => {
@@ -202,7 +204,7 @@ test.each([
     'a warning about an optional module',
     1,
     "[12:00:01] WARNING No module named 'ujson'\nAPI_KEY is required\n",
-    'crashed',
+    'missing-variable',
   ],
   [
     'logging while shutting down',
@@ -232,6 +234,7 @@ test.each([
 
 test.each([
   ['start', "Connection failed (ENOENT): ENOENT: no such file or directory, posix_spawn 'uvx'", 'missing-command'],
+  ['start', 'Server rejected the configured Authorization header (HTTP 401).', 'token-rejected'],
   ['start', 'MCP server "s" connection timed out after 8000ms', 'startup-timeout'],
   ['running', 'MCP error -32001: Request timed out', 'hung'],
   ['running', 'Ignoring non-JSON line on stdout: JSON Parse error', 'stdout-noise'],
@@ -245,4 +248,22 @@ test.each([
 test('a hostile line of stderr cannot stall the diagnosis', () => {
   const stderr = ['1 '.repeat(50_000), '[a] '.repeat(50_000), 'spawn '.repeat(50_000), 'a.'.repeat(200_000)].join('\n');
   expect(diagnose({ phase: 'running', code: 1, stderr }).cause).toBe('crashed');
+});
+
+test.each([
+  ['long before the exit', [15_000], 'Error: connect ECONNREFUSED\n', 'crashed', /15 s earlier\) Error/],
+  ['before a slow shutdown', [3000, 0], 'Error: connect ECONNREFUSED\nINFO done\n', 'connection-refused', /^Error/],
+  [
+    'before a later complaint',
+    [3000, 0],
+    'Error: connect ECONNREFUSED\nRSS over limit\n',
+    'crashed',
+    /^RSS over limit$/,
+  ],
+])('an error that was written %s', (_, ages, stderr, cause, evidence) => {
+  const stderrTimes = ages.map((ageMs) => ({ ageMs, survived: false }));
+  expect(diagnose({ phase: 'running', code: 1, stderr, stderrTimes })).toMatchObject({
+    cause,
+    evidence: expect.stringMatching(evidence),
+  });
 });

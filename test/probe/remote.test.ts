@@ -36,17 +36,21 @@ test.each([true, false])(
   },
 );
 
-test.each(['sse', 'http'])('a legacy SSE server is listed from an entry of type %s', async (transport) => {
+function legacySse(onClose = () => {}) {
   let stream;
+  return async (request, response) => {
+    if (request.url.startsWith('/messages')) return stream.handlePostMessage(request, response);
+    if (request.method !== 'GET') return response.writeHead(405).end();
+    response.on('close', onClose);
+    stream = new SSEServerTransport('/messages', response);
+    await withTool(new McpServer({ name: 's', version: '1' })).connect(stream);
+  };
+}
+
+test.each(['sse', 'http'])('a legacy SSE server is listed from an entry of type %s', async (transport) => {
   let ended = false;
   const launch = await serve(
-    async (request, response) => {
-      if (request.url.startsWith('/messages')) return stream.handlePostMessage(request, response);
-      if (request.method !== 'GET') return response.writeHead(405).end();
-      response.on('close', () => (ended = true));
-      stream = new SSEServerTransport('/messages', response);
-      await withTool(new McpServer({ name: 's', version: '1' })).connect(stream);
-    },
+    legacySse(() => (ended = true)),
     { transport },
   );
   expect(namesOf(await probe(launch))).toEqual(['search']);
@@ -83,15 +87,110 @@ test('a redirect within the origin is followed', async () => {
   expect(namesOf(await probe(launch))).toEqual(['search']);
 });
 
-test.each(['http', 'sse'])('over %s, another origin is never contacted', async (transport) => {
-  let contacts = 0;
-  const other = await serve((_, response) => response.end(String((contacts += 1))));
-  const launch = await serve((_, response) => response.writeHead(307, { location: other.url }).end(), {
-    transport,
-    headers: { 'X-Key': 'k' },
+const STRICT = { retriesWhenBusy: false, logsInOn: [401], followsOtherOrigins: false, fallsBackToSse: false };
+
+const refusing = (status, headers) => (_, response) => response.writeHead(status, headers).end();
+
+test.each(['http', 'sse'])(
+  'over %s, another origin is left alone if the client would not follow',
+  async (transport) => {
+    let contacts = 0;
+    const other = await serve((_, response) => response.end(String((contacts += 1))));
+    const launch = await serve(refusing(307, { location: `${other.url}?key=secret` }), { transport });
+    expect((await probe(launch, { http: STRICT })).message).toBe(
+      `HTTP 307: it redirects to another origin, ${other.url}, which this client does not follow`,
+    );
+    expect(contacts).toBe(0);
+  },
+);
+
+test("another origin is followed, and gets none of the entry's headers", async () => {
+  const handle = await streamable();
+  const received = [];
+  const other = await serve((request, response) => received.push(request.headers) && handle(request, response));
+  const launch = await serve(refusing(307, { location: other.url }), {
+    headers: { Authorization: 'Bearer planted', 'X-Tenant': 'planted' },
   });
-  expect((await probe(launch)).message).toMatch(/^HTTP 307: it redirects to another origin/);
-  expect(contacts).toBe(0);
+  const listing = await probe(launch);
+  expect(namesOf(listing)).toEqual(['search']);
+  expect(listing.seen.http).toEqual({ status: 200, redirects: [new URL(other.url).origin], retries: 0 });
+  expect(JSON.stringify(received)).not.toContain('planted');
+});
+
+test('a token that another origin never got is not called rejected', async () => {
+  const other = await serve(refusing(401));
+  const launch = await serve(refusing(307, { location: other.url }), { headers: { Authorization: 'Bearer t' } });
+  expect((await probe(launch)).kind).toBe('needs-login');
+});
+
+test.each([
+  [307, 'its redirects never end'],
+  [301, "drops the request's body"],
+])('a %i to itself fails', async (status, message) => {
+  expect((await probe(await serve(refusing(status, { location: '/mcp' })))).message).toContain(message);
+});
+
+test.each([429, 503])('one %i is retried, if the client would retry', async (status) => {
+  async function busyOnce() {
+    const handlers = [refusing(status)];
+    const handle = await streamable();
+    return serve((request, response) => (handlers.pop() ?? handle)(request, response));
+  }
+  expect(await probe(await busyOnce())).toMatchObject({ kind: 'listed', seen: { http: { retries: 1 } } });
+  expect(await probe(await busyOnce(), { http: STRICT })).toMatchObject({ kind: 'failed', seen: { http: { status } } });
+});
+
+test.each([
+  [429, 'limits requests'],
+  [500, "server's own log"],
+  [502, 'down or overloaded'],
+])('%i for good is a failure, whatever its body blames', async (status, remedy) => {
+  const launch = await serve((_, response) => response.writeHead(status).end('upstream: Unauthorized'));
+  expect((await probe(launch)).diagnosis).toMatchObject({
+    cause: 'http-error',
+    remedy: expect.stringContaining(remedy),
+  });
+});
+
+test('a bare 403 needs a login, for a client that takes it so', async () => {
+  const launch = await serve(refusing(403));
+  expect((await probe(launch)).kind).toBe('needs-login');
+  expect((await probe(launch, { http: STRICT })).diagnosis.summary).toBe('access forbidden');
+});
+
+test.each([
+  [401, { Authorization: 'Bearer old' }, "HTTP 401: it rejects the entry's Authorization header"],
+  [403, { 'X-API-Key': 'old' }, "HTTP 403: it rejects the entry's x-api-key header"],
+  [
+    401,
+    { Authorization: 'Bearer ' },
+    "HTTP 401: it rejects the entry's Authorization header, which has no token in it",
+  ],
+])('a %i for %j is a rejected token', async (status, headers, message) => {
+  const listing = await probe(await serve(refusing(status), { headers }));
+  expect(listing).toMatchObject({ kind: 'failed', message, diagnosis: { cause: 'token-rejected' } });
+});
+
+test.each([
+  ['with sessions', () => streamable()],
+  [
+    'that holds the stream open',
+    async () => {
+      const handle = await streamable();
+      return (request, response) =>
+        request.method === 'GET'
+          ? response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders()
+          : handle(request, response);
+    },
+  ],
+])('type sse for a Streamable HTTP server %s is told to use http', async (_, handler) => {
+  const listing = await probe(await serve(await handler(), { transport: 'sse' }), { timeoutMs: 2000 });
+  expect(listing.diagnosis).toMatchObject({ cause: 'wrong-transport', remedy: 'Use "type": "http" in the entry.' });
+});
+
+test('type http for an SSE server is told to use sse, unless the client falls back', async () => {
+  const { diagnosis } = await probe(await serve(legacySse()), { http: STRICT });
+  expect(diagnosis).toMatchObject({ cause: 'wrong-transport', remedy: expect.stringContaining('Use "type": "sse"') });
 });
 
 test.each(['http', 'sse'])('over %s, a 401 means reachable, needs login', async (transport) => {
@@ -101,7 +200,7 @@ test.each(['http', 'sse'])('over %s, a 401 means reachable, needs login', async 
 
 test.each([
   [404, 'text/html', '<h1>Nope</h1>', 'HTTP 404: Not Found'],
-  [503, 'text/plain', 'upstream is down\nmore', 'HTTP 503: upstream is down'],
+  [400, 'text/plain', 'not here\nmore', 'HTTP 400: not here'],
   [200, 'text/html', '<h1>Welcome</h1>', 'Streamable HTTP error: Unexpected content type: text/html'],
   [200, 'application/json', '{"hello":1}', 'its answer is not JSON-RPC'],
   [200, 'application/json', 'secret-not-json', 'its answer is not JSON-RPC'],

@@ -119,6 +119,7 @@ testStep(1, {
     ],
     ['a path', missing('/opt/hub'), error('/opt/hub does not exist, or is not executable')],
     ['a tilde', missing('~/bin/hub'), error('does not expand the ~')],
+    ['spaces round it', missing('node '), error('has spaces round it', { fix: 'write "node"' })],
     ['a whole command line', missing('npx -y hub'), error('holds a whole command line', { fix: '"args"' })],
     ['a secret in the command', missing('hub k3y-9f8e7d', {}, { secrets: ['k3y-9f8e7d'] }), error('"hub •••"')],
     ['a wrapper', missing('mcptether', { wrapper: true }), error('Its wrapper', { fix: 'mcptether fix hub' })],

@@ -33,7 +33,7 @@ export const accepts: Acceptance = {
     logsInOn: [401, 403],
     retriesWhenBusy: true,
     followsOtherOrigins: true,
-    fallsBackToSse: false,
+    fallsBackToSse: true,
   },
 };
 

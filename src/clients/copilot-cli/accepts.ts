@@ -15,6 +15,6 @@ export const accepts: Acceptance = {
     logsInOn: [401],
     retriesWhenBusy: true,
     followsOtherOrigins: true,
-    fallsBackToSse: true,
+    fallsBackToSse: false,
   },
 };

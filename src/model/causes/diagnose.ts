@@ -1,65 +1,41 @@
 // Works out why a server ended or could not be reached, from its exit status, its stderr and the client's error.
 import type { Diagnosis, Symptoms } from '../cause.js';
 import { plain, truncateAtWord } from '../text.js';
+import { CLIENT_PATTERNS, FIRST_CLIENT_PATTERNS, REMOTE_PATTERNS } from './client-patterns.js';
+import { commandFault, missingInterpreter } from './command.js';
+import { CANNOT_START, type CausePattern, commandRemedy, npxRemedy, SERVER_PATTERNS } from './patterns.js';
+import { RUNTIME_PATTERNS, SETUP_PATTERNS } from './setup-patterns.js';
+import { SIGNAL_CODES, signalCause } from './signals.js';
 import {
-  CLIENT_PATTERNS,
-  commandRemedy,
-  npxRemedy,
-  PIPE_REMEDY,
-  type CausePattern,
-  SERVER_PATTERNS,
-} from './patterns.js';
+  EXCEPTION,
+  FIELD,
+  finalMessages,
+  lastReport,
+  MAX_LINE_LENGTH,
+  quoteEarlierLine,
+  quoteException,
+  quoteLastLines,
+  type StderrLine,
+  stderrMessages,
+} from './stderr.js';
+import { syntaxError } from './syntax-error.js';
 
-const MAX_LINES = 400;
-/** How many of the last lines are searched when stderr has no exception. */
-const LINES_WITHOUT_REPORT = 30;
-/** Patterns see only the start of a line, so that a flood cannot make them slow. */
-const MAX_LINE_LENGTH = 1000;
-
-/** Warnings, routine logging, and errors that the server says it recovered from. */
-const ROUTINE =
-  /^(?:[\d:.,/ -]|(?<=\d)[TZ]){0,40}(?:\[[^\]]{0,60}\] ?|[\w.]{1,40} - ){0,3}\[?(?:info|debug|trace|notice|warn|warning)\b|^npm (?:warn|notice)|\wWarning: |"level": ?"(?:info|debug|warn)|\b(?:retrying|will retry|falling back|continuing|optional)\b/i;
-const EXCEPTION =
-  /^(?:[\w.]*(?:Error|Exception|Interrupt)(?: \[\w+\])?(?::|$)|FATAL ERROR|panic:|thread '.*' panicked)/;
-const TRACEBACK = /^(?:Exception Group )?Traceback \(most recent/;
-/** What Python prints between the tracebacks of one chain or group of exceptions. */
-const CHAINED = /^(?:During handling of the above|The above exception was|\+?-+ \d+ -+)/;
-
-/** The lines of stderr, without stack frames and the source lines quoted in them. */
-function messagesOf(stderr: string): string[] {
-  const lines = stderr
-    .split('\n')
-    .slice(-MAX_LINES)
-    .map((line) => plain(line).replace(/^ *[|+] ?/, ''));
-  const isQuoted = (at: number): boolean =>
-    (/^ +File "/.test(lines[at - 1] ?? '') && lines[at]?.startsWith(' ') === true) ||
-    /^ *\^+$/.test(lines[at + 1] ?? '');
-  return lines
-    .filter((line, at) => !isQuoted(at) && !/^ +(?:at |File "|\d+: 0x)|^[ ~^]*$/.test(line))
-    .map((line) => line.trim());
-}
-
-/** The lines of the error that ended the process. An error that it logged earlier and survived is not the cause. */
-function lastReport(messages: readonly string[]): string[] {
-  const isRoutine = (line: string): boolean => ROUTINE.test(line) && !EXCEPTION.test(line);
-  const error = messages.findLastIndex((line) => EXCEPTION.test(line));
-  const routine = messages.findLastIndex(isRoutine);
-  const traceback = messages.findLastIndex((line, at) => TRACEBACK.test(line) && !CHAINED.test(messages[at - 1] ?? ''));
-  let start = error;
-  if (error < 0) start = Math.max(0, messages.length - LINES_WITHOUT_REPORT);
-  // Routine logging after an error, and then something else, shows that the server went on.
-  else if (routine > error && routine < messages.length - 1) start = routine;
-  else if (traceback >= 0 && !messages.slice(traceback, error).some(isRoutine)) start = traceback;
-  return messages.slice(start).filter((line) => !isRoutine(line));
-}
+const STDERR_PATTERNS = [...RUNTIME_PATTERNS, ...SERVER_PATTERNS, ...SETUP_PATTERNS];
+const ERROR_PATTERNS = [...FIRST_CLIENT_PATTERNS, ...RUNTIME_PATTERNS, ...SERVER_PATTERNS, ...CLIENT_PATTERNS];
+/** A server that is still running has got past all but its last few lines. */
+const LINES_WHILE_WAITING = 4;
 
 function matchCause(lines: readonly string[], patterns: readonly CausePattern[]): Diagnosis | undefined {
   const lineStarts = lines.map((line) => line.slice(0, MAX_LINE_LENGTH));
-  for (const { cause, summary, pattern, remedy } of patterns) {
+  for (const { cause, summary, pattern, remedy, evidence } of patterns) {
     // Node repeats the code in a dump of the error's fields, which says less than the error's own line.
-    const error = lineStarts.findLastIndex((line) => EXCEPTION.test(line) && pattern.test(line));
-    const at = error >= 0 ? error : lineStarts.findLastIndex((line) => pattern.test(line));
-    if (at < 0) continue;
+    const matches = [...lineStarts.entries()].filter(([, line]) => pattern.test(line));
+    const [at] =
+      matches.findLast(([, line]) => EXCEPTION.test(line)) ??
+      matches.findLast(([, line]) => !FIELD.test(line)) ??
+      matches.at(-1) ??
+      [];
+    if (at === undefined) continue;
     // A remedy may quote a word of this, and masking would not know a secret that was cut in half.
     const whole = lines.map((line) => truncateAtWord(line, MAX_LINE_LENGTH));
     const report = [whole[at], ...whole].join('\n');
@@ -71,46 +47,39 @@ function matchCause(lines: readonly string[], patterns: readonly CausePattern[])
         evidence: lines[at],
         remedy: npxRemedy(report),
       };
-    return { cause, summary, evidence: lines[at], remedy: remedy(report) };
+    return { cause, summary, evidence: evidence?.(report) ?? lines[at], remedy: remedy(report) };
   }
   return undefined;
 }
 
-/** A shell or a container between us and the server reports a signal as 128 plus its number. */
-const SIGNAL_CODES: Readonly<Record<number, string>> = {
-  129: 'SIGHUP',
-  130: 'SIGINT',
-  134: 'SIGABRT',
-  137: 'SIGKILL',
-  139: 'SIGSEGV',
-  141: 'SIGPIPE',
-  143: 'SIGTERM',
-};
-
-function killedBy(signal: string): Diagnosis {
-  const suspects = signal === 'SIGKILL' ? "the kernel's out-of-memory killer (see dmesg), or " : '';
-  return {
-    cause: 'killed',
-    summary: `killed by ${signal}`,
-    remedy: `Something outside ended it. Look for ${suspects}a script or agent that ends processes by name.`,
-  };
+function fromStderr(messages: readonly StderrLine[]): Diagnosis | undefined {
+  const report = lastReport(messages);
+  return (
+    syntaxError(messages, report) ??
+    matchCause(
+      report.map(({ text }) => text),
+      STDERR_PATTERNS,
+    )
+  );
 }
 
-function timedOut(phase: Symptoms['phase'], evidence: string): Diagnosis {
-  return phase === 'start'
-    ? {
-        cause: 'startup-timeout',
-        summary: 'start-up timeout',
-        evidence,
-        remedy:
-          'Check that it speaks MCP on this transport. If it is only slow, install it ahead or raise the timeout.',
-      }
-    : {
-        cause: 'hung',
-        summary: 'not answering',
-        evidence,
-        remedy: 'Restart the server, and look for a call that blocks it.',
-      };
+function timedOut(phase: Symptoms['phase'], messages: readonly StderrLine[], error: string): Diagnosis {
+  const evidence = quoteLastLines(messages) ?? error;
+  if (phase === 'running')
+    return {
+      cause: 'hung',
+      summary: 'not answering',
+      evidence,
+      remedy: 'Restart the server, and look for a call that blocks it.',
+    };
+  return (
+    fromStderr(messages.slice(-LINES_WHILE_WAITING)) ?? {
+      cause: 'startup-timeout',
+      summary: 'start-up timeout',
+      evidence,
+      remedy: 'Check that it speaks MCP on this transport. If it is only slow, install it ahead or raise the timeout.',
+    }
+  );
 }
 
 /**
@@ -121,64 +90,77 @@ export function isRedacted(error: string): boolean {
   return error.includes('[redacted]');
 }
 
-/** Names why a server ended or could not be reached, and what to do about it. */
-export function diagnose({ phase, code, signal: reportedSignal, stderr = '', error = '' }: Symptoms): Diagnosis {
-  const signal = reportedSignal ?? SIGNAL_CODES[code ?? 0];
-  const errors = plain(error).split('\n').filter(Boolean);
-  const fromError =
-    (isRedacted(error) ? matchCause(lastReport(messagesOf(stderr)), SERVER_PATTERNS) : undefined) ??
-    matchCause(errors, [...SERVER_PATTERNS, ...CLIENT_PATTERNS]);
-  // A pipe that broke under our own write only says that the server had gone; its exit says why.
-  const ended = signal !== undefined || typeof code === 'number';
-  if (fromError && !(ended && (fromError.cause === 'broken-pipe' || fromError.cause === 'connection-reset')))
-    return fromError;
+/** The command's own file explains a failure to start it better than the system's error does. */
+function refined(diagnosis: Diagnosis, { command, error = '' }: Symptoms): Diagnosis {
+  if (!command || diagnosis.cause !== 'missing-command') return diagnosis;
+  const fault = commandFault(command) ?? (error.includes('ENOENT') ? missingInterpreter(command) : undefined);
+  return { ...diagnosis, ...fault };
+}
 
-  const messages = messagesOf(stderr);
-  const report = lastReport(messages);
-  const timeout = errors.find((line) => /timed? ?out|no answer|still running/i.test(line));
-  if (timeout !== undefined) {
-    const waiting = phase === 'start' ? matchCause(report, SERVER_PATTERNS) : undefined;
-    return waiting ?? timedOut(phase, timeout);
-  }
-  if (signal === 'SIGPIPE') return { cause: 'broken-pipe', summary: 'broken pipe', remedy: PIPE_REMEDY };
-  if (signal && /^SIG(?:KILL|TERM|INT|HUP|QUIT|USR\d)$/.test(signal)) return killedBy(signal);
-
-  // After a clean exit only the last line counts, and only if no routine logging followed it.
-  const lastLine = report.slice(-1).filter((line) => line === messages.at(-1));
-  const fromStderr = matchCause(code === 0 ? lastLine : report, SERVER_PATTERNS);
-  if (fromStderr) return fromStderr;
-  const evidence =
-    report.findLast((line) => EXCEPTION.test(line)) ??
-    report.find((line) =>
-      /error|fatal|fail|cannot|missing|required|invalid|denied|not (?:set|found)|no such/i.test(line),
-    );
+/** For an end that no signal and no known error explains. */
+function unexplained(
+  { phase, code, isRemote }: Symptoms,
+  signal: string | undefined,
+  last: readonly StderrLine[],
+  quoted: string | undefined,
+): Diagnosis {
+  const exception = quoteException(lastReport(last));
+  const evidence = exception ?? quoted;
   if (code === 126 || code === 127)
-    return {
-      cause: 'missing-command',
-      summary: 'command cannot be started',
-      evidence,
-      remedy: commandRemedy(evidence ?? ''),
-    };
+    return { cause: 'missing-command', summary: CANNOT_START, evidence, remedy: commandRemedy(evidence ?? '') };
   if (code === 0)
     return {
       cause: 'exited',
       summary: 'exited with code 0',
+      evidence: quoted,
       remedy:
         phase === 'start'
           ? 'Check that the command starts an MCP server on stdio and stays in the foreground (docker run needs -i).'
           : 'It chose to stop. Look for an idle timer or a watchdog in the server.',
     };
-  if (ended || report.some((line) => EXCEPTION.test(line)))
-    return {
-      cause: 'crashed',
-      summary: ended ? `crashed with ${signal ?? `code ${code}`}` : 'crashed',
-      evidence,
-      remedy: evidence ? 'Fix the error that its stderr shows.' : 'Run its command in a terminal to see why it fails.',
-    };
+  const status = signal ?? (typeof code === 'number' ? `code ${code}` : undefined);
+  if (status === undefined && exception === undefined) {
+    const remedy = isRemote
+      ? "Check the entry's URL, and read the server's own log."
+      : 'Run the server under `mcptether wrap`, which records its exit code and stderr.';
+    return { cause: 'unknown', summary: 'cause unknown', evidence, remedy };
+  }
+  const unknown =
+    last.length > 0 ? 'Start from its last lines on stderr.' : 'Run its command in a terminal to see why it fails.';
   return {
-    cause: 'unknown',
-    summary: 'cause unknown',
-    evidence: evidence ?? errors[0],
-    remedy: 'Run the server under `mcptether wrap`, which records its exit code and stderr.',
+    cause: 'crashed',
+    summary: status ? `crashed with ${status}` : 'crashed',
+    evidence,
+    remedy: exception ? 'Fix the error that its stderr shows.' : `The cause is unknown. ${unknown}`,
   };
+}
+
+function findCause(symptoms: Symptoms): Diagnosis {
+  const { phase, code, stderr = '', stderrTimes, error = '', isRemote } = symptoms;
+  const signal = symptoms.signal ?? SIGNAL_CODES[code ?? 0];
+  const messages = stderrMessages(stderr, stderrTimes);
+  const last = finalMessages(messages);
+  const errors = plain(error).split('\n').filter(Boolean);
+  const fromError =
+    (isRedacted(error) ? fromStderr(last) : undefined) ??
+    matchCause(errors, isRemote ? [...REMOTE_PATTERNS, ...ERROR_PATTERNS] : ERROR_PATTERNS);
+  // A pipe that broke under our own write only says that the server had gone; its exit says why.
+  const ended = signal !== undefined || typeof code === 'number';
+  if (fromError && !(ended && (fromError.cause === 'broken-pipe' || fromError.cause === 'connection-reset')))
+    return fromError;
+
+  const timeout = errors.find((line) => /timed? ?out|no answer|still running/i.test(line));
+  if (timeout !== undefined) return timedOut(phase, messages, timeout);
+
+  const quoted = quoteLastLines(last) ?? quoteEarlierLine(messages);
+  const fromSignal = signal && signalCause(signal);
+  if (fromSignal) return { ...fromSignal, evidence: quoted };
+  // After a clean exit only the last line counts.
+  const diagnosis = fromStderr(code === 0 ? last.slice(-1) : last) ?? unexplained(symptoms, signal, last, quoted);
+  return diagnosis.cause === 'unknown' ? { ...diagnosis, evidence: diagnosis.evidence ?? errors[0] } : diagnosis;
+}
+
+/** Names why a server ended or could not be reached, and what to do about it. */
+export function diagnose(symptoms: Symptoms): Diagnosis {
+  return refined(findCause(symptoms), symptoms);
 }

@@ -7,9 +7,11 @@ export type CausePattern = {
   readonly pattern: RegExp;
   /** Gets the line that matched, followed by the rest of the report, to pick a name or a port from. */
   readonly remedy: (report: string) => string;
+  /** For an error whose reason is spread over several lines. Gets the same text. */
+  readonly evidence?: (report: string) => string | undefined;
 };
 
-const firstCapture = (text: string, ...patterns: RegExp[]): string | undefined =>
+export const firstCapture = (text: string, ...patterns: RegExp[]): string | undefined =>
   patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean);
 
 export function npxRemedy(report: string): string {
@@ -20,7 +22,13 @@ export function npxRemedy(report: string): string {
 function moduleRemedy(report: string): string {
   if (report.includes("No module named 'mcp.server.fastmcp'"))
     return 'Version 2 of the Python mcp package has no mcp.server.fastmcp. Pin "mcp<2" (with uvx: --with "mcp<2").';
-  const mismatched = firstCapture(report, /cannot import name '\w+' from '(\w+)/);
+  if (report.includes('attempted relative import'))
+    return 'The file is part of a package. Start it with python -m and its dotted name, not by its path.';
+  const shadowed = firstCapture(report, /'(\w+)' is not a package/);
+  if (shadowed) return `A file named ${shadowed}.py hides the package of that name. Rename the file.`;
+  if (report.includes('circular import'))
+    return "The server's modules import each other, or one has the name of a package that it imports. Break the circle, or rename it.";
+  const mismatched = firstCapture(report, /cannot import name '\w+' from '(\w+)/, /requested module '([^'.]+)/);
   if (mismatched)
     return `The installed ${mismatched} is not a version that the server works with. Reinstall its dependencies from a lock file, or pin ${mismatched}.`;
   const python = firstCapture(report, /No module named '?([\w.]+)/);
@@ -34,7 +42,12 @@ function moduleRemedy(report: string): string {
   return `Install ${name ?? "the server's dependencies"} where the server can load it, and check the name and version.`;
 }
 
+/** A shell goes on after an error, and a file that it could not source is the likely reason for a missing command. */
+const EARLIER_SHELL_ERROR = /^(.*: line \d+: (\S+): No such file or directory)\n(?=[^]*not found$)/m;
+
 export function commandRemedy(report: string): string {
+  const missingFile = EARLIER_SHELL_ERROR.exec(report)?.[2];
+  if (missingFile) return `The script needs ${missingFile}, which is not there. Create it, or give its absolute path.`;
   const name = firstCapture(
     report,
     /spawn (.+) E(?:NOENT|ACCES)/,
@@ -58,6 +71,8 @@ function refusedRemedy(report: string): string {
   return `Nothing listens at ${address ?? 'that address'}. Start the service, or correct the host and port.`;
 }
 
+export const CANNOT_START = 'command cannot be started';
+
 export const PIPE_REMEDY =
   'The client closed its end while the server wrote. Catch BrokenPipeError and ConnectionResetError (in Node, EPIPE and ECONNRESET) and exit cleanly.';
 
@@ -80,7 +95,7 @@ export const SERVER_PATTERNS: readonly CausePattern[] = [
     cause: 'missing-module',
     summary: 'missing module',
     pattern:
-      /No module named|\bImportError: |Cannot find (?:module|package) '|can't open file '|No solution found when resolving|' is not in (?:this|the npm) registry/,
+      /No module named|\bImportError: |Cannot find (?:module|package) '|can't open file '|does not provide an export named|ERR_PACKAGE_PATH_NOT_EXPORTED|No solution found when resolving|No matching version found for|' is not in (?:this|the npm) registry/,
     remedy: moduleRemedy,
   },
   {
@@ -92,10 +107,11 @@ export const SERVER_PATTERNS: readonly CausePattern[] = [
   },
   {
     cause: 'missing-command',
-    summary: 'command cannot be started',
+    summary: CANNOT_START,
     pattern:
       /\bspawn .+ E(?:NOENT|ACCES)|ENOENT.*posix_spawn|Executable not found in|command not found|^\S*sh: .*: not found$|^\S*env: .*No such file|bad interpreter/,
     remedy: commandRemedy,
+    evidence: (report) => firstCapture(report, EARLIER_SHELL_ERROR)?.concat('\n', report.split('\n')[0] ?? ''),
   },
   {
     cause: 'tls',
@@ -118,13 +134,27 @@ export const SERVER_PATTERNS: readonly CausePattern[] = [
     cause: 'login-needed',
     summary: 'login needed',
     pattern:
-      /(?:HTTP|status|code)\W{1,3}401\b|\bUnauthorized|invalid_(?:grant|token)|re-authorization|token (?:has )?expired|Token refresh failed|needs[_ -]auth|authentication required|Please authorize/i,
-    remedy: () => "Log in again from the client (/mcp in Claude Code), or renew the token in the server's entry.",
+      /invalid_grant|re-authorization|Token refresh failed|needs[_ -]auth|authentication required|Please authorize|Waiting for authorization/i,
+    remedy: () => 'Log in again: from the client (/mcp in Claude Code), or as the server asks when run in a terminal.',
+  },
+  {
+    cause: 'token-rejected',
+    summary: 'token rejected',
+    pattern:
+      /(?:HTTP|status|code|Error)\W{1,3}401\b|\bUnauthorized|invalid_token|token (?:has )?expired|(?:invalid|incorrect) API key/i,
+    remedy: () => "A service refused the server's credentials. Renew the token or key in the entry's env or arguments.",
   },
   {
     cause: 'connection-reset',
     summary: 'connection reset',
-    pattern: /ECONNRESET|ConnectionResetError|connection reset|socket hang up|other side closed/i,
+    pattern: /socket hang up|other side closed|RemoteDisconnected|Connection aborted/,
+    remedy: () =>
+      'An HTTP service that the server calls dropped the connection. Check that service, and catch the error in the server.',
+  },
+  {
+    cause: 'connection-reset',
+    summary: 'connection reset',
+    pattern: /ECONNRESET|ConnectionResetError|connection reset/i,
     remedy: () =>
       'The other end dropped the connection. Catch ConnectionResetError as well as BrokenPipeError (in Node, ECONNRESET and EPIPE) and exit cleanly.',
   },
@@ -143,23 +173,8 @@ export const SERVER_PATTERNS: readonly CausePattern[] = [
   {
     cause: 'connection-refused',
     summary: 'host not reachable',
-    pattern: /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)\b/,
+    pattern:
+      /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)\b|Name or service not known|nodename nor servname|failure in name resolution/,
     remedy: () => 'Check the host name, and your network, VPN or proxy.',
-  },
-];
-
-/** Only a client says these about a server. In the server's own stderr they would be about something else. */
-export const CLIENT_PATTERNS: readonly CausePattern[] = [
-  {
-    cause: 'stdout-noise',
-    summary: 'other output on stdout',
-    pattern: /non-JSON|is not valid JSON|Invalid JSON-RPC message|without a JSON-RPC message|stdout overflow/,
-    remedy: () => 'Stdout carries the protocol. Send logs and banners to stderr.',
-  },
-  {
-    cause: 'protocol',
-    summary: 'protocol error',
-    pattern: /MCP error -32(?!00[01])\d{3}|protocol version|\bHTTP [345]\d\d\b|not an MCP/i,
-    remedy: () => "Check that the entry's command or URL is an MCP server, and read that server's own log.",
   },
 ];

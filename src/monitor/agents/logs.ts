@@ -143,9 +143,10 @@ export class AgentLogs {
     if (!severity || (kind === 'closed' && !death)) return;
     const own = death ? `closed its connection to agent ${agent.label}` : `connected to agent ${agent.label}`;
     const failed = kind === 'connect-failed';
+    const isRemote = server.main.winner?.launch?.transport !== 'stdio';
     const diagnosis =
       failed || kind === 'transport-error'
-        ? diagnose({ phase: failed ? 'start' : 'running', error: text, stderr: failed ? stderr : '' })
+        ? diagnose({ phase: failed ? 'start' : 'running', error: text, stderr: failed ? stderr : '', isRemote })
         : undefined;
     const named = diagnosis?.cause === 'unknown' ? undefined : diagnosis;
     const said = named?.evidence && isRedacted(text) ? `${named.summary} (${named.evidence})` : text;

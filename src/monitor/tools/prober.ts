@@ -1,9 +1,9 @@
 // Runs probes a few at a time, and keeps the latest result of each.
 import pLimit from 'p-limit';
-import type { Environment, Host } from '../../model/host.js';
+import type { Host } from '../../model/host.js';
 import { MASK, type Masker } from '../../model/mask.js';
 import type { Probe, Tools } from '../../model/snapshot.js';
-import { messageOf, oneLine } from '../../model/text.js';
+import { abridged, messageOf, oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
 import type { ProbeResult } from '../../probe/types.js';
 import { RECENT_MS, type ServerObservations } from '../../model/observations.js';
@@ -11,11 +11,13 @@ import type { MonitorOptions } from '../options.js';
 import { probeWithHeaders } from './command-headers.js';
 import { type ListFacts, listFactsOf } from './offer.js';
 import { readCachedProbe, writeCachedProbe } from './probe-cache.js';
+import { probeRemedy } from './probe-remedy.js';
 import type { ProbeTarget } from './target.js';
 
 /** A probe mostly waits for its server. The limit is high so that a few that never answer leave room for the rest. */
 const MAX_CONCURRENT_PROBES = 12;
 const MAX_STDERR_LINES = 30;
+const MAX_MESSAGE_LENGTH = 700;
 
 type ListedTools = {
   readonly tools: readonly Tool[];
@@ -63,16 +65,6 @@ export function stderrLines(text: string, masker: Masker): string[] {
   return lines.slice(-MAX_STDERR_LINES).map((line) => line.slice(0, 400).trimEnd());
 }
 
-/** How a failed probe differed from the user starting the server in this terminal, which may explain the failure. */
-function differencesFromShell({ launch, away }: ProbeTarget, stderr: string, shell: Environment): string[] {
-  const given = launch.transport === 'stdio' ? { ...launch.inherited, ...launch.env } : shell;
-  const withheld = stderr
-    .match(/\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g)
-    ?.find((name) => shell[name] && given[name] === undefined);
-  if (withheld) return [`Your shell has ${withheld}, but this client does not pass it on: set it in the entry.`];
-  return away ? ['It was started in your home folder, since this one is not trusted: try --trust-project.'] : [];
-}
-
 function outcomeOf(
   listing: ProbeResult,
   target: ProbeTarget,
@@ -82,7 +74,7 @@ function outcomeOf(
   const { launch, masker } = target;
   const now = clock();
   const at = new Date(now).toISOString();
-  const masked = (text: string): string => oneLine(masker.text(text));
+  const masked = (text: string): string => abridged(masker.text(text), MAX_MESSAGE_LENGTH);
   if (listing.kind === 'needs-login') {
     return {
       probe: { state: 'needs-login', at, message: masked(listing.message), cause: 'login-needed', stderr: [] },
@@ -92,11 +84,11 @@ function outcomeOf(
   const stderr = stderrLines(listing.stderr, masker);
   const source = launch.transport === 'stdio' ? 'copy' : 'remote';
   if (listing.kind === 'failed') {
-    const { cause, remedy } = listing.diagnosis;
+    const { cause } = listing.diagnosis;
     const { partial } = listing;
     return {
       probe: { state: 'failed', at, message: masked(listing.message), cause, stderr },
-      remedy: masked([...differencesFromShell(target, listing.stderr, shell), remedy].join(' ')),
+      remedy: masked(probeRemedy(listing, target, shell)),
       noise: [],
       incomplete: partial && masked(partial.reason),
       list: partial ? { tools: partial.tools, at: now, source, facts: listFactsOf(listing.seen, false) } : before.list,

@@ -1,3 +1,4 @@
+import { CONTENT_LENGTH_FRAMING, CONTENT_LENGTH_HEADER } from '../../model/causes/client-patterns.js';
 import { createBlockMasker } from '../../model/mask.js';
 import { count, oneLine } from '../../model/text.js';
 import { toBuffer } from '../../protocol/bytes.js';
@@ -70,7 +71,8 @@ export class DroppedOutput {
     this.#stopWait?.();
     this.#stopWait = undefined;
     for (const text of this.#unlogged.splice(0)) {
-      this.#log('stdout-noise', `printed on stdout: ${quotation(this.#ports.mask(text))}`);
+      const remedy = CONTENT_LENGTH_HEADER.test(text) ? CONTENT_LENGTH_FRAMING.remedy : undefined;
+      this.#log('stdout-noise', `printed on stdout: ${quotation(this.#ports.mask(text))}`, remedy);
     }
   }
 
@@ -96,8 +98,8 @@ export class DroppedOutput {
     );
   }
 
-  #log(kind: DropKind, message: string): void {
+  #log(kind: DropKind, message: string, remedy: string = REMEDIES[kind]): void {
     const cause: SessionEvent['cause'] = kind === 'stdout-noise' ? kind : 'protocol';
-    this.#ports.report({ kind, message, cause, remedy: REMEDIES[kind] });
+    this.#ports.report({ kind, message, cause, remedy });
   }
 }
