@@ -57,7 +57,9 @@ export class AgentFinder {
       );
       const adapter = session?.adapter ?? traits?.adapter;
       if (!adapter || (!session && this.#isLauncher(row, adapter))) continue;
-      const before = this.#known.get(processKey(row));
+      const known = this.#known.get(processKey(row));
+      // Between its fork and its exec, a child of an app looks like that app.
+      const before = known?.client === adapter.id ? known : undefined;
       // Its servers and logs stay with the folder that it started in, wherever it goes afterwards.
       const project = traits?.servesAllFolders
         ? this.#host.home
