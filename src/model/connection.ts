@@ -30,6 +30,8 @@ export type LoggedConnection = {
   /** The tools that the client keeps from its model, each with the reason. Not masked. */
   readonly skippedTools: readonly { readonly name: string; readonly reason: string }[];
   readonly callsInFlight: number;
+  /** When the latest call began. */
+  readonly calledAt?: number;
   /** When a call last got an answer from its tool. The tool's own error is an answer. */
   readonly workedAt?: number;
   /** The previous line may have been a tool's own error, which the line that ends the call then repeats. */

@@ -47,7 +47,6 @@ export type InstanceFault = {
   /** `replaced`: its shell loop has started another server. `server-ended`: only its launch script is left. */
   readonly kind: 'replaced' | 'server-ended' | 'stdout-closed';
   readonly pid: number;
-  readonly agentPid: number;
   readonly at?: number;
 };
 

@@ -50,7 +50,7 @@ const liveListFails = {
   server: { probe: probe('failed', { at: ago(5), message: 'Error POSTing to endpoint (HTTP 400)' }) },
   lastProbe: { wrapperPid: 4200 },
 };
-const fault = (kind, at) => ({ instanceFaults: [{ kind, pid: 4200, agentPid: AGENT_PID, at }] });
+const fault = (kind, at) => ({ instanceFaults: [{ kind, pid: 4200, at }] });
 const LOOP = { supervisor: 'shell-loop' };
 const deaths = (kind) => ({ deaths: [50, 40, 30, 20, 10].map((age) => event(kind, { at: secondsAgo(age) })) });
 const refusal = (kind) => ({
@@ -189,6 +189,23 @@ test.each([
     'error disconnected',
   ],
 
+  [
+    'a process that the client dropped',
+    direct(logged({ state: 'dropped', since: secondsAgo(9) })),
+    'broken gone',
+    'error disconnected',
+  ],
+  [
+    'a wrapper that the client gave up on',
+    wrapped({}, logged({ state: 'failed', since: secondsAgo(9), error: 'no' })),
+    'broken failed',
+    'error disconnected',
+  ],
+  [
+    'a new process after a failure in the log',
+    direct({ ...GEMINI, ...logged({ state: 'failed', since: secondsAgo(9) }) }, { startedAt: ago(5) }),
+    'ok up',
+  ],
   ['an ordinary restart by the wrapper', wrapped({ state: 'restarting' }), 'mends up'],
   ['a restart that fails', wrapped({ state: 'restarting', failedStarts: 1 }), 'broken up', 'error disconnected'],
   ['a crash loop', wrapped({}, deaths('exited')), 'broken restarting', 'error crash-loop'],
@@ -240,6 +257,11 @@ test.each([
     'error probe-failed',
   ],
   ['a 502 before the last call', remote(refuses('unknown'), logged({ workedAt: secondsAgo(1) })), 'ok reachable'],
+  [
+    'a 502 before the agent connected',
+    remote(refuses('unknown'), logged({ connectedAt: secondsAgo(1) })),
+    'ok reachable',
+  ],
   ['a certificate that only we do not trust', remote(refuses('tls'), logged()), 'ok reachable'],
   [
     'a failed call, and then a probe that works',

@@ -84,7 +84,7 @@ function apply(before: LoggedConnection, { kind, at, text, tool, endsCall }: Log
     case 'closed':
       return joined.state === 'connected' ? enter('dropped') : before;
     case 'call-started':
-      return { ...before, callsInFlight: before.callsInFlight + 1 };
+      return { ...before, callsInFlight: before.callsInFlight + 1, calledAt: at };
     case 'call-answered':
       return {
         ...(before.state === 'failed' ? enter('connected') : joined),

@@ -23,6 +23,13 @@ function idleSince({ top, tree }: TrackedInstance): number | undefined {
   return isIdle && SHELL.test(basename(top.argv[0] ?? '')) ? Math.max(...below.map((row) => row.startedAt)) : undefined;
 }
 
+/** Whether the shell may itself be the server, and be sleeping in a call. It would have to `read` its requests. */
+function mayBeServing({ top }: TrackedInstance, log: LoggedConnection | undefined, idleAt: number): boolean {
+  const script = top.argv.join(' ');
+  if (/^\S+ -\w*c /.test(script) && !/\bread\b/.test(script)) return false;
+  return log !== undefined && log.callsInFlight > 0 && (log.calledAt ?? 0) < idleAt + START_TIME_TOLERANCE_MS;
+}
+
 export function faultOf(
   instance: TrackedInstance,
   log: LoggedConnection | undefined,
@@ -31,20 +38,24 @@ export function faultOf(
   const { top, tree, agentPid, state, supervisorInfo } = instance;
   if (agentPid === null || state === 'orphan' || state === 'starting' || supervisorInfo.supervisor === 'mcptether')
     return undefined;
-  const about = { agentPid, pid: top.pid };
+  const { pid } = top;
   const handshakeAt = log?.connectedAt ?? top.startedAt;
   if (supervisorInfo.supervisor === 'shell-loop') {
     const child = loopChild(tree);
-    if (!child) return log?.connectedAt === undefined ? undefined : { ...about, kind: 'replaced' };
+    if (!child) return log?.connectedAt === undefined ? undefined : { pid, kind: 'replaced' };
     if (child.startedAt > handshakeAt + (log?.connectedAt ? CLOCK_ERROR_MS : START_TIME_TOLERANCE_MS))
-      return { ...about, kind: 'replaced', at: child.startedAt };
+      return { pid, kind: 'replaced', at: child.startedAt };
   }
   const idleAt = idleSince(instance);
-  const mayBeCall = (log?.callsInFlight ?? 0) > 0;
-  if (idleAt !== undefined && !mayBeCall && idleAt > top.startedAt + MIN_IDLE_MS && host.now() - idleAt > MIN_IDLE_MS)
-    return { ...about, kind: 'server-ended', at: idleAt };
+  if (
+    idleAt !== undefined &&
+    !mayBeServing(instance, log, idleAt) &&
+    idleAt > top.startedAt + MIN_IDLE_MS &&
+    host.now() - idleAt > MIN_IDLE_MS
+  )
+    return { pid, kind: 'server-ended', at: idleAt };
   const { fastLookups } = osOf(host);
   return fastLookups && tree.every(({ row }) => fastLookups.hasClosedStdout(row.pid))
-    ? { ...about, kind: 'stdout-closed' }
+    ? { pid, kind: 'stdout-closed' }
     : undefined;
 }

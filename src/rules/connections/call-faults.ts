@@ -92,7 +92,9 @@ export const unreachable: FaultFinder = (link) => {
   const mayBeOurs = probe.cause === 'tls' || link.entry?.issues.some(({ rule }) => rule === 'variable-unset');
   if (mayBeOurs && link.log?.state === 'connected') return undefined;
   if (!link.adapter.accepts.readsLaterPages && link.subject.lastProbe.incomplete) return undefined;
-  return { at: probedAt(link), state: 'unreachable', evidence: sentence(`A probe failed: ${probe.message}`) };
+  const at = probedAt(link);
+  if (at !== undefined && at < (link.log?.connectedAt ?? 0)) return undefined;
+  return { at, state: 'unreachable', evidence: sentence(`A probe failed: ${probe.message}`) };
 };
 
 export const renewingSession: FaultFinder = ({ isRemote, log }) =>

@@ -85,6 +85,12 @@ export function linksOf(subject: ServerObservations, observations: Observations)
   return links.filter(isExpected);
 }
 
+/** Whether the state in the log is about the agent's present instance. Most clients log a failure, but no later success. */
+export function isLogCurrent({ log, instance, wrapper, workedAt }: Link): boolean {
+  const startedAt = wrapper?.status?.evidence?.handshake?.at ?? (instance ? Date.parse(instance.startedAt) : 0);
+  return log !== undefined && log.since > Math.max(startedAt, workedAt);
+}
+
 export function reconnectAdvice({ adapter, subject, agent }: Link): string {
   return sentence(howToReconnect(adapter, subject.registered.name, agent));
 }

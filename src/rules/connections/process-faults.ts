@@ -1,11 +1,11 @@
 // The agent had the server, and its process is gone, replaced, stopped or cut off.
 import { RECENT_MS } from '../../model/observations.js';
-import { processKey } from '../../model/process.js';
+import { processKey, START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import { count } from '../../model/text.js';
 import { listOf, sentence, timeOfDay } from '../phrases.js';
 import { crashLoopOf, MAX_FAILED_STARTS, wrapAdvice } from '../supervised.js';
 import type { FaultFinder } from '../rule.js';
-import { reconnectAdvice, restartAdvice } from './link.js';
+import { isLogCurrent, reconnectAdvice, restartAdvice } from './link.js';
 
 const OUTLOOKS = {
   'stays-dead': 'and will not start it again',
@@ -83,9 +83,9 @@ export const restarting: FaultFinder = ({ subject, wrapper, label }) => {
 
 /** The new process of a shell loop never gets the handshake. Some servers answer all the same, which clears this. */
 export const replacedProcess: FaultFinder = (link) => {
-  const { subject, agent, agentPid, instance, log, label } = link;
+  const { subject, agent, instance, log, label } = link;
   if (instance?.supervisor !== 'shell-loop') return undefined;
-  const found = subject.instanceFaults.find((one) => one.agentPid === agentPid && one.kind === 'replaced');
+  const found = subject.instanceFaults.find((one) => one.pid === instance.pid && one.kind === 'replaced');
   const seen = subject.deaths.findLast(
     ({ owner, kind, at }) =>
       kind === 'exited' && agent && owner === processKey(agent.process) && at > (log?.connectedAt ?? 0),
@@ -100,8 +100,8 @@ export const replacedProcess: FaultFinder = (link) => {
 };
 
 export const cutOff: FaultFinder = (link) => {
-  const { subject, agentPid, label } = link;
-  const fault = subject.instanceFaults.find((one) => one.agentPid === agentPid && one.kind !== 'replaced');
+  const { subject, instance, label } = link;
+  const fault = subject.instanceFaults.find((one) => one.pid === instance?.pid && one.kind !== 'replaced');
   if (!fault) return undefined;
   const [what, remedy] =
     fault.kind === 'server-ended'
@@ -115,5 +115,25 @@ export const cutOff: FaultFinder = (link) => {
     at: fault.at,
     state: 'gone',
     finding: { rule: 'disconnected', message, fix: `${reconnectAdvice(link)} ${remedy}` },
+  };
+};
+
+/** A client also drops a server that lives on, as after an oversized message. */
+export const droppedByClient: FaultFinder = (link) => {
+  const { log, instance, agent, adapter, label, observations } = link;
+  if (log?.state !== 'dropped' || !instance || !agent || !isLogCurrent(link)) return undefined;
+  // The process that the log is about may be ending, and the one that runs may have started just after it.
+  if (
+    log.since - Date.parse(instance.startedAt) < START_TIME_TOLERANCE_MS ||
+    observations.now - log.since < START_TIME_TOLERANCE_MS
+  )
+    return undefined;
+  const mends = adapter.afterDeath(agent.mode) === 'respawns';
+  const message = `Agent ${label} closed its connection at ${timeOfDay(log.since)}, although process ${instance.pid} still runs.`;
+  return {
+    at: log.since,
+    mends,
+    state: 'gone',
+    finding: { rule: 'disconnected', message, fix: reconnectAdvice(link) },
   };
 };

@@ -6,7 +6,7 @@ import { refusalFor } from '../accepted.js';
 import { sentence, timeOfDay } from '../phrases.js';
 import { endOrphansAdvice } from '../supervised.js';
 import type { Fault, FaultFinder } from '../rule.js';
-import { type Link, reconnectAdvice } from './link.js';
+import { isLogCurrent, type Link, reconnectAdvice } from './link.js';
 
 /** How long an agent may take to begin on its servers, or on the next of them. */
 const START_WINDOW_MS = 15_000;
@@ -28,7 +28,9 @@ export const failedStart: FaultFinder = (link) => {
   const { subject, missing, log, wrapper, isRemote, label } = link;
   const handshake = wrapper?.status?.evidence?.handshake;
   const isRedialling = isRemote && log?.state === 'connecting' && log.error !== undefined;
-  if (missing?.kind !== 'failed' && !isRedialling && !handshake?.error) return undefined;
+  // A client may leave the process running when it gives up on it.
+  const gaveUp = log?.state === 'failed' && isLogCurrent(link);
+  if (missing?.kind !== 'failed' && !isRedialling && !gaveUp && !handshake?.error) return undefined;
   const at = missing?.at ?? handshake?.at ?? log?.since;
   const error = log?.error ?? handshake?.error ?? '';
   const diagnosis = diagnose({ phase: 'start', error, stderr: log?.stderr });

@@ -7,7 +7,15 @@ import { failingInLog, failingInWrapper, failingLiveList, renewingSession, unrea
 import type { Fault, FaultFinder, Verdict } from '../rule.js';
 import { DOUBTS, type Doubt } from './doubts.js';
 import { type Link, linksOf } from './link.js';
-import { crashing, cutOff, lostProcess, notAnswering, replacedProcess, restarting } from './process-faults.js';
+import {
+  crashing,
+  cutOff,
+  droppedByClient,
+  lostProcess,
+  notAnswering,
+  replacedProcess,
+  restarting,
+} from './process-faults.js';
 import { cannotStart, failedList, failedStart, neverStarted, refused, undeclaredTools } from './start-faults.js';
 
 const MAX_EVIDENCE_LENGTH = 600;
@@ -21,6 +29,7 @@ const FINDERS: readonly FaultFinder[] = [
   restarting,
   replacedProcess,
   cutOff,
+  droppedByClient,
   failedList,
   refused,
   undeclaredTools,
