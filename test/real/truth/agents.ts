@@ -8,8 +8,13 @@ import { startMockApi } from '../support/mock-api.js';
 import { openCode } from '../support/opencode.js';
 import { LIMIT_MS } from './catalogue.js';
 
-const mapEntries = (servers, spell) =>
-  Object.fromEntries(Object.entries(servers).map(([name, entry]) => [name, spell(entry)]));
+/** These clients start all their servers at once, so a row that is not about the limit gets time for that. */
+const startLimit = ({ outwaits }) => (outwaits ? LIMIT_MS : 8 * LIMIT_MS);
+/** For a client with one limit for starts and calls. A struck server's calls may hang, each for this long. */
+const onlyLimit = (row) => (row.strike ? 2 * LIMIT_MS : startLimit(row));
+
+const mapEntries = (servers, rows, spell) =>
+  Object.fromEntries(Object.entries(servers).map(([name, entry]) => [name, spell(entry, rows[name])]));
 
 const claude = (title, start) => ({
   title,
@@ -22,12 +27,13 @@ const claude = (title, start) => ({
 });
 
 /** A headless run is one turn of the user's, which the model keeps going by calling tools. */
-const headless = (title, client, { qualify, spell, args = [] }) => ({
+const headless = (title, client, { qualify, spell, args = [], ...traits }) => ({
+  ...traits,
   title,
   client: client.id,
   qualify,
-  async start(box, servers) {
-    client.user(box, mapEntries(servers, spell));
+  async start(box, servers, rows) {
+    client.user(box, mapEntries(servers, rows, spell));
     const api = await startMockApi();
     const command = client.headless(box, api.url);
     box.start(client.program, [...command.args, ...args], {
@@ -53,24 +59,27 @@ export const AGENTS = [
   claude('Agent SDK', sdkClaude),
   headless('Codex', codex, {
     qualify: (server, tool) => `mcp__${server.replaceAll('-', '_')}__${tool}`,
-    spell: ({ type: _type, headers, ...entry }) => ({
+    spell: ({ type: _type, headers, headersHelper, ...entry }, row) => ({
       ...entry,
       ...(headers && { http_headers: headers }),
-      startup_timeout_sec: LIMIT_MS / 1000,
+      ...(headersHelper && { http_headers_helper: headersHelper }),
+      startup_timeout_sec: startLimit(row) / 1000,
       tool_timeout_sec: LIMIT_MS / 1000,
     }),
   }),
   headless('Gemini CLI', gemini, {
     qualify: (server, tool) => `mcp_${server}_${tool}`,
-    spell: (entry) => ({ ...entry, timeout: LIMIT_MS }),
+    spell: (entry, row) => ({ ...entry, timeout: onlyLimit(row) }),
   }),
   headless('OpenCode', openCode, {
     qualify: (server, tool) => `${server}_${tool}`,
-    spell: (entry) => ({ ...entry, ...(entry.url && { type: 'remote' }), timeout: LIMIT_MS }),
+    spell: (entry, row) => ({ ...entry, ...(entry.url && { type: 'remote' }), timeout: onlyLimit(row) }),
   }),
   headless('Copilot CLI', copilot, {
     qualify: (server, tool) => `${server}-${tool}`,
     spell: (entry) => ({ ...entry, timeout: LIMIT_MS }),
     args: ['--allow-all-tools'],
+    // No setting shortens its 60 s for a start, and its first turn waits for every server.
+    waitsForAll: true,
   }),
 ];

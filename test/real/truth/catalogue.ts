@@ -4,6 +4,7 @@
 //   entry(place)    the server's entry, in Claude Code's spelling
 //   strike(place)   what happens to it mid-session, after the model has called it once
 //   traceless       the strike leaves no trace until the agent's next call, so it is judged only after that
+//   outwaits        the client's limit on a start runs out
 //   tools           the tools that the model should have, where that is not just `work`
 //   only            the clients that the row applies to
 //
@@ -70,9 +71,9 @@ export const FAULTS = {
   'exits-quietly': { entry: behaves('exit-quietly') },
   'no-variable': { entry: behaves('need-variable') },
   'port-taken': { entry: async (place) => behaves('take-port', new URL((await remoteServer()).url).port)(place) },
-  mute: { entry: behaves('mute') },
-  'too-slow': { entry: behaves('start-slowly', String(LIMIT_MS + 3000)) },
-  'content-length': { entry: behaves('content-length') },
+  mute: { entry: behaves('mute'), outwaits: true },
+  'too-slow': { entry: behaves('start-slowly', String(LIMIT_MS + 3000)), outwaits: true },
+  'content-length': { entry: behaves('content-length'), outwaits: true },
   'bad-handshake': { entry: behaves('refuse-handshake') },
   'odd-version': { entry: behaves('version', '1.0') },
   'no-capabilities': { entry: behaves('no-capabilities') },
@@ -152,6 +153,6 @@ export const ODDITIES = {
   },
   'header-command': {
     entry: intercepted(requiring('made'), { headersHelper: `echo '{"Authorization":"Bearer made"}'` }),
-    only: ['claude-code'],
+    only: ['claude-code', 'codex'],
   },
 };

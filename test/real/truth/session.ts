@@ -25,7 +25,8 @@ export async function startSession(box, agent, rows) {
     places.push(direct);
     if (!direct.entry.url) places.push(await placeOf(box, `${name}-w`, row, true));
   }
-  const { turn } = await agent.start(box, Object.fromEntries(places.map(({ name, entry }) => [name, entry])));
+  const byName = (key) => Object.fromEntries(places.map((place) => [place.name, place[key]]));
+  const { turn } = await agent.start(box, byName('entry'), byName('row'));
   let rounds = 0;
 
   /** The model calls each of these servers that it is offered. Resolves with `{ offered, answered }` by name. */

@@ -31,16 +31,14 @@ function keep(box, folder, files) {
   for (const [name, value] of Object.entries(files)) writeFileSync(join(folder, `${name}.json`), JSON.stringify(value));
 }
 
-export async function holdAgainst(agent) {
+/** One session with these rows: each verdict, with the truth that it is held against. */
+async function trySession(agent, rows, title) {
   const box = scratch();
-  const rows = Object.entries({ ...FAULTS, ...ODDITIES }).filter(
-    ([name, { only }]) => (name === 'plain' || CHOSEN.test(name)) && (only?.includes(agent.client) ?? true),
-  );
   const { places, callEach } = await startSession(box, agent, rows);
 
   // Some clients begin a turn while servers are still starting.
   const needed = places.filter(({ row, entry }) => !entry.url && (row.strike || HEALTHY.has(row)));
-  const awaited = agent.client === 'copilot-cli' ? [] : needed;
+  const awaited = agent.waitsForAll ? [] : needed;
   await vi.waitFor(
     async () => {
       const round = await callEach();
@@ -67,18 +65,36 @@ export async function holdAgainst(agent) {
     const after = trial('after', afterCalls, [second, third]);
     return place.row.traceless ? [after] : [trial('before', beforeCalls, [first, second]), after];
   });
+  if (process.env.TRUTH_KEEP)
+    keep(box, join(process.env.TRUTH_KEEP, title.replaceAll(' ', '')), {
+      before: beforeCalls,
+      after: afterCalls,
+    });
+  for (const { code, findings } of [beforeCalls, afterCalls])
+    expect(code).toBe(findings.some(({ severity }) => severity === 'error') ? 1 : 0);
+  return { places, verdicts };
+}
+
+export async function holdAgainst(agent) {
+  const rows = Object.entries({ ...FAULTS, ...ODDITIES }).filter(
+    ([name, { only }]) => (name === 'plain' || CHOSEN.test(name)) && (only?.includes(agent.client) ?? true),
+  );
+  // Where the first turn waits for every server, the slow ones get a session of their own, beside the other.
+  const slow = agent.waitsForAll ? rows.filter(([, { outwaits }]) => outwaits) : [];
+  const sessions = await Promise.all([
+    trySession(
+      agent,
+      rows.filter((row) => !slow.includes(row)),
+      agent.title,
+    ),
+    ...(slow.length > 0 ? [trySession(agent, slow, `${agent.title}-slow`)] : []),
+  ]);
+  const [places, verdicts] = ['places', 'verdicts'].map((key) => sessions.flatMap((session) => session[key]));
   const mistakes = verdicts.flatMap(({ when, place, truth, ...verdict }) => {
     const mustKnow = place.wrapped || agent.client === 'claude-code';
     const mistake = mistakeIn(verdict, truth, { healthy: HEALTHY.has(place.row), mustKnow, manual: MANUAL });
     return mistake ? `${place.name}, ${when} the agent's call: ${mistake}` : [];
   });
-  if (process.env.TRUTH_KEEP)
-    keep(box, join(process.env.TRUTH_KEEP, agent.title.replaceAll(' ', '')), {
-      before: beforeCalls,
-      after: afterCalls,
-    });
   console.log(countsOf(agent.title, places, verdicts, mistakes));
   expect(mistakes.join('\n')).toBe('');
-  for (const { code, findings } of [beforeCalls, afterCalls])
-    expect(code).toBe(findings.some(({ severity }) => severity === 'error') ? 1 : 0);
 }
