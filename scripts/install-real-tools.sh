@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The pinned clients and the Python SDK that `npm run test:real` drives. Needs micromamba.
+# The pinned clients, the Python SDK and the workflow linter that `npm run test:real` drives. Needs micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/../test/real/tools"
 
@@ -7,4 +7,7 @@ cd "$(dirname "$0")/../test/real/tools"
 npm install --no-package-lock
 if [ ! -x python/bin/python ]; then
   micromamba create --yes --quiet --prefix "$PWD/python" --override-channels --channel conda-forge python=3.12 mcp=1.28.1
+fi
+if [ ! -x python/bin/actionlint ]; then
+  micromamba install --yes --quiet --freeze-installed --prefix "$PWD/python" --override-channels --channel conda-forge actionlint=1.7.12
 fi

@@ -5,5 +5,6 @@ try {
 } catch (error) {
   const reason = error instanceof Error ? error.message : String(error);
   console.error(`mcptether: its own files cannot be loaded, so install it again: ${reason}`);
-  process.exitCode = 2;
+  // Claude Code takes 2 from a hook as an order to block the agent.
+  process.exitCode = process.argv[2] === 'hook' ? 1 : 2;
 }

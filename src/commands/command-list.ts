@@ -32,6 +32,11 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./status.js'),
   },
   {
+    name: 'hook',
+    summary: 'a Claude Code hook: tells the model when it loses tools; starts nothing',
+    load: () => import('./hook.js'),
+  },
+  {
     name: 'watch',
     summary: 'run with no terminal, and print events and findings as JSON lines',
     load: () => import('./watch.js'),

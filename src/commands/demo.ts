@@ -1,6 +1,7 @@
 import { startDemo } from '../demo/start.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { checkOnce, printSnapshot } from './check.js';
+import { checkOnce } from './check.js';
+import { formatOf, printSnapshot } from './print-snapshot.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
 import { warnIgnoredEventCommand } from './event-command.js';
@@ -30,7 +31,7 @@ async function demo(given: FlagValues<typeof FLAGS>, context: CommandContext): P
       await scriptFinished;
       if (stop.signal.aborted) return 0;
       const snapshot = await checkOnce(monitorOptions(flags, host, { followAgents: false, probing: 'once' }));
-      await printSnapshot(snapshot, flags.json, output);
+      await printSnapshot(snapshot, formatOf(flags), context);
     }
     return 0;
   } finally {

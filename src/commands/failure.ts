@@ -25,6 +25,17 @@ export class FailureHandler {
   readonly #listeners: (() => void)[] = [];
   #finished: Promise<unknown> = Promise.resolve();
   #hasFailed = false;
+  #exitCode = 2;
+
+  /** The exit code for a failure of our own, and for a command line that is wrong. */
+  get exitCode(): number {
+    return this.#exitCode;
+  }
+
+  /** For a hook. Claude Code takes exit code 2 as an order to block the agent; with 1 it shows our line and goes on. */
+  neverBlockAgent(): void {
+    this.#exitCode = 1;
+  }
 
   /** Runs the program, and handles every error that it does not catch. */
   run(main: () => Promise<void>): void {
@@ -49,7 +60,7 @@ export class FailureHandler {
     this.#hasFailed = true;
     const report = (): void => {
       console.error(`mcptether: ${explain(error)}`);
-      process.exit(2);
+      process.exit(this.#exitCode);
     };
     if (this.#listeners.length === 0) return report();
     // A line printed on the alternate screen would vanish with it, so the command closes that first.

@@ -2,12 +2,14 @@ import { hasFailed } from '../model/reply.js';
 import { situationReader } from '../monitor/actions/situation-reader.js';
 import { endedByProbeLines } from '../monitor/actions/ended-by-probe.js';
 import { Monitor } from '../monitor/monitor.js';
+import type { RepairOptions } from '../repair/options.js';
 import { proposeRepairs } from '../repair/propose.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
 import { DIAGNOSIS_FLAGS, SELECTION_FLAGS, yes as yesFlag } from './flags.js';
 import { monitorOptions } from './monitor-options.js';
 import { serversNamed } from './servers-named.js';
+import { givenFlags, refuseFlags } from './unused-flags.js';
 import { oneOf } from './flag-parsers.js';
 
 const FLAGS = {
@@ -22,9 +24,33 @@ const FLAGS = {
   },
   whitelistAdd: { usage: '--whitelist-add', help: 'add stripped tools to the whitelist' },
   endOrphans: { usage: '--end-orphans', help: 'end servers whose agent is gone or has abandoned them' },
+  hook: { usage: '--hook', help: "install mcptether hook in Claude Code's settings", conflicts: 'unwrap' },
+  stop: { usage: '--stop', help: 'with --hook: have it end a run that has lost a server for good' },
   ...SELECTION_FLAGS,
   ...DIAGNOSIS_FLAGS,
 };
+
+/** With `--hook` and no flag that asks for another repair, the hook is all that `fix` does. */
+function hookOptions(
+  flags: FlagValues<typeof FLAGS>,
+  name: string | undefined,
+  projects: readonly string[],
+): Pick<RepairOptions, 'hook' | 'only'> {
+  if (!flags.hook) {
+    refuseFlags(givenFlags({ '--stop': flags.stop }), 'without --hook');
+    return {};
+  }
+  const otherClient = flags.client?.includes('claude-code') === false || undefined;
+  refuseFlags(
+    givenFlags({ 'A name': name, '--server': flags.server, '--client': otherClient }),
+    "with --hook, which is for all of Claude Code's servers",
+  );
+  const asksForMore = [flags.wrap, flags.keep, flags.whitelistAdd, flags.endOrphans, flags.production].some(Boolean);
+  return {
+    hook: { stop: flags.stop === true, projects: flags.project ? projects : [] },
+    only: asksForMore ? undefined : 'hook',
+  };
+}
 
 async function fix(
   flags: FlagValues<typeof FLAGS>,
@@ -36,6 +62,7 @@ async function fix(
     monitorOptions(flags, host, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }),
   );
   try {
+    const hook = hookOptions(flags, name, monitor.options.projects);
     await monitor.settle();
     const harm = endedByProbeLines(monitor.endedByProbe(), monitor.servers(), monitor.snapshot().agents);
     if (harm.length > 0) {
@@ -45,6 +72,7 @@ async function fix(
     const serverIds =
       name === undefined ? undefined : serversNamed(monitor, name).map(({ registered }) => registered.id);
     const options = {
+      ...hook,
       serverIds,
       wrap,
       unwrap,
@@ -69,6 +97,7 @@ export const command = defineCommand({
     ['mcptether fix', 'show, then ask'],
     ['mcptether fix --wrap --yes', "in a container's entrypoint"],
     ['mcptether fix agent-hub --keep user', 'one scope'],
+    ['mcptether fix --hook', 'tell the model when it loses tools'],
   ],
   run: fix,
 });

@@ -89,6 +89,9 @@ export async function createProgram(named: readonly (string | undefined)[], fail
 
 export async function run(args: readonly string[], failures: FailureHandler): Promise<void> {
   const { name, rest } = splitName(args);
+  // No name is found when a flag of the hook's own comes before it.
+  if (name === 'hook' || (name === undefined && args.includes('hook') && args.includes('--stop')))
+    failures.neverBlockAgent();
   const topic = name === 'help' ? splitName(rest).name : undefined;
   const program = await createProgram([name, topic], failures);
   const names = [...program.commands.map((command) => command.name()), 'help'];
@@ -104,6 +107,6 @@ export async function run(args: readonly string[], failures: FailureHandler): Pr
   } catch (error) {
     // Commander has already said what was wrong.
     if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    process.exitCode = error.exitCode === 0 ? 0 : failures.exitCode;
   }
 }

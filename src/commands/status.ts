@@ -1,8 +1,8 @@
+import { exitCodeOf } from '../model/standing.js';
 import { Monitor } from '../monitor/monitor.js';
 import { statusLine } from '../reports/status-line.js';
 import { defineCommand, type FlagValues } from './command.js';
-import { type CommandContext, createContext } from './context.js';
-import type { FailureHandler } from './failure.js';
+import type { CommandContext } from './context.js';
 import { probe, production, readOnly, SELECTION_FLAGS, whitelist } from './flags.js';
 import { monitorOptions } from './monitor-options.js';
 
@@ -11,6 +11,7 @@ const FLAGS = {
   whitelist,
   production,
   tmux: { usage: '--tmux', help: "colour it in tmux's syntax" },
+  exitCode: { usage: '--exit-code', help: 'exit 1 if there is an error finding' },
 };
 
 async function status(flags: FlagValues<typeof FLAGS>, { host, output }: CommandContext): Promise<number> {
@@ -20,15 +21,10 @@ async function status(flags: FlagValues<typeof FLAGS>, { host, output }: Command
   try {
     await monitor.poll({ skipGracePeriod: true });
     output.print([statusLine(monitor.snapshot(), flags.tmux === true)]);
-    return 0;
+    return flags.exitCode ? exitCodeOf(monitor.snapshot()) : 0;
   } finally {
     await monitor.close();
   }
-}
-
-/** `status [--tmux]`, without the cost of loading the argument parser. */
-export async function runWithoutParser(tmux: boolean, failures: FailureHandler): Promise<void> {
-  process.exitCode = await status({ tmux }, createContext([], failures));
 }
 
 export const command = defineCommand({

@@ -119,6 +119,8 @@ const connection = z.object({
   next: z.string().optional(),
   /** It is broken, but the client is expected to mend it by itself, at the latest on its next call. */
   mends: z.boolean().optional(),
+  /** It is broken for good: only a reconnect, a restart or a repair will bring it back. */
+  lost: z.boolean().optional(),
 });
 
 const server = z.object({

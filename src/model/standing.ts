@@ -60,3 +60,8 @@ export function caveatsOf({ servers, findings, stale }: Snapshot): string[] {
     return amount > 0 ? count(amount, caveat, caveat) : [];
   });
 }
+
+/** 1 with an error finding, and otherwise 0. */
+export function exitCodeOf({ findings }: Snapshot): number {
+  return Number(findings.some(({ severity }) => severity === 'error'));
+}

@@ -27,7 +27,7 @@ function recordedFileOf(change: FileChange): RecordedFile {
 }
 
 function repairedServers({ input, items }: RepairPlan): UndoRecord['servers'] {
-  const ids = new Set(items.flatMap((item) => (item.kind === 'repair' ? item.serverId : [])));
+  const ids = new Set(items.flatMap((item) => (item.kind === 'repair' ? (item.serverId ?? []) : [])));
   return input.servers
     .filter(({ id }) => ids.has(id))
     .flatMap(({ id, name, configs }) =>

@@ -7,6 +7,7 @@ import { createMasker, MASK, type Masker, secretsInArguments, secretsInTable } f
 import { isRecord, stringsOf, valueAt } from '../model/record.js';
 import { oneLine, plain } from '../model/text.js';
 import { type FileChange, changedEntries, type EntryChange, textOf } from './change.js';
+import { sameValue } from './edit/syntax.js';
 import { tomlKey, tomlValue } from './edit/toml-text.js';
 
 /** The fields whose text is shown. Any other may be a credential under a name that we have never met. */
@@ -94,7 +95,19 @@ function diffLine(text: string, part: { readonly added: boolean; readonly remove
   return part.removed ? { text: `- ${plain(text)}`, tone: 'removed' } : { text: `  ${plain(text)}`, tone: 'dim' };
 }
 
+/** For a list of hooks. Only the items that change are shown, since the others are the user's own commands. */
+function listDiff(before: unknown, after: unknown, masker: Masker): Line[] {
+  const [old, now] = [before, after].map((list): unknown[] => (Array.isArray(list) ? list : []));
+  const masked = (_key: string, value: unknown): unknown => (typeof value === 'string' ? masker.text(value) : value);
+  return diffArrays(old ?? [], now ?? [], { comparator: sameValue })
+    .filter(({ added, removed }) => added || removed)
+    .flatMap((part) =>
+      part.value.flatMap((item) => JSON.stringify(item, masked, 2).split('\n')).map((text) => diffLine(text, part)),
+    );
+}
+
 function entryDiff({ path, before, after }: EntryChange, toml: boolean, masker: Masker): Line[] {
+  if (Array.isArray(before) || Array.isArray(after)) return listDiff(before, after, masker);
   const parts = diffArrays(entryLines(before, path, toml, masker), entryLines(after, path, toml, masker));
   return parts.flatMap((part) => part.value.map((text) => diffLine(text, part)));
 }

@@ -1,6 +1,12 @@
 // The options of a repair. Most are the flags of `mcptether fix`.
 import type { Scope } from '../model/snapshot.js';
 
+export type HookRequest = {
+  readonly stop: boolean;
+  /** The hook goes in these projects' local settings or, with none, in the user's. */
+  readonly projects: readonly string[];
+};
+
 export type RepairOptions = {
   /** The servers that the user named. If absent, every server is repaired, but only for errors and warnings. */
   readonly serverIds?: readonly string[];
@@ -12,6 +18,7 @@ export type RepairOptions = {
   readonly keep?: Scope;
   readonly whitelistAdd?: boolean;
   readonly endOrphans?: boolean;
+  readonly hook?: HookRequest;
   /** With `--production` an unsupervised server is an error, so an entry that the repair activates is wrapped too. */
   readonly production?: boolean;
   /**
@@ -20,5 +27,5 @@ export type RepairOptions = {
    */
   readonly asked: 'monitor' | 'terminal' | 'yes';
   /** Runs this one step and no other. */
-  readonly only?: 'wrap';
+  readonly only?: 'wrap' | 'hook';
 };

@@ -18,6 +18,7 @@ import { RefusalError } from './refusal-error.js';
 import { needsRepair, type PlanContext, followUp, skipped, planEntries, skippedBecause } from './plan-entries.js';
 import { createDraftResolver } from './draft-resolver.js';
 import type { Orphan, RepairInput } from './input.js';
+import { installHook } from './steps/hook.js';
 import { extendWhitelist, isStripped } from './steps/whitelist.js';
 
 export type RepairPlan = {
@@ -114,6 +115,7 @@ async function draftRepairs(
       items.push(skipped(`${server.name}: No agent uses one of its instances. Add --end-orphans to end it.`));
   }
   if (!isSingleStep && !serverIds) items.push(...unhandledFindings(findingsOf(null), []));
+  if (options.hook) items.push(...installHook(context, options.hook));
   return { orphans, items };
 }
 
@@ -139,7 +141,9 @@ export async function planRepairs(
   options: RepairOptions,
   originals = new OriginalFiles(),
 ): Promise<RepairPlan> {
-  const servers = input.servers.filter(({ id }) => options.serverIds?.includes(id) ?? true);
+  const servers = input.servers.filter(
+    ({ id }) => options.only !== 'hook' && (options.serverIds?.includes(id) ?? true),
+  );
   const files = servers.flatMap(({ entries }) => entries.flatMap(({ file, belongs }) => [file, belongs?.file ?? file]));
   const syntaxOf = await loadSyntaxes(files);
   const displayPath = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);

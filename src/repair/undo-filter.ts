@@ -21,6 +21,7 @@ export function whyFilteredOut({ servers: repaired }: UndoRecord, filter: UndoFi
   const { projects, servers, clients } = filter;
   if (projects.length + servers.length + clients.length === 0) return undefined;
   if (!repaired) return 'its record does not say which servers it was for. Run undo without these flags';
+  if (repaired.length === 0) return 'it was for no server. Run undo without these flags';
   const allows = (list: readonly string[], value: string): boolean => list.length === 0 || list.includes(value);
   const matching = repaired.filter(
     ({ name, client, project }) => allows(servers, name) && allows(clients, client) && allows(projects, project),

@@ -87,7 +87,7 @@ function nothingFound({ files, home, projects }: Snapshot): string[] {
   ];
 }
 
-function lastLine(snapshot: Snapshot, paint: Paint): string {
+export function summaryLine(snapshot: Snapshot, paint: Paint): string {
   const totals = (['error', 'warning'] as const).flatMap((severity) => {
     const amount = snapshot.findings.filter((finding) => finding.severity === severity).length;
     return amount > 0 ? marked(severity, count(amount, severity), paint) : [];
@@ -126,6 +126,6 @@ export function textReport(snapshot: Snapshot, paint: Paint): string[] {
     ...worstFirst(snapshot).flatMap((server) =>
       serverLines(snapshot, server, byServer.get(server.id) ?? [], width, originOf(server), paint),
     ),
-    lastLine(snapshot, paint),
+    summaryLine(snapshot, paint),
   ];
 }

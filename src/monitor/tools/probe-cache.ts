@@ -1,8 +1,9 @@
 // How each entry's last probe went, kept so that opening the monitor need not start every server again, and for `status`.
 // It is a cache: a file that cannot be read or written costs one more probe, and nothing else.
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { pruneFolder } from '../../files/prune-folder.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import { CAUSES, type Cause } from '../../model/cause.js';
 import { type Host, stateFolder } from '../../model/host.js';
@@ -10,8 +11,6 @@ import { parseJson } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
 import { TOOL_FAULTS, type Tool } from '../../model/tool.js';
 import type { ListFacts } from './offer.js';
-
-const MAX_AGE_MS = 30 * 24 * 3600_000;
 
 const toolSchema = z.object({
   name: z.string(),
@@ -74,12 +73,5 @@ export function writeCachedProbe(host: Host, cacheKey: string, cached: CachedPro
 
 /** Deletes the results that have not been written for a month. */
 export function pruneProbeCache(host: Host): void {
-  try {
-    for (const name of readdirSync(folderOf(host))) {
-      const file = join(folderOf(host), name);
-      if (host.now() - statSync(file).mtimeMs > MAX_AGE_MS) rmSync(file);
-    }
-  } catch {
-    // No folder yet, or another monitor is clearing it too.
-  }
+  pruneFolder(folderOf(host), host.now());
 }

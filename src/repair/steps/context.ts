@@ -19,8 +19,9 @@ export type PlanItem =
   | {
       readonly kind: 'repair';
       readonly summary: string;
-      readonly server: string;
-      readonly serverId: string;
+      /** Both are absent for the hook, which belongs to no server. */
+      readonly server?: string;
+      readonly serverId?: string;
       /** The findings of that server that should be gone afterwards. */
       readonly fixes: readonly Rule[];
     }

@@ -1,0 +1,52 @@
+// How `check` and `demo` print a snapshot. Only the format that is asked for is loaded.
+import { resolve } from 'node:path';
+import { Files } from '../files/files.js';
+import { gitRoot, realPath } from '../files/folders.js';
+import type { Host } from '../model/host.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { exitCodeOf } from '../model/standing.js';
+import type { FlagValues } from './command.js';
+import type { CommandContext } from './context.js';
+import { oneOf } from './flag-parsers.js';
+import { json } from './flags.js';
+
+const FORMATS = ['text', 'json', 'junit', 'github'] as const;
+type ReportFormat = (typeof FORMATS)[number];
+
+export const FORMAT_FLAGS = {
+  format: { usage: '--format <format>', help: `${FORMATS.join(', ')} (default: text)`, parse: oneOf(FORMATS) },
+  json: { ...json, help: 'the same as --format json' },
+};
+
+export function formatOf({ format, json: asJson }: FlagValues<typeof FORMAT_FLAGS>): ReportFormat {
+  if (asJson && format && format !== 'json') throw new Error(`--json cannot be used with --format ${format}.`);
+  return format ?? (asJson ? 'json' : 'text');
+}
+
+/** The folder that GitHub takes an annotation's path from: the root of the repository. */
+function workspaceOf({ cwd, env }: Host): string {
+  return realPath(env.GITHUB_WORKSPACE ? resolve(cwd, env.GITHUB_WORKSPACE) : (gitRoot(cwd, new Files()) ?? cwd));
+}
+
+async function report(snapshot: Snapshot, format: ReportFormat, { host, output }: CommandContext): Promise<string[]> {
+  switch (format) {
+    case 'text':
+      return (await import('../reports/text.js')).textReport(snapshot, output.paint);
+    case 'json':
+      return [JSON.stringify(snapshot, null, 2)];
+    case 'junit':
+      return (await import('../reports/junit.js')).junitReport(snapshot);
+    case 'github':
+      return (await import('../reports/github.js')).githubReport(snapshot, workspaceOf(host));
+  }
+}
+
+/** Resolves to the exit code. */
+export async function printSnapshot(
+  snapshot: Snapshot,
+  format: ReportFormat,
+  context: CommandContext,
+): Promise<number> {
+  context.output.print(await report(snapshot, format, context));
+  return exitCodeOf(snapshot);
+}
