@@ -1,5 +1,4 @@
 // Finding the Python files that a launch starts with, through `python -m`, `uv run` and console scripts.
-import { statSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
@@ -9,35 +8,15 @@ import { valueAt } from '../../model/record.js';
 import { type LaunchStep, stepsOf } from '../commands/launch-steps.js';
 import { RUNNER_VALUES } from '../commands/python-packages.js';
 import { readRunnerLine, valuesOf } from '../commands/runner-line.js';
+import { filesOfModule, kindOf } from './module-files.js';
 import { MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 
 /** A Python file, and the folders in which its absolute imports are looked for. */
 export type PythonModule = { readonly file: string; readonly roots: readonly string[] };
 
-const MAX_MODULE_PARTS = 20;
 /** Runners can be nested, as in `uv run mcp run server.py`. */
 const MAX_RUNNERS = 4;
 const PYTHON = /^(?:python|pypy)[\d.]*$/;
-
-export function kindOf(path: string): 'file' | 'folder' | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? 'file' : stats?.isDirectory() ? 'folder' : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The files that importing `a.b.c` runs, from the first folder that has `a`. */
-export function filesOfModule(dotted: string, folders: readonly string[]): string[] {
-  const parts = dotted.split('.').filter(Boolean).slice(0, MAX_MODULE_PARTS);
-  const candidates = (folder: string): string[] =>
-    parts.flatMap((_, at) => {
-      const path = join(folder, ...parts.slice(0, at + 1));
-      return [join(path, '__init__.py'), `${path}.py`].filter((file) => kindOf(file) === 'file').slice(0, 1);
-    });
-  return folders.map(candidates).find((files) => files.length > 0) ?? [];
-}
 
 function rootsFrom(folder: string, { cwd, env }: LaunchStep): string[] {
   const listed = (env.PYTHONPATH ?? '').split(delimiter).filter(Boolean);

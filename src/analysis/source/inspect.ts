@@ -3,8 +3,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { pathsIn } from '../../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import type { StdioLaunch } from '../../model/launch.js';
-import { entryPoints, filesOfModule, kindOf, type PythonModule } from './entry-points.js';
-import type { PythonImport } from './python-rules.js';
+import { entryPoints, type PythonModule } from './entry-points.js';
+import { filesOfModule, INSTALLED, kindOf } from './module-files.js';
+import type { PythonImport } from './python-imports.js';
 import { runParser } from './run-parser.js';
 import { withLineFeeds } from './syntax-nodes.js';
 import type { SourceIssue } from '../../model/observations.js';
@@ -17,7 +18,6 @@ const MAX_IMPORTS = 1000;
  */
 const MAX_REFUSED_FILES = 3;
 const MAX_FILE_BYTES = MEBIBYTE;
-const INSTALLED = /\/(?:site-packages|dist-packages|node_modules|lib\/python\d[\d.]*)\//;
 const NOT_SOURCE = /^(?:\..*|__pycache__|site-packages|node_modules|tests?|build|dist)$/;
 
 function modulesIn(path: string): PythonModule[] {

@@ -4,13 +4,11 @@ import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { positionOf } from '../../files/text-file.js';
 import { parseTree } from './parse-tree.js';
-import { ancestorsOf, childrenOf, findAll, splitAt, textOf } from './syntax-nodes.js';
+import { importsIn, type PythonImport } from './python-imports.js';
+import { ancestorsOf, childrenOf, findAll, textOf } from './syntax-nodes.js';
 import type { SourceIssue } from '../../model/observations.js';
 
 type PythonIssue = Omit<SourceIssue, 'file'>;
-
-/** `module` keeps its leading dots. `name` is what `from` takes out of it. */
-export type PythonImport = { readonly module: string; readonly name?: string; readonly alias: string };
 
 const MAX_ISSUES = 100;
 const DISCONNECTS = ['BrokenPipeError', 'ConnectionResetError'];
@@ -23,18 +21,6 @@ const BASE_CLASSES = new Set([
   'Exception',
   'BaseException',
 ]);
-
-function importsOf(root: SyntaxNode, source: string): PythonImport[] {
-  const joined = (nodes: readonly SyntaxNode[]): string => nodes.map((node) => textOf(source, node)).join('');
-  return findAll(root, (name) => name === 'ImportStatement').flatMap((statement) => {
-    const children = childrenOf(statement).filter(({ name }) => name !== '(' && name !== ')');
-    const at = children.findIndex(({ name }) => name === 'import');
-    return splitAt(children.slice(at + 1), ',').map((item) => {
-      const [name = '', alias = name] = splitAt(item, 'as').map(joined);
-      return at > 0 ? { module: joined(children.slice(1, at)), name, alias } : { module: name, alias };
-    });
-  });
-}
 
 function hardExits(root: SyntaxNode, source: string, imports: readonly PythonImport[]): SyntaxNode[] {
   const spellings = new Set(['os._exit']);
@@ -121,7 +107,7 @@ function partlyHandledDisconnects(
 /** Applies the source rules to one file, and says what it imports. */
 export function inspectPython(source: string): { kind: 'inspected'; issues: PythonIssue[]; imports: PythonImport[] } {
   const root = parseTree(parser, source);
-  const imports = importsOf(root, source);
+  const imports = findAll(root, (name) => name === 'ImportStatement').flatMap((node) => importsIn(node, source));
   const lineOf = (node: SyntaxNode): number => positionOf(source, node.from).line;
   const exits = source.includes('_exit') ? hardExits(root, source, imports) : [];
   const partlyHandled = DISCONNECTS.some((name) => source.includes(name)) ? partlyHandledDisconnects(root, source) : [];

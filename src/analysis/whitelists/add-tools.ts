@@ -1,11 +1,12 @@
 // Adding tool names to a whitelist file. The edited text is parsed again, and accepted only if just that list changed.
+import { dirname, relative } from 'node:path';
 import { positionOf } from '../../files/text-file.js';
 import { changedLists } from './every-list.js';
 import { insertNames } from './insertion.js';
 import { formatOf } from './list-parser.js';
 import { parseList } from './parse-list.js';
 import type { ListReference } from './reference.js';
-import { EVERY_SERVER, type ListsByServer } from './select-lists.js';
+import { EVERY_SERVER, type ListsByServer, literalsIn } from './select-lists.js';
 
 type AddToolsResult =
   { readonly kind: 'edited'; readonly text: string } | { readonly kind: 'refused'; readonly reason: string };
@@ -52,8 +53,12 @@ export async function addTools(
 ): Promise<AddToolsResult> {
   const refused = (reason: string): AddToolsResult => ({ kind: 'refused', reason });
   const before = await parseList(text, reference, { forEdit: true });
-  if (before.kind === 'unknown')
-    return refused(before.at === undefined ? before.why : `line ${positionOf(text, before.at).line}: ${before.why}`);
+  const nearby = (file: string): string => relative(dirname(reference.file), file);
+  if (before.kind === 'unknown') {
+    const { at, why, file = reference.file } = before;
+    if (file !== reference.file) return refused(`${nearby(file)}: ${why}`);
+    return refused(at === undefined ? why : `line ${positionOf(text, at).line}: ${why}`);
+  }
   const key = before.lists.has(server) ? server : EVERY_SERVER;
   const target = before.lists.get(key);
   if (!target) return refused(`it has no list for ${server}`);
@@ -64,11 +69,20 @@ export async function addTools(
   if (unsafe !== undefined)
     return refused(`the name ${JSON.stringify(unsafe)} has characters that are not safe to write there`);
   if (added.length === 0) return { kind: 'edited', text };
-  if (target.literals.length === 0)
-    return refused('the list is built from other values, so add the names to one of those');
+  const literals = literalsIn(target, reference.file);
+  if (literals.length === 0) {
+    const others = target.files.filter((file) => file !== reference.file).map(nearby);
+    const where = others.length > 0 ? ` (in ${others.join(', ')})` : '';
+    const isSource = target.files.length > 0;
+    return refused(
+      isSource
+        ? `the list is built from other values${where}, so add the names to one of those`
+        : 'the list is one string or a union of lists, so add the names by hand',
+    );
+  }
 
   let reason = 'adding the names would not give just that list: a later line removes them, or another server shares it';
-  for (const literal of target.literals.slice(0, 20)) {
+  for (const literal of literals.slice(0, 20)) {
     const edited = insertNames(text, literal, formatOf(text, reference.file), added);
     const after = await parseList(edited, reference, { forEdit: true });
     if (after.kind !== 'lists' || !differsOnlyBy(before, after, key, added)) continue;

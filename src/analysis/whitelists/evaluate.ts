@@ -1,6 +1,6 @@
 import { LimitError } from '../../files/parser-limits.js';
 import type { UntrackedChanges } from './untracked-changes.js';
-import { type Expression, needsRunning, type Operator, rootOf, type Statement } from './program.js';
+import { type Expression, type ImportExpression, needsRunning, type Operator, rootOf, type Statement } from './program.js';
 import {
   type ListValue,
   type MapValue,
@@ -37,41 +37,127 @@ function invalidate(value: StaticValue, reason: UnknownValue, deep: boolean): vo
   }
 }
 
+/** How a file reaches the modules that it imports. */
+export type Importer = {
+  readonly value: (imported: ImportExpression) => StaticValue;
+  /** The names that `import *` brings in; undefined if the module cannot be read. */
+  readonly names: (module: string) => readonly string[] | undefined;
+};
+
 /** Works through a file's top-level statements in order, as the interpreter would. */
 export class Evaluator {
   readonly variables = new Map<string, StaticValue>();
+  /** The variables that stand for something imported. The module is read only when one is used. */
+  readonly imports = new Map<string, ImportExpression>();
+  #locals: ReadonlyMap<string, StaticValue> = new Map();
   #items = 0;
 
-  constructor(private readonly untracked: UntrackedChanges) {}
+  constructor(
+    private readonly file: string,
+    private readonly untracked: UntrackedChanges,
+    private readonly importer: Importer,
+  ) {}
 
   run(statement: Statement): void {
-    if (statement.kind === 'forget-all') {
-      for (const name of this.variables.keys()) this.variables.set(name, statement.reason);
-    } else if (statement.kind === 'assign') {
+    if (statement.kind === 'import-all') this.#importAll(statement);
+    else if (statement.kind === 'assign') {
+      const [first, second] = statement.targets;
+      if (statement.value.kind === 'import' && first?.kind === 'name' && !second)
+        return this.#bindImport(first.name, statement.value);
       const value = this.#value(statement.value);
       for (const target of statement.targets) this.#assign(target, value);
     } else this.#change(statement);
   }
 
+  /** The variables of the top level. */
+  names(): string[] {
+    const rebound = [...this.untracked.rebound.keys()].filter((key) => !key.includes('@'));
+    return [...new Set([...this.variables.keys(), ...this.imports.keys(), ...rebound])];
+  }
+
+  has(name: string): boolean {
+    return this.variables.has(name) || this.imports.has(name) || this.untracked.rebound.has(name);
+  }
+
   lookUp(name: string, at?: number): StaticValue {
+    const rebound = this.untracked.rebound.get(name);
+    const imported = this.imports.get(name);
     return (
-      this.untracked.rebound.get(name) ??
+      this.#locals.get(name) ??
+      (rebound && this.#located(rebound)) ??
+      (imported && this.#importedValue(name, imported)) ??
       this.variables.get(name) ??
-      unknown(at, `${name} is not defined in this file before it is used`)
+      this.#located(unknown(at, `${name} is not defined in this file before it is used`))
     );
+  }
+
+  /** The value of an expression once the top level has run. `locals` are the variables of the code around it. */
+  valueOf(expression: Expression, locals: ReadonlyMap<string, StaticValue> = new Map()): StaticValue {
+    const outer = this.#locals;
+    this.#locals = locals;
+    const value = this.#value(expression);
+    this.#locals = outer;
+    return value;
+  }
+
+  #located<Value extends { readonly file?: string }>(value: Value): Value {
+    return value.file === undefined ? { ...value, file: this.file } : value;
+  }
+
+  /** Invalidates the value if code that cannot be followed changes it through this variable. */
+  #heldBy(name: string, value: StaticValue): StaticValue {
+    const mutation = this.untracked.changed.get(name);
+    if (mutation) invalidate(value, this.#located(mutation.reason), mutation.deep);
+    return value;
+  }
+
+  #bindImport(name: string, imported: ImportExpression): void {
+    this.variables.delete(name);
+    this.imports.set(name, imported);
+    // Other modules share the value, so they must learn that this one may change it.
+    if (this.untracked.changed.has(name)) this.lookUp(name);
+  }
+
+  #importAll({ at, module, replaces }: Extract<Statement, { kind: 'import-all' }>): void {
+    const names = this.importer.names(module);
+    for (const name of names ?? [])
+      if (replaces || !this.has(name)) this.#bindImport(name, { kind: 'import', at, module, path: [name] });
+    if (names || !replaces) return;
+    const reason = this.#located(needsRunning(at, 'what `import *` replaces'));
+    for (const name of [...this.variables.keys(), ...this.imports.keys()]) this.#assign({ kind: 'name', at, name }, reason);
+  }
+
+  /** What an expression such as `package.module.TOOLS` imports, if it starts from an import. */
+  #imported(expression: Expression): ImportExpression | undefined {
+    if (expression.kind === 'import') return expression;
+    if (expression.kind === 'name') {
+      const { name } = expression;
+      return this.#locals.has(name) || this.untracked.rebound.has(name) ? undefined : this.imports.get(name);
+    }
+    if (expression.kind !== 'member' || expression.property === undefined) return undefined;
+    const outer = this.#imported(expression.of);
+    return outer && { ...outer, path: [...outer.path, expression.property] };
+  }
+
+  #importedValue(name: string, imported: ImportExpression): StaticValue {
+    const value = this.importer.value(imported);
+    const mutation = this.untracked.changed.get(name);
+    const isInside = imported.path.length > (this.imports.get(name)?.path.length ?? 0);
+    return mutation && isInside ? this.#located(mutation.reason) : this.#heldBy(name, value);
   }
 
   #assign(target: Expression, value: StaticValue): void {
     if (target.kind === 'name') {
-      const mutation = this.untracked.changed.get(target.name);
-      if (mutation) invalidate(value, mutation.reason, mutation.deep);
-      this.variables.set(target.name, value);
+      this.imports.delete(target.name);
+      this.variables.set(target.name, this.#heldBy(target.name, value));
     } else if (target.kind === 'member') {
       const holder = this.#value(target.of);
       const key = this.#value(target.key);
       const mutation = this.untracked.changed.get(rootOf(target)?.name ?? '');
-      if (mutation?.deep) invalidate(value, mutation.reason, true);
+      if (mutation?.deep) invalidate(value, this.#located(mutation.reason), true);
       if (holder.kind === 'map' && key.kind === 'text') holder.entries.set(key.text, value);
+      else if (holder.kind === 'unknown' && target.of.kind === 'name' && this.imports.has(target.of.name))
+        this.#assign(target.of, this.#located(needsRunning(target.at, 'the effect of this assignment')));
       else
         this.#invalidateTarget(
           target.of,
@@ -85,7 +171,7 @@ export class Evaluator {
   #invalidateTarget(target: Expression, reason: UnknownValue, deep: boolean): void {
     for (let part = target; ; part = part.of) {
       const value = this.#evaluate(part);
-      if (value.kind !== 'unknown') return invalidate(value, reason, deep);
+      if (value.kind !== 'unknown') return invalidate(value, this.#located(reason), deep);
       if (part.kind !== 'member') return;
     }
   }
@@ -98,7 +184,7 @@ export class Evaluator {
     if (before.kind === 'text' || (before.kind === 'list' && before.frozen)) {
       const replaced = after.kind === 'list' ? { ...after, literals } : after;
       if (rebinds) this.#assign(target, replaced);
-      else if (before.kind === 'list') before.invalidatedBy = unknown(at, 'this changes a list that is frozen');
+      else if (before.kind === 'list') before.invalidatedBy = this.#located(unknown(at, 'this changes a list that is frozen'));
     } else if (before.kind === 'list' && after.kind === 'list') {
       before.items = after.items;
       before.literals = literals;
@@ -107,7 +193,7 @@ export class Evaluator {
     } else {
       const reason = after.kind === 'unknown' ? after : needsRunning(at, 'the effect of this change');
       if (before.kind === 'unknown') this.#invalidateTarget(target, reason, target.kind === 'member');
-      else before.invalidatedBy = reason;
+      else before.invalidatedBy = this.#located(reason);
     }
   }
 
@@ -148,7 +234,8 @@ export class Evaluator {
   }
 
   #value(expression: Expression): StaticValue {
-    return unlessInvalidated(this.#evaluate(expression));
+    const value = unlessInvalidated(this.#evaluate(expression));
+    return value.kind === 'unknown' || value.kind === 'text' ? this.#located(value) : value;
   }
 
   #evaluate(expression: Expression): StaticValue {
@@ -158,10 +245,16 @@ export class Evaluator {
         return expression;
       case 'name':
         return this.lookUp(expression.name, expression.at);
+      case 'import':
+        return this.importer.value(expression);
       case 'member': {
+        const imported = this.#imported(expression);
+        if (imported) return this.#importedValue(rootOf(expression)?.name ?? '', imported);
         const holder = this.#value(expression.of);
         const key = this.#value(expression.key);
-        if (holder.kind === 'unknown') return holder;
+        if (holder.kind === 'unknown' && holder.functionName && expression.property === '__name__')
+          return { kind: 'text', at: expression.at, text: holder.functionName };
+        if (holder.kind === 'unknown') return { ...holder, functionName: undefined };
         const found = holder.kind === 'map' && key.kind === 'text' ? holder.entries.get(key.text) : undefined;
         return found ?? needsRunning(expression.at, 'this part of another value');
       }
@@ -209,7 +302,7 @@ export class Evaluator {
       if (!Array.isArray(members)) return members;
       for (const member of members) items.push(member);
     }
-    return { kind: 'list', items, literals: literal ? [literal] : [], frozen };
+    return { kind: 'list', items, literals: literal ? [this.#located(literal)] : [], frozen };
   }
 
   #map({ at, entries }: Extract<Expression, { kind: 'map' }>): StaticValue {

@@ -1,6 +1,7 @@
 // Choosing and loading the parser for a whitelist's format. This runs on the main thread or in the parser thread.
 import { extname } from 'node:path';
 import { type EveryList, everyList } from './every-list.js';
+import { frontMatterOf, isolateField } from './front-matter.js';
 import type { ListReference } from './reference.js';
 import { type WhitelistContents, type ListsByServer, selectLists } from './select-lists.js';
 import { readTextList } from './text-list.js';
@@ -8,11 +9,13 @@ import { type UnknownValue, unknown, type StaticValue } from './value.js';
 
 export type ListFormat = 'text' | 'json' | 'yaml' | 'python' | 'script';
 
+const isMarkdown = (file: string): boolean => /\.(?:md[cx]?|markdown)$/i.test(file);
+
 export function formatOf(text: string, file: string): ListFormat {
   const extension = extname(file).toLowerCase();
   if (/^\.py[iw]?$/.test(extension) || /^#!.*\b(?:python|uv )/.test(text)) return 'python';
   if (/^\.[cm]?[jt]sx?$/.test(extension) || /^#!.*\b(?:node|bun|deno|tsx)\b/.test(text)) return 'script';
-  if (/^\.ya?ml$/.test(extension)) return 'yaml';
+  if (/^\.ya?ml$/.test(extension) || (isMarkdown(file) && frontMatterOf(text))) return 'yaml';
   return /^\.json[c5]?$/.test(extension) || /^\s*(?:\{|\[\s*["{\]])/.test(text) ? 'json' : 'text';
 }
 
@@ -24,14 +27,15 @@ export type ListJob = {
   readonly forEdit: boolean;
 };
 
-export type ParsedList = (ListsByServer & { readonly everyList?: EveryList }) | UnknownValue;
+export type ParsedList = ((ListsByServer & { readonly everyList?: EveryList }) | UnknownValue) & Pick<WhitelistContents, 'imported'>;
 
-async function loadReader({ text, reference: { file, name } }: ListJob): Promise<() => WhitelistContents> {
-  const ofData = (read: (text: string) => StaticValue) => (): WhitelistContents => {
+async function loadReader({ text, reference: { file, name, confinedTo } }: ListJob): Promise<() => WhitelistContents> {
+  const ofData = (read: (text: string) => StaticValue, path = name) => (): WhitelistContents => {
     const root = read(text);
-    return { selected: selectLists(root, name), root };
+    return { selected: selectLists(root, path, { splitStrings: true }), root };
   };
-  switch (formatOf(text, file)) {
+  const format = formatOf(text, file);
+  switch (format) {
     case 'text':
       return ofData(
         name === undefined
@@ -44,15 +48,17 @@ async function loadReader({ text, reference: { file, name } }: ListJob): Promise
       );
     case 'json':
       return ofData((await import('./json-list.js')).readJsonList);
-    case 'yaml':
-      return ofData((await import('./yaml-list.js')).readYamlList);
-    case 'python': {
-      const { readPythonList } = await import('./python-source.js');
-      return () => readPythonList(text, name);
+    case 'yaml': {
+      const { readYamlList } = await import('./yaml-list.js');
+      if (!isMarkdown(file)) return ofData(readYamlList);
+      const { yaml, path } = isolateField(frontMatterOf(text) ?? '', name);
+      return ofData(() => readYamlList(yaml), path);
     }
+    case 'python':
     case 'script': {
-      const { readScriptList } = await import('./script-source.js');
-      return () => readScriptList(text, name, file);
+      const [{ loadLanguage, Modules }, { readConstant }] = await Promise.all([import('./modules.js'), import('./constants.js')]);
+      const language = await loadLanguage(format);
+      return () => readConstant(new Modules(language, file, confinedTo), file, text, name);
     }
   }
 }
@@ -64,7 +70,7 @@ async function loadReader({ text, reference: { file, name } }: ListJob): Promise
 export async function loadListParser(job: ListJob): Promise<() => ParsedList> {
   const read = await loadReader(job);
   return () => {
-    const { selected, root, exports } = read();
-    return job.forEdit && selected.kind === 'lists' ? { ...selected, everyList: everyList(root, exports) } : selected;
+    const { selected, root, exports, imported } = read();
+    return job.forEdit && selected.kind === 'lists' ? { ...selected, everyList: everyList(root, exports) } : { ...selected, imported };
   };
 }

@@ -1,4 +1,6 @@
 // Matching a whitelist's patterns against a server's tools.
+import { isBuiltInRule } from '../../model/tool-rules.js';
+
 /**
  * `*` is any run of characters and `?` any one. Glob libraries either lack `?` or compile to a regular expression, on
  * which a pattern with many stars can take exponential time.
@@ -25,7 +27,7 @@ function globMatches(glob: string, name: string): boolean {
 }
 
 /**
- * The tools that the patterns allow, and the patterns that match none. `qualify` gives the client's names for a tool,
+ * The tools that the patterns allow, and the patterns that match none, other than a client's built-in rules. `qualify` gives the client's names for a tool,
  * such as `mcp__docs__search`.
  */
 export function matchList(
@@ -59,7 +61,7 @@ export function matchList(
   const unmatched: string[] = [];
   for (const pattern of new Set(patterns)) {
     const found = matches(pattern);
-    if (found.length === 0) unmatched.push(pattern);
+    if (found.length === 0 && !isBuiltInRule(pattern)) unmatched.push(pattern);
     for (const tool of found) allowed.add(tool);
   }
   return { allowed, unmatched };

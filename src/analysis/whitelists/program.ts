@@ -1,16 +1,27 @@
 // The small language that both Python and JavaScript source are translated into, for the evaluator.
 import type { SyntaxNode } from '@lezer/common';
+import type { ScopingRules } from './scoping.js';
 import type { ListLiteral, TextValue, UnknownValue } from './value.js';
 
 /** `remove` is Python's, which takes only the first of two equal entries out of a list. */
 export type Operator = 'union' | 'minus' | 'remove' | 'intersect';
+
+/** What `path` leads to in another module or, without `module`, in this one. */
+export type ImportExpression = {
+  readonly kind: 'import';
+  readonly at: number;
+  readonly module?: string;
+  readonly path: readonly string[];
+};
 
 /** An expression that can be evaluated without running the file. `at` is an offset in the source. */
 export type Expression =
   | TextValue
   | UnknownValue
   | { readonly kind: 'name'; readonly at: number; readonly name: string }
-  | { readonly kind: 'member'; readonly at: number; readonly of: Expression; readonly key: Expression }
+  | ImportExpression
+  /** `property` is the name after a dot. */
+  | { readonly kind: 'member'; readonly at: number; readonly of: Expression; readonly key: Expression; readonly property?: string }
   | {
       readonly kind: 'list';
       readonly parts: readonly ListPart[];
@@ -44,14 +55,24 @@ export type Statement =
       readonly operand: Expression;
       readonly rebinds?: boolean;
     }
-  /** Python's `import *`, after which any variable may have another value. */
-  | { readonly kind: 'forget-all'; readonly reason: UnknownValue };
+  /** Python's `import *`, which `replaces` variables of the same names, or JavaScript's `export *`, which does not. */
+  | { readonly kind: 'import-all'; readonly at: number; readonly module: string; readonly replaces: boolean };
 
 export type ParsedProgram = {
   readonly source: string;
   readonly root: SyntaxNode;
   readonly statements: readonly Statement[];
+  readonly scoping: ScopingRules;
+  /** Translates an expression anywhere in the file. */
+  readonly expression: (node: SyntaxNode) => Expression;
 };
+
+/** The statement that binds a variable to something imported. */
+export const importAs = (name: string, value: ImportExpression): Statement => ({
+  kind: 'assign',
+  targets: [{ kind: 'name', at: value.at, name }],
+  value,
+});
 
 export const needsRunning = (at: number, what: string): UnknownValue => ({
   kind: 'unknown',

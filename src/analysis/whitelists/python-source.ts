@@ -3,9 +3,8 @@ import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { parseTree } from '../source/parse-tree.js';
 import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax-nodes.js';
-import { readConstant } from './constants.js';
-import { type Expression, needsRunning, type Operator, rootOf, type Statement, unescaped } from './program.js';
-import type { WhitelistContents } from './select-lists.js';
+import { importsIn } from '../source/python-imports.js';
+import { type Expression, importAs, needsRunning, type Operator, type ParsedProgram, rootOf, type Statement, unescaped } from './program.js';
 import { unknown } from './value.js';
 import { pythonScoping } from './scoping.js';
 
@@ -43,9 +42,13 @@ class PythonReader {
       case 'StatementGroup':
         return children.flatMap((child) => this.statements(child));
       case 'ImportStatement':
-        return node.getChild('*')
-          ? [{ kind: 'forget-all', reason: needsRunning(node.from, 'what `import *` replaces') }]
-          : [];
+        return importsIn(node, this.source).map(({ module, name, alias, at }): Statement => {
+          if (name === '*') return { kind: 'import-all', at, module, replaces: true };
+          if (name !== undefined) return importAs(alias, { kind: 'import', at, module, path: [name] });
+          // `import a.b` binds `a`, and `import a.b as c` binds `c` to `a.b`.
+          const [bound = alias] = alias.split('.');
+          return importAs(bound, { kind: 'import', at, module: alias === module ? bound : module, path: [] });
+        });
       case 'AssignStatement': {
         const sides = splitAt(
           children.filter(({ name }) => name !== 'TypeDef'),
@@ -59,7 +62,7 @@ class PythonReader {
         const operator = OPERATORS.get(textOf(this.source, second).slice(0, -1));
         if (!first || !operator) return [];
         const operand = this.#expressionOrTuple(children.slice(2), node.from);
-        return [{ kind: 'change', at: node.from, target: this.#expression(first), operator, operand, rebinds: true }];
+        return [{ kind: 'change', at: node.from, target: this.expression(first), operator, operand, rebinds: true }];
       }
       case 'ExpressionStatement':
         return first?.name === 'CallExpression' && !second ? this.#changes(first) : [];
@@ -84,11 +87,11 @@ class PythonReader {
   #callParts(call: SyntaxNode): { receiver?: Expression; method: string; args: Expression[] } {
     const [callee, list] = childrenOf(call);
     const args = (list ? itemsOf(list) : []).map(([only, more]) =>
-      only && !more ? this.#expression(only) : needsRunning((only ?? call).from, 'this argument'),
+      only && !more ? this.expression(only) : needsRunning((only ?? call).from, 'this argument'),
     );
     const property = callee?.getChild('PropertyName');
     if (!property || !callee?.firstChild) return { method: textOf(this.source, callee), args };
-    return { receiver: this.#expression(callee.firstChild), method: textOf(this.source, property), args };
+    return { receiver: this.expression(callee.firstChild), method: textOf(this.source, property), args };
   }
 
   #call(node: SyntaxNode): Expression {
@@ -126,7 +129,7 @@ class PythonReader {
   #expressionOrTuple(nodes: readonly SyntaxNode[], at: number): Expression {
     const [only, more] = nodes;
     if (!only) return needsRunning(at, 'this value');
-    return more ? this.#list(splitAt(nodes, ','), undefined) : this.#expression(only);
+    return more ? this.#list(splitAt(nodes, ','), undefined) : this.expression(only);
   }
 
   #list(items: readonly SyntaxNode[][], node: SyntaxNode | undefined): Expression {
@@ -135,7 +138,7 @@ class PythonReader {
       const spread = item[0]?.name === '*';
       const [only, more] = item.slice(spread ? 1 : 0);
       const at = item[0]?.from ?? 0;
-      return { at, spread, value: only && !more ? this.#expression(only) : needsRunning(at, 'this entry') };
+      return { at, spread, value: only && !more ? this.expression(only) : needsRunning(at, 'this entry') };
     });
     const literal = node && ({ layout: 'brackets', from: node.from, to: node.to, items: spans } as const);
     return { kind: 'list', parts, literal, frozen: !node || node.name === 'TupleExpression' };
@@ -162,7 +165,7 @@ class PythonReader {
       .reduce((left, right) => ({ kind: 'combine', at, operator: 'plus', left, right }));
   }
 
-  #expression(node: SyntaxNode): Expression {
+  expression(node: SyntaxNode): Expression {
     const at = node.from;
     const children = childrenOf(node);
     const [first, second, third] = children;
@@ -194,14 +197,15 @@ class PythonReader {
           second?.name === 'Subscript'
             ? this.#expressionOrTuple(childrenOf(second).slice(1, -1), at)
             : needsRunning(at, 'this attribute');
-        return first ? { kind: 'member', at, of: this.#expression(first), key } : key;
+        const property = third?.name === 'PropertyName' ? textOf(this.source, third) : undefined;
+        return first ? { kind: 'member', at, of: this.expression(first), key, property } : key;
       }
       case 'CallExpression':
         return this.#call(node);
       case 'BinaryExpression': {
         const operator = OPERATORS.get(textOf(this.source, second));
         if (!operator || !first || !third) return needsRunning(at, 'the result of this operation');
-        return { kind: 'combine', at, operator, left: this.#expression(first), right: this.#expression(third) };
+        return { kind: 'combine', at, operator, left: this.expression(first), right: this.expression(third) };
       }
       case 'Number':
       case 'None':
@@ -213,11 +217,14 @@ class PythonReader {
   }
 }
 
-export function readPythonList(source: string, name: string | undefined): WhitelistContents {
+export function parsePython(source: string): ParsedProgram {
   const root = parseTree(parser, source);
-  return readConstant(
-    { source, root, statements: new PythonReader(source).statements(root) },
-    pythonScoping(root, source),
-    name,
-  );
+  const reader = new PythonReader(source);
+  return {
+    source,
+    root,
+    statements: reader.statements(root),
+    scoping: pythonScoping(root, source),
+    expression: (node) => reader.expression(node),
+  };
 }

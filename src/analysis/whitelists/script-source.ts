@@ -3,17 +3,17 @@ import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/javascript';
 import { parseTree } from '../source/parse-tree.js';
 import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax-nodes.js';
-import { readConstant } from './constants.js';
 import {
   type Expression,
   needsRunning,
   type Operator,
   type ListPart,
+  type ParsedProgram,
   rootOf,
   type Statement,
   unescaped,
 } from './program.js';
-import type { WhitelistContents } from './select-lists.js';
+import { destructuredImports, importStatements, specifierOf } from './script-imports.js';
 import { unknown } from './value.js';
 import { SCRIPT_SCOPING } from './scoping.js';
 
@@ -55,22 +55,26 @@ class ScriptReader {
     switch (node.name) {
       case 'Script':
         return children.flatMap((child) => this.statements(child));
+      case 'ImportDeclaration':
+        return importStatements(node, this.source);
       case 'ExportDeclaration':
+        if (second?.name === 'Star' || second?.name === 'ExportGroup') return importStatements(node, this.source);
         if (second?.name !== 'default') return second ? this.statements(second) : [];
-        return [{ kind: 'assign', targets: [variable('default')], value: this.#expression(third ?? node) }];
+        return [{ kind: 'assign', targets: [variable('default')], value: this.expression(third ?? node) }];
       case 'VariableDeclaration':
         return splitAt(children.slice(1), ',').flatMap((declarator): Statement[] => {
           const [name, equals, value] = declarator.filter((part) => part.name !== 'TypeAnnotation');
+          if (name?.name === 'ObjectPattern' && value) return destructuredImports(name, this.expression(value), this.source);
           if (name?.name !== 'VariableDefinition') return [];
           const initial =
-            equals && value ? this.#expression(value) : needsRunning(name.from, 'a variable without a value');
+            equals && value ? this.expression(value) : needsRunning(name.from, 'a variable without a value');
           return [{ kind: 'assign', targets: [variable(textOf(this.source, name), name.from)], value: initial }];
         });
       case 'ExpressionStatement':
         return first ? this.statements(first) : [];
       case 'AssignmentExpression':
         if (!first || second?.name !== 'Equals' || !third) return [];
-        return [{ kind: 'assign', targets: [this.#expression(first)].filter(rootOf), value: this.#expression(third) }];
+        return [{ kind: 'assign', targets: [this.expression(first)].filter(rootOf), value: this.expression(third) }];
       case 'CallExpression':
         return this.#changes(node);
       default:
@@ -85,7 +89,7 @@ class ScriptReader {
     if (!receiver || !operator) return [];
     const isChained = receiver.name === 'CallExpression' && this.#callParts(receiver).method === 'add';
     const earlier = isChained ? this.#changes(receiver) : [];
-    const target = earlier[0]?.kind === 'change' ? earlier[0].target : this.#expression(receiver);
+    const target = earlier[0]?.kind === 'change' ? earlier[0].target : this.expression(receiver);
     // A set takes only its first argument.
     const taken = /^(?:add|delete)$/.test(method) ? parts.slice(0, 1) : parts;
     if (!rootOf(target) || (taken !== parts && taken[0]?.spread)) return [];
@@ -96,7 +100,7 @@ class ScriptReader {
     return itemsOf(node).map((item) => ({
       at: (item[0] ?? node).from,
       spread: item[0]?.name === 'Spread',
-      value: this.#expression(item.at(-1) ?? node),
+      value: this.expression(item.at(-1) ?? node),
     }));
   }
 
@@ -120,19 +124,21 @@ class ScriptReader {
     const operator = PURE_METHODS.get(method);
     if (/^(?:Set|Array\.from|Object\.keys)$/.test(callee) && !second)
       return { kind: 'copy', at, of: first ?? { kind: 'list', parts: [] } };
+    const required = callee === 'require' && node.getChild('ArgList')?.getChild('String');
+    if (required) return { kind: 'import', at, module: specifierOf(required, this.source), path: [] };
     if (callee === 'Object.freeze' && first) return first;
     if (receiver && operator && first) {
       return args.reduce<Expression>((left, arg) => {
         const right: Expression =
           method === 'concat' && arg.kind === 'text' ? { kind: 'list', parts: [{ at, value: arg }] } : arg;
         return { kind: 'combine', at, operator, left, right };
-      }, this.#expression(receiver));
+      }, this.expression(receiver));
     }
     if (receiver && /^(?:slice|toSorted)$/.test(method) && !first)
-      return { kind: 'copy', at, of: this.#expression(receiver) };
-    if (receiver && method === 'sort') return this.#expression(receiver);
+      return { kind: 'copy', at, of: this.expression(receiver) };
+    if (receiver && method === 'sort') return this.expression(receiver);
     if (receiver && method === 'split' && first?.kind === 'text' && !second)
-      return { kind: 'split', at, of: this.#expression(receiver), separator: first.text };
+      return { kind: 'split', at, of: this.expression(receiver), separator: first.text };
     return needsRunning(
       at,
       `the result of ${/^[\w$]+$/.test(method || callee) ? `${method || callee}()` : 'this call'}`,
@@ -160,15 +166,15 @@ class ScriptReader {
     const at = property.from;
     const children = childrenOf(property);
     const [first = property, second] = children;
-    const last = this.#expression(children.at(-1) ?? property);
+    const last = this.expression(children.at(-1) ?? property);
     if (first.name === 'Spread') return { value: last };
-    if (first.name === '[') return { key: this.#expression(second ?? property), value: last };
+    if (first.name === '[') return { key: this.expression(second ?? property), value: last };
     if (first.name === 'String') return { key: this.#string(first), value: last };
     const text = textOf(this.source, property.getChild('PropertyDefinition') ?? first);
     return { key: { kind: 'text', at, text }, value: second ? last : variable(text, at) };
   }
 
-  #expression(node: SyntaxNode): Expression {
+  expression(node: SyntaxNode): Expression {
     const at = node.from;
     const children = childrenOf(node);
     const [first = node, second = node, third = node] = children;
@@ -179,9 +185,9 @@ class ScriptReader {
       case 'VariableName':
         return variable(textOf(this.source, node), at);
       case 'ParenthesizedExpression':
-        return second === node ? needsRunning(at, 'this value') : this.#expression(second);
+        return second === node ? needsRunning(at, 'this value') : this.expression(second);
       case 'PrefixCast':
-        return this.#expression(children.at(-1) ?? node);
+        return this.expression(children.at(-1) ?? node);
       case 'ArrayExpression': {
         const items = itemsOf(node).map((item) => ({ from: (item[0] ?? node).from, to: (item.at(-1) ?? node).to }));
         return {
@@ -197,15 +203,15 @@ class ScriptReader {
           third.name === 'PropertyName'
             ? { kind: 'text', at, text: textOf(this.source, third) }
             : second.name === '['
-              ? this.#expression(third)
+              ? this.expression(third)
               : needsRunning(at, 'this property');
-        return { kind: 'member', at, of: this.#expression(first), key };
+        return { kind: 'member', at, of: this.expression(first), key, property: key.kind === 'text' ? key.text : undefined };
       }
       case 'CallExpression':
       case 'NewExpression':
         return this.#call(node);
       case 'BinaryExpression': {
-        if (second.name === 'as' || second.name === 'satisfies') return this.#expression(first);
+        if (second.name === 'as' || second.name === 'satisfies') return this.expression(first);
         if (textOf(this.source, second) !== '+') return needsRunning(at, 'the result of this operation');
         // Starting from a string keeps `+` from joining arrays, which JavaScript does not do.
         const left: Expression = {
@@ -213,9 +219,9 @@ class ScriptReader {
           at,
           operator: 'plus',
           left: { kind: 'text', at, text: '' },
-          right: this.#expression(first),
+          right: this.expression(first),
         };
-        return { kind: 'combine', at, operator: 'plus', left, right: this.#expression(third) };
+        return { kind: 'combine', at, operator: 'plus', left, right: this.expression(third) };
       }
       default:
         return needsRunning(at, 'this value');
@@ -223,12 +229,15 @@ class ScriptReader {
   }
 }
 
-export function readScriptList(source: string, name: string | undefined, file: string): WhitelistContents {
+export function parseScript(source: string, file: string): ParsedProgram {
   // In a .ts file `<T>x` is a cast; anywhere else it is JSX.
   const root = parseTree(parser.configure({ dialect: /\.[cm]?ts$/.test(file) ? 'ts' : 'ts jsx' }), source);
-  return readConstant(
-    { source, root, statements: [...COMMON_JS, ...new ScriptReader(source).statements(root)] },
-    SCRIPT_SCOPING,
-    name,
-  );
+  const reader = new ScriptReader(source);
+  return {
+    source,
+    root,
+    statements: [...COMMON_JS, ...reader.statements(root)],
+    scoping: SCRIPT_SCOPING,
+    expression: (node) => reader.expression(node),
+  };
 }

@@ -5,7 +5,7 @@ import { findAll, nearest, textOf } from '../source/syntax-nodes.js';
 import { type ParsedProgram, rootOf } from './program.js';
 import { parametersOf, useOf } from './uses.js';
 import { type SourceRange, type UnknownValue, unknown } from './value.js';
-import { type ScopingRules, variableResolver } from './scoping.js';
+import { variableResolver } from './scoping.js';
 
 /** A change in place. With `deep`, it may be to something inside the value. */
 type Mutation = { readonly reason: UnknownValue; readonly deep: boolean };
@@ -53,14 +53,12 @@ function wholeLines({ from, to }: SourceRange, source: string): SourceRange {
 function importReason(name: SyntaxNode, text: string): UnknownValue | undefined {
   const isImported = nearest(name, /^Import(?:Statement|Declaration)$/) !== undefined;
   return isImported
-    ? unknown(name.from, `${text} comes from another file. Point at the file that defines it`)
+    ? unknown(name.from, `${text} is imported in a branch or a function. Point at the file that defines it`)
     : undefined;
 }
 
 export function findUntrackedChanges(
-  { source, root, statements }: ParsedProgram,
-  scoping: ScopingRules,
-): UntrackedChanges {
+{ source, root, statements, scoping }: ParsedProgram): UntrackedChanges {
   const followed = new Set(
     statements
       .flatMap((statement) =>
@@ -107,7 +105,8 @@ export function findUntrackedChanges(
         unknown(name.from, `the effect of ${text}() cannot be known without running the file`),
       );
     if (scoping.binds(name)) {
-      if (!isFollowed && !rebound.has(key)) rebound.set(key, importReason(name, text) ?? unsure('set'));
+      const functionName = /^Function(?:Definition|Declaration)$/.test(name.parent?.name ?? '') ? text : undefined;
+      if (!isFollowed && !rebound.has(key)) rebound.set(key, importReason(name, text) ?? { ...unsure('set'), functionName });
       if (name.nextSibling?.name === 'UpdateOp') changed(key, false);
       continue;
     }

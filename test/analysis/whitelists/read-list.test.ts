@@ -44,7 +44,7 @@ describe('Python', () => {
   test.each([
     ['T = {"a",\n  name()}', 2, 'the result of name() cannot be known'],
     ['T = {t for t in ALL}', 1, 'a comprehension'],
-    ['from base import A\nT = A | {"b"}', 1, 'A comes from another file'],
+    ['from base import A\nT = A | {"b"}', 1, 'base is not a file of this project'],
     ['T = {"a"}\nif admin:\n  T.add("b")', 3, 'T is changed here'],
     ['T = {"a"}\nif admin:\n  T |= {"b"}', 3, 'T is set here'],
     ['def grow():\n  global T\n  T = {"b"}\nT = {"a"}', 3, 'T is set here'],
