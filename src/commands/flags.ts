@@ -22,8 +22,8 @@ export const trustProject = {
 };
 export const whitelist = {
   usage: '--whitelist <file[#name]>',
-  help: 'the tools that should reach the model',
-  parse: text,
+  help: 'the tools that should reach the model (repeatable; - is stdin)',
+  parse: repeatable,
 };
 export const production = { usage: '--production', help: 'make one scope, a supervisor and clean exits compulsory' };
 export const probe = { usage: '--no-probe', help: 'start no server and contact none' };

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import type { MonitorOptions } from '../monitor/options.js';
-import { parseReference } from '../analysis/whitelists/reference.js';
+import { referenceFromFlag } from '../analysis/whitelists/piped-list.js';
 import type { FlagValues } from './command.js';
 import { DEFAULT_TIMEOUT_SECONDS, type DIAGNOSIS_FLAGS, type SELECTION_FLAGS } from './flags.js';
 
@@ -22,16 +22,13 @@ type RunMode = Pick<MonitorOptions, 'followAgents' | 'probing'> &
   Partial<Pick<MonitorOptions, 'gate' | 'baseline' | 'useCachedProbes'>>;
 
 export function monitorOptions(flags: MonitorFlags, host: Host, mode: RunMode): MonitorOptions {
-  const whitelist = flags.whitelist === undefined ? undefined : parseReference(flags.whitelist, host.cwd, host.home);
-  if (whitelist && !statSync(whitelist.file, { throwIfNoEntry: false }))
-    throw new Error(`--whitelist ${whitelist.file} does not exist.`);
   return {
     host,
     projects: [...new Set((flags.project ?? ['.']).map((given) => projectFolder(given, host)))],
     followAgents: mode.followAgents && !flags.project,
     clients: flags.client ?? [],
     servers: flags.server ?? [],
-    whitelist,
+    whitelists: [...new Set(flags.whitelist)].map((given) => referenceFromFlag(given, host)),
     baseline: mode.baseline,
     useCachedProbes: mode.useCachedProbes,
     trustProject: flags.trustProject === true,

@@ -78,6 +78,10 @@ type WhitelistAudit = {
   readonly file: string;
   /** One list for every server: an entry is stale only if it matches in none of them. */
   readonly shared: boolean;
+  /** What `fix --whitelist-add` needs in order to find the list. Undefined if it cannot add to it. */
+  readonly fixArguments?: readonly string[];
+  /** The other files that the list takes names from. */
+  readonly writtenIn?: readonly string[];
   /** The entries that match none of this server's tools. */
   readonly unmatched: readonly string[];
 };
@@ -90,6 +94,8 @@ export type ToolAudit = {
   readonly whitelist?: WhitelistAudit;
   /** Why the tools cannot be compared with the whitelist, as a phrase. */
   readonly skipReason?: string;
+  /** The reason is that the server may strip tools itself, and which it registers is not known. */
+  readonly mayFilter?: boolean;
   /** Whitelisted, but left out by a server that applies the whitelist itself. */
   readonly withheld: readonly string[];
   /** Names that the server gives to more than one tool. */
@@ -107,6 +113,8 @@ export type SourceIssue = {
   readonly file: string;
   readonly line: number;
   readonly detail: string;
+  /** Advice for this place, where the rule's own would not work. */
+  readonly fix?: string;
 };
 
 /** A server's entries as one client reads them in one project. `winner` is the entry that it runs. */

@@ -12,7 +12,8 @@ export type MonitorOptions = {
   readonly clients: readonly ClientId[];
   /** Names from `--server`; none means all. */
   readonly servers: readonly string[];
-  readonly whitelist?: ListReference;
+  /** Those of `--whitelist`, which count as one list. */
+  readonly whitelists?: readonly ListReference[];
   readonly baseline?: Snapshot;
   readonly trustProject: boolean;
   readonly production: boolean;

@@ -25,7 +25,7 @@ function byReason(tools: readonly Pick<HiddenTool, 'name' | 'by'>[]): string {
   return clauses.slice(0, MAX_REASONS).join('; ') + (clauses.length > MAX_REASONS ? '; and more' : '');
 }
 
-export const notWhitelisted: ServerRule = ({ server, audit, registered }) => {
+export const notWhitelisted: ServerRule = ({ server, audit, registered }, observations) => {
   const withheld = new Set(audit.withheld);
   const stripped = hiddenAs(server, 'whitelist')
     .map(({ name }) => name)
@@ -33,7 +33,10 @@ export const notWhitelisted: ServerRule = ({ server, audit, registered }) => {
   const list = audit.whitelist?.label ?? "the server's own whitelist";
   const drafts: DraftFinding[] = [];
   if (stripped.length > 0) {
-    const adding = audit.whitelist ? ` (mcptether fix ${commandLine([registered.name])} --whitelist-add)` : '';
+    const { fixArguments, writtenIn = [] } = audit.whitelist ?? {};
+    const places = writtenIn.map((file) => fileLocation({ file }, observations));
+    const byHand = places.length > 0 ? ` to one of the lists that it is built from (in ${listOf(places)})` : '';
+    const adding = fixArguments ? ` (mcptether fix ${commandLine([registered.name, ...fixArguments])} --whitelist-add)` : byHand;
     drafts.push({
       rule: 'tool-not-whitelisted',
       file: audit.whitelist?.file,
@@ -144,11 +147,17 @@ function whyNotAudited(subject: ServerObservations, observations: Observations):
 export const notAudited: ServerRule = (subject, observations) => {
   const reason = whyNotAudited(subject, observations);
   if (reason === undefined) return [];
+  const message = `Its tools could not be audited: ${reason.replace(/\.$/, '')}.`;
+  if (subject.audit.mayFilter && reason === subject.audit.skipReason) {
+    const setting = (text: string): string => `{"servers": {${JSON.stringify(subject.server.name)}: {${text}}}}`;
+    const fix = `Name a list of all its tools in .mcptether.json: ${setting('"registered": "FILE#NAME"')}. If it does not filter its tools, put "filters": false there instead.`;
+    return [{ rule: 'not-audited', message, fix }];
+  }
   const untrusted = /not (?:trusted|approved)/.test(reason);
   return [
     {
       rule: 'not-audited',
-      message: `Its tools could not be audited: ${reason.replace(/\.$/, '')}.`,
+      message,
       fix: untrusted
         ? 'Pass --trust-project if you trust this folder.'
         : 'Remove that obstacle, or leave this server out with --server.',

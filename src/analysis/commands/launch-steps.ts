@@ -2,6 +2,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { findCommand } from '../../files/find-command.js';
 import { firstLine, MEBIBYTE, readTextFile } from '../../files/text-file.js';
+import { splitWrapLine } from '../../files/wrap-line.js';
 import type { Environment } from '../../model/host.js';
 import type { StdioLaunch } from '../../model/launch.js';
 import {
@@ -80,7 +81,9 @@ class StepReader {
     const [command, ...args] = words;
     this.#stepsLeft -= 1;
     if (command === undefined || depth > MAX_NESTING || this.#stepsLeft < 0) return;
-    if (command === 'cd') {
+    const wrapped = splitWrapLine(words, state.cwd)?.inner;
+    if (wrapped) this.command(wrapped, state, depth);
+    else if (command === 'cd') {
       state.cwd = resolve(state.cwd, args.at(-1) ?? '.');
     } else if (SHELL.test(basename(command))) {
       const inline = inlineFlagIndex(args);
@@ -146,7 +149,7 @@ function expandWords(tokens: readonly ShellToken[], args: readonly string[], { c
   return words;
 }
 
-/** The commands that a launch runs, looking through `env`, `sh -c` and shell scripts. Nothing is run. */
+/** The commands that a launch runs, looking through `env`, `sh -c`, shell scripts and our wrapper. Nothing is run. */
 export function stepsOf({ command, args, cwd, env, inherited }: StdioLaunch): LaunchStep[] {
   const reader = new StepReader();
   reader.command([command, ...args], { cwd, env: { ...inherited, ...env } }, 0);

@@ -51,8 +51,6 @@ function partOf(value: StaticValue, path: readonly string[], missing: UnknownVal
 }
 
 export class Modules {
-  /** Every file that a value was asked of. */
-  readonly used = new Set<string>();
   readonly #texts = new Map<string, string | UnknownValue>();
   readonly #modules = new Map<string, SourceModule | UnknownValue>();
   #hops = 0;
@@ -155,7 +153,6 @@ export class Modules {
     const { file, path } = module === undefined ? { file: importer.file, path: whole } : this.#locate(importer.file, module, whole);
     if (file === undefined) return here(`${module} is not a file of this project, so its constants cannot be read`);
     if (this.#hops >= MAX_HOPS) return here('this import goes round in a circle');
-    this.used.add(file);
     const missing = here(`${module ?? 'this file'} has no constant ${path.join('.')}`.trim());
     if (file.endsWith('.json')) {
       const text = this.text(file);

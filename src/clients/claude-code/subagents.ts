@@ -3,7 +3,8 @@ import type { Files } from '../../files/files.js';
 import { fileIdentity } from '../../files/identity.js';
 import { isRecord, parseJson, stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
-import { argvOf, flagValues, splitRules } from '../shared/command-line.js';
+import { argvOf, flagValues } from '../shared/command-line.js';
+import { splitRules } from '../../model/tool-rules.js';
 import { frontmatterField } from './frontmatter.js';
 import { pathsOf } from './paths.js';
 

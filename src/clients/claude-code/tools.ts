@@ -4,7 +4,8 @@ import { shortPath } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { HiddenTool } from '../../model/snapshot.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { argvOf, flagValues, splitRules } from '../shared/command-line.js';
+import { argvOf, flagValues } from '../shared/command-line.js';
+import { splitRules } from '../../model/tool-rules.js';
 import type { ClaudeSettingsFile } from './settings.js';
 import { readSubagents, type Subagent } from './subagents.js';
 

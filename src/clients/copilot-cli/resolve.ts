@@ -6,7 +6,8 @@ import { isInside } from '../../model/paths.js';
 import { stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { claudeCode } from '../claude-code/adapter.js';
-import { argvOf, flagValues, hasOption, optionValues, splitRules } from '../shared/command-line.js';
+import { argvOf, flagValues, hasOption, optionValues } from '../shared/command-line.js';
+import { splitRules } from '../../model/tool-rules.js';
 import { firstWins } from '../shared/config-file.js';
 import { copilotFile, serversPath } from '../shared/copilot-files.js';
 import {

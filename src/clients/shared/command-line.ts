@@ -44,8 +44,3 @@ export function flagValues(argv: readonly string[], ...flags: readonly string[])
   }
   return values;
 }
-
-/** Splits a list of tool rules, such as `Read, Bash(git log)`, at the commas and spaces outside parentheses. */
-export function splitRules(text: string): string[] {
-  return text.match(/(?:[^\s,(]|\([^)]*\)?)+/g) ?? [];
-}

@@ -14,9 +14,10 @@ const server = z
     whitelist: list.describe('The tools that should reach the model: a list, or FILE[#NAME].'),
     exclude: list.describe('Tools left out of the whitelist on purpose: a list, or FILE[#NAME].'),
     registered: list.describe('Every tool of a server that applies its own whitelist: a list, or FILE[#NAME].'),
+    filters: z.boolean().describe('Whether the server applies its whitelist itself. By default its source decides.'),
     auditEnv: z.record(z.string(), z.string()).describe("Variables that turn the server's own filter off for a probe."),
     probe: z.enum(['manual', 'never']).describe('Start a second copy only when asked, or never.'),
-    source: names.describe('Python files or folders of this server, where its command does not lead to them.'),
+    source: names.describe('Source files, or folders of Python files, of this server, where its command does not lead to them.'),
     rules,
   })
   .partial();

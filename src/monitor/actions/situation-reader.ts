@@ -7,7 +7,7 @@ export function situationReader(monitor: Monitor): ReadRepairInput {
     await monitor.poll({ thorough: true });
     const servers = monitor.servers();
     const whitelists = servers.flatMap(({ registered, lists }): [string, WhitelistLocation][] =>
-      lists.whitelist ? [[registered.id, lists.whitelist.source]] : [],
+      lists.whitelist?.source ? [[registered.id, lists.whitelist.source]] : [],
     );
     return {
       servers: servers.map(({ registered }) => registered),

@@ -7,12 +7,7 @@ import type { RuleSettings } from '../../model/rules.js';
 
 /** Where a list of tool names is kept. `shared` means that it was given for every server. */
 export type ListSource = { readonly shared: boolean } & (
-  | {
-      readonly kind: 'file';
-      readonly reference: ListReference;
-      /** For an untrusted project, the folder that the file must lie in. Otherwise it could make us print any file. */
-      readonly confinedTo?: string;
-    }
+  | { readonly kind: 'file'; readonly reference: ListReference }
   | { readonly kind: 'settings'; readonly file: string; readonly path: KeyPath; readonly names: readonly string[] }
 );
 
@@ -21,6 +16,8 @@ export type ServerSettings = {
   readonly whitelists: readonly ListSource[];
   readonly excludes: readonly ListSource[];
   readonly registered?: ListSource;
+  /** Whether the server applies its whitelist itself, if the settings say. */
+  readonly filters?: boolean;
   readonly auditEnv?: Readonly<Record<string, string>>;
   /** An `auditEnv` that we may not use, since its project is not trusted. */
   readonly auditBarred: boolean;
@@ -48,7 +45,7 @@ export function settingsFor(server: RegisteredServer, all: readonly SettingsFile
       ].flatMap(({ value, path, shared }): ListSource[] => {
         if (typeof value !== 'string') return value ? [{ kind: 'settings', file, path, names: value, shared }] : [];
         const reference = parseReference(value, dirname(file), home);
-        return [{ kind: 'file', reference, shared, confinedTo: trusted ? undefined : dirname(file) }];
+        return [{ kind: 'file', reference: { ...reference, confinedTo: trusted ? undefined : dirname(file) }, shared }];
       }),
     );
 
@@ -59,6 +56,7 @@ export function settingsFor(server: RegisteredServer, all: readonly SettingsFile
     whitelists: sources('whitelist'),
     excludes: sources('exclude'),
     registered: sources('registered')[0],
+    filters: layers.find(({ own }) => own.filters !== undefined)?.own.filters,
     auditEnv,
     auditBarred: !auditEnv && layers.some(({ own }) => own.auditEnv),
     probe: modes.includes('never') ? 'never' : modes.find(Boolean),

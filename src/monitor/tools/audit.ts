@@ -1,4 +1,5 @@
 // Compares a server's tools with its whitelist and its clients' filters.
+import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Offer } from '../../model/acceptance.js';
 import { groupBy } from '../../model/group-by.js';
@@ -10,6 +11,7 @@ import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../files/parser-limi
 import { matchList } from '../../analysis/whitelists/match.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import { viewOfClients } from './client-view.js';
+import { findOwnFilter } from './own-filter.js';
 import type { ServerListing } from './probe-scheduler.js';
 
 export type AuditResult = {
@@ -25,13 +27,13 @@ function whyNotAuditable({ lists, settings }: ConfiguredServer, { audit }: Serve
   return state === 'failed' || state === 'skipped' ? `the probe with auditEnv did not succeed: ${message}` : undefined;
 }
 
-function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonly Tool[] | undefined): AuditResult {
-  const { registered, lists } = configured;
+function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonly Tool[] | undefined, auditEnvWorks: boolean): AuditResult {
+  const { registered, lists, settings } = configured;
   const { whitelist, excludes } = lists;
   const { tools, startMs } = offer;
   const { refusals, ...byClient } = viewOfClients(registered, offer);
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
-  const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared };
+  const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared, fixArguments: whitelist.fixArguments, writtenIn: whitelist.writtenIn };
   const unaudited: ToolAudit = {
     whitelist: about && { ...about, unmatched: [] },
     withheld: [],
@@ -43,7 +45,7 @@ function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonl
 
   const byName = groupBy(tools, ({ name }) => name);
   const duplicates = [...byName].flatMap(([name, group]) => (group.length > 1 ? name : []));
-  const offered = [
+  const known = [
     ...new Set([
       ...byName.keys(),
       ...(unfiltered ?? []).map(({ name }) => name),
@@ -52,10 +54,22 @@ function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonl
   ];
   const adapters = [...new Set(registered.configs.map(({ adapter }) => adapter))];
   const qualify = (tool: string): string[] => adapters.flatMap((adapter) => adapter.qualify(registered.name, tool));
-  const matching = withinTime(MAX_BLOCKING_MS, () => ({
+  const matching = withinTime(MAX_BLOCKING_MS, () => {
+    const allowedOf = (names: readonly string[]): Set<string> => matchList(whitelist?.patterns ?? [], names, qualify).allowed;
+    const listing = { listed: new Set(known), hasAuditEnv: settings.auditEnv !== undefined };
+    const own =
+      lists.source && !auditEnvWorks
+        ? findOwnFilter(lists.source, { ...listing, isAllAllowed: allowedOf(known).size === known.length }, (file) => relative(registered.project, file))
+        : { missing: [] };
+    // A tool behind a feature flag is not withheld merely because the whitelist has it.
+    const switchedOff = allowedOf(own.missing.filter(({ optional }) => optional).map(({ name }) => name));
+    const offered = [...new Set([...known, ...own.missing.map(({ name }) => name).filter((name) => !switchedOff.has(name))])];
+    return {
+    offered,
+    doubt: own.doubt,
     matched: whitelist && matchList(whitelist.patterns, offered, qualify),
     leftOut: excludes.map(({ patterns, label }) => ({ label, names: matchList(patterns, offered, qualify).allowed })),
-  }));
+  };});
   if (!matching) {
     const { message } = new LimitError(
       'its tools take too long to match with the globs',
@@ -63,7 +77,7 @@ function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonl
     );
     return { audit: { ...unaudited, skipReason: message } };
   }
-  const { matched, leftOut } = matching.result;
+  const { offered, doubt, matched, leftOut } = matching.result;
 
   const hidden = new Map<string, HiddenTool>();
   const withheld: string[] = [];
@@ -89,6 +103,7 @@ function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonl
   return {
     audit: {
       whitelist: about && { ...about, unmatched: matched?.unmatched.map(safe) ?? [] },
+      ...(doubt && { skipReason: oneLine(doubt), mayFilter: true }),
       withheld,
       duplicates: duplicates.map(safe),
       refusals,
@@ -120,18 +135,25 @@ export class Auditor {
     { readonly inputs: readonly unknown[]; readonly audited: AuditResult }
   >();
 
+  /** The servers, each with its `auditEnv`, for which that has been seen to bring more tools to light. */
+  readonly #provenAuditEnvs = new Set<string>();
+
   of(configured: ConfiguredServer, listed: ServerListing): AuditResult {
     const { offer } = listed;
     const unfiltered = listed.audit?.list?.tools;
     let done = this.#done.get(configured);
     if (!done || !isDeepStrictEqual(done.inputs, [offer, unfiltered])) {
-      done = { inputs: [offer, unfiltered], audited: compare(configured, offer, unfiltered) };
+      const key = JSON.stringify([configured.registered.id, configured.settings.auditEnv]);
+      if (offer.tools && unfiltered && unfiltered.length > offer.tools.length) this.#provenAuditEnvs.add(key);
+      done = { inputs: [offer, unfiltered], audited: compare(configured, offer, unfiltered, this.#provenAuditEnvs.has(key)) };
       this.#done.set(configured, done);
     }
-    const blind = whyNotAuditable(configured, listed) ?? done.audited.audit.skipReason;
+    const obstacle = whyNotAuditable(configured, listed);
     // Until the unfiltered list is in, a server that filters its own tools would seem to hide none.
     const waiting =
-      configured.lists.pending || (listed.audit !== undefined && unfiltered === undefined && blind === undefined);
-    return { audit: { ...done.audited.audit, skipReason: blind }, tools: waiting ? undefined : done.audited.tools };
+      configured.lists.pending || (listed.audit !== undefined && unfiltered === undefined && obstacle === undefined);
+    const { audit, tools } = done.audited;
+    if (waiting) return { audit: { ...audit, skipReason: obstacle } };
+    return { audit: obstacle ? { ...audit, skipReason: obstacle, mayFilter: false } : audit, tools };
   }
 }
