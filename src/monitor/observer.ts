@@ -34,7 +34,7 @@ export class Observer {
   }
 
   observe(): Observations {
-    const { host, production, gate, servers: selectedServers, whitelist, baseline } = this.#options;
+    const { host, production, gate, servers: selectedServers, whitelists, baseline } = this.#options;
     const { config, agents, timeline, wrappers } = this.#collectors;
     const { shown } = config;
     const now = host.now();
@@ -70,7 +70,7 @@ export class Observer {
       rules,
       issues,
       servers,
-      whitelist: whitelist?.file ?? config.whitelist,
+      whitelist: whitelists?.[0]?.file ?? config.whitelist,
     };
   }
 

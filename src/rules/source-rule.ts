@@ -7,5 +7,9 @@ export function sourceRule(rule: SourceIssue['rule'], fix: string): ServerRule {
   return ({ sourceIssues }, observations) =>
     sourceIssues
       .filter((issue) => issue.rule === rule)
-      .map((issue) => ({ ...issue, message: `${fileLocation(issue, observations)} ${issue.detail}.`, fix: issue.fix ?? fix }));
+      .map((issue) => ({
+        ...issue,
+        message: `${fileLocation(issue, observations)} ${issue.detail}.`,
+        fix: issue.fix ?? fix,
+      }));
 }

@@ -36,7 +36,9 @@ export const notWhitelisted: ServerRule = ({ server, audit, registered }, observ
     const { fixArguments, writtenIn = [] } = audit.whitelist ?? {};
     const places = writtenIn.map((file) => fileLocation({ file }, observations));
     const byHand = places.length > 0 ? ` to one of the lists that it is built from (in ${listOf(places)})` : '';
-    const adding = fixArguments ? ` (mcptether fix ${commandLine([registered.name, ...fixArguments])} --whitelist-add)` : byHand;
+    const adding = fixArguments
+      ? ` (mcptether fix ${commandLine([registered.name, ...fixArguments])} --whitelist-add)`
+      : byHand;
     drafts.push({
       rule: 'tool-not-whitelisted',
       file: audit.whitelist?.file,

@@ -35,7 +35,8 @@ type Mount = { readonly child: string; readonly parent?: string; readonly prefix
 
 const MAX_MOUNT_DEPTH = 5;
 const textIn = (value: StaticValue): string | undefined => (value.kind === 'text' ? value.text : undefined);
-const functionIn = (value: StaticValue): string | undefined => (value.kind === 'unknown' ? value.functionName : undefined);
+const functionIn = (value: StaticValue): string | undefined =>
+  value.kind === 'unknown' ? value.functionName : undefined;
 
 class RegistrationFinder {
   readonly #values: PossibleValues;
@@ -60,7 +61,11 @@ class RegistrationFinder {
       }
       if (!isPython) this.#definitions(module);
     }
-    return { kind: 'registrations', tools: this.#tools.flatMap((tool) => this.#mounted(tool, 0)), computed: this.#computed };
+    return {
+      kind: 'registrations',
+      tools: this.#tools.flatMap((tool) => this.#mounted(tool, 0)),
+      computed: this.#computed,
+    };
   }
 
   #pythonNames(call: Call): Names | undefined {
@@ -70,13 +75,15 @@ class RegistrationFinder {
       return argument && argument.name !== 'None' ? this.#values.of(module, argument) : undefined;
     };
     if (/(?:^|\.)Tool$/.test(callee)) return valuesAt(-1, 'name')?.map(textIn);
-    const isDecorator = callee.endsWith('.tool') || (callee === 'tool' && module.evaluator.imports.get('tool')?.module?.startsWith('fastmcp'));
+    const isDecorator =
+      callee.endsWith('.tool') ||
+      (callee === 'tool' && module.evaluator.imports.get('tool')?.module?.startsWith('fastmcp'));
     if (!isDecorator && !/\.add_tool$|Tool\.from_function$/.test(callee)) return undefined;
     // `add_tool(Tool.from_function(f))` is found at the inner call.
     if (/^[\w.]*Tool(?:\.from_function)?\(/.test(textOf(module.program.source, args[0]?.[0]))) return undefined;
     const named = valuesAt(isDecorator ? -1 : 1, 'name');
     if (named) return named.map(textIn);
-    if (args.some(([first]) => /^\*/.test(first?.name ?? ''))) return [undefined];
+    if (args.some(([first]) => first?.name.startsWith('*'))) return [undefined];
     const first = valuesAt(0, 'fn');
     if (first) return first.map((value) => textIn(value) ?? functionIn(value));
     if (decorated) return [decorated];
@@ -94,9 +101,12 @@ class RegistrationFinder {
   #definitions(module: SourceModule): void {
     const { root, source } = module.program;
     for (const object of findAll(root, (name) => name === 'ObjectExpression')) {
-      const properties = new Map(object.getChildren('Property').map((each) => [textOf(source, each.firstChild), each.lastChild]));
+      const properties = new Map(
+        object.getChildren('Property').map((each) => [textOf(source, each.firstChild), each.lastChild]),
+      );
       const name = properties.get('name');
-      if (name?.name === 'String' && properties.has('inputSchema')) this.#add(module, object, this.#values.of(module, name).map(textIn));
+      if (name?.name === 'String' && properties.has('inputSchema'))
+        this.#add(module, object, this.#values.of(module, name).map(textIn));
     }
   }
 
@@ -127,20 +137,24 @@ class RegistrationFinder {
     if (!server || prefixes[0]?.startsWith('/')) return;
     const child = this.#identity(this.#values.of(call.module, server));
     const [text] = prefixes;
-    if (child === undefined || text === undefined || prefixes.length > 1) this.#add(call.module, call.node, [undefined]);
+    if (child === undefined || text === undefined || prefixes.length > 1)
+      this.#add(call.module, call.node, [undefined]);
     else this.#mounts.push({ child, parent: this.#receiver(call), prefix: text && `${text}_` });
   }
 
   #mounted(tool: RegisteredTool, depth: number): RegisteredTool[] {
     const mounts = depth < MAX_MOUNT_DEPTH ? this.#mounts.filter(({ child }) => child === tool.owner) : [];
     if (mounts.length === 0) return [tool];
-    return mounts.flatMap(({ parent, prefix }) => this.#mounted({ ...tool, name: prefix + tool.name, owner: parent }, depth + 1));
+    return mounts.flatMap(({ parent, prefix }) =>
+      this.#mounted({ ...tool, name: prefix + tool.name, owner: parent }, depth + 1),
+    );
   }
 
   #isOptional(node: SyntaxNode, source: string): boolean {
     if (/\benabled\s*=\s*False/.test(textOf(source, node.getChild('ArgList')))) return true;
     const owner = functionNameOf(nearest(node, /^Function(?:Definition|Declaration)$/), source);
-    const isNeverCalled = owner !== '' && this.job.text.split(owner, 3).length === 2 && !/^list_tools|list_tools$/.test(owner);
+    const isNeverCalled =
+      owner !== '' && this.job.text.split(owner, 3).length === 2 && !owner.includes('list_tools');
     return (
       isNeverCalled ||
       [...ancestorsOf(node)].some((outer) => {

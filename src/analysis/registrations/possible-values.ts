@@ -50,7 +50,11 @@ function partAt(value: StaticValue, key: number | string): StaticValue {
 }
 
 /** What `name` gets when a value is unpacked into these targets; undefined if it is not among them. */
-function unpacker(targets: readonly SyntaxNode[], name: string, source: string): ((value: StaticValue) => StaticValue) | undefined {
+function unpacker(
+  targets: readonly SyntaxNode[],
+  name: string,
+  source: string,
+): ((value: StaticValue) => StaticValue) | undefined {
   const found = targets.flatMap((target) => findAll(target, isName)).find((node) => textOf(source, node) === name);
   const [only, second] = targets;
   if (!found || !only) return undefined;
@@ -98,7 +102,9 @@ export class PossibleValues {
       if (scope.name === 'ForStatement') {
         const head = childrenOf(scope.getChild('ForOfSpec') ?? scope);
         const keyword = head.findIndex((part) => part.name === 'in' || part.name === 'of');
-        const targets = head.slice(0, Math.max(0, keyword)).filter((part) => !/^(?:for|async|\(|const|let|var)$/.test(part.name));
+        const targets = head
+          .slice(0, Math.max(0, keyword))
+          .filter((part) => !/^(?:for|async|\(|const|let|var)$/.test(part.name));
         const unpack = unpacker(targets, name, source);
         const iterated = head[keyword + 1];
         if (unpack && iterated && iterated.to <= use.from) return this.#elements(module, iterated, depth).map(unpack);
@@ -114,20 +120,32 @@ export class PossibleValues {
     const { source, scoping } = module.program;
     const uses = findAll(owner.lastChild ?? owner, isName).filter((node) => textOf(source, node) === name);
     const [binding, second] = uses.filter(
-      (node) => scoping.binds(node) && nearest(node.parent ?? node, FUNCTION)?.from === owner.from && node.parent?.name !== 'ParamList',
+      (node) =>
+        scoping.binds(node) &&
+        nearest(node.parent ?? node, FUNCTION)?.from === owner.from &&
+        node.parent?.name !== 'ParamList',
     );
     if (!binding) return undefined;
     if (FUNCTION.test(binding.parent?.name ?? '')) return [{ ...UNKNOWN, functionName: name }];
     const sign = binding.nextSibling?.name.startsWith('Type') ? binding.nextSibling.nextSibling : binding.nextSibling;
     if (second || !sign?.nextSibling || !/^(?:AssignOp|Equals)$/.test(sign.name)) return [UNKNOWN];
-    const mayGrow = uses.some(({ to }) => /^(?:\[|\.(?:append|extend|insert|add|update|push|set)\b)/.test(source.slice(to, to + 9)));
-    return this.of(module, sign.nextSibling, depth).map((value) => (mayGrow && value.kind !== 'unknown' ? UNKNOWN : value));
+    const mayGrow = uses.some(({ to }) =>
+      /^(?:\[|\.(?:append|extend|insert|add|update|push|set)\b)/.test(source.slice(to, to + 9)),
+    );
+    return this.of(module, sign.nextSibling, depth).map((value) =>
+      mayGrow && value.kind !== 'unknown' ? UNKNOWN : value,
+    );
   }
 
   #parameter(module: SourceModule, owner: SyntaxNode, name: string, depth: number): StaticValue[] | undefined {
     const { source } = module.program;
     const list = owner.getChild('ParamList');
-    const parameters = list ? splitAt(childrenOf(list).filter((part) => !/^[()]$/.test(part.name)), ',') : [];
+    const parameters = list
+      ? splitAt(
+          childrenOf(list).filter((part) => !/^[()]$/.test(part.name)),
+          ',',
+        )
+      : [];
     const unpackers = parameters.map((parts) => unpacker(parts.slice(0, 1), name, source));
     const position = unpackers.findIndex(Boolean);
     const unpack = unpackers[position];
@@ -157,7 +175,11 @@ export class PossibleValues {
     return this.modulesWith(new RegExp(`\\b${name}\\b`))
       .flatMap(callsIn)
       .filter(({ callee, node, module: caller }) => {
-        if (callee !== name && !(callee.endsWith(`.${name}`) && caller.evaluator.imports.has(callee.split('.')[0] ?? ''))) return false;
+        if (
+          callee !== name &&
+          !(callee.endsWith(`.${name}`) && caller.evaluator.imports.has(callee.split('.')[0] ?? ''))
+        )
+          return false;
         // Many modules have a function called `register`.
         const target = node.firstChild && caller.evaluator.valueOf(caller.program.expression(node.firstChild));
         return target?.kind !== 'unknown' || !target.functionName || target.file === module.file;
@@ -168,7 +190,9 @@ export class PossibleValues {
   #elements(module: SourceModule, node: SyntaxNode, depth: number): StaticValue[] {
     const callee = node.name === 'CallExpression' ? textOf(module.program.source, node.firstChild) : '';
     const view = /\.(items|entries|values)$/.exec(callee)?.[1];
-    const holder = callee.startsWith('Object.') ? node.getChild('ArgList')?.firstChild?.nextSibling : node.firstChild?.firstChild;
+    const holder = callee.startsWith('Object.')
+      ? node.getChild('ArgList')?.firstChild?.nextSibling
+      : node.firstChild?.firstChild;
     return this.of(module, (view && holder) || node, depth).flatMap((value): StaticValue[] => {
       if (value.kind === 'list' && !view) return value.items;
       if (value.kind !== 'map') return [UNKNOWN];

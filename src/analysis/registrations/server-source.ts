@@ -35,7 +35,9 @@ function isPartOfSource({ file, name }: ListReference, files: readonly string[],
     const folder = packageOf(file);
     return key !== '' && folder !== undefined && folder === packageOf(files[0] ?? '/') && text.includes(key);
   }
-  const isNamed = ['"', "'", '/'].some((before) => ['"', "'"].some((after) => text.includes(before + basename(file) + after)));
+  const isNamed = ['"', "'", '/'].some((before) =>
+    ['"', "'"].some((after) => text.includes(before + basename(file) + after)),
+  );
   return isNamed && (key === '*' || text.includes(key));
 }
 
@@ -53,11 +55,18 @@ export async function readServerSource(
     .map((file) => readTextFile(file, MEBIBYTE))
     .map((read) => (read.kind === 'text' ? read.text : ''))
     .join('\n');
-  const given = [...launch.args, ...Object.values(launch.env)].map((word) => resolve(launch.cwd, word.replace(/^--[\w-]+=/, '')));
+  const given = [...launch.args, ...Object.values(launch.env)].map((word) =>
+    resolve(launch.cwd, word.replace(/^--[\w-]+=/, '')),
+  );
   const holdsWhitelist = lists.some((list) => given.includes(list.file) || isPartOfSource(list, files, text));
   const removesTools = REMOVAL.test(text);
   if (!holdsWhitelist && !removesTools && !isKnownToFilter) return { files, holdsWhitelist, removesTools };
-  const job: RegistrationJob = { kind: 'registrations', language: python.length > 0 ? 'python' : 'script', files, text };
+  const job: RegistrationJob = {
+    kind: 'registrations',
+    language: python.length > 0 ? 'python' : 'script',
+    files,
+    text,
+  };
   const registrations = await runParser(job, await loadRegistrationFinder(job), { signal });
   return { files, holdsWhitelist, removesTools, registrations };
 }

@@ -48,7 +48,9 @@ export function pythonModuleFile(dotted: string, importer: string, entry: string
   const dots = /^\.*/.exec(dotted)?.[0].length ?? 0;
   const parts = dotted.split('.').filter(Boolean);
   const folders =
-    dots > 0 ? [resolve(importer, '../'.repeat(dots))] : [entry, importer].flatMap((file) => likelyRoots(file, parts[0] ?? ''));
+    dots > 0
+      ? [resolve(importer, '../'.repeat(dots))]
+      : [entry, importer].flatMap((file) => likelyRoots(file, parts[0] ?? ''));
   return folders
     .map((folder) => join(folder, ...parts))
     .flatMap((path) => [join(path, '__init__.py'), ...(parts.length > 0 ? [`${path}.py`] : [])])

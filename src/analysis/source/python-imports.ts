@@ -2,7 +2,12 @@ import type { SyntaxNode } from '@lezer/common';
 import { childrenOf, splitAt, textOf } from './syntax-nodes.js';
 
 /** `module` keeps its leading dots. `name` is what `from` takes out of it. `at` is the offset of the alias. */
-export type PythonImport = { readonly module: string; readonly name?: string; readonly alias: string; readonly at: number };
+export type PythonImport = {
+  readonly module: string;
+  readonly name?: string;
+  readonly alias: string;
+  readonly at: number;
+};
 
 /** What one `import` or `from … import` statement brings in. */
 export function importsIn(statement: SyntaxNode, source: string): PythonImport[] {

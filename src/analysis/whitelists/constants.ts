@@ -7,7 +7,8 @@ import { type UnknownValue, unknown } from './value.js';
 function selectConstant(module: SourceModule, path: string | undefined): ListsByServer | UnknownValue {
   const { program, evaluator } = module;
   const [name = ''] = path?.split('.') ?? [];
-  if (evaluator.has(name)) return selectLists({ kind: 'map', entries: new Map([[name, evaluator.lookUp(name)]]) }, path);
+  if (evaluator.has(name))
+    return selectLists({ kind: 'map', entries: new Map([[name, evaluator.lookUp(name)]]) }, path);
   const fallback = defaultExport(module);
   if (fallback && (path === undefined || (fallback.kind === 'map' && (name === '*' || fallback.entries.has(name)))))
     return selectLists(fallback, path);
@@ -25,7 +26,12 @@ function selectConstant(module: SourceModule, path: string | undefined): ListsBy
 }
 
 /** The lists that a constant holds once the file's top level has run. */
-export function readConstant(modules: Modules, file: string, text: string, path: string | undefined): WhitelistContents {
+export function readConstant(
+  modules: Modules,
+  file: string,
+  text: string,
+  path: string | undefined,
+): WhitelistContents {
   const module = modules.evaluate(file, text);
   const { exportNames } = module.program.scoping;
   const variables = [...module.evaluator.variables].filter(([name]) => !exportNames.includes(name));

@@ -1,6 +1,13 @@
 import { LimitError } from '../../files/parser-limits.js';
 import type { UntrackedChanges } from './untracked-changes.js';
-import { type Expression, type ImportExpression, needsRunning, type Operator, rootOf, type Statement } from './program.js';
+import {
+  type Expression,
+  type ImportExpression,
+  needsRunning,
+  type Operator,
+  rootOf,
+  type Statement,
+} from './program.js';
 import {
   type ListValue,
   type MapValue,
@@ -124,7 +131,8 @@ export class Evaluator {
       if (replaces || !this.has(name)) this.#bindImport(name, { kind: 'import', at, module, path: [name] });
     if (names || !replaces) return;
     const reason = this.#located(needsRunning(at, 'what `import *` replaces'));
-    for (const name of [...this.variables.keys(), ...this.imports.keys()]) this.#assign({ kind: 'name', at, name }, reason);
+    for (const name of [...this.variables.keys(), ...this.imports.keys()])
+      this.#assign({ kind: 'name', at, name }, reason);
   }
 
   /** What an expression such as `package.module.TOOLS` imports, if it starts from an import. */
@@ -184,7 +192,8 @@ export class Evaluator {
     if (before.kind === 'text' || (before.kind === 'list' && before.frozen)) {
       const replaced = after.kind === 'list' ? { ...after, literals } : after;
       if (rebinds) this.#assign(target, replaced);
-      else if (before.kind === 'list') before.invalidatedBy = this.#located(unknown(at, 'this changes a list that is frozen'));
+      else if (before.kind === 'list')
+        before.invalidatedBy = this.#located(unknown(at, 'this changes a list that is frozen'));
     } else if (before.kind === 'list' && after.kind === 'list') {
       before.items = after.items;
       before.literals = literals;

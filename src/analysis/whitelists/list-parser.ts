@@ -27,13 +27,16 @@ export type ListJob = {
   readonly forEdit: boolean;
 };
 
-export type ParsedList = ((ListsByServer & { readonly everyList?: EveryList }) | UnknownValue) & Pick<WhitelistContents, 'imported'>;
+export type ParsedList = ((ListsByServer & { readonly everyList?: EveryList }) | UnknownValue) &
+  Pick<WhitelistContents, 'imported'>;
 
 async function loadReader({ text, reference: { file, name, confinedTo } }: ListJob): Promise<() => WhitelistContents> {
-  const ofData = (read: (text: string) => StaticValue, path = name) => (): WhitelistContents => {
-    const root = read(text);
-    return { selected: selectLists(root, path, { splitStrings: true }), root };
-  };
+  const ofData =
+    (read: (text: string) => StaticValue, path = name) =>
+    (): WhitelistContents => {
+      const root = read(text);
+      return { selected: selectLists(root, path, { splitStrings: true }), root };
+    };
   const format = formatOf(text, file);
   switch (format) {
     case 'text':
@@ -56,7 +59,10 @@ async function loadReader({ text, reference: { file, name, confinedTo } }: ListJ
     }
     case 'python':
     case 'script': {
-      const [{ loadLanguage, Modules }, { readConstant }] = await Promise.all([import('./modules.js'), import('./constants.js')]);
+      const [{ loadLanguage, Modules }, { readConstant }] = await Promise.all([
+        import('./modules.js'),
+        import('./constants.js'),
+      ]);
       const language = await loadLanguage(format);
       return () => readConstant(new Modules(language, file, confinedTo), file, text, name);
     }
@@ -71,6 +77,8 @@ export async function loadListParser(job: ListJob): Promise<() => ParsedList> {
   const read = await loadReader(job);
   return () => {
     const { selected, root, exports, imported } = read();
-    return job.forEdit && selected.kind === 'lists' ? { ...selected, everyList: everyList(root, exports) } : { ...selected, imported };
+    return job.forEdit && selected.kind === 'lists'
+      ? { ...selected, everyList: everyList(root, exports) }
+      : { ...selected, imported };
   };
 }

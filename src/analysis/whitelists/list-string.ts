@@ -8,7 +8,10 @@ const ALLOWED_TOOLS_FLAG = /--allowed-?tools(?:[=\s]+(?:"[^"]*"|'[^']*'|[^\s"'-]
 export function namesInString({ text, at }: TextValue): StaticValue {
   const isCommandLine = /^\s*--\w/m.test(text) || /\s--allowed-?tools/i.test(text);
   const values = isCommandLine
-    ? text.match(ALLOWED_TOOLS_FLAG)?.map((flag) => flag.replace(/^[\w-]+=?/, '')).join(' ')
+    ? text
+        .match(ALLOWED_TOOLS_FLAG)
+        ?.map((flag) => flag.replace(/^[\w-]+=?/, ''))
+        .join(' ')
     : text.replace(/^\s*#.*/gm, '');
   if (values === undefined) return unknown(at, 'these arguments have no --allowedTools');
   const names = splitRules(values.replace(/["']/g, ' '));

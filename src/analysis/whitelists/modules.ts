@@ -109,7 +109,9 @@ export class Modules {
   /** The project's own file for an import, if there is one. */
   fileOf(module: string, importer: string): string | undefined {
     const file =
-      this.language.name === 'python' ? pythonModuleFile(module, importer, this.entry) : scriptModuleFile(module, importer);
+      this.language.name === 'python'
+        ? pythonModuleFile(module, importer, this.entry)
+        : scriptModuleFile(module, importer);
     if (file === undefined || (INSTALLED.test(file) && !INSTALLED.test(this.entry))) return undefined;
     return this.within === undefined || isInside(this.within, realPath(file)) ? file : undefined;
   }
@@ -150,7 +152,8 @@ export class Modules {
 
   #import(importer: SourceModule, { at, module, path: whole }: ImportExpression): StaticValue {
     const here = (why: string): UnknownValue => ({ ...unknown(at, why), file: importer.file });
-    const { file, path } = module === undefined ? { file: importer.file, path: whole } : this.#locate(importer.file, module, whole);
+    const { file, path } =
+      module === undefined ? { file: importer.file, path: whole } : this.#locate(importer.file, module, whole);
     if (file === undefined) return here(`${module} is not a file of this project, so its constants cannot be read`);
     if (this.#hops >= MAX_HOPS) return here('this import goes round in a circle');
     const missing = here(`${module ?? 'this file'} has no constant ${path.join('.')}`.trim());
@@ -170,7 +173,8 @@ export class Modules {
 
 /** Marks all of a JSON file's value as coming from that file. */
 function locatedIn(file: string, value: StaticValue): StaticValue {
-  if (value.kind === 'list') return { kind: 'list', items: value.items.map((item) => locatedIn(file, item)), literals: [] };
+  if (value.kind === 'list')
+    return { kind: 'list', items: value.items.map((item) => locatedIn(file, item)), literals: [] };
   if (value.kind !== 'map') return { ...value, file };
   return { kind: 'map', entries: new Map([...value.entries].map(([key, inner]) => [key, locatedIn(file, inner)])) };
 }

@@ -25,7 +25,9 @@ function readToEnd(descriptor: number, given: string): string {
   if (size > MAX_LIST_BYTES) throw new Error(`--whitelist ${given} is larger than ${MAX_LIST_BYTES / MEBIBYTE} MiB.`);
   const { text } = decode(bytes.subarray(0, size));
   if (text.trim() === '')
-    throw new Error(`--whitelist ${given} is empty. Check the command that writes it; for a list with no tools, write [].`);
+    throw new Error(
+      `--whitelist ${given} is empty. Check the command that writes it; for a list with no tools, write [].`,
+    );
   return text;
 }
 

@@ -21,7 +21,13 @@ export type Expression =
   | { readonly kind: 'name'; readonly at: number; readonly name: string }
   | ImportExpression
   /** `property` is the name after a dot. */
-  | { readonly kind: 'member'; readonly at: number; readonly of: Expression; readonly key: Expression; readonly property?: string }
+  | {
+      readonly kind: 'member';
+      readonly at: number;
+      readonly of: Expression;
+      readonly key: Expression;
+      readonly property?: string;
+    }
   | {
       readonly kind: 'list';
       readonly parts: readonly ListPart[];

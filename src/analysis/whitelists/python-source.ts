@@ -4,7 +4,16 @@ import { parser } from '@lezer/python';
 import { parseTree } from '../source/parse-tree.js';
 import { childrenOf, itemsOf, splitAt, textOf } from '../source/syntax-nodes.js';
 import { importsIn } from '../source/python-imports.js';
-import { type Expression, importAs, needsRunning, type Operator, type ParsedProgram, rootOf, type Statement, unescaped } from './program.js';
+import {
+  type Expression,
+  importAs,
+  needsRunning,
+  type Operator,
+  type ParsedProgram,
+  rootOf,
+  type Statement,
+  unescaped,
+} from './program.js';
 import { unknown } from './value.js';
 import { pythonScoping } from './scoping.js';
 

@@ -36,7 +36,8 @@ export async function readList(reference: ListReference, signal?: AbortSignal): 
     const other = selected.file === reference.file ? undefined : selected.file;
     const faulty = other === undefined ? file : textOf({ file: other });
     const { at, why } = selected;
-    const line = at !== undefined && faulty.kind === 'text' ? positionOf(withLineFeeds(faulty.text), at).line : undefined;
+    const line =
+      at !== undefined && faulty.kind === 'text' ? positionOf(withLineFeeds(faulty.text), at).line : undefined;
     return { kind: 'failed', message: why, file: other, line, imported };
   }
   const byServer: Record<string, readonly string[]> = Object.create(null);

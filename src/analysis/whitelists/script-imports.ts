@@ -27,9 +27,11 @@ export function importStatements(declaration: SyntaxNode, source: string): State
 /** Reads `const { a, b: c } = require(…)`. */
 export function destructuredImports(pattern: SyntaxNode, value: Expression, source: string): Statement[] {
   if (value.kind !== 'import') return [];
-  return pattern.getChildren('PatternProperty').flatMap(({ firstChild: key, lastChild: alias }) =>
-    alias?.name === 'VariableDefinition' && key?.name !== 'Spread'
-      ? importAs(textOf(source, alias), { ...value, at: alias.from, path: [textOf(source, key)] })
-      : [],
-  );
+  return pattern
+    .getChildren('PatternProperty')
+    .flatMap(({ firstChild: key, lastChild: alias }) =>
+      alias?.name === 'VariableDefinition' && key?.name !== 'Spread'
+        ? importAs(textOf(source, alias), { ...value, at: alias.from, path: [textOf(source, key)] })
+        : [],
+    );
 }

@@ -64,7 +64,8 @@ class ScriptReader {
       case 'VariableDeclaration':
         return splitAt(children.slice(1), ',').flatMap((declarator): Statement[] => {
           const [name, equals, value] = declarator.filter((part) => part.name !== 'TypeAnnotation');
-          if (name?.name === 'ObjectPattern' && value) return destructuredImports(name, this.expression(value), this.source);
+          if (name?.name === 'ObjectPattern' && value)
+            return destructuredImports(name, this.expression(value), this.source);
           if (name?.name !== 'VariableDefinition') return [];
           const initial =
             equals && value ? this.expression(value) : needsRunning(name.from, 'a variable without a value');
@@ -205,7 +206,13 @@ class ScriptReader {
             : second.name === '['
               ? this.expression(third)
               : needsRunning(at, 'this property');
-        return { kind: 'member', at, of: this.expression(first), key, property: key.kind === 'text' ? key.text : undefined };
+        return {
+          kind: 'member',
+          at,
+          of: this.expression(first),
+          key,
+          property: key.kind === 'text' ? key.text : undefined,
+        };
       }
       case 'CallExpression':
       case 'NewExpression':

@@ -90,7 +90,11 @@ function namesOf(list: ListValue, size: SizeCounter): Pick<NamedList, 'names' | 
         names.add(entry.text);
         if (entry.file) files.add(entry.file);
       } else if (entry?.kind === 'list') lists.add(entry);
-      else throw new UnreadableListError({ ...unknown(list.literals[0]?.from, 'an entry of this list is not a tool name'), file: list.literals[0]?.file });
+      else
+        throw new UnreadableListError({
+          ...unknown(list.literals[0]?.from, 'an entry of this list is not a tool name'),
+          file: list.literals[0]?.file,
+        });
     }
   }
   return { names: [...names], files: [...files] };
@@ -100,7 +104,10 @@ function listOf(value: StaticValue, what: string, size: SizeCounter): NamedList 
   const found = requireKnown(value);
   if (found.kind === 'list') return { ...namesOf(found, size), literals: found.literals };
   if (found.kind === 'text')
-    throw new UnreadableListError({ ...unknown(found.at, `${what} is one string, not a list of tool names`), file: found.file });
+    throw new UnreadableListError({
+      ...unknown(found.at, `${what} is one string, not a list of tool names`),
+      file: found.file,
+    });
   const [inner, second] = [...found.entries].filter(([key]) => LIST_KEY.test(key));
   if (inner && !second && unlessInvalidated(inner[1]).kind !== 'map') return listOf(inner[1], what, size);
   throw new UnreadableListError(
@@ -148,7 +155,9 @@ type Selection = { readonly values: readonly StaticValue[]; readonly isUnion: bo
 function selectFromEach(holder: ListValue | MapValue, rest: string): Selection {
   const isLast = rest === '';
   const branches =
-    holder.kind === 'list' ? holder.items : (isLast ? entriesWithLists(holder) : [...holder.entries]).map(([, value]) => value);
+    holder.kind === 'list'
+      ? holder.items
+      : (isLast ? entriesWithLists(holder) : [...holder.entries]).map(([, value]) => value);
   const values = branches.flatMap((branch) => {
     try {
       return isLast ? branch : select(branch, rest).values;
@@ -158,7 +167,8 @@ function selectFromEach(holder: ListValue | MapValue, rest: string): Selection {
       throw error;
     }
   });
-  if (values.length === 0) throw new MissingKeyError(unknown(undefined, `nothing in it matches *${rest && `.${rest}`}`));
+  if (values.length === 0)
+    throw new MissingKeyError(unknown(undefined, `nothing in it matches *${rest && `.${rest}`}`));
   return { values, isUnion: true };
 }
 
@@ -166,7 +176,9 @@ function selectFromEach(holder: ListValue | MapValue, rest: string): Selection {
 function select(root: StaticValue, path: string): Selection {
   const found = requireKnown(root);
   const keys =
-    found.kind === 'map' ? found.entries : new Map(found.kind === 'list' ? found.items.map((item, at) => [`${at}`, item]) : []);
+    found.kind === 'map'
+      ? found.entries
+      : new Map(found.kind === 'list' ? found.items.map((item, at) => [`${at}`, item]) : []);
   const whole = keys.get(path);
   if (whole) return { values: [whole], isUnion: false };
   for (const [key, value] of keys) if (path.startsWith(`${key}.`)) return select(value, path.slice(key.length + 1));
@@ -191,7 +203,11 @@ function selectedLists(root: StaticValue, name: string, splitStrings: boolean): 
  * Reads a value, or the part of it that `name` points at, as one list or one for each server. With `splitStrings`, that
  * part may be a string of names. In source code, a string is more likely a tuple that lacks its comma.
  */
-export function selectLists(root: StaticValue, name: string | undefined, { splitStrings = false } = {}): ListsByServer | UnknownValue {
+export function selectLists(
+  root: StaticValue,
+  name: string | undefined,
+  { splitStrings = false } = {},
+): ListsByServer | UnknownValue {
   try {
     return { kind: 'lists', lists: name === undefined ? listsOf(root, 'it') : selectedLists(root, name, splitStrings) };
   } catch (error) {

@@ -57,8 +57,7 @@ function importReason(name: SyntaxNode, text: string): UnknownValue | undefined 
     : undefined;
 }
 
-export function findUntrackedChanges(
-{ source, root, statements, scoping }: ParsedProgram): UntrackedChanges {
+export function findUntrackedChanges({ source, root, statements, scoping }: ParsedProgram): UntrackedChanges {
   const followed = new Set(
     statements
       .flatMap((statement) =>
@@ -106,7 +105,8 @@ export function findUntrackedChanges(
       );
     if (scoping.binds(name)) {
       const functionName = /^Function(?:Definition|Declaration)$/.test(name.parent?.name ?? '') ? text : undefined;
-      if (!isFollowed && !rebound.has(key)) rebound.set(key, importReason(name, text) ?? { ...unsure('set'), functionName });
+      if (!isFollowed && !rebound.has(key))
+        rebound.set(key, importReason(name, text) ?? { ...unsure('set'), functionName });
       if (name.nextSibling?.name === 'UpdateOp') changed(key, false);
       continue;
     }

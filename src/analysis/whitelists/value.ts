@@ -10,9 +10,14 @@ export type ListLiteral = SourceRange & {
 };
 
 /** Stands for whatever cannot be read. It is an error only if the whitelist turns out to need it. */
-export type UnknownValue = { readonly kind: 'unknown'; readonly at?: number; readonly file?: string; readonly why: string;
-/** Set if this is a function that the source defines. */
-readonly functionName?: string };
+export type UnknownValue = {
+  readonly kind: 'unknown';
+  readonly at?: number;
+  readonly file?: string;
+  readonly why: string;
+  /** Set if this is a function that the source defines. */
+  readonly functionName?: string;
+};
 
 export type TextValue = { readonly kind: 'text'; readonly at: number; readonly file?: string; readonly text: string };
 

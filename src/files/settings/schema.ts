@@ -17,7 +17,9 @@ const server = z
     filters: z.boolean().describe('Whether the server applies its whitelist itself. By default its source decides.'),
     auditEnv: z.record(z.string(), z.string()).describe("Variables that turn the server's own filter off for a probe."),
     probe: z.enum(['manual', 'never']).describe('Start a second copy only when asked, or never.'),
-    source: names.describe('Source files, or folders of Python files, of this server, where its command does not lead to them.'),
+    source: names.describe(
+      'Source files, or folders of Python files, of this server, where its command does not lead to them.',
+    ),
     rules,
   })
   .partial();

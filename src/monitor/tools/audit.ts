@@ -27,13 +27,24 @@ function whyNotAuditable({ lists, settings }: ConfiguredServer, { audit }: Serve
   return state === 'failed' || state === 'skipped' ? `the probe with auditEnv did not succeed: ${message}` : undefined;
 }
 
-function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonly Tool[] | undefined, auditEnvWorks: boolean): AuditResult {
+function compare(
+  configured: ConfiguredServer,
+  offer: Offer,
+  unfiltered: readonly Tool[] | undefined,
+  auditEnvWorks: boolean,
+): AuditResult {
   const { registered, lists, settings } = configured;
   const { whitelist, excludes } = lists;
   const { tools, startMs } = offer;
   const { refusals, ...byClient } = viewOfClients(registered, offer);
   const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
-  const about = whitelist && { label: oneLine(whitelist.label), file: whitelist.file, shared: whitelist.shared, fixArguments: whitelist.fixArguments, writtenIn: whitelist.writtenIn };
+  const about = whitelist && {
+    label: oneLine(whitelist.label),
+    file: whitelist.file,
+    shared: whitelist.shared,
+    fixArguments: whitelist.fixArguments,
+    writtenIn: whitelist.writtenIn,
+  };
   const unaudited: ToolAudit = {
     whitelist: about && { ...about, unmatched: [] },
     withheld: [],
@@ -55,21 +66,27 @@ function compare(configured: ConfiguredServer, offer: Offer, unfiltered: readonl
   const adapters = [...new Set(registered.configs.map(({ adapter }) => adapter))];
   const qualify = (tool: string): string[] => adapters.flatMap((adapter) => adapter.qualify(registered.name, tool));
   const matching = withinTime(MAX_BLOCKING_MS, () => {
-    const allowedOf = (names: readonly string[]): Set<string> => matchList(whitelist?.patterns ?? [], names, qualify).allowed;
+    const allowedOf = (names: readonly string[]): Set<string> =>
+      matchList(whitelist?.patterns ?? [], names, qualify).allowed;
     const listing = { listed: new Set(known), hasAuditEnv: settings.auditEnv !== undefined };
     const own =
       lists.source && !auditEnvWorks
-        ? findOwnFilter(lists.source, { ...listing, isAllAllowed: allowedOf(known).size === known.length }, (file) => relative(registered.project, file))
+        ? findOwnFilter(lists.source, { ...listing, isAllAllowed: allowedOf(known).size === known.length }, (file) =>
+            relative(registered.project, file),
+          )
         : { missing: [] };
     // A tool behind a feature flag is not withheld merely because the whitelist has it.
     const switchedOff = allowedOf(own.missing.filter(({ optional }) => optional).map(({ name }) => name));
-    const offered = [...new Set([...known, ...own.missing.map(({ name }) => name).filter((name) => !switchedOff.has(name))])];
+    const offered = [
+      ...new Set([...known, ...own.missing.map(({ name }) => name).filter((name) => !switchedOff.has(name))]),
+    ];
     return {
-    offered,
-    doubt: own.doubt,
-    matched: whitelist && matchList(whitelist.patterns, offered, qualify),
-    leftOut: excludes.map(({ patterns, label }) => ({ label, names: matchList(patterns, offered, qualify).allowed })),
-  };});
+      offered,
+      doubt: own.doubt,
+      matched: whitelist && matchList(whitelist.patterns, offered, qualify),
+      leftOut: excludes.map(({ patterns, label }) => ({ label, names: matchList(patterns, offered, qualify).allowed })),
+    };
+  });
   if (!matching) {
     const { message } = new LimitError(
       'its tools take too long to match with the globs',
@@ -145,7 +162,10 @@ export class Auditor {
     if (!done || !isDeepStrictEqual(done.inputs, [offer, unfiltered])) {
       const key = JSON.stringify([configured.registered.id, configured.settings.auditEnv]);
       if (offer.tools && unfiltered && unfiltered.length > offer.tools.length) this.#provenAuditEnvs.add(key);
-      done = { inputs: [offer, unfiltered], audited: compare(configured, offer, unfiltered, this.#provenAuditEnvs.has(key)) };
+      done = {
+        inputs: [offer, unfiltered],
+        audited: compare(configured, offer, unfiltered, this.#provenAuditEnvs.has(key)),
+      };
       this.#done.set(configured, done);
     }
     const obstacle = whyNotAuditable(configured, listed);

@@ -26,7 +26,8 @@ export function findOwnFilter(
   const suspicion = hasAuditEnv ? 'its auditEnv brings no more tools to light' : 'it may apply the whitelist itself';
   const doubt = (reason: string): string | undefined =>
     holdsWhitelist || hasAuditEnv || isAllAllowed ? `${suspicion}, and ${reason}` : undefined;
-  if (registrations.kind === 'over-limit') return { missing: [], doubt: doubt(`its source cannot be read: ${registrations.why}`) };
+  if (registrations.kind === 'over-limit')
+    return { missing: [], doubt: doubt(`its source cannot be read: ${registrations.why}`) };
   if (files.length === 0) return { missing: [], doubt: doubt('its source was not found') };
 
   const { tools, computed } = registrations;
@@ -37,7 +38,11 @@ export function findOwnFilter(
   const missing = tools.filter((tool) => !listed.has(tool.name) && isServed(tool) && (removesTools || !tool.optional));
 
   const [place] = computed;
-  if (place) return { missing, doubt: doubt(`${displayPath(place.file)}:${place.line} registers a tool whose name is computed`) };
+  if (place)
+    return {
+      missing,
+      doubt: doubt(`${displayPath(place.file)}:${place.line} registers a tool whose name is computed`),
+    };
   const found = new Set(tools.map(({ name }) => name));
   const unexplained = [...listed].filter((name) => !found.has(name));
   if (unexplained.length === 0) return { missing };

@@ -31,7 +31,11 @@ export class ReadingCache<Reading> {
   }
 
   /** Undefined while the first reading is still under way. `known` are files that it is sure to depend on. */
-  async get(key: string, known: readonly string[], load: () => Promise<() => Promise<Reading>>): Promise<Reading | undefined> {
+  async get(
+    key: string,
+    known: readonly string[],
+    load: () => Promise<() => Promise<Reading>>,
+  ): Promise<Reading | undefined> {
     let cached = this.#readings.get(key);
     // Asking for every stamp also keeps each file watched.
     if (!cached || [...cached.stamps].filter(([file, stamp]) => this.files.stamp(file) !== stamp).length > 0) {
@@ -53,7 +57,8 @@ export class ReadingCache<Reading> {
     let late = false;
     const done = read().then((reading) => {
       cached.latest = reading;
-      for (const file of this.filesOf(reading)) if (!cached.stamps.has(file)) cached.stamps.set(file, this.files.stamp(file));
+      for (const file of this.filesOf(reading))
+        if (!cached.stamps.has(file)) cached.stamps.set(file, this.files.stamp(file));
       this.#lateArrival ||= late;
     });
     await (this.isLive ? Promise.race([done, delay(WAIT_MS, undefined, { ref: false })]) : done);

@@ -104,7 +104,7 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   const { capabilities } = adapter;
   const { http } = adapter.accepts;
   // A server that applies its own whitelist offers something else once that list has changed.
-  const applied = lists.registered || settings.auditEnv ? lists.whitelist?.patterns : undefined;
+  const applied = lists.registered || lists.source?.registrations ? lists.whitelist?.patterns : undefined;
   const targetOf = (probed: Launch, masker: Masker): ProbeTarget => {
     const local = probed.transport === 'stdio' ? probed : undefined;
     const cwd = probed.transport === 'stdio' ? probed.cwd : probed.headerCommand?.cwd;

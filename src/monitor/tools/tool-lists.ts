@@ -73,7 +73,9 @@ export class ToolLists {
   /** The servers that `--whitelist` has a list for by name. */
   async namedServers(): Promise<string[]> {
     const readings = await Promise.all((this.#options.whitelists ?? []).map((reference) => this.#read(reference)));
-    return [...new Set(readings.flatMap((reading) => (reading?.kind === 'read' ? Object.keys(reading.list.byServer) : [])))];
+    return [
+      ...new Set(readings.flatMap((reading) => (reading?.kind === 'read' ? Object.keys(reading.list.byServer) : []))),
+    ];
   }
 
   async read(server: RegisteredServer, settings: ServerSettings): Promise<ServerLists> {
@@ -102,7 +104,12 @@ export class ToolLists {
     const registered = settings.registered && (await apply(settings.registered));
     const launch = server.main.winner?.launch;
     let source: ServerSource | undefined;
-    if (launch?.transport === 'stdio' && (whitelist || settings.auditEnv) && !registered && settings.filters !== false) {
+    if (
+      launch?.transport === 'stdio' &&
+      (whitelist || settings.auditEnv) &&
+      !registered &&
+      settings.filters !== false
+    ) {
       source = await this.#readSource(launch, settings, whitelist);
       pending ||= source === undefined;
     }
@@ -153,11 +160,18 @@ export class ToolLists {
     const { file, name, confinedTo, piped } = reference;
     return this.#lists.get(JSON.stringify([file, name, confinedTo]), piped === undefined ? [file] : [], async () => {
       const { readList } = await import('../../analysis/whitelists/read-list.js');
-      return () => readList(reference, this.#signal).catch((error: unknown): ListReading => ({ kind: 'failed', message: messageOf(error) }));
+      return () =>
+        readList(reference, this.#signal).catch(
+          (error: unknown): ListReading => ({ kind: 'failed', message: messageOf(error) }),
+        );
     });
   }
 
-  #readSource(launch: StdioLaunch, settings: ServerSettings, whitelist: AppliedList | undefined): Promise<ServerSource | undefined> {
+  #readSource(
+    launch: StdioLaunch,
+    settings: ServerSettings,
+    whitelist: AppliedList | undefined,
+  ): Promise<ServerSource | undefined> {
     const lists = [...(whitelist?.references ?? []), ...(whitelist?.writtenIn ?? []).map((file) => ({ file }))];
     const question = { lists, isKnownToFilter: settings.filters === true || settings.auditEnv !== undefined };
     const key = JSON.stringify([launch.command, launch.args, launch.cwd, launch.env, settings.source, question]);

@@ -22,7 +22,10 @@ export async function extendWhitelist(
   tools: readonly string[],
 ): Promise<PlanItem[]> {
   const amount = count(tools.length, 'tool');
-  if (!location) throw new RefusalError(`Its whitelist strips ${amount}, and is not one that can be edited. Name one file with --whitelist, or add them by hand.`);
+  if (!location)
+    throw new RefusalError(
+      `Its whitelist strips ${amount}, and is not one that can be edited. Name one file with --whitelist, or add them by hand.`,
+    );
   const reference =
     location.kind === 'file' ? location.reference : { file: location.file, name: location.path.join('.') };
   const where = draft.displayPath(reference.file);
