@@ -39,6 +39,6 @@ export function readConstant(
     selected: selectConstant(module, path),
     root: { kind: 'map', entries: new Map(variables) },
     exports: defaultExport(module),
-    imported: modules.files,
+    imported: modules.files.length > 0 ? modules.files : undefined,
   };
 }

@@ -51,12 +51,13 @@ class PythonReader {
       case 'StatementGroup':
         return children.flatMap((child) => this.statements(child));
       case 'ImportStatement':
-        return importsIn(node, this.source).map(({ module, name, alias, at }): Statement => {
+        return importsIn(node, this.source).flatMap(({ module, name, alias, at }): Statement | Statement[] => {
           if (name === '*') return { kind: 'import-all', at, module, replaces: true };
           if (name !== undefined) return importAs(alias, { kind: 'import', at, module, path: [name] });
-          // `import a.b` binds `a`, and `import a.b as c` binds `c` to `a.b`.
+          // `import a.b` runs `a.b` and binds `a`.
           const [bound = alias] = alias.split('.');
-          return importAs(bound, { kind: 'import', at, module: alias === module ? bound : module, path: [] });
+          const whole = importAs(alias, { kind: 'import', at, module, path: [] });
+          return bound === alias ? whole : [whole, importAs(bound, { kind: 'import', at, module: bound, path: [] })];
         });
       case 'AssignStatement': {
         const sides = splitAt(

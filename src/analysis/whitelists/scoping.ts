@@ -49,10 +49,11 @@ const PYTHON_SCOPE = /^(?:FunctionDefinition|LambdaExpression|ClassDefinition|Sc
 
 function pythonBinds(name: SyntaxNode): boolean {
   const { parent, prevSibling } = name;
-  if (parent?.name === 'ImportStatement')
-    return (
-      name.from > (parent.getChild('import')?.from ?? 0) && name.nextSibling?.name !== 'as' && prevSibling?.name !== '.'
-    );
+  if (parent?.name === 'ImportStatement') {
+    let after = name.nextSibling;
+    while (after?.name === '.') after = after.nextSibling?.nextSibling ?? null;
+    return name.from > (parent.getChild('import')?.from ?? 0) && after?.name !== 'as' && prevSibling?.name !== '.';
+  }
   if (parent?.name === 'ParamList') return prevSibling?.name !== 'AssignOp';
   return /^(?:(?:Function|Class)Definition|CapturePattern|AsPattern)$/.test(parent?.name ?? '') || isTarget(name);
 }
