@@ -15,7 +15,10 @@ test("several lists are a union, and a client's built-in rules are passed over",
   box.write('a.txt', 'search\n');
   box.write('b.json', { permissions: { allow: ['Bash(git add:*)', 'Read', 'mcp__hub__fetch'] } });
   const found = await check(box, ['--whitelist', 'a.txt', '--whitelist', 'b.json#permissions.allow']);
-  expect([found.troubles, found.finding('tool-not-whitelisted').tools]).toEqual([['error tool-not-whitelisted hub'], ['store']]);
+  expect([found.troubles, found.finding('tool-not-whitelisted').tools]).toEqual([
+    ['error tool-not-whitelisted hub'],
+    ['store'],
+  ]);
 });
 
 test.each([
@@ -33,7 +36,10 @@ test('an auditEnv that changes nothing is no proof, and the advice clears the fi
   const settings = { whitelist: ['search', 'fetch', 'store'], auditEnv: { IGNORED: '1' } };
   box.write('.mcptether.json', { servers: { hub: settings } });
   const found = await check(box);
-  expect([found.troubles, found.finding('not-audited').fix]).toEqual([['error not-audited hub'], expect.stringContaining('"filters": false')]);
+  expect([found.troubles, found.finding('not-audited').fix]).toEqual([
+    ['error not-audited hub'],
+    expect.stringContaining('"filters": false'),
+  ]);
   box.write('.mcptether.json', { servers: { hub: { ...settings, filters: false } } });
   expect((await check(box)).troubles).toEqual([]);
 });

@@ -40,8 +40,14 @@ test('a package that removes 17 of its 113 tools, by a list spread over modules,
   const box = scratch();
   const tools = (some) => some.map((name) => `@mcp.tool()\ndef ${name}() -> str:\n    return ""\n`).join('');
   box.write('hub/__init__.py', 'from mcp.server.fastmcp import FastMCP\nmcp = FastMCP("hub")\n');
-  box.write('hub/core.py', `from . import mcp\nCORE = set(${JSON.stringify(ALL.slice(0, 50))})\n${tools(ALL.slice(0, 50))}`);
-  box.write('hub/comms.py', `from hub import mcp\nCOMMS = set(${JSON.stringify(ALL.slice(50, 96))})\n${tools(ALL.slice(50))}`);
+  box.write(
+    'hub/core.py',
+    `from . import mcp\nCORE = set(${JSON.stringify(ALL.slice(0, 50))})\n${tools(ALL.slice(0, 50))}`,
+  );
+  box.write(
+    'hub/comms.py',
+    `from hub import mcp\nCOMMS = set(${JSON.stringify(ALL.slice(50, 96))})\n${tools(ALL.slice(50))}`,
+  );
   box.write(
     'hub/__main__.py',
     `from . import mcp
@@ -57,5 +63,8 @@ mcp.run()
   register(box, { user: { hub: { command: PYTHON, args: ['-m', 'hub'] } } });
   const found = await check(box, ['--whitelist', 'hub/__main__.py#ESSENTIAL_TOOLS']);
   expect(found.troubles).toEqual(['error tool-not-whitelisted hub']);
-  expect(found.finding('tool-not-whitelisted')).toMatchObject({ tools: ALL.slice(96), fix: expect.stringContaining('hub/comms.py') });
+  expect(found.finding('tool-not-whitelisted')).toMatchObject({
+    tools: ALL.slice(96),
+    fix: expect.stringContaining('hub/comms.py'),
+  });
 });

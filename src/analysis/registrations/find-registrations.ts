@@ -153,8 +153,7 @@ class RegistrationFinder {
   #isOptional(node: SyntaxNode, source: string): boolean {
     if (/\benabled\s*=\s*False/.test(textOf(source, node.getChild('ArgList')))) return true;
     const owner = functionNameOf(nearest(node, /^Function(?:Definition|Declaration)$/), source);
-    const isNeverCalled =
-      owner !== '' && this.job.text.split(owner, 3).length === 2 && !owner.includes('list_tools');
+    const isNeverCalled = owner !== '' && this.job.text.split(owner, 3).length === 2 && !owner.includes('list_tools');
     return (
       isNeverCalled ||
       [...ancestorsOf(node)].some((outer) => {

@@ -6,7 +6,10 @@ import { scratch } from '../../support/scratch.js';
 
 const HEAD = 'from fastmcp import FastMCP\nmcp = FastMCP("hub")\n@mcp.tool()\ndef a(): pass\n';
 const python = (code, others) => ({ 'server.py': HEAD + code, ...others });
-const script = (code, others) => ({ 'server.ts': `const server = new McpServer({});\nserver.tool('a', f);\n${code}`, ...others });
+const script = (code, others) => ({
+  'server.ts': `const server = new McpServer({});\nserver.tool('a', f);\n${code}`,
+  ...others,
+});
 
 /** What a server with this source has stripped, if it lists only `a`. */
 async function stripped(files) {
@@ -14,22 +17,61 @@ async function stripped(files) {
   const [entry] = Object.entries(files).map(([file, text]) => box.write(file, text));
   const launch = launchOf(box, entry.endsWith('.py') ? 'python3' : 'node', [entry]);
   const source = await readServerSource(launch, [], { lists: [{ file: entry }], isKnownToFilter: false });
-  const { missing, doubt } = findOwnFilter(source, { listed: new Set(['a']), isAllAllowed: true, hasAuditEnv: false }, String);
+  const { missing, doubt } = findOwnFilter(
+    source,
+    { listed: new Set(['a']), isAllAllowed: true, hasAuditEnv: false },
+    String,
+  );
   return doubt ?? missing.map(({ name }) => name).join(' ');
 }
 
 test.each([
-  ['b c d e', python('@mcp.tool\nasync def b(): pass\n@mcp.tool(name="c")\ndef x(): pass\n@mcp.tool("d")\ndef y(): pass\nE = "e"\nmcp.add_tool(y, name=E)')],
-  ['b c', python('from more import b, c as d\nfor f in (b, d):\n  mcp.tool()(f)', { 'more.py': 'def b(): pass\ndef c(): pass' })],
-  ['b', python('def f(): pass\nT = {"b": f}\nfor name, fn in T.items():\n  if name in KEPT:\n    mcp.add_tool(fn, name=name)')],
-  ['b', python('import more\nmore.register(mcp)', { 'more.py': 'def register(app):\n  def b(): pass\n  app.add_tool(Tool.from_function(b))' })],
+  [
+    'b c d e',
+    python(
+      '@mcp.tool\nasync def b(): pass\n@mcp.tool(name="c")\ndef x(): pass\n@mcp.tool("d")\ndef y(): pass\nE = "e"\nmcp.add_tool(y, name=E)',
+    ),
+  ],
+  [
+    'b c',
+    python('from more import b, c as d\nfor f in (b, d):\n  mcp.tool()(f)', {
+      'more.py': 'def b(): pass\ndef c(): pass',
+    }),
+  ],
+  [
+    'b',
+    python(
+      'def f(): pass\nT = {"b": f}\nfor name, fn in T.items():\n  if name in KEPT:\n    mcp.add_tool(fn, name=name)',
+    ),
+  ],
+  [
+    'b',
+    python('import more\nmore.register(mcp)', {
+      'more.py': 'def register(app):\n  def b(): pass\n  app.add_tool(Tool.from_function(b))',
+    }),
+  ],
   ['b', python('def kept(fn):\n  if fn.__name__ in KEPT:\n    mcp.tool()(fn)\n@kept\ndef b(): pass')],
-  ['git_b', python('from git import sub\nmcp.mount(sub, prefix="git")', { 'git.py': 'sub = FastMCP("git")\n@sub.tool\ndef b(): pass' })],
+  [
+    'git_b',
+    python('from git import sub\nmcp.mount(sub, prefix="git")', {
+      'git.py': 'sub = FastMCP("git")\n@sub.tool\ndef b(): pass',
+    }),
+  ],
   ['', python('if os.environ.get("DEBUG"):\n  @mcp.tool()\n  def b(): pass\n# @mcp.tool()\n# def c(): pass')],
   ['', python('admin = FastMCP("admin")\n@admin.tool()\ndef b(): pass\ndef unused():\n  mcp.add_tool(f, name="c")')],
-  ['b', script("import { add } from './more.js';\nadd(server);", { 'more.ts': "export function add(s: McpServer) { s.registerTool('b', {}, f); }" })],
+  [
+    'b',
+    script("import { add } from './more.js';\nadd(server);", {
+      'more.ts': "export function add(s: McpServer) { s.registerTool('b', {}, f); }",
+    }),
+  ],
   ['b c', script("const add = (name: string) => { if (KEPT.has(name)) server.tool(name, f); };\nadd('b');\nadd('c');")],
-  ['b c', script("const T = [{ name: 'b', run() {} }];\nfor (const { name } of T) server.tool(name, f);\n['c'].forEach((n) => server.tool(n, f));")],
+  [
+    'b c',
+    script(
+      "const T = [{ name: 'b', run() {} }];\nfor (const { name } of T) server.tool(name, f);\n['c'].forEach((n) => server.tool(n, f));",
+    ),
+  ],
 ])('%j is stripped from %j', async (names, files) => {
   expect(await stripped(files)).toBe(names);
 });

@@ -12,7 +12,8 @@ const MODULES = {
   'hub/plugin.py': 'from .core import CORE\nCORE.add("b")',
   'hub/late.py': 'from .core import CORE\ndef load():\n  CORE.add("b")',
   'hub/circle.py': 'from .t import T as U\nV = U | {"a"}',
-  'lists/core.ts': "export const CORE = ['a'] as const;\nconst hidden = ['b'];\nexport { hidden as COMMS };\nexport default ['b'];",
+  'lists/core.ts':
+    "export const CORE = ['a'] as const;\nconst hidden = ['b'];\nexport { hidden as COMMS };\nexport default ['b'];",
   'lists/index.ts': "export * from './core.js';\nexport { CORE as BASE } from './core';",
   'lists/old.cjs': "module.exports = { CORE: ['a'] };",
   'lists/more.json': { names: ['b'] },
@@ -33,10 +34,16 @@ test.each([
   ['t.py#CORE', 'from hub.core import CORE\nimport hub.plugin'],
   ['t.ts#T', "import { BASE, COMMS as C } from './lists/index.js';\nexport const T = [...BASE, ...C];"],
   ['t.ts#T', "import * as all from './lists';\nimport rest from './lists/core';\nconst T = [...all.CORE, ...rest];"],
-  ['t.js#T', "const { CORE } = require('./lists/old.cjs');\nconst T = [...CORE, ...require('./lists/more.json').names];"],
+  [
+    't.js#T',
+    "const { CORE } = require('./lists/old.cjs');\nconst T = [...CORE, ...require('./lists/more.json').names];",
+  ],
   ['roles.json#*', { version: 1, cto: ['a'], marketing: { tools: ['a', 'b'] } }],
   ['roles.py#ROLES.*', 'ROLES = {"cto": {"a"}, "marketing": {"b"}}'],
-  ['ci.yml#jobs.x.steps.1.with.allowed_tools', 'jobs:\n x:\n  steps:\n  - run: ls\n  - with:\n     allowed_tools: "a, b"'],
+  [
+    'ci.yml#jobs.x.steps.1.with.allowed_tools',
+    'jobs:\n x:\n  steps:\n  - run: ls\n  - with:\n     allowed_tools: "a, b"',
+  ],
   ['ci.yml#steps.*.args', 'steps:\n- run: ls\n- args: |\n    --max-turns 3\n    --allowedTools "a,b"\n    --model m'],
   ['agent.md', '---\r\nname: x\r\ndescription: Use it: often\r\ntools: a, b\r\n---\r\nRead.'],
   ['agent.md#allowed-tools', '---\nallowed-tools:\n  - a\n  - b\n---\n'],
@@ -52,7 +59,11 @@ test.each([
   ['ci.yml#tools', 'tools: a,${{ inputs.more }}', undefined, 1, 'variable'],
 ])('%s is refused in %j', async (name, content, file, line, message) => {
   const { box, reference } = project(name, content);
-  expect(await readList(reference)).toMatchObject({ file: file && box.path(file), line, message: expect.stringContaining(message) });
+  expect(await readList(reference)).toMatchObject({
+    file: file && box.path(file),
+    line,
+    message: expect.stringContaining(message),
+  });
 });
 
 test("an untrusted project's list imports nothing from outside it", async () => {

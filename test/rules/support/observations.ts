@@ -82,7 +82,14 @@ export function event(kind, fields = {}) {
 export const probe = (state, fields = {}) => ({ state, stderr: [], ...fields });
 
 export function whitelist(fields = {}) {
-  return { fixArguments: [], label: 'tools.txt', file: `${PROJECT}/tools.txt`, shared: false, unmatched: [], ...fields };
+  return {
+    fixArguments: [],
+    label: 'tools.txt',
+    file: `${PROJECT}/tools.txt`,
+    shared: false,
+    unmatched: [],
+    ...fields,
+  };
 }
 
 /** One server's observations. `server`, `audit` and `lastProbe` are merged into their defaults. */
