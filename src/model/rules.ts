@@ -49,6 +49,7 @@ const DEFINITIONS = {
   'crash-loop': { step: 4, severity: 'error' },
   unresponsive: { step: 4, severity: 'error' },
   'naive-restart-loop': { step: 4, severity: 'warning', production: true },
+  'reload-failed': { step: 4, severity: 'warning' },
   orphan: { step: 4, severity: 'warning' },
   unsupervised: { step: 4, severity: 'info', production: true },
   'hard-exit': { step: 4, severity: 'info', production: true },

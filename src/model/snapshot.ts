@@ -59,6 +59,8 @@ const instance = z.object({
   startedAt: time,
   /** It runs an entry that has since been edited or hidden. */
   outdated: z.boolean(),
+  /** Its wrapper runs no server until the next call. Its state is `up`. */
+  asleep: z.boolean().optional(),
   /** Percent of one core and bytes, for the whole tree. Null until measured. */
   cpu: z.number().nullable(),
   memory: z.number().nullable(),

@@ -65,7 +65,14 @@ export function stepMarks(server: Server, { findings, stale }: Pick<Snapshot, 'f
   });
 }
 
-function describeState({ state, instances, registrations }: Server): string {
+/** No process runs for it, and a call would start one. */
+export function isAsleep({ state, instances }: Server): boolean {
+  return state === 'up' && instances.length > 0 && instances.every(({ asleep }) => asleep);
+}
+
+function describeState(server: Server): string {
+  const { state, instances, registrations } = server;
+  if (isAsleep(server)) return 'Asleep under mcptether until its next call';
   switch (state) {
     case 'up':
       if (instances.length === 0) return 'Running';

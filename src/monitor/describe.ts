@@ -114,6 +114,7 @@ function describeInstance(
     restarts,
     startedAt: iso(startedAt),
     outdated,
+    asleep: wrapper?.status?.asleep,
     ...usage,
     tree: tree
       .slice(0, MAX_TREE_ROWS)

@@ -3,6 +3,7 @@ import type { Rule } from '../model/rules.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
 import { caveatOf, connectionState } from '../model/standing.js';
 import { oneLine } from '../model/text.js';
+import { isAsleep } from '../model/verdict.js';
 
 const MAX_NAME_LENGTH = 24;
 const RULE_LABELS: Partial<Record<Rule, string>> = {
@@ -57,5 +58,6 @@ export function statusLine({ servers, findings }: Snapshot, tmux: boolean): stri
     .join(' ');
   // In a status line tmux obeys `#[…]` and runs `#(…)`, and a server's name is outside text.
   const shown = tmux && text ? `#[fg=${colour}]${text.replaceAll('#', '_')}#[default]` : text;
-  return `mcp ${healthy.length}/${enabled.length} ${shown}`.trimEnd();
+  const asleep = healthy.filter(isAsleep).length;
+  return `mcp ${healthy.length}/${enabled.length} ${shown}${asleep > 0 && !word ? ` ${asleep} asleep` : ''}`.trimEnd();
 }

@@ -17,7 +17,15 @@ import {
   unapproved,
   entryRemoved,
 } from './registered.js';
-import { crashLoop, endedByProbe, hardExits, orphans, stoppedListener, supervision } from './supervised.js';
+import {
+  crashLoop,
+  endedByProbe,
+  failedReload,
+  hardExits,
+  orphans,
+  stoppedListener,
+  supervision,
+} from './supervised.js';
 import { probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
 import {
   hiddenTools,
@@ -56,6 +64,7 @@ const SERVER_RULES: readonly ServerRule[] = [
   stoppedListener,
   hangingCalls,
   orphans,
+  failedReload,
   supervision,
   hardExits,
   probeFailed,

@@ -91,6 +91,13 @@ export const crashLoop: ServerRule = (subject) => {
   return [...owners].flatMap((owner) => crashLoopOf(subject, owner)?.finding ?? []).slice(0, 1);
 };
 
+export const failedReload: ServerRule = ({ wrappers, registered }) =>
+  [...new Set(wrappers.flatMap(({ status }) => status?.reloadError ?? []))].map((error) => ({
+    rule: 'reload-failed',
+    message: sentence(`Its files changed, and the new process could not start: ${registered.masker.text(error)}`),
+    fix: 'Correct the error and save. The old process serves until then.',
+  }));
+
 /** A listener belongs to no agent, so no connection reports that it is stopped. */
 export const stoppedListener: ServerRule = ({ server }) =>
   server.instances

@@ -112,7 +112,8 @@ export class MemoryFiles implements MemoryStore {
     const isSame = JSON.stringify(before?.answers) === JSON.stringify(answers);
     const ignored = before ? [...before.ignored, ...(isSame ? this.#changedVariables(before) : [])] : [];
     const text = JSON.stringify({ version: VERSION, env: this.#env, ignored, usesRoots, answers } satisfies MemoryFile);
-    if (Buffer.byteLength(text) > MAX_FILE_BYTES) this.forget(client);
+    const isAllSecret = secret.size > 0 && answers.length === 0;
+    if (isAllSecret || Buffer.byteLength(text) > MAX_FILE_BYTES) this.forget(client);
     else if (text !== this.#written.get(client)) this.#write(client, text);
   }
 

@@ -1,6 +1,6 @@
 // Every state has a glyph and a word, so that nothing depends on colour.
 import type { Registration, Server, Supervisor } from '../model/snapshot.js';
-import { GLYPHS, type Mark } from '../model/verdict.js';
+import { GLYPHS, isAsleep, type Mark } from '../model/verdict.js';
 import type { TextTone } from './theme.js';
 import { withFallback } from '../model/with-fallback.js';
 
@@ -48,6 +48,12 @@ export const STATES: Readonly<Record<Server['state'], Badge>> = withFallback(
   },
   unknownBadge,
 );
+
+export const ASLEEP: Badge = { glyph: '☾', word: 'asleep', tone: 'good' };
+
+export function stateBadge(server: Server): Badge {
+  return isAsleep(server) ? ASLEEP : STATES[server.state];
+}
 
 export const CHECKING: Badge = { glyph: '◐', word: 'checking…', tone: 'accent' };
 

@@ -113,6 +113,14 @@ testStep(4, {
     ],
     ['four failed starts', hub({ wrappers: [wrapper({ failedStarts: 4 })] })],
   ],
+  'reload-failed': [
+    [
+      'a save that does not start',
+      hub({ wrappers: [wrapper({ reloadError: 'crashed, at /app/hub.js:7' })] }),
+      warning('/app/hub.js:7'),
+    ],
+    ['a wrapper with no such error', hub({ wrappers: [wrapper()] })],
+  ],
   unresponsive: [
     [
       'a wrapped server that does not answer',

@@ -85,7 +85,8 @@ export class ProbeScheduler {
       if (plan.kind === 'barred' || server.missingCommand) continue;
       if (hitLock(server.registered.id)) this.#prober.markExclusive(plan.target);
       if (!wrapper) this.#probeIfDue(server, plan.target, tracked);
-      if (plan.audit) this.#probeIfDue(server, plan.audit, tracked);
+      // A server sleeps so as to cost nothing, and a copy of it would cost the same.
+      if (plan.audit && !wrapper?.status?.asleep) this.#probeIfDue(server, plan.audit, tracked);
     }
     if (!isDeepStrictEqual(awaitedBefore, this.#awaitingConsent)) this.#deps.changed();
     this.#live.forgetEnded();

@@ -57,6 +57,8 @@ function proofOf(link: Link): { readonly text: string; readonly at?: number } | 
   const { log, instance, wrapper, missing, workedAt, isRemote, subject } = link;
   const evidence = wrapper?.status?.evidence;
   if (missing?.kind === 'starting' || instance?.state === 'starting' || log?.state === 'connecting') return 'starting';
+  if (wrapper?.status?.asleep)
+    return { text: 'Asleep: its wrapper answers for it, and the next call starts it.', at: wrapper.status.since };
   if (workedAt > 0 && workedAt >= (log?.connectedAt ?? 0))
     return { text: `A call worked at ${timeOfDay(workedAt)}.`, at: workedAt };
   if (evidence?.tools) return { text: 'The agent fetched its tools through the wrapper.', at: evidence.tools.at };

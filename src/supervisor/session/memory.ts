@@ -50,6 +50,17 @@ export class SessionMemory {
     return client !== undefined && this.#store?.recall(client) !== undefined;
   }
 
+  /** Notes that the client has given up on the first start, which would otherwise never be remembered. */
+  clientGaveUp(): void {
+    for (const client of [this.#client, this.#discoverer])
+      if (client !== undefined) this.#store?.store(client, { usesRoots: false, answers: [] });
+  }
+
+  gaveUpBefore(request: RpcRequest): boolean {
+    const client = clientOf(request);
+    return client !== undefined && this.#store?.recall(client)?.answers.length === 0;
+  }
+
   /** The remembered reply to a request that opens a session. If there is one, the lists are filled too. */
   recall(request: RpcRequest): RpcReply | undefined {
     const client = clientOf(request);

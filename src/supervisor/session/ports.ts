@@ -31,7 +31,10 @@ export type SessionLimits = {
   readonly answersWhenDown?: boolean;
 };
 
-/** What a server told one client in an earlier session. `usesRoots`: it asked for the client's roots. */
+/**
+ * What a server told one client in an earlier session. `usesRoots`: it asked for the client's roots. With no answers,
+ * the client gave up waiting for the handshake.
+ */
 export type Remembered = { readonly usesRoots: boolean; readonly answers: readonly CachedAnswer[] };
 
 /** `client` is any text that tells one client from another. */

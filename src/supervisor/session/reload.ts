@@ -1,3 +1,4 @@
+import { errorLocation } from '../../model/causes/error-location.js';
 import { oneLine } from '../../model/text.js';
 import { frameReader } from '../../protocol/frames.js';
 import { errorTextOf, type RpcId, type RpcReply } from '../../protocol/message.js';
@@ -140,7 +141,12 @@ export class Reload {
     const { ports } = this.#parts;
     const diagnosis = ports.diagnose({ ...exit, phase: 'start' });
     const death = describeExit(exit, diagnosis, (text) => ports.mask(text));
-    if (death.reason !== 'port-or-lock') return this.#failed(death.description);
+    if (death.reason !== 'port-or-lock') {
+      const location = ports.mask(errorLocation(exit.stderr ?? '') ?? '');
+      return this.#failed(
+        death.description + (death.description.includes(location) ? '' : `, at ${oneLine(location, 300)}`),
+      );
+    }
     // The two cannot run side by side, so the working one has to go first.
     this.#dropCandidate();
     this.#restarts.betweenCalls(this.#death);

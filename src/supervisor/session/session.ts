@@ -135,7 +135,7 @@ export class Session {
   /** The client has its handshake, and no process runs until a request needs one. */
   get isAsleep(): boolean {
     const { isAsleep, isWaking, hasEverServed } = this.#lifecycle;
-    return isAsleep && isWaking && (hasEverServed || this.#limits.lazy === true);
+    return isAsleep && isWaking && (hasEverServed || this.#standIn.sleepsOn);
   }
 
   get status(): SessionStatus {
@@ -187,6 +187,7 @@ export class Session {
     this.#fromClient.end();
     this.#droppedOutput.flush();
     this.#reload.discard();
+    this.#standIn.clientLeft();
     this.#dispatcher.flushAll();
     this.#lifecycle.close();
     this.#dispatcher.closed();

@@ -18,6 +18,8 @@ import { isPending } from './queue.js';
 const INITIALIZED_WAIT = 100;
 /** With `answersWhenDown`, how long a server whose answers are remembered gets for the handshake. */
 const HANDSHAKE_WAIT = 4000;
+/** A client that leaves sooner than this has not reached its limit for a start. */
+const SHORTEST_LIMIT = 900;
 const TOO_SLOW: Death = { ...tooSlowToStart(HANDSHAKE_WAIT), remedy: undefined };
 
 /**
@@ -25,11 +27,15 @@ const TOO_SLOW: Death = { ...tooSlowToStart(HANDSHAKE_WAIT), remedy: undefined }
  * request that it cannot answer wakes the server.
  */
 export class StandIn {
+  /** The handshake was answered here, and the server is not to start before a request needs it. */
+  sleepsOn = false;
   readonly #name: string;
   readonly #parts: DispatcherParts;
   readonly #dispatcher: Dispatcher;
   /** The lists whose last page came from here. A cursor may mean nothing to another process, so the next must too. */
   readonly #paging = new Set<string>();
+  /** When the client's first request came. */
+  #askedAt: number | undefined;
 
   constructor(name: string, parts: DispatcherParts, dispatcher: Dispatcher) {
     this.#name = name;
@@ -54,13 +60,13 @@ export class StandIn {
 
   /** `isGreeted`: the replay has passed the point at which it sends `initialized`. */
   takesNotification(notification: RpcNotification, isGreeted: boolean): boolean {
-    const { handshake, lifecycle, limits } = this.#parts;
+    const { handshake, lifecycle } = this.#parts;
     if (!lifecycle.isWaking || handshake.era.kind === 'unknown' || lifecycle.phase.kind === 'open') return false;
     // Anything else, such as a change of roots, is nothing to a process that has yet to start.
     if (notification.method !== 'notifications/initialized') return lifecycle.isAsleep;
     if (isGreeted) return false;
     handshake.recordNotification(notification);
-    if (!limits.lazy) lifecycle.wake();
+    if (!this.sleepsOn) lifecycle.wake();
     return true;
   }
 
@@ -71,21 +77,30 @@ export class StandIn {
     this.#dispatcher.queue.extract((item) => isPending(item) && this.takes(item));
   }
 
-  #opens(request: RpcRequest): boolean {
+  clientLeft(): void {
     const { handshake, lifecycle, limits, memory, ports } = this.#parts;
+    if (!(limits.fastStart || limits.lazy) || handshake.era.kind !== 'unknown' || lifecycle.failedStarts > 0) return;
+    if (this.#askedAt !== undefined && ports.clock.now() - this.#askedAt >= SHORTEST_LIMIT) memory.clientGaveUp();
+  }
+
+  #opens(request: RpcRequest): boolean {
+    const { handshake, lifecycle, limits, lists, memory, ports } = this.#parts;
+    this.#askedAt ??= ports.clock.now();
     const isDown = limits.answersWhenDown === true && lifecycle.failedStarts > 0;
     if (!lifecycle.isAsleep && !isDown) {
       if (limits.answersWhenDown && memory.knows(request)) this.#limitHandshake();
       return false;
     }
-    const reply = memory.recall(request) ?? (isDown ? this.#blank(request) : undefined);
+    const reply = memory.recall(request) ?? (isDown || memory.gaveUpBefore(request) ? this.#blank(request) : undefined);
     if (!reply) return false;
     this.#dispatcher.reply(request, reply);
     if (reply.failed) return true;
     handshake.recordSuccess(request, reply);
     this.#paging.add(request.method);
+    // With no tools no call would ever come, and nothing would show that the server has some now.
+    this.sleepsOn = limits.lazy === true && (!handshake.offers('tools') || lists.items('tools/list').length > 0);
     lifecycle.standIn();
-    if (!limits.lazy) ports.clock.after(handshake.isComplete ? 0 : INITIALIZED_WAIT, () => lifecycle.wake());
+    if (!this.sleepsOn) ports.clock.after(handshake.isComplete ? 0 : INITIALIZED_WAIT, () => lifecycle.wake());
     return true;
   }
 

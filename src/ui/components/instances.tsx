@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import type { Instance, Server, Snapshot } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
-import { STATES, SUPERVISORS } from '../badges.js';
+import { ASLEEP, STATES, SUPERVISORS } from '../badges.js';
 import { age, describeAgent, bytes, duration, percent, sparkline } from '../format.js';
 import { clamp } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
@@ -115,11 +115,12 @@ export function Instances({ snapshot, server, now, brief = false }: InstancesPro
   }
   return server.instances.map((instance, index) => {
     const { state, supervisor, unit, restarts, startedAt, outdated, calls, tree } = instance;
+    const badge = instance.asleep && state === 'up' ? ASLEEP : STATES[state];
     const under = supervisor === 'none' ? 'no supervisor' : `under ${SUPERVISORS[supervisor].name}`;
     return (
       <Box key={index} flexDirection="column">
-        <Paragraph lead={<Glyph of={STATES[state]} />}>
-          <Text tone={STATES[state].tone}>{STATES[state].word}</Text>
+        <Paragraph lead={<Glyph of={badge} />}>
+          <Text tone={badge.tone}>{badge.word}</Text>
           {state === 'up' && ` ${age(startedAt, now)}`}
           {DOT}
           {ownerOf(snapshot, instance)}

@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
-import { type Badge, ENTRIES, MARKS, STATES } from '../badges.js';
+import { ASLEEP, type Badge, ENTRIES, MARKS, STATES } from '../badges.js';
 import { Glyph } from '../components/badge.js';
 import { inside } from '../components/panel.js';
 import { Paragraph } from '../components/paragraph.js';
@@ -86,7 +86,7 @@ export function HelpPage({ bindings, ...page }: PagePosition & { readonly bindin
           <KeyGroup bindings={bindings} group="Filter" />
           <Legend title="Marks" badges={MARKS} />
           <Legend title="Entries" badges={ENTRIES} />
-          <Legend title="Servers" badges={STATES} />
+          <Legend title="Servers" badges={{ ...STATES, ASLEEP }} />
         </Box>
       </Box>
     </Page>

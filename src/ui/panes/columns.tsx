@@ -1,7 +1,7 @@
 // The columns that the overview shares with the panes.
 import type { ReactNode } from 'react';
 import type { Server, Tools } from '../../model/snapshot.js';
-import { STATES, SUPERVISORS } from '../badges.js';
+import { stateBadge, STATES, SUPERVISORS } from '../badges.js';
 import { Status } from '../components/badge.js';
 import type { Column } from '../components/server-table.js';
 import { Text } from '../components/text.js';
@@ -20,7 +20,7 @@ function stateDetails({ state, since, instances }: Server, now: number): [string
 }
 
 export function stateColumn(servers: readonly Server[], now: number): Column {
-  const label = ({ state }: Server): string => `${STATES[state].glyph} ${STATES[state].word}`;
+  const label = (server: Server): string => `${stateBadge(server).glyph} ${stateBadge(server).word}`;
   const fullWidth = widest(servers.map((server) => label(server) + stateDetails(server, now)[0]));
   return {
     title: 'state',
@@ -28,7 +28,7 @@ export function stateColumn(servers: readonly Server[], now: number): Column {
     maxWidth: fullWidth,
     cell: (server, width) => (
       <>
-        <Status of={STATES[server.state]} />
+        <Status of={stateBadge(server)} />
         <Text tone="dim">{firstThatFits(stateDetails(server, now), width - label(server).length, String)}</Text>
       </>
     ),

@@ -29,6 +29,7 @@ const PROBLEMS: Readonly<Partial<Record<Rule, string>>> = {
   unresponsive: 'not answering',
   'naive-restart-loop': 'restarts lose the session',
   orphan: 'process left behind',
+  'reload-failed': 'last save not loaded',
   unsupervised: 'no supervisor',
   'hard-exit': 'exits without cleanup',
   'probe-failed': 'tools cannot be listed',
