@@ -89,7 +89,7 @@ function handshakeRefusal(accepts: Acceptance, offer: Offer, { connect }: StartL
     return {
       kind: 'slow',
       reason: `the server takes ${seconds(startMs)} to start, and the limit is ${seconds(connect.ms)}`,
-      fix: `Make it start faster${connect.raise ? `, or ${connect.raise(roomFor(startMs))}` : ''}.`,
+      fix: `Run it under mcptether wrap --fast-start${connect.raise ? `, or ${connect.raise(roomFor(startMs))}` : ''}.`,
     };
   if (protocolVersion !== undefined && accepts.versions !== 'any' && !accepts.versions.includes(protocolVersion))
     return {

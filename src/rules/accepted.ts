@@ -50,7 +50,7 @@ export const missesFirstTurn: ServerRule = (subject, { production }) => {
         rule: 'misses-first-turn',
         severity: production || isAwaitedHeadless(subject, id) ? 'warning' : undefined,
         message: `It takes ${seconds(startMs)} to start. A headless ${CLIENT_TITLES[id]} waits about ${seconds(firstTurn.ms)}, and then begins without its tools.`,
-        fix: sentence(firstTurn.raise(roomFor(startMs))),
+        fix: sentence(`Run it under mcptether wrap --fast-start, or ${firstTurn.raise(roomFor(startMs))}`),
       },
     ];
   });

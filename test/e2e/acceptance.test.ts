@@ -104,7 +104,9 @@ test("a slow server misses Codex's first turn, unless it is required", async () 
   const box = scratch();
   const entry = behaving(box, 'start-slowly', '1100');
   configure.codex(box, entry);
-  expect((await check(box)).finding('misses-first-turn').fix).toBe('Set required = true in its entry.');
+  expect((await check(box)).finding('misses-first-turn').fix).toBe(
+    'Run it under mcptether wrap --fast-start, or set required = true in its entry.',
+  );
   configure.codex(box, { ...entry, required: true });
   expect((await check(box)).finding('misses-first-turn')).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { FLAGS, parseFlags } from '../../src/supervisor/flags.js';
+import { FLAGS, parseFlags, SWITCHES } from '../../src/supervisor/flags.js';
 import { ROOT, scratch } from '../support/scratch.js';
 
 const parse = (line) => parseFlags(line.split(' '));
@@ -31,6 +31,10 @@ test.each([
   ['--name --max-rss 1G -- x', '--name needs a value'],
   ['--name hub --hang-timeout -1 -- x', 'takes a time such as 30, 500ms or 2m, not "-1"'],
   ['--name hub --max-rss 1constructor -- x', 'takes a size'],
+  ['--name hub --lazy=false -- x', '--lazy takes no value'],
+  ['--name hub --faststart -- x', 'Did you mean --fast-start?'],
+  ['--name hub --watch --lazy -- x', '--watch needs a value'],
+  ['--name hub --watch src --url https://example.com/mcp', '--watch is for a server that runs here'],
   ['--name hub --max-message 0 -- x', 'at least 1K'],
   ['--name hub --max-message 1G -- x', 'at most 500M'],
 ])('%s is refused with advice', (line, advice) => {
@@ -46,5 +50,5 @@ test('a mistake exits with 2, and help with 0', async () => {
 
 test('the manual has every flag, and no other', () => {
   const rows = readFileSync(join(ROOT, 'docs/supervisor.md'), 'utf8').matchAll(/^\| `(--[\w-]+)/gm);
-  expect([...rows].map(([, flag]) => flag)).toEqual(['--name', ...Object.keys(FLAGS)]);
+  expect([...rows].map(([, flag]) => flag)).toEqual(['--name', ...Object.keys(FLAGS), ...SWITCHES.keys(), '--watch']);
 });

@@ -6,6 +6,7 @@ import { diagnose } from '../../src/model/causes/diagnose.js';
 import { serverMask } from '../../src/supervisor/privacy.js';
 import { describeExit } from '../../src/supervisor/session/error-messages.js';
 import { StderrRelay } from '../../src/supervisor/stderr-relay.js';
+import { StderrTail } from '../../src/supervisor/stderr-tail.js';
 import { Wrappers } from '../../src/supervisor/reader/wrappers.js';
 import { scratch } from '../support/scratch.js';
 import { connectWrapped, FAKE, journalText } from './support/client.js';
@@ -23,12 +24,13 @@ const PHRASE = 'walnut harbour violet engine';
 function told(chunks) {
   const mask = serverMask({ PHRASE }, ['server', '--dbPass', 'tangerine-quilt'], () => []);
   const relay = new StderrRelay(new PassThrough().resume(), mask);
+  const run = new StderrTail();
   const shown = new Set();
   for (const chunk of chunks) {
-    relay.add(Buffer.from(chunk));
+    relay.add(Buffer.from(chunk), undefined, run);
     for (const line of relay.lines()) shown.add(line);
   }
-  const exit = { code: 1, stderr: relay.endRun() };
+  const exit = { code: 1, stderr: relay.endRun(run) };
   const { description: how, remedy } = describeExit(exit, diagnose({ ...exit, phase: 'running' }), mask);
   return [...shown, ...relay.lines(), how, remedy].join('\n');
 }

@@ -76,11 +76,16 @@ describe('transparency', () => {
   });
 
   test('wrap loads nothing but its own small code', () => {
-    const code = readFileSync(join(dirname(CLI), 'wrap-main.js'), 'utf8');
-    expect(code).not.toContain('./chunks/');
+    const loaded = new Set([join(dirname(CLI), 'wrap-main.js')]);
+    for (const file of loaded) {
+      for (const [, path] of readFileSync(file, 'utf8').matchAll(/(?:from|import)"(\.[^"]+)"/g))
+        loaded.add(join(dirname(file), path));
+    }
+    const code = [...loaded].map((file) => readFileSync(file, 'utf8')).join('');
+    expect(code).not.toMatch(/node:crypto|node:https?"/);
     expect(code).toContain('mcptether-watchdog');
     expect(code).not.toMatch(/ZodError|react\.|yoga|McpError|commander\./);
-    expect(code.length).toBeLessThan(120_000);
+    expect(code.length).toBeLessThan(150_000);
   });
 });
 

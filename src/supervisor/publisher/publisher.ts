@@ -41,12 +41,16 @@ export class Publisher {
     this.#journal = new Journal(this.#folder, header);
     this.#socket = new ControlSocket(socketPath(this.#folder, id), {
       ...source,
-      greeting: () => [
-        { type: 'hello', header },
-        ...this.#journal.recent.map((entry) => ({ type: 'event' as const, entry })),
-        { type: 'fetched', pages: source.toolPages() },
-        { type: 'status', status: source.status() },
-      ],
+      greeting: () => {
+        // The other monitors are brought up to date first, so that all have the same status from here on.
+        const status = this.#broadcastStatus();
+        return [
+          { type: 'hello', header },
+          ...this.#journal.recent.map((entry) => ({ type: 'event' as const, entry })),
+          { type: 'fetched', pages: source.toolPages() },
+          { type: 'status', status },
+        ];
+      },
     });
     // The socket comes first, so that a monitor which finds the journal can also connect.
     this.#socket.ensureListening();
@@ -65,10 +69,10 @@ export class Publisher {
 
   /** Tells the monitors the status, if it has changed. */
   publish(): void {
-    if (!this.#socket.isWatched) {
-      this.#published = '';
-      return;
-    }
+    if (this.#socket.isWatched) this.#broadcastStatus();
+  }
+
+  #broadcastStatus(): WrapperStatus {
     const status = this.#source.status();
     const text = JSON.stringify(status);
     const pages = this.#source.toolPages();
@@ -77,6 +81,7 @@ export class Publisher {
     if (hasNewPages || text !== this.#published) this.#socket.broadcast({ type: 'status', status });
     this.#publishedPages = pages;
     this.#published = text;
+    return status;
   }
 
   /** Creates the socket and the journal again if they have been deleted. */
