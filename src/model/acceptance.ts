@@ -45,7 +45,7 @@ export type Offer = {
   readonly tools?: readonly Tool[];
   /** How many of `tools` came on the first page. Left out when there is only one. */
   readonly firstPageSize?: number;
-  /** The names that the agent last fetched, which only a wrapper knows. */
+  /** The names that the agent last fetched, where that is known. */
   readonly fetched?: readonly string[];
   /** Why the list was cut short after its first page. */
   readonly incomplete?: string;

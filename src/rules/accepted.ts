@@ -1,9 +1,10 @@
 // Step 3: does the client take what the server offers, in time, and keep up with it?
 import { roomFor, seconds } from '../model/acceptance.js';
 import { CLIENT_TITLES, type ClientId } from '../model/client.js';
+import type { FetchedTools } from '../model/journal.js';
 import type { ClientRefusal, ServerObservations } from '../model/observations.js';
 import { count, oneLine } from '../model/text.js';
-import { listOf, sentence, timeOfDay } from './phrases.js';
+import { howToReconnect, listOf, sentence } from './phrases.js';
 import type { DraftFinding, ServerRule } from './rule.js';
 
 /** How long a client that lists again is given to do so. */
@@ -56,12 +57,24 @@ export const missesFirstTurn: ServerRule = (subject, { production }) => {
   });
 };
 
-export const staleList: ServerRule = ({ wrappers, registered }, { now }) => {
-  const { adapter, masker, name } = registered;
-  const changed = wrappers
-    .flatMap(({ status }) => status?.evidence?.tools?.changed ?? [])
-    .find(({ at }) => !adapter.accepts.listsAgain || now - at > RELIST_GRACE_MS);
+/** How the server's tools differ from an agent's. A wrapper sees every change, and two probes show an added tool. */
+function unseenChange(
+  { wrappers, registered, server, audit }: ServerObservations,
+  now: number,
+): Omit<NonNullable<FetchedTools['changed']>, 'at'> | undefined {
+  if (wrappers.length > 0)
+    return wrappers
+      .flatMap(({ status }) => status?.evidence?.tools?.changed ?? [])
+      .find(({ at }) => !registered.adapter.accepts.listsAgain || now - at > RELIST_GRACE_MS);
+  const added = server.tools?.hidden.flatMap(({ name, kind }) => (kind === 'unlisted' ? name : [])) ?? [];
+  return added.length > 0 && !audit.unreadPages?.length ? { added, removed: [] } : undefined;
+}
+
+export const staleList: ServerRule = (subject, { now }) => {
+  const { adapter, masker, name } = subject.registered;
+  const changed = unseenChange(subject, now);
   if (!changed) return [];
+  const agent = subject.connections.find(({ agent }) => agent.client === adapter.id)?.agent;
   const safe = (tools: readonly string[]): string[] => tools.map((tool) => oneLine(masker.name(tool), 200));
   const [added, removed] = [safe(changed.added), safe(changed.removed)];
   const effects = [
@@ -72,8 +85,8 @@ export const staleList: ServerRule = ({ wrappers, registered }, { now }) => {
     {
       rule: 'stale-tool-list',
       tools: [...added, ...removed],
-      message: `Its tools changed at ${timeOfDay(changed.at)}, and ${CLIENT_TITLES[adapter.id]} has not listed them again: the model ${effects.join(' and ') || 'has outdated definitions'}.`,
-      fix: sentence(adapter.reconnect(name)),
+      message: `Its tools have changed, and ${CLIENT_TITLES[adapter.id]} has not listed them again: the model ${effects.join(' and ') || 'has outdated definitions'}.`,
+      fix: sentence(howToReconnect(adapter, name, agent?.mode)),
     },
   ];
 };

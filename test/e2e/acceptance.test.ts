@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { remoteServer } from '../real/truth/remote-server.js';
 import { startAgent } from '../support/agent.js';
 import { ROOT, scratch } from '../support/scratch.js';
-import { check, offerTools, register, watching, wrapped } from '../support/set-up.js';
+import { check, direct, offerTools, register, watching, wrapped } from '../support/set-up.js';
 
 const behaving = (box, ...behaviour) => ({
   command: process.execPath,
@@ -211,4 +211,21 @@ describe('a header command', () => {
     expect(found.server('fails').probe.message).toBe('the header command exited with code 3');
     expect(found.stdout).not.toContain(TOKEN);
   });
+});
+
+test.each([
+  ['wrapped', (env) => wrapped('hub', env)],
+  ['not wrapped', (env) => direct('hub', env)],
+])('Codex never lists again, so the new tool of a server that is %s does not count', async (_, entryWith) => {
+  const box = scratch();
+  const hub = entryWith({ TOOLS_FILE: offerTools(box, 'search') });
+  configure.codex(box, { ...hub, required: true });
+  const agent = startAgent(box, { program: 'codex', args: ['exec'], recorded: false });
+  await agent.connect('hub', hub);
+  await agent.request('hub', 'tools/list');
+  expect(outcomes(await check(box))).toEqual({ codex: '1' });
+  offerTools(box, 'search', 'extra');
+  await expect.poll(async () => outcomes(await check(box))).toEqual({ codex: '1 warning stale-tool-list' });
+  await agent.kill();
+  await expect.poll(async () => outcomes(await check(box))).toEqual({ codex: '2' });
 });

@@ -122,7 +122,7 @@ export class ProbeScheduler {
     const own = wrapper ? this.#live.of(wrapper) : probed();
     const offer = wrapper
       ? wrappedOffer(own, wrapper.status?.evidence)
-      : probedOffer(own, server.registered.main.winner?.launch, isConnected);
+      : probedOffer(own, server.registered, tracked, isConnected);
     return {
       ...own,
       probe: audit?.probe.needsConsent ? { ...own.probe, needsConsent: true } : own.probe,

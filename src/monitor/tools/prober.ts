@@ -9,7 +9,7 @@ import type { ProbeResult } from '../../probe/types.js';
 import { RECENT_MS, type ServerObservations } from '../../model/observations.js';
 import type { MonitorOptions } from '../options.js';
 import { probeWithHeaders } from './command-headers.js';
-import { type ListFacts, listFactsOf } from './offer.js';
+import { type ListFacts, lateToolsOf, listFactsOf } from './offer.js';
 import { readCachedProbe, writeCachedProbe } from './probe-cache.js';
 import { probeRemedy } from './probe-remedy.js';
 import type { ProbeTarget } from './target.js';
@@ -94,10 +94,11 @@ function outcomeOf(
       list: partial ? { tools: partial.tools, at: now, source, facts: listFactsOf(listing.seen, false) } : before.list,
     };
   }
+  const facts = { ...listFactsOf(listing.seen, true), lateTools: lateToolsOf(listing.tools, before) };
   return {
     probe: { state: 'ok', at, stderr },
     noise: listing.noise.map((line) => oneLine(masker.text(line), 120)),
-    list: { tools: listing.tools, at: now, source, facts: listFactsOf(listing.seen, true) },
+    list: { tools: listing.tools, at: now, source, facts },
   };
 }
 

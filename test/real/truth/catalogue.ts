@@ -4,6 +4,7 @@
 //   entry(place)    the server's entry, in Claude Code's spelling
 //   strike(place)   what happens to it mid-session, after the model has called it once
 //   traceless       the strike leaves no trace until the agent's next call, so it is judged only after that
+//   seenBefore      mcptether has looked at it before the strike, as an open monitor would have
 //   outwaits        the client's limit on a start runs out
 //   tools           the tools that the model should have, where that is not just `work`
 //   only            the clients that the row applies to
@@ -99,6 +100,7 @@ export const FAULTS = {
   'adds-tool': {
     entry: behaves('add-tool'),
     strike: (place) => mark(place) && signal(place, 'SIGUSR2'),
+    seenBefore: true,
     tools: ['work', 'extra'],
   },
 

@@ -46,6 +46,8 @@ async function trySession(agent, rows, title) {
     },
     { timeout: 120_000, interval: 1000 },
   );
+  const seen = places.filter(({ row, wrapped }) => row.seenBefore && !wrapped);
+  if (seen.length > 0) await check(box, [...TIMEOUT, ...seen.flatMap(({ name }) => ['--server', name])]);
   for (const place of places) await place.row.strike?.(place);
 
   const look = () => delay(LOG_DELAY_MS).then(() => check(box, TIMEOUT));
