@@ -35,7 +35,7 @@ function isAwaitedHeadless({ connections, wrappers }: ServerObservations, client
   if (wrappers.some(({ status }) => status?.evidence?.workedAt !== undefined)) return false;
   return connections.some(
     ({ agent, connection }) =>
-      agent.client === client && agent.mode === 'headless' && connection.heardAt <= (connection.connectedAt ?? 0),
+      agent.client === client && agent.mode === 'headless' && connection.workedAt === undefined,
   );
 }
 
@@ -86,7 +86,7 @@ export const staleList: ServerRule = (subject, { now }) => {
       rule: 'stale-tool-list',
       tools: [...added, ...removed],
       message: `Its tools have changed, and ${CLIENT_TITLES[adapter.id]} has not listed them again: the model ${effects.join(' and ') || 'has outdated definitions'}.`,
-      fix: sentence(howToReconnect(adapter, name, agent?.mode)),
+      fix: sentence(howToReconnect(adapter, name, agent)),
     },
   ];
 };

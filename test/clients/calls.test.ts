@@ -17,7 +17,10 @@ const PRIVATE = 'the private result';
 const SESSIONS = {
   codex(box) {
     const header = { type: 'session_meta', payload: { timestamp: iso(START), cwd: box.project, source: 'exec' } };
-    const file = box.write(`~/.codex/sessions/${iso(START).slice(0, 10).replaceAll('-', '/')}/rollout-1.jsonl`, jsonLines(header));
+    const file = box.write(
+      `~/.codex/sessions/${iso(START).slice(0, 10).replaceAll('-', '/')}/rollout-1.jsonl`,
+      jsonLines(header),
+    );
     return (at, { error, toolError }) => {
       const end = error
         ? { error: { message: `tool call error: tool call failed for \`my-hub/work\`\n\nCaused by:\n    ${error}` } }
@@ -28,12 +31,18 @@ const SESSIONS = {
   },
   'gemini-cli'(box) {
     box.write('~/.gemini/projects.json', { projects: { [box.project]: 'api' } });
-    const file = box.write('~/.gemini/tmp/api/chats/session-1.jsonl', jsonLines({ startTime: iso(START), kind: 'main' }));
+    const file = box.write(
+      '~/.gemini/tmp/api/chats/session-1.jsonl',
+      jsonLines({ startTime: iso(START), kind: 'main' }),
+    );
     return (at, { error, toolError }) => {
       const response = error ? { error: { message: error, isError: true } } : { content: [{ text: PRIVATE }] };
       const said = `MCP tool 'work' reported tool error for function call: {} with response: ${JSON.stringify([{ functionResponse: { name: 'work', response } }])}`;
       const call = { id: `call-${at}`, displayName: 'work (my-hub MCP Server)', timestamp: iso(at) };
-      const end = error || toolError ? { status: 'error', result: [{ functionResponse: { response: { error: said } } }] } : { status: 'success' };
+      const end =
+        error || toolError
+          ? { status: 'error', result: [{ functionResponse: { response: { error: said } } }] }
+          : { status: 'success' };
       const message = (fields) => ({ id: `message-${at}`, toolCalls: [{ ...call, ...fields }] });
       appendFileSync(file, jsonLines(message({ status: 'scheduled' }), message(end), message(end)));
     };
@@ -59,7 +68,11 @@ const SESSIONS = {
       CREATE TABLE part (id, session_id, time_updated, data);
       INSERT INTO session VALUES ('s', NULL, ${sqlText(box.project)}, ${START})`);
     return (at, { error }) => {
-      const data = JSON.stringify({ type: 'tool', tool: 'my-hub_work', state: { error, output: PRIVATE, time: { end: at } } });
+      const data = JSON.stringify({
+        type: 'tool',
+        tool: 'my-hub_work',
+        state: { error, output: PRIVATE, time: { end: at } },
+      });
       run(`INSERT INTO part VALUES ('part-${at}', 's', ${at}, ${sqlText(data)})`);
     };
   },
@@ -95,7 +108,12 @@ const ENDINGS = {
   ],
 };
 
-const agentAt = (startedAt, fields) => ({ mode: 'headless', project: '/api', process: { pid: 7, startedAt }, ...fields });
+const agentAt = (startedAt, fields) => ({
+  mode: 'headless',
+  project: '/api',
+  process: { pid: 7, startedAt },
+  ...fields,
+});
 const hasSqlite = spawnSync('sqlite3', ['-version']).status === 0;
 
 describe.each(Object.keys(SESSIONS))('%s', (client) => {
@@ -112,7 +130,10 @@ describe.each(Object.keys(SESSIONS))('%s', (client) => {
     expect(await read()).toEqual([]);
     const save = SESSIONS[client](box);
     let at = START;
-    for (const [ending, kind, text = expect.not.stringContaining(PRIVATE)] of [[{}, 'call-answered'], ...ENDINGS[client]]) {
+    for (const [ending, kind, text = expect.not.stringContaining(PRIVATE)] of [
+      [{}, 'call-answered'],
+      ...ENDINGS[client],
+    ]) {
       save((at += 100), ending);
       expect(await read()).toEqual(kind ? [{ at, server: 'my-hub', kind, text }] : []);
     }

@@ -220,7 +220,7 @@ test.each([
   const box = scratch();
   const hub = entryWith({ TOOLS_FILE: offerTools(box, 'search') });
   configure.codex(box, { ...hub, required: true });
-  const agent = startAgent(box, { program: 'codex', args: ['exec'], recorded: false });
+  const agent = startAgent(box, { argv0: 'codex', recorded: false });
   await agent.connect('hub', hub);
   await agent.request('hub', 'tools/list');
   expect(outcomes(await check(box))).toEqual({ codex: '1' });

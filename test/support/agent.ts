@@ -4,13 +4,20 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './scratch.js';
 
-/** A real process that looks like Claude Code from outside: its name, its session file, its children and its logs. */
-export function startAgent(box, { cwd = box.project, args = [], recorded = true } = {}) {
+/**
+ * A real process that looks like Claude Code from outside: its name, its session file, its children and its logs.
+ * With `argv0`, it has another client's name.
+ */
+export function startAgent(box, { cwd = box.project, args = [], recorded = true, argv0 } = {}) {
   const script = box.write(
     '~/bin/claude',
     `import(${JSON.stringify(join(ROOT, 'test/support/agent-process.mjs'))});\n`,
   );
-  const child = box.start(process.execPath, [script, ...args], { cwd, stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
+  const child = box.start(process.execPath, [script, ...args], {
+    cwd,
+    argv0,
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
   const logName = `${new Date().toISOString().replace(/[:.]/g, '-')}.jsonl`;
   const replies = new Map();
   let sessionId;

@@ -1,6 +1,6 @@
-import { readCallError } from '../../model/call-error.js';
 import { parseJson, valueAt } from '../../model/record.js';
 import type { LogRecord } from '../adapter.js';
+import { meaningOfError } from '../shared/call-outcome.js';
 import { type LineRules, matchLogLine } from '../shared/log-lines.js';
 
 /** The text of a line that matches nothing is dropped: a tool's own error is logged verbatim, and may hold its result. */
@@ -44,19 +44,8 @@ function failedCall(lead: string, error: string): Pick<LogRecord, 'kind' | 'text
   // The server's process has ended, or its session is being renewed. What follows in the log says which.
   if (/^(?:MCP error -32000: )?Connection closed$/.test(error))
     return { kind: 'transport-error', text: `${lead}: ${error}` };
-  const read = readCallError(error);
-  switch (read.kind) {
-    case 'link':
-      return { kind: 'call-broke', text: read.words };
-    case 'timeout':
-      return { kind: 'call-timed-out', text: `${lead}: it timed out` };
-    case 'request':
-      return { kind: 'call-answered', text: '' };
-    case 'cancelled':
-      return { kind: 'call-cancelled', text: '' };
-    case 'other':
-      return { kind: 'call-failed', text: '' };
-  }
+  const meaning = meaningOfError(error);
+  return meaning.kind === 'call-timed-out' ? { ...meaning, text: `${lead}: it timed out` } : meaning;
 }
 
 function recordOf(at: number, text: string): LogRecord | undefined {

@@ -7,29 +7,32 @@ const TRANSPORT =
   /^Transport closed|MCP transport closed|^MCP error -32000: Connection closed|(?<=^(?:MCP request failed: )?Transport send error: .*\] error: ).{1,160}|^(?:MCP request failed: )?Transport send error|^Auth required|^Unable to connect|^Unauthorized|^HTTP \d{3}: Invalid OAuth error response/s;
 
 export function answeredCall(at: number, server: string): LogRecord {
-  return { at, server, kind: 'call-answered', text: 'a call was answered' };
+  return { at, server, kind: 'call-answered', text: '' };
 }
 
-/**
- * `error` is the client's account of a call that got no result. It can quote the call's arguments, so the record keeps
- * only the words that name the failure. A call that the user cancelled says nothing, and gives no record.
- */
+/** An error can quote the call's arguments or result, so only the words that name a broken link are kept. */
+export function meaningOfError(error: string): Pick<LogRecord, 'kind' | 'text'> {
+  const read = readCallError(error);
+  switch (read.kind) {
+    case 'link':
+      return { kind: 'call-broke', text: read.words };
+    case 'timeout':
+      return { kind: 'call-timed-out', text: 'no answer came within its time limit' };
+    case 'request':
+      return { kind: 'call-answered', text: '' };
+    case 'cancelled':
+      return { kind: 'call-cancelled', text: '' };
+    case 'other':
+      return { kind: 'call-failed', text: '' };
+  }
+}
+
+/** `error` is the client's account of a call that got no result. */
 export function failedCall(at: number, server: string, error: string): LogRecord[] {
   const message = error.slice(0, 2000).replace(/^(?:McpError: )?(?:MCP error|Mcp error:) /, 'MCP error ');
   const words = TRANSPORT.exec(message)?.[0];
-  const read = words === undefined ? readCallError(message) : ({ kind: 'link', words } as const);
-  switch (read.kind) {
-    case 'link':
-      return [{ at, server, kind: 'call-broke', text: read.words }];
-    case 'timeout':
-      return [{ at, server, kind: 'call-timed-out', text: 'a call timed out' }];
-    case 'request':
-      return [answeredCall(at, server)];
-    case 'cancelled':
-      return [];
-    case 'other': {
-      const code = /^MCP error -?\d+/.exec(message)?.[0];
-      return code ? [{ at, server, kind: 'call-failed', text: code }] : [];
-    }
-  }
+  if (words !== undefined) return [{ at, server, kind: 'call-broke', text: words }];
+  const meaning = meaningOfError(message);
+  // Without a JSON-RPC code it may be the tool's own error, or a permission that the user denied.
+  return meaning.kind === 'call-failed' && !message.startsWith('MCP error ') ? [] : [{ at, server, ...meaning }];
 }

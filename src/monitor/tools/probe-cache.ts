@@ -18,7 +18,13 @@ const toolSchema = z.object({
 });
 
 const factsSchema = z
-  .object({ protocolVersion: z.string(), declaresTools: z.boolean(), startMs: z.number(), firstPageSize: z.number(), lateTools: z.array(z.object({ name: z.string(), absentAt: z.number() })) })
+  .object({
+    protocolVersion: z.string(),
+    declaresTools: z.boolean(),
+    startMs: z.number(),
+    firstPageSize: z.number(),
+    lateTools: z.array(z.object({ name: z.string(), absentAt: z.number() })),
+  })
   .partial();
 
 /** A damaged part is dropped, and the rest is kept. */

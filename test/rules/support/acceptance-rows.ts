@@ -12,7 +12,7 @@ const changed = (seconds, added = ['extra'], removed = []) =>
 
 const slow = { audit: { startMs: 4000 } };
 function headless(fields) {
-  const one = connection({ connectedAt: secondsAgo(9), heardAt: secondsAgo(9), ...fields });
+  const one = connection(fields);
   return { ...slow, connections: [{ ...one, agent: { ...one.agent, mode: 'headless' } }] };
 }
 
@@ -40,7 +40,7 @@ export const ACCEPTANCE_ROWS = {
     ['a slow start', hub(slow), info('It takes 4 s to start. A headless Claude Code waits about 2 s')],
     ['a slow start in production', hub(slow, { production: true }), warning('4 s')],
     ['a headless agent that has made no call', hub(headless()), warning('4 s')],
-    ['a headless agent whose call worked', hub(headless({ heardAt: secondsAgo(1) })), info('4 s')],
+    ['a headless agent whose call worked', hub(headless({ workedAt: secondsAgo(1) })), info('4 s')],
     ['a call that worked through the wrapper', hub({ ...headless(), ...wrapping({ workedAt: 1 }) }), info('4 s')],
     ['a quick start', hub({ audit: { startMs: 1900 } })],
     ['an entry that the client waits for', hub({ ...slow, entries: [entry({ limits: {} })] })],
