@@ -12,6 +12,8 @@ export type OperatingSystem = {
   workingFolder(pid: number): Promise<string | undefined>;
   /** The first of these processes that listens on the TCP port, or on any port if none is given. */
   findListener(pids: readonly number[], port?: number): Promise<number | undefined>;
+  /** The TCP addresses, such as `127.0.0.1:8000`, at which these processes can be reached over loopback. */
+  loopbackListeners(pids: readonly number[]): Promise<string[]>;
   /** An agent gives its server a pipe or a socket as stdin. A person gives it a terminal, and a service /dev/null. */
   readsFromPipe(pid: number): Promise<boolean>;
   /** The system service or container that the process belongs to. */
@@ -70,6 +72,10 @@ export type FastLookups = {
   isStopped(pid: number): boolean;
   /** The same text for two processes that write to the same file or pipe. */
   stdoutOf(pid: number): string | undefined;
+  /** Equal for processes that have the same pipe, socket or file as stdin. */
+  stdinOf(pid: number): string | undefined;
+  /** The first word of its command line. */
+  programOf(pid: number): string | undefined;
 };
 
 /** What restarts a long-running server, such as a local HTTP one. */

@@ -6,7 +6,7 @@ import { FramingError, ProbeTimeoutError } from './failure.js';
 import { readPages } from './pages.js';
 import { ProbeProcess } from './probe-process.js';
 import { ProbeSession } from './session.js';
-import { usesContentLength } from './silent-server.js';
+import { usesContentLength, withOpenPorts } from './silent-server.js';
 import { StdioTransport } from './stdio-transport.js';
 import type { ProbeOptions, ProbeResult } from './types.js';
 
@@ -28,8 +28,9 @@ async function listStdio(launch: StdioLaunch, options: ProbeOptions, deadline: D
     };
     const result = failedResult(error, session, output);
     if (!(error instanceof ProbeTimeoutError) || session.handshake || result.kind !== 'failed') return result;
-    const isFramed = result.diagnosis.cause === 'startup-timeout' && (await usesContentLength(server, transport));
-    return isFramed ? failedResult(new FramingError(), session, output) : result;
+    const explained = await withOpenPorts(result, server, options);
+    const isFramed = explained.diagnosis.cause === 'startup-timeout' && (await usesContentLength(server, transport));
+    return isFramed ? failedResult(new FramingError(), session, output) : explained;
   } finally {
     await transport.close();
     await server.end();

@@ -73,9 +73,9 @@ export class StderrRelay {
    * cut, are masked here, since they could not be recognised later.
    */
   endRun(run: StderrTail): string {
-    for (const tail of [run, this.#unmasked]) tail.add(LINE_FEED);
+    for (const tail of [run, this.#unmasked]) tail.endLine();
     const lines = run.takeLines();
-    return lines.map((line) => (line.length > MAX_DIAGNOSED_LENGTH ? this.#mask(line) : line)).join('\n');
+    return lines.map((line) => (line.length > MAX_DIAGNOSED_LENGTH ? this.#mask(line) : line) + '\n').join('');
   }
 
   /**

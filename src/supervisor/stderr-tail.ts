@@ -23,6 +23,12 @@ export class StderrTail {
     this.#size = kept.length;
   }
 
+  /** Completes a last line that has no line feed. */
+  endLine(): void {
+    const last = this.#chunks.at(-1)?.at(-1);
+    if (last !== undefined && last !== 0x0a) this.add(Buffer.from('\n'));
+  }
+
   /**
    * Takes out the lines that are complete, with secrets of several lines masked. A secret that has lost its start would
    * not be recognised, so the rest of a line or of a PEM block that was cut is left out.

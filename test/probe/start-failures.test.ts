@@ -190,6 +190,31 @@ describe('a server that runs and never answers', () => {
     });
   });
 
+  const listening = (handler) => (box) =>
+    scripted(
+      box,
+      `const { initialize } = answers; answers.initialize = never; require('http').createServer(${handler}).listen(0, '127.0.0.1');`,
+    );
+
+  test('serves MCP over HTTP', async () => {
+    const handler = `async (request, response) => {
+      if (request.url !== '/mcp' || request.method !== 'POST') return response.writeHead(404).end();
+      const { id } = await require('stream/consumers').json(request);
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result: initialize() }));
+    }`;
+    expect(await failureOf(listening(handler), SOON)).toMatchObject({
+      cause: 'wrong-transport',
+      message: expect.stringMatching(/over HTTP at http:\/\/127\.0\.0\.1:\d+\/mcp/),
+    });
+  });
+
+  test('has a port for something else', async () => {
+    expect(await failureOf(listening("(_, response) => response.end('metrics')"), SOON)).toMatchObject({
+      cause: 'startup-timeout',
+      message: expect.stringMatching(/listens on 127\.0\.0\.1:\d+/),
+    });
+  });
+
   test('has said what it waits for', async () => {
     const { message } = await failureOf(
       (box) => scripted(box, "answers.initialize = never; console.error('INFO indexing');"),

@@ -5,10 +5,10 @@ import { join, resolve } from 'node:path';
 import type { Host } from '../../model/host.js';
 import type { FastLookups, OperatingSystem, PlatformFolders, ProcessUsage } from '../types.js';
 import { serviceOf } from './cgroup.js';
-import { procExists, readMemory, readProcLink, readStat, viewProc } from './proc.js';
+import { procExists, readArgv, readMemory, readProcLink, readStat, viewProc } from './proc.js';
 import { createProcReader } from './process-reader.js';
-import { findListener } from './sockets.js';
 import { hasClosedStdout } from './stdout.js';
+import { findListener, loopbackListeners } from './sockets.js';
 
 const fastLookups: FastLookups = {
   exists: procExists,
@@ -17,6 +17,8 @@ const fastLookups: FastLookups = {
   hasClosedStdout,
   isStopped: (pid) => readStat(pid)?.stopped === true,
   stdoutOf: (pid) => readProcLink(`${pid}/fd/1`),
+  stdinOf: (pid) => readProcLink(`${pid}/fd/0`),
+  programOf: (pid) => readArgv(pid)[0],
 };
 
 async function readUsage(pids: readonly number[]): Promise<Map<number, ProcessUsage>> {
@@ -66,7 +68,8 @@ export function linux(host: Host): OperatingSystem {
     readUsage,
     workingFolder: async (pid) => fastLookups.workingFolder(pid),
     findListener,
-    readsFromPipe: async (pid) => /^(?:pipe|socket):/.test(readProcLink(`${pid}/fd/0`) ?? ''),
+    loopbackListeners,
+    readsFromPipe: async (pid) => /^(?:pipe|socket):/.test(fastLookups.stdinOf(pid) ?? ''),
     serviceOf,
     fastLookups,
     canReopenSockets: false,

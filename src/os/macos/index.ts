@@ -24,6 +24,12 @@ export function macos(host: Host): OperatingSystem {
       const listening = output.split('\n').map(Number);
       return pids.find((pid) => listening.includes(pid));
     },
+    async loopbackListeners(pids) {
+      if (pids.length === 0) return [];
+      const output = await runTool(host, 'lsof', ['-nP', '-a', '-p', pids.join(','), '-iTCP', '-sTCP:LISTEN', '-Fn']);
+      const names = output.match(/(?<=^n)(?:\*|127\.0\.0\.1|\[::1\]):\d+$/gm) ?? [];
+      return [...new Set(names.map((name) => name.replace('*', '127.0.0.1')))];
+    },
     readsFromPipe: async (pid) => /^(?:PIPE|FIFO|unix)$/.test((await lsofField(pid, '0', 't')) ?? ''),
     // `ps` cannot tell a launchd job from an orphan: both have parent 1.
     serviceOf: () => undefined,

@@ -4,7 +4,7 @@ import { MAX_FAILED_STARTS } from '../supervised.js';
 import type { Link } from './link.js';
 
 /** A server that answers again does not cure these. */
-const LASTING_CAUSES: readonly (Cause | undefined)[] = ['login-needed', 'session-expired'];
+const LASTING_CAUSES: readonly (Cause | undefined)[] = ['login-needed', 'token-rejected', 'session-expired'];
 
 /** Whether a broken connection will stay broken until someone acts. A time-out or an outage may pass by itself. */
 export function isLost({ wrapper }: Link, { mends, state, finding }: Fault): boolean {

@@ -24,7 +24,7 @@ import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
 import { isPending, type QueueItem, MessageQueue } from './queue.js';
 import { RecentCalls } from './recent-calls.js';
 import { PlannedRestarts } from './planned-restarts.js';
-import { type Death, formatDuration, type ErrorMessages } from './error-messages.js';
+import { type Death, describeStdinSharer, formatDuration, type ErrorMessages } from './error-messages.js';
 
 export type DispatcherParts = {
   readonly ports: SessionPorts;
@@ -279,7 +279,8 @@ export class Dispatcher {
 
   #timeOut(pending: PendingRequest): void {
     const { server, lifecycle, errors, limits } = this.#parts;
-    this.#refuse(pending, errors.timedOut(limits.callTimeout));
+    const { detail } = describeStdinSharer(this.#parts.ports.upstream);
+    this.#refuse(pending, errors.timedOut(limits.callTimeout, detail));
     this.evidence.timedOut(limits.callTimeout);
     if (lifecycle.phase.kind === 'open') server.send(cancellation(pending.request.id, 'The call timed out.'));
     this.#abandon(pending);
@@ -297,7 +298,8 @@ export class Dispatcher {
   /** Restarts a silent server, unless it is busy: a tool that blocks the server's only thread blocks our checks too. */
   #handleSilence(): void {
     const { lifecycle, limits, ports } = this.#parts;
-    const silence = `no answer for ${formatDuration(limits.hangTimeout)}`;
+    const sharer = describeStdinSharer(ports.upstream);
+    const silence = `no answer for ${formatDuration(limits.hangTimeout)}${sharer.detail}`;
     if (ports.upstream.isRemote) {
       const remedy =
         'Check the network and the server. If one of its tools blocks it for that long, raise --hang-timeout.';
@@ -309,7 +311,7 @@ export class Dispatcher {
       (pending) => pending.kind === 'call' && pending.pendingCheck !== pendingCheck,
     );
     if (!isBusy) {
-      const remedy = 'Look for a deadlock or a blocking call in the server, or raise --hang-timeout.';
+      const remedy = `${sharer.remedy}Look for a deadlock or a blocking call in the server, or raise --hang-timeout.`;
       return lifecycle.stop({ reason: 'hung', description: `hung: ${silence}`, remedy }, 'immediate');
     }
     if (this.isUnresponsive) return;
@@ -318,7 +320,7 @@ export class Dispatcher {
       kind: 'unresponsive',
       message: `${silence}; left running, as it is working on a call`,
       cause: 'hung',
-      remedy: 'Wait, cancel the call in the agent, or restart the server. --call-timeout sets a limit.',
+      remedy: `${sharer.remedy}Wait, cancel the call in the agent, or restart the server. --call-timeout sets a limit.`,
     });
     ports.changed();
   }

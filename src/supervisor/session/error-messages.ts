@@ -1,6 +1,6 @@
 // What the agent and the log are told. An agent acts on these sentences, so each says what is known and what to do.
 import type { Cause, Diagnosis } from '../../model/cause.js';
-import { oneLine } from '../../model/text.js';
+import { abridged, oneLine } from '../../model/text.js';
 import type { Upstream, UpstreamExit } from '../upstream.js';
 
 const UNKNOWN_OUTCOME =
@@ -49,12 +49,25 @@ export function describeExit(exit: UpstreamExit, diagnosis: Diagnosis, mask: (te
   const { cause, summary, evidence, remedy } = diagnosis;
   const status = exit.signal ?? (typeof exit.code === 'number' ? `code ${exit.code}` : '');
   const detail = summary.includes(status) ? '' : ` (${exit.signal ?? `exit ${status}`})`;
-  const shown = evidence ? `: ${oneLine(mask(evidence), 300)}` : '';
+  const shown = evidence ? `: ${abridged(mask(evidence))}` : '';
   return { reason: cause, description: summary + detail + shown, remedy: oneLine(mask(remedy)) };
 }
 
 export function startFailure({ isRemote }: Upstream): string {
   return isRemote ? 'could not connect' : 'could not start';
+}
+
+/** What to add to the report of a silence when a child of the server, such as "cat (process 412)", holds its stdin. */
+export function describeStdinSharer(upstream: Upstream & { findStdinSharer?(): string | undefined }): {
+  readonly detail: string;
+  readonly remedy: string;
+} {
+  const child = upstream.findStdinSharer?.();
+  if (child === undefined) return { detail: '', remedy: '' };
+  return {
+    detail: `; its child ${oneLine(child, 60)} inherited its stdin and can take its requests`,
+    remedy: "Start the server's children without its stdin (stdin=subprocess.DEVNULL, or stdio 'ignore' in Node). ",
+  };
 }
 
 /** The errors with which the wrapper answers a request in the server's place. */
@@ -106,8 +119,8 @@ export class ErrorMessages {
     return `Method not found: ${this.#server} ended on server/discover (${death.description}). Use initialize.`;
   }
 
-  timedOut(ms: number): string {
-    return `${this.#server} did not answer within ${formatDuration(ms)} (mcptether wrap --call-timeout), so the call was cancelled. The outcome is unknown: it may or may not have taken effect.`;
+  timedOut(ms: number, detail = ''): string {
+    return `${this.#server} did not answer within ${formatDuration(ms)} (mcptether wrap --call-timeout), so the call was cancelled${detail}. The outcome is unknown: it may or may not have taken effect.`;
   }
 
   replyTooLarge(bytes: number, limit: number): string {

@@ -2,12 +2,12 @@ import { valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
 import { sizeOf } from '../../protocol/bytes.js';
 import { errorTextOf, type RpcReply, resultOf } from '../../protocol/message.js';
+import { MAX_PAGES, nextCursorOf } from '../../protocol/paging.js';
 import type { DispatcherParts } from './dispatcher.js';
 import { formatDuration, formatSize } from './error-messages.js';
 import { type CachedAnswer, LISTS, type ListMethod } from './list-cache.js';
 import type { Cancel } from './ports.js';
 
-const MAX_PAGES = 1000;
 const MAX_BYTES = 32 * 1024 * 1024;
 
 type FailedListing = { readonly kind: 'failed'; readonly message: string };
@@ -52,13 +52,14 @@ export function listAll(
       return finish({ kind: 'listed', items: [], pages: [{ method, cursor, failed: true, bytes: reply.bytes }] });
     if (reply.failed) return fail(`${method} failed: ${oneLine(ports.mask(errorTextOf(reply)), 300)}`);
     const result = resultOf(reply);
-    const [page, next] = [valueAt(result, field), valueAt(result, 'nextCursor')];
+    const page = valueAt(result, field);
+    const next = nextCursorOf(result, handshake.era.kind === 'stateless' ? 'stateless' : 'legacy');
     if (!Array.isArray(page)) return fail(`the answer to ${method} has no list of ${field}`);
     items.push(page);
     pages.push({ method, cursor, failed: false, bytes: reply.bytes });
     bytes += sizeOf(reply.bytes);
     if (bytes > MAX_BYTES) return fail(`${method} is over ${formatSize(MAX_BYTES)}`);
-    if (typeof next !== 'string') return finish({ kind: 'listed', items: items.flat(), pages });
+    if (next === undefined) return finish({ kind: 'listed', items: items.flat(), pages });
     if (pages.some((seen) => seen.cursor === next) || pages.length >= MAX_PAGES)
       return fail(`the pages of ${method} never end`);
     ask(next);

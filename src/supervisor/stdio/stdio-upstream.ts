@@ -1,3 +1,5 @@
+import { inspectCommand } from '../../files/inspect-command.js';
+import { LineTimes } from '../../model/causes/line-times.js';
 import type { Host } from '../../model/host.js';
 import { osOf } from '../../os/index.js';
 import { Watchdog } from '../../os/watchdog.js';
@@ -7,6 +9,7 @@ import type { StderrRelay } from '../stderr-relay.js';
 import { StderrTail } from '../stderr-tail.js';
 import type { ManagedUpstream, ProcessTrouble, Spare, StopMode, UpstreamHooks, UpstreamListener } from '../upstream.js';
 import { ServerProcess } from './server-process.js';
+import { StdinSharers } from './stdin-sharers.js';
 
 /** Without /proc, each scan of the process tree runs `ps`, so it is done at most this often. */
 const PS_INTERVAL = 10_000;
@@ -23,6 +26,7 @@ export class StdioUpstream implements ManagedUpstream {
   #current: ServerProcess | undefined;
   /** The server and its launchers, as they were when it last worked. */
   #writers: readonly { readonly pid: number; readonly startKey: string }[] = [];
+  readonly #sharers = new WeakMap<ServerProcess, StdinSharers>();
   #scannedAt = 0;
 
   constructor(command: readonly string[], host: Host, stderr: StderrRelay, hooks: UpstreamHooks) {
@@ -82,12 +86,16 @@ export class StdioUpstream implements ManagedUpstream {
   #spawn(listener: UpstreamListener): ServerProcess {
     const tail = new StderrTail();
     const extraStdio = this.#watchdog.beforeSpawn(this.#groups);
+    const times = new LineTimes();
     const server: ServerProcess = new ServerProcess(this.#command, this.#host, extraStdio, {
       stdout: (chunk) => {
+        times.stdout(chunk);
         listener.data(chunk);
+        sharers?.serverWrote();
         this.#hooks.activity();
       },
       stderr: (chunk) => {
+        times.stderr(chunk, systemClock.now());
         this.#stderr.add(chunk, server.stderr, tail);
         this.#hooks.activity();
       },
@@ -97,7 +105,17 @@ export class StdioUpstream implements ManagedUpstream {
         if (this.#current === server) this.#current = undefined;
         // A command that cannot be spawned prints nothing, and stderr is all that some clients show the user.
         if (exit.error) this.#stderr.printError(exit.error);
-        listener.ended({ ...exit, stderr: this.#stderr.endRun(tail) });
+        const { cwd, env: inherited } = this.#host;
+        const command =
+          exit.error || exit.code
+            ? inspectCommand({ command: this.#command[0] ?? '', cwd, env: {}, inherited })
+            : undefined;
+        listener.ended({
+          ...exit,
+          command,
+          stderr: this.#stderr.endRun(tail),
+          stderrTimes: times.at(systemClock.now()),
+        });
       },
       gone: () => {
         this.#runs.delete(server);
@@ -105,6 +123,8 @@ export class StdioUpstream implements ManagedUpstream {
         this.#hooks.cleanedUp();
       },
     });
+    const sharers = server.tree && server.pid ? new StdinSharers(this.#host, server.tree, server.pid) : undefined;
+    if (sharers) this.#sharers.set(server, sharers);
     this.#runs.add(server);
     this.#updateWatchdog();
     return server;
@@ -117,6 +137,10 @@ export class StdioUpstream implements ManagedUpstream {
   stop(mode: StopMode): void {
     this.#current?.stop(mode);
     this.#updateWatchdog();
+  }
+
+  findStdinSharer(): string | undefined {
+    return this.#current && this.#sharers.get(this.#current)?.find();
   }
 
   setPaused(isPaused: boolean): void {
