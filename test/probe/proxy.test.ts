@@ -1,42 +1,16 @@
 // The names here resolve nowhere: only the test's own proxy knows them, and it sends each to a loopback server.
-import { createServer, request as forward } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
-import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { listTools } from '../../src/probe/list-tools.js';
 import { proxyFor } from '../../src/protocol/proxy.js';
 import { scratch } from '../support/scratch.js';
 import { check, freePort, register, SERVER } from '../support/set-up.js';
+import { LOGIN, proxyTo } from './proxy-server.js';
 import { selfSigned } from './self-signed.js';
 import { listen } from './servers.js';
 
-const LOGIN = 'ada:p%40ss-word-7';
-
 const probe = (url, env) =>
   listTools({ transport: 'http', url, headers: {} }, { timeoutMs: 40_000, capabilities: {}, root: '/', host: { env } });
-
-async function proxyTo(port) {
-  const asked = new Set();
-  const admits = ({ headers }) => headers['proxy-authorization'] === `Basic ${btoa(decodeURIComponent(LOGIN))}`;
-  const proxy = createServer((request, response) => {
-    asked.add(request.url);
-    if (!admits(request)) return response.writeHead(407).end();
-    const { method, headers } = request;
-    request.pipe(
-      forward({ host: '127.0.0.1', port, method, headers }, (answer) =>
-        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
-      ),
-    );
-  }).on('connect', (request, socket) => {
-    asked.add(request.url);
-    socket.on('error', () => {});
-    if (!admits(request)) return socket.end('HTTP/1.1 407 Login\r\n\r\n');
-    const onward = connect(port, '127.0.0.1').on('error', () => {});
-    socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    socket.pipe(onward).pipe(socket);
-  });
-  return { host: `127.0.0.1:${await listen(proxy)}`, asked };
-}
 
 test('check lists a server that only the proxy can reach', async () => {
   const box = scratch();

@@ -7,10 +7,10 @@ function der(tag, ...parts) {
 }
 
 /** A fresh key and a minimal X.509 certificate for it, so that the tests need no openssl and ship no key. */
-export function selfSigned() {
+export function selfSigned(host = 'test') {
   const { publicKey, privateKey } = generateKeyPairSync('ed25519');
   const ed25519 = der(0x30, der(0x06, [0x2b, 0x65, 0x70]));
-  const name = der(0x30, der(0x31, der(0x30, der(0x06, [0x55, 0x04, 0x03]), der(0x0c, 'test'))));
+  const name = der(0x30, der(0x31, der(0x30, der(0x06, [0x55, 0x04, 0x03]), der(0x0c, host))));
   const validity = der(0x30, der(0x17, '200101000000Z'), der(0x17, '491231000000Z'));
   const body = der(
     0x30,
