@@ -1,9 +1,11 @@
 import { homedir } from 'node:os';
 import type { Host } from '../model/host.js';
+import type { RemoteSource } from '../model/launch.js';
 import { createMasker, inheritedSecrets, secretsInArguments } from '../model/mask.js';
 import { parseFlags, usage, type WrapOptions } from '../supervisor/flags.js';
 import type { MemoryStore } from '../supervisor/session/ports.js';
 import { ServerSupervisor } from '../supervisor/supervisor.js';
+import type { UpstreamFactory } from '../supervisor/upstream.js';
 
 /** Falls back to `/`. A client may start us in a deleted folder, or as a user with no home, and the server must still run. */
 function orRoot(find: () => string): string {
@@ -16,14 +18,22 @@ function orRoot(find: () => string): string {
 
 async function openMemory({ name, command, remote }: WrapOptions, host: Host): Promise<MemoryStore> {
   const { MemoryFiles } = await import('../supervisor/memory-files.js');
-  const secrets = [...inheritedSecrets(host.env), ...secretsInArguments(remote ? [remote.url] : command)];
+  const headers = Object.values(remote?.headerEnv ?? {}).flatMap((variable) => host.env[variable] ?? []);
+  const secrets = [...inheritedSecrets(host.env), ...headers, ...secretsInArguments(remote ? [remote.url] : command)];
   return new MemoryFiles(host, [name, command, remote], secrets);
+}
+
+async function httpUpstream(remote: RemoteSource, options: WrapOptions, host: Host): Promise<UpstreamFactory> {
+  const { HttpUpstream } = await import('../supervisor/http/http-upstream.js');
+  return (hooks) => new HttpUpstream(remote, options, host, hooks);
 }
 
 /** What only some flags need is loaded only for them, since every wrapped server pays for what is loaded. */
 async function supervise(options: WrapOptions, host: Host): Promise<void> {
   const remembers = options.fastStart || options.lazy || options.answersWhenDown;
-  const supervisor = new ServerSupervisor(options, host, remembers ? await openMemory(options, host) : undefined);
+  const memory = remembers ? await openMemory(options, host) : undefined;
+  const upstream = options.remote && (await httpUpstream(options.remote, options, host));
+  const supervisor = new ServerSupervisor(options, host, memory, upstream);
   if (options.watch) {
     const { FileWatcher } = await import('../supervisor/file-watcher.js');
     new FileWatcher(host.cwd, options.watch, {

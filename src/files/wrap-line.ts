@@ -1,24 +1,37 @@
-// Reads a command line that runs a server under `mcptether wrap`.
-import type { StdioLaunch } from '../model/launch.js';
+// Reads and writes a command line that runs a server under `mcptether wrap`.
+import type { Launch, RemoteSource, StdioLaunch } from '../model/launch.js';
 import { startsMcptether } from './own-program.js';
+import { remoteFlags, takeRemoteFlags } from './remote-line.js';
 
-export type WrapLine = {
+/** What the wrapper runs or reaches: the server's own command and arguments, or a remote server. */
+export type WrapTarget =
+  | { readonly inner: readonly string[]; readonly remote?: undefined }
+  | { readonly inner?: undefined; readonly remote: RemoteSource };
+
+type NamelessWrapLine = WrapTarget & {
   /** The words that start mcptether: `mcptether`, `node …/cli.js`, `npx -y mcptether`. */
   readonly launcher: readonly string[];
-  readonly name: string;
+  /** `--name` and the other options, without those that describe a remote server. */
   readonly flags: readonly string[];
-  /** The server's own command and arguments. */
-  readonly inner: readonly string[];
 };
 
-/** Splits `… wrap [flags] -- COMMAND…`, however mcptether itself is started. A relative path to it is taken from `cwd`. */
-export function splitWrapLine(words: readonly string[], cwd?: string): Omit<WrapLine, 'name'> | undefined {
+export type WrapLine = NamelessWrapLine & { readonly name: string };
+
+/**
+ * Splits `… wrap [flags] -- COMMAND…` or `… wrap [flags] --url URL`, however mcptether itself is started. A relative
+ * path to it is taken from `cwd`.
+ */
+export function splitWrapLine(words: readonly string[], cwd?: string): NamelessWrapLine | undefined {
   const start = words.indexOf('wrap');
-  const end = words.indexOf('--', start);
-  if (start < 1 || end < 0 || end === words.length - 1) return undefined;
-  const launcher = words.slice(0, start);
-  if (!startsMcptether(launcher, cwd)) return undefined;
-  return { launcher, flags: words.slice(start + 1, end), inner: words.slice(end + 1) };
+  if (start < 1) return undefined;
+  const end = words.includes('--', start) ? words.indexOf('--', start) : words.length;
+  const [launcher, flags, inner] = [words.slice(0, start), words.slice(start + 1, end), words.slice(end + 1)];
+  const line = inner.length > 0 ? { flags, inner } : takeRemoteFlags(flags);
+  return line && startsMcptether(launcher, cwd) ? { launcher, ...line } : undefined;
+}
+
+export function writeWrapLine({ launcher, flags, inner, remote }: NamelessWrapLine): string[] {
+  return [...launcher, 'wrap', ...flags, ...(remote ? remoteFlags(remote) : ['--', ...inner])];
 }
 
 /** Like `splitWrapLine`, but undefined without `--name`, which `wrap` needs in order to start. */
@@ -35,8 +48,27 @@ export function wrapLineOf({ command, args, cwd }: StdioLaunch): WrapLine | unde
   return readWrapLine([command, ...args], cwd);
 }
 
-/** The server itself, without our wrapper. A probe starts this, so that it leaves no trace as an instance. */
+/** A stdio server itself, without our wrapper. A `wrap --url` line has no other command, and stays as it is. */
 export function unwrapped(launch: StdioLaunch): StdioLaunch {
   const [command, ...args] = wrapLineOf(launch)?.inner ?? [];
   return command === undefined ? launch : unwrapped({ ...launch, command, args });
+}
+
+/**
+ * The server behind a launch, local or remote, without our wrapper. A probe uses this, so that it leaves no trace as an
+ * instance. A header whose variable is not set is left out.
+ */
+export function serverBehind(launch: Launch): Launch {
+  if (launch.transport !== 'stdio') return launch;
+  const inner = unwrapped(launch);
+  const remote = wrapLineOf(inner)?.remote;
+  if (!remote) return inner;
+  const { env, inherited, cwd } = inner;
+  const headers = Object.entries(remote.headerEnv).flatMap(([header, variable]) => {
+    const value = env[variable] ?? inherited[variable];
+    return value ? [[header, value] as const] : [];
+  });
+  const headerCommand =
+    remote.headerCommand === undefined ? undefined : { script: remote.headerCommand, env, inherited, cwd };
+  return { transport: 'http', url: remote.url, headers: Object.fromEntries(headers), headerCommand };
 }

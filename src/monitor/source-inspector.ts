@@ -1,5 +1,5 @@
 import type { Files } from '../files/files.js';
-import { unwrapped } from '../files/wrap-line.js';
+import { unwrapped, wrapLineOf } from '../files/wrap-line.js';
 import type { SourceIssue } from '../model/observations.js';
 import type { ConfiguredServer } from './config/configured-server.js';
 
@@ -31,7 +31,7 @@ export class SourceInspector {
     const inspections = new Map<string, CachedInspection>();
     for (const { registered, settings } of configuredServers) {
       const launch = registered.main.winner?.launch;
-      if (launch?.transport !== 'stdio') continue;
+      if (launch?.transport !== 'stdio' || wrapLineOf(launch)?.remote) continue;
       const key = JSON.stringify([launch.command, launch.args, launch.cwd, settings.source]);
       const before = this.#inspections.get(registered.id);
       // Asking for every stamp also keeps each file watched.

@@ -12,7 +12,7 @@ import type { MemoryStore } from './session/ports.js';
 import { Session } from './session/session.js';
 import { StderrRelay } from './stderr-relay.js';
 import { StdioUpstream } from './stdio/stdio-upstream.js';
-import type { ManagedUpstream, UpstreamHooks } from './upstream.js';
+import type { ManagedUpstream, UpstreamFactory, UpstreamHooks } from './upstream.js';
 import { writeLine } from './write-line.js';
 
 /** Changed counters reach a monitor after at most this long. A change of state reaches it at once. */
@@ -48,12 +48,7 @@ export class ServerSupervisor {
   #isSessionOver = false;
 
   /** Without `createUpstream`, the server is the command in `options`. */
-  constructor(
-    options: WrapOptions,
-    host: Host,
-    memory: MemoryStore | undefined,
-    createUpstream?: (hooks: UpstreamHooks) => ManagedUpstream,
-  ) {
+  constructor(options: WrapOptions, host: Host, memory: MemoryStore | undefined, createUpstream?: UpstreamFactory) {
     const mask = serverMask(host.env, options.remote ? [options.remote.url] : options.command, () => [
       ...this.#session.privateTexts,
       ...(this.#upstream.secrets ?? []),

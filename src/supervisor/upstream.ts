@@ -90,3 +90,5 @@ export type UpstreamHooks = {
   /** The last of a run has been cleaned up, so `isClosed` may have changed. */
   cleanedUp(): void;
 };
+
+export type UpstreamFactory = (hooks: UpstreamHooks) => ManagedUpstream;

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { matchesGlob } from '../../model/glob.js';
 import type { StdioLaunch } from '../../model/launch.js';
-import { readWrapLine, unwrapped } from '../../files/wrap-line.js';
+import { readWrapLine, unwrapped, type WrapLine } from '../../files/wrap-line.js';
 import type { ProcessRow } from '../../model/process.js';
 import { shellScriptOf } from './restart-loop.js';
 import { SHELL } from './shell.js';
@@ -90,11 +90,14 @@ function matchWords(argv: readonly string[], given: readonly string[]): MatchLev
     : MATCH.none;
 }
 
+function targetOf({ inner, remote }: WrapLine): string {
+  return remote ? remote.url : lineOf(inner);
+}
+
 function matchCommand(argv: readonly string[], words: readonly string[]): MatchLevel {
   const wrap = readWrapLine(words);
   const running = readWrapLine(argv);
-  if (running)
-    return wrap?.name === running.name && lineOf(wrap.inner) === lineOf(running.inner) ? MATCH.exact : MATCH.none;
+  if (running) return wrap?.name === running.name && targetOf(wrap) === targetOf(running) ? MATCH.exact : MATCH.none;
   const level = matchWords(argv, words);
   if (level !== MATCH.none || wrap) return level;
   // `nice`, `mise exec` and the like replace themselves with the command that they were given.
@@ -111,7 +114,10 @@ function mainProgramOf(argv: readonly string[]): string {
 
 /** The script, package or program, with neither its version nor its arguments. */
 function programName(words: readonly string[]): string {
-  const inner = withoutEnv(readWrapLine(words)?.inner ?? words);
+  const line = readWrapLine(words);
+  // Every wrapper of a remote server is the same program, so its name tells them apart.
+  if (line?.remote) return `wrap ${line.name}`;
+  const inner = withoutEnv(line?.inner ?? words);
   const fetched =
     npxPackageAndArgs(inner)?.[0] ??
     (basename(inner[0] ?? '') === 'uvx' ? mainProgramOf(['uv', ...inner.slice(1)]) : undefined);

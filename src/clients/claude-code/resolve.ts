@@ -1,5 +1,5 @@
 import { ancestors } from '../../files/folders.js';
-import { unwrapped } from '../../files/wrap-line.js';
+import { serverBehind } from '../../files/wrap-line.js';
 import type { ConfigEntry } from '../../model/config-entry.js';
 import { secretsInTable } from '../../model/mask.js';
 import { isInside, shortPath } from '../../model/paths.js';
@@ -68,15 +68,17 @@ function enforce(
   const named = ({ key, file }: Blocker): string => `${key} in ${shortPath(file, host.home, project)}`;
   const blocker = blockerOf(entry);
   if (blocker) return { ...entry, state: 'disabled', reason: `blocked by ${named(blocker)}` };
-  // The client sees only the wrapper's command line. A probe would start the denied command itself.
-  const inner =
-    entry.launch?.transport === 'stdio' ? blockerOf({ ...entry, launch: unwrapped(entry.launch) }) : undefined;
-  if (inner?.key !== 'deniedMcpServers') return entry;
+  // The client sees only the wrapper's command line. A probe would start the denied command itself, or contact the URL.
+  const launch = entry.launch?.transport === 'stdio' ? serverBehind(entry.launch) : undefined;
+  const inner = launch && blockerOf({ ...entry, launch });
+  // An allow-list names a wrapped command with its wrapper. It names a URL as it is.
+  if (!inner || (inner.key !== 'deniedMcpServers' && launch.transport === 'stdio')) return entry;
+  const what = launch.transport === 'stdio' ? 'own command' : 'URL';
   const issue = suspectIssue(
-    `Its own command is blocked by ${named(inner)}. Claude Code starts it only because it is wrapped.`,
+    `Its ${what} is blocked by ${named(inner)}. Claude Code starts it only because it is wrapped.`,
     'Take the wrapper off, or remove the rule.',
   );
-  return { ...entry, skipProbe: `its own command is blocked by ${named(inner)}`, issues: [...entry.issues, issue] };
+  return { ...entry, skipProbe: `its ${what} is blocked by ${named(inner)}`, issues: [...entry.issues, issue] };
 }
 
 function locked(entry: ConfigEntry, project: string): ConfigEntry {

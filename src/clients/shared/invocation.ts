@@ -68,6 +68,16 @@ function unsetIssues(unset: readonly string[], title: string): ConfigIssue[] {
   return [{ rule: 'variable-unset', message, fix: `Set ${names} where ${title} starts.` }];
 }
 
+function headerVariableIssue(name: string, title: string): ConfigIssue {
+  return {
+    rule: 'variable-unset',
+    message: `A --header-env names a variable that is not set where ${title} starts the wrapper, so it sends nothing.`,
+    fix: /^[A-Z_][A-Z\d_]*$/.test(name)
+      ? `Set ${name} in the entry's env.`
+      : 'Give the name of a variable, not its value.',
+  };
+}
+
 /** For references in another client's syntax. `unexpanded` maps each one to its variable's name. */
 function unexpandedIssues(unexpanded: ReadonlyMap<string, string>, dialect: LaunchDialect): ConfigIssue[] {
   const outcome = dialect.mangle ? 'does not get its value' : 'gets that text instead of a value';
@@ -130,7 +140,23 @@ export function resolveLaunch(
   const issues = [...unsetIssues([...unset], title), ...unexpandedIssues(unexpanded, dialect)];
   if (launch.transport === 'stdio') {
     const expanded = [launch.command, ...launch.args];
-    issues.push(...tildeIssues(readWrapLine(expanded)?.inner ?? expanded, title));
+    const line = readWrapLine(expanded);
+    issues.push(...tildeIssues(line?.inner ?? expanded, title));
+    if (line?.remote) {
+      const variables = Object.values(line.remote.headerEnv);
+      const { env } = launch;
+      const values = variables.map((name) => env[name] ?? inherited[name]);
+      issues.push(...variables.flatMap((name, at) => (values[at] ? [] : headerVariableIssue(name, title))));
+      // `Authorization=DOCS_AUTH` looks like a secret, but the secret is that variable's value.
+      return {
+        launch,
+        issues,
+        secrets: [
+          ...secrets.filter((secret) => !variables.includes(secret)),
+          ...values.flatMap((value) => value ?? []),
+        ],
+      };
+    }
   }
   return { launch, secrets, issues };
 }

@@ -2,7 +2,7 @@
 // round a policy. Each check compares one server before and after the plan.
 import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../../clients/adapter.js';
 import { CLIENT_TITLES } from '../../model/client.js';
-import { unwrapped, wrapLineOf } from '../../files/wrap-line.js';
+import { serverBehind, wrapLineOf } from '../../files/wrap-line.js';
 import { isRecord, stringsOf } from '../../model/record.js';
 import type { Draft } from '../draft.js';
 import { sameValue } from '../edit/syntax.js';
@@ -78,7 +78,7 @@ const breaksPolicy: HarmCheck = (comparison) => {
     const old = usableIn(before).find((other) => sameLocation(comparison, entry, other));
     if (old && sameValue(old.written, entry.written)) continue;
     const { launch } = entry;
-    const inner = launch?.transport === 'stdio' && wrapLineOf(launch) && { ...entry, launch: unwrapped(launch) };
+    const inner = launch?.transport === 'stdio' && wrapLineOf(launch) && { ...entry, launch: serverBehind(launch) };
     const [was, is] = [old && before.resolution.blocker?.(old), after.resolution.blocker?.(entry)];
     const bans = [inner ? after.resolution.blocker?.(inner) : undefined, is ? undefined : was];
     const ban = bans.find((rule) => rule?.key === 'deniedMcpServers');

@@ -5,7 +5,7 @@ import type { ConfigEntry } from '../../clients/adapter.js';
 import { entryKey } from '../../clients/discovery.js';
 import { DEFAULT_PATH, findCommand, missingLauncher } from '../../files/find-command.js';
 import { isWholeLine, type Launch } from '../../model/launch.js';
-import { readWrapLine, splitWrapLine, unwrapped, type WrapLine } from '../../files/wrap-line.js';
+import { readWrapLine, splitWrapLine, unwrapped, type WrapLine, writeWrapLine } from '../../files/wrap-line.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import {
@@ -117,7 +117,7 @@ export function wrapWords(
     );
   }
   const name = context.name.startsWith('-') ? [`--name=${context.name}`] : ['--name', context.name];
-  return [...launcherFor(context, holder), 'wrap', ...(existingWrapper?.flags ?? name), '--', ...inner];
+  return writeWrapLine({ launcher: launcherFor(context, holder), flags: existingWrapper?.flags ?? name, inner });
 }
 
 /** The active entry or, with `--wrap`, an unapproved one. Wrapping does not approve it. */
@@ -199,7 +199,7 @@ export function repoint(context: StepContext): void {
     if (context.changed()) return;
     throw new RefusalError('Its shared entry needs mcptether on your PATH. Install it first.');
   }
-  rewrite(context, entry, holder, wrapWords(context, holder, wrapped.inner, wrapped));
+  rewrite(context, entry, holder, writeWrapLine({ ...wrapped, launcher: launcherFor(context, holder) }));
   recordRepair(context, `Point the wrapper of ${context.name} at this mcptether`, 'command-not-found');
 }
 

@@ -20,8 +20,8 @@ type LifecyclePhase =
   | { readonly kind: 'replaying' }
   /** The process is ending. `death` is set if we are the ones stopping it. */
   | { readonly kind: 'ending'; readonly death?: Death }
-  /** There is no process. The next one starts at `until`, or for a call from `notBefore` on. */
-  | { readonly kind: 'down'; readonly until: number; readonly notBefore: number }
+  /** There is no process. The next one starts at `until`, or as soon as a call comes. */
+  | { readonly kind: 'down'; readonly until: number }
   /** There is no process, and none is started until a request needs one. */
   | { readonly kind: 'asleep' };
 
@@ -119,9 +119,9 @@ export class Lifecycle {
     if (this.phase.kind === 'asleep') this.start();
   }
 
-  /** Cuts a back-off short, unless the server has asked for it. */
+  /** Cuts a back-off short. A remote server's `Retry-After` still holds: its upstream sends nothing until then. */
   startNow(): void {
-    if (this.phase.kind !== 'down' || this.isClosed || this.#ports.clock.now() < this.phase.notBefore) return;
+    if (this.phase.kind !== 'down' || this.isClosed) return;
     this.isAwaited = true;
     this.start(this.lastDeath);
   }
@@ -206,7 +206,7 @@ export class Lifecycle {
     if (endKind === 'start-failed') this.failedStarts += 1;
     if (this.hasServed && now - this.#servingSince >= STABLE_AFTER) this.#backoffStep = 0;
     const delay = wasPlanned || diedOnDiscover ? 0 : Math.max(this.#nextDelay(), exit.minBackoff ?? 0);
-    this.#enter({ kind: 'down', until: now + delay, notBefore: now + (exit.minBackoff ?? 0) });
+    this.#enter({ kind: 'down', until: now + delay });
     if (diedOnDiscover) this.#downSince = undefined;
     else if (!this.isClosed)
       this.#reportEnd(death, endKind === 'start-failed' ? endKind : stoppedFor ? 'stopped' : 'exited');

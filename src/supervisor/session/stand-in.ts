@@ -16,11 +16,13 @@ import { isPending } from './queue.js';
 
 /** With `--fast-start`, the start waits this long at most for `initialized`, which the replay should include. */
 const INITIALIZED_WAIT = 100;
-/** With `answersWhenDown`, how long a server whose answers are remembered gets for the handshake. */
-const HANDSHAKE_WAIT = 4000;
 /** A client that leaves sooner than this has not reached its limit for a start. */
 const SHORTEST_LIMIT = 900;
-const TOO_SLOW: Death = { ...tooSlowToStart(HANDSHAKE_WAIT), remedy: undefined };
+/**
+ * With `answersWhenDown`, how long the server gets for the first handshake. One with nothing remembered gets most of the
+ * 30 s that clients allow, since a stand-in would have no tools to offer.
+ */
+const HANDSHAKE_WAIT = { remembered: 4000, unknown: 20_000 };
 
 /**
  * Answers in the server's place, from memory, while it is asleep or is starting behind the client's back. The first
@@ -88,7 +90,8 @@ export class StandIn {
     this.#askedAt ??= ports.clock.now();
     const isDown = limits.answersWhenDown === true && lifecycle.failedStarts > 0;
     if (!lifecycle.isAsleep && !isDown) {
-      if (limits.answersWhenDown && memory.knows(request)) this.#limitHandshake();
+      if (limits.answersWhenDown)
+        this.#limitHandshake(HANDSHAKE_WAIT[memory.knows(request) ? 'remembered' : 'unknown']);
       return false;
     }
     const reply = memory.recall(request) ?? (isDown || memory.gaveUpBefore(request) ? this.#blank(request) : undefined);
@@ -104,10 +107,11 @@ export class StandIn {
     return true;
   }
 
-  #limitHandshake(): void {
+  #limitHandshake(wait: number): void {
     const { handshake, lifecycle, ports } = this.#parts;
-    ports.clock.after(HANDSHAKE_WAIT, () => {
-      if (handshake.era.kind === 'unknown' && lifecycle.failedStarts === 0) lifecycle.stop(TOO_SLOW, 'immediate');
+    const tooSlow: Death = { ...tooSlowToStart(wait), remedy: undefined };
+    ports.clock.after(wait, () => {
+      if (handshake.era.kind === 'unknown' && lifecycle.failedStarts === 0) lifecycle.stop(tooSlow, 'immediate');
     });
   }
 
