@@ -107,10 +107,10 @@ test('status is one line, starts nothing, and gives tmux nothing to obey', async
   register(box, { user: { [name]: direct('hub'), docs: direct('docs', { MARK: box.path('starts') }) } });
   const pid = await startAgent(box).connect(name, direct('hub'));
   const status = async (...args) => (await box.mcptether(['status', ...args], { cwd: box.home })).stdout;
-  expect(await status()).toBe('mcp 2/2 ✔\n');
+  expect(await status()).toBe('mcp 1/2 ? docs unverified\n');
   process.kill(pid, 'SIGKILL');
-  await expect.poll(status).toBe('mcp 1/2 ✖ hub#(id) gone\n');
-  expect([await status('--tmux'), starts(box)]).toEqual(['mcp 1/2 #[fg=red]✖ hub_(id) gone#[default]\n', []]);
+  await expect.poll(status).toBe('mcp 0/2 ✖ hub#(id) gone\n');
+  expect([await status('--tmux'), starts(box)]).toEqual(['mcp 0/2 #[fg=red]✖ hub_(id) gone#[default]\n', []]);
 });
 
 test('a quiet watch notices that its reader has gone, on a socket and on a pipe', async () => {

@@ -7,6 +7,7 @@ import { failingInLog, failingInWrapper, failingLiveList, renewingSession, unrea
 import type { Fault, FaultFinder, Verdict } from '../rule.js';
 import { DOUBTS, type Doubt } from './doubts.js';
 import { type Link, linksOf } from './link.js';
+import { isLost } from './lost.js';
 import {
   crashing,
   cutOff,
@@ -78,7 +79,8 @@ function verdictOf(link: Link): Verdict {
   if (fault && !fault.doubt) {
     const evidence = oneLine(fault.finding?.message ?? fault.evidence ?? '', MAX_EVIDENCE_LENGTH);
     const mends = fault.mends || undefined;
-    return { link, fault, connection: { agentPid, state: 'broken', evidence, since: iso(fault.at), mends } };
+    const lost = isLost(link, fault) || undefined;
+    return { link, fault, connection: { agentPid, state: 'broken', evidence, since: iso(fault.at), mends, lost } };
   }
   const proof = fault?.doubt ?? proofOf(link);
   const connection: Connection =
