@@ -27,6 +27,8 @@ export type Acceptance = {
   readonly failsOnDiscoverExit: boolean;
   /** It lists again on `notifications/tools/list_changed`. */
   readonly listsAgain: boolean;
+  /** It puts that off until its next turn, so an idle agent's older list is no loss. */
+  readonly listsAtNextTurn?: boolean;
   /** The defaults. An entry has those that the user's config sets. */
   readonly limits: StartLimits;
   /** `mendsSessionOn`: the statuses for a forgotten session on which it opens a new one and repeats the call. */
@@ -130,7 +132,7 @@ function listRefusal(accepts: Acceptance, read: readonly Tool[], incomplete: str
 export function receive(accepts: Acceptance, offer: Offer, limits: StartLimits = accepts.limits): Reception {
   const tools = offer.tools ?? [];
   const firstPage = accepts.readsLaterPages ? tools.length : (offer.firstPageSize ?? tools.length);
-  const fetched = offer.fetched && new Set(offer.fetched);
+  const fetched = offer.fetched && !accepts.listsAtNextTurn ? new Set(offer.fetched) : undefined;
   const whyUnread = ({ name }: Tool, at: number): DroppedTool | undefined => {
     if (at >= firstPage) return { name, why: 'later-page', reason: 'it is not on the first page' };
     if (fetched && !fetched.has(name) && !name.startsWith('#'))

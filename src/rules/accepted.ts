@@ -62,10 +62,13 @@ function unseenChange(
   { wrappers, registered, server, audit }: ServerObservations,
   now: number,
 ): Omit<NonNullable<FetchedTools['changed']>, 'at'> | undefined {
-  if (wrappers.length > 0)
-    return wrappers
-      .flatMap(({ status }) => status?.evidence?.tools?.changed ?? [])
-      .find(({ at }) => !registered.adapter.accepts.listsAgain || now - at > RELIST_GRACE_MS);
+  const { listsAgain, listsAtNextTurn } = registered.adapter.accepts;
+  const overdue = wrappers.flatMap(({ status }) => {
+    const { tools: { changed } = {}, workedAt = 0 } = status?.evidence ?? {};
+    const lastChance = listsAtNextTurn ? workedAt : now;
+    return changed && (!listsAgain || lastChance - changed.at > RELIST_GRACE_MS) ? changed : [];
+  });
+  if (wrappers.length > 0) return overdue[0];
   const added = server.tools?.hidden.flatMap(({ name, kind }) => (kind === 'unlisted' ? name : [])) ?? [];
   return added.length > 0 && !audit.unreadPages?.length ? { added, removed: [] } : undefined;
 }
@@ -91,14 +94,16 @@ export const staleList: ServerRule = (subject, { now }) => {
   ];
 };
 
-export const unreadPages: ServerRule = ({ audit, server }) =>
-  audit.unreadPages?.length
-    ? [
-        {
-          rule: 'tool-invalid',
-          tools: audit.unreadPages,
-          message: `${CLIENT_TITLES[server.client]} reads only the first page of a tool list, so the model lacks ${count(audit.unreadPages.length, 'tool')}: ${listOf(audit.unreadPages)}.`,
-          fix: 'Make the server send all of its tools in one page.',
-        },
-      ]
-    : [];
+export const unreadPages: ServerRule = ({ audit, server, registered, lastProbe }) => {
+  const tools = audit.unreadPages ?? [];
+  if (registered.adapter.accepts.readsLaterPages || (tools.length === 0 && !lastProbe.incomplete)) return [];
+  const lacks = tools.length > 0 ? `${count(tools.length, 'tool')}: ${listOf(tools)}` : 'those on the later pages';
+  return [
+    {
+      rule: 'tool-invalid',
+      tools,
+      message: `${CLIENT_TITLES[server.client]} reads only the first page of a tool list, so the model lacks ${lacks}.`,
+      fix: 'Make the server send all of its tools in one page.',
+    },
+  ];
+};

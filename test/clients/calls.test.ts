@@ -119,8 +119,8 @@ const hasSqlite = spawnSync('sqlite3', ['-version']).status === 0;
 describe.each(Object.keys(SESSIONS))('%s', (client) => {
   function follow(box, agent) {
     const read = ADAPTERS.find(({ id }) => id === client).followCalls();
-    const query = { host: box.host, files: new Files(), others: [], servers: ['my', 'my-hub'] };
-    return () => read({ ...query, agent: agentAt(START, { project: box.project, ...agent }) });
+    const query = { host: box.host, others: [], servers: ['my', 'my-hub'] };
+    return () => read({ ...query, files: new Files(), agent: agentAt(START, { project: box.project, ...agent }) });
   }
   const where = test.skipIf(client === 'opencode' && !hasSqlite);
 

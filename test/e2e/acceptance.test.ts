@@ -61,6 +61,14 @@ test.each([
   expect(found.findings[0].message).toContain(words);
 });
 
+test('Gemini CLI keeps the first page of a list whose second fails', async () => {
+  const box = scratch();
+  configure['gemini-cli'](box, behaving(box, 'fail-page-2'));
+  const found = await check(box);
+  expect(found.server('hub').tools).toMatchObject({ offered: ['work'], hidden: [] });
+  expect(found.finding('tool-invalid').message).toContain('lacks those on the later pages');
+});
+
 test('a refusal is remembered for the status line, which starts nothing', async () => {
   const box = scratch();
   configure['claude-code'](box, behaving(box, 'version', '1.0'));

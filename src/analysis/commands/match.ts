@@ -167,11 +167,9 @@ export function matcherFor(
   written: readonly string[] = [],
 ): (row: ProcessRow) => MatchLevel {
   const words = [launch.command, ...launch.args];
-  const scriptWords = new Set(
-    shellScriptOf(launch, files)
-      ?.text.replace(/(?:^|\s)#.*$/gm, '')
-      .split(/[\s"'`;&|()/]+/),
-  );
+  const script = shellScriptOf(launch, files)?.text.replace(/(?:^|\s)#.*$/gm, '') ?? '';
+  const scriptWords = new Set(script.split(/[\s"'`;&|()/]+/));
+  const scriptLine = ` ${lineOf([script.replace(/["']/g, '')])} `;
   return ({ argv }) => {
     const level = matchCommand(argv, words);
     if (level !== MATCH.none) return level;
@@ -187,11 +185,9 @@ export function matcherFor(
     const running = readWrapLine(argv);
     // A script that ends in `exec` leaves nothing of itself in the process.
     const mainProgram = mainProgramOf(running?.inner ?? argv);
-    return mainProgram !== '' &&
-      !SHELL.test(mainProgram) &&
-      !/^(?:git|sleep|rg|cat)$/.test(mainProgram) &&
-      scriptWords.has(mainProgram)
-      ? MATCH.likely
-      : MATCH.none;
+    if (mainProgram === '' || SHELL.test(mainProgram) || /^(?:git|sleep|rg|cat)$/.test(mainProgram)) return MATCH.none;
+    if (!scriptWords.has(mainProgram)) return MATCH.none;
+    // Of several scripts that run a program of this name, it is the one that has its very arguments.
+    return argv.length > 1 && scriptLine.includes(` ${lineOf(argv.slice(1))} `) ? MATCH.sameArguments : MATCH.likely;
   };
 }

@@ -8,6 +8,7 @@ export const accepts: Acceptance = {
   readsLaterPages: true,
   failsOnDiscoverExit: true,
   listsAgain: true,
+  listsAtNextTurn: true,
   // An entry's `timeout` limits only its calls.
   limits: { connect: { ms: 60_000 } },
   http: {

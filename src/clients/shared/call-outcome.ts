@@ -4,7 +4,9 @@ import type { LogRecord } from '../adapter.js';
 
 /** How the clients' own transports fail. Only the part that matches is kept. */
 const TRANSPORT =
-  /^Transport closed|MCP transport closed|^MCP error -32000: Connection closed|(?<=^(?:MCP request failed: )?Transport send error: .*\] error: ).{1,160}|^(?:MCP request failed: )?Transport send error|^Auth required|^Unable to connect|^Unauthorized|^HTTP \d{3}: Invalid OAuth error response/s;
+  /^Transport (?:closed|send error)|MCP transport closed|^MCP error -32000: Connection closed|^Auth required|^Unable to connect|^Unauthorized|^HTTP \d{3}: Invalid OAuth error response/;
+/** Clients on the Rust SDK put the name of their transport's type, hundreds of characters long, before the reason. */
+const RUST_TRANSPORT = /^Transport send error: .*\] error: (.{1,160})/s;
 
 export function answeredCall(at: number, server: string): LogRecord {
   return { at, server, kind: 'call-answered', text: '' };
@@ -29,8 +31,11 @@ export function meaningOfError(error: string): Pick<LogRecord, 'kind' | 'text'> 
 
 /** `error` is the client's account of a call that got no result. */
 export function failedCall(at: number, server: string, error: string): LogRecord[] {
-  const message = error.slice(0, 2000).replace(/^(?:McpError: )?(?:MCP error|Mcp error:) /, 'MCP error ');
-  const words = TRANSPORT.exec(message)?.[0];
+  const message = error
+    .slice(0, 2000)
+    .replace(/^MCP request failed: /, '')
+    .replace(/^(?:McpError: )?(?:MCP error|Mcp error:) /, 'MCP error ');
+  const words = RUST_TRANSPORT.exec(message)?.[1] ?? TRANSPORT.exec(message)?.[0];
   if (words !== undefined) return [{ at, server, kind: 'call-broke', text: words }];
   const meaning = meaningOfError(message);
   // Without a JSON-RPC code it may be the tool's own error, or a permission that the user denied.

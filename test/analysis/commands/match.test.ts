@@ -34,6 +34,16 @@ test.each([
 });
 
 test.each([
+  ['exec node "/a/index.js" --stdio', 'sameArguments'],
+  ['exec node /b/index.js --stdio', 'likely'],
+  ['exec node /a/other.js --stdio', 'none'],
+])('a script that ends in %s, and the process of /a/index.js', (last, fit) => {
+  const box = scratch();
+  const launch = launchOf(box, [box.write('run.sh', `#!/bin/sh\n${last}\n`, 0o755)]);
+  expect(matcherFor(launch, new Files())({ argv: ['node', '/a/index.js', '--stdio'] })).toBe(MATCH[fit]);
+});
+
+test.each([
   ['while true; do node a.js; sleep 1; done', 'shell-loop'],
   ['until python a.py\ndo\n  echo again >&2\ndone', 'shell-loop'],
   ['n=0; while [ $n -lt 5 ]; do node a.js; n=$((n+1)); done', 'shell-loop'],

@@ -36,6 +36,8 @@ export async function remoteServer({ forgotten = 404, streamed = false, down = f
     response.writeHead(200, { 'content-type': 'text/event-stream', 'mcp-session-id': session });
     response.end(`event: message\ndata: ${JSON.stringify({ jsonrpc: '2.0', ...answer })}\n\n`);
   });
+  // A call fails if it goes out on an idle connection just as that is closed, which no row asks for.
+  server.keepAliveTimeout = 0;
 
   const remote = {
     url: `http://127.0.0.1:${port}/mcp`,

@@ -1,5 +1,6 @@
 // The rows of step 3 for the rules on what a client accepts.
 import { accepts as codexAccepts } from '../../../src/clients/codex/accepts.js';
+import { accepts as copilotAccepts } from '../../../src/clients/copilot-cli/accepts.js';
 import { UNCONFIRMED_CLIENT } from '../../../src/clients/shared/typescript-sdk.js';
 import { client, connection, entry, hub, secondsAgo } from './observations.js';
 import { error, info, warning } from './table.js';
@@ -34,6 +35,10 @@ export const ACCEPTANCE_ROWS = {
     ],
     ['a changed definition', hub({ adapter: codex, ...changed(1, []) }), warning('has outdated definitions')],
     ['a client that should have listed again long ago', hub(changed(60)), warning('Claude Code has not listed')],
+    [
+      'an idle client that lists at its next turn',
+      hub({ adapter: client({ accepts: copilotAccepts }), ...changed(60) }),
+    ],
     ['a client that is about to list again', hub(changed(1))],
   ],
   'misses-first-turn': [
