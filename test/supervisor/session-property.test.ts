@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HELLO, isOwn, lineOf, META, world } from './support/world.js';
+import { HELLO, isOwn, lineOf, META, memoryStore, world } from './support/world.js';
 
 const TAG = 'io.modelcontextprotocol/subscriptionId';
+const REMEMBERED = ['initialize', 'server/discover', 'tools/list'];
 const pick = fc.nat(50);
 const step = (weight, kind, fields = {}) => ({ weight, arbitrary: fc.record({ kind: fc.constant(kind), ...fields }) });
 const method = fc.constantFrom('tools/call', 'tools/call', 'tools/list', 'resources/read', 'odd/one', 'listen');
@@ -23,14 +24,21 @@ const steps = fc.array(
     step(3, 'crash', { exit: fc.constantFrom({ signal: 'SIGKILL' }, { code: 0 }, { error: 'spawn x ENOENT' }) }),
     step(1, 'restart'),
     step(1, 'bloat'),
+    step(2, 'save'),
+    step(3, 'spareStarts', {
+      outcome: fc.constantFrom('answers', 'answers', 'SyntaxError: oops', 'Error: listen EADDRINUSE'),
+    }),
+    step(1, 'monitorLists'),
     step(4, 'wait', { ms: fc.constantFrom(1, 100, 300, 1500, 4000, 45_000) }),
   ),
   { maxLength: 150, size: 'max' },
 );
 
 /** Plays a careful client and strict servers, whose bytes are in transit until a step moves them. */
-function play({ era, callTimeout, steps, leaves }) {
-  const w = world({ callTimeout });
+function play({ era, callTimeout, idleTimeout, start, steps, leaves }, memory) {
+  const w = world({ callTimeout, idleTimeout, memory, [start]: true });
+  // While a lazy wrapper has started nothing, the steps of the server come to nothing.
+  w.server ??= { dead: true, take: () => [] };
   const sent = new Map();
   const cancelled = new Set();
   const answers = new Map();
@@ -48,7 +56,9 @@ function play({ era, callTimeout, steps, leaves }) {
   function request(method) {
     const id = sent.size % 2 ? sent.size : `é${sent.size}`;
     sent.set(id, method);
-    say({ id, method, params: era === 'stateless' ? { _meta: META } : {} });
+    const listens =
+      method === 'subscriptions/listen' && sent.size % 3 ? { notifications: { toolsListChanged: true } } : {};
+    say({ id, method, params: era === 'stateless' ? { ...listens, _meta: META } : {} });
     return id;
   }
 
@@ -66,7 +76,7 @@ function play({ era, callTimeout, steps, leaves }) {
       if (message.method) continue;
       expect([...sent.keys()]).toContain(message.id);
       answers.set(message.id, (answers.get(message.id) ?? 0) + 1);
-      if (message.result?.to !== undefined && sent.get(message.id) !== 'tools/list') {
+      if (message.result?.to !== undefined && !REMEMBERED.includes(sent.get(message.id))) {
         expect(message.result.to).toBe(message.id);
       }
       if (/was not run/.test(message.error?.message) && sent.get(message.id) === 'tools/call') {
@@ -118,7 +128,10 @@ function play({ era, callTimeout, steps, leaves }) {
     serverAnswer({ pick, fault }) {
       const [{ id } = {}] = state().open.splice(pick % state().open.length, 1);
       if (id === undefined) return;
-      const reply = fault === 'error' ? { id, error: { message: 'no' } } : { id, result: { ...HELLO, to: id } };
+      const reply =
+        fault === 'error'
+          ? { id, error: { message: 'no' } }
+          : { id, result: { ...HELLO, tools: [{ name: 'work' }], to: id } };
       if (fault === 'noise') emit('{"log": "☃ ');
       emit(reply);
       if (fault === 'twice') emit(reply);
@@ -145,6 +158,19 @@ function play({ era, callTimeout, steps, leaves }) {
       w.session.restart((result) => results.push(result));
     },
     bloat: () => w.session.overMemoryLimit(2, 1),
+    save: () => (w.session.fileChanged('server.js'), w.pass(200)),
+    spareStarts({ outcome }) {
+      const spare = w.spares.at(-1);
+      if (!spare || spare.dead || w.servers.includes(spare)) return;
+      if (outcome !== 'answers') return spare.die({ code: 1, stderr: outcome });
+      for (const { id } of spare.take()) spare.send({ id, result: HELLO });
+    },
+    monitorLists() {
+      const [wasAsleep, started] = [w.session.isAsleep, w.servers.length];
+      const results = [];
+      w.session.listTools(1000, (listing) => results.push(listing.kind));
+      if (wasAsleep) expect([results, w.servers.length]).toEqual([['listed'], started]);
+    },
     wait: ({ ms }) => w.pass(ms),
     /** Everything in transit arrives, and the server does all its work. */
     calm() {
@@ -179,6 +205,9 @@ function play({ era, callTimeout, steps, leaves }) {
     }
     const last = request('tools/call');
     act.calm();
+    // A server that was asleep is given a moment to apply the client's roots.
+    w.pass(100);
+    act.calm();
     expect([runs.get(last), answers.get(last), w.session.state]).toEqual([1, 1, 'up']);
   }
 
@@ -190,6 +219,7 @@ function play({ era, callTimeout, steps, leaves }) {
   expect([...runs].filter(([, times]) => times > 1)).toEqual([]);
   expect(restarts.filter((results) => results.length !== 1)).toEqual([]);
   expect(w.session.status.calls.inFlight).toBe(0);
+  if (leaves) expect(w.spares.filter((spare) => !spare.dead && !spare.stopped)).toEqual([]);
 }
 
 test.each(['legacy', 'stateless'])(
@@ -198,10 +228,19 @@ test.each(['legacy', 'stateless'])(
     const story = fc.record({
       era: fc.constant(era),
       callTimeout: fc.constantFrom(0, 3000),
+      idleTimeout: fc.constantFrom(0, 0, 1000),
+      start: fc.constantFrom('normal', 'normal', 'fastStart', 'lazy'),
       steps,
       leaves: fc.boolean(),
     });
-    fc.assert(fc.property(story, play), { seed: 3, numRuns: Number(process.env.FUZZ_RUNS ?? 250) });
+    const firstSession = [{ kind: 'calm' }, { kind: 'request', method: 'tools/list' }, { kind: 'calm' }];
+    const playAfterFirst = (told) => {
+      const memory = told.start === 'normal' ? undefined : memoryStore();
+      if (memory) play({ ...told, steps: firstSession, leaves: true }, memory);
+      if (memory) expect(memory.kept.size).toBe(1);
+      play(told, memory);
+    };
+    fc.assert(fc.property(story, playAfterFirst), { seed: 3, numRuns: Number(process.env.FUZZ_RUNS ?? 250) });
   },
   3_600_000,
 );

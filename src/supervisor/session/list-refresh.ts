@@ -58,14 +58,21 @@ export class ListRefresh {
     for (const method of this.#unchecked) this.#refresh(method);
   }
 
+  /** A monitor is given the tools of a sleeping server from the cache, and the client may not have fetched any. */
+  beforeSleep(done: () => void): void {
+    const { handshake, lists } = this.#parts;
+    if (handshake.offers('tools') && !lists.methods.includes('tools/list')) this.#refresh('tools/list', done);
+    else done();
+  }
+
   get #known(): ListMethod[] {
     return this.#parts.lists.methods.filter(isListMethod);
   }
 
-  #refresh(method: ListMethod): void {
+  #refresh(method: ListMethod, done?: () => void): void {
     const { lists, memory, lifecycle, ports } = this.#parts;
     listAll(this.#parts, method, LIST_TIMEOUT, (listing) => {
-      if (listing.kind === 'failed') return;
+      if (listing.kind === 'failed') return done?.();
       const differs = this.#unchecked.delete(method) && fingerprint(lists.items(method)) !== fingerprint(listing.items);
       for (const page of listing.pages) lists.add(page);
       memory.save();
@@ -73,6 +80,7 @@ export class ListRefresh {
       if (differs) this.#announce(LISTS[method].capability);
       if (!lifecycle.hasServed) lifecycle.markServing();
       ports.changed();
+      done?.();
     });
   }
 

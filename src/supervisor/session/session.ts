@@ -104,7 +104,7 @@ export class Session {
     const idleTimeout = limits.idleTimeout ?? 0;
     const idle = (this.#idle = new IdleTimer(ports.clock, idleTimeout, {
       isBusy: () => this.#isBusy,
-      idle: () => lifecycle.sleep(`stopped after ${formatDuration(idleTimeout)} with no call`),
+      idle: () => this.#refresh.beforeSleep(() => this.#sleep(idleTimeout)),
     }));
     const used = (): void => idle.used();
     const parts = { ports, limits, client, server, handshake, own, lifecycle, errors, lists, memory, used };
@@ -232,6 +232,12 @@ export class Session {
       !this.#handshake.isComplete ||
       !this.#lifecycle.hasServed
     );
+  }
+
+  #sleep(idleTimeout: number): void {
+    if (this.#lifecycle.phase.kind !== 'open') return;
+    if (this.#isBusy) this.#idle.start();
+    else this.#lifecycle.sleep(`stopped after ${formatDuration(idleTimeout)} with no call`);
   }
 
   #startUpstream(): void {

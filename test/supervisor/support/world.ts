@@ -26,10 +26,28 @@ function inbox() {
   return { lines, takeLines, take: () => takeLines().map((line) => JSON.parse(line)) };
 }
 
-export function world({ random = () => 0, ...limits } = {}) {
+/** A memory that lasts from one world to the next. */
+export function memoryStore() {
+  const kept = new Map();
+  return { kept, recall: (client) => kept.get(client), store: kept.set.bind(kept), forget: kept.delete.bind(kept) };
+}
+
+export function world({ random = () => 0, memory = undefined, ...limits } = {}) {
   const timers = new Set();
-  const self = { now: 0, servers: [], events: [], diverted: [], paused: false, finished: false };
+  const self = { now: 0, servers: [], spares: [], events: [], diverted: [], paused: false, finished: false };
   const client = { ...inbox(), send: (message) => session.clientData(Buffer.from(lineOf(message))) };
+
+  const spawn = (listener) => ({
+    ...inbox(),
+    listener,
+    startedAt: self.now,
+    send: (message) => listener.data(Buffer.from(lineOf(message))),
+    die(exit = KILLED) {
+      this.dead = true;
+      listener.ended(exit);
+    },
+  });
+  const makeCurrent = (server) => self.servers.push((self.server = server));
 
   const session = new Session(
     'hub',
@@ -45,23 +63,23 @@ export function world({ random = () => 0, ...limits } = {}) {
       },
       timestamp: () => self.now,
       random,
+      memory,
       diagnose,
       mask: serverMask({ TOKEN: 'hunter2-secret' }, [], () => session.privateTexts),
       toClient: (bytes) => client.lines.push(Buffer.concat(bytes).toString()),
       upstream: {
-        start(listener) {
-          self.server = {
-            ...inbox(),
-            listener,
-            startedAt: self.now,
-            send: (message) => listener.data(Buffer.from(lineOf(message))),
-            die(exit = KILLED) {
-              this.dead = true;
-              listener.ended(exit);
-            },
+        start: (listener) => makeCurrent(spawn(listener)),
+        startSpare(listener) {
+          const spare = spawn(listener);
+          self.spares.push(spare);
+          return {
+            send: (bytes) => spare.lines.push(Buffer.concat(bytes).toString()),
+            stop: () => (spare.stopped = 'graceful'),
+            promote: () => makeCurrent(spare),
           };
-          self.servers.push(self.server);
         },
+        noteProcesses: () => (self.trouble = undefined),
+        inspect: () => self.trouble,
         send: (bytes) => !self.server.isDeaf && self.server.lines.push(Buffer.concat(bytes).toString()) > 0,
         stop: (mode) => (self.server.stopped = mode),
         get isPaused() {
