@@ -153,6 +153,8 @@ function stateOf(
   const running = instance('up') ?? instance('orphan');
   if (running) return { state: running.state, since: iso(running.startedAt) };
   if (!registered.main.winner) return { state: 'off' };
+  // An in-process server has no launch and no process: it is up while its agent is connected.
+  if (registered.main.winner.scope === 'code' && !registered.main.winner.launch && connected) return { state: 'up' };
   if (!remote) return { state: registered.main.winner.launch ? 'idle' : 'unknown' };
   const answered =
     probe.state === 'ok' || probe.state === 'needs-login' || (probe.state === 'running' && probe.at && !probe.cause);

@@ -41,6 +41,7 @@ test('an SDK agent has its servers from code and from files, and none from code 
   expect(found.stdout).not.toMatch(/mcptether fix (my_db|both)|\/mcp reconnect/);
   const scopes = (name) => found.server(name).registrations.map(({ scope, state }) => `${scope} ${state}`);
   expect([scopes('docs'), scopes('both')]).toEqual([['user active'], ['code active', 'user shadowed']]);
+  expect(found.server('inside').state).toBe('up');
   expect(found.server('renamed').tools).toMatchObject({ source: 'live' });
   expect([starts(box).length, found.stdout.includes('PLANTED')]).toEqual([1, false]);
 });

@@ -14,7 +14,9 @@ test('an agent on the Agent SDK has the servers of its code and of the files, an
     (await check(box, ['--no-probe'])).servers
       .map(({ name, registrations, connections }) => `${name} ${registrations[0].scope} ${connections[0]?.state}`)
       .sort();
-  await expect.poll(summary).toEqual(['both code ok', 'docs user ok', 'hub code ok', 'inside code ok', 'my_db code ok']);
+  await expect
+    .poll(summary)
+    .toEqual(['both code ok', 'docs user ok', 'hub code ok', 'inside code ok', 'my_db code ok']);
 
   const before = await claude.call('mcp__hub__search');
   expect(await box.mcptether(['restart', 'hub'])).toMatchObject({ code: 0 });

@@ -39,7 +39,7 @@ export type MatchedProcesses = {
   readonly unclear: ReadonlyMap<string, readonly string[] | undefined>;
 };
 
-type Candidate = {
+type EntryMatch = {
   readonly connection: AgentConnection;
   readonly entry: ConfigEntry;
   readonly fit: MatchLevel;
@@ -177,10 +177,10 @@ export class ProcessMatcher {
    * The best first. A winner beats a shadowed entry that fits as well, and any entry beats the earlier form of one.
    * Of equals, one whose handshake ended before the process began comes last, and the rest go in the order of their starts.
    */
-  #candidates(row: ProcessRow, connections: readonly AgentConnection[]): Candidate[] {
-    const isTooLate = ({ connection: { log } }: Candidate): number =>
+  #candidates(row: ProcessRow, connections: readonly AgentConnection[]): EntryMatch[] {
+    const isTooLate = ({ connection: { log } }: EntryMatch): number =>
       Number(row.startedAt > (log.connectedAt ?? Infinity));
-    const dialledAt = ({ connection: { log } }: Candidate): number => log.dialledAt ?? 0;
+    const dialledAt = ({ connection: { log } }: EntryMatch): number => log.dialledAt ?? 0;
     return connections
       .flatMap((connection) =>
         connection.entries.flatMap((entry) => {

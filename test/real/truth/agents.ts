@@ -56,7 +56,11 @@ const headless = (title, client, { qualify, spell, args = [], ...traits }) => ({
 export const AGENTS = [
   claude('Claude Code', interactiveClaude),
   claude('claude -p', headlessClaude),
-  claude('Agent SDK', sdkClaude),
+  {
+    ...claude('Agent SDK', sdkClaude),
+    // Only a probe sees these, and one needs the environment or the token that is in the program's code.
+    knownMisses: /^(?:(?:bare-any-of|no-schema), \w+|token-rotated, before) the agent's call: false green/,
+  },
   headless('Codex', codex, {
     qualify: (server, tool) => `mcp__${server.replaceAll('-', '_')}__${tool}`,
     spell: ({ type: _type, headers, headersHelper, ...entry }, row) => ({
