@@ -19,7 +19,7 @@ export type DraftFinding = {
 };
 
 /** Evidence that an agent cannot call a server's tools. */
-export type Fault = {
+export type LinkFault = {
   /** When it was seen. Undefined if that is not known. */
   readonly at?: number;
   /** It is true of the present, as a missing process is. Otherwise a call that works after `at` outweighs it. */
@@ -38,10 +38,10 @@ export type Fault = {
 );
 
 /** Looks for one kind of fault. */
-export type FaultFinder = (link: Link) => Fault | undefined;
+export type FaultFinder = (link: Link) => LinkFault | undefined;
 
 /** The judgement of one link, with the fault that decided it, if any. */
-export type Verdict = { readonly link: Link; readonly connection: Connection; readonly fault?: Fault };
+export type Verdict = { readonly link: Link; readonly connection: Connection; readonly fault?: LinkFault };
 
 /** A rule that is run once for each server, its `subject`. */
 export type ServerRule = (

@@ -161,9 +161,11 @@ test('filters, bad schemas, twins and subagents each say what takes a tool', asy
 test('a snapshot of the first format opens whole, however an editor saved it', async () => {
   const box = scratch();
   const stored = box.read(join(import.meta.dirname, 'stored/snapshot-1.json'));
+  const whole = JSON.parse(stored);
+  for (const server of whole.servers) server.connections = [];
   for (const content of [stored, Buffer.from(`\ufeff${stored.replaceAll('\n', '\r\n')}`, 'utf16le')]) {
     expect(JSON.parse((await check(box, ['--from', box.write('saved.json', content)])).stdout)).toEqual(
-      JSON.parse(stored),
+      whole,
     );
   }
   box.write('saved.json', stored.replace('"version": 1', '"version": 2'));

@@ -206,6 +206,8 @@ test.each([
     direct({ ...GEMINI, ...logged({ state: 'failed', since: secondsAgo(9) }) }, { startedAt: ago(5) }),
     'ok up',
   ],
+  ['a handshake after which the client never listed', wrapped({ evidence: { handshake: { at: secondsAgo(60), capabilities: ['tools'] } } }), 'broken failed', 'error no-tools'],
+  ['a call that the wrapper has long waited for', wrapped({ evidence: { callSince: secondsAgo(100) } }), 'ok up', 'warning unresponsive'],
   ['an ordinary restart by the wrapper', wrapped({ state: 'restarting' }), 'mends up'],
   ['a restart that fails', wrapped({ state: 'restarting', failedStarts: 1 }), 'broken up', 'error disconnected'],
   ['a crash loop', wrapped({}, deaths('exited')), 'broken restarting', 'error crash-loop'],

@@ -23,11 +23,15 @@ function idleSince({ top, tree }: TrackedInstance): number | undefined {
   return isIdle && SHELL.test(basename(top.argv[0] ?? '')) ? Math.max(...below.map((row) => row.startedAt)) : undefined;
 }
 
-/** Whether the shell may itself be the server, and be sleeping in a call. It would have to `read` its requests. */
-function mayBeServing({ top }: TrackedInstance, log: LoggedConnection | undefined, idleAt: number): boolean {
-  const script = top.argv.join(' ');
-  if (/^\S+ -\w*c /.test(script) && !/\bread\b/.test(script)) return false;
-  return log !== undefined && log.callsInFlight > 0 && (log.calledAt ?? 0) < idleAt + START_TIME_TOLERANCE_MS;
+/** Whether a shell that has been idle since this time is left over from its server. It may also be the server itself. */
+function isLeftOver({ top }: TrackedInstance, log: LoggedConnection | undefined, idleAt: number): boolean {
+  // A script may sleep before it starts the server.
+  const beganLater = idleAt > top.startedAt + MIN_IDLE_MS;
+  const line = top.argv.join(' ');
+  // A server in shell would have to `read` its requests.
+  if (/^\S+ -\w*c /.test(line) && !/\bread\b/.test(line)) return beganLater || log?.state === 'connected';
+  const mayBeInCall = log !== undefined && log.callsInFlight > 0 && (log.calledAt ?? 0) < idleAt + START_TIME_TOLERANCE_MS;
+  return beganLater && !mayBeInCall;
 }
 
 export function faultOf(
@@ -47,12 +51,7 @@ export function faultOf(
       return { pid, kind: 'replaced', at: child.startedAt };
   }
   const idleAt = idleSince(instance);
-  if (
-    idleAt !== undefined &&
-    !mayBeServing(instance, log, idleAt) &&
-    idleAt > top.startedAt + MIN_IDLE_MS &&
-    host.now() - idleAt > MIN_IDLE_MS
-  )
+  if (idleAt !== undefined && host.now() - idleAt > MIN_IDLE_MS && isLeftOver(instance, log, idleAt))
     return { pid, kind: 'server-ended', at: idleAt };
   const { fastLookups } = osOf(host);
   return fastLookups && tree.every(({ row }) => fastLookups.hasClosedStdout(row.pid))

@@ -3,7 +3,7 @@ import { readCallError } from '../../model/call-error.js';
 import { diagnose } from '../../model/causes/diagnose.js';
 import { count } from '../../model/text.js';
 import { sentence, timeOfDay } from '../phrases.js';
-import type { Fault, FaultFinder } from '../rule.js';
+import type { LinkFault, FaultFinder } from '../rule.js';
 import { type Link, restartAdvice } from './link.js';
 
 /** One JSON-RPC error may be a tool's ordinary failure. This many in a row are taken for the connection's. */
@@ -20,17 +20,17 @@ function isBeforeRestart({ wrapper }: Link, at: number): boolean {
   return status?.state === 'up' && status.restarts > 0 && at < status.since;
 }
 
-function timedOut(link: Link, calls: number, at: number, words: string): Fault {
+function timedOut(link: Link, calls: number, at: number, words: string): LinkFault {
   const what = calls === 1 ? 'The last call' : `${calls} calls in a row`;
   const message = sentence(`${what} timed out for agent ${link.label}: ${link.subject.registered.masker.text(words)}`);
   const fix = `If the tool is only slow, raise the time limit. Otherwise: ${restartAdvice(link)}`;
   return { at, state: 'unresponsive', finding: { rule: 'unresponsive', cause: 'hung', message, fix } };
 }
 
-function failing(link: Link, what: string, at: number, words: string | undefined): Fault {
+function failing(link: Link, what: string, at: number, words: string | undefined): LinkFault {
   const { subject, isRemote, adapter, label } = link;
   const { masker } = subject.registered;
-  const { cause, remedy } = diagnose({ phase: 'running', error: words });
+  const { cause, remedy } = diagnose({ phase: 'running', error: words, isRemote });
   // After an outage the next call gets through, if the client can open a new session. A refused login or session stays.
   const mends =
     isRemote &&

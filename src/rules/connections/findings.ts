@@ -1,12 +1,13 @@
 // The findings that come from a server's connections.
 import { RECENT_MS } from '../../model/observations.js';
 import { count, oneLine } from '../../model/text.js';
-import { listOf, sentence } from '../phrases.js';
+import { listOf, sentence, timeOfDay } from '../phrases.js';
 import type { DraftFinding, ServerRule } from '../rule.js';
 import { restartAdvice } from './link.js';
 
 /** Claude Code logs "still running" every 30 s during a call. After this many, the call counts as hanging. */
 const HANGING_AFTER_REMINDERS = 3;
+const HANGING_MS = 90_000;
 
 /** A broken connection is an error, unless its client will mend it. */
 export const brokenConnections: ServerRule = (_subject, _observations, verdicts) =>
@@ -18,9 +19,11 @@ export const brokenConnections: ServerRule = (_subject, _observations, verdicts)
 export const hangingCalls: ServerRule = ({ registered }, { now }, verdicts) =>
   verdicts.flatMap(({ link, connection }): DraftFinding[] => {
     const { stall, reminders = 0 } = link.log ?? {};
-    if (connection.state !== 'ok' || !stall || reminders < HANGING_AFTER_REMINDERS || now - stall.at > RECENT_MS)
-      return [];
-    const message = sentence(`A call is hanging for agent ${link.label}: ${registered.masker.text(stall.text)}`);
+    const since = link.wrapper?.status?.evidence?.callSince;
+    const logged = stall && reminders >= HANGING_AFTER_REMINDERS && now - stall.at < RECENT_MS ? stall.text : undefined;
+    const words = logged ?? (since !== undefined && now - since > HANGING_MS ? `no answer since ${timeOfDay(since)}` : undefined);
+    if (connection.state !== 'ok' || words === undefined) return [];
+    const message = sentence(`A call is hanging for agent ${link.label}: ${registered.masker.text(words)}`);
     return [{ rule: 'unresponsive', severity: 'warning', cause: 'hung', message, fix: restartAdvice(link) }];
   });
 

@@ -1,15 +1,18 @@
 // The agent never got the server's tools: it could not start it, did not try, or refused what it was offered.
-import type { Diagnosis } from '../../model/cause.js';
+import type { Cause, Diagnosis } from '../../model/cause.js';
 import { diagnose } from '../../model/causes/diagnose.js';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { refusalFor } from '../accepted.js';
 import { sentence, timeOfDay } from '../phrases.js';
 import { endOrphansAdvice } from '../supervised.js';
-import type { Fault, FaultFinder } from '../rule.js';
+import type { LinkFault, FaultFinder } from '../rule.js';
 import { isLogCurrent, type Link, reconnectAdvice } from './link.js';
 
 /** How long an agent may take to begin on its servers, or on the next of them. */
 const START_WINDOW_MS = 15_000;
+/** A client asks for the tools as soon as it has accepted the handshake. */
+const LIST_WINDOW_MS = 10_000;
+const LOGIN_CAUSES: readonly Cause[] = ['login-needed', 'token-rejected'];
 
 function remedyForStart(link: Link, { cause, remedy }: Diagnosis): string {
   const { server, lastProbe, registered } = link.subject;
@@ -33,12 +36,12 @@ export const failedStart: FaultFinder = (link) => {
   if (missing?.kind !== 'failed' && !isRedialling && !gaveUp && !handshake?.error) return undefined;
   const at = missing?.at ?? handshake?.at ?? log?.since;
   const error = log?.error ?? handshake?.error ?? '';
-  const diagnosis = diagnose({ phase: 'start', error, stderr: log?.stderr });
+  const diagnosis = diagnose({ phase: 'start', error, stderr: log?.stderr, isRemote });
   const { cause, summary, evidence } = diagnosis;
   const why = cause === 'unknown' ? error : `${summary}${evidence ? ` (${evidence})` : ''}`;
   // A client that once had a remote server keeps its tools, and dials again for a call. After a failed start it does not.
   const isBack =
-    isRemote && (log?.past.length ?? 0) > 0 && subject.server.probe.state === 'ok' && cause !== 'login-needed';
+    isRemote && (log?.past.length ?? 0) > 0 && subject.server.probe.state === 'ok' && !LOGIN_CAUSES.includes(cause);
   const mends = isBack || log?.retrying === true;
   const message = `Agent ${label} could not ${isRemote ? 'reach' : 'start'} it${at ? ` at ${timeOfDay(at)}` : ''}: ${why}`;
   return {
@@ -57,7 +60,7 @@ export const failedStart: FaultFinder = (link) => {
   };
 };
 
-function noTools(link: Link, why: string, remedy: string, at?: number): Fault {
+function noTools(link: Link, why: string, remedy: string, at?: number): LinkFault {
   const message = sentence(link.subject.registered.masker.text(`Agent ${link.label} has none of its tools: ${why}`));
   const fix = `${remedy} ${reconnectAdvice(link)}`;
   return { at, state: 'failed', finding: { rule: 'no-tools', cause: 'protocol', message, fix } };
@@ -97,6 +100,15 @@ export const refused: FaultFinder = (link) => {
       : noTools(link, refusal.reason, refusal.fix);
   const evidence = sentence(`${CLIENT_TITLES[adapter.id]} takes none of its tools: ${refusal.reason}`);
   return { standing: true, state: 'failed', evidence };
+};
+
+export const neverListed: FaultFinder = (link) => {
+  const { adapter, wrapper, log, observations } = link;
+  const { handshake, tools } = wrapper?.status?.evidence ?? {};
+  if (!adapter.accepts.confirmed || log?.state === 'connected' || tools || !handshake?.capabilities?.includes('tools')) return undefined;
+  if (observations.now - handshake.at < LIST_WINDOW_MS) return undefined;
+  const why = `it never asked for them after the handshake at ${timeOfDay(handshake.at)}`;
+  return noTools(link, why, "Look in the client's own output for why it refused the server.", handshake.at);
 };
 
 /** A session reads its servers once, so one that was added since is not in it. */
