@@ -1,5 +1,5 @@
 import type { Cause } from '../../model/cause.js';
-import type { Fault } from '../rule.js';
+import type { LinkFault } from '../rule.js';
 import { MAX_FAILED_STARTS } from '../supervised.js';
 import type { Link } from './link.js';
 
@@ -7,7 +7,7 @@ import type { Link } from './link.js';
 const LASTING_CAUSES: readonly (Cause | undefined)[] = ['login-needed', 'token-rejected', 'session-expired'];
 
 /** Whether a broken connection will stay broken until someone acts. A time-out or an outage may pass by itself. */
-export function isLost({ wrapper }: Link, { mends, state, finding }: Fault): boolean {
+export function isLost({ wrapper }: Link, { mends, state, finding }: LinkFault): boolean {
   if (mends) return false;
   if (state === 'unresponsive' || state === 'unreachable') return LASTING_CAUSES.includes(finding?.cause);
   const failedStarts = wrapper?.status?.failedStarts ?? 0;

@@ -4,7 +4,7 @@ import type { Connection, Server } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import { timeOfDay } from '../phrases.js';
 import { failingInLog, failingInWrapper, failingLiveList, renewingSession, unreachable } from './call-faults.js';
-import type { Fault, FaultFinder, Verdict } from '../rule.js';
+import type { LinkFault, FaultFinder, Verdict } from '../rule.js';
 import { DOUBTS, type Doubt } from './doubts.js';
 import { type Link, linksOf } from './link.js';
 import { isLost } from './lost.js';
@@ -17,7 +17,7 @@ import {
   replacedProcess,
   restarting,
 } from './process-faults.js';
-import { cannotStart, failedList, failedStart, neverStarted, refused, undeclaredTools } from './start-faults.js';
+import { cannotStart, failedList, failedStart, neverListed, neverStarted, refused, undeclaredTools } from './start-faults.js';
 
 const MAX_EVIDENCE_LENGTH = 600;
 
@@ -34,6 +34,7 @@ const FINDERS: readonly FaultFinder[] = [
   failedList,
   refused,
   undeclaredTools,
+  neverListed,
   neverStarted,
   cannotStart,
   failingInWrapper,
@@ -46,7 +47,7 @@ const FINDERS: readonly FaultFinder[] = [
 const iso = (at: number | undefined): string | undefined => (at ? new Date(at).toISOString() : undefined);
 
 /** Of the faults that no later call has outweighed, the first that is certain and final, or else the first. */
-function faultOf(link: Link): Fault | undefined {
+function faultOf(link: Link): LinkFault | undefined {
   const faults = FINDERS.flatMap((find) => find(link) ?? []).filter(
     ({ at, standing }) => standing || at === undefined || at >= link.workedAt,
   );
