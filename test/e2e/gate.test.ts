@@ -164,9 +164,7 @@ test('a snapshot of the first format opens whole, however an editor saved it', a
   const whole = JSON.parse(stored);
   for (const server of whole.servers) server.connections = [];
   for (const content of [stored, Buffer.from(`\ufeff${stored.replaceAll('\n', '\r\n')}`, 'utf16le')]) {
-    expect(JSON.parse((await check(box, ['--from', box.write('saved.json', content)])).stdout)).toEqual(
-      whole,
-    );
+    expect(JSON.parse((await check(box, ['--from', box.write('saved.json', content)])).stdout)).toEqual(whole);
   }
   box.write('saved.json', stored.replace('"version": 1', '"version": 2'));
   expect((await box.mcptether(['--from', 'saved.json'])).stderr).toContain('Upgrade mcptether');

@@ -30,7 +30,8 @@ function isLeftOver({ top }: TrackedInstance, log: LoggedConnection | undefined,
   const line = top.argv.join(' ');
   // A server in shell would have to `read` its requests.
   if (/^\S+ -\w*c /.test(line) && !/\bread\b/.test(line)) return beganLater || log?.state === 'connected';
-  const mayBeInCall = log !== undefined && log.callsInFlight > 0 && (log.calledAt ?? 0) < idleAt + START_TIME_TOLERANCE_MS;
+  const mayBeInCall =
+    log !== undefined && log.callsInFlight > 0 && (log.calledAt ?? 0) < idleAt + START_TIME_TOLERANCE_MS;
   return beganLater && !mayBeInCall;
 }
 

@@ -1,5 +1,6 @@
 // The agent has the server's tools, and calls to them fail, or would.
 import { readCallError } from '../../model/call-error.js';
+import type { Diagnosis } from '../../model/cause.js';
 import { diagnose } from '../../model/causes/diagnose.js';
 import { count } from '../../model/text.js';
 import { sentence, timeOfDay } from '../phrases.js';
@@ -23,29 +24,35 @@ function isBeforeRestart({ wrapper }: Link, at: number): boolean {
 function timedOut(link: Link, calls: number, at: number, words: string): LinkFault {
   const what = calls === 1 ? 'The last call' : `${calls} calls in a row`;
   const message = sentence(`${what} timed out for agent ${link.label}: ${link.subject.registered.masker.text(words)}`);
-  const fix = `If the tool is only slow, raise the time limit. Otherwise: ${restartAdvice(link)}`;
+  const fix = `Raise the time limit if the tool is only slow. ${restartAdvice(link)}`;
   return { at, state: 'unresponsive', finding: { rule: 'unresponsive', cause: 'hung', message, fix } };
 }
 
+/** After an outage the next call gets through, if the client can open a new session. A refused login or session stays. */
+function passesWithOutage({ isRemote, adapter }: Link, words: string | undefined): boolean {
+  const isRefusal = words === undefined || /session|unauthori[sz]ed|forbidden|\b40[013]\b/i.test(words);
+  return isRemote && !isRefusal && adapter.accepts.http.mendsSessionOn.length > 0;
+}
+
+function remedyForCalls({ subject, isRemote }: Link, { cause, remedy }: Diagnosis, words = ''): string {
+  if (isRemote && subject.server.probe.state === 'failed' && subject.lastProbe.remedy) return subject.lastProbe.remedy;
+  if (!isRemote && /POSTing|HTTP error|SSE error/.test(words))
+    return 'It is a bridge, and the server behind it is down or has forgotten its session.';
+  return cause === 'unknown' || cause === 'protocol' ? '' : subject.registered.masker.text(remedy);
+}
+
 function failing(link: Link, what: string, at: number, words: string | undefined): LinkFault {
-  const { subject, isRemote, adapter, label } = link;
-  const { masker } = subject.registered;
-  const { cause, remedy } = diagnose({ phase: 'running', error: words, isRemote });
-  // After an outage the next call gets through, if the client can open a new session. A refused login or session stays.
-  const mends =
-    isRemote &&
-    subject.server.probe.state === 'ok' &&
-    (probedAt(link) ?? 0) > at &&
-    words !== undefined &&
-    !/session|unauthori[sz]ed|forbidden|\b40[013]\b/i.test(words) &&
-    adapter.accepts.http.mendsSessionOn.length > 0;
-  const probed = subject.server.probe.state === 'failed' && isRemote ? subject.lastProbe.remedy : undefined;
-  const first = probed ?? (cause === 'unknown' ? '' : masker.text(remedy));
-  const message = `${what} failed for agent ${label}, at ${timeOfDay(at)}: ${masker.text(words ?? 'the server answered with JSON-RPC errors')}`;
+  const { subject, isRemote, label } = link;
+  const diagnosis = diagnose({ phase: 'running', error: words, isRemote });
+  const passes = passesWithOutage(link, words);
+  const mends = passes && subject.server.probe.state === 'ok' && (probedAt(link) ?? 0) > at;
+  const why = subject.registered.masker.text(words ?? 'the server answered with JSON-RPC errors');
+  const message = sentence(`${what} failed for agent ${label}, at ${timeOfDay(at)}: ${why}`);
+  const then = passes ? 'The client reconnects by itself once the server is back.' : restartAdvice(link);
   const fix = mends
     ? 'Nothing yet: it answers again, so the next call should work.'
-    : `${first} ${restartAdvice(link)}`.trim();
-  const finding = { rule: 'calls-failing', cause, message: sentence(message), fix } as const;
+    : `${remedyForCalls(link, diagnosis, words)} ${then}`.trim();
+  const finding = { rule: 'calls-failing', cause: diagnosis.cause, message, fix } as const;
   return { at, mends, state: isRemote ? 'unreachable' : 'unresponsive', finding };
 }
 
@@ -56,7 +63,7 @@ export const failingInWrapper: FaultFinder = (link) => {
   if (!failures) return undefined;
   const { calls, checks, at, message } = failures;
   const { kind } = readCallError(message);
-  if (kind === 'timeout' && calls > 0) return timedOut(link, calls, at, message);
+  if (kind === 'timeout' && calls > 0) return timedOut(link, calls, at, message.replace(/^timed out: /, ''));
   const isEnough = kind === 'link' || (kind === 'other' && calls + checks >= MAX_UNEXPLAINED_FAILURES);
   if (!isEnough) return undefined;
   return failing(link, calls > 0 ? lastCalls(calls) : count(checks, 'liveness check'), at, message);

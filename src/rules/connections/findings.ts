@@ -21,7 +21,8 @@ export const hangingCalls: ServerRule = ({ registered }, { now }, verdicts) =>
     const { stall, reminders = 0 } = link.log ?? {};
     const since = link.wrapper?.status?.evidence?.callSince;
     const logged = stall && reminders >= HANGING_AFTER_REMINDERS && now - stall.at < RECENT_MS ? stall.text : undefined;
-    const words = logged ?? (since !== undefined && now - since > HANGING_MS ? `no answer since ${timeOfDay(since)}` : undefined);
+    const words =
+      logged ?? (since !== undefined && now - since > HANGING_MS ? `no answer since ${timeOfDay(since)}` : undefined);
     if (connection.state !== 'ok' || words === undefined) return [];
     const message = sentence(`A call is hanging for agent ${link.label}: ${registered.masker.text(words)}`);
     return [{ rule: 'unresponsive', severity: 'warning', cause: 'hung', message, fix: restartAdvice(link) }];

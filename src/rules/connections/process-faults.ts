@@ -2,7 +2,7 @@
 import { RECENT_MS } from '../../model/observations.js';
 import { processKey, START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import { count } from '../../model/text.js';
-import { listOf, sentence, timeOfDay } from '../phrases.js';
+import { howToReconnect, listOf, sentence, timeOfDay } from '../phrases.js';
 import { crashLoopOf, MAX_FAILED_STARTS, wrapAdvice } from '../supervised.js';
 import type { FaultFinder } from '../rule.js';
 import { isLogCurrent, reconnectAdvice, restartAdvice } from './link.js';
@@ -58,7 +58,11 @@ export const notAnswering: FaultFinder = (link) => {
     : `A process in the tree of ${instance.pid} is stopped.`;
   return {
     standing: true,
-    finding: { ...about, message, fix: `Let it go on with kill -CONT. Or else: ${reconnectAdvice(link)}` },
+    finding: {
+      ...about,
+      message,
+      fix: `Let it go on with kill -CONT, or ${howToReconnect(link.adapter, link.subject.registered.name, link.agent)}.`,
+    },
   };
 };
 

@@ -12,17 +12,19 @@ import { isLogCurrent, type Link, reconnectAdvice } from './link.js';
 const START_WINDOW_MS = 15_000;
 /** A client asks for the tools as soon as it has accepted the handshake. */
 const LIST_WINDOW_MS = 10_000;
+const VAGUE_CAUSES: readonly Cause[] = ['unknown', 'startup-timeout', 'missing-command'];
 const LOGIN_CAUSES: readonly Cause[] = ['login-needed', 'token-rejected'];
 
 function remedyForStart(link: Link, { cause, remedy }: Diagnosis): string {
-  const { server, lastProbe, registered } = link.subject;
+  const { server, lastProbe, registered, missingCommand } = link.subject;
   const holder = cause === 'port-or-lock' && server.instances.find(({ state }) => state === 'orphan');
   if (holder) return `End the earlier instance, process ${holder.pid}, with ${endOrphansAdvice(link.subject)}.`;
   const refusal = refusalFor(link.subject, link.adapter.id);
   if (refusal) return refusal.fix;
   if (link.isRemote && server.probe.state === 'ok') return 'It answers now, but the client does not try again.';
+  if (missingCommand) return 'Correct its command.';
   // A client logs little of a failed start, and a probe that fails too has seen the whole of one.
-  if (server.probe.state === 'failed' && lastProbe.remedy && (cause === 'unknown' || cause === 'startup-timeout'))
+  if (server.probe.state === 'failed' && lastProbe.remedy && (link.isRemote || VAGUE_CAUSES.includes(cause)))
     return lastProbe.remedy;
   return cause === 'unknown' ? '' : registered.masker.text(remedy);
 }
@@ -105,7 +107,8 @@ export const refused: FaultFinder = (link) => {
 export const neverListed: FaultFinder = (link) => {
   const { adapter, wrapper, log, observations } = link;
   const { handshake, tools } = wrapper?.status?.evidence ?? {};
-  if (!adapter.accepts.confirmed || log?.state === 'connected' || tools || !handshake?.capabilities?.includes('tools')) return undefined;
+  if (!adapter.accepts.confirmed || log?.state === 'connected' || tools || !handshake?.capabilities?.includes('tools'))
+    return undefined;
   if (observations.now - handshake.at < LIST_WINDOW_MS) return undefined;
   const why = `it never asked for them after the handshake at ${timeOfDay(handshake.at)}`;
   return noTools(link, why, "Look in the client's own output for why it refused the server.", handshake.at);

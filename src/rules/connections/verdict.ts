@@ -17,7 +17,15 @@ import {
   replacedProcess,
   restarting,
 } from './process-faults.js';
-import { cannotStart, failedList, failedStart, neverListed, neverStarted, refused, undeclaredTools } from './start-faults.js';
+import {
+  cannotStart,
+  failedList,
+  failedStart,
+  neverListed,
+  neverStarted,
+  refused,
+  undeclaredTools,
+} from './start-faults.js';
 
 const MAX_EVIDENCE_LENGTH = 600;
 
