@@ -37,3 +37,6 @@ export type RemoteSource = {
 export function isWholeLine(command: string): boolean {
   return /^[^/\s]+\s|\s-/.test(command);
 }
+
+/** Set for a drilled launch. It tells a `wrap` inside a script to step aside. */
+export const DRILL_VARIABLE = 'MCPTETHER_DRILL';

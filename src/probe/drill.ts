@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { diagnose } from '../model/causes/diagnose.js';
-import type { StdioLaunch } from '../model/launch.js';
+import { DRILL_VARIABLE, type StdioLaunch } from '../model/launch.js';
 import { count } from '../model/text.js';
 import { ProbeProcess, type SocketPair } from './probe-process.js';
 import { Deadline } from './deadline.js';
@@ -87,7 +87,11 @@ async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions
   try {
     options.signal?.throwIfAborted();
     if (trial === 'connection-reset') socket = await loopbackPair();
-    server = await ProbeProcess.start(options.host, launch, socket);
+    server = await ProbeProcess.start(
+      options.host,
+      { ...launch, env: { ...launch.env, [DRILL_VARIABLE]: '1' } },
+      socket,
+    );
     transport = new StdioTransport(server, deadline.fail);
     await session.open(transport);
     // Any answer, even an error, shows that the server has got past the handshake and is reading again.

@@ -181,5 +181,5 @@ export const orphans: ServerRule = (subject, { agents }) => {
 
 export const hardExits = sourceRule(
   'hard-exit',
-  'Shut down through sys.exit or by cancelling the main task, so that replies are flushed and clean-up runs.',
+  'In the main thread, use sys.exit. In a watchdog thread that would end only the thread: remove the exit, and for a memory limit use mcptether wrap --max-rss 250M, which restarts the server between calls.',
 );

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { drill } from '../../src/probe/drill.js';
 import { inspectSource } from '../../src/analysis/source/inspect.js';
 import { launchOf, optionsFor } from '../probe/servers.js';
-import { ROOT, scratch } from '../support/scratch.js';
+import { CLI, ROOT, scratch } from '../support/scratch.js';
 
 const PYTHON = `${ROOT}/test/real/tools/python/bin/python`;
 
@@ -41,6 +41,13 @@ test.each([
     ['clean', 'crashed', 'clean', 'clean'],
     ['unhandled-disconnect'],
   ],
+  ['follows our advice', server('ConnectionError'), ['clean', 'clean', 'clean', 'clean'], []],
+  [
+    'has a plain except for both',
+    server(BOTH).replace('except*', 'except'),
+    ['clean', 'crashed', 'crashed', 'clean'],
+    ['unhandled-disconnect'],
+  ],
   ['ignores the end of its input', server(BOTH, 'time.sleep(600)'), ['orphan', 'orphan', 'orphan', 'clean'], []],
   ['ends with os._exit(1)', server(BOTH, 'os._exit(1)'), ['crashed', 'crashed', 'crashed', 'clean'], ['hard-exit']],
 ])('a Python server that %s', async (_, source, outcomes, rules) => {
@@ -60,4 +67,18 @@ test('a crash quotes the error from inside the exception group', async () => {
   const results = await drill(launchOf(box, PYTHON, [box.write('server.py', server('KeyError'))]), optionsFor(box));
   expect(results[1].detail).toMatch(/and a trace: BrokenPipeError: /);
   expect(results[2].detail).toMatch(/and a trace: ConnectionResetError: /);
+});
+
+test('the drill and the rules both judge the server behind a script that ends in our wrapper', async () => {
+  const box = scratch();
+  box.write('hub/__main__.py', server('BrokenPipeError'));
+  const script = `#!/bin/sh\nexec ${process.execPath} ${CLI} wrap --name hub -- ${PYTHON} -m hub\n`;
+  const launch = launchOf(box, box.write('start.sh', script, 0o755), []);
+  expect((await drill(launch, optionsFor(box))).map(({ outcome }) => outcome)).toEqual([
+    'clean',
+    'clean',
+    'crashed',
+    'clean',
+  ]);
+  expect((await inspectSource(launch, [])).issues).toMatchObject([{ rule: 'unhandled-disconnect' }]);
 });

@@ -1,11 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathsIn } from '../../files/folders.js';
+import { MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import type { StdioLaunch } from '../../model/launch.js';
 import { entryPoints, type PythonModule } from './entry-points.js';
 import { filesOfModule, INSTALLED, kindOf } from './module-files.js';
 import type { PythonImport } from './python-imports.js';
+import { type InspectedFile, projectIssues } from './project-rules.js';
 import { runParser } from './run-parser.js';
 import { withLineFeeds } from './syntax-nodes.js';
 import type { SourceIssue } from '../../model/observations.js';
@@ -56,7 +58,7 @@ export async function inspectSource(
   const queue = [...(await entryPoints(launch)), ...named];
   const tried = new Set<string>();
   const seen = new Set<string>();
-  const issues: SourceIssue[] = [];
+  const inspected: InspectedFile[] = [];
   const files: string[] = [];
   let refused = 0;
   for (const module of queue) {
@@ -77,8 +79,13 @@ export async function inspectSource(
       refused += 1;
       continue;
     }
-    issues.push(...found.issues.map((issue) => ({ ...issue, file })));
+    inspected.push({ ...found, file, filesOf: (imported) => importedBy(module, imported).map((each) => each.file) });
     for (const each of found.imports.slice(0, MAX_IMPORTS)) queue.push(...importedBy(module, each));
   }
-  return { issues, files };
+  return {
+    issues:
+      withinTime(MAX_BLOCKING_MS, () => projectIssues(inspected))?.result ??
+      inspected.flatMap(({ file, issues }) => issues.map((issue) => ({ ...issue, file }))),
+    files,
+  };
 }

@@ -4,11 +4,29 @@ import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { positionOf } from '../../files/text-file.js';
 import { parseTree } from './parse-tree.js';
+import {
+  type CodeFacts,
+  factsOf,
+  type FunctionFacts,
+  functionsOf,
+  type ThreadTarget,
+  threadTargetsOf,
+} from './python-calls.js';
 import { importsIn, type PythonImport } from './python-imports.js';
 import { ancestorsOf, childrenOf, findAll, textOf } from './syntax-nodes.js';
 import type { SourceIssue } from '../../model/observations.js';
 
 type PythonIssue = Omit<SourceIssue, 'file'>;
+
+export type InspectedPython = {
+  readonly kind: 'inspected';
+  readonly issues: readonly PythonIssue[];
+  readonly imports: readonly PythonImport[];
+  readonly functions: readonly FunctionFacts[];
+  readonly threadTargets: readonly ThreadTarget[];
+  /** Each `except` for a disconnect that an exception group would pass, with what its `try` runs. */
+  readonly plainHandlers: readonly (CodeFacts & { readonly line: number })[];
+};
 
 const MAX_ISSUES = 100;
 const DISCONNECTS = ['BrokenPipeError', 'ConnectionResetError'];
@@ -72,16 +90,45 @@ function enclosing(statement: SyntaxNode): SyntaxNode[] {
   });
 }
 
-function partlyHandledDisconnects(
-  root: SyntaxNode,
-  source: string,
-): { node: SyntaxNode; handled: string; missed: string }[] {
-  // As in `GONE = (BrokenPipeError, ConnectionResetError)`.
-  const groups = new Map(
+/** Named tuples of exceptions, as in `GONE = (BrokenPipeError, ConnectionResetError)`. */
+function tuplesOf(root: SyntaxNode, source: string): Map<string, SyntaxNode> {
+  return new Map(
     findAll(root, (name) => name === 'AssignStatement').flatMap(({ firstChild, lastChild }) =>
       lastChild?.name === 'TupleExpression' ? [[textOf(source, firstChild), lastChild] as const] : [],
     ),
   );
+}
+
+/** Whether the handler takes an exception group, and does not just log it and fail. */
+function absorbsGroup({ node, caught }: ExceptionHandler, source: string): boolean {
+  if (node.nextSibling?.name === '*' || caught.some((name) => name.endsWith('ExceptionGroup'))) return true;
+  let body = node.nextSibling;
+  while (body && body.name !== 'Body') body = body.nextSibling;
+  return (
+    caught.some((name) => /^(?:Base)?Exception$/.test(name)) && !/\braise\b|exit\([1-9]/.test(textOf(source, body))
+  );
+}
+
+function plainHandlers(root: SyntaxNode, source: string): InspectedPython['plainHandlers'] {
+  const groups = tuplesOf(root, source);
+  return findAll(root, (name) => name === 'TryStatement').flatMap((statement) => {
+    const body = statement.getChild('Body');
+    const handler = handlersOf(statement, source, groups).find(({ caught }) =>
+      caught.some((name) => DISCONNECTS.includes(name) || name === 'ConnectionError'),
+    );
+    if (!handler || !body) return [];
+    const related = [...findAll(statement, (name) => name === 'TryStatement'), ...enclosing(statement)];
+    if (related.flatMap((each) => handlersOf(each, source, groups)).some((each) => absorbsGroup(each, source)))
+      return [];
+    return { ...factsOf(body, source), line: positionOf(source, handler.node.from).line };
+  });
+}
+
+function partlyHandledDisconnects(
+  root: SyntaxNode,
+  source: string,
+): { node: SyntaxNode; handled: string; missed: string }[] {
+  const groups = tuplesOf(root, source);
   return findAll(root, (name) => name === 'TryStatement' || name === 'WithStatement').flatMap((statement) => {
     const own = handlersOf(statement, source, groups);
     return DISCONNECTS.flatMap((handled, at) => {
@@ -105,7 +152,7 @@ function partlyHandledDisconnects(
 }
 
 /** Applies the source rules to one file, and says what it imports. */
-export function inspectPython(source: string): { kind: 'inspected'; issues: PythonIssue[]; imports: PythonImport[] } {
+export function inspectPython(source: string): InspectedPython {
   const root = parseTree(parser, source);
   const imports = findAll(root, (name) => name === 'ImportStatement').flatMap((node) => importsIn(node, source));
   const lineOf = (node: SyntaxNode): number => positionOf(source, node.from).line;
@@ -123,5 +170,12 @@ export function inspectPython(source: string): { kind: 'inspected'; issues: Pyth
       detail: `handles ${handled} but not ${missed}`,
     })),
   ];
-  return { kind: 'inspected', issues: issues.sort((a, b) => a.line - b.line), imports };
+  return {
+    kind: 'inspected',
+    issues,
+    imports,
+    functions: functionsOf(root, source),
+    threadTargets: threadTargetsOf(root, source).slice(0, MAX_ISSUES),
+    plainHandlers: /BrokenPipe|Connection/.test(source) ? plainHandlers(root, source).slice(0, MAX_ISSUES) : [],
+  };
 }

@@ -6,6 +6,7 @@ import type { HiddenTool } from '../../model/snapshot.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { argvOf, flagValues } from '../shared/command-line.js';
 import { splitRules } from '../../model/tool-rules.js';
+import { headlessAllowRules } from './headless-permissions.js';
 import type { ClaudeSettingsFile } from './settings.js';
 import { readSubagents, type Subagent } from './subagents.js';
 
@@ -26,6 +27,11 @@ export function fullName(server: string, tool: string): string {
 
 function denies(rule: string, server: string, tool: string): boolean {
   return rule === prefixOf(server) || matchesGlob(rule, fullName(server, tool));
+}
+
+/** An allow rule may have a wildcard only after the server's whole name. */
+function allows(rule: string, server: string, tool: string): boolean {
+  return `${rule}__`.startsWith(`${prefixOf(server)}__`) && denies(rule, server, tool);
 }
 
 /** Unlike a deny rule, a subagent's `tools:` supports only one wildcard: `mcp__server__*`. */
@@ -56,6 +62,7 @@ export function toolFilter(query: ConfigQuery, settings: readonly ClaudeSettings
       .flatMap(splitRules)
       .map((rule) => ({ rule, by: `--disallowedTools ${rule} of agent ${agent?.label}` })),
   ].filter(({ rule }) => !rule.includes('('));
+  const allowRules = headlessAllowRules(query, settings);
   const subagents = readSubagents(query);
   // With `--agent`, the whole session runs as that subagent.
   const mainName = flagValues(argv, '--agent')[0] ?? settings.findLast(({ value }) => value.agent)?.value.agent;
@@ -75,6 +82,8 @@ export function toolFilter(query: ConfigQuery, settings: readonly ClaudeSettings
       else if (denial) hidden.push({ name, by: denial.by, kind: 'filter' });
       else if (main && subagentTools(main, server, [name]).length === 0) {
         hidden.push({ name, by: `the tools of agent ${main.name} in ${short(main.file)}`, kind: 'filter' });
+      } else if (allowRules && !allowRules.some((rule) => allows(rule, server, name))) {
+        hidden.push({ name, by: `--allowedTools of agent ${agent?.label}, which refuses the call`, kind: 'filter' });
       } else sent.set(full, name);
     }
     const available = [...sent.values()];

@@ -23,6 +23,13 @@ test.each([
   [tried(' ValueError'), []],
   [`try:\n${indented(tried(' BrokenPipeError'))}except ConnectionResetError:\n  pass`, []],
   [`try:\n${indented(tried(' BrokenPipeError'))}except Exception:\n  raise`, ['unhandled-disconnect:4']],
+  ['def stop():\n  raise SystemExit(1)\ndef watch():\n  stop()\nThread(target=watch).start()', ['hard-exit:2']],
+  ['class W(threading.Thread):\n  def run(self):\n    sys.exit(1)', ['hard-exit:3']],
+  ['Timer(5, sys.exit, [1])', ['hard-exit:1']],
+  ['def watch():\n  _thread.interrupt_main()\n  sys.exit()\ndef main():\n  sys.exit(1)\nThread(target=watch)', []],
+  [`import mcp\ndef serve():\n  app.run()\n${tried(' ConnectionError')}`, ['unhandled-disconnect:6']],
+  [`import mcp\ndef serve():\n  app.run()\n${tried('* ConnectionError')}`, []],
+  [`import mcp\ndef serve():\n  subprocess.run()\n${tried(' ConnectionError')}`, []],
   ['def broken(:\nimport os\nos._exit(1)', ['hard-exit:3']],
 ])('%j has %j', async (source, found) => {
   const box = scratch();
@@ -61,6 +68,7 @@ test.each([
   ['uv', 'run', 'mcp', 'run', 'server.py:app'],
   ['sh', '-c', 'cd src && exec env A=1 python ../src/hub/watchdog.py'],
   ['bin/loop.sh'],
+  ['sh', '-c', 'exec mcptether wrap --name hub -- python3 -m hub'],
   ['bash', 'bin/any.sh', 'python', 'server.py'],
 ])('the source is found from %s %s %s %s, without libraries or unused files', async (command, ...args) => {
   const box = project();
@@ -84,4 +92,12 @@ test("a server from elsewhere is not blamed for the project's own modules", asyn
   const box = project();
   const file = box.write('~/tools/server.py', 'import unused');
   expect(await inspectSource(launchOf(box, 'python3', [file]), [])).toEqual({ issues: [], files: [file] });
+});
+
+test('an exit is flagged in a function that another module runs in a thread', async () => {
+  const box = scratch();
+  const file = box.write('watchdog.py', 'def watch():\n  sys.exit(1)');
+  box.write('server.py', 'from watchdog import watch as guard\nthreading.Thread(target=guard).start()');
+  const { issues } = await inspectSource(launchOf(box, 'python3', ['server.py']), []);
+  expect(issues).toMatchObject([{ file, line: 2, fix: expect.stringContaining('--max-rss') }]);
 });
