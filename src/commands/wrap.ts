@@ -1,9 +1,11 @@
 import { homedir } from 'node:os';
 import type { Host } from '../model/host.js';
 import type { RemoteSource } from '../model/launch.js';
+import { DRILL_VARIABLE } from '../model/launch.js';
 import { createMasker, inheritedSecrets, secretsInArguments } from '../model/mask.js';
 import { parseFlags, usage, type WrapOptions } from '../supervisor/flags.js';
 import type { MemoryStore } from '../supervisor/session/ports.js';
+import { passThrough } from '../supervisor/pass-through.js';
 import { ServerSupervisor } from '../supervisor/supervisor.js';
 import type { UpstreamFactory } from '../supervisor/upstream.js';
 
@@ -51,6 +53,8 @@ export async function wrap(args: readonly string[]): Promise<void> {
     const message = createMasker(secretsInArguments(args)).text(parsed.message);
     process.stderr.write(`mcptether wrap: ${message}\nSee mcptether wrap --help.\n`);
     process.exitCode = 2;
+  } else if (process.env[DRILL_VARIABLE] && parsed.settings.command.length > 0) {
+    passThrough(parsed.settings.command);
   } else {
     const { env, platform } = process;
     const cwd = orRoot(() => process.cwd());
