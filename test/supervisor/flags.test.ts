@@ -23,7 +23,10 @@ test("times and sizes take units, and everything after -- is the server's", () =
 
 test.each([
   ['--nmae hub -- x', 'Did you mean --name?'],
-  ['--name hub --timeout 3 -- x', 'Did you mean --hang-timeout or --call-timeout or --start-timeout?'],
+  [
+    '--name hub --timeout 3 -- x',
+    'Did you mean --hang-timeout or --call-timeout or --start-timeout or --idle-timeout?',
+  ],
   ['--name hub -y -- x', "The server's own options go after --."],
   ['--name hub npx server', 'wrap --name hub -- npx'],
   ['--name hub --', "the server's command is missing"],

@@ -12,7 +12,7 @@ const MAX_BYTES = 32 * 1024 * 1024;
 
 type FailedListing = { readonly kind: 'failed'; readonly message: string };
 
-export type Listing =
+export type ListResult =
   | { readonly kind: 'listed'; readonly items: readonly unknown[]; readonly pages: readonly CachedAnswer[] }
   | FailedListing;
 
@@ -23,7 +23,7 @@ export function listAll(
   parts: DispatcherParts,
   method: ListMethod,
   timeout: number,
-  done: (listing: Listing) => void,
+  done: (listing: ListResult) => void,
 ): void {
   const { handshake, own, ports, lifecycle } = parts;
   const { field } = LISTS[method];
@@ -36,7 +36,7 @@ export function listAll(
   let forget: Cancel | undefined;
   const stopTimer = ports.clock.after(timeout, () => fail(`no answer to ${method} within ${formatDuration(timeout)}`));
 
-  function finish(listing: Listing): void {
+  function finish(listing: ListResult): void {
     stopTimer();
     forget?.();
     done(listing);

@@ -15,7 +15,7 @@ const DEBOUNCE = 200;
 const MAX_OUTPUT = 4 * 1024 * 1024;
 
 /** A new process that runs beside the working one. */
-type Candidate = {
+type NewProcess = {
   readonly spare: Spare;
   /** The id of the handshake request that it was sent. */
   readonly id: RpcId;
@@ -38,7 +38,7 @@ export class Reload {
   error: string | undefined;
   readonly #parts: DispatcherParts;
   readonly #restarts: PlannedRestarts;
-  #candidate: Candidate | undefined;
+  #candidate: NewProcess | undefined;
   #death: Death = { reason: 'reload', description: 'reloaded' };
   #stopDebounce: Cancel | undefined;
 
@@ -124,12 +124,12 @@ export class Reload {
     const { startTimeout } = limits;
     const giveUp = (): void => this.#failed(tooSlowToStart(startTimeout).description);
     const stopTimer = startTimeout > 0 ? ports.clock.after(startTimeout, giveUp) : undefined;
-    const candidate: Candidate = { spare, id, output: [], stopTimer, isReady: false };
+    const candidate: NewProcess = { spare, id, output: [], stopTimer, isReady: false };
     this.#candidate = candidate;
     spare.send(encodeRequest(handshake.greeting, id));
   }
 
-  #answered(candidate: Candidate, reply: RpcReply): void {
+  #answered(candidate: NewProcess, reply: RpcReply): void {
     if (reply.failed && this.#parts.handshake.era.kind === 'legacy')
       return this.#failed(`refused the handshake: ${oneLine(this.#parts.ports.mask(errorTextOf(reply)), 300)}`);
     candidate.stopTimer?.();
