@@ -17,9 +17,12 @@ const VERSION = 1;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 const MAX_FILES = 500;
 const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
-/** Variables that a shell, a terminal or a client sets anew for each session. */
+/** Variables that a shell, a terminal or a service manager sets anew for each session. */
 const PER_SESSION =
-  /^(?:_|PWD|OLDPWD|SHLVL|WINDOWID|STY|GPG_TTY|CLAUDECODE|CLAUDE_PID|(?:TMUX|TERM|SSH|ITERM|KITTY|WEZTERM|VSCODE|CLAUDE_CODE)(?:_.*)?|.*_SESSION_ID)$/;
+  /^(?:_|PWD|OLDPWD|SHLVL|WINDOWID|STY|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|(?:TMUX|TERM|SSH|ITERM|KITTY|WEZTERM|VSCODE)(?:_.*)?|.*_SESSION_ID)$/;
+/** A client's own settings, which it passes on with the rest of its environment. */
+const CLIENT_SETTING =
+  /^(?:(?:CLAUDECODE|CLAUDE|CODEX|GEMINI_CLI|OPENCODE|COPILOT)(?:_.*)?|(?:ANTHROPIC|OPENAI|GOOGLE_GEMINI)_(?:BASE_URL|MODEL)|MCP_(?:TOOL_)?TIMEOUT)$/;
 
 type StoredAnswer = { readonly method: string; readonly cursor: string | null; readonly line: string };
 
@@ -36,7 +39,7 @@ type MemoryFile = {
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 function digestsOf(env: Environment): Record<string, string> {
-  const names = Object.keys(env).filter((name) => !PER_SESSION.test(name));
+  const names = Object.keys(env).filter((name) => !PER_SESSION.test(name) && !CLIENT_SETTING.test(name));
   return Object.fromEntries(names.sort().map((name) => [name, digest(`${name}=${env[name]}`).slice(0, 4)]));
 }
 

@@ -7,39 +7,20 @@ import {
   type RpcReply,
   type RpcRequest,
 } from '../../protocol/message.js';
-import type { MessageWriter } from '../../protocol/message-writer.js';
-import type { Handshake } from './handshake.js';
 import { CallStats } from './call-stats.js';
 import { Evidence } from './evidence.js';
 import { InFlight, type PendingRequest } from './in-flight.js';
 import { FailingChecks } from './failing-checks.js';
-import type { ListCache } from './list-cache.js';
-import type { SessionMemory } from './memory.js';
 import { Verification } from './verification.js';
-import type { EndKind, Lifecycle } from './lifecycle.js';
+import type { EndKind } from './lifecycle.js';
 import { Liveness } from './liveness.js';
 import { Outage } from './outage.js';
-import type { OwnRequests } from './own-requests.js';
-import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
+import type { SessionParts } from './parts.js';
+import type { Cancel } from './ports.js';
 import { isPending, type QueueItem, MessageQueue } from './queue.js';
 import { RecentCalls } from './recent-calls.js';
 import { PlannedRestarts } from './planned-restarts.js';
-import { type Death, describeStdinSharer, formatDuration, type ErrorMessages } from './error-messages.js';
-
-export type DispatcherParts = {
-  readonly ports: SessionPorts;
-  readonly limits: SessionLimits;
-  readonly client: MessageWriter;
-  readonly server: MessageWriter;
-  readonly handshake: Handshake;
-  readonly own: OwnRequests;
-  readonly lifecycle: Lifecycle;
-  readonly errors: ErrorMessages;
-  readonly lists: ListCache;
-  readonly memory: SessionMemory;
-  /** A request other than a list or a check has ended. */
-  readonly used: () => void;
-};
+import { type Death, describeStdinSharer, formatDuration } from './error-messages.js';
 
 /**
  * Makes sure that each of the client's requests gets exactly one answer. A request is always in one place only: the
@@ -58,12 +39,12 @@ export class Dispatcher {
   isUnresponsive = false;
   /** The method of the first request that the current server process was sent. */
   firstMethod: string | undefined;
-  readonly #parts: DispatcherParts;
+  readonly #parts: SessionParts;
   readonly #outage: Outage;
   readonly #liveness: Liveness;
   readonly #failingChecks: FailingChecks;
 
-  constructor(parts: DispatcherParts) {
+  constructor(parts: SessionParts) {
     const { ports, limits, lifecycle, errors } = parts;
     const { clock } = ports;
     this.#parts = parts;

@@ -1,4 +1,5 @@
-import type { Dispatcher, DispatcherParts } from './dispatcher.js';
+import type { Dispatcher } from './dispatcher.js';
+import type { SessionParts } from './parts.js';
 import { fingerprint } from './evidence.js';
 import { listChanged, listenReports } from './handshake.js';
 import { isListMethod, LISTS, type ListMethod } from './list-cache.js';
@@ -10,7 +11,7 @@ const CLIENT_WAIT = 500;
 
 /** The wrapper's own looks at the server's lists: for a monitor, and to learn whether the client's are out of date. */
 export class ListRefresh {
-  readonly #parts: DispatcherParts;
+  readonly #parts: SessionParts;
   readonly #dispatcher: Dispatcher;
   /** The lists that the server has said are changed, and that the client has not fetched since. */
   readonly #stale = new Set<ListMethod>();
@@ -18,7 +19,7 @@ export class ListRefresh {
   readonly #unchecked = new Set<ListMethod>();
   #isWaiting = false;
 
-  constructor(parts: DispatcherParts, dispatcher: Dispatcher) {
+  constructor(parts: SessionParts, dispatcher: Dispatcher) {
     this.#parts = parts;
     this.#dispatcher = dispatcher;
   }

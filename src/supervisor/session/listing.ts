@@ -3,7 +3,7 @@ import { oneLine } from '../../model/text.js';
 import { sizeOf } from '../../protocol/bytes.js';
 import { errorTextOf, type RpcReply, resultOf } from '../../protocol/message.js';
 import { MAX_PAGES, nextCursorOf } from '../../protocol/paging.js';
-import type { DispatcherParts } from './dispatcher.js';
+import type { SessionParts } from './parts.js';
 import { formatDuration, formatSize } from './error-messages.js';
 import { type CachedAnswer, LISTS, type ListMethod } from './list-cache.js';
 import type { Cancel } from './ports.js';
@@ -20,7 +20,7 @@ export type ToolListResult = { readonly kind: 'listed'; readonly tools: readonly
 
 /** Asks the live server for every page of a list. */
 export function listAll(
-  parts: DispatcherParts,
+  parts: SessionParts,
   method: ListMethod,
   timeout: number,
   done: (listing: ListResult) => void,

@@ -3,7 +3,7 @@ import { oneLine } from '../../model/text.js';
 import { frameReader } from '../../protocol/frames.js';
 import { errorTextOf, type RpcId, type RpcReply } from '../../protocol/message.js';
 import type { Spare, UpstreamExit, UpstreamListener } from '../upstream.js';
-import type { DispatcherParts } from './dispatcher.js';
+import type { SessionParts } from './parts.js';
 import { type Death, describeExit, tooSlowToStart } from './error-messages.js';
 import { encodeRequest } from './own-requests.js';
 import type { PlannedRestarts } from './planned-restarts.js';
@@ -36,13 +36,13 @@ export type Takeover = { readonly id: RpcId; resume(): void };
 export class Reload {
   /** Why the last change is not in service. */
   error: string | undefined;
-  readonly #parts: DispatcherParts;
+  readonly #parts: SessionParts;
   readonly #restarts: PlannedRestarts;
   #candidate: NewProcess | undefined;
   #death: Death = { reason: 'reload', description: 'reloaded' };
   #stopDebounce: Cancel | undefined;
 
-  constructor(parts: DispatcherParts, restarts: PlannedRestarts) {
+  constructor(parts: SessionParts, restarts: PlannedRestarts) {
     this.#parts = parts;
     this.#restarts = restarts;
   }

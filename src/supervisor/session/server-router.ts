@@ -12,13 +12,14 @@ import {
 } from '../../protocol/message.js';
 import type { RequestFailure } from '../upstream.js';
 import { listenChangeNotifications } from './handshake.js';
-import type { Dispatcher, DispatcherParts } from './dispatcher.js';
+import type { Dispatcher } from './dispatcher.js';
+import type { SessionParts } from './parts.js';
 import type { ListRefresh } from './list-refresh.js';
 import type { ServerRequests } from './server-requests.js';
 import type { DroppedOutput } from './dropped-output.js';
 import { describeExit, formatSize } from './error-messages.js';
 
-type RouterParts = Omit<DispatcherParts, 'limits'> & {
+type RouterParts = Omit<SessionParts, 'limits'> & {
   readonly dispatcher: Dispatcher;
   readonly serverRequests: ServerRequests;
   readonly droppedOutput: DroppedOutput;

@@ -7,7 +7,8 @@ import {
   type RpcReply,
   type RpcRequest,
 } from '../../protocol/message.js';
-import type { Dispatcher, DispatcherParts } from './dispatcher.js';
+import type { Dispatcher } from './dispatcher.js';
+import type { SessionParts } from './parts.js';
 import { type Death, tooSlowToStart } from './error-messages.js';
 import type { PendingRequest } from './in-flight.js';
 import { cursorOf, LISTS, replyFrom, resultIn } from './list-cache.js';
@@ -32,14 +33,14 @@ export class StandIn {
   /** The handshake was answered here, and the server is not to start before a request needs it. */
   sleepsOn = false;
   readonly #name: string;
-  readonly #parts: DispatcherParts;
+  readonly #parts: SessionParts;
   readonly #dispatcher: Dispatcher;
   /** The lists whose last page came from here. A cursor may mean nothing to another process, so the next must too. */
   readonly #paging = new Set<string>();
   /** When the client's first request came. */
   #askedAt: number | undefined;
 
-  constructor(name: string, parts: DispatcherParts, dispatcher: Dispatcher) {
+  constructor(name: string, parts: SessionParts, dispatcher: Dispatcher) {
     this.#name = name;
     this.#parts = parts;
     this.#dispatcher = dispatcher;

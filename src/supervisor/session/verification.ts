@@ -1,7 +1,7 @@
 import { oneLine } from '../../model/text.js';
 import { errorTextOf, type RpcReply } from '../../protocol/message.js';
 import type { ProcessTrouble } from '../upstream.js';
-import type { DispatcherParts } from './dispatcher.js';
+import type { SessionParts } from './parts.js';
 import type { Death } from './error-messages.js';
 import type { Cancel } from './ports.js';
 
@@ -21,7 +21,7 @@ const DEATHS: Readonly<Record<ProcessTrouble, Death>> = {
   },
 };
 
-type VerificationParts = DispatcherParts & {
+type VerificationParts = SessionParts & {
   readonly callsInFlight: () => number;
   /** The client has been given the server's tools, so `tools/list` is known to work. */
   readonly hasListed: () => boolean;
