@@ -22,18 +22,21 @@ function maskCutSecret(text: string, secrets: readonly string[]): string {
 /**
  * Returns a function that masks what a server prints. A wrapper cannot tell its entry's `env` from what the client
  * passed on, so any variable may hold a secret. `privateTexts` gives the values of recent tool calls, which are masked
- * too.
+ * too. `laterSecrets` gives those found at run time, as a new array whenever they change.
  */
 export function serverMask(
   env: Environment,
   command: readonly string[],
   privateTexts: () => readonly string[],
+  laterSecrets?: () => readonly string[] | undefined,
 ): (text: string) => string {
   let masker: Masker | undefined;
+  let later: readonly string[] | undefined;
   let prefixCandidates: string[] = [];
   return (text) => {
-    if (!masker) {
-      const secrets = [...secretsInTable(env), ...secretsInArguments(command)];
+    if (!masker || later !== laterSecrets?.()) {
+      later = laterSecrets?.();
+      const secrets = [...secretsInTable(env), ...secretsInArguments(command), ...(later ?? [])];
       masker = createMasker(secrets);
       // Paths are left out: the start of one is an ordinary path, and errors often end with a path.
       prefixCandidates = secrets

@@ -49,10 +49,13 @@ export class ServerSupervisor {
 
   /** Without `createUpstream`, the server is the command in `options`. */
   constructor(options: WrapOptions, host: Host, memory: MemoryStore | undefined, createUpstream?: UpstreamFactory) {
-    const mask = serverMask(host.env, options.remote ? [options.remote.url] : options.command, () => [
-      ...this.#session.privateTexts,
-      ...(this.#upstream.secrets ?? []),
-    ]);
+    const words = options.remote ? [options.remote.url] : options.command;
+    const mask = serverMask(
+      host.env,
+      words,
+      () => this.#session.privateTexts,
+      () => this.#upstream.secrets,
+    );
     this.#name = options.name;
     this.#host = host;
     this.#stateSince = host.now();

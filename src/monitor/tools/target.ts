@@ -5,7 +5,7 @@ import { delimiter, isAbsolute, resolve } from 'node:path';
 import type { WrittenLaunch } from '../../clients/adapter.js';
 import { invocationKey, whyNotProbed } from '../../clients/discovery.js';
 import type { HeaderCommand, Launch, StdioLaunch } from '../../model/launch.js';
-import { unwrapped } from '../../files/wrap-line.js';
+import { serverBehind } from '../../files/wrap-line.js';
 import { createMasker, type Masker, secretsInTable } from '../../model/mask.js';
 import { isInside } from '../../model/paths.js';
 import type { HttpBehaviour } from '../../model/probe-facts.js';
@@ -38,6 +38,14 @@ export type ProbePlan =
 
 /** Variables that a client adds only to say who it is. Probes that differ only in these are shared. */
 const MARKER = /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|GEMINI_CLI|OPENCODE(?:_PID)?|COPILOT_\w+)$/;
+
+/** With `wrap --url` it is the wrapper that connects, whatever the client. It cannot log in. */
+const WRAPPER_HTTP: HttpBehaviour = {
+  retriesWhenBusy: true,
+  logsInOn: [],
+  followsOtherOrigins: false,
+  fallsBackToSse: true,
+};
 
 function digest(...parts: readonly unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
@@ -87,7 +95,7 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   }
   if (settings.probe === 'never') return { kind: 'barred', reason: 'the settings say never to probe it' };
 
-  let launch = winner.launch.transport === 'stdio' ? unwrapped(winner.launch) : winner.launch;
+  let launch = serverBehind(winner.launch);
   // In a cloned folder, `npx x` and `python -m x` would run whatever the repository keeps under that name.
   const away = !resolution.trusted && project !== home;
   const moved = away && launch.transport === 'stdio' && isInside(project, launch.cwd);
@@ -102,7 +110,7 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   }
 
   const { capabilities } = adapter;
-  const { http } = adapter.accepts;
+  const http = winner.launch.transport === 'stdio' ? WRAPPER_HTTP : adapter.accepts.http;
   // A server that applies its own whitelist offers something else once that list has changed.
   const applied = lists.registered || lists.source?.registrations ? lists.whitelist?.patterns : undefined;
   const targetOf = (probed: Launch, masker: Masker): ProbeTarget => {

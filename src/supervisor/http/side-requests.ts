@@ -13,11 +13,13 @@ import {
 import { MAX_PAGES, nextCursorOf } from '../../protocol/paging.js';
 import { toLine } from './bodies.js';
 import { errorCodeOf, Exchange, framesIn } from './exchange.js';
-import { HttpRefusal } from './failures.js';
+import { HttpRefusal, silent } from './failures.js';
 import type { HttpSession, RemoteServer } from './remote-server.js';
 
 const TIMEOUT = 5000;
 let count = 0;
+
+const timeoutFor = ({ timeout }: RemoteServer): number => Math.min(TIMEOUT, timeout || TIMEOUT);
 
 /** The error in a refusal's body, if that is a proper reply to this request. */
 export function replyIn({ body }: HttpRefusal, { message }: Exchange): RpcReply | undefined {
@@ -36,7 +38,7 @@ async function ask(
   const bytes = encodeMessage(`"id":${id},${JSON.stringify({ method, params }).slice(1, -1)}`);
   const exchange = new Exchange({ kind: 'request', id, method, params, bytes });
   const headers = session?.headers ?? server.statelessHeaders.of(exchange.message) ?? {};
-  const timer = setTimeout(() => exchange.abort(), TIMEOUT);
+  const timer = setTimeout(() => exchange.abort(), timeoutFor(server));
   let reply: RpcReply | undefined;
   try {
     const response = await server.link.request(exchange.toPost(server.link.url, headers, 0));
@@ -72,6 +74,21 @@ export async function checkSession(
     if (error instanceof HttpRefusal && mayBeForgotten(error)) return 'forgotten';
     throw error;
   }
+}
+
+/**
+ * The same after an outage, where silence may be the link's or the session's. Only if the server answers outside the
+ * session, and still not inside it, is the session at fault.
+ */
+export async function isSessionKept(server: RemoteServer, session: HttpSession): Promise<boolean> {
+  const state = await checkSession(server, session);
+  if (state !== 'silent') return state === 'known';
+  const answer = await ask(server, undefined, 'ping').catch((error: unknown) => {
+    if (error instanceof HttpRefusal && !error.isOutage) return error;
+    throw error;
+  });
+  if (!answer) throw silent(timeoutFor(server));
+  return (await checkSession(server, session)) === 'known';
 }
 
 /** Lists the tools, to learn which of their arguments a stateless server wants as headers. */

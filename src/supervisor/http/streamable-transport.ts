@@ -14,7 +14,7 @@ import { errorCodeOf, type Exchange, type TransportListener } from './exchange.j
 import { asFailure, cut, forgotten, type HttpFailure, HttpRefusal, unusable } from './failures.js';
 import { StreamPacing } from './pacing.js';
 import { openStream, type RemoteServer } from './remote-server.js';
-import { checkSession, learnHeaderArguments, mayBeForgotten, replyIn } from './side-requests.js';
+import { checkSession, isSessionKept, learnHeaderArguments, mayBeForgotten, replyIn } from './side-requests.js';
 
 const HEADER_MISMATCH = -32020;
 /** With the pauses between them, these take 1.5 s. */
@@ -65,10 +65,10 @@ export class StreamableTransport {
     const isFirst = this.#handshake === 'none';
     this.#handshake = 'new';
     if (!isFirst || !session?.headers['mcp-session-id']) return false;
-    const state = await checkSession(this.#server, session).catch((error: unknown) => {
+    const isKept = await isSessionKept(this.#server, session).catch((error: unknown) => {
       if (asFailure(error).isOutage) throw error;
     });
-    if (state !== 'known') return false;
+    if (!isKept) return false;
     this.#handshake = 'resumed';
     this.#listener.received(toBuffer(withId(session.initializeReply, id)));
     return true;

@@ -41,6 +41,8 @@ export class ServerRouter {
    */
   isLastLine = false;
   readonly #parts: RouterParts;
+  /** A remote server acknowledges a listen again, within one attempt, when its stream has been cut and reopened. */
+  readonly #acknowledgedByServer = new WeakSet<object>();
 
   constructor(parts: RouterParts) {
     this.#parts = parts;
@@ -144,10 +146,11 @@ export class ServerRouter {
     if (!listen && dispatcher.inFlight.wasAbandoned(id)) return;
     if (!listen?.acknowledged) client.send(notification.bytes);
     // On its first attempt, it was we who acknowledged it, while the server slept. `ListRefresh` tells of any changes.
-    else if (listen.attempts > 1)
+    else if (listen.attempts > 1 || this.#acknowledgedByServer.has(listen))
       for (const bytes of listenChangeNotifications(listen.request.id, notification)) client.send(bytes);
     if (listen?.kind !== 'listen') return;
     listen.acknowledged = true;
+    this.#acknowledgedByServer.add(listen);
     handshake.recordSuccess(listen.request);
     if (!lifecycle.hasServed) lifecycle.markServing();
   }
