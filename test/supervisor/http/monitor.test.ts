@@ -46,7 +46,7 @@ test('with no agent, it is probed as a remote server, with its headers, and show
   expect(found.troubles).toEqual([]);
   expect(found.server('docs')).toMatchObject({
     registrations: [{ supervisor: 'mcptether', invocation: expect.stringContaining(remote.url) }],
-    tools: { source: 'remote', offered: [{ name: 'work' }, { name: 'slow' }] },
+    tools: { source: 'remote', offered: ['work', 'slow'] },
   });
   expect(remote.passages[0].headers).toMatchObject({ authorization: 'Bearer plum-tree-one', 'x-team': box.project });
   expect(found.stdout).not.toMatch(/plum-tree|quince-jam/);
@@ -85,9 +85,6 @@ test('a live wrapper has a connection and a cause, and a restart gives it a new 
   const down = await check(box);
   expect(down.server('docs').connections).toMatchObject([{ state: 'broken' }]);
   expect(down.findings).toContainEqual(expect.objectContaining({ severity: 'error', cause: 'connection-refused' }));
-  process.stderr.write(
-    `${(await box.mcptether(['check'])).stdout}${(await box.mcptether(['fix', '--unwrap', '--dry-run'])).stdout}`,
-  ); // LOOK
 });
 
 test.each([
