@@ -3,7 +3,7 @@ import type { RegisteredTool } from '../../analysis/registrations/find-registrat
 import type { ServerSource } from '../../analysis/registrations/server-source.js';
 import { count } from '../../model/text.js';
 
-type ListedTools = {
+type FilterEvidence = {
   readonly listed: ReadonlySet<string>;
   /** Whether the whitelist allows every listed tool. If not, the server does not simply go by it. */
   readonly isAllAllowed: boolean;
@@ -19,7 +19,7 @@ export type OwnFilter = {
 
 export function findOwnFilter(
   { files, holdsWhitelist, removesTools, registrations }: ServerSource,
-  { listed, isAllAllowed, hasAuditEnv }: ListedTools,
+  { listed, isAllAllowed, hasAuditEnv }: FilterEvidence,
   displayPath: (file: string) => string,
 ): OwnFilter {
   if (!registrations || !(removesTools || isAllAllowed)) return { missing: [] };
