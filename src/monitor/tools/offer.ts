@@ -18,7 +18,7 @@ export type ListFacts = Pick<Offer, 'protocolVersion' | 'declaresTools' | 'start
   readonly lateTools?: readonly LateTool[];
 };
 
-type Listing = {
+type ListedSoFar = {
   readonly list?: { readonly at: number; readonly tools: readonly Tool[]; readonly facts?: ListFacts };
   readonly incomplete?: string;
 };
@@ -32,7 +32,7 @@ export function listFactsOf({ handshake, pages }: ProbeFacts, isWhole: boolean):
   };
 }
 
-export function lateToolsOf(tools: readonly Tool[], { list: earlier, incomplete }: Listing): LateTool[] {
+export function lateToolsOf(tools: readonly Tool[], { list: earlier, incomplete }: ListedSoFar): LateTool[] {
   if (!earlier || incomplete) return [];
   const before = new Set(earlier.tools.map(({ name }) => name));
   const known = new Map(earlier.facts?.lateTools?.map(({ name, absentAt }) => [name, absentAt]));
@@ -55,7 +55,7 @@ function lastListing({ configs, adapter, main }: RegisteredServer, { instances }
 
 /** `isConnected`: an agent got through the start in time, which outweighs how long our own copy took. */
 export function probedOffer(
-  { list, incomplete }: Listing,
+  { list, incomplete }: ListedSoFar,
   server: RegisteredServer,
   tracked: TrackedServer,
   isConnected: boolean,
@@ -77,7 +77,7 @@ export function probedOffer(
 }
 
 /** A client that went on to ask for the tools has taken the handshake, whatever we know of its rules. */
-export function wrappedOffer({ list }: Listing, { handshake, tools: fetched }: WrapperEvidence = {}): Offer {
+export function wrappedOffer({ list }: ListedSoFar, { handshake, tools: fetched }: WrapperEvidence = {}): Offer {
   if (!fetched) {
     return {
       protocolVersion: handshake?.protocolVersion,
