@@ -43,7 +43,6 @@ export type Offer = {
   readonly startMs?: number;
   /** An agent is known to have waited long enough, so `startMs` is no ground for a refusal. */
   readonly startedInTime?: boolean;
-  readonly exitsOnDiscover?: boolean;
   readonly tools?: readonly Tool[];
   /** How many of `tools` came on the first page. Left out when there is only one. */
   readonly firstPageSize?: number;
@@ -55,7 +54,7 @@ export type Offer = {
 
 /** Why a client takes none of a server's tools. `reason` is a phrase that may quote the server, and is not masked. */
 export type Refusal = {
-  readonly kind: 'version' | 'capability' | 'discover' | 'slow' | 'pages' | 'tool';
+  readonly kind: 'version' | 'capability' | 'slow' | 'pages' | 'tool';
   readonly reason: string;
   readonly fix: string;
 };
@@ -80,13 +79,7 @@ export const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${Numb
 export const roomFor = (startMs: number): number => Math.ceil((2 * startMs) / 10_000) * 10_000;
 
 function handshakeRefusal(accepts: Acceptance, offer: Offer, { connect }: StartLimits): Refusal | undefined {
-  const { protocolVersion, declaresTools, startMs, startedInTime, exitsOnDiscover, tools } = offer;
-  if (exitsOnDiscover && accepts.failsOnDiscoverExit)
-    return {
-      kind: 'discover',
-      reason: 'the server exits when its first request is server/discover',
-      fix: 'Make the server answer an unknown method with error -32601, or update its MCP SDK.',
-    };
+  const { protocolVersion, declaresTools, startMs, startedInTime, tools } = offer;
   if (connect && !startedInTime && startMs !== undefined && startMs > connect.ms)
     return {
       kind: 'slow',

@@ -21,7 +21,6 @@ test.each([
   ['an old version', { ...both, protocolVersion: '2024-11-05' }, [2, 2, 2, 2, 2]],
   ['version 1.0', { ...both, protocolVersion: '1.0' }, [0, 2, 0, 0, 2]],
   ['no tools capability', { ...both, declaresTools: false }, [0, 2, 0, 0, 2]],
-  ['an exit on server/discover', { ...both, exitsOnDiscover: true }, [2, 2, 2, 2, 0]],
   ['two pages', { ...both, firstPageSize: 1 }, [2, 2, 1, 2, 2]],
   ['a second page that fails', { ...listing(WORK), firstPageSize: 1, incomplete: 'it failed' }, [0, 0, 1, 0, 0]],
   ['required: null', withExtra({ inputSchema: { ...OBJECT, required: null } }), [2, 2, 0, 0, 2]],

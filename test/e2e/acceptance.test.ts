@@ -108,6 +108,16 @@ describe('a start that is slower than the limit is an error, until the advice is
   });
 });
 
+test('a slow server misses the first turn of claude -p, until the advice is followed', async () => {
+  const box = scratch();
+  configure['claude-code'](box, behaving(box, 'start-slowly', '300'));
+  const waiting = (ms) => box.write('~/.claude/settings.json', { env: { CLAUDE_CODE_MCP_STARTUP_WAIT_MS: ms } });
+  waiting('200');
+  const { fix } = (await check(box)).finding('misses-first-turn');
+  waiting(/"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "(\d+)"/.exec(fix)[1]);
+  expect((await check(box)).finding('misses-first-turn')).toBeUndefined();
+});
+
 test("a slow server misses Codex's first turn, unless it is required", async () => {
   const box = scratch();
   const entry = behaving(box, 'start-slowly', '1100');

@@ -8,7 +8,8 @@ import { startMockApi } from './support/mock-api.js';
 
 const SERVER = join(import.meta.dirname, 'truth/stdio-server.mjs');
 
-function claudeRun(box, hub, url) {
+function claudeRun(box, { settings = {}, ...hub }, url) {
+  box.write('~/.claude/settings.json', settings);
   const env = { ...setUpClaude(box, { servers: { hub } }), ANTHROPIC_BASE_URL: url };
   box.start(CLAUDE, ['-p', 'hello'], { env, stdio: 'ignore' });
 }
@@ -20,7 +21,7 @@ function codexRun(box, hub, url) {
 
 test.each([
   ['claude -p', {}, false, claudeRun],
-  ['claude -p', { alwaysLoad: true }, true, claudeRun],
+  ['claude -p', { settings: { env: { CLAUDE_CODE_MCP_STARTUP_WAIT_MS: '30000' } } }, true, claudeRun],
   ['Codex', {}, false, codexRun],
   ['Codex', { required: true }, true, codexRun],
 ])('%s with %j waits for a server that takes 10 s: %s', async (_, fields, waits, run) => {

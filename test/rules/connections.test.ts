@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { accepts as copilotAccepts } from '../../src/clients/copilot-cli/accepts.js';
 import { accepts as geminiAccepts } from '../../src/clients/gemini-cli/accepts.js';
 import { judge } from '../../src/rules/judge.js';
 import {
@@ -316,4 +317,10 @@ test('each agent has its own verdict', () => {
 test('a headless agent is not told to type a command', () => {
   const input = direct(logged({ failures: { count: 2, at: secondsAgo(1) } }, { mode: 'headless' }));
   expect(judge(input).findings[0]).toMatchObject({ rule: 'calls-failing', fix: 'Restart the agent.' });
+});
+
+test('a server that exits on the first server/discover of Copilot CLI is to be wrapped', () => {
+  const start = failedStart({ error: 'connection closed: discover response' });
+  const input = direct({ adapter: client({ accepts: copilotAccepts }), ...start, server: { instances: [] } });
+  expect(judge(input).findings[0].fix).toContain('mcptether fix hub --wrap');
 });

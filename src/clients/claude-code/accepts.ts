@@ -4,12 +4,12 @@ import type { Environment } from '../../model/host.js';
 import { withConnectLimit } from '../shared/limits.js';
 import { SDK_VERSIONS } from '../shared/typescript-sdk.js';
 
-const connect = {
-  ms: 30_000,
-  raise: (ms: number) => `set "MCP_TIMEOUT": "${ms}" under "env" in Claude Code's settings.json`,
-};
+const setVariable = (name: string) => (ms: number) =>
+  `set "${name}": "${ms}" under "env" in Claude Code's settings.json`;
 
-const firstTurn = { ms: 2000, raise: () => 'set "alwaysLoad": true in its entry, or pass it with --mcp-config' };
+const connect = { ms: 30_000, raise: setVariable('MCP_TIMEOUT') };
+const firstTurn = { ms: 2000, raise: setVariable('CLAUDE_CODE_MCP_STARTUP_WAIT_MS') };
+const ALWAYS_LOAD_WAIT_MS = 5000;
 
 export const accepts: Acceptance = {
   confirmed: true,
@@ -37,7 +37,13 @@ export const accepts: Acceptance = {
   },
 };
 
-export function limitsOf({ scope, raw }: ConfigEntry, { MCP_TIMEOUT = '' }: Environment): StartLimits {
-  const isAwaited = scope === 'flag' || raw.alwaysLoad === true;
-  return withConnectLimit(isAwaited ? { connect } : { connect, firstTurn }, Number.parseInt(MCP_TIMEOUT, 10));
+export function limitsOf({ scope, raw }: ConfigEntry, variables: Environment): StartLimits {
+  const setting = (name: string): number | undefined => Number.parseInt(variables[name] ?? '', 10) || undefined;
+  const wait = Math.max(
+    setting('CLAUDE_CODE_MCP_STARTUP_WAIT_MS') ?? firstTurn.ms,
+    raw.alwaysLoad === true ? (setting('MCP_CONNECT_TIMEOUT_MS') ?? ALWAYS_LOAD_WAIT_MS) : 0,
+  );
+  // It waits for a server of --mcp-config until that has connected.
+  const limits = scope === 'flag' ? { connect } : { connect, firstTurn: { ...firstTurn, ms: wait } };
+  return withConnectLimit(limits, setting('MCP_TIMEOUT'));
 }

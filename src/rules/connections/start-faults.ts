@@ -4,7 +4,7 @@ import { diagnose } from '../../model/causes/diagnose.js';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { refusalFor } from '../accepted.js';
 import { sentence, timeOfDay } from '../phrases.js';
-import { endOrphansAdvice } from '../supervised.js';
+import { endOrphansAdvice, wrapAdvice } from '../supervised.js';
 import type { LinkFault, FaultFinder } from '../rule.js';
 import { isLogCurrent, type Link, reconnectAdvice } from './link.js';
 
@@ -22,6 +22,9 @@ function remedyForStart(link: Link, { cause, remedy }: Diagnosis): string {
   const refusal = refusalFor(link.subject, link.adapter.id);
   if (refusal) return refusal.fix;
   if (link.isRemote && server.probe.state === 'ok') return 'It answers now, but the client does not try again.';
+  // Our probe opens with `initialize`, so it lists a server that exits on any other first request.
+  if (link.adapter.accepts.failsOnDiscoverExit && server.probe.state === 'ok' && link.log?.error?.includes('discover'))
+    return `A probe can start it. If it exits on server/discover, this client's first request, wrap it: ${wrapAdvice(link.subject)}.`;
   if (missingCommand) return 'Correct its command.';
   // A client logs little of a failed start, and a probe that fails too has seen the whole of one.
   if (server.probe.state === 'failed' && lastProbe.remedy && (link.isRemote || VAGUE_CAUSES.includes(cause)))
@@ -93,7 +96,7 @@ export const refused: FaultFinder = (link) => {
   const refusal = refusalFor(subject, adapter.id);
   // What the agent did outweighs what its client should do, and a probe runs the entry as it is now.
   if (!refusal || workedAt > 0 || (instance?.outdated && !wrapper)) return undefined;
-  if (log?.state === 'connected' && ['version', 'slow', 'discover'].includes(refusal.kind)) return undefined;
+  if (log?.state === 'connected' && ['version', 'slow'].includes(refusal.kind)) return undefined;
   if (!adapter.accepts.confirmed) return { standing: true, doubt: 'maybe-refused' };
   // A list that was cut short is only a failed probe to the other rules.
   if (refusal.kind === 'pages')

@@ -1,5 +1,8 @@
 // The truth table's columns: a real client, with its servers and a mock model.
 // `start` resolves with `turn(script)`, whose script gets the `tools` that the model is offered and `callAll`.
+import { existsSync, readdirSync } from 'node:fs';
+import { onTestFinished, vi } from 'vitest';
+import { isRunning } from '../../support/scratch.js';
 import { headlessClaude, interactiveClaude, sdkClaude } from '../support/claude.js';
 import { codex } from '../support/codex.js';
 import { copilot } from '../support/copilot.js';
@@ -26,6 +29,14 @@ const claude = (title, start) => ({
   },
 });
 
+/** Codex's servers have process groups of their own, and their wrappers write journals as they end. */
+async function end(box, child) {
+  const folder = box.path('~/.local/state/mcptether/wrappers');
+  const wrappers = existsSync(folder) ? readdirSync(folder).map((name) => Number.parseInt(name, 10)) : [];
+  if (isRunning(child.pid)) process.kill(-child.pid, 'SIGKILL');
+  await vi.waitUntil(() => !wrappers.some(isRunning), { timeout: 30_000 });
+}
+
 /** A headless run is one turn of the user's, which the model keeps going by calling tools. */
 const headless = (title, client, { qualify, spell, args = [], ...traits }) => ({
   ...traits,
@@ -36,10 +47,11 @@ const headless = (title, client, { qualify, spell, args = [], ...traits }) => ({
     client.user(box, mapEntries(servers, rows, spell));
     const api = await startMockApi();
     const command = client.headless(box, api.url);
-    box.start(client.program, [...command.args, ...args], {
+    const child = box.start(client.program, [...command.args, ...args], {
       env: { PWD: box.project, ...command.env },
       stdio: 'ignore',
     });
+    onTestFinished(() => end(box, child));
     let request = await api.nextTurn();
     async function callAll(calls) {
       request.useAll(calls);
