@@ -8,6 +8,9 @@ import { direct, SERVER } from '../support/set-up.js';
 import { CLAUDE, sdkClaude, setUpClaude } from './support/claude.js';
 import { startMockApi } from './support/mock-api.js';
 
+/** A call that races a death fails before the client has tried to start the server again, so it can take two. */
+const PATIENTLY = { timeout: 90_000, interval: 500 };
+
 const timesTold = ({ body }, words) => JSON.stringify(body.messages).split(words).length - 1;
 
 async function install(box, ...flags) {
@@ -49,7 +52,7 @@ test('claude -p is told once when a server dies for good', async () => {
   await install(box);
   const { call, pid } = await startRun(box, unwrapped);
   await breakForGood(box, pid);
-  expect(timesTold(await call(), 'Do not retry them')).toBe(1);
+  await expect.poll(async () => timesTold(await call(), 'Do not retry them'), PATIENTLY).toBe(1);
   expect(timesTold(await call(), 'Do not retry them')).toBe(1);
 });
 
@@ -58,10 +61,9 @@ test('claude -p is told when a wrapped server cannot start, and again when it is
   await install(box);
   const { call, pid } = await startRun(box, underWrapper);
   await breakForGood(box, pid);
-  const patiently = { timeout: 90_000, interval: 500 };
-  await expect.poll(async () => timesTold(await call(), 'Do not retry them'), patiently).toBe(1);
+  await expect.poll(async () => timesTold(await call(), 'Do not retry them'), PATIENTLY).toBe(1);
   rmSync(box.path('broken'));
-  await expect.poll(async () => timesTold(await call(), 'is back'), patiently).toBe(1);
+  await expect.poll(async () => timesTold(await call(), 'is back'), PATIENTLY).toBe(1);
 });
 
 test.each([
@@ -74,11 +76,12 @@ test.each([
     await install(box, '--stop');
     const { call, result, pid } = await startRun(box, hub);
     await kill(pid);
-    const mended = await call();
-    expect([mended.result.isError, timesTold(mended, 'mcptether:')]).toEqual([false, 0]);
+    let mended;
+    await expect.poll(async () => (mended = await call()).result.isError, PATIENTLY).toBe(false);
+    expect(timesTold(mended, 'mcptether:')).toBe(0);
 
     await breakForGood(box, Number(mended.result.text));
-    await expect.poll(call, { timeout: 90_000, interval: 500 }).toBeUndefined();
+    await expect.poll(call, PATIENTLY).toBeUndefined();
     const { terminal_reason, session_id } = await result;
     const { servers } = JSON.parse(box.read(`~/.local/state/mcptether/stopped/${session_id}.json`));
     expect([terminal_reason, servers]).toMatchObject(['hook_stopped', [{ name: 'hub' }]]);
@@ -92,7 +95,10 @@ test('an agent on the Agent SDK is told of a server that is given in its code', 
   await claude.offered('mcp__hub__search');
   await claude.turn(async ({ call, callAll }) => {
     await breakForGood(box, Number((await call('mcp__hub__search')).text));
-    const request = await callAll([{ name: 'mcp__hub__search', input: {} }]);
-    expect([timesTold(request, 'mcp__hub__*'), timesTold(request, 'mcp__docs__*')]).toEqual([1, 0]);
+    const told = async () => {
+      const request = await callAll([{ name: 'mcp__hub__search', input: {} }]);
+      return [timesTold(request, 'mcp__hub__*'), timesTold(request, 'mcp__docs__*')];
+    };
+    await expect.poll(told, PATIENTLY).toEqual([1, 0]);
   });
 });

@@ -19,9 +19,9 @@ async function run(box, args, input, { env, cli = CLI } = {}) {
 }
 
 /** An agent that is connected to `hub`, and a way to run the hook as that agent would. */
-async function connected(box, entry = direct('hub'), options = {}) {
+async function connected(box, entry = direct('hub')) {
   register(box, { user: { hub: entry } });
-  const agent = startAgent(box, options);
+  const agent = startAgent(box);
   const pid = await agent.connect('hub', entry);
   const { sessionId } = JSON.parse(box.read(`~/.claude/sessions/${agent.pid}.json`));
   const hook = (args = [], fields = {}, env = {}) => {
@@ -37,7 +37,7 @@ const together = async (hook) => (await Promise.all([hook(), hook(), hook()])).m
 test('of hooks that run at once, one tells of a break and one of the return; another agent hears nothing', async () => {
   const box = scratch();
   const entry = direct('hub', { MARK: box.path('starts') });
-  const { agent, pid, hook } = await connected(box, entry, { args: ['-p'] });
+  const { agent, pid, hook } = await connected(box, entry);
   const other = await connected(box, entry);
   expect(await hook()).toEqual(SILENT);
 

@@ -34,6 +34,22 @@ test('watch raises and clears a finding, hands both to the hook on stdin, and en
   expect([await closed, existsSync(box.path('pwned'))]).toEqual([[0, null], false]);
 });
 
+test('a connection that breaks while its process runs reaches --on-event and the metrics', async () => {
+  const box = scratch();
+  register(box, { user: { hub: direct('hub') } });
+  const agent = startAgent(box);
+  await agent.connect('hub', direct('hub'));
+  const { child } = watch(box, '--metrics', '0', '--on-event', 'cat >> hooked');
+  const [url] = String((await once(child.stderr, 'data'))[0]).match(/http:\S+/);
+  const state = async () => /^mcptether_connections\{.*state="(\w+)"\} 1$/m.exec(await (await fetch(url)).text())?.[1];
+  await expect.poll(state).toBe('ok');
+  agent.log('hub', 'Failed to fetch tools: Internal error');
+  await expect.poll(state).toBe('broken');
+  await expect
+    .poll(() => starts(box, 'hooked'))
+    .toContainEqual(expect.objectContaining({ type: 'raised', rule: 'no-tools' }));
+});
+
 test('a hook that hangs is ended with its children, and the monitor goes on', async () => {
   const box = scratch();
   register(box, { user: { hub: { command: 'no-such-program' } } });
