@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 import { bundling, splitting } from '../../scripts/bundling.mjs';
 
 /** Each is a file here whose `measure` returns rows. */
-const GROUPS = ['start', 'idle', 'keys', 'check', 'wrap', 'lazy', 'soak', 'scale', 'repair'];
+const GROUPS = ['start', 'idle', 'keys', 'check', 'wrap', 'remote', 'lazy', 'soak', 'scale', 'repair'];
 const here = import.meta.dirname;
 
 /** Builds a baseline with the program's own esbuild options, and returns the file to run. */
@@ -83,6 +83,7 @@ try {
   writeFileSync(join(outdir, 'package.json'), '{ "type": "module" }\n');
   const baselines = {
     inkApp: await buildBaseline('ink-app', outdir),
+    bareRelay: await buildBaseline('bare-relay', outdir),
     barePipe: await buildBaseline('bare-pipe', outdir),
   };
   console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);

@@ -21,6 +21,7 @@ test.each(CLIENTS)('$title keeps its remote servers', async (agent) => {
     entries[name] = { command: process.execPath, args: [CLI, 'wrap', '--name', name, '--url', remotes[name].url] };
   }
   const names = Object.keys(remotes);
+  const rows = Object.fromEntries(names.map((name) => [name, {}]));
 
   /** Waits until the model is offered every server. Then it calls each once, and each must have run and answered. */
   async function expectWorking(session, ticket) {
@@ -36,13 +37,13 @@ test.each(CLIENTS)('$title keeps its remote servers', async (agent) => {
     }
   }
 
-  const first = await agent.start(box, entries);
+  const first = await agent.start(box, entries, rows);
   await expectWorking(first, 'before');
   for (const remote of Object.values(remotes)) await remote.restart();
   await expectWorking(first, 'restarted');
 
   for (const remote of Object.values(remotes)) remote.down();
-  const second = await agent.start(box, entries);
+  const second = await agent.start(box, entries, rows);
   await expectWorking(second);
   for (const remote of Object.values(remotes)) await remote.up();
   await expectWorking(second, 'late');
