@@ -105,7 +105,11 @@ describe('--lazy', () => {
       params: { _meta: META },
     }));
     const first = world({ memory, lazy: true });
-    first.exchange(discover, DISCOVERY);
+    // Claude Code tries `initialize` when a slow server has not answered its discovery.
+    first.client.send(discover);
+    first.client.send(initialize());
+    first.server.send({ id: discover.id, result: DISCOVERY });
+    first.server.send({ id: 0, error: { code: -32022, message: 'Unsupported protocol version' } });
     first.exchange(list, TOOLS);
     const w = world({ memory, lazy: true });
     const notifications = { toolsListChanged: true };

@@ -26,10 +26,8 @@ export class SessionMemory {
   readonly #store: MemoryStore | undefined;
   readonly #handshake: Handshake;
   readonly #lists: ListCache;
-  /** The client, as the request that settled the era described it. */
-  #client: string | undefined;
-  /** The client, as its `server/discover` described it. */
-  #discoverer: string | undefined;
+  /** The client, as it described itself in each era. It may try both before a slow server has answered either. */
+  #clients: { legacy?: string; stateless?: string } = {};
   #initialize: CachedAnswer | undefined;
 
   constructor(store: MemoryStore | undefined, handshake: Handshake, lists: ListCache) {
@@ -41,8 +39,8 @@ export class SessionMemory {
   /** Notes who is asking, for each request that comes before the era is settled. */
   introduced(request: RpcRequest): void {
     if (!this.#store) return;
-    this.#client = clientOf(request) ?? this.#client;
-    if (request.method === 'server/discover') this.#discoverer = clientOf(request);
+    const client = clientOf(request);
+    if (client !== undefined) this.#clients[request.method === 'initialize' ? 'legacy' : 'stateless'] = client;
   }
 
   knows(request: RpcRequest): boolean {
@@ -52,8 +50,7 @@ export class SessionMemory {
 
   /** Notes that the client has given up on the first start, which would otherwise never be remembered. */
   clientGaveUp(): void {
-    for (const client of [this.#client, this.#discoverer])
-      if (client !== undefined) this.#store?.store(client, { usesRoots: false, answers: [] });
+    for (const client of Object.values(this.#clients)) this.#store?.store(client, { usesRoots: false, answers: [] });
   }
 
   gaveUpBefore(request: RpcRequest): boolean {
@@ -94,17 +91,19 @@ export class SessionMemory {
     const methods = this.#lists.methods.filter((method) => era.kind !== 'legacy' || method !== 'server/discover');
     // Until the tools are known, what an earlier session stored is worth more.
     const lacksTools = this.#handshake.offers('tools') && !methods.includes('tools/list');
-    if (!store || this.#client === undefined || era.kind === 'unknown' || lacksTools) return;
+    const client = era.kind === 'unknown' ? undefined : this.#clients[era.kind];
+    if (!store || client === undefined || lacksTools) return;
     const answers = methods.flatMap((method) => this.#lists.pages(method));
-    if (era.kind === 'stateless') return store.store(this.#client, { usesRoots, answers });
+    if (era.kind === 'stateless') return store.store(client, { usesRoots, answers });
     if (!this.#initialize) return;
-    store.store(this.#client, { usesRoots, answers: [this.#initialize, ...answers] });
-    if (this.#discoverer !== undefined) store.store(this.#discoverer, { usesRoots: false, answers: [NO_DISCOVERY] });
+    store.store(client, { usesRoots, answers: [this.#initialize, ...answers] });
+    const { stateless } = this.#clients;
+    if (stateless !== undefined) store.store(stateless, { usesRoots: false, answers: [NO_DISCOVERY] });
   }
 
   /** The server has refused the handshake, so the client's next connection has to make a real one. */
   #forget(): void {
-    for (const client of [this.#client, this.#discoverer]) if (client !== undefined) this.#store?.forget(client);
-    this.#client = undefined;
+    for (const client of Object.values(this.#clients)) this.#store?.forget(client);
+    this.#clients = {};
   }
 }
