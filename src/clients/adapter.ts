@@ -140,6 +140,8 @@ export type ClientLogs = {
 export type CallReader = (query: LogQuery) => Promise<readonly LogRecord[]>;
 
 export type Adapter = ClientBehaviour & {
+  /** The file of `--mcp-config`, or the command line, if it reads that in place of the client's own files. */
+  readonly givenIn?: string;
   /** Whether the client seems to be installed. If it is not, and none of its agents runs, its files are not read. */
   readonly installed: (query: ConfigQuery) => boolean;
   /** Never throws for a bad file. */

@@ -10,6 +10,7 @@ import { createMasker, type Masker } from '../model/mask.js';
 import { messageOf } from '../model/text.js';
 import type { Adapter, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { ADAPTERS } from './adapters.js';
+import { givenAdapters, type GivenServers } from './given-servers.js';
 import { UNTRUSTED } from './shared/layers.js';
 import { entryKey, fileKey, withoutLinkedEntries } from './shared/same-file.js';
 
@@ -56,6 +57,8 @@ type DiscoveryOptions = {
   readonly agents: readonly LiveAgent[];
   /** From `--client`. These are read whether or not they seem to be installed. */
   readonly clients: readonly ClientId[];
+  /** With any of these, no client's own files are read. */
+  readonly given?: readonly GivenServers[];
 };
 
 /** Ids are printed too, so a control character in a name or a path is spelt out. */
@@ -97,10 +100,8 @@ function queriesOf({ host, files, projects, trusted }: DiscoveryOptions): Config
   return projects.map((project) => ({ host, files, project, trustProject: trusted.includes(project) }));
 }
 
-/** A generator, so that the caller can yield to the event loop between one config and the next. */
-export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientConfig> {
-  const { agents, clients } = options;
-  const queries = queriesOf(options);
+function adaptersOf({ agents, clients, given = [] }: DiscoveryOptions, queries: readonly ConfigQuery[]): Adapter[] {
+  if (given.length > 0) return givenAdapters(given, clients);
   const present = ADAPTERS.filter((adapter) =>
     clients.length > 0
       ? clients.includes(adapter.id)
@@ -108,7 +109,14 @@ export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientCon
   );
   // A CI machine has no client at all, and still has the project's .mcp.json to check.
   const hasNoClient = clients.length === 0 && present.every(({ id }) => id === 'other');
-  for (const adapter of hasNoClient ? [...ADAPTERS.slice(0, 1), ...present] : present) {
+  return hasNoClient ? [...ADAPTERS.slice(0, 1), ...present] : present;
+}
+
+/** A generator, so that the caller can yield to the event loop between one config and the next. */
+export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientConfig> {
+  const { agents } = options;
+  const queries = queriesOf(options);
+  for (const adapter of adaptersOf(options, queries)) {
     for (const query of queries) {
       const live = agents.filter(
         (agent) => agent.client === adapter.id && (agent.servesAllFolders || agent.project === query.project),
@@ -119,12 +127,12 @@ export function* clientConfigsOf(options: DiscoveryOptions): Generator<ClientCon
   }
 }
 
-/** Groups the configs by server id: client, server name and project. */
+/** Groups the configs by server id: client, server name, and project or given file. */
 function groupByServerId(clientConfigs: readonly ClientConfig[]): Map<string, ServerConfig[]> {
   const groups = new Map<string, ServerConfig[]>();
   for (const clientConfig of clientConfigs) {
     for (const [name, entries] of groupBy(clientConfig.resolution.entries, (entry) => entry.name)) {
-      const id = serverId(clientConfig.adapter.id, name, clientConfig.project);
+      const id = serverId(clientConfig.adapter.id, name, clientConfig.adapter.givenIn ?? clientConfig.project);
       const winner = entries.find(({ state }) => state === 'active');
       groups.set(id, [...(groups.get(id) ?? []), { ...clientConfig, entries, winner }]);
     }

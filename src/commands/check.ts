@@ -1,52 +1,92 @@
 import { resolve } from 'node:path';
-import { loadSnapshot } from '../files/snapshot-file.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { awaitRemoteServers } from '../monitor/actions/await-remote.js';
+import { drillAll } from '../monitor/actions/drill-all.js';
+import { loadBaseline, saveBaseline } from '../monitor/baseline-file.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { DIAGNOSIS_FLAGS, from, readOnly, SELECTION_FLAGS } from './flags.js';
+import { DIAGNOSIS_FLAGS, from, mcpConfig, readOnly, SELECTION_FLAGS } from './flags.js';
+import { givenServers } from './given-servers.js';
 import { monitorOptions } from './monitor-options.js';
 import { FORMAT_FLAGS, formatOf, printSnapshot } from './print-snapshot.js';
 import { loadSavedSnapshot } from './saved-snapshot.js';
+import { givenFlags, refuseFlags } from './unused-flags.js';
 import { text } from './flag-parsers.js';
 
 const FLAGS = {
+  mcpConfig,
   ...SELECTION_FLAGS,
   ...DIAGNOSIS_FLAGS,
   ...FORMAT_FLAGS,
   from,
-  baseline: { usage: '--baseline <file>', help: 'compare the tools with a saved snapshot', parse: text },
+  baseline: { usage: '--baseline <file>', help: 'compare the tools with a baseline or a saved snapshot', parse: text },
+  saveBaseline: {
+    usage: '--save-baseline <file>',
+    help: "write each server's tools, with no paths or times",
+    parse: text,
+  },
+  drill: { usage: '--drill', help: 'also drill each stdio server' },
 };
 
-export async function checkOnce(options: MonitorOptions): Promise<Snapshot> {
+type CheckFlags = FlagValues<typeof FLAGS>;
+type ExtraSteps = { readonly awaitsRemote?: boolean; readonly drill?: boolean };
+
+export async function checkOnce(options: MonitorOptions, { awaitsRemote, drill }: ExtraSteps = {}): Promise<Snapshot> {
+  const deadline = performance.now() + options.timeoutMs;
   const monitor = new Monitor(options);
   try {
     await monitor.settle();
+    if (awaitsRemote) await awaitRemoteServers(monitor, deadline);
+    if (drill) await drillAll(monitor);
     return monitor.snapshot();
   } finally {
     await monitor.close();
   }
 }
 
-async function check(flags: FlagValues<typeof FLAGS>, context: CommandContext): Promise<number> {
+/** A plain `check` at a terminal reports a dead server at once. */
+function isGate({ timeout, production, mcpConfig: files }: CheckFlags, { host }: CommandContext): boolean {
+  return [timeout, production, files, host.env.CI].some(Boolean);
+}
+
+async function check(flags: CheckFlags, context: CommandContext): Promise<number> {
   const { host } = context;
   const format = formatOf(flags);
-  if (flags.from !== undefined) return printSnapshot(loadSavedSnapshot(flags.from, flags, host), format, context);
-  const baseline = flags.baseline === undefined ? undefined : loadSnapshot(resolve(host.cwd, flags.baseline));
+  const needProbes = { '--drill': flags.drill, '--save-baseline': flags.saveBaseline };
+  if (flags.from !== undefined) {
+    const others = {
+      '--baseline': flags.baseline,
+      '--mcp-config': flags.mcpConfig,
+      '-- COMMAND': context.serverCommand,
+      ...needProbes,
+    };
+    return printSnapshot(loadSavedSnapshot(flags.from, flags, host, others), format, context);
+  }
+  if (flags.probe === false) refuseFlags(givenFlags(needProbes), 'with --no-probe');
+  const given = givenServers(flags, context);
+  const options = monitorOptions(flags, host, { followAgents: false, probing: 'once', gate: true, given });
+  const [project = host.cwd] = options.projects;
+  const baseline = flags.baseline === undefined ? undefined : loadBaseline(resolve(host.cwd, flags.baseline), project);
   const faults: unknown[] = [];
-  const options = monitorOptions(flags, host, { followAgents: false, probing: 'once', gate: true, baseline });
-  const snapshot = await checkOnce({ ...options, onProbeFault: (error) => faults.push(error) });
+  const snapshot = await checkOnce(
+    { ...options, baseline, onProbeFault: (error) => faults.push(error) },
+    { awaitsRemote: isGate(flags, context), drill: flags.drill },
+  );
   // A probe that failed on our side must neither pass nor blame its server, so the command itself fails.
   if (faults.length > 0) throw faults[0];
-  return printSnapshot(snapshot, format, context);
+  const code = await printSnapshot(snapshot, format, context);
+  if (flags.saveBaseline !== undefined) saveBaseline(resolve(host.cwd, flags.saveBaseline), snapshot);
+  return code;
 }
 
 export const command = defineCommand({
   flags: FLAGS,
   impliedFlags: [readOnly],
   examples: [
-    ['mcptether check --json > baseline.json', 'save a baseline'],
+    ['mcptether check --production --drill --mcp-config roles/cto.json', "one role's servers"],
+    ['mcptether check -- python3 -m hub', 'one server, with no config'],
     ['mcptether check --trust-project --whitelist launcher.py#ESSENTIAL_TOOLS', 'in CI'],
     ['mcptether check --format junit > mcp.xml', 'for a CI test report'],
   ],

@@ -5,6 +5,8 @@ export type CommandEntry = {
   readonly name: string;
   /** As the help shows them: `<name>` is required and `[name]` is not. */
   readonly args?: string;
+  /** What follows `--` is the command of a server. */
+  readonly takesServerCommand?: boolean;
   readonly summary: string;
   readonly load: () => Promise<{ readonly command: CliCommand }>;
 };
@@ -12,6 +14,7 @@ export type CommandEntry = {
 export const COMMANDS: readonly CommandEntry[] = [
   {
     name: 'check',
+    takesServerCommand: true,
     summary: 'diagnose once: exit 0 clean, 1 with an error, 2 if it could not run',
     load: () => import('./check.js'),
   },
@@ -22,7 +25,8 @@ export const COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: 'drill',
-    args: '<name>',
+    args: '[name]',
+    takesServerCommand: true,
     summary: "break a fresh copy's transport, and report how it copes",
     load: () => import('./drill.js'),
   },

@@ -10,6 +10,8 @@ import { stopSignal } from './signals.js';
 export type CommandContext = {
   /** The positional arguments after the command's name. */
   readonly args: readonly string[];
+  /** The words after `--`, for a command that takes a server that way. */
+  readonly serverCommand?: readonly string[];
   readonly host: Host;
   readonly installation: Installation;
   readonly output: CommandOutput;

@@ -6,7 +6,8 @@ import type { RepairOptions } from '../repair/options.js';
 import { proposeRepairs } from '../repair/propose.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { DIAGNOSIS_FLAGS, SELECTION_FLAGS, yes as yesFlag } from './flags.js';
+import { DIAGNOSIS_FLAGS, mcpConfig, SELECTION_FLAGS, yes as yesFlag } from './flags.js';
+import { givenServers, refuseBrokenFiles } from './given-servers.js';
 import { monitorOptions } from './monitor-options.js';
 import { serversNamed } from './servers-named.js';
 import { givenFlags, refuseFlags } from './unused-flags.js';
@@ -26,6 +27,7 @@ const FLAGS = {
   endOrphans: { usage: '--end-orphans', help: 'end servers whose agent is gone or has abandoned them' },
   hook: { usage: '--hook', help: "install mcptether hook in Claude Code's settings", conflicts: 'unwrap' },
   stop: { usage: '--stop', help: 'with --hook: have it end a run that has lost a server for good' },
+  mcpConfig: { ...mcpConfig, conflicts: 'keep' },
   ...SELECTION_FLAGS,
   ...DIAGNOSIS_FLAGS,
 };
@@ -45,25 +47,37 @@ function hookOptions(
     givenFlags({ 'A name': name, '--server': flags.server, '--client': otherClient }),
     "with --hook, which is for all of Claude Code's servers",
   );
-  const asksForMore = [flags.wrap, flags.keep, flags.whitelistAdd, flags.endOrphans, flags.production].some(Boolean);
+  const asksForMore = [
+    flags.wrap,
+    flags.keep,
+    flags.whitelistAdd,
+    flags.endOrphans,
+    flags.production,
+    flags.mcpConfig,
+  ].some(Boolean);
   return {
     hook: { stop: flags.stop === true, projects: flags.project ? projects : [] },
     only: asksForMore ? undefined : 'hook',
   };
 }
 
-async function fix(
-  flags: FlagValues<typeof FLAGS>,
-  { args: [name], host, installation, output }: CommandContext,
-): Promise<number> {
+async function fix(flags: FlagValues<typeof FLAGS>, context: CommandContext): Promise<number> {
+  const {
+    args: [name],
+    host,
+    installation,
+    output,
+  } = context;
+  const given = givenServers(flags, context);
   const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, production, yes = false } = flags;
   // Only --whitelist-add needs the servers' tools. Without it `fix` starts no server, which suits an entrypoint.
   const monitor = new Monitor(
-    monitorOptions(flags, host, { followAgents: false, probing: whitelistAdd ? 'once' : 'never' }),
+    monitorOptions(flags, host, { followAgents: false, given, probing: whitelistAdd ? 'once' : 'never' }),
   );
   try {
     const hook = hookOptions(flags, name, monitor.options.projects);
     await monitor.settle();
+    refuseBrokenFiles(given, monitor.snapshot());
     const harm = endedByProbeLines(monitor.endedByProbe(), monitor.servers(), monitor.snapshot().agents);
     if (harm.length > 0) {
       output.print([...harm, { text: 'Nothing was changed.', tone: 'plain' }]);

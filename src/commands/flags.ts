@@ -16,6 +16,11 @@ export const client = {
   parse: clientIds,
 };
 export const server = { usage: '--server <name>', help: 'only this server (repeatable)', parse: repeatable };
+export const mcpConfig = {
+  usage: '--mcp-config <file>',
+  help: "only the servers in this file, and no client's own (repeatable)",
+  parse: repeatable,
+};
 export const trustProject = {
   usage: '--trust-project',
   help: "run the project's own entries without the client's approval",

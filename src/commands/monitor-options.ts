@@ -19,7 +19,7 @@ function projectFolder(given: string, host: Host): string {
 
 /** The options that a command sets for itself. */
 type RunMode = Pick<MonitorOptions, 'followAgents' | 'probing'> &
-  Partial<Pick<MonitorOptions, 'gate' | 'baseline' | 'useCachedProbes'>>;
+  Partial<Pick<MonitorOptions, 'gate' | 'given' | 'useCachedProbes'>>;
 
 export function monitorOptions(flags: MonitorFlags, host: Host, mode: RunMode): MonitorOptions {
   return {
@@ -29,7 +29,7 @@ export function monitorOptions(flags: MonitorFlags, host: Host, mode: RunMode): 
     clients: flags.client ?? [],
     servers: flags.server ?? [],
     whitelists: [...new Set(flags.whitelist)].map((given) => referenceFromFlag(given, host)),
-    baseline: mode.baseline,
+    given: mode.given,
     useCachedProbes: mode.useCachedProbes,
     trustProject: flags.trustProject === true,
     production: flags.production === true,

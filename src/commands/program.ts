@@ -30,7 +30,12 @@ function examplesHelp({ examples = [] }: CliCommand): string {
 }
 
 /** Gives a parser the command's flags, help and action. Global flags that the command lacks are refused or ignored. */
-function addCommand(parser: Parser, command: CliCommand, failures: FailureHandler): void {
+function addCommand(
+  parser: Parser,
+  command: CliCommand,
+  failures: FailureHandler,
+  serverCommand?: readonly string[],
+): void {
   const own = Object.values(command.flags).map(toOption);
   const undeclared = GLOBAL_FLAGS.map((flag) => ({
     option: toOption(flag).hideHelp(),
@@ -44,7 +49,10 @@ function addCommand(parser: Parser, command: CliCommand, failures: FailureHandle
     refuseFlags(names(given.filter(({ isRefused }) => isRefused)), `with ${parser.name()}`);
     warnIgnoredFlags(names(given), `on ${parser.name()}`);
     const values = own.map((option) => [option.attributeName(), parser.getOptionValue(option.attributeName())]);
-    process.exitCode = await command.run(Object.fromEntries(values), createContext(parser.args, failures));
+    process.exitCode = await command.run(Object.fromEntries(values), {
+      ...createContext(parser.args, failures),
+      serverCommand,
+    });
   });
 }
 
@@ -61,8 +69,22 @@ function splitName(args: readonly string[]): { name?: string; rest: readonly str
   return { rest: args };
 }
 
+/** Takes the words after `--` off the line of a command that takes a server that way. */
+function splitServerCommand(
+  name: string | undefined,
+  words: readonly string[],
+): { own: readonly string[]; serverCommand?: readonly string[] } {
+  const at = words.indexOf('--');
+  const takesOne = COMMANDS.some((entry) => entry.name === name && entry.takesServerCommand);
+  return takesOne && at >= 0 ? { own: words.slice(0, at), serverCommand: words.slice(at + 1) } : { own: words };
+}
+
 /** A parser that lists every command, but loads only the `named` ones and their flags. */
-export async function createProgram(named: readonly (string | undefined)[], failures: FailureHandler): Promise<Parser> {
+export async function createProgram(
+  named: readonly (string | undefined)[],
+  failures: FailureHandler,
+  serverCommand?: readonly string[],
+): Promise<Parser> {
   const program = new Parser('mcptether')
     .description(
       'Shows why an AI agent lost its MCP tools, and puts it right.\nWith no command it opens the live monitor; with no terminal it prints check.',
@@ -71,10 +93,11 @@ export async function createProgram(named: readonly (string | undefined)[], fail
     .exitOverride()
     .showHelpAfterError('(mcptether --help lists the commands and flags)');
   addCommand(program, monitor, failures);
-  for (const { name, args, summary, load } of COMMANDS) {
+  for (const { name, args, takesServerCommand, summary, load } of COMMANDS) {
     const parser = program.command(args ? `${name} ${args}` : name).description(summary);
     if (!named.includes(name)) continue;
-    addCommand(parser, (await load()).command, failures);
+    if (takesServerCommand) parser.usage(`${parser.usage()} [-- command [arg...]]`);
+    addCommand(parser, (await load()).command, failures, serverCommand);
     parser.version(version).showHelpAfterError(`(mcptether ${name} --help lists its flags)`);
   }
   // `cli.ts` runs `wrap` without this parser. This entry lists it in the help, and rejects a flag before its name.
@@ -93,7 +116,8 @@ export async function run(args: readonly string[], failures: FailureHandler): Pr
   if (name === 'hook' || (name === undefined && args.includes('hook') && args.includes('--stop')))
     failures.neverBlockAgent();
   const topic = name === 'help' ? splitName(rest).name : undefined;
-  const program = await createProgram([name, topic], failures);
+  const { own, serverCommand } = splitServerCommand(name, rest);
+  const program = await createProgram([name, topic], failures, serverCommand);
   const names = [...program.commands.map((command) => command.name()), 'help'];
   try {
     if (name !== undefined && !names.includes(name)) {
@@ -101,7 +125,7 @@ export async function run(args: readonly string[], failures: FailureHandler): Pr
       program.error(`error: unknown command '${oneLine(name)}'${nearest ? `\n(Did you mean ${nearest}?)` : ''}`);
     }
     await program.parseAsync(
-      [name, ...(name === 'help' ? [topic] : rest)].filter((word) => word !== undefined),
+      [name, ...(name === 'help' ? [topic] : own)].filter((word) => word !== undefined),
       { from: 'user' },
     );
   } catch (error) {

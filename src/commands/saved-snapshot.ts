@@ -8,8 +8,10 @@ import { givenFlags, warnIgnoredFlags, refuseFlags } from './unused-flags.js';
 /** Loads the file of `--from`. Its servers and findings were fixed when it was saved, so no flag can change them. */
 export function loadSavedSnapshot(
   file: string,
-  flags: MonitorFlags & { readonly baseline?: string },
+  flags: MonitorFlags,
   host: Host,
+  /** The command's own flags that cannot apply either, by name. */
+  others: Readonly<Record<string, unknown>> = {},
 ): Snapshot {
   const where = 'with --from, which shows a snapshot as it was saved';
   refuseFlags(
@@ -19,7 +21,7 @@ export function loadSavedSnapshot(
       '--server': flags.server,
       '--whitelist': flags.whitelist,
       '--production': flags.production,
-      '--baseline': flags.baseline,
+      ...others,
     }),
     where,
   );

@@ -1,5 +1,6 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type * as z from 'zod';
 import { isRecord } from '../model/record.js';
 import { type Snapshot, snapshotSchema } from '../model/snapshot.js';
 import { codeOf, plain } from '../model/text.js';
@@ -37,14 +38,18 @@ function sanitize(value: unknown): unknown {
 }
 
 /** Throws an error with a message that names the file and the cause. */
-export function loadSnapshot(file: string): Snapshot {
+export function loadStored<Data>(file: string, noun: string, schemaOf: (value: unknown) => z.ZodType<Data>): Data {
   const { exists, fault, value } = readDocument(file, parseJsonDocument);
   if (!exists) throw new Error(`${file} does not exist.`);
   if (fault)
     throw new Error(`${[file, fault.line, fault.column].filter(Boolean).join(':')} cannot be read: ${fault.problem}.`);
-  const stored = parseStored(sanitize(value), snapshotSchema, 1);
+  const stored = parseStored(sanitize(value), schemaOf(value), 1);
   if (stored.kind === 'newer')
-    throw new Error(`${file} is a version ${stored.version} snapshot. Upgrade mcptether to open it.`);
-  if (stored.kind === 'invalid') throw new Error(`${file} is not a mcptether snapshot (${stored.problem}).`);
+    throw new Error(`${file} is a version ${stored.version} ${noun}. Upgrade mcptether to open it.`);
+  if (stored.kind === 'invalid') throw new Error(`${file} is not a mcptether ${noun} (${stored.problem}).`);
   return stored.data;
+}
+
+export function loadSnapshot(file: string): Snapshot {
+  return loadStored(file, 'snapshot', () => snapshotSchema);
 }

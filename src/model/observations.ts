@@ -1,6 +1,7 @@
 // The input of the rules: all that the monitor's collectors saw in one poll. No rule reads a file, a clock or a process.
 import type { Refusal } from './acceptance.js';
 import type { LiveAgent } from './agent.js';
+import type { Baseline } from './baseline.js';
 import type { ClientBehaviour } from './client-behaviour.js';
 import type { ClientId } from './client.js';
 import type { ConfigEntry, FileIssue } from './config-entry.js';
@@ -8,7 +9,7 @@ import type { LoggedConnection } from './connection.js';
 import type { ReportedStatus } from './journal.js';
 import type { Masker } from './mask.js';
 import type { RuleSettings } from './rules.js';
-import type { Agent, Event, Server, Snapshot, Supervisor } from './snapshot.js';
+import type { Agent, Event, Server, Supervisor } from './snapshot.js';
 
 /** How long an event counts as recent. A finding that it raised clears after this time. */
 export const RECENT_MS = 10 * 60_000;
@@ -117,6 +118,14 @@ export type SourceIssue = {
   readonly fix?: string;
 };
 
+/** What `check --drill` found. Masked. */
+export type DrillObservation =
+  | {
+      readonly kind: 'drilled';
+      readonly trials: readonly { readonly trial: string; readonly outcome: string; readonly detail: string }[];
+    }
+  | { readonly kind: 'refused'; readonly reason: string };
+
 /** A server's entries as one client reads them in one project. `winner` is the entry that it runs. */
 export type ClientEntries = {
   readonly adapter: ClientBehaviour;
@@ -179,6 +188,9 @@ export type ServerObservations = {
     readonly wrapperPid?: number;
   };
   readonly sourceIssues: readonly SourceIssue[];
+  readonly drill?: DrillObservation;
+  /** The flags with which `fix` finds its entries as this run did, and may edit them. */
+  readonly fixFlags?: readonly string[];
 };
 
 export type Observations = {
@@ -195,7 +207,7 @@ export type Observations = {
   readonly required: readonly { readonly name: string; readonly by: string }[];
   /** The file of a whitelist for every server: `--whitelist`, or a project's settings. */
   readonly whitelist?: string;
-  readonly baseline?: Snapshot;
+  readonly baseline?: Baseline;
   /** The severities that the settings choose for findings that belong to no one server. */
   readonly rules: RuleSettings;
   readonly issues: readonly FileIssue[];

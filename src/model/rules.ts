@@ -55,6 +55,7 @@ const DEFINITIONS = {
   'hard-exit': { step: 4, severity: 'info', production: true },
   'calls-failing': { step: 5, severity: 'error' },
   'probe-failed': { step: 5, severity: 'error' },
+  'drill-failed': { step: 5, severity: 'error' },
   'transport-error': { step: 5, severity: 'warning' },
   'stdout-noise': { step: 5, severity: 'warning' },
   'unhandled-disconnect': { step: 5, severity: 'info', production: true },

@@ -11,7 +11,7 @@ import { iso } from './describe.js';
 import { Observer } from './observer.js';
 import { Collectors, type PollOptions } from './collectors.js';
 import type { ClientConfig } from '../clients/discovery.js';
-import type { EndedByProbe } from '../model/observations.js';
+import type { DrillObservation, EndedByProbe } from '../model/observations.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Wrappers } from '../supervisor/reader/wrappers.js';
 import type { ConfiguredServer } from './config/configured-server.js';
@@ -167,6 +167,12 @@ export class Monitor implements Feed {
   recheck(server: ConfiguredServer, named: boolean): Promise<void> {
     const { probes, tracker } = this.#collectors;
     return probes.recheck(server, tracker.of(server.registered.id), named);
+  }
+
+  /** Gives the rules a drill's result, from the next poll on. */
+  recordDrill(serverId: string, drill: DrillObservation): void {
+    this.#observer.drills.set(serverId, drill);
+    this.#dirty = true;
   }
 
   probesFinished(): Promise<void> {

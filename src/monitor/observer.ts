@@ -1,8 +1,11 @@
 // Gathers what the collectors hold into the observations that the rules judge.
+import { relative } from 'node:path';
 import { groupBy } from '../model/group-by.js';
+import { isInside } from '../model/paths.js';
 import { processKey } from '../model/process.js';
 import type { Server, Tools } from '../model/snapshot.js';
 import {
+  type DrillObservation,
   type Observations,
   type RepeatedEvent,
   type RawEvent,
@@ -27,6 +30,8 @@ export class Observer {
   readonly #descriptions = new DescriptionCache();
   readonly #auditor = new Auditor();
   readonly #lostTools = new LostTools();
+  /** By server id. */
+  readonly drills = new Map<string, DrillObservation>();
 
   constructor(options: MonitorOptions, collectors: Collectors) {
     this.#options = options;
@@ -121,7 +126,16 @@ export class Observer {
       audit: audited.audit,
       lastProbe: listed,
       sourceIssues: sources.of(id),
+      drill: this.drills.get(id),
+      fixFlags: this.#fixFlagsOf(configured),
     };
+  }
+
+  #fixFlagsOf({ registered: { entries } }: ConfiguredServer): string[] {
+    const { host, trustProject } = this.#options;
+    const given = entries.find((entry) => entry.given === 'file');
+    if (given) return ['--mcp-config', isInside(host.cwd, given.file) ? relative(host.cwd, given.file) : given.file];
+    return trustProject && entries.some(({ scope }) => scope === 'project') ? ['--trust-project', '--shared'] : [];
   }
 
   /** A one-shot command reports each instance that its probes ended. A live view stops once the agent has the server back, or has gone. */

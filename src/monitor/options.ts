@@ -1,6 +1,7 @@
+import type { GivenServers } from '../clients/given-servers.js';
+import type { Baseline } from '../model/baseline.js';
 import type { ClientId } from '../model/client.js';
 import type { Host } from '../model/host.js';
-import type { Snapshot } from '../model/snapshot.js';
 import type { ListReference } from '../analysis/whitelists/reference.js';
 
 export type MonitorOptions = {
@@ -10,11 +11,13 @@ export type MonitorOptions = {
   /** Also show the project of every live agent that has a session file in this home. */
   readonly followAgents: boolean;
   readonly clients: readonly ClientId[];
+  /** From `--mcp-config` and `-- COMMAND`. With any, no other server is judged, and no agent. */
+  readonly given?: readonly GivenServers[];
   /** Names from `--server`; none means all. */
   readonly servers: readonly string[];
   /** Those of `--whitelist`, which count as one list. */
   readonly whitelists?: readonly ListReference[];
-  readonly baseline?: Snapshot;
+  readonly baseline?: Baseline;
   readonly trustProject: boolean;
   readonly production: boolean;
   /** `paced` probes on a schedule and spares running servers, for a live view. `once` probes every server now. */

@@ -104,8 +104,10 @@ export function textReport(snapshot: Snapshot, paint: Paint): string[] {
   const byServer = groupBy(findings, ({ serverId }) => serverId);
   const width = Math.min(MAX_NAME_WIDTH, Math.max(0, ...servers.map(({ name }) => stringWidth(name))));
   const manyClients = new Set(servers.flatMap(({ client, sharedWith }) => [client, ...sharedWith])).size > 1;
-  const originOf = ({ client, sharedWith, project }: Server): string => {
+  const originOf = ({ id, name, client, sharedWith, project, registrations: [first] }: Server): string => {
+    const hasNamesake = first?.scope === 'flag' && servers.some((other) => other.name === name && other.id !== id);
     const parts = [
+      ...(hasNamesake ? [shortPath(first.file, home, projects[0])] : []),
       ...(manyClients ? [client, ...sharedWith] : []),
       ...(projects.length > 1 ? [shortPath(project, home)] : []),
     ];

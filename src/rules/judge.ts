@@ -7,6 +7,7 @@ import type { DraftFinding, ServerRule, SetupRule, Verdict } from './rule.js';
 import { missesFirstTurn, serverRefused, staleList, unreadPages } from './accepted.js';
 import { brokenConnections, hangingCalls, skippedTools } from './connections/findings.js';
 import { verdictsOf, withConnections } from './connections/verdict.js';
+import { failedDrill, notDrilled } from './drilled.js';
 import { scopeConflict, supervisorBypassed } from './one-scope.js';
 import {
   commandNotFound,
@@ -71,6 +72,8 @@ const SERVER_RULES: readonly ServerRule[] = [
   transportErrors,
   stdoutNoise,
   unhandledDisconnects,
+  failedDrill,
+  notDrilled,
 ];
 
 const SETUP_RULES: readonly SetupRule[] = [fileIssues, missingServers, staleEntries, toolLimit, nothingAudited];
@@ -98,7 +101,7 @@ function worksForAnAgent(verdicts: readonly Verdict[]): boolean {
 
 /** In order of precedence: `off` in the settings, a server that works for an agent, the settings, `--production`. */
 function severityOf(
-  { rule, severity }: DraftFinding,
+  { rule, severity, exemptFromProduction }: DraftFinding,
   subject: ServerObservations | undefined,
   observations: Observations,
   verdicts: readonly Verdict[],
@@ -110,7 +113,8 @@ function severityOf(
     ENVIRONMENT_RULES.includes(rule) &&
     !(rule === 'command-not-found' && subject?.missingCommand?.wrapper && subject.missingCommand.word.includes('/'));
   if (mayBeOurEnvironment && worksForAnAgent(verdicts)) return 'info';
-  return chosen ?? (observations.production && RULES[rule].production ? 'error' : (severity ?? RULES[rule].severity));
+  const isCompulsory = observations.production && RULES[rule].production && !exemptFromProduction;
+  return chosen ?? (isCompulsory ? 'error' : (severity ?? RULES[rule].severity));
 }
 
 /** Worst first; within a severity, in the order of the five steps. */

@@ -1,9 +1,8 @@
 // Step 2: is it registered in two scopes, and does the wrong one win?
 import type { ConfigEntry } from '../model/config-entry.js';
-import { commandLine } from '../model/text.js';
 import type { Observations } from '../model/observations.js';
 import type { ServerRule } from './rule.js';
-import { timeOfDay, fileLocation } from './phrases.js';
+import { timeOfDay, fileLocation, fixCommand } from './phrases.js';
 import { wrapAdvice } from './supervised.js';
 
 /** How well an entry survives a crash. One that starts the server directly ranks 0. */
@@ -35,14 +34,15 @@ export const supervisorBypassed: ServerRule = (subject, observations) => {
         fix:
           winner.scope === 'code'
             ? `Wrap it: ${wrapAdvice(subject)}`
-            : `Make the winning entry the supervised one: mcptether fix ${commandLine([registered.name])}`,
+            : `Make the winning entry the supervised one: ${fixCommand(subject)}`,
       },
     ];
   }
   return [];
 };
 
-export const scopeConflict: ServerRule = ({ registered }, observations) => {
+export const scopeConflict: ServerRule = (subject, observations) => {
+  const { registered } = subject;
   for (const { winner, entries, adapter } of registered.configs) {
     // VS Code also reads other clients' files. An entry that such a client itself runs is no conflict for VS Code.
     const belongsToAnotherClient = (entry: ConfigEntry): boolean =>
@@ -57,6 +57,7 @@ export const scopeConflict: ServerRule = ({ registered }, observations) => {
       (entry) => entry.state !== 'disabled' && entry.state !== 'invalid' && !belongsToAnotherClient(entry),
     );
     if (competing.length < 2) continue;
+    const kept = ['local', 'project', 'user'].find((scope) => scope === winner?.scope);
     const rest = competing
       .filter((entry) => entry !== winner)
       .map((entry) => `the ${describeEntry(entry, observations)} is ${entry.state}`);
@@ -69,7 +70,7 @@ export const scopeConflict: ServerRule = ({ registered }, observations) => {
         fix:
           winner?.scope === 'code'
             ? `If that is not deliberate, take it out of ${winner.file}, or give it another name there.`
-            : `If that is not deliberate, keep one: mcptether fix ${commandLine([registered.name])} --keep SCOPE`,
+            : `If that is not deliberate, keep one: ${fixCommand(subject, '--keep', kept ?? 'SCOPE')}`,
       },
     ];
   }

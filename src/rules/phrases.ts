@@ -2,7 +2,8 @@
 import type { ClientBehaviour } from '../model/client-behaviour.js';
 import type { LiveAgent } from '../model/agent.js';
 import { shortPath } from '../model/paths.js';
-import type { Observations } from '../model/observations.js';
+import type { Observations, ServerObservations } from '../model/observations.js';
+import { commandLine } from '../model/text.js';
 
 const MAX_NAMES_SHOWN = 20;
 
@@ -29,6 +30,18 @@ export function listOf(names: readonly string[], max = MAX_NAMES_SHOWN): string 
 /** Adds a capital letter and a full stop. */
 export function sentence(phrase: string): string {
   return `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}${/[.!?…]$/.test(phrase) ? '' : '.'}`;
+}
+
+/** The `fix` command for this server, which finds it as this run did. */
+export function fixCommand({ registered, fixFlags = [] }: ServerObservations, ...flags: readonly string[]): string {
+  return commandLine(['mcptether', 'fix', registered.name, ...flags, ...fixFlags]);
+}
+
+/** What to do about the reason for which a server could not be checked. */
+export function obstacleAdvice(reason: string): string {
+  return /not (?:trusted|approved)/.test(reason)
+    ? 'Pass --trust-project if you trust this folder.'
+    : 'Remove that obstacle, or leave this server out with --server.';
 }
 
 /** An imperative phrase that gets an agent a new connection. A headless agent takes no commands, except from a program on the Agent SDK. */

@@ -4,9 +4,9 @@ import { CLIENT_TITLES } from '../model/client.js';
 import { isWholeLine } from '../model/launch.js';
 import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
-import type { ClientEntries, Observations } from '../model/observations.js';
+import type { ClientEntries, Observations, ServerObservations } from '../model/observations.js';
 import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
-import { timeOfDay, sentence, fileLocation } from './phrases.js';
+import { timeOfDay, sentence, fileLocation, fixCommand } from './phrases.js';
 
 export const fileIssues: SetupRule = (observations) =>
   observations.issues.map((issue) => ({
@@ -74,7 +74,13 @@ export const entryIssues: ServerRule = ({ registered }, observations) => {
   return [...new Map(drafts.map((draft) => [draft.message, draft])).values()];
 };
 
-function ignoredEntryFinding(entry: ConfigEntry, client: string, observations: Observations): DraftFinding {
+function ignoredEntryFinding(
+  entry: ConfigEntry,
+  subject: ServerObservations,
+  observations: Observations,
+): DraftFinding {
+  const client = CLIENT_TITLES[subject.registered.adapter.id];
+  const repair = commandLine(['mcptether', 'fix', ...(subject.fixFlags ?? [])]);
   const { belongs } = entry;
   const place =
     belongs &&
@@ -85,15 +91,15 @@ function ignoredEntryFinding(entry: ConfigEntry, client: string, observations: O
     line: entry.line,
     message: `${fileLocation(entry, observations)} does nothing: ${entry.reason ?? `${client} does not read servers here`}.`,
     fix: place
-      ? `It belongs ${place}${entry.locked ? '' : '; mcptether fix moves it'}.`
+      ? `It belongs ${place}${entry.locked ? '' : `; ${repair} moves it`}.`
       : 'Move it to a file that the client reads.',
   };
 }
 
-export const ignoredLocation: ServerRule = ({ registered }, observations) =>
-  registered.entries
+export const ignoredLocation: ServerRule = (subject, observations) =>
+  subject.registered.entries
     .filter(({ state }) => state === 'ignored')
-    .map((entry) => ignoredEntryFinding(entry, CLIENT_TITLES[registered.adapter.id], observations));
+    .map((entry) => ignoredEntryFinding(entry, subject, observations));
 
 export const unapproved: ServerRule = ({ registered }, observations) =>
   registered.entries
@@ -111,7 +117,8 @@ export function usesGuessedPath({ adapter, winner }: ClientEntries): boolean {
   return adapter.pathIsGuessed === true && winner?.launch?.transport === 'stdio' && !winner.launch.env.PATH;
 }
 
-export const commandNotFound: ServerRule = ({ missingCommand, registered }, observations) => {
+export const commandNotFound: ServerRule = (subject, observations) => {
+  const { missingCommand, registered } = subject;
   const { winner, adapter } = registered.main;
   if (!missingCommand || !winner) return [];
   const { wrapper } = missingCommand;
@@ -124,7 +131,7 @@ export const commandNotFound: ServerRule = ({ missingCommand, registered }, obse
   if (wrapper) {
     return finding(
       `its wrapper, ${word}, is not there`,
-      `Install mcptether, or run mcptether fix ${commandLine([registered.name])} to point the entry at this installation.`,
+      `Install mcptether, or run ${fixCommand(subject)} to point the entry at this installation.`,
     );
   }
   if (word !== word.trim())

@@ -10,6 +10,8 @@ export type DraftFinding = {
   readonly rule: Rule;
   /** Replaces the rule's default in this case. The settings and `--production` replace it in turn. */
   readonly severity?: Severity;
+  /** `--production` leaves its severity alone. */
+  readonly exemptFromProduction?: boolean;
   readonly message: string;
   readonly fix: string;
   readonly file?: string;

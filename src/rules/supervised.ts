@@ -7,21 +7,22 @@ import { commandLine, count } from '../model/text.js';
 import type { EndedByProbe, Observations, RawEvent, ServerObservations } from '../model/observations.js';
 import { processKey } from '../model/process.js';
 import type { DraftFinding, ServerRule } from './rule.js';
-import { timeOfDay, listOf, sentence, fileLocation, howToReconnect } from './phrases.js';
+import { timeOfDay, listOf, sentence, fileLocation, fixCommand, howToReconnect } from './phrases.js';
 import { sourceRule } from './source-rule.js';
 
 const CRASH_LOOP = { exits: 5, withinMs: 60_000 };
 export const MAX_FAILED_STARTS = 5;
 
-export function wrapAdvice({ registered }: ServerObservations): string {
+export function wrapAdvice(subject: ServerObservations): string {
+  const { registered } = subject;
   const { winner } = registered.main;
-  if (winner?.scope === 'code')
+  if (winner?.scope === 'code' || winner?.given === 'command')
     return `in ${winner.file}, put ${wrapPrefix(registered.name)} before the server's own command.`;
-  return `mcptether fix ${commandLine([registered.name])} --wrap`;
+  return fixCommand(subject, '--wrap');
 }
 
-export function endOrphansAdvice({ registered }: ServerObservations): string {
-  return `mcptether fix ${commandLine([registered.name])} --end-orphans`;
+export function endOrphansAdvice(subject: ServerObservations): string {
+  return fixCommand(subject, '--end-orphans');
 }
 
 /** The text of an `ended-by-probe` finding, which `drill` and `fix` print too. */
@@ -143,6 +144,8 @@ export const supervision: ServerRule = (subject, observations) => {
       const message = `${fileLocation(winner, observations)} restarts it in a shell loop. The new process never gets the handshake, so calls hang or fail while the client shows it connected.`;
       return [{ ...at, rule: 'naive-restart-loop', message, fix: `Replace the loop: ${wrapAdvice(subject)}` }];
     }
+    // A bare command does not show how agents will start it.
+    if (winner.given === 'command') return [];
     return [
       {
         ...at,
@@ -160,7 +163,10 @@ export const supervision: ServerRule = (subject, observations) => {
     );
   if (!listener) return drafts;
   const message = `Process ${listener.pid} listens for it, and nothing brings it back after a crash.`;
-  return [{ rule: 'unsupervised', message, fix: 'Run it as a systemd unit, or in a container with a restart policy.' }];
+  const fix = 'Run it as a systemd unit, or in a container with a restart policy.';
+  // With no agent, this may be a copy that a CI job started, which says nothing of how the real one is run.
+  const exemptFromProduction = observations.gate && !registered.configs.some(({ agent }) => agent);
+  return [{ rule: 'unsupervised', message, fix, exemptFromProduction }];
 };
 
 export const orphans: ServerRule = (subject, { agents }) => {

@@ -1,13 +1,14 @@
 // Step 3: does a whitelist or filter silently strip its tools?
+import type { BaselineServer } from '../model/baseline.js';
 import type { ToolLimit } from '../model/client-behaviour.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { groupBy } from '../model/group-by.js';
 import { nearestName } from '../model/nearest-name.js';
 import type { HiddenTool, Server } from '../model/snapshot.js';
-import { commandLine, count } from '../model/text.js';
+import { count } from '../model/text.js';
 import type { Observations, ServerObservations } from '../model/observations.js';
 import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
-import { listOf, fileLocation } from './phrases.js';
+import { fileLocation, fixCommand, listOf, obstacleAdvice } from './phrases.js';
 
 /** Each suggestion searches every tool, so a wholly wrong list gets them for its first entries only. */
 const MAX_SUGGESTIONS = 20;
@@ -25,7 +26,8 @@ function byReason(tools: readonly Pick<HiddenTool, 'name' | 'by'>[]): string {
   return clauses.slice(0, MAX_REASONS).join('; ') + (clauses.length > MAX_REASONS ? '; and more' : '');
 }
 
-export const notWhitelisted: ServerRule = ({ server, audit, registered }, observations) => {
+export const notWhitelisted: ServerRule = (subject, observations) => {
+  const { server, audit, registered } = subject;
   const withheld = new Set(audit.withheld);
   const stripped = hiddenAs(server, 'whitelist')
     .map(({ name }) => name)
@@ -36,9 +38,10 @@ export const notWhitelisted: ServerRule = ({ server, audit, registered }, observ
     const { fixArguments, writtenIn = [] } = audit.whitelist ?? {};
     const places = writtenIn.map((file) => fileLocation({ file }, observations));
     const byHand = places.length > 0 ? ` to one of the lists that it is built from (in ${listOf(places)})` : '';
-    const adding = fixArguments
-      ? ` (mcptether fix ${commandLine([registered.name, ...fixArguments])} --whitelist-add)`
-      : byHand;
+    const adding =
+      fixArguments && registered.main.winner?.given !== 'command'
+        ? ` (${fixCommand(subject, ...fixArguments, '--whitelist-add')})`
+        : byHand;
     drafts.push({
       rule: 'tool-not-whitelisted',
       file: audit.whitelist?.file,
@@ -102,7 +105,7 @@ export const hiddenTools: ServerRule = ({ server }, observations) => {
 export function inBaseline(
   server: Pick<Server, 'id' | 'name' | 'client'>,
   baseline: Observations['baseline'],
-): Server | undefined {
+): BaselineServer | undefined {
   // A baseline is made on another machine, where the id's project path differs.
   const same = baseline?.servers.filter(({ name, tools }) => name === server.name && tools) ?? [];
   return same.find(({ id }) => id === server.id) ?? same.find(({ client }) => client === server.client) ?? same[0];
@@ -155,28 +158,22 @@ export const notAudited: ServerRule = (subject, observations) => {
     const fix = `Name a list of all its tools in .mcptether.json: ${setting('"registered": "FILE#NAME"')}. If it does not filter its tools, put "filters": false there instead.`;
     return [{ rule: 'not-audited', message, fix }];
   }
-  const untrusted = /not (?:trusted|approved)/.test(reason);
-  return [
-    {
-      rule: 'not-audited',
-      message,
-      fix: untrusted
-        ? 'Pass --trust-project if you trust this folder.'
-        : 'Remove that obstacle, or leave this server out with --server.',
-    },
-  ];
+  return [{ rule: 'not-audited', message, fix: obstacleAdvice(reason) }];
 };
 
-export const nothingAudited: SetupRule = ({ gate, whitelist, servers, required }) =>
-  gate && whitelist && required.length === 0 && !servers.some(({ audit }) => audit.whitelist || audit.skipReason)
-    ? [
-        {
-          rule: 'not-audited',
-          message: `No server was found to compare with ${whitelist}.`,
-          fix: 'Check --project and --client.',
-        },
-      ]
+export const nothingAudited: SetupRule = ({ gate, production, whitelist, servers, required }) => {
+  // A server that is required and missing has an error of its own, and so has one that awaits approval.
+  if (!gate || required.length > 0) return [];
+  const fix = 'Check --project and --client, or name the servers with --mcp-config FILE or -- COMMAND.';
+  if (whitelist && !servers.some(({ audit }) => audit.whitelist || audit.skipReason))
+    return [{ rule: 'not-audited', message: `No server was found to compare with ${whitelist}.`, fix }];
+  const hasServer = servers.some(({ registered }) =>
+    registered.entries.some(({ state }) => state === 'active' || state === 'unapproved'),
+  );
+  return production && !hasServer
+    ? [{ rule: 'not-audited', message: 'No active server was found, so nothing was checked.', fix }]
     : [];
+};
 
 /** Whitelist entries that match no tool. In a list that several servers share, an entry must match in none. */
 export const staleEntries: SetupRule = (observations) => {

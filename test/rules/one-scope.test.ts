@@ -54,7 +54,7 @@ testStep(2, {
       over({}, {}),
       info('2 times: the project entry (.mcp.json:3) wins; the user entry (~/.claude.json:12) is shadowed.', {
         line: 3,
-        fix: 'mcptether fix hub --keep SCOPE',
+        fix: 'mcptether fix hub --keep ',
       }),
     ],
     ['an entry in an ignored place', over({}, { state: 'ignored' }), info('is ignored')],

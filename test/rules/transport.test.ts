@@ -24,6 +24,11 @@ const after = (...recentEvents) => hub({ recentEvents });
 const sourceIssue = (rule) =>
   hub({ sourceIssues: [{ rule, file: `${PROJECT}/hub.py`, line: 9, detail: 'catches only BrokenPipeError' }] });
 
+const drilled = (...outcomes) => ({
+  kind: 'drilled',
+  trials: outcomes.map((outcome) => ({ trial: 'sigterm', outcome, detail: 'code 1' })),
+});
+
 testStep(5, {
   'calls-failing': [
     [
@@ -103,6 +108,15 @@ testStep(5, {
       info('At 14:01'),
     ],
     ['other events', after(event('transport-error'))],
+  ],
+  'drill-failed': [
+    [
+      'each trial that is not clean',
+      hub({ drill: drilled('clean', 'crashed', 'orphan') }),
+      error('ended as crashed: code 1.', { fix: 'code 0', line: 12 }),
+      error('ended as orphan', { fix: 'SIGTERM' }),
+    ],
+    ['a clean drill', hub({ drill: drilled('clean') })],
   ],
   'unhandled-disconnect': [
     [

@@ -66,6 +66,11 @@ testStep(3, {
   ],
   'not-audited': [
     [
+      'a drill that could not run',
+      hub({ drill: { kind: 'refused', reason: 'not approved yet' } }),
+      error('could not be drilled', { fix: '--trust-project' }),
+    ],
+    [
       'an unusable whitelist, also in the monitor',
       hub({ audit: { skipReason: 'the list is empty.' } }),
       error('could not be audited: the list is empty.', { fix: 'Remove that obstacle' }),

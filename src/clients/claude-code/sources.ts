@@ -19,7 +19,7 @@ type Source = ServerTable & { readonly issue?: FileIssue };
 const DROPPED = 'Claude Code drops this whole file.';
 
 /** Checks a file that holds nothing but servers. If they are not under `mcpServers`, they are shown as invalid. */
-function serverList(document: Document, scope: Scope): Source {
+export function serverList(document: Document, scope: Scope): Source {
   const { value, file, exists } = document;
   const path = ['mcpServers'];
   const issue = syntaxIssue(document, ['bom'], DROPPED);

@@ -55,11 +55,14 @@ export class ConfigLoader {
 
   /** `isRunning` says whether a server has an instance: one whose entry was removed stays in the list while it does. */
   async load({ projects, agents }: WatchScope, isRunning: (serverId: string) => boolean): Promise<LoadedConfig> {
-    const { host, clients, trustProject, servers: selected } = this.#options;
+    const { host, clients, given, trustProject, servers: selected } = this.#options;
     const files = this.#files;
     const trusted = trustProject ? this.#options.projects : [];
     const discovery = mergeClientConfigs(
-      await mapInSlices(clientConfigsOf({ host, files, projects, trusted, agents, clients }), (config) => config),
+      await mapInSlices(
+        clientConfigsOf({ host, files, projects, trusted, agents, clients, given }),
+        (config) => config,
+      ),
     );
     const { servers, clientConfigs } = discovery;
     const settingsFiles = readSettings(host, files, projects);

@@ -4,7 +4,7 @@ import type { MonitorOptions } from '../options.js';
 
 /** The servers that must be registered, each with what asks for it. `whitelisted` are those that `--whitelist` names. */
 export function requiredServers(
-  { servers: selected, gate, baseline, clients }: MonitorOptions,
+  { servers: selected, gate, baseline, clients, given = [] }: MonitorOptions,
   settingsFiles: readonly SettingsFile[],
   whitelisted: readonly string[],
 ): Observations['required'] {
@@ -24,6 +24,7 @@ export function requiredServers(
     ...requiredBy('The command line', selected),
     ...requiredBy('The baseline', inBaseline),
     ...requiredBy('The whitelist', whitelisted),
-    ...fromSettings,
+    // The settings speak of the whole project, and a given file may hold one role's share of it.
+    ...(given.length > 0 ? [] : fromSettings),
   ].filter(({ name }) => selected.length === 0 || selected.includes(name));
 }

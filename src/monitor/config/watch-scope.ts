@@ -17,10 +17,12 @@ function projectsOf({ servesAllFolders, recorded, project, wrappers }: FoundAgen
 }
 
 export function watchScopeOf(
-  { clients, followAgents, ...options }: MonitorOptions,
+  { clients, followAgents, given = [], ...options }: MonitorOptions,
   found: readonly FoundAgent[],
 ): WatchScope {
-  const wanted = found.filter(({ client }) => clients.length === 0 || clients.includes(client));
+  const wanted = (given.length > 0 ? [] : found).filter(
+    ({ client }) => clients.length === 0 || clients.includes(client),
+  );
   const projects = [...new Set([...options.projects, ...(followAgents ? wanted.flatMap(projectsOf).sort() : [])])];
   const agents = wanted.filter(({ servesAllFolders, project }) => servesAllFolders || projects.includes(project));
   const key = JSON.stringify([

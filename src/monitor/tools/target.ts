@@ -97,7 +97,7 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
 
   let launch = serverBehind(winner.launch);
   // In a cloned folder, `npx x` and `python -m x` would run whatever the repository keeps under that name.
-  const away = !resolution.trusted && project !== home;
+  const away = !resolution.trusted && !winner.given && project !== home;
   const moved = away && launch.transport === 'stdio' && isInside(project, launch.cwd);
   if (moved && launch.transport === 'stdio') {
     if (namesProjectFile(launch, winner.written, home)) return RUNS_PROJECT_FILE;

@@ -30,7 +30,7 @@ export async function viewpointsOf(
   const selected = snapshot.projects.map(queryOf);
 
   const viewpoints: Viewpoint[] = [];
-  for (const adapter of ADAPTERS) {
+  for (const adapter of new Set([...ADAPTERS, ...clientConfigs.map((config) => config.adapter)])) {
     const own = clientConfigs.filter((config) => config.adapter === adapter);
     if (own.length === 0 && !selected.some((query) => adapter.installed(query))) continue;
     const live = own.flatMap(({ project, agent }) => (agent ? { ...queryOf(project), agent } : []));

@@ -101,9 +101,10 @@ export function isUnapproved(context: StepContext, { fromProject, state, skipPro
  */
 export function requireEditable(
   context: StepContext,
-  { scope, file, locked }: EntryLocation & Pick<ConfigEntry, 'locked'>,
+  { scope, file, locked, given }: EntryLocation & Pick<ConfigEntry, 'locked' | 'given'>,
 ): void {
   if (locked) throw new RefusalError(`Its ${scope} entry is never written: ${locked}.`);
+  if (given) return;
   if (scope !== 'user' && scope !== 'local' && scope !== 'project') {
     throw new RefusalError(`Its ${scope} entry in ${displayPath(context, file)} is never written.`);
   }

@@ -30,8 +30,13 @@ function currentEntry(context: StepContext, entry: ConfigEntry): ConfigEntry | u
   return context.entries().find((other) => entryKey(other) === entryKey(entry));
 }
 
+/** Whether teammates get the entry's file, so that it must hold no path of this machine. */
+function isShared({ options }: StepContext, { scope, given }: ConfigEntry): boolean {
+  return scope === 'project' || (given !== undefined && options.shared === true);
+}
+
 function launcherFor(context: StepContext, holder: ConfigEntry): readonly string[] {
-  if (holder.scope === 'project') {
+  if (isShared(context, holder)) {
     note(context, 'Teammates need mcptether on their PATH.');
     return PORTABLE.words;
   }
@@ -60,7 +65,7 @@ function ensurePath(context: StepContext, holder: ConfigEntry, launch: Launch | 
   const server = unwrapped(launch);
   if (findCommand(server)) return;
   const found = findCommand({ ...server, inherited: context.host.env });
-  if (!found || holder.scope === 'project' || RUNNER_CACHE.test(found) || found.includes('/node_modules/.bin/')) {
+  if (!found || isShared(context, holder) || RUNNER_CACHE.test(found) || found.includes('/node_modules/.bin/')) {
     note(
       context,
       `The command of ${context.name} is not found, so it will not start until that is put right.`,
@@ -94,7 +99,7 @@ export function rewrite(context: StepContext, entry: ConfigEntry, holder: Config
     }
     note(context, text, 'warning');
   }
-  if (holder.scope === 'project' && !wrapperStarts(after?.launch)) {
+  if (isShared(context, holder) && !wrapperStarts(after?.launch)) {
     note(
       context,
       `mcptether is not on your own PATH yet: ${context.name} will not start until you install it.`,
@@ -128,7 +133,7 @@ function entryToWrap(context: StepContext): ConfigEntry | undefined {
 
 /** The newly wrapped entry stands in for the supervised one that it shadows, so it gets that entry's variables too. */
 function inheritVariables(context: StepContext, holder: ConfigEntry, shadowed: ConfigEntry): void {
-  if (holder.scope === 'project' || shadowed.merged || isUnapproved(context, shadowed)) return;
+  if (isShared(context, holder) || shadowed.merged || isUnapproved(context, shadowed)) return;
   if (holder.written?.transport !== 'stdio' || shadowed.written?.transport !== 'stdio') return;
   for (const [name, value] of Object.entries(shadowed.written.env)) {
     if (!Object.hasOwn(holder.written.env, name))
@@ -190,7 +195,7 @@ export function repoint(context: StepContext): void {
   const wrapped = line && readWrapLine(line.words);
   if (!wrapped || !(context.hasFinding('command-not-found') || context.changed() || context.options.wrap)) return;
   const { holder } = line;
-  const ourLauncher = holder.scope !== 'project' && launcherOf(context.installation, context.host).words;
+  const ourLauncher = !isShared(context, holder) && launcherOf(context.installation, context.host).words;
   // An earlier step wrote this launcher. Its folder is installed only when the plan is applied.
   if (sameValue(wrapped.launcher, ourLauncher) && context.changed()) return;
   const isInCache = wrapped.launcher.some((word) => RUNNER_CACHE.test(word));
