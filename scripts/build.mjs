@@ -22,7 +22,15 @@ const program = await build({
   },
 });
 
-const wrapper = await build({ ...bundling, ...splitting, ...common, entryPoints: ['src/wrap-main.ts'] });
+const buildApart = (name) =>
+  build({
+    ...bundling,
+    ...splitting,
+    ...common,
+    entryPoints: [`src/${name}-main.ts`],
+    chunkNames: `chunks/${name}/[name]-[hash]`,
+  });
+const bundles = [program, await buildApart('wrap'), await buildApart('status')];
 
 // cli.js is not bundled: it would then import a shared chunk, and could not report that chunk's loss.
 const executable = await build({
@@ -37,7 +45,7 @@ chmodSync(join(outdir, 'cli.js'), 0o755);
 
 // `fix --wrap` may copy dist/ out of the package, so it needs a manifest of its own.
 const manifest = { type: 'module', imports: { '#parser-thread': './parser-thread.js' } };
-const packageFiles = [program, wrapper]
+const packageFiles = bundles
   .flatMap(({ metafile }) => Object.keys(metafile.inputs))
   .filter((file) => file.includes('node_modules/'));
 const otherFiles = {
@@ -48,7 +56,7 @@ const otherFiles = {
 for (const [name, content] of Object.entries(otherFiles)) writeFileSync(join(outdir, name), content);
 
 // An earlier build's code is removed last, so that a program that starts during a build finds a whole set.
-const outputs = [program, wrapper, executable].flatMap(({ metafile }) => Object.keys(metafile.outputs));
+const outputs = [...bundles, executable].flatMap(({ metafile }) => Object.keys(metafile.outputs));
 const current = new Set(outputs.map((file) => resolve(root, file)));
 for (const name of readdirSync(outdir, { recursive: true })) {
   if (name.endsWith('.js') && !current.has(join(outdir, name))) rmSync(join(outdir, name));

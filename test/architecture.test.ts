@@ -19,7 +19,7 @@ const LAYERS = [
   ['reports'],
   ['ui', 'demo'],
   ['commands'],
-  ['main', 'wrap-main'],
+  ['main', 'status-main', 'wrap-main'],
   ['cli'],
 ];
 

@@ -6,6 +6,8 @@ import { webAssemblyFailure } from '../model/webassembly.js';
 
 /** How long a command may take to restore the terminal and end what it started. */
 const CLEAN_UP_TIMEOUT_MS = 5000;
+/** Write errors that only mean that the reader has closed our stdout, as in `check | head`. */
+const READER_CLOSED_CODES = ['EPIPE', 'EIO', 'ECONNRESET'];
 const PROGRAMMING_ERRORS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 function prefixOf(error: unknown): string {
@@ -42,6 +44,14 @@ export class FailureHandler {
     const fail = (error: unknown): void => this.#fail(error);
     process.on('uncaughtException', fail).on('unhandledRejection', fail);
     this.#finished = main().catch(fail);
+  }
+
+  /** Makes output that cannot be written, as on a full disk, a failure. */
+  watchOutput(stdout: NodeJS.WritableStream): void {
+    stdout.on('error', (error) => {
+      if (!READER_CLOSED_CODES.includes(codeOf(error) ?? ''))
+        this.failAtEnd(new Error(`cannot write its output: ${messageOf(error)}`));
+    });
   }
 
   /** `stop` should make the command clean up and return. The failure is reported after that. */
