@@ -30,7 +30,9 @@ test.each(CLIENTS)('$title keeps its remote servers', async (agent) => {
     await vi.waitFor(async () => expect(await offered()).toEqual(tools), { timeout: 60_000, interval: 1000 });
     if (!ticket) return;
     const calls = tools.map((name, at) => ({ name, input: { ticket: `${ticket}-${names[at]}` } }));
-    const heard = await session.turn(async ({ callAll }) => JSON.stringify((await callAll(calls)).body));
+    const heard = await session.turn(async ({ callAll }) =>
+      JSON.stringify((await callAll(calls)).body).match(/done \w+-\w+/g),
+    );
     for (const name of names) {
       expect(heard).toContain(`done ${ticket}-${name}`);
       expect(remotes[name].ran.filter((ran) => ran.startsWith(ticket))).toHaveLength(1);
@@ -42,6 +44,7 @@ test.each(CLIENTS)('$title keeps its remote servers', async (agent) => {
   for (const remote of Object.values(remotes)) await remote.restart();
   await expectWorking(first, 'restarted');
 
+  await first.stop?.();
   for (const remote of Object.values(remotes)) remote.down();
   const second = await agent.start(box, entries, rows);
   await expectWorking(second);

@@ -59,6 +59,7 @@ const headless = (title, client, { qualify, spell, args = [], ...traits }) => ({
       return request;
     }
     return {
+      stop: () => end(box, child),
       /** The request that waits was made before now, so a call that does nothing fetches a fresh one. */
       turn: async (script) => script({ tools: (await callAll([{ name: 'nothing', input: {} }])).tools, callAll }),
     };

@@ -15,11 +15,13 @@ const said = (words) => ({ content: [{ type: 'text', text: words }] });
 
 /** `work` notes its ticket in `ran`. `slow` does too, and then waits for `finish()`. */
 function withTools(server, remote) {
-  server.registerTool('work', { inputSchema: z.object({ ticket: z.string() }) }, ({ ticket }) => {
+  // Without the hint, Codex asks before each call.
+  const tool = { inputSchema: z.object({ ticket: z.string() }), annotations: { readOnlyHint: true } };
+  server.registerTool('work', tool, ({ ticket }) => {
     remote.ran.push(ticket);
     return said(`done ${ticket}`);
   });
-  server.registerTool('slow', { inputSchema: z.object({ ticket: z.string() }) }, async ({ ticket }, context) => {
+  server.registerTool('slow', tool, async ({ ticket }, context) => {
     remote.ran.push(ticket);
     (context.signal ?? context.mcpReq.signal).addEventListener('abort', () => remote.cancelled.push(ticket));
     await remote.finished;
