@@ -84,7 +84,10 @@ function handshakeRefusal(accepts: Acceptance, offer: Offer, { connect }: StartL
     return {
       kind: 'slow',
       reason: `the server takes ${seconds(startMs)} to start, and the limit is ${seconds(connect.ms)}`,
-      fix: `Run it under mcptether wrap --fast-start${connect.raise ? `, or ${connect.raise(roomFor(startMs))}` : ''}.`,
+      // The limit comes first: a very short one is too short for the wrapper as well.
+      fix: connect.raise
+        ? `Raise the limit: ${connect.raise(roomFor(startMs))}. Then mcptether wrap --fast-start can spare the wait.`
+        : 'Run it under mcptether wrap --fast-start.',
     };
   if (protocolVersion !== undefined && accepts.versions !== 'any' && !accepts.versions.includes(protocolVersion))
     return {
