@@ -4,9 +4,10 @@
 export function truthOf(place, tries) {
   const seen = tries.flatMap((round) => round.get(place.name) ?? []);
   const answered = seen.map((one) => one.answered);
-  const { offered } = seen[0];
+  const { offered, pid } = seen[0];
   return {
     offered,
+    pid,
     works: answered.every(Boolean),
     fails: !answered.some(Boolean),
     whole: offered.length === place.tools.length,
@@ -20,6 +21,7 @@ export function verdictOf(snapshot, client, place) {
   const hidden = server?.tools?.hidden.map(({ name }) => name);
   return {
     connection: server?.connections?.[0],
+    pids: server?.instances.flatMap(({ tree }) => tree.map(({ pid }) => pid)) ?? [],
     errors: rules('error'),
     warnings: rules('warning'),
     tools: server?.tools?.offered.filter((name) => !hidden.includes(name)),

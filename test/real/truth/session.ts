@@ -43,7 +43,7 @@ export async function startSession(box, agent, rows) {
         wanted.map((place) => {
           const pid = new RegExp(`done ${ticket(place)} by (\\d+)`).exec(heard)?.[1];
           if (pid) place.pid = Number(pid);
-          return [place.name, { offered: offered(place), answered: pid !== undefined }];
+          return [place.name, { offered: offered(place), answered: pid !== undefined, pid: Number(pid) }];
         }),
       );
     });

@@ -93,6 +93,10 @@ export async function holdAgainst(agent) {
   ]);
   const [places, verdicts] = ['places', 'verdicts'].map((key) => sessions.flatMap((session) => session[key]));
   const mistakes = verdicts.flatMap(({ when, place, truth, ...verdict }) => {
+    // A wrapper restarts a hung server in its own time. Calls to the new process say nothing of a verdict on the old one.
+    const isUnresponsive = verdict.errors.every((rule) => rule === 'unresponsive' || rule === 'calls-failing');
+    const wasReplaced = place.wrapped && place.row.strike && truth.works && !verdict.pids.includes(truth.pid);
+    if (wasReplaced && verdict.connection?.state === 'broken' && isUnresponsive) return [];
     const mustKnow = place.wrapped || agent.client === 'claude-code';
     const mistake = mistakeIn(verdict, truth, { healthy: HEALTHY.has(place.row), mustKnow, manual: MANUAL });
     return mistake ? `${place.name}, ${when} the agent's call: ${mistake}` : [];
