@@ -20,9 +20,12 @@ function orRoot(find: () => string): string {
 
 async function openMemory({ name, command, remote }: WrapOptions, host: Host): Promise<MemoryStore> {
   const { MemoryFiles } = await import('../supervisor/memory-files.js');
-  const headers = Object.values(remote?.headerEnv ?? {}).flatMap((variable) => host.env[variable] ?? []);
+  const headerVariables = Object.values(remote?.headerEnv ?? {});
+  const headers = headerVariables.flatMap((variable) => host.env[variable] ?? []);
   const secrets = [...inheritedSecrets(host.env), ...headers, ...secretsInArguments(remote ? [remote.url] : command)];
-  return new MemoryFiles(host, [name, command, remote], secrets);
+  // A remote server sees no other variable, so a change to one cannot change its answers.
+  const env = remote ? Object.fromEntries(headerVariables.map((name) => [name, host.env[name]])) : host.env;
+  return new MemoryFiles({ ...host, env }, [name, command, remote], secrets);
 }
 
 async function httpUpstream(remote: RemoteSource, options: WrapOptions, host: Host): Promise<UpstreamFactory> {

@@ -49,7 +49,7 @@ describe.each(KINDS)('%s', (_, server, clientOptions) => {
     first.child.stdin.end();
     await first.exited;
     remote.down();
-    const client = startRemote(box, remote.url, clientOptions);
+    const client = startRemote(box, remote.url, { ...clientOptions, env: { UNRELATED: 'new' } });
     expect(await client.greet()).toHaveProperty('result.capabilities.tools');
     expect(await client.toolNames()).toEqual(['work', 'slow']);
     expect(await client.work('early')).toMatch(NOT_RUN);
