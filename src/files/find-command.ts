@@ -33,6 +33,6 @@ export function findCommand({
 /** For a wrapped entry, the part of the command that starts mcptether (Node, or cli.js) and does not exist. */
 export function missingLauncher(launch: StdioLaunch, exists: (path: string) => boolean): string | undefined {
   return wrapLineOf(launch)?.launcher.find((word, index) =>
-    index === 0 ? !findCommand(launch) : isAbsolute(word) && !exists(word),
+    index === 0 ? !findCommand({ ...launch, command: word }) : isAbsolute(word) && !exists(word),
   );
 }

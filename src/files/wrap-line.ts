@@ -1,5 +1,6 @@
 // Reads and writes a command line that runs a server under `mcptether wrap`.
 import type { Launch, RemoteSource, StdioLaunch } from '../model/launch.js';
+import { fallbackShellOf } from './fallback-shell.js';
 import { startsMcptether } from './own-program.js';
 import { remoteFlags, takeRemoteFlags } from './remote-line.js';
 
@@ -9,6 +10,8 @@ export type WrapTarget =
   | { readonly inner?: undefined; readonly remote: RemoteSource };
 
 type NamelessWrapLine = WrapTarget & {
+  /** The `sh -c SCRIPT` in front, which finds another way to start when the launcher has gone. */
+  readonly shell?: readonly string[];
   /** The words that start mcptether: `mcptether`, `node …/cli.js`, `npx -y mcptether`. */
   readonly launcher: readonly string[];
   /** `--name` and the other options, without those that describe a remote server. */
@@ -21,17 +24,20 @@ export type WrapLine = NamelessWrapLine & { readonly name: string };
  * Splits `… wrap [flags] -- COMMAND…` or `… wrap [flags] --url URL`, however mcptether itself is started. A relative
  * path to it is taken from `cwd`.
  */
-export function splitWrapLine(words: readonly string[], cwd?: string): NamelessWrapLine | undefined {
+export function splitWrapLine(all: readonly string[], cwd?: string): NamelessWrapLine | undefined {
+  const shell = fallbackShellOf(all);
+  const words = all.slice(shell?.length);
   const start = words.indexOf('wrap');
   if (start < 1) return undefined;
   const end = words.includes('--', start) ? words.indexOf('--', start) : words.length;
   const [launcher, flags, inner] = [words.slice(0, start), words.slice(start + 1, end), words.slice(end + 1)];
   const line = inner.length > 0 ? { flags, inner } : takeRemoteFlags(flags);
+  if (line && shell) return { shell, launcher, ...line };
   return line && startsMcptether(launcher, cwd) ? { launcher, ...line } : undefined;
 }
 
-export function writeWrapLine({ launcher, flags, inner, remote }: NamelessWrapLine): string[] {
-  return [...launcher, 'wrap', ...flags, ...(remote ? remoteFlags(remote) : ['--', ...inner])];
+export function writeWrapLine({ shell = [], launcher, flags, inner, remote }: NamelessWrapLine): string[] {
+  return [...shell, ...launcher, 'wrap', ...flags, ...(remote ? remoteFlags(remote) : ['--', ...inner])];
 }
 
 /** Like `splitWrapLine`, but undefined without `--name`, which `wrap` needs in order to start. */
@@ -46,6 +52,12 @@ export function readWrapLine(words: readonly string[], cwd?: string): WrapLine |
 
 export function wrapLineOf({ command, args, cwd }: StdioLaunch): WrapLine | undefined {
   return readWrapLine([command, ...args], cwd);
+}
+
+/** Whether a wrapped entry starts its server directly when mcptether cannot be started. */
+export function fallsBack(launch: StdioLaunch): boolean {
+  const line = wrapLineOf(launch);
+  return line?.shell !== undefined && line.inner !== undefined;
 }
 
 /** A stdio server itself, without our wrapper. A `wrap --url` line has no other command, and stays as it is. */

@@ -158,6 +158,8 @@ export type ServerObservations = {
   /** What would restart the server if that entry were the one to run. */
   readonly supervisors: ReadonlyMap<ConfigEntry, Supervisor>;
   readonly missingCommand?: MissingCommand;
+  /** The Node or mcptether that a wrapped entry names and that is not there, where the entry starts without it. */
+  readonly missingWrapper?: string;
   /** Its last entry disappeared from a file while the monitor was running. */
   readonly removedEntry?: { readonly at: number; readonly file: string };
   readonly missingInstances: readonly MissingInstance[];

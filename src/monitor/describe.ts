@@ -1,6 +1,7 @@
 // Turns what the collectors hold, which includes secrets, into the masked agents and servers of the snapshot.
 import type { ConfigEntry } from '../clients/adapter.js';
 import type { RegisteredServer } from '../clients/discovery.js';
+import { fallbackShellOf } from '../files/fallback-shell.js';
 import { createMasker, type Masker } from '../model/mask.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Agent, Instance, Probe, Registration, Server, Tools } from '../model/snapshot.js';
@@ -61,7 +62,7 @@ function describeEntry(entry: ConfigEntry, { registered, supervisors }: Configur
   const invocation = !written
     ? ''
     : written.transport === 'stdio'
-      ? masker.args(written.words).map(quotedIfSpaced).join(' ')
+      ? masker.args(written.words.slice(fallbackShellOf(written.words)?.length)).map(quotedIfSpaced).join(' ')
       : masker.text(written.url);
   return {
     scope,

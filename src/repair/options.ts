@@ -12,6 +12,8 @@ export type RepairOptions = {
   readonly serverIds?: readonly string[];
   readonly wrap?: boolean;
   readonly unwrap?: boolean;
+  /** Flags that every wrapper is to have, be it new or there already. */
+  readonly wrapFlags?: readonly ('--fast-start' | '--lazy')[];
   /** Allows edits to a project's files, which teammates share. */
   readonly shared?: boolean;
   /** The scope whose entry stays when a server is registered in several. */

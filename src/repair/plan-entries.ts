@@ -13,7 +13,8 @@ import type { DraftResolver } from './draft-resolver.js';
 import type { RepairInput } from './input.js';
 import { moveIgnored } from './steps/move.js';
 import { reduceScopes } from './steps/scopes.js';
-import { repoint, supervise, unwrap } from './steps/wrap.js';
+import { addFallback, addFlags, repoint } from './steps/update-wrapper.js';
+import { supervise, unwrap } from './steps/wrap.js';
 
 export type PlanContext = Pick<StepContext, 'host' | 'installation' | 'options' | 'draft'> & {
   readonly input: RepairInput;
@@ -41,7 +42,9 @@ const isRepair = ({ kind }: PlanItem): boolean => kind === 'repair';
 
 function stepsFor({ unwrap: unwrapping, only }: RepairOptions): readonly ((stepContext: StepContext) => void)[] {
   if (unwrapping) return [unwrap];
-  return only === 'wrap' ? [supervise] : [moveIgnored, reduceScopes, supervise, repoint];
+  return only === 'wrap'
+    ? [supervise, repoint]
+    : [moveIgnored, reduceScopes, addFlags, supervise, repoint, addFallback];
 }
 
 export function skipped(text: string): PlanItem {
@@ -52,6 +55,10 @@ export function skipped(text: string): PlanItem {
 export function skippedBecause({ name, masker }: RegisteredServer, error: unknown): PlanItem {
   const text = `${name}: ${masker.text(messageOf(error))}`;
   return error instanceof RefusalError ? skipped(text) : { kind: 'skipped', line: { text, tone: 'error' } };
+}
+
+export function showsSlowStart({ rule, cause }: Finding): boolean {
+  return rule === 'misses-first-turn' || (cause === 'startup-timeout' && rule !== 'probe-failed');
 }
 
 export function needsRepair({ rule, severity, cause }: Finding): boolean {
@@ -105,6 +112,7 @@ function runSteps(
       serverId: server.id,
       config,
       hasFinding: (rule) => findings.some((finding) => finding.rule === rule && needsRepair(finding)),
+      isTooSlow: findings.some(showsSlowStart),
       changed: () => changedEarlier || items.some(isRepair),
       resolution: () => resolveDraft(config, asNewSession),
       entries: () => {

@@ -15,10 +15,19 @@ import type { Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { OriginalFiles } from './originals.js';
 import { RefusalError } from './refusal-error.js';
-import { needsRepair, type PlanContext, followUp, skipped, planEntries, skippedBecause } from './plan-entries.js';
+import {
+  needsRepair,
+  showsSlowStart,
+  type PlanContext,
+  followUp,
+  skipped,
+  planEntries,
+  skippedBecause,
+} from './plan-entries.js';
 import { createDraftResolver } from './draft-resolver.js';
 import type { Orphan, RepairInput } from './input.js';
 import { installHook } from './steps/hook.js';
+import { lacksFallback } from './steps/update-wrapper.js';
 import { extendWhitelist, isStripped } from './steps/whitelist.js';
 
 export type RepairPlan = {
@@ -71,6 +80,7 @@ function unhandledFindings(findings: readonly Finding[], items: readonly PlanIte
     if (rule === 'disconnected' || rule === 'command-not-found') {
       return needsRepair(finding) && items.some(({ kind }) => kind === 'repair');
     }
+    if (showsSlowStart(finding)) return items.some(({ kind }) => kind === 'repair');
     if (rule === 'unsupervised' || rule === 'scope-conflict') return items.length > 0;
     return HANDLED_BY_A_STEP.includes(rule) || isStripped(finding);
   };
@@ -94,7 +104,8 @@ async function draftRepairs(
     // Yield to the event loop, so that the monitor stays responsive while many servers are planned.
     await nextTurn();
     const findings = findingsOf(server.id);
-    const isSelected = serverIds ?? (findings.length > 0 || options.wrap || options.unwrap);
+    const isSelected =
+      serverIds ?? (findings.length > 0 || options.wrap || options.unwrap || server.entries.some(lacksFallback));
     const newItems = isSelected ? planEntries(context, server, findings, items) : [];
     const endsItsOrphan = options.endOrphans && input.orphans.some(({ serverId }) => serverId === server.id);
     // A server that failed on a port or lock that its own orphan holds needs only a reconnect once that is ended.

@@ -19,11 +19,12 @@ export const serverRefused: ServerRule = ({ audit, registered }) =>
   (audit.refusals ?? [])
     // A list that was cut short is a failed probe, and is reported as one.
     .filter(({ kind }) => kind !== 'pages')
-    .map(({ client, reason, fix }): DraftFinding => {
+    .map(({ client, kind, reason, fix }): DraftFinding => {
       const adapter = registered.configs.find(({ adapter }) => adapter.id === client)?.adapter ?? registered.adapter;
       const { confirmed } = adapter.accepts;
       return {
         rule: 'server-refused',
+        ...(kind === 'slow' && { cause: 'startup-timeout' }),
         severity: confirmed ? undefined : 'warning',
         message: sentence(`${CLIENT_TITLES[client]} ${confirmed ? 'takes' : 'may take'} none of its tools: ${reason}`),
         fix,

@@ -109,9 +109,9 @@ function severityOf(
   const chosen = (subject ?? observations).rules[rule];
   if (chosen === 'off') return chosen;
   // A wrapper that is missing at its full path is missing in every environment.
+  const wrapper = subject?.missingCommand?.wrapper ? subject.missingCommand.word : subject?.missingWrapper;
   const mayBeOurEnvironment =
-    ENVIRONMENT_RULES.includes(rule) &&
-    !(rule === 'command-not-found' && subject?.missingCommand?.wrapper && subject.missingCommand.word.includes('/'));
+    ENVIRONMENT_RULES.includes(rule) && !(rule === 'command-not-found' && wrapper?.includes('/'));
   if (mayBeOurEnvironment && worksForAnAgent(verdicts)) return 'info';
   const isCompulsory = observations.production && RULES[rule].production && !exemptFromProduction;
   return chosen ?? (isCompulsory ? 'error' : (severity ?? RULES[rule].severity));

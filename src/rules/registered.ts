@@ -118,22 +118,23 @@ export function usesGuessedPath({ adapter, winner }: ClientEntries): boolean {
 }
 
 export const commandNotFound: ServerRule = (subject, observations) => {
-  const { missingCommand, registered } = subject;
+  const { missingCommand, missingWrapper, registered } = subject;
   const { winner, adapter } = registered.main;
-  if (!missingCommand || !winner) return [];
-  const { wrapper } = missingCommand;
-  const word = registered.masker.text(missingCommand.word);
+  const missing = missingCommand?.word ?? missingWrapper;
+  if (missing === undefined || !winner) return [];
+  const word = registered.masker.text(missing);
   const title = CLIENT_TITLES[adapter.id];
   const at = { rule: 'command-not-found', file: winner.file, line: winner.line, cause: 'missing-command' } as const;
   const finding = (problem: string, fix: string): DraftFinding[] => [
     { ...at, message: `${fileLocation(winner, observations)} ${sentence(problem)}`, fix },
   ];
-  if (wrapper) {
-    return finding(
-      `its wrapper, ${word}, is not there`,
-      `Install mcptether, or run ${fixCommand(subject)} to point the entry at this installation.`,
+  const reinstall = `Install mcptether, or run ${fixCommand(subject)} to point the entry at this installation.`;
+  if (!missingCommand) {
+    return finding(`its wrapper, ${word}, is not there, so the server may start unprotected`, reinstall).map(
+      (draft) => ({ ...draft, severity: observations.production ? undefined : 'warning' }),
     );
   }
+  if (missingCommand.wrapper) return finding(`its wrapper, ${word}, is not there`, reinstall);
   if (word !== word.trim())
     return finding(`the command "${word}" has spaces round it`, `Remove them: write "${word.trim()}".`);
   if (isWholeLine(word)) {

@@ -24,7 +24,7 @@ async function exitCode(box, cli, ...args) {
 async function wrapWith(box, dist) {
   register(box, { user: { hub: direct('hub', { TOOLS: '3' }) } });
   expect(await exitCode(box, join(dist, 'cli.js'), 'fix', '--wrap', '--yes')).toBe(0);
-  return JSON.parse(box.read('~/.claude.json')).mcpServers.hub.args[0];
+  return JSON.parse(box.read('~/.claude.json')).mcpServers.hub.args.find((arg) => arg.endsWith('/cli.js'));
 }
 
 test("release 0.1.0's cli.js is known as ours wherever it is", () => {

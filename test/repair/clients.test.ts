@@ -34,8 +34,8 @@ test.each([
     if (client === 'gemini-cli') box.write('~/.gemini/trustedFolders.json', { [box.project]: 'TRUST_FOLDER' });
     box.write(file, text(box.server));
     expect(await box.fix('--client', client, '--wrap', '--yes')).toContain(advice);
-    const [, node, cli] = /"([^"]+)"[^/]+"(\/[^"]+cli\.js)"/.exec(box.read(file));
-    expect(box.read(file)).toBe(text([node, cli, ...wrapLine(box.server).slice(2)]));
+    const [, node, cli] = /"([^"]+)", "(\/[^"]+cli\.js)"/.exec(box.read(file));
+    expect(box.read(file)).toBe(text(wrapLine(box.server).toSpliced(3, 2, node, cli)));
     await box.undo();
     expect(box.read(file)).toBe(text(box.server));
   },

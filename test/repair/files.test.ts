@@ -75,7 +75,7 @@ test.runIf(process.getuid() === 0)(
     const made = ['', ...readdirSync(box.path('~/.local'), { recursive: true })].map((name) =>
       box.path(`~/.local/${name}`),
     );
-    expect(made).toEqual(expect.arrayContaining([box.user().args[0], box.path(`${RECORDS}/1/0.before`)]));
+    expect(made).toEqual(expect.arrayContaining([box.user().args[3], box.path(`${RECORDS}/1/0.before`)]));
     expect(made.filter((path) => statSync(path).uid !== 1234 || statSync(path).gid !== 5678)).toEqual([]);
 
     chownSync(box.path('~/.claude.json'), 0, 0);

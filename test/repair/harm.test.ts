@@ -124,14 +124,14 @@ describe('a policy', () => {
   });
 });
 
-test('a shared entry that runs is not wrapped while the client could not find mcptether', async () => {
+test('a shared entry that no shell can start is not wrapped while the client could not find mcptether', async () => {
   const box = setUp();
   box.claude({ approved: ['hub'] });
-  box.write('.mcp.json', { mcpServers: { hub: box.direct() } });
+  box.write('.mcp.json', { mcpServers: { hub: box.direct({ env: { 'log-level': 'all' } }) } });
   rmSync(box.onPath);
   const { stdout } = await box.mcptether(['fix', '--wrap', '--shared', '--yes'], { env: { PATH: box.home } });
   expect(stdout).toContain('would not find mcptether');
-  expect(box.json('.mcp.json').mcpServers.hub).toEqual(box.direct());
+  expect(box.json('.mcp.json').mcpServers.hub.args).toEqual(box.direct().args);
 });
 
 test.each([

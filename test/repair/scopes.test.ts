@@ -24,10 +24,10 @@ describe('a direct local entry that hides a supervised user entry', () => {
 
   test('keeps its own arguments, and takes the wrapper’s flags', async () => {
     const box = setUp();
-    const user = entryOf(wrapLine(box.server).toSpliced(5, 0, '--hang-timeout', '9'));
+    const user = entryOf(wrapLine(box.server).toSpliced(8, 0, '--hang-timeout', '9'));
     box.claude({ user, local: entryOf([...box.server, '--db', 'test']) });
     await box.fix('--yes');
-    expect(box.local().args.slice(1)).toEqual([...user.args.slice(1), '--db', 'test']);
+    expect(box.local().args.slice(4)).toEqual([...user.args.slice(4), '--db', 'test']);
   });
 
   test('leaves one wrapped entry when the user entry is a script that loops', async () => {
@@ -98,7 +98,7 @@ describe('--keep', () => {
     expect(await box.fix('--yes', '--keep', 'user')).toContain('Add --shared');
     expect(project()).toEqual(box.direct());
     await box.fix('--yes', '--shared');
-    expect(project().command).toBe('mcptether');
+    expect(project().args[2]).toBe('mcptether');
     expect(await box.fix('hub', '--yes', '--shared', '--keep', 'user')).toContain('teammates lose hub');
     expect([box.user(), project()]).toEqual([box.wrapped(), undefined]);
   });

@@ -1,20 +1,12 @@
 import { once } from 'node:events';
 import { cpSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { createInterface } from 'node:readline';
 import { describe, expect, test } from 'vitest';
+import { fallbackShell } from '../../src/files/fallback-shell.js';
 import { launcherOf } from '../../src/repair/launcher.js';
 import { CLI } from '../support/scratch.js';
+import { handshake } from './support/handshake.js';
 import { entryOf, innerOf, NODE, setUp } from './support/set-up.js';
-
-/** Starts an entry as a desktop client would, and resolves with the name that the server gives. */
-async function handshake(box, { command, args, env }) {
-  const child = box.start(command, args, { cwd: '/', env: { PATH: '/usr/bin:/bin', ...env } });
-  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
-  child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params })}\n`);
-  const [line] = await once(createInterface({ input: child.stdout }), 'line');
-  return JSON.parse(line).result?.serverInfo.name;
-}
 
 describe('a healthy server', () => {
   test('is wrapped only with --wrap and --yes, once, and --unwrap gives the bytes back', async () => {
@@ -63,9 +55,9 @@ describe('a healthy server', () => {
     expect(await box.fix('--wrap', '--yes')).toContain('Add --shared');
     expect(box.json('.mcp.json').mcpServers.hub).toEqual(box.direct());
 
-    expect(await box.fix('--wrap', '--shared', '--yes')).toContain('Teammates need mcptether');
+    expect(await box.fix('--wrap', '--shared', '--yes')).toContain('teammate without mcptether');
     expect(box.json('.mcp.json').mcpServers.hub).toEqual(
-      entryOf(['mcptether', 'wrap', '--name', 'hub', '--', ...box.server]),
+      entryOf([...fallbackShell('shared'), 'mcptether', 'wrap', '--name', 'hub', '--', ...box.server]),
     );
     expect((await box.check('--no-probe')).servers[0].registrations[0].state).toBe('unapproved');
   });
@@ -120,7 +112,7 @@ describe('the wrapped entry starts', () => {
     const flags = ['wrap', '--name', 'hub', '--hang-timeout', '9', '--'];
     box.claude({ user: entryOf(['/gone/bin/node', '/gone/mcptether/cli.js', ...flags, ...box.server]) });
     await box.fix('--yes');
-    expect(box.user().args.slice(1)).toEqual([...flags, ...box.server]);
+    expect(box.user().args.slice(4)).toEqual([...flags, ...box.server]);
     expect(await handshake(box, box.user())).toBe('hub');
   });
 

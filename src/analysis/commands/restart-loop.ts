@@ -1,5 +1,6 @@
 // Whether a config entry restarts its server after a crash: through `mcptether wrap`, a shell loop, or not at all.
 import { basename, resolve } from 'node:path';
+import { fallbackShellOf } from '../../files/fallback-shell.js';
 import type { Files } from '../../files/files.js';
 import { findCommand } from '../../files/find-command.js';
 import { firstLine } from '../../files/text-file.js';
@@ -25,6 +26,7 @@ export function shellScriptOf(
   files: Files,
 ): ShellScript | undefined {
   const { command, args, cwd } = launch;
+  if (fallbackShellOf([command, ...args])) return undefined;
   let file: string | undefined;
   if (SHELL.test(basename(command))) {
     const inline = inlineFlagIndex(args);

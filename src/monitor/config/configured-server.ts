@@ -5,7 +5,10 @@ import type { ServerSettings } from './server-settings.js';
 import type { ServerLists } from '../tools/tool-lists.js';
 
 /** A server with all that files say about it: its registrations, our settings for it and its lists of tools. */
-export type ConfiguredServer = Pick<ServerObservations, 'supervisors' | 'missingCommand' | 'removedEntry'> & {
+export type ConfiguredServer = Pick<
+  ServerObservations,
+  'supervisors' | 'missingCommand' | 'missingWrapper' | 'removedEntry'
+> & {
   readonly registered: RegisteredServer;
   readonly settings: ServerSettings;
   readonly lists: ServerLists;

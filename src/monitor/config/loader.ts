@@ -10,7 +10,7 @@ import { mapInSlices } from '../time-slice.js';
 import type { ToolLists } from '../tools/tool-lists.js';
 import type { WatchScope } from './watch-scope.js';
 import { type ConfiguredServer } from './configured-server.js';
-import { missingCommandOf } from './missing-command.js';
+import { missingCommandOf, missingWrapperOf } from './missing-command.js';
 import { withOldSecrets } from './old-secrets.js';
 import { RemovedServers } from './removed-servers.js';
 import { requiredServers } from './required-servers.js';
@@ -114,6 +114,7 @@ export class ConfigLoader {
       lists: await this.#lists.read(registered, settings),
       supervisors: new Map(entries.map((entry) => [entry, supervisorOf(entry.launch, this.#files)])),
       missingCommand: winner?.skipProbe ? undefined : missingCommandOf(winner?.launch, this.#files, host.env),
+      missingWrapper: missingWrapperOf(winner?.launch, this.#files),
     };
   }
 }

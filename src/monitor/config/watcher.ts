@@ -47,7 +47,9 @@ export class ConfigWatcher {
   #isDue(now: number): boolean {
     const age = Math.abs(now - this.#lastLoad.at);
     if (this.#filesChanged && age * MAX_LOADING_SHARE >= this.#lastLoad.tookMs - FREE_LOAD_MS) return true;
-    const missing = this.#config.configuredServers.some((server) => server.missingCommand ?? server.removedEntry);
+    const missing = this.#config.configuredServers.some(
+      (server) => server.missingCommand ?? server.missingWrapper ?? server.removedEntry,
+    );
     return age >= (missing ? RELOAD_WHILE_MISSING_MS : RELOAD_MS);
   }
 }

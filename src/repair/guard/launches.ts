@@ -4,7 +4,7 @@ import { delimiter } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { findCommand, missingLauncher } from '../../files/find-command.js';
 import type { Launch } from '../../model/launch.js';
-import { unwrapped, wrapLineOf } from '../../files/wrap-line.js';
+import { fallsBack, unwrapped, wrapLineOf } from '../../files/wrap-line.js';
 import { isInside } from '../../model/paths.js';
 import { sameValue } from '../edit/syntax.js';
 import { type PermanentInstall, RUNNER_CACHE } from '../launcher.js';
@@ -47,9 +47,11 @@ export function compareVariables(
  */
 export function missingProgram(launch: Launch | undefined, installs: readonly PermanentInstall[]): string | undefined {
   if (launch?.transport !== 'stdio') return undefined;
+  const server = unwrapped(launch);
+  const missingServer = findCommand(server) ? undefined : server.command;
+  if (fallsBack(launch)) return missingServer;
   // `npx mcptether` puts mcptether on the PATH for that one run only.
   if (wrapLineOf(launch) && RUNNER_CACHE.test(findCommand(launch) ?? '')) return launch.command;
   const willExist = (path: string): boolean => existsSync(path) || installs.some(({ to }) => isInside(to, path));
-  const server = unwrapped(launch);
-  return missingLauncher(launch, willExist) ?? (findCommand(server) ? undefined : server.command);
+  return missingLauncher(launch, willExist) ?? missingServer;
 }

@@ -39,9 +39,10 @@ function commandLineIn([layer, ...below]: readonly ConfigEntry[]): EntryCommandL
   const mergedWords = overlay(lower.words);
   // A layer that sets only `command` or only `args` above a wrapped entry means them for the server, not for the
   // wrapper.
-  const inner = readWrapLine(lower.words)?.inner;
+  const { inner, shell } = readWrapLine(lower.words) ?? {};
+  const starter = shell ? /^sh$/ : /^(?:node|mcptether)$/;
   const stillWrapped =
-    readWrapLine(mergedWords) && (command === undefined || /^(?:node|mcptether)$/.test(basename(mergedWords[0] ?? '')));
+    readWrapLine(mergedWords) && (command === undefined || starter.test(basename(mergedWords[0] ?? '')));
   return { holder: layer, words: inner && !stillWrapped ? overlay(inner) : mergedWords };
 }
 

@@ -1,7 +1,7 @@
 // What every repair step is given, and the small functions that the steps share. A step works on one server, as one
 // client sees it in one project.
 import type { ConfigEntry, EntryLocation, ResolvedConfig } from '../../clients/adapter.js';
-import type { ServerConfig } from '../../clients/discovery.js';
+import { entryKey, type ServerConfig } from '../../clients/discovery.js';
 import type { Line } from '../../model/actions.js';
 import type { ClientId } from '../../model/client.js';
 import type { Host } from '../../model/host.js';
@@ -45,6 +45,8 @@ export type StepContext = {
   readonly config: ServerConfig;
   /** Whether the server has this finding, at a severity that this run repairs. */
   readonly hasFinding: (rule: Rule) => boolean;
+  /** Whether a finding says that the server takes longer to start than its client waits. */
+  readonly isTooSlow: boolean;
   /** Whether an earlier step has changed this server. */
   readonly changed: () => boolean;
   /** The config that the client would resolve from the draft. */
@@ -76,6 +78,16 @@ export function hint(context: StepContext, text: string): void {
 
 export function displayPath({ host, config }: StepContext, file: string): string {
   return shortPath(file, host.home, config.project);
+}
+
+/** The entry as the draft has it after the edits so far. */
+export function currentEntry(context: StepContext, entry: ConfigEntry): ConfigEntry | undefined {
+  return context.entries().find((other) => entryKey(other) === entryKey(entry));
+}
+
+/** Whether teammates get the entry's file, so that it must hold no path of this machine. */
+export function isShared({ options }: StepContext, { scope, given }: ConfigEntry): boolean {
+  return scope === 'project' || (given !== undefined && options.shared === true);
 }
 
 export function winnerOf(context: StepContext): ConfigEntry | undefined {

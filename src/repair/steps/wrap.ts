@@ -1,8 +1,7 @@
-// The steps that put a server under `mcptether wrap`, update a wrapper whose program has moved, and unwrap it.
+// The steps that put a server under `mcptether wrap` and take it out again.
 import { existsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import type { ConfigEntry } from '../../clients/adapter.js';
-import { entryKey } from '../../clients/discovery.js';
 import { DEFAULT_PATH, findCommand, missingLauncher } from '../../files/find-command.js';
 import { isWholeLine, type Launch } from '../../model/launch.js';
 import { readWrapLine, splitWrapLine, unwrapped, type WrapLine, writeWrapLine } from '../../files/wrap-line.js';
@@ -11,45 +10,23 @@ import { sameValue } from '../edit/syntax.js';
 import {
   requireEditable,
   activeAndShadowed,
+  currentEntry,
   recordRepair,
   hint,
   declareIntent,
+  isShared,
   isUnapproved,
   type StepContext,
   note,
   displayPath,
   winnerOf,
 } from './context.js';
-import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
+import { RUNNER_CACHE } from '../launcher.js';
 import { RefusalError } from '../refusal-error.js';
 import { commandLineOf, serverCommand, setFields, setWords } from './command-line.js';
+import { flagsFor, starterFor } from './wrapper-words.js';
 
 const FIXED_BY_WRAP = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
-
-function currentEntry(context: StepContext, entry: ConfigEntry): ConfigEntry | undefined {
-  return context.entries().find((other) => entryKey(other) === entryKey(entry));
-}
-
-/** Whether teammates get the entry's file, so that it must hold no path of this machine. */
-function isShared({ options }: StepContext, { scope, given }: ConfigEntry): boolean {
-  return scope === 'project' || (given !== undefined && options.shared === true);
-}
-
-function launcherFor(context: StepContext, holder: ConfigEntry): readonly string[] {
-  if (isShared(context, holder)) {
-    note(context, 'Teammates need mcptether on their PATH.');
-    return PORTABLE.words;
-  }
-  const { words, install } = launcherOf(context.installation, context.host);
-  if (install) {
-    context.addItem({ kind: 'install', install });
-    note(
-      context,
-      `mcptether is running from a place that will not last, so the entry uses a copy in ${displayPath(context, install.to)}.`,
-    );
-  }
-  return words;
-}
 
 /** Whether the Node and the mcptether that a wrapped entry names exist. True for an entry that is not wrapped. */
 export function wrapperStarts(launch: Launch | undefined): boolean {
@@ -102,7 +79,7 @@ export function rewrite(context: StepContext, entry: ConfigEntry, holder: Config
   if (isShared(context, holder) && !wrapperStarts(after?.launch)) {
     note(
       context,
-      `mcptether is not on your own PATH yet: ${context.name} will not start until you install it.`,
+      `mcptether is not on your own PATH yet: ${context.name} is not protected until you install it.`,
       'warning',
     );
   }
@@ -121,12 +98,11 @@ export function wrapWords(
       `It already runs mcptether wrap, but with no name. Add "--name", "${context.name}" after "wrap".`,
     );
   }
-  const name = context.name.startsWith('-') ? [`--name=${context.name}`] : ['--name', context.name];
-  return writeWrapLine({ launcher: launcherFor(context, holder), flags: existingWrapper?.flags ?? name, inner });
+  return writeWrapLine({ ...starterFor(context, holder, 'stdio'), flags: flagsFor(context, existingWrapper), inner });
 }
 
 /** The active entry or, with `--wrap`, an unapproved one. Wrapping does not approve it. */
-function entryToWrap(context: StepContext): ConfigEntry | undefined {
+export function entryToWrap(context: StepContext): ConfigEntry | undefined {
   const asked = context.options.wrap === true;
   return winnerOf(context) ?? context.entries().find(({ state }) => asked && state === 'unapproved');
 }
@@ -160,7 +136,7 @@ export function supervise(context: StepContext): void {
   );
   const isNewlyActive =
     context.changed() && (shadowed !== undefined || supervisor === 'shell-loop' || options.production);
-  if (!options.wrap && !isNewlyActive && !FIXED_BY_WRAP.some(context.hasFinding)) {
+  if (!options.wrap && !isNewlyActive && !context.isTooSlow && !FIXED_BY_WRAP.some(context.hasFinding)) {
     if (options.serverIds) hint(context, 'It has no supervisor. Add --wrap to put it under mcptether.');
     return;
   }
@@ -186,26 +162,6 @@ export function supervise(context: StepContext): void {
   const summary =
     supervisor === 'shell-loop' ? `Replace the restart loop in ${where} with mcptether wrap` : `Wrap ${where}`;
   recordRepair(context, summary, ...FIXED_BY_WRAP);
-}
-
-/** Updates a wrapped entry whose mcptether or Node is missing, or lies in a cache that will be cleared. */
-export function repoint(context: StepContext): void {
-  const entry = entryToWrap(context);
-  const line = entry && commandLineOf(context, entry);
-  const wrapped = line && readWrapLine(line.words);
-  if (!wrapped || !(context.hasFinding('command-not-found') || context.changed() || context.options.wrap)) return;
-  const { holder } = line;
-  const ourLauncher = !isShared(context, holder) && launcherOf(context.installation, context.host).words;
-  // An earlier step wrote this launcher. Its folder is installed only when the plan is applied.
-  if (sameValue(wrapped.launcher, ourLauncher) && context.changed()) return;
-  const isInCache = wrapped.launcher.some((word) => RUNNER_CACHE.test(word));
-  if (wrapperStarts(entry.launch) && !isInCache) return;
-  if (!ourLauncher && sameValue(wrapped.launcher, PORTABLE.words)) {
-    if (context.changed()) return;
-    throw new RefusalError('Its shared entry needs mcptether on your PATH. Install it first.');
-  }
-  rewrite(context, entry, holder, writeWrapLine({ ...wrapped, launcher: launcherFor(context, holder) }));
-  recordRepair(context, `Point the wrapper of ${context.name} at this mcptether`, 'command-not-found');
 }
 
 /** Unwraps every entry of the server. A wrapped one left shadowed by a plain one would raise `supervisor-bypassed`. */

@@ -2,6 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { discoverServers } from '../../../src/clients/discovery.js';
+import { fallbackShell } from '../../../src/files/fallback-shell.js';
 import { Files } from '../../../src/files/files.js';
 import { readWrapLine } from '../../../src/files/wrap-line.js';
 import { CLI, scratch } from '../../support/scratch.js';
@@ -11,7 +12,9 @@ export const NODE = process.execPath;
 export const INSTALLATION = { node: NODE, cli: CLI };
 
 export const entryOf = ([command, ...args], rest = {}) => ({ command, args, ...rest });
-export const wrapLine = (words, name = 'hub') => [NODE, CLI, 'wrap', '--name', name, '--', ...words];
+/** As release 0.1.0 wrote it. */
+export const plainWrapLine = (words, name = 'hub') => [NODE, CLI, 'wrap', '--name', name, '--', ...words];
+export const wrapLine = (words, name) => [...fallbackShell('private'), ...plainWrapLine(words, name)];
 /** The server's own words in a wrapped entry of either shape; undefined for one that is not wrapped. */
 export const innerOf = (entry) => readWrapLine([entry.command, entry.args ?? []].flat())?.inner;
 export const textOf = (reply) => (reply.lines ?? [reply]).map(({ text }) => text).join('\n');
