@@ -2,7 +2,7 @@
 import type { Files } from '../files/files.js';
 import type { AgentTraits, LiveAgent } from '../model/agent.js';
 import type { ClientBehaviour } from '../model/client-behaviour.js';
-import type { ConfigEntry, FileIssue } from '../model/config-entry.js';
+import type { ConfigEntry, EntryLocation, FileIssue } from '../model/config-entry.js';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import type { UnknownRecord } from '../model/record.js';
@@ -148,6 +148,8 @@ export type Adapter = ClientBehaviour & {
   readonly resolve: (query: ConfigQuery) => ResolvedConfig;
   /** The project folders that the user's config for this client lists. */
   readonly knownProjects?: (query: ConfigQuery) => readonly string[];
+  /** Where an entry goes that is one user's own in one project, and hides a shared file's. Few clients have such a scope. */
+  readonly localEntry?: (query: ConfigQuery, name: string) => EntryLocation;
   /** Recognises an agent: the process that is the parent, or a near ancestor, of the client's stdio servers. */
   readonly recognise: (process: ProcessRow) => AgentTraits | undefined;
   readonly sessions?: (host: Host, files: Files) => readonly RecordedSession[];

@@ -1,8 +1,11 @@
+import { Files } from '../files/files.js';
 import { hasFailed } from '../model/reply.js';
 import { situationReader } from '../monitor/actions/situation-reader.js';
 import { endedByProbeLines } from '../monitor/actions/ended-by-probe.js';
 import { Monitor } from '../monitor/monitor.js';
+import type { MonitorOptions } from '../monitor/options.js';
 import type { RepairOptions } from '../repair/options.js';
+import { recordedProjects } from '../repair/other-projects.js';
 import { proposeRepairs } from '../repair/propose.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
@@ -15,9 +18,21 @@ import { oneOf } from './flag-parsers.js';
 
 const FLAGS = {
   yes: { ...yesFlag, help: 'apply without asking' },
-  wrap: { usage: '--wrap', help: 'put healthy stdio servers under mcptether wrap too' },
+  wrap: { usage: '--wrap', help: 'put healthy stdio servers under mcptether wrap too; a remote one by name' },
+  fastStart: {
+    usage: '--fast-start',
+    help: "wrap, and offer last session's tools while a server starts",
+    conflicts: 'unwrap',
+  },
+  lazy: { usage: '--lazy', help: 'wrap, and start a server only at its first call', conflicts: 'unwrap' },
   unwrap: { usage: '--unwrap', help: 'take servers out of mcptether wrap', conflicts: 'wrap' },
   shared: { usage: '--shared', help: "allow edits to a project's shared file" },
+  local: { usage: '--local', help: "wrap a shared file's servers for you alone", conflicts: 'unwrap' },
+  allProjects: {
+    usage: '--all-projects',
+    help: 'cover every project that a client has recorded',
+    conflicts: 'trustProject',
+  },
   keep: {
     usage: '--keep <scope>',
     help: 'reduce a server to its entry in this scope: local, project or user',
@@ -61,7 +76,36 @@ function hookOptions(
   };
 }
 
-async function fix(flags: FlagValues<typeof FLAGS>, context: CommandContext): Promise<number> {
+async function isRemote(name: string, options: MonitorOptions): Promise<boolean> {
+  const monitor = new Monitor(options);
+  try {
+    await monitor.settle();
+    const launches = serversNamed(monitor, name).map(({ registered }) => registered.main.winner?.launch);
+    return launches.some(Boolean) && launches.every((launch) => launch?.transport !== 'stdio');
+  } finally {
+    await monitor.close();
+  }
+}
+
+/**
+ * Without --whitelist-add, which needs the servers' tools, `fix` starts no server, and so suits an entrypoint. A remote
+ * server that is to be wrapped is contacted, to learn whether it needs a login.
+ */
+async function monitorFor(
+  flags: FlagValues<typeof FLAGS>,
+  name: string | undefined,
+  selected: MonitorOptions,
+): Promise<Monitor> {
+  const others = flags.allProjects ? recordedProjects(selected.host, new Files()) : [];
+  const options = { ...selected, projects: [...new Set([...selected.projects, ...others])] };
+  const mayContact = name !== undefined && flags.wrap && flags.probe !== false && !flags.whitelistAdd;
+  return new Monitor(
+    mayContact && (await isRemote(name, options)) ? { ...options, servers: [name], probing: 'once' } : options,
+  );
+}
+
+async function fix(typed: FlagValues<typeof FLAGS>, context: CommandContext): Promise<number> {
+  const flags = { ...typed, wrap: typed.wrap ?? typed.lazy ?? typed.fastStart ?? typed.local };
   const {
     args: [name],
     host,
@@ -70,8 +114,9 @@ async function fix(flags: FlagValues<typeof FLAGS>, context: CommandContext): Pr
   } = context;
   const given = givenServers(flags, context);
   const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, production, yes = false } = flags;
-  // Only --whitelist-add needs the servers' tools. Without it `fix` starts no server, which suits an entrypoint.
-  const monitor = new Monitor(
+  const monitor = await monitorFor(
+    flags,
+    name,
     monitorOptions(flags, host, { followAgents: false, given, probing: whitelistAdd ? 'once' : 'never' }),
   );
   try {
@@ -85,18 +130,21 @@ async function fix(flags: FlagValues<typeof FLAGS>, context: CommandContext): Pr
     }
     const serverIds =
       name === undefined ? undefined : serversNamed(monitor, name).map(({ registered }) => registered.id);
-    const options = {
+    const options: RepairOptions = {
       ...hook,
       serverIds,
       wrap,
       unwrap,
+      wrapFlags: flags.lazy ? ['--lazy'] : flags.fastStart ? ['--fast-start'] : [],
       shared,
+      local: flags.local,
+      noProbe: flags.probe === false,
       keep,
       whitelistAdd,
       endOrphans,
       production,
       asked: yes ? 'yes' : 'terminal',
-    } as const;
+    };
     const offer = await proposeRepairs(situationReader(monitor), host, installation, options);
     const reply = await output.showReply(offer, yes);
     return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
@@ -110,6 +158,7 @@ export const command = defineCommand({
   examples: [
     ['mcptether fix', 'show, then ask'],
     ['mcptether fix --wrap --yes', "in a container's entrypoint"],
+    ['mcptether fix --wrap --local --all-projects', 'protect the whole machine'],
     ['mcptether fix agent-hub --keep user', 'one scope'],
     ['mcptether fix --hook', 'tell the model when it loses tools'],
   ],

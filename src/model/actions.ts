@@ -34,6 +34,8 @@ export type Actions = {
   readonly restart?: (serverId: string) => Promise<Reply>;
   readonly drill?: (serverId: string) => Promise<Reply>;
   readonly fix?: (serverId: string) => Promise<Reply>;
+  /** Offers to wrap every stdio server that has no wrapper. */
+  readonly protect?: () => Promise<Reply>;
   readonly undo?: () => Promise<Reply>;
 };
 

@@ -62,7 +62,10 @@ function describeEntry(entry: ConfigEntry, { registered, supervisors }: Configur
   const invocation = !written
     ? ''
     : written.transport === 'stdio'
-      ? masker.args(written.words.slice(fallbackShellOf(written.words)?.length)).map(quotedIfSpaced).join(' ')
+      ? masker
+          .args(written.words.slice(fallbackShellOf(written.words)?.length))
+          .map(quotedIfSpaced)
+          .join(' ')
       : masker.text(written.url);
   return {
     scope,

@@ -6,6 +6,8 @@ import type { ConfigEntry } from '../model/config-entry.js';
 import type { RepairOptions } from './options.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import type { Host } from '../model/host.js';
+import { groupBy } from '../model/group-by.js';
+import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
 import type { PlanItem } from './steps/context.js';
 import type { RepairInput } from './input.js';
@@ -25,6 +27,19 @@ export function reconnectAdvice({ name, configs, main }: RegisteredServer): Plan
   return configs
     .filter((config) => config.winner ?? config === main)
     .map(({ adapter }) => advice(`If ${CLIENT_TITLES[adapter.id]} is running, ${adapter.reconnect(name)}.`));
+}
+
+/** One line for each running agent that still has the old entries of these servers. */
+export function agentsToReconnect(servers: readonly RegisteredServer[], home: string): string[] {
+  const uses = servers.flatMap(({ name, configs }) =>
+    configs.flatMap(({ adapter, agent, project, winner }) =>
+      agent && winner ? { name, pid: agent.process.pid, title: CLIENT_TITLES[adapter.id], project } : [],
+    ),
+  );
+  return [...groupBy(uses, ({ pid }) => pid).values()].flatMap((own) => {
+    const names = [...new Set(own.map(({ name }) => name))].join(', ');
+    return own.slice(0, 1).map(({ title, pid, project }) => `${title} ${pid} in ${shortPath(project, home)}: ${names}`);
+  });
 }
 
 /** After an edit, Claude Code's `/mcp reconnect` starts the new entry and leaves the old instance running. */

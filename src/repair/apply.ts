@@ -1,8 +1,10 @@
 // Applying a confirmed plan: write the files, end the orphans, check the result and report it.
+import type { RegisteredServer } from '../clients/discovery.js';
 import type { Line, Reply } from '../model/actions.js';
 import type { Host } from '../model/host.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { endProcesses } from '../os/end-processes.js';
+import { agentsToReconnect } from './advice.js';
 import { type FileChange, changedEntries, changedPaths } from './change.js';
 import { installPermanently } from './launcher.js';
 import type { RepairPlan } from './plan.js';
@@ -26,13 +28,25 @@ function recordedFileOf(change: FileChange): RecordedFile {
   };
 }
 
-function repairedServers({ input, items }: RepairPlan): UndoRecord['servers'] {
+function repairedServers({ input, items }: RepairPlan): RegisteredServer[] {
   const ids = new Set(items.flatMap((item) => (item.kind === 'repair' ? (item.serverId ?? []) : [])));
-  return input.servers
-    .filter(({ id }) => ids.has(id))
-    .flatMap(({ id, name, configs }) =>
-      configs.map(({ adapter, project }) => ({ id, name, client: adapter.id, project })),
-    );
+  return input.servers.filter(({ id }) => ids.has(id));
+}
+
+function waitingAgentLines(plan: RepairPlan, host: Host): Line[] {
+  const changed = repairedServers(plan).filter(({ name }) =>
+    plan.changes.flatMap(changedEntries).some(({ path }) => path.at(-1) === name),
+  );
+  const lines = agentsToReconnect(changed, host.home).map(
+    (text): Line => ({ text: oneLine(text, MAX_LINE_LENGTH), tone: 'plain' }),
+  );
+  return lines.length > 0 ? [{ text: 'Still to reconnect', tone: 'heading' }, ...lines] : [];
+}
+
+function recordedServers(plan: RepairPlan): UndoRecord['servers'] {
+  return repairedServers(plan).flatMap(({ id, name, configs }) =>
+    configs.map(({ adapter, project }) => ({ id, name, client: adapter.id, project })),
+  );
 }
 
 /** Saves the undo record first, so that a repair that is killed halfway can be undone. A `Line` is an error. */
@@ -48,7 +62,7 @@ async function writeFiles(plan: RepairPlan, host: Host): Promise<'written' | 'ou
           at,
           summary: summaryLines(plan),
           reconnect: reconnectLines(plan),
-          servers: repairedServers(plan),
+          servers: recordedServers(plan),
         };
         record = saveRecord(host.home, { ...about, files: changes.map(recordedFileOf) });
         return true;
@@ -102,7 +116,13 @@ export async function applyPlan(plan: RepairPlan, host: Host, readInput: ReadRep
   if (plan.changes.length > 0) next.push({ text: 'mcptether undo takes the changes to files back.', tone: 'dim' });
   const ended = await endOrphans(plan, host);
   const remaining = await remainingLines(plan, readInput);
-  const lines = paragraphs([...done, ...ended], remaining, next, linesOf(plan, 'skipped'));
+  const lines = paragraphs(
+    [...done, ...ended],
+    remaining,
+    waitingAgentLines(plan, host),
+    next,
+    linesOf(plan, 'skipped'),
+  );
   const isRepaired = remaining.length === 0 && ended.every(({ tone }) => tone === 'good');
   return { kind: 'report', title: isRepaired ? 'Repaired' : 'Changed, with more to do', lines };
 }

@@ -16,6 +16,10 @@ export type RepairOptions = {
   readonly wrapFlags?: readonly ('--fast-start' | '--lazy')[];
   /** Allows edits to a project's files, which teammates share. */
   readonly shared?: boolean;
+  /** Wraps a shared file's server through a copy for this user alone. */
+  readonly local?: boolean;
+  /** The user has ruled out probes, so a remote server is wrapped without proof that it needs no login. */
+  readonly noProbe?: boolean;
   /** The scope whose entry stays when a server is registered in several. */
   readonly keep?: Scope;
   readonly whitelistAdd?: boolean;

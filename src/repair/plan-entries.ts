@@ -113,6 +113,7 @@ function runSteps(
       config,
       hasFinding: (rule) => findings.some((finding) => finding.rule === rule && needsRepair(finding)),
       isTooSlow: findings.some(showsSlowStart),
+      probe: context.input.snapshot.servers.find(({ id }) => id === server.id)?.probe,
       changed: () => changedEarlier || items.some(isRepair),
       resolution: () => resolveDraft(config, asNewSession),
       entries: () => {

@@ -14,6 +14,7 @@ import type { PlanItem } from './steps/context.js';
 import type { Installation } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { OriginalFiles } from './originals.js';
+import { leftElsewhere } from './other-projects.js';
 import { RefusalError } from './refusal-error.js';
 import {
   needsRepair,
@@ -126,6 +127,7 @@ async function draftRepairs(
       items.push(skipped(`${server.name}: No agent uses one of its instances. Add --end-orphans to end it.`));
   }
   if (!isSingleStep && !serverIds) items.push(...unhandledFindings(findingsOf(null), []));
+  items.push(...leftElsewhere(input, options, context.host, context.draft));
   if (options.hook) items.push(...installHook(context, options.hook));
   return { orphans, items };
 }

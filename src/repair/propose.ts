@@ -127,7 +127,7 @@ export async function proposeRepairs(
 ): Promise<Reply> {
   const dependencies = { readInput, host, installation };
   const inMonitor = options.asked === 'monitor';
-  const monitorDefaults = inMonitor ? { shared: true, whitelistAdd: true, endOrphans: true } : {};
+  const monitorDefaults = inMonitor ? { shared: !options.local, whitelistAdd: true, endOrphans: true } : {};
   const wrap = options.wrap === true || options.only === 'wrap';
   const plan = await freshPlan(dependencies, { ...options, ...monitorDefaults, wrap });
   const others = inMonitor && !options.only && !options.unwrap ? await alternativesOf(dependencies, plan) : [];

@@ -1,6 +1,7 @@
 // Step 2: is it registered in two scopes, and does the wrong one win?
 import type { ConfigEntry } from '../model/config-entry.js';
 import type { Observations } from '../model/observations.js';
+import { isWrappedCopy } from '../model/wrapped-copy.js';
 import type { ServerRule } from './rule.js';
 import { timeOfDay, fileLocation, fixCommand } from './phrases.js';
 import { wrapAdvice } from './supervised.js';
@@ -53,8 +54,11 @@ export const scopeConflict: ServerRule = (subject, observations) => {
           other.registered.adapter !== adapter &&
           other.registered.entries.some((one) => one.key === entry.key && one.state !== 'shadowed'),
       );
+    const isCopied = (entry: ConfigEntry): boolean =>
+      winner !== undefined && subject.supervisors.get(winner) === 'mcptether' && isWrappedCopy(winner, entry);
     const competing = entries.filter(
-      (entry) => entry.state !== 'disabled' && entry.state !== 'invalid' && !belongsToAnotherClient(entry),
+      (entry) =>
+        entry.state !== 'disabled' && entry.state !== 'invalid' && !belongsToAnotherClient(entry) && !isCopied(entry),
     );
     if (competing.length < 2) continue;
     const kept = ['local', 'project', 'user'].find((scope) => scope === winner?.scope);

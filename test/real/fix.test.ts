@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -22,6 +22,26 @@ test('after fix --yes on a direct local entry that hides a wrapped one, Claude C
   box.claude({ user: entryOf(wrapLine(SERVER)), local: entryOf(SERVER) });
   await box.succeed(['fix', '--yes']);
   await expectToSurviveAKill(await interactiveClaude(box));
+});
+
+test('Claude Code keeps its server when the Node that ran fix is deleted, and when mcptether is', async () => {
+  const box = setUp();
+  box.claude({ user: entryOf(SERVER) });
+  mkdirSync(box.path('~/old node'));
+  const node = box.path('~/old node/node');
+  symlinkSync(NODE, node);
+  await box.fix('--wrap', '--yes');
+  // A program sees its Node by the real path, which this test cannot delete.
+  const { command, args } = box.user();
+  box.claude({ user: { command, args: args.with(2, node) } });
+  rmSync(node);
+  await expectToSurviveAKill(await interactiveClaude(box));
+
+  for (const path of [box.onPath, box.path('~/.local/share/mcptether')]) rmSync(path, { recursive: true, force: true });
+  box.claude({ user: { command, args: args.with(3, box.path('~/gone/cli.js')) } });
+  const claude = await interactiveClaude(box);
+  await claude.offered('mcp__hub__whoami');
+  expect(isRunning(await serverPid(claude))).toBe(true);
 });
 
 test.each([

@@ -28,6 +28,7 @@ test.each([
   ['C', 'recheckAll', []],
   ['s', 'save', []],
   ['u', 'undo', []],
+  ['w', 'protect', []],
 ])('%s runs %s', async (key, name, args) => {
   const action = vi.fn(async () => notice('All done'));
   const { type, sees } = await open(troubled(), { columns: 60, rows: 15, actions: { [name]: action } });

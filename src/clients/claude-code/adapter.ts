@@ -21,6 +21,10 @@ export const claudeCode: Adapter = {
     const projects = valueAt(query.files.json(pathsOf(query).userFile).value, 'projects');
     return Object.keys(isRecord(projects) ? projects : {});
   },
+  localEntry: (query, name) => {
+    const { userFile, key } = pathsOf(query);
+    return { scope: 'local', file: userFile, path: ['projects', key, 'mcpServers', name] };
+  },
   recognise,
   sessions: readSessions,
   logs: { find: findLogs, parse: parseLogLine, namesConnections: true, serverNames: loggedServers, parseDetails },

@@ -6,7 +6,7 @@ import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
 import { accepts } from './accepts.js';
 import { followCalls } from './calls.js';
 import { resolve } from './resolve.js';
-import { codexHome, systemFile } from './sources.js';
+import { codexHome, knownProjects, systemFile } from './sources.js';
 
 /** The native binary. The npm launcher above it starts no server, and its helpers have names of their own. */
 const PROGRAM = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
@@ -32,6 +32,7 @@ export const codex: Adapter = {
   id: 'codex',
   installed: ({ host, files }) => files.anyExists([codexHome(host), systemFile(host, 'config.toml')]),
   resolve,
+  knownProjects,
   recognise,
   followCalls,
   capabilities: { elicitation: { form: {}, url: {} } },

@@ -76,3 +76,8 @@ export function sourcesOf(query: ConfigQuery): {
   ]);
   return { layers, trusted: trusts(project), usual: [user.file, join(project, '.codex', 'config.toml')] };
 }
+
+export function knownProjects({ host, files }: ConfigQuery): string[] {
+  const listed = valueAt(files.document(join(codexHome(host), 'config.toml'), parseTomlDocument).value, 'projects');
+  return Object.keys(isRecord(listed) ? listed : {});
+}

@@ -8,7 +8,7 @@ import { copilotFile, hasCopilotCli } from '../shared/copilot-files.js';
 import { stringTable } from '../shared/fields.js';
 import { accepts } from './accepts.js';
 import { followCalls } from './calls.js';
-import { fullName, resolve } from './resolve.js';
+import { fullName, resolve, trustedFolders } from './resolve.js';
 
 /** Subcommands that are not a session: Copilot CLI's, then those of AWS Copilot, whose program has the same name. */
 const NOT_A_SESSION =
@@ -46,6 +46,7 @@ export const copilotCli: Adapter = {
   id: 'copilot-cli',
   installed: hasCopilotCli,
   resolve,
+  knownProjects: trustedFolders,
   recognise,
   logs,
   followCalls,

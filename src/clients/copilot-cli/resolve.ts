@@ -59,14 +59,20 @@ function flagLayers(query: ConfigQuery): Layer[] {
     }));
 }
 
+function listSetting({ host, files }: ConfigQuery, key: string): string[] {
+  return ['config.json', 'settings.json'].flatMap((name) =>
+    stringsOf(valueAt(files.json(copilotFile(host, name)).value, key)),
+  );
+}
+
+export function trustedFolders(query: ConfigQuery): string[] {
+  return ['trustedFolders', 'trusted_folders'].flatMap((key) => listSetting(query, key)).map(realPath);
+}
+
 export function resolve(query: ConfigQuery): ResolvedConfig {
   const { host, files, project, agent } = query;
   const argv = argvOf(query);
-  const setting = (key: string): string[] =>
-    ['config.json', 'settings.json'].flatMap((name) =>
-      stringsOf(valueAt(files.json(copilotFile(host, name)).value, key)),
-    );
-  const listed = [...setting('trustedFolders'), ...setting('trusted_folders')].map(realPath);
+  const listed = trustedFolders(query);
   const trusts = (folder: string): boolean => query.trustProject || listed.some((one) => isInside(one, folder));
   const waived = hasOption(argv, '--trust-folder') || host.env.COPILOT_ALLOW_ALL === 'true';
 
@@ -87,7 +93,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
 
   const read = entryReader(query);
   const enabled = optionValues(argv, '--enable-mcp-server');
-  const disabled = setting('disabledMcpServers').filter((name) => !enabled.includes(name));
+  const disabled = listSetting(query, 'disabledMcpServers').filter((name) => !enabled.includes(name));
   const entries = firstWins(entriesOf(layers, read))
     .map((entry) => disableIf(entry, entry.raw.disabled === true && '"disabled": true'))
     .map((entry) => disableIf(entry, disabled.includes(entry.name) && 'listed in disabledMcpServers'))

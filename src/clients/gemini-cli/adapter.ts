@@ -7,7 +7,7 @@ import { override } from '../shared/user-folders.js';
 import { accepts } from './accepts.js';
 import { followCalls } from './calls.js';
 import { fullName, resolve } from './resolve.js';
-import { systemFile, userFile } from './sources.js';
+import { systemFile, trustRules, userFile } from './sources.js';
 
 const PROGRAM = /(?:^|\/)gemini$|\/gemini-cli\/(?:bundle\/gemini|dist\/index)\.js$/;
 const NOT_A_SESSION = /^(?:mcp|extensions?|skills?|hooks?|gemma)$/;
@@ -47,6 +47,7 @@ export const geminiCli: Adapter = {
       systemFile(host),
     ]),
   resolve,
+  knownProjects: (query) => Object.keys(trustRules(query)),
   recognise,
   logs,
   followCalls,

@@ -62,10 +62,16 @@ export function extensionLayers({ host, files, project }: ConfigQuery): Layer[] 
   });
 }
 
-/** The longest rule that covers the folder decides. */
-export function isListedAsTrusted({ host, files, project }: ConfigQuery): boolean {
+/** The level of trust that the user has given each folder. */
+export function trustRules({ host, files }: ConfigQuery): Record<string, string> {
   const file = override(host, 'GEMINI_CLI_TRUSTED_FOLDERS_PATH') ?? userFile(host, 'trustedFolders.json');
-  const [rule] = Object.entries(stringTable(files.json(file).value))
+  return stringTable(files.json(file).value);
+}
+
+/** The longest rule that covers the folder decides. */
+export function isListedAsTrusted(query: ConfigQuery): boolean {
+  const { project } = query;
+  const [rule] = Object.entries(trustRules(query))
     .filter(([path, level]) => isInside(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), project))
     .sort(([a], [b]) => b.length - a.length);
   return rule?.[1] === 'TRUST_FOLDER' || rule?.[1] === 'TRUST_PARENT';

@@ -131,6 +131,7 @@ export function actionsOf(
     restart: forServer(restart),
     drill: monitor.options.probing === 'never' ? undefined : forServer(drill),
     fix: (serverId) => repairs({ serverIds: [serverId] }),
+    protect: () => repairs({ only: 'wrap', local: true }),
     undo: async () => {
       const { projects, followAgents, servers, clients } = monitor.options;
       const { proposeUndo } = await import('../../repair/undo.js');

@@ -4,16 +4,17 @@ import { delimiter } from 'node:path';
 import type { Files } from '../../files/files.js';
 import { findCommand, missingLauncher } from '../../files/find-command.js';
 import type { Launch } from '../../model/launch.js';
-import { fallsBack, unwrapped, wrapLineOf } from '../../files/wrap-line.js';
+import { fallsBack, serverBehind, unwrapped, wrapLineOf } from '../../files/wrap-line.js';
 import { isInside } from '../../model/paths.js';
 import { sameValue } from '../edit/syntax.js';
 import { type PermanentInstall, RUNNER_CACHE } from '../launcher.js';
+import { bearerVariableOf } from '../remote-entry.js';
 import { loopCommand } from '../../analysis/commands/loop-command.js';
 
 /** The address, or the folder and the command inside any wrapper or plain restart loop. */
 function identityOf(launch: Launch | undefined, files: Files): readonly string[] {
-  if (launch?.transport !== 'stdio') return launch ? [launch.transport, launch.url] : [];
-  const server = unwrapped(launch);
+  const server = launch && serverBehind(launch);
+  if (server?.transport !== 'stdio') return server ? [server.url] : [];
   const words = [server.command, ...server.args];
   return [server.cwd, ...(loopCommand(words, server, files) ?? words)];
 }
@@ -23,7 +24,13 @@ export function startSameServer(one: Launch | undefined, other: Launch | undefin
 }
 
 function variablesOf(launch: Launch | undefined): Readonly<Record<string, string>> {
-  return launch?.transport === 'stdio' ? launch.env : (launch?.headers ?? {});
+  const server = launch && serverBehind(launch);
+  if (!server || server.transport === 'stdio') return server?.env ?? {};
+  const variable = bearerVariableOf(server.headerCommand?.script);
+  const token = variable && server.headerCommand?.inherited[variable];
+  // The wrapper sends no header that is empty.
+  const headers = Object.fromEntries(Object.entries(server.headers).filter(([, value]) => value !== ''));
+  return token ? { ...headers, Authorization: `Bearer ${token}` } : headers;
 }
 
 /** The names of the variables or headers that `after` lacks, and of those that it gives another value. */

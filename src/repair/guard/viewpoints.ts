@@ -4,10 +4,10 @@ import type { Adapter, ConfigQuery } from '../../clients/adapter.js';
 import { ADAPTERS } from '../../clients/adapters.js';
 import { resolveSafely } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
-import { realPath } from '../../files/folders.js';
 import type { Host } from '../../model/host.js';
 import { wasTrustedByFlag } from '../draft-resolver.js';
 import type { RepairInput } from '../input.js';
+import { recordedProjects } from '../other-projects.js';
 
 /** One client in one project, as a live agent or as a new session. */
 export type Viewpoint = Pick<ConfigQuery, 'project' | 'trustProject' | 'agent'> & {
@@ -34,8 +34,7 @@ export async function viewpointsOf(
     const own = clientConfigs.filter((config) => config.adapter === adapter);
     if (own.length === 0 && !selected.some((query) => adapter.installed(query))) continue;
     const live = own.flatMap(({ project, agent }) => (agent ? { ...queryOf(project), agent } : []));
-    const recorded = selected.slice(0, 1).flatMap((query) => adapter.knownProjects?.(query) ?? []);
-    const others = new Set(recorded.filter((folder) => files.exists(folder)).map((folder) => realPath(folder)));
+    const others = new Set(recordedProjects(host, files, [adapter]));
     for (const project of snapshot.projects) others.delete(project);
     for (const query of [...selected, ...live, ...[...others].map(queryOf)]) {
       const { project, trustProject, agent } = query;

@@ -70,11 +70,15 @@ export function serverCommand(context: StepContext, entry: ConfigEntry): readonl
 
 export type EntryField = { readonly keys: KeyPath; readonly value: unknown };
 
+/** A field whose value is undefined is removed. */
 export function setFields(context: StepContext, place: EntryLocation, ...fields: readonly EntryField[]): void {
   const entry = context.draft.valueAt(place);
   const edits = fields
     .filter(({ keys, value }) => !sameValue(valueAt(entry, ...keys), value))
-    .map(({ keys, value }): ValueEdit => ({ kind: 'set', path: [...place.path, ...keys], value }));
+    .map(({ keys, value }): ValueEdit => {
+      const path = [...place.path, ...keys];
+      return value === undefined ? { kind: 'remove', path } : { kind: 'set', path, value };
+    });
   if (edits.length > 0) context.draft.edit(place, ...edits);
 }
 

@@ -7,6 +7,7 @@ import type { ClientId } from '../../model/client.js';
 import type { Host } from '../../model/host.js';
 import { shortPath } from '../../model/paths.js';
 import type { Rule } from '../../model/rules.js';
+import type { Server } from '../../model/snapshot.js';
 import type { Draft } from '../draft.js';
 import type { PermanentInstall, Installation } from '../launcher.js';
 import type { RepairOptions } from '../options.js';
@@ -47,6 +48,7 @@ export type StepContext = {
   readonly hasFinding: (rule: Rule) => boolean;
   /** Whether a finding says that the server takes longer to start than its client waits. */
   readonly isTooSlow: boolean;
+  readonly probe: Server['probe'] | undefined;
   /** Whether an earlier step has changed this server. */
   readonly changed: () => boolean;
   /** The config that the client would resolve from the draft. */
@@ -121,7 +123,10 @@ export function requireEditable(
     throw new RefusalError(`Its ${scope} entry in ${displayPath(context, file)} is never written.`);
   }
   if (scope !== 'project') return;
+  const orLocal = context.options.wrap && context.config.adapter.localEntry ? ' --local wraps it for you alone.' : '';
   if (!context.options.shared)
-    throw new RefusalError(`${displayPath(context, file)} is shared with teammates. Add --shared to edit it.`);
+    throw new RefusalError(
+      `${displayPath(context, file)} is shared with teammates. Add --shared to edit it.${orLocal}`,
+    );
   note(context, `${displayPath(context, file)} is shared: teammates get this change with your next commit.`, 'warning');
 }

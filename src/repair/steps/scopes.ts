@@ -5,6 +5,7 @@ import type { KeyPath } from '../../files/document.js';
 import { readWrapLine } from '../../files/wrap-line.js';
 import { secretsInArguments, secretsInTable } from '../../model/mask.js';
 import { isRecord, valueAt } from '../../model/record.js';
+import { isWrappedCopy } from '../../model/wrapped-copy.js';
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { sameValue } from '../edit/syntax.js';
 import {
@@ -192,6 +193,7 @@ export function reduceScopes(context: StepContext): void {
   }
   const [winner, shadowed, ...more] = all;
   if (!wanted || !winner || !shadowed) return;
+  if (more.length === 0 && isWrappedCopy(winner, shadowed)) return;
   if (more.length === 0 && isRedundant(context, winner, shadowed)) reduceTo(context, shadowed, all);
   else if (context.options.asked !== 'monitor') {
     const flags = [...new Set(all.map(({ scope }) => `--keep ${scope}`))].join(' or ');

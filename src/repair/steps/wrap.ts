@@ -24,6 +24,8 @@ import {
 import { RUNNER_CACHE } from '../launcher.js';
 import { RefusalError } from '../refusal-error.js';
 import { commandLineOf, serverCommand, setFields, setWords } from './command-line.js';
+import { ownCopyOf, removeOwnCopy } from './local-copy.js';
+import { unwrapRemote, wrapRemote } from './wrap-remote.js';
 import { flagsFor, starterFor } from './wrapper-words.js';
 
 const FIXED_BY_WRAP = ['supervisor-bypassed', 'naive-restart-loop', 'disconnected', 'unsupervised'] as const;
@@ -121,8 +123,12 @@ export function supervise(context: StepContext): void {
   const { options, draft, name } = context;
   const entry = entryToWrap(context);
   const line = entry && commandLineOf(context, entry);
+  if (entry?.launch && entry.launch.transport !== 'stdio') {
+    if (options.wrap) wrapRemote(context, entry, entry.launch);
+    return;
+  }
   if (!entry || !line) {
-    const why = entry ? 'Only a stdio server can be wrapped.' : 'No entry of it is active, so none is wrapped.';
+    const why = entry ? 'Its transport cannot be wrapped.' : 'No entry of it is active, so none is wrapped.';
     if (options.wrap && options.serverIds) hint(context, why);
     return;
   }
@@ -152,13 +158,14 @@ export function supervise(context: StepContext): void {
   }
   const existingWrapper = shadowed && readWrapLine(commandLineOf(context, shadowed)?.words ?? []);
   const same = shadowed && sameValue(serverCommand(context, shadowed), inner);
-  rewrite(context, entry, line.holder, wrapWords(context, line.holder, inner, existingWrapper));
-  if (same) inheritVariables(context, line.holder, shadowed);
+  const holder = ownCopyOf(context, line.holder);
+  rewrite(context, holder === line.holder ? entry : holder, holder, wrapWords(context, holder, inner, existingWrapper));
+  if (same) inheritVariables(context, holder, shadowed);
   // The client had merged a partial command line over a wrapped one, and ran a mixture. Correcting that changes what
   // runs, so the guard must be told.
   if (entry.written?.transport === 'stdio' && !sameValue(entry.written.words, line.words))
     declareIntent(context, 'promotes', entry);
-  const where = `the ${line.holder.scope} entry of ${name}`;
+  const where = `${holder === line.holder ? `the ${holder.scope} entry` : 'a local copy'} of ${name}`;
   const summary =
     supervisor === 'shell-loop' ? `Replace the restart loop in ${where} with mcptether wrap` : `Wrap ${where}`;
   recordRepair(context, summary, ...FIXED_BY_WRAP);
@@ -177,9 +184,11 @@ export function unwrap(context: StepContext): void {
   for (const found of wrapped) {
     context.attempt(() => {
       const entry = currentEntry(context, found);
-      const inner = entry && serverCommand(context, entry);
-      if (!inner) return;
-      rewrite(context, entry, entry, inner);
+      const line = entry && readWrapLine(commandLineOf(context, entry)?.words ?? []);
+      if (!line) return;
+      if (line.remote) unwrapRemote(context, entry, line.remote);
+      else rewrite(context, entry, entry, line.inner);
+      removeOwnCopy(context, entry);
       // Unwrapping can change which entry runs, or with what merged command line. Tell the guard that this is intended.
       for (const winner of context.entries().filter(({ state }) => state === 'active'))
         declareIntent(context, 'promotes', winner);

@@ -34,6 +34,17 @@ function tally(snapshot: Snapshot, brief: boolean): HeaderPart[] {
   return all.length > 0 ? all : [{ text: `${MARKS.pass.glyph} no errors`, tone: 'good', rank: 0 }];
 }
 
+/** Counts the servers that are turned on, and of those the ones whose entry has a wrapper that is installed. */
+function protection({ servers, findings }: Snapshot): string {
+  const on = servers.filter(({ registrations }) => registrations.some(({ state }) => state === 'active'));
+  const wrapped = on.filter(
+    ({ id, registrations }) =>
+      registrations.every(({ state, supervisor }) => state !== 'active' || supervisor === 'mcptether') &&
+      !findings.some(({ serverId, rule }) => serverId === id && rule === 'command-not-found'),
+  );
+  return on.length > 0 ? `${wrapped.length}/${on.length} protected` : '';
+}
+
 type HeaderProps = { readonly state: State; readonly width: number; readonly badge?: string };
 
 export function Header({ state: { snapshot, list, view, saved, now }, width, badge }: HeaderProps): ReactNode {
@@ -53,6 +64,7 @@ export function Header({ state: { snapshot, list, view, saved, now }, width, bad
     place,
     { text: count(agents.length, 'agent'), tone: 'dim', rank: 8 },
     { text: narrowed + count(servers.length, 'server'), tone: 'dim', rank: 7 },
+    { text: protection(snapshot), tone: 'dim', rank: 9 },
     ...tally(snapshot, width < 44),
     { text: view.client ? CLIENT_TITLES[view.client] : '', tone: 'key', rank: 3 },
     { text: view.filter && !view.typing ? `/${view.filter}` : '', tone: 'key', rank: 3 },

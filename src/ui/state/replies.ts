@@ -15,6 +15,7 @@ const LABELS: Readonly<Record<ActionCommand, string>> = {
   allowProbes: 'Allowing probes of',
   allowAllProbes: 'Allowing probes of every server',
   save: 'Saving a snapshot',
+  protect: 'Planning to wrap every server',
   restart: 'Restarting',
   drill: 'Drilling',
   fix: 'Planning a repair for',
@@ -36,7 +37,13 @@ export function startAction(
 ): Replies {
   const replies = { ...before, ignoreYesUntil: 0 };
   const label = LABELS[command];
-  if (command === 'recheckAll' || command === 'save' || command === 'undo' || command === 'allowAllProbes') {
+  if (
+    command === 'recheckAll' ||
+    command === 'save' ||
+    command === 'undo' ||
+    command === 'protect' ||
+    command === 'allowAllProbes'
+  ) {
     const run = command === 'allowAllProbes' ? actions.allowProbes : actions[command];
     return run ? addRunning(replies, { label, run }) : replies;
   }
