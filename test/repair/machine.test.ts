@@ -6,9 +6,9 @@ import { INSTALLATION, innerOf, NODE, setUp, textOf } from './support/set-up.js'
 
 test('--all-projects covers the projects that clients have recorded, and without it fix counts them', async () => {
   const box = setUp();
-  const [api, web] = ['api', 'web'].map((name) => dirname(box.write(`~/${name}/README`, '')));
+  const [shop, web] = ['shop', 'web'].map((name) => dirname(box.write(`~/${name}/README`, '')));
   const project = { hasTrustDialogAccepted: true, mcpServers: { hub: box.direct() } };
-  box.claude({ projects: { [api]: project, [box.path('~/gone')]: project } });
+  box.claude({ projects: { [shop]: project, [box.path('~/gone')]: project } });
   box.write('~/.codex/config.toml', `[projects."${web}"]\ntrust_level = "trusted"\n`);
   const shared = box.write('~/web/.codex/config.toml', `[mcp_servers.db]\ncommand = "${NODE}"\nargs = ["db.js"]\n`);
   const contents = () => ['~/.claude.json', shared].map((file) => box.read(file));
