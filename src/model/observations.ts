@@ -174,6 +174,8 @@ export type ServerObservations = {
     readonly status: ReportedStatus | null;
     readonly answering: boolean;
   }[];
+  /** The pids of agents' `mcptether wrap` processes that have neither a journal nor a socket where we look. */
+  readonly unseenWrappers?: readonly number[];
   /** Oldest first. Only those within `RECENT_MS` whose owner is still running. */
   readonly recentEvents: readonly RepeatedEvent[];
   /** The recent events that are deaths, with every repeat listed. */

@@ -50,6 +50,7 @@ const DEFINITIONS = {
   unresponsive: { step: 4, severity: 'error' },
   'naive-restart-loop': { step: 4, severity: 'warning', production: true },
   'reload-failed': { step: 4, severity: 'warning' },
+  'wrapper-unseen': { step: 4, severity: 'warning' },
   orphan: { step: 4, severity: 'warning' },
   unsupervised: { step: 4, severity: 'info', production: true },
   'hard-exit': { step: 4, severity: 'info', production: true },

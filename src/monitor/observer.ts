@@ -17,6 +17,7 @@ import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
 import { faultOf } from './connections/instance-faults.js';
 import { DescriptionCache, describeAgent, describeServer, iso } from './describe.js';
+import { unseenWrapperOf } from './instances/unseen-wrapper.js';
 import type { TrackedServer } from './instances/tracked-server.js';
 import type { MonitorOptions } from './options.js';
 import type { ConfiguredServer } from './config/configured-server.js';
@@ -121,6 +122,7 @@ export class Observer {
       endedByProbe: survival.ended().filter((ended) => ended.serverId === id && !this.#isOver(ended, tracked, now)),
       connections,
       wrappers: tracked.instances.flatMap(({ wrapper }) => wrapper ?? []),
+      unseenWrappers: tracked.instances.flatMap((instance) => unseenWrapperOf(instance, now) ?? []),
       recentEvents,
       deaths,
       diedWith: (at) => timeline.diedWith(id, at),

@@ -26,6 +26,7 @@ import {
   orphans,
   stoppedListener,
   supervision,
+  unseenWrapper,
 } from './supervised.js';
 import { probeFailed, stdoutNoise, transportErrors, unhandledDisconnects } from './transport.js';
 import {
@@ -67,6 +68,7 @@ const SERVER_RULES: readonly ServerRule[] = [
   orphans,
   failedReload,
   supervision,
+  unseenWrapper,
   hardExits,
   probeFailed,
   transportErrors,

@@ -99,6 +99,13 @@ export const failedReload: ServerRule = ({ wrappers, registered }) =>
     fix: 'Correct the error and save. The old process serves until then.',
   }));
 
+export const unseenWrapper: ServerRule = ({ unseenWrappers = [] }) =>
+  unseenWrappers.map((pid) => ({
+    rule: 'wrapper-unseen',
+    message: `Its wrapper, process ${pid}, has no journal or socket that mcptether can find, so its crashes and calls are not shown.`,
+    fix: 'Run both as one user with one HOME, and make that home, /tmp or /dev/shm writable. Then reconnect it.',
+  }));
+
 /** A listener belongs to no agent, so no connection reports that it is stopped. */
 export const stoppedListener: ServerRule = ({ server }) =>
   server.instances

@@ -1,16 +1,11 @@
-// Where wrappers keep their journals and sockets. Both the wrapper and the monitor use this.
+// The journals and sockets in a folder of wrappers. Both the wrapper and the monitor use this.
 import { chmodSync, mkdirSync, readdirSync, statSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { stateFolder } from '../model/host.js';
 
 /** `sun_path` holds 104 bytes on macOS and 108 on Linux, and Node silently cuts a longer path. */
 const MAX_SOCKET_PATH = 100;
 const MAX_AGE = 7 * 24 * 3600 * 1000;
 const MAX_ENDED_WRAPPERS = 200;
-
-export function wrappersFolder(home: string): string {
-  return join(stateFolder(home), 'wrappers');
-}
 
 export const journalPath = (folder: string, id: string): string => join(folder, `${id}.jsonl`);
 export const socketPath = (folder: string, id: string): string => join(folder, `${id}.sock`);

@@ -1,41 +1,10 @@
 // The hook, installed by `fix --hook`, under the real Claude Code.
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { CLI, kill, scratch } from '../support/scratch.js';
 import { direct, SERVER } from '../support/set-up.js';
-import { CLAUDE, sdkClaude, setUpClaude } from './support/claude.js';
-import { startMockApi } from './support/mock-api.js';
-
-/** A call that races a death fails before the client has tried to start the server again, so it can take two. */
-const PATIENTLY = { timeout: 90_000, interval: 500 };
-
-const timesTold = ({ body }, words) => JSON.stringify(body.messages).split(words).length - 1;
-
-async function install(box, ...flags) {
-  expect((await box.mcptether(['fix', '--hook', '--yes', ...flags])).code).toBe(0);
-}
-
-/** `claude -p` after one call that worked. `call` makes another, and resolves with the model's next request. */
-async function startRun(box, hub) {
-  const api = await startMockApi();
-  const env = { ...setUpClaude(box, { servers: { hub } }), ANTHROPIC_BASE_URL: api.url };
-  const child = box.start(CLAUDE, ['-p', 'work', '--output-format', 'json'], {
-    env,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  const result = Promise.all([text(child.stdout), once(child, 'close')]).then(([output]) => JSON.parse(output));
-  let turn = await api.nextTurn();
-  const call = async () => {
-    turn.use('mcp__hub__search');
-    turn = await Promise.race([api.nextTurn(), result.then(() => undefined)]);
-    return turn;
-  };
-  const first = await call();
-  expect([first.result.isError, timesTold(first, 'mcptether:')]).toEqual([false, 0]);
-  return { call, result, pid: Number(first.result.text) };
-}
+import { sdkClaude } from './support/claude.js';
+import { install, PATIENTLY, startRun, timesTold } from './support/hooked-run.js';
 
 /** A server that cannot start again once the file `broken` is there. */
 const fragile = ['sh', '-c', `[ -e broken ] && exit 1; exec "${process.execPath}" "${SERVER}"`];

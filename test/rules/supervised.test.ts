@@ -162,6 +162,10 @@ testStep(4, {
     ['a loop that is shadowed', hub({ entries: [entry(), entry({ state: 'shadowed', supervisor: 'shell-loop' })] })],
     ['a direct entry', hub(direct)],
   ],
+  'wrapper-unseen': [
+    ['a wrapper with no journal', hub({ unseenWrappers: [4200] }), warning('process 4200', { fix: 'writable' })],
+    ['one that has its journal', hub({ wrappers: [wrapper()] })],
+  ],
   orphan: [
     [
       'instances whose agent has ended',

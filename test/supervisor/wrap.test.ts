@@ -267,14 +267,6 @@ describe('the journal', () => {
     expect(paths.map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o700, 0o600, 0o600]);
   });
 
-  test('relaying goes on when the state folder cannot be made', async () => {
-    const box = scratch();
-    box.write('~/.local', 'a file where a folder should be');
-    const client = await connectWrapped(box);
-    expect(await client.call('crash')).toMatch(/is back/);
-    await client.serverPid();
-  });
-
   test('relaying goes on when no file can grow', async () => {
     const box = scratch();
     const limited = (_, args, options) =>

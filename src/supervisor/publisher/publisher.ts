@@ -7,7 +7,8 @@ import { type ControlHandlers, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
 import type { ToolPages } from '../session/evidence.js';
 import type { SessionEvent } from '../session/ports.js';
-import { clearOld, socketPath, wrapperId, wrappersFolder } from '../wrapper-files.js';
+import { clearOld, wrapperId } from '../wrapper-files.js';
+import { isWritable, type WrapperFolder, wrapperFolders } from '../wrapper-folders.js';
 
 type PublisherSource = Omit<ControlHandlers, 'greeting'> & {
   status(): WrapperStatus;
@@ -15,11 +16,23 @@ type PublisherSource = Omit<ControlHandlers, 'greeting'> & {
   toolPages(): ToolPages;
 };
 
+/** With none that can be written, the usual one is tried again later. */
+function chooseFolder(host: Host): WrapperFolder {
+  const folders = wrapperFolders(host);
+  const writable = folders.find(isWritable);
+  if (writable) return writable;
+  const paths = oneLine(folders.map(({ path }) => path).join(', '));
+  process.stderr.write(
+    `mcptether wrap: no monitor can follow this server, since none of these can be written: ${paths}\n`,
+  );
+  return folders[0];
+}
+
 /** Makes a wrapper's events and status available to monitors, through its journal and its control socket. */
 export class Publisher {
   readonly #host: Host;
   readonly #source: PublisherSource;
-  readonly #folder: string;
+  readonly #folder: WrapperFolder;
   readonly #journal: Journal;
   readonly #socket: ControlSocket;
   #published = '';
@@ -37,9 +50,9 @@ export class Publisher {
     };
     this.#host = host;
     this.#source = source;
-    this.#folder = wrappersFolder(host.home);
+    this.#folder = chooseFolder(host);
     this.#journal = new Journal(this.#folder, header);
-    this.#socket = new ControlSocket(socketPath(this.#folder, id), {
+    this.#socket = new ControlSocket(this.#folder, id, {
       ...source,
       greeting: () => {
         // The other monitors are brought up to date first, so that all have the same status from here on.
@@ -93,6 +106,6 @@ export class Publisher {
 
   /** Deletes old journals, so that the folder stays small even if no monitor is ever opened. */
   clearOld(): void {
-    clearOld(this.#folder, this.#host.now(), (id) => pidExists(Number.parseInt(id, 10)));
+    clearOld(this.#folder.path, this.#host.now(), (id) => pidExists(Number.parseInt(id, 10)));
   }
 }

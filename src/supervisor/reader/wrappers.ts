@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import type { Host } from '../../model/host.js';
 import type { RestartResult } from '../../model/journal.js';
-import { clearOld, listWrapperIds, wrappersFolder } from '../wrapper-files.js';
+import { clearOld, listWrapperIds } from '../wrapper-files.js';
+import { isSafeToUse, type WrapperFolder, wrapperFolders } from '../wrapper-folders.js';
 import { pidExists } from '../../os/signals.js';
 import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListener } from './watched-wrapper.js';
 
@@ -11,10 +12,22 @@ export type { Wrapper };
 const FILE_TIME_RESOLUTION = 2000;
 const CLEANUP_INTERVAL = 3600 * 1000;
 
-/** Watches every wrapper that has a journal or a socket in the state folder, whether running or recently ended. */
+/** Changes when the folder's files do. Undefined while that cannot be told. */
+function stampOf(folder: string): string | undefined {
+  try {
+    const stats = statSync(folder, { throwIfNoEntry: false });
+    if (!stats) return 'missing';
+    // File times follow the real clock, so `host.now` cannot be used here.
+    return Math.abs(Date.now() - stats.ctimeMs) < FILE_TIME_RESOLUTION ? undefined : `${stats.ino} ${stats.ctimeMs}`;
+  } catch {
+    return 'missing';
+  }
+}
+
+/** Watches every wrapper that has a journal or a socket, whether running or recently ended. */
 export class Wrappers {
   readonly #host: Host;
-  readonly #folder: string;
+  readonly #folders: readonly WrapperFolder[];
   readonly #listener: WrappersListener;
   readonly #watched = new Map<string, WatchedWrapper>();
   readonly #opening = new Set<Promise<void>>();
@@ -25,7 +38,7 @@ export class Wrappers {
 
   constructor(host: Host, listener: WrappersListener) {
     this.#host = host;
-    this.#folder = wrappersFolder(host.home);
+    this.#folders = wrapperFolders(host);
     this.#listener = {
       event: (wrapper, event) => listener.event(wrapper, event),
       changed: () => {
@@ -43,7 +56,7 @@ export class Wrappers {
     if (this.#isClosed) return;
     for (const watched of this.#watched.values()) watched.poll();
     if (this.#host.now() - this.#clearedAt > CLEANUP_INTERVAL) this.#clearOld();
-    if (this.#hasFolderChanged()) this.#scan();
+    if (this.#haveFoldersChanged()) this.#scan();
     if (this.#opening.size > 0) await Promise.all(this.#opening);
   }
 
@@ -70,32 +83,29 @@ export class Wrappers {
     for (const watched of this.#watched.values()) watched.close();
   }
 
-  #hasFolderChanged(): boolean {
-    let stamp: string | undefined = 'missing';
-    try {
-      const stats = statSync(this.#folder, { throwIfNoEntry: false });
-      // File times follow the real clock, so `host.now` cannot be used here.
-      if (stats)
-        stamp =
-          Math.abs(Date.now() - stats.ctimeMs) < FILE_TIME_RESOLUTION ? undefined : `${stats.ino} ${stats.ctimeMs}`;
-    } catch {
-      // An unreadable folder counts as missing.
-    }
-    const hasChanged = stamp === undefined || stamp !== this.#folderStamp;
-    this.#folderStamp = stamp;
+  #haveFoldersChanged(): boolean {
+    const stamps = this.#folders.map(({ path }) => stampOf(path));
+    const hasChanged = stamps.includes(undefined) || stamps.join() !== this.#folderStamp;
+    this.#folderStamp = stamps.join();
     return hasChanged;
   }
 
+  #safeFolders(): string[] {
+    return this.#folders.filter(isSafeToUse).map(({ path }) => path);
+  }
+
   #scan(): void {
-    const ids = new Set(listWrapperIds(this.#folder));
+    const folderOf = new Map(
+      this.#safeFolders().flatMap((folder) => listWrapperIds(folder).map((id) => [id, folder] as const)),
+    );
     for (const [id, watched] of this.#watched) {
-      if (watched.alive || ids.has(id)) continue;
+      if (watched.alive || folderOf.has(id)) continue;
       this.#watched.delete(id);
       if (watched.view) this.#listener.changed();
     }
-    for (const id of ids) {
+    for (const [id, folder] of folderOf) {
       if (this.#watched.has(id)) continue;
-      const watched = new WatchedWrapper(this.#host, this.#folder, id, this.#listener);
+      const watched = new WatchedWrapper(this.#host, folder, id, this.#listener);
       this.#watched.set(id, watched);
       const opening: Promise<void> = watched.open().finally(() => this.#opening.delete(opening));
       this.#opening.add(opening);
@@ -106,6 +116,6 @@ export class Wrappers {
   #clearOld(): void {
     this.#clearedAt = this.#host.now();
     const isAlive = (id: string): boolean => this.#watched.get(id)?.alive ?? pidExists(Number.parseInt(id, 10));
-    clearOld(this.#folder, this.#clearedAt, isAlive);
+    for (const folder of this.#safeFolders()) clearOld(folder, this.#clearedAt, isAlive);
   }
 }

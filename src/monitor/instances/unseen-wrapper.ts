@@ -1,0 +1,12 @@
+import { readWrapLine } from '../../files/wrap-line.js';
+import type { TrackedInstance } from './tracked-server.js';
+
+/** A wrapper writes its journal as it starts. This leaves room for a very busy machine. */
+const JOURNAL_DUE_MS = 15_000;
+
+/** The pid of the instance's wrapper, if it shows only in the process table. */
+export function unseenWrapperOf({ wrapper, tree, state }: TrackedInstance, now: number): number | undefined {
+  if (wrapper || state === 'orphan') return undefined;
+  const row = tree.findLast((one) => readWrapLine(one.row.argv))?.row;
+  return row && now - row.startedAt > JOURNAL_DUE_MS ? row.pid : undefined;
+}
