@@ -42,7 +42,7 @@ const FLAGS = {
   endOrphans: { usage: '--end-orphans', help: 'end servers whose agent is gone or has abandoned them' },
   hook: { usage: '--hook', help: "install mcptether hook in Claude Code's settings", conflicts: 'unwrap' },
   stop: { usage: '--stop', help: 'with --hook: have it end a run that has lost a server for good' },
-  mcpConfig: { ...mcpConfig, conflicts: 'keep' },
+  mcpConfig,
   ...SELECTION_FLAGS,
   ...DIAGNOSIS_FLAGS,
 };
@@ -113,6 +113,10 @@ async function fix(typed: FlagValues<typeof FLAGS>, context: CommandContext): Pr
     output,
   } = context;
   const given = givenServers(flags, context);
+  if (given.length > 0) {
+    const ofScopes = { '--keep': flags.keep, '--local': flags.local, '--all-projects': flags.allProjects };
+    refuseFlags(givenFlags(ofScopes), "with --mcp-config, which reads no client's files");
+  }
   const { wrap, unwrap, shared, keep, whitelistAdd, endOrphans, production, yes = false } = flags;
   const monitor = await monitorFor(
     flags,

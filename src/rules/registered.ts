@@ -125,8 +125,9 @@ export const commandNotFound: ServerRule = (subject, observations) => {
   const word = registered.masker.text(missing);
   const title = CLIENT_TITLES[adapter.id];
   const at = { rule: 'command-not-found', file: winner.file, line: winner.line, cause: 'missing-command' } as const;
+  const place = winner.given === 'command' ? '' : `${fileLocation(winner, observations)} `;
   const finding = (problem: string, fix: string): DraftFinding[] => [
-    { ...at, message: `${fileLocation(winner, observations)} ${sentence(problem)}`, fix },
+    { ...at, message: place + sentence(problem), fix },
   ];
   const reinstall = `Install mcptether, or run ${fixCommand(subject)} to point the entry at this installation.`;
   if (!missingCommand) {

@@ -92,6 +92,11 @@ export function isShared({ options }: StepContext, { scope, given }: ConfigEntry
   return scope === 'project' || (given !== undefined && options.shared === true);
 }
 
+/** An entry as a summary names it. */
+export function entryTitle(context: StepContext, { scope, file, given }: ConfigEntry): string {
+  return given ? `${context.name} in ${displayPath(context, file)}` : `the ${scope} entry of ${context.name}`;
+}
+
 export function winnerOf(context: StepContext): ConfigEntry | undefined {
   return context.entries().find(({ state }) => state === 'active');
 }

@@ -6,7 +6,7 @@ import { sameValue } from '../edit/syntax.js';
 import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
 import { RefusalError } from '../refusal-error.js';
 import { commandLineOf } from './command-line.js';
-import { currentEntry, isShared, recordRepair, type StepContext } from './context.js';
+import { currentEntry, entryTitle, isShared, recordRepair, type StepContext } from './context.js';
 import { entryToWrap, rewrite, wrapperStarts } from './wrap.js';
 import { flagsFor, missingFlags, starterFor, variableLostInShell } from './wrapper-words.js';
 
@@ -71,7 +71,7 @@ export function addFallback(context: StepContext): void {
       const { revision } = context.draft;
       rewriteStarter(context, found);
       if (context.draft.revision === revision) return;
-      recordRepair(context, `Make the ${found.holder.scope} entry of ${context.name} start even without mcptether`);
+      recordRepair(context, `Make ${entryTitle(context, found.holder)} start even without mcptether`);
     });
   }
 }

@@ -7,7 +7,16 @@ import { commandLine } from '../../model/text.js';
 import { RefusalError } from '../refusal-error.js';
 import { type FieldChanges, remoteFields, wrappedFields } from '../remote-entry.js';
 import { setFields, setWords } from './command-line.js';
-import { currentEntry, hint, isShared, note, recordRepair, requireEditable, type StepContext } from './context.js';
+import {
+  currentEntry,
+  entryTitle,
+  hint,
+  isShared,
+  note,
+  recordRepair,
+  requireEditable,
+  type StepContext,
+} from './context.js';
 import { ownCopyOf } from './local-copy.js';
 import { flagsFor, starterFor } from './wrapper-words.js';
 
@@ -87,7 +96,7 @@ export function wrapRemote(context: StepContext, found: ConfigEntry, launch: Rem
   setWords(context, entry, words);
   applyChanges(context, entry, changes);
   requireNoSecretIn(context, entry, launch, remote);
-  recordRepair(context, `Wrap the ${entry.scope} entry of ${name}`, 'unsupervised');
+  recordRepair(context, `Wrap ${entryTitle(context, entry)}`, 'unsupervised');
 }
 
 export function unwrapRemote(context: StepContext, entry: ConfigEntry, remote: RemoteSource): void {

@@ -14,6 +14,7 @@ import {
   recordRepair,
   hint,
   declareIntent,
+  entryTitle,
   isShared,
   isUnapproved,
   type StepContext,
@@ -192,7 +193,7 @@ export function unwrap(context: StepContext): void {
       // Unwrapping can change which entry runs, or with what merged command line. Tell the guard that this is intended.
       for (const winner of context.entries().filter(({ state }) => state === 'active'))
         declareIntent(context, 'promotes', winner);
-      recordRepair(context, `Unwrap the ${entry.scope} entry of ${context.name}`);
+      recordRepair(context, `Unwrap ${entryTitle(context, entry)}`);
     });
   }
 }
