@@ -23,7 +23,7 @@ test("several lists are a union, and a client's built-in rules are passed over",
 
 test.each([
   ['echo search | "$@" --whitelist - --whitelist <(echo fetch)', 1, '1 of 3 tools'],
-  [`echo '{"cto": ["search"], "ops": ["fetch", "store"]}' | "$@" --whitelist '-#*'`, 0, '3/3'],
+  [`echo '{"cto": ["search"], "ops": ["fetch", "store"]}' | "$@" --whitelist '-#*'`, 0, '✔ whitelist'],
   ['"$@" --whitelist <(false)', 2, 'is empty'],
 ])('%s', async (line, code, said) => {
   const child = hub().start('bash', ['-c', `${line} 2>&1`, 'bash', process.execPath, CLI, 'check']);

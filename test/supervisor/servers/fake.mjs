@@ -76,7 +76,9 @@ function page(cursor) {
   const extra = existsSync('extra-tool') ? ['extra'] : [];
   const tools = [...Object.keys(TOOLS), ...extra].map((name) => ({ name, inputSchema: { type: 'object' } }));
   if (has('endless')) return { tools: [], nextCursor: 'again' };
-  return cursor === undefined ? { tools: tools.slice(0, 3), nextCursor: '' } : { tools: tools.slice(3) };
+  // Only in the stateless era is an empty string a cursor.
+  const nextCursor = has('stateless') ? '' : 'page-2';
+  return cursor === undefined ? { tools: tools.slice(0, 3), nextCursor } : { tools: tools.slice(3) };
 }
 
 const input = createInterface({ input: process.stdin }).on('close', () => note('eof'));
