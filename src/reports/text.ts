@@ -45,12 +45,13 @@ function findingLines(finding: Finding, paint: Paint): string[] {
   ];
 }
 
-function connectionLines(server: Server, { agents }: Snapshot, paint: Paint): string[] {
+function connectionLines(server: Server, findings: readonly Finding[], { agents }: Snapshot, paint: Paint): string[] {
   return connectionsOf(server).flatMap((connection) => {
     const { agentPid, evidence, next } = connection;
     const state = marked(connectionMark(connection), connectionWord(connection), paint);
+    const isInFinding = findings.some(({ message }) => message === evidence);
     return [
-      `  ${state} for ${agentName(agents, agentPid)}: ${evidence}`,
+      `  ${state} for ${agentName(agents, agentPid)}${isInFinding ? '' : `: ${evidence}`}`,
       ...(next ? [`    ${paint(`→ ${next}`, 'dim')}`] : []),
     ];
   });
@@ -71,7 +72,7 @@ function serverLines(
   return [
     `${name}  ${steps.join('  ')}${paint(origin, 'dim')}`,
     `  ${verdict(server, [])}${why}`,
-    ...connectionLines(server, snapshot, paint),
+    ...connectionLines(server, findings, snapshot, paint),
     ...findings.flatMap((finding) => findingLines(finding, paint)),
     '',
   ];

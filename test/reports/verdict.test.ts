@@ -40,3 +40,10 @@ test("check shows each agent's connection with its evidence, worst first, and co
   );
   expect(lines.at(-1)).toBe('✖ 1 error  ? 1 unverified');
 });
+
+test('check gives the evidence once when a finding has it too', () => {
+  const hub = server('a', { connections: [connection({ state: 'broken', evidence: 'Its process ended.' })] });
+  const findings = [finding('a', 'disconnected', { message: 'Its process ended.' })];
+  const report = textReport(snapshot({ servers: [hub], findings }), withoutColour).join('\n');
+  expect(report).toContain('broken for pid 4121\n  ✖ error disconnected: Its process ended.');
+});
