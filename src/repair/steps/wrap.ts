@@ -166,7 +166,7 @@ export function supervise(context: StepContext): void {
   // runs, so the guard must be told.
   if (entry.written?.transport === 'stdio' && !sameValue(entry.written.words, line.words))
     declareIntent(context, 'promotes', entry);
-  const where = `${holder === line.holder ? `the ${holder.scope} entry` : 'a local copy'} of ${name}`;
+  const where = holder === line.holder ? entryTitle(context, holder) : `a local copy of ${name}`;
   const summary =
     supervisor === 'shell-loop' ? `Replace the restart loop in ${where} with mcptether wrap` : `Wrap ${where}`;
   recordRepair(context, summary, ...FIXED_BY_WRAP);
