@@ -33,6 +33,28 @@ function olderProcesses(
 }
 
 /**
+ * Whether `other` may be using `row`, which was matched to `owner`. The process that was matched to `other` rules that
+ * out only if the two cannot have been swapped, as those of entries with one command can.
+ */
+function mayNeed(
+  other: AgentConnection,
+  row: ProcessRow,
+  owner: AgentConnection,
+  { matches }: MatchedProcesses,
+): boolean {
+  const mayBeSwapped = (one: ProcessRow): boolean =>
+    owner.log.past.some((past) => startedFor(one, past)) && earlierFit(one, owner) >= earlierFit(row, owner);
+  const hasOwnProcess = matches.some(
+    (match) =>
+      match.connectionKey === other.key &&
+      match.row.pid !== row.pid &&
+      startedWithConnection(match.row, other) &&
+      !mayBeSwapped(match.row),
+  );
+  return other.log.state === 'connected' && startedWithConnection(row, other) && !hasOwnProcess;
+}
+
+/**
  * A second process proves nothing by itself. The client's log must show that the connection for which a process was
  * started has been replaced, and no other server may need it. The test is strict because `fix` ends these processes.
  */
@@ -42,15 +64,6 @@ export function findAbandoned<S extends AgentConnection>(
   matched: MatchedProcesses,
 ): Abandoned<S>[] {
   const found = new Map<number, Abandoned<S>>();
-  const mayNeed = (connection: AgentConnection, row: ProcessRow): boolean =>
-    connection.log.state === 'connected' &&
-    startedWithConnection(row, connection) &&
-    !matched.matches.some(
-      (match) =>
-        match.connectionKey === connection.key &&
-        match.row.pid !== row.pid &&
-        startedWithConnection(match.row, connection),
-    );
   for (const connection of connections) {
     // A subagent's own server of this name writes to the same log, just as a reconnect does.
     if (connection.log.past.length === 0 || connection.definedBySubagent) continue;
@@ -59,7 +72,7 @@ export function findAbandoned<S extends AgentConnection>(
         !connections.some(
           (other) =>
             other !== connection &&
-            mayNeed(other, row) &&
+            mayNeed(other, row, connection, matched) &&
             earlierFit(row, other) >= Math.max(MATCH.likely, earlierFit(row, connection)),
         ),
     );
