@@ -27,7 +27,7 @@ export const COMMANDS: readonly CommandEntry[] = [
     name: 'drill',
     args: '[name]',
     takesServerCommand: true,
-    summary: "break a fresh copy's transport, and report how it copes",
+    summary: "break a new instance's transport, and report how it copes",
     load: () => import('./drill.js'),
   },
   {

@@ -60,7 +60,7 @@ async function drill(flags: DrillFlags, context: CommandContext): Promise<number
     if (report.kind === 'refused') throw new Error(report.reason);
     await monitor.poll();
     const starter = adapter.givenIn ? shortPath(adapter.givenIn, host.home, project) : adapter.id;
-    const title = oneLine(`Drill of a fresh copy of ${name}${servers.length > 1 ? `, as ${starter} starts it` : ''}`);
+    const title = oneLine(`Drill of a new instance of ${name}${servers.length > 1 ? `, as ${starter} starts it` : ''}`);
     const findings = monitor.snapshot().findings.filter(({ rule }) => rule === 'ended-by-probe');
     output.print(
       flags.json

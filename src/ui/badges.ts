@@ -10,7 +10,7 @@ export const MARKS: Readonly<Record<Mark, Badge>> = {
   pass: { glyph: GLYPHS.pass, word: 'passes', tone: 'good' },
   error: { glyph: GLYPHS.error, word: 'error', tone: 'error' },
   warning: { glyph: GLYPHS.warning, word: 'warning', tone: 'warning' },
-  info: { glyph: GLYPHS.info, word: 'note', tone: 'accent' },
+  info: { glyph: GLYPHS.info, word: 'info', tone: 'accent' },
   unknown: { glyph: GLYPHS.unknown, word: 'not known', tone: 'dim' },
   none: { glyph: GLYPHS.none, word: 'none', tone: 'dim' },
 };

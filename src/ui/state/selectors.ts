@@ -26,7 +26,7 @@ export function focusedTab({ view }: State, inGrid: boolean): TabName {
   return inGrid ? view.pane : view.tab;
 }
 
-/** Errors and warnings, without the notes. */
+/** Errors and warnings, without the info findings. */
 export function problemsIn(findings: readonly Finding[]): Finding[] {
   return findings.filter(({ severity }) => severity !== 'info');
 }
