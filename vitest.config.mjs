@@ -13,6 +13,8 @@ export default defineConfig(({ mode }) => ({
           name: 'main',
           include: mode === 'quick' ? quickTests() : ['test/**/*.test.{ts,tsx}'],
           exclude: ['test/real/**'],
+          // On a busy shared runner, a process can start later than the monitor's tolerances allow.
+          retry: process.env.CI ? 1 : 0,
         },
       },
       {

@@ -49,7 +49,7 @@ const logged = (fields) => parseLogLine(JSON.stringify({ timestamp: '2026-01-01T
 test("a tool's own error text is never kept, whatever it says", () => {
   fc.assert(
     fc.property(fc.string(), (junk) => {
-      expect(logged({ error: `result ${junk} PRIVATE` })).toBeUndefined();
+      expect(logged({ error: `result ${junk} PRIVATE` })).toMatchObject({ kind: 'tool-error', text: '' });
       expect(logged({ debug: `Tool 'x' failed after 0s: ${junk} PRIVATE` })?.text ?? '').not.toContain('PRIVATE');
     }),
     { seed: 3 },

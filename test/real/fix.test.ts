@@ -64,7 +64,9 @@ test.each([
     await expect.poll(() => occurrences(command)).toBeGreaterThan(typed);
     claude.terminal.press('Enter');
     await expect.poll(() => occurrences('Reconnected to hub')).toBeGreaterThan(answered);
-    return (await box.check('--no-probe')).servers[0].instances.map(({ supervisor }) => supervisor);
+    // A process from such an early reconnect is abandoned by the next.
+    const { instances } = (await box.check('--no-probe')).servers[0];
+    return instances.filter(({ state }) => state !== 'orphan').map(({ supervisor }) => supervisor);
   };
   await expect.poll(supervisors, { timeout: 40_000, interval: 1000 }).toEqual(['mcptether']);
   await expectToSurviveAKill(claude);

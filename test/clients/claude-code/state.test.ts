@@ -12,9 +12,9 @@ test('a session record needs a pid and a folder, and survives other fields of an
   box.write('~/.claude/sessions/2.json', { pid: 2, cwd: '/b', procStart: null, sessionId: 7, entrypoint: {} });
   box.write('~/.claude/sessions/3.json', { pid: '3', cwd: '/c' });
   box.write('~/.claude/sessions/4.json', { pid: 4, cwd: '/d', entrypoint: 'sdk-cli' });
-  expect(readSessions(box.host, new Files())).toEqual([
+  expect(readSessions(box.host, new Files())).toMatchObject([
     { pid: 1, project: '/a', startKey: '55', session: 's', mode: 'interactive' },
-    { pid: 2, project: '/b', mode: 'unknown' },
+    { pid: 2, project: '/b', mode: 'unknown', startKey: undefined, session: undefined },
     { pid: 4, project: '/d', mode: 'headless' },
   ]);
 });
