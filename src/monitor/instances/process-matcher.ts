@@ -12,6 +12,8 @@ import type { FoundAgent } from '../agents/finder.js';
 
 /** How close a process's start must be to the client's "starting connection" to be taken for that server. */
 const CONNECT_SLACK_MS = 3000;
+/** Linux rounds a start time down to a clock tick, so a process that began just after a handshake can seem to precede it. */
+const START_ROUNDING_MS = 20;
 /** A desktop app or an editor starts servers through helpers. */
 export const MAX_APP_DEPTH = 3;
 
@@ -179,7 +181,7 @@ export class ProcessMatcher {
    */
   #candidates(row: ProcessRow, connections: readonly AgentConnection[]): EntryMatch[] {
     const isTooLate = ({ connection: { log } }: EntryMatch): number =>
-      Number(row.startedAt > (log.connectedAt ?? Infinity));
+      Number(row.startedAt + START_ROUNDING_MS > (log.connectedAt ?? Infinity));
     const dialledAt = ({ connection: { log } }: EntryMatch): number => log.dialledAt ?? 0;
     return connections
       .flatMap((connection) =>
