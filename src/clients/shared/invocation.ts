@@ -4,6 +4,7 @@ import { readWrapLine } from '../../files/wrap-line.js';
 import type { ConfigEntry, ConfigIssue, WrittenLaunch } from '../../model/config-entry.js';
 import type { Environment } from '../../model/host.js';
 import type { Launch } from '../../model/launch.js';
+import { fallbackShellOf } from '../../files/fallback-shell.js';
 import { inheritedSecrets, isSecretName, secretsInArguments, secretsInTable } from '../../model/mask.js';
 import { referencesIn } from './spellings.js';
 
@@ -130,7 +131,9 @@ export function resolveLaunch(
     const [command = '', ...args] = written.words.map((word, index) => expand(word, index === 0 ? 'command' : 'args'));
     const env = mapValues(written.env, (text) => expand(text, 'env'));
     launch = { transport: 'stdio', command, args, env, inherited, cwd };
-    secrets.push(...secretsInTable(env), ...secretsInArguments([command, ...args]), ...inheritedSecrets(inherited));
+    // Our own script holds no secret, and is long enough to make the search slow for a few hundred entries.
+    const words = [command, ...args].slice(fallbackShellOf([command, ...args])?.length);
+    secrets.push(...secretsInTable(env), ...secretsInArguments(words), ...inheritedSecrets(inherited));
   } else {
     const headers = mapValues(written.headers, (text) => expand(text, 'headers'));
     launch = { transport: written.transport, url: expand(written.url, 'url'), headers };
