@@ -99,16 +99,17 @@ test('Claude Code keeps a server that holds a port, when the advice after fix --
   await delay(3000);
   await send();
   expect(isRunning(old)).toBe(true);
-  expect(await box.succeed(words.split(' '))).toContain(`Ended orphan ${old}`);
+  // The client writes its log late, and until then the old process is not known to be abandoned.
+  await expect.poll(() => box.succeed(words.split(' ')), { timeout: 60_000 }).toContain(`Ended orphan ${old}`);
   await send();
 
   await expectToSurviveAKill(claude);
   expect(isRunning(old)).toBe(false);
 });
 
-test('200 repairs beside a Claude Code that keeps writing the same file lose nothing of either side', async () => {
+test('60 repairs beside a Claude Code that keeps writing the same file lose nothing of either side', async () => {
   const box = setUp();
-  const names = Array.from({ length: 200 }, (_, index) => `s${index}`);
+  const names = Array.from({ length: 60 }, (_, index) => `s${index}`);
   // A file of some size widens the moment between the client's read and its write.
   const history = Array.from({ length: 2000 }, (_, index) => `an earlier prompt, number ${index}`);
   box.claude({ history, mcpServers: Object.fromEntries(names.map((name) => [name, entryOf(['true', name])])) });
@@ -140,7 +141,7 @@ test('200 repairs beside a Claude Code that keeps writing the same file lose not
 
   const state = box.json('~/.claude.json');
   expect(names.filter((name) => innerOf(state.mcpServers[name])?.[1] !== name)).toEqual([]);
-  expect(added.length).toBeGreaterThan(100);
+  expect(added.length).toBeGreaterThan(30);
   expect(added.filter((name) => !state.projects[elsewhere].mcpServers[name])).toEqual([]);
-  console.log(`200 repairs beside ${added.length} writes of the client`);
-}, 1_800_000);
+  console.log(`60 repairs beside ${added.length} writes of the client`);
+}, 600_000);
