@@ -20,7 +20,7 @@ hello='{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion"
 # try LABEL COMMAND...
 try() {
   local run=("${sandbox[@]}" env HOME="$work/home" "${@:2}")
-  "${run[@]}" check --project project --trust-project | grep 'offers 3 tools' >/dev/null
+  "${run[@]}" check --project project --trust-project | grep 'lists 3 tools' >/dev/null
   { echo "$hello"; sleep 5; } | "${run[@]}" wrap --name hub -- node "$root/test/support/mcp-server.mjs" | grep serverInfo >/dev/null
   echo "install ok: $1"
 }
