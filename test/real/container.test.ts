@@ -77,7 +77,7 @@ test('in a Python-only image with a fresh home, the entrypoint wraps the servers
   await expect.poll(async () => (await fetch(`http://${address}/healthz`)).status).toBe(200);
   expect(Number(box.read(agentFile))).toBe(pid);
   expect(JSON.parse(box.read(configFile)).mcpServers.hub).toEqual({
-    command: 'mcptether',
-    args: ['wrap', '--name', 'hub', '--', 'python3', 'hub.py'],
+    command: '/bin/sh',
+    args: ['-c', expect.any(String), 'mcptether', 'wrap', '--name', 'hub', '--', 'python3', 'hub.py'],
   });
 });

@@ -108,6 +108,10 @@ test.each([
   await monitor.shows('96/113');
   allow(113);
   await monitor.shows('113/113');
+  // The server imports the list and computes its tools' names, so a full list alone does not show that it strips none.
+  expect((await check(box, whitelist)).troubles).toEqual(['error not-audited hub']);
+  box.write('all.txt', names(1, 113).join('\n'));
+  box.write('.mcptether.json', { servers: { hub: { ...hub, registered: 'all.txt' } } });
   expect((await check(box, whitelist)).code).toBe(0);
 });
 
