@@ -79,3 +79,11 @@ export class FailureHandler {
     for (const stop of this.#listeners) stop();
   }
 }
+
+/** The handler for any command but `wrap`, whose stdout is the client's connection. */
+export function failureHandlerFor(command: string | undefined): FailureHandler {
+  const failures = new FailureHandler();
+  failures.watchOutput(process.stdout);
+  if (command === 'hook') failures.neverBlockAgent();
+  return failures;
+}
