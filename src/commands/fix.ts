@@ -1,6 +1,6 @@
 import { Files } from '../files/files.js';
 import { hasFailed } from '../model/reply.js';
-import { situationReader } from '../monitor/actions/situation-reader.js';
+import { repairInputReader } from '../monitor/actions/repair-input.js';
 import { endedByProbeLines } from '../monitor/actions/ended-by-probe.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
@@ -149,7 +149,7 @@ async function fix(typed: FlagValues<typeof FLAGS>, context: CommandContext): Pr
       production,
       asked: yes ? 'yes' : 'terminal',
     };
-    const offer = await proposeRepairs(situationReader(monitor), host, installation, options);
+    const offer = await proposeRepairs(repairInputReader(monitor), host, installation, options);
     const reply = await output.showReply(offer, yes);
     return reply.kind !== 'question' && hasFailed(reply) ? 2 : 0;
   } finally {

@@ -4,7 +4,7 @@ import { Files } from '../files/files.js';
 import { gitRoot, realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { exitCodeOf } from '../model/standing.js';
+import { exitCodeOf } from '../model/caveats.js';
 import type { FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
 import { oneOf } from './flag-parsers.js';

@@ -1,4 +1,4 @@
-import { exitCodeOf } from '../model/standing.js';
+import { exitCodeOf } from '../model/caveats.js';
 import { Monitor } from '../monitor/monitor.js';
 import { statusLine } from '../reports/status-line.js';
 import { defineCommand, type FlagValues } from './command.js';

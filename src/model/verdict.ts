@@ -1,7 +1,7 @@
 // Sums up a server for the screen and for `check`: a mark for each step, one sentence, and an order.
 import { bySeverity, RULES, SEVERITIES, type Severity, STEPS, type Step } from './rules.js';
 import type { Connection, Finding, Server, Snapshot } from './snapshot.js';
-import { connectionState } from './standing.js';
+import { connectionState } from './caveats.js';
 import { count } from './text.js';
 import { withFallback } from './with-fallback.js';
 

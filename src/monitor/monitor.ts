@@ -1,5 +1,4 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import type { Feed } from '../model/actions.js';
 import type { Event, Snapshot } from '../model/snapshot.js';
 import { createMasker, inheritedSecrets } from '../model/mask.js';
@@ -8,6 +7,7 @@ import { osOf } from '../os/index.js';
 import { UNMEASURED, type Usage } from '../os/usage.js';
 import { buildSnapshot } from './build-snapshot.js';
 import { iso } from './describe.js';
+import { keepUnchanged } from './keep-unchanged.js';
 import { Observer } from './observer.js';
 import { Collectors, type PollOptions } from './collectors.js';
 import type { ClientConfig } from '../clients/discovery.js';
@@ -27,7 +27,7 @@ const LIVENESS_INTERVAL_MS = 250;
 /** A busy wrapper reports all the time. This limits the polls that it causes, yet a death still shows quickly. */
 const MIN_POLL_GAP_MS = 60;
 /** A process table this old is read again before a probe may start. */
-const STALE_MS = 250;
+const MAX_TABLE_AGE_MS = 250;
 /** A poll that takes this long has stalled, and the snapshot is marked stale until it ends. */
 const STALL_MS = 15_000;
 /** How often CPU and memory are sampled. CPU use takes two samples, so a new instance gets its second one sooner. */
@@ -56,7 +56,7 @@ export class Monitor implements Feed {
   #state: 'open' | 'watching' | 'closing' | 'closed' = 'open';
   #dirty = true;
   #polledAt = Number.NEGATIVE_INFINITY;
-  #lookedAt = Number.NEGATIVE_INFINITY;
+  #lastGoodPollAt = Number.NEGATIVE_INFINITY;
   #measuredAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: MonitorOptions) {
@@ -88,8 +88,8 @@ export class Monitor implements Feed {
   }
 
   /** When the last poll that worked ended, by `performance.now()`. */
-  get lookedAt(): number {
-    return this.#lookedAt;
+  get lastGoodPollAt(): number {
+    return this.#lastGoodPollAt;
   }
 
   /** Polls once, after any poll that is under way. Starts no probe unless `watch` has been called. */
@@ -251,8 +251,9 @@ export class Monitor implements Feed {
     const began = performance.now();
     if (await collectors.collect(options)) this.#dirty = true;
     // An agent may have started its servers during a slow poll, and no probe may start beside those without consent.
-    const stale = this.#state === 'watching' && this.options.askFirst && performance.now() - began > STALE_MS;
-    if (stale && (await collectors.collect({}))) this.#dirty = true;
+    const isTableOld =
+      this.#state === 'watching' && this.options.askFirst && performance.now() - began > MAX_TABLE_AGE_MS;
+    if (isTableOld && (await collectors.collect({}))) this.#dirty = true;
     if (this.#state === 'watching') {
       collectors.startProbes();
       const unmeasured = collectors.tracker
@@ -272,7 +273,7 @@ export class Monitor implements Feed {
       this.#probeFault = this.options.live ? probeFault(this.#built, this.#probeFault) : undefined;
       this.#publish();
     }
-    this.#lookedAt = this.#polledAt;
+    this.#lastGoodPollAt = this.#polledAt;
   }
 
   /** The latest snapshot, marked stale if our own work is failing. Each change of that is an event. */
@@ -288,18 +289,9 @@ export class Monitor implements Feed {
 
   #publish(): void {
     const before = this.#snapshot;
-    const fresh = this.#withOwnHealth();
+    const next = keepUnchanged(before, this.#withOwnHealth());
     this.#dirty = false;
-    // What has not changed keeps its identity, so that a view can skip it.
-    const kept = <T>(old: T | undefined, next: T): T =>
-      old !== undefined && isDeepStrictEqual(old, next) ? old : next;
-    const earlier = new Map(before.servers.map((server) => [server.id, server]));
-    const servers = kept(
-      before.servers,
-      fresh.servers.map((server) => kept(earlier.get(server.id), server)),
-    );
-    const next = { ...fresh, servers, findings: kept(before.findings, fresh.findings) };
-    if (isDeepStrictEqual({ ...before, takenAt: next.takenAt }, next)) return;
+    if (next === before) return;
     this.#snapshot = next;
     for (const listener of this.#listeners) listener();
   }

@@ -1,7 +1,7 @@
 // A snapshot as JUnit XML: a suite for each server, with a test case for each of the five steps.
 import { RULES, STEPS } from '../model/rules.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
-import { connectionsOf } from '../model/standing.js';
+import { connectionsOf } from '../model/caveats.js';
 import { stepMarks, verdict } from '../model/verdict.js';
 import { findingInFull, placeOf } from './finding-text.js';
 

@@ -133,7 +133,7 @@ export function createRegistry(monitor: Monitor): Registry {
     [{}, Number(isStale())],
   ]);
   addMetric(Gauge, 'last_look_timestamp_seconds', 'When the monitor last read the files and processes.', [], () => [
-    [{}, (monitor.options.host.now() - (performance.now() - monitor.lookedAt)) / 1000],
+    [{}, (monitor.options.host.now() - (performance.now() - monitor.lastGoodPollAt)) / 1000],
   ]);
 
   const name = 'mcptether_call_duration_seconds';

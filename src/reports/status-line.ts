@@ -1,7 +1,7 @@
 // A snapshot as the one line of `status`.
 import type { Rule } from '../model/rules.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
-import { caveatOf, connectionState } from '../model/standing.js';
+import { caveatOf, connectionState } from '../model/caveats.js';
 import { oneLine } from '../model/text.js';
 import { isAsleep } from '../model/verdict.js';
 

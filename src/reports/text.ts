@@ -5,7 +5,7 @@ import { agentName } from '../model/agent-name.js';
 import { groupBy } from '../model/group-by.js';
 import { shortPath } from '../model/paths.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
-import { caveatsOf, connectionsOf } from '../model/standing.js';
+import { caveatsOf, connectionsOf } from '../model/caveats.js';
 import { count } from '../model/text.js';
 import { connectionMark, connectionWord, GLYPHS, type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';
 import type { Paint } from './colour.js';

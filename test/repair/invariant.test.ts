@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { situationReader } from '../../src/monitor/actions/situation-reader.js';
+import { repairInputReader } from '../../src/monitor/actions/repair-input.js';
 import { Monitor } from '../../src/monitor/monitor.js';
 import { proposeRepairs } from '../../src/repair/propose.js';
 import { proposeUndo } from '../../src/repair/undo.js';
@@ -30,7 +30,7 @@ async function fix(box, { name, clients, mode, ...options }) {
   const production = mode.production === true;
   const monitor = new Monitor(monitorOptions(box, { followAgents: false, probing: 'never', clients, production }));
   try {
-    const readInput = situationReader(monitor);
+    const readInput = repairInputReader(monitor);
     const serverIds = name && (await readInput()).servers.filter((server) => server.name === name).map(({ id }) => id);
     return await confirm(await proposeRepairs(readInput, box.host, INSTALLATION, { ...options, ...mode, serverIds }));
   } finally {

@@ -10,7 +10,7 @@ import type { Monitor } from '../monitor.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import { drillLines, drillRisk, runDrill } from './drill.js';
 import { isRestartable, offerRestart, whyNotRestartable } from './restart.js';
-import { situationReader } from './situation-reader.js';
+import { repairInputReader } from './repair-input.js';
 
 type ActionOptions = {
   readonly installation: Installation;
@@ -70,7 +70,7 @@ export function actionsOf(
   };
   const repairs = async (options: Omit<RepairOptions, 'asked'>): Promise<Reply> => {
     const { proposeRepairs } = await import('../../repair/propose.js');
-    return proposeRepairs(situationReader(monitor), host, installation, {
+    return proposeRepairs(repairInputReader(monitor), host, installation, {
       ...options,
       production: monitor.options.production,
       asked: 'monitor',

@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import { memo, type ReactNode } from 'react';
 import { agentName } from '../../model/agent-name.js';
 import type { Connection, Server, Snapshot } from '../../model/snapshot.js';
-import { connectionsOf } from '../../model/standing.js';
+import { connectionsOf } from '../../model/caveats.js';
 import { oneLine } from '../../model/text.js';
 import { connectionMark, connectionWord, type Mark, verdict } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';

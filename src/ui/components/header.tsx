@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { shortPath } from '../../model/paths.js';
 import type { Snapshot } from '../../model/snapshot.js';
-import { caveatsOf } from '../../model/standing.js';
+import { caveatsOf } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
 import { CHECKING, MARKS } from '../badges.js';
 import { clock, day } from '../format.js';

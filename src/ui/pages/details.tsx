@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import { type ReactNode, useMemo } from 'react';
 import type { Event, Server, Snapshot, Tools } from '../../model/snapshot.js';
-import { connectionsOf } from '../../model/standing.js';
+import { connectionsOf } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
 import { verdict } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';

@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { RULES, type Step } from '../../model/rules.js';
 import type { Server } from '../../model/snapshot.js';
-import { connectionsOf } from '../../model/standing.js';
+import { connectionsOf } from '../../model/caveats.js';
 import { connectionMark, type Mark } from '../../model/verdict.js';
 import { type PanelFrame, inside, MIN_BORDERED_WIDTH, soleFrame } from '../components/panel.js';
 import type { Dimensions } from '../sizing/measure.js';

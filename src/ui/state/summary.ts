@@ -1,7 +1,7 @@
 // A server's standing in one mark and a few words, for its row.
 import type { Rule } from '../../model/rules.js';
 import type { Finding, Server } from '../../model/snapshot.js';
-import { caveatOf, connectionsOf } from '../../model/standing.js';
+import { caveatOf, connectionsOf } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
 import { connectionMark, connectionWord, type Mark } from '../../model/verdict.js';
 import { STATES } from '../badges.js';

@@ -2,7 +2,7 @@ import type { ReadRepairInput, WhitelistLocation } from '../../repair/input.js';
 import type { Monitor } from '../monitor.js';
 
 /** Returns a function that polls and gives a repair the current configs, findings and orphans to plan from. */
-export function situationReader(monitor: Monitor): ReadRepairInput {
+export function repairInputReader(monitor: Monitor): ReadRepairInput {
   return async () => {
     await monitor.poll({ thorough: true });
     const servers = monitor.servers();
