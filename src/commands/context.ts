@@ -1,5 +1,5 @@
 // What a command gets from its process. Commands pass it on, so that the other layers need no globals.
-import { homedir } from 'node:os';
+import { homedir, hostname } from 'node:os';
 import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import type { Installation } from '../repair/launcher.js';
@@ -23,7 +23,15 @@ export function createContext(args: readonly string[], failures: FailureHandler)
   const env = { ...process.env };
   return {
     args,
-    host: { home: realPath(homedir()), cwd: process.cwd(), env, platform: process.platform, root: '/', now: Date.now },
+    host: {
+      name: hostname(),
+      home: realPath(homedir()),
+      cwd: process.cwd(),
+      env,
+      platform: process.platform,
+      root: '/',
+      now: Date.now,
+    },
     installation: { node: process.execPath, cli: realPath(process.argv[1] ?? '') },
     output: new CommandOutput(process, env),
     listenForStop() {

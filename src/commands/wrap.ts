@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homedir, hostname } from 'node:os';
 import type { Host } from '../model/host.js';
 import type { RemoteSource } from '../model/launch.js';
 import { DRILL_VARIABLE } from '../model/launch.js';
@@ -61,7 +61,15 @@ export async function wrap(args: readonly string[]): Promise<void> {
   } else {
     const { env, platform } = process;
     const cwd = orRoot(() => process.cwd());
-    const host: Host = { home: env.HOME || orRoot(homedir), cwd, env, platform, root: '/', now: Date.now };
+    const host: Host = {
+      name: hostname(),
+      home: env.HOME || orRoot(homedir),
+      cwd,
+      env,
+      platform,
+      root: '/',
+      now: Date.now,
+    };
     await supervise(parsed.settings, host);
   }
 }

@@ -23,6 +23,7 @@ const SCRIPT_END_TICK = 11;
 
 const [home = ''] = process.argv.slice(2);
 const host: Host = {
+  name: 'demo',
   home,
   cwd: process.cwd(),
   env: { ...process.env },

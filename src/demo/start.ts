@@ -31,7 +31,7 @@ export function startDemo(realHost: Host, { node, cli }: Installation): Demo {
   agent.stdin.on('error', () => undefined);
   let hasStarted = false;
   return {
-    host: { ...realHost, home, cwd, env, root: home },
+    host: { ...realHost, name: 'demo', home, cwd, env, root: home },
     startCrashes: () => {
       if (!hasStarted) agent.stdin.write('start\n');
       hasStarted = true;

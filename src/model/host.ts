@@ -4,6 +4,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The machine as the program sees it. Passed in, so that a test or the demo can use another home folder. */
 export type Host = {
+  /** The host name, which tells this machine's snapshots and events from those of others. */
+  readonly name: string;
   readonly home: string;
   readonly cwd: string;
   readonly env: Environment;

@@ -193,6 +193,8 @@ const event = z.object({
 export const snapshotSchema = z.object({
   version: z.literal(1),
   takenAt: time,
+  /** The machine's host name. Release 0.1.0 did not record it. */
+  host: z.string().optional(),
   /** Set while the monitor's own work fails or stalls. The rest is then what it last saw. */
   stale: z.object({ since: time, reason: z.string() }).optional(),
   home: z.string(),

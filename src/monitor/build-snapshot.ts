@@ -8,6 +8,7 @@ import { iso, safePath } from './describe.js';
 export function buildSnapshot(
   observations: Observations,
   { config, timeline }: Pick<Collectors, 'config' | 'timeline'>,
+  hostName: string,
 ): Snapshot {
   // A client reads its user-wide files for every project, and each is listed once.
   const files = new Map(
@@ -18,6 +19,7 @@ export function buildSnapshot(
   return {
     version: 1,
     takenAt: iso(observations.now),
+    host: safePath(hostName),
     home: safePath(observations.home),
     projects: config.projects.map(safePath),
     files: [...files.values()].map(({ client, file }) => ({

@@ -71,7 +71,7 @@ export class Monitor implements Feed {
     };
     this.#collectors = new Collectors(options, changed, onEvent, () => this.poll());
     this.#observer = new Observer(options, this.#collectors);
-    this.#built = buildSnapshot(this.#observer.observe(), this.#collectors);
+    this.#built = buildSnapshot(this.#observer.observe(), this.#collectors, options.host.name);
     this.#snapshot = this.#built;
   }
 
@@ -268,7 +268,7 @@ export class Monitor implements Feed {
     }
     this.#polledAt = performance.now();
     if (this.#dirty || this.#pollFault) {
-      this.#built = buildSnapshot(this.#observer.observe(), this.#collectors);
+      this.#built = buildSnapshot(this.#observer.observe(), this.#collectors, this.options.host.name);
       this.#pollFault = undefined;
       this.#probeFault = this.options.live ? probeFault(this.#built, this.#probeFault) : undefined;
       this.#publish();

@@ -31,7 +31,15 @@ export function scratch() {
   const project = join(home, 'api');
   mkdirSync(project, { recursive: true });
   const env = { HOME: home, PATH: process.env.PATH, LANG: 'C.UTF-8' };
-  const host = { home, cwd: project, env, platform: process.platform, root: join(base, 'root'), now: Date.now };
+  const host = {
+    name: 'test-host',
+    home,
+    cwd: project,
+    env,
+    platform: process.platform,
+    root: join(base, 'root'),
+    now: Date.now,
+  };
   const children = [];
 
   onTestFinished(() => {
