@@ -11,7 +11,8 @@ import { toMessage, withId } from '../protocol/message.js';
 import { parseShallow } from '../protocol/shallow-json.js';
 import { type CachedAnswer, isListMethod, LISTS } from './session/list-cache.js';
 import type { MemoryStore, Remembered } from './session/ports.js';
-import { makeFolder, removeFile } from './wrapper-files.js';
+import { makePrivateFolder } from '../files/state-folders.js';
+import { removeFile } from './wrapper-files.js';
 
 const VERSION = 1;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -157,7 +158,7 @@ export class MemoryFiles implements MemoryStore {
     const path = this.#pathOf(client);
     const temporary = `${path}.${process.pid}.new`;
     try {
-      makeFolder(this.#folder);
+      makePrivateFolder(this.#folder);
       writeFileSync(temporary, text, { mode: 0o600 });
       renameSync(temporary, path);
       if (!this.#written.has(client) && !this.#read(client)) this.#clearOldest();

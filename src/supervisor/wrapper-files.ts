@@ -1,5 +1,5 @@
 // The journals and sockets in a folder of wrappers. Both the wrapper and the monitor use this.
-import { chmodSync, mkdirSync, readdirSync, statSync, unlinkSync } from 'node:fs';
+import { readdirSync, statSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 /** `sun_path` holds 104 bytes on macOS and 108 on Linux, and Node silently cuts a longer path. */
@@ -23,11 +23,6 @@ export function listWrapperIds(folder: string): string[] {
   } catch {
     return [];
   }
-}
-
-export function makeFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (statSync(folder).mode & 0o077) chmodSync(folder, 0o700);
 }
 
 export function removeFile(path: string): void {

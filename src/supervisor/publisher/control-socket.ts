@@ -5,7 +5,7 @@ import { parseJson, valueAt } from '../../model/record.js';
 import { toBuffer } from '../../protocol/bytes.js';
 import type { ToolListResult } from '../session/listing.js';
 import { removeFile, socketPath, withSocketAddress } from '../wrapper-files.js';
-import { makeWrapperFolder, type WrapperFolder } from '../wrapper-folders.js';
+import { makeStateFolder, type StateFolder } from '../../files/state-folders.js';
 import { LineSplitter } from '../../protocol/lines.js';
 
 const MAX_REQUEST_BYTES = 4096;
@@ -26,7 +26,7 @@ export type ControlHandlers = {
  * the relay.
  */
 export class ControlSocket {
-  readonly #folder: WrapperFolder;
+  readonly #folder: StateFolder;
   readonly #path: string;
   readonly #handlers: ControlHandlers;
   /** The connected monitors, each with the size of the largest line it was sent. */
@@ -36,7 +36,7 @@ export class ControlSocket {
   /** Goes up whenever the tool list changes, so that a monitor is not sent a list that it already has. */
   #edition = 0;
 
-  constructor(folder: WrapperFolder, id: string, handlers: ControlHandlers) {
+  constructor(folder: StateFolder, id: string, handlers: ControlHandlers) {
     this.#folder = folder;
     this.#path = socketPath(folder.path, id);
     this.#handlers = handlers;
@@ -51,7 +51,7 @@ export class ControlSocket {
     if (this.#server?.listening && existsSync(this.#path)) return;
     this.close();
     try {
-      makeWrapperFolder(this.#folder);
+      makeStateFolder(this.#folder);
       const server = createServer((socket) => this.#accept(socket)).on('error', () => {});
       server.maxConnections = MAX_MONITORS;
       // The socket must be private from the moment it exists. The umask is restored because the server inherits it.

@@ -1,7 +1,7 @@
 import { closeSync, constants, existsSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import type { JournalEntry, JournalHeader, WrapperEvent } from '../../model/journal.js';
 import { journalPath, removeFile } from '../wrapper-files.js';
-import { makeWrapperFolder, type WrapperFolder } from '../wrapper-folders.js';
+import { makeStateFolder, type StateFolder } from '../../files/state-folders.js';
 
 /** When the file would grow past this, it is rewritten with only the recent events, which take at most half as much. */
 const MAX_BYTES = 128 * 1024;
@@ -10,7 +10,7 @@ const lineOf = (value: unknown): string => `${JSON.stringify(value)}\n`;
 
 /** A wrapper's events, as a file of JSON lines. Write errors are swallowed, since they must not interrupt the relay. */
 export class Journal {
-  readonly #folder: WrapperFolder;
+  readonly #folder: StateFolder;
   readonly #path: string;
   readonly #header: JournalHeader;
   readonly #recent: { readonly entry: JournalEntry; readonly bytes: number }[] = [];
@@ -19,7 +19,7 @@ export class Journal {
   /** The file's size. Undefined while it is missing or out of date. */
   #fileBytes: number | undefined;
 
-  constructor(folder: WrapperFolder, header: JournalHeader) {
+  constructor(folder: StateFolder, header: JournalHeader) {
     this.#folder = folder;
     this.#path = journalPath(folder.path, header.wrapper.id);
     this.#header = header;
@@ -67,7 +67,7 @@ export class Journal {
     const text = [this.#header, ...this.recent].map(lineOf).join('');
     const temporary = `${this.#path}.new`;
     try {
-      makeWrapperFolder(this.#folder);
+      makeStateFolder(this.#folder);
       writeFileSync(temporary, text, { mode: 0o600 });
       renameSync(temporary, this.#path);
       this.#fileBytes = Buffer.byteLength(text);

@@ -8,7 +8,8 @@ import { Journal } from './journal.js';
 import type { ToolPages } from '../session/evidence.js';
 import type { SessionEvent } from '../session/ports.js';
 import { clearOld, wrapperId } from '../wrapper-files.js';
-import { isWritable, type WrapperFolder, wrapperFolders } from '../wrapper-folders.js';
+import { isWritable, type StateFolder } from '../../files/state-folders.js';
+import { wrapperFolders } from '../wrapper-folders.js';
 
 type PublisherSource = Omit<ControlHandlers, 'greeting'> & {
   status(): WrapperStatus;
@@ -17,7 +18,7 @@ type PublisherSource = Omit<ControlHandlers, 'greeting'> & {
 };
 
 /** With none that can be written, the usual one is tried again later. */
-function chooseFolder(host: Host): WrapperFolder {
+function chooseFolder(host: Host): StateFolder {
   const folders = wrapperFolders(host);
   const writable = folders.find(isWritable);
   if (writable) return writable;
@@ -32,7 +33,7 @@ function chooseFolder(host: Host): WrapperFolder {
 export class Publisher {
   readonly #host: Host;
   readonly #source: PublisherSource;
-  readonly #folder: WrapperFolder;
+  readonly #folder: StateFolder;
   readonly #journal: Journal;
   readonly #socket: ControlSocket;
   #published = '';

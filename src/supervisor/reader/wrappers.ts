@@ -2,7 +2,8 @@ import { statSync } from 'node:fs';
 import type { Host } from '../../model/host.js';
 import type { RestartResult } from '../../model/journal.js';
 import { clearOld, listWrapperIds } from '../wrapper-files.js';
-import { isSafeToUse, type WrapperFolder, wrapperFolders } from '../wrapper-folders.js';
+import { isSafeToUse, type StateFolder } from '../../files/state-folders.js';
+import { wrapperFolders } from '../wrapper-folders.js';
 import { pidExists } from '../../os/signals.js';
 import { GONE, type LiveTools, WatchedWrapper, type Wrapper, type WrappersListener } from './watched-wrapper.js';
 
@@ -27,7 +28,7 @@ function stampOf(folder: string): string | undefined {
 /** Watches every wrapper that has a journal or a socket, whether running or recently ended. */
 export class Wrappers {
   readonly #host: Host;
-  readonly #folders: readonly WrapperFolder[];
+  readonly #folders: readonly StateFolder[];
   readonly #listener: WrappersListener;
   readonly #watched = new Map<string, WatchedWrapper>();
   readonly #opening = new Set<Promise<void>>();
