@@ -1,4 +1,4 @@
-// The rules of the code that docs/architecture.md states. Imports of types count too.
+// The rules of the code that docs/contributing/architecture.md states. Imports of types count too.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';

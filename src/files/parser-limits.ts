@@ -1,4 +1,4 @@
-// Limits on parsing configs, whitelists, source code and launch scripts. docs/settings.md and docs/whitelists.md list
+// Limits on parsing configs, whitelists, source code and launch scripts. docs/reference/limits.md lists
 // them.
 import { createContext, Script } from 'node:vm';
 import { valueAt } from '../model/record.js';

@@ -4,7 +4,7 @@ import { withFallback } from './with-fallback.js';
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
-/** The five steps of the diagnosis, as in docs/diagnosis.md. */
+/** The five steps of the diagnosis, as in docs/reference/rules.md. */
 export type Step = 1 | 2 | 3 | 4 | 5;
 
 export const STEPS = [

@@ -3,7 +3,8 @@ import { obstacleAdvice } from './phrases.js';
 import type { ServerRule } from './rule.js';
 
 const REMEDIES: Readonly<Record<string, string>> = {
-  crashed: 'Have it exit with code 0 when its client has gone; docs/drill.md has the code for Python and Node.',
+  crashed:
+    'Have it exit with code 0 when its client has gone; docs/reference/drill.md has the code for Python and Node.',
   orphan: 'Have it stop its timers, threads and children, and exit, when its input ends and on SIGTERM.',
 };
 

@@ -84,5 +84,5 @@ export const stdoutNoise: ServerRule = ({ recentEvents, lastProbe }, _observatio
 
 export const unhandledDisconnects = sourceRule(
   'unhandled-disconnect',
-  "Catch both. Round the SDK's run(), write `except* ConnectionError: os.dup2(os.open(os.devnull, os.O_WRONLY), 1)`; docs/drill.md has it for Python 3.10 too.",
+  "Catch both. Round the SDK's run(), write `except* ConnectionError: os.dup2(os.open(os.devnull, os.O_WRONLY), 1)`; docs/reference/drill.md has it for Python 3.10 too.",
 );

@@ -1,4 +1,5 @@
-// `npm run bench [-- GROUP...]` prints the table of docs/performance.md: each figure beside a baseline from the same run.
+// `npm run bench [-- GROUP...]` prints the table of docs/contributing/performance.md:
+// each figure beside a baseline from the same run.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';

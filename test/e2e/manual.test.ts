@@ -14,12 +14,17 @@ import { CLI, ROOT, scratch } from '../support/scratch.js';
 import { monitorOptions } from '../support/set-up.js';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
-const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 const absentFrom = (text, words) =>
   words.filter((word) => !new RegExp(`\`${word.replace('$', '\\$')}[\` ]`).test(text));
 
 test('every rule is under its step with its severity, and no other is', () => {
-  const sections = read('docs/diagnosis.md')
+  const sections = read('docs/reference/rules.md')
     .split(/^## /m)
     .filter((section) => /^\d/.test(section));
   const rows = sections.flatMap((section) =>
@@ -42,25 +47,27 @@ test('every cause, command, flag, setting and metric is in its page', async () =
   const { properties } = JSON.parse(readFileSync(join(dirname(CLI), 'settings.schema.json'), 'utf8'));
   const metrics = createRegistry(new Monitor(monitorOptions(scratch()))).getMetricsAsArray();
   expect([
-    ...absentFrom(read('docs/diagnosis.md'), CAUSES),
+    ...absentFrom(read('docs/reference/rules.md'), CAUSES),
     ...absentFrom(
-      read('docs/commands.md'),
+      read('docs/reference/commands.md'),
       program.commands.map((command) => `mcptether ${command.name()}`),
     ),
-    ...absentFrom(read('docs/commands.md') + read('docs/repairs.md'), flags),
+    ...absentFrom(read('docs/reference/commands.md') + read('docs/reference/repairs.md'), flags),
     ...absentFrom(
-      read('docs/settings.md'),
+      read('docs/reference/settings.md'),
       Object.keys({ ...properties, ...properties.servers.additionalProperties.properties }),
     ),
     ...absentFrom(
-      read('docs/fleet.md'),
+      read('docs/guides/fleet.md'),
       metrics.map(({ name }) => name),
     ),
   ]).toEqual([]);
 });
 
 test('the examples of settings are valid, and so is a file of the first format', () => {
-  const examples = ['docs/settings.md', 'docs/whitelists.md'].map((page) => /```json\n([^]*?)```/.exec(read(page))[1]);
+  const examples = ['docs/reference/settings.md', 'docs/reference/whitelists.md'].map(
+    (page) => /```json\n([^]*?)```/.exec(read(page))[1],
+  );
   for (const example of [...examples, read('test/e2e/stored/settings-1.json')]) {
     expect(settingsSchema.parse(JSON.parse(example))).toEqual(JSON.parse(example));
   }

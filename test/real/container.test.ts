@@ -1,4 +1,5 @@
-// The Dockerfile and the entrypoint of docs/fleet.md. With no container engine, a scratch folder stands in for the image.
+// The Dockerfile and the entrypoint of docs/guides/fleet.md.
+// With no container engine, a scratch folder stands in for the image.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';

@@ -52,6 +52,6 @@ test('a mistake exits with 2, and help with 0', async () => {
 });
 
 test('the manual has every flag, and no other', () => {
-  const rows = readFileSync(join(ROOT, 'docs/supervisor.md'), 'utf8').matchAll(/^\| `(--[\w-]+)/gm);
+  const rows = readFileSync(join(ROOT, 'docs/reference/supervisor.md'), 'utf8').matchAll(/^\| `(--[\w-]+)/gm);
   expect([...rows].map(([, flag]) => flag)).toEqual(['--name', ...Object.keys(FLAGS), ...SWITCHES.keys(), '--watch']);
 });

@@ -7,7 +7,7 @@ import { ROOT } from '../support/scratch.js';
 import { thirteen, troubled } from '../support/snapshots.js';
 import { drive } from './open.js';
 
-const manual = readFileSync(join(ROOT, 'docs/screen.md'), 'utf8');
+const manual = readFileSync(join(ROOT, 'docs/reference/screen.md'), 'utf8');
 const actions = Object.fromEntries(KEYS.map(({ command }) => [command, () => {}]));
 
 test('the manual lists exactly the keys of the key table', async () => {

@@ -54,7 +54,7 @@ function validate(document: Document): Pick<SettingsFile, 'settings' | 'issues'>
       file,
       line: document.lineOf(path),
       message,
-      fix: 'Correct it; docs/settings.md lists every setting.',
+      fix: 'Correct it; docs/reference/settings.md lists every setting.',
     };
   });
   const kept = without(

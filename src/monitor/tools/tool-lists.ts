@@ -136,7 +136,7 @@ export class ToolLists {
         file: reading.file ?? file,
         line: reading.line,
         message: `${reading.message.replace(/\.$/, '')}. mcptether cannot use this list.`,
-        fix: 'Correct it; docs/whitelists.md has the forms that can be read. For a computed list, pipe the names to --whitelist -.',
+        fix: 'Correct it; docs/reference/whitelists.md has the forms that can be read. For a computed list, pipe the names to --whitelist -.',
       };
     }
     const { all, byServer } = reading.list;

@@ -1,4 +1,4 @@
-/** Every reason for which a connection is unverified, with what would settle it. docs/connections.md lists them. */
+/** Every reason why a connection is unverified, and what would settle it. docs/reference/connections.md lists them. */
 export const DOUBTS = {
   starting: { evidence: 'The agent is still starting it.', next: 'Wait for the handshake.' },
   remote: {

@@ -1,10 +1,10 @@
-// The code blocks of docs/fleet.md, and a shell in which `mcptether` is installed.
+// The code blocks of docs/guides/fleet.md, and a shell in which `mcptether` is installed.
 import { once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, ROOT } from '../../support/scratch.js';
 
-const blocks = readFileSync(join(ROOT, 'docs/fleet.md'), 'utf8').match(/(?<=```\w+\n)[^]*?(?=```)/g);
+const blocks = readFileSync(join(ROOT, 'docs/guides/fleet.md'), 'utf8').match(/(?<=```\w+\n)[^]*?(?=```)/g);
 export const recipe = (words) => blocks.find((block) => block.includes(words));
 
 export function installed(box) {

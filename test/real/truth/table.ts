@@ -16,7 +16,7 @@ const HEALTHY = new Set(Object.values(ODDITIES));
 const TIMEOUT = ['--timeout', String((2 * LIMIT_MS) / 1000)];
 /** Clients write their logs about once a second, and nothing tells when they have. */
 const LOG_DELAY_MS = 2000;
-const MANUAL = readFileSync(join(ROOT, 'docs/connections.md'), 'utf8');
+const MANUAL = readFileSync(join(ROOT, 'docs/reference/connections.md'), 'utf8');
 
 function countsOf(title, places, verdicts, mistakes) {
   const inState = (state) => verdicts.filter(({ connection }) => connection?.state === state).length;
