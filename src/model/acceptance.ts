@@ -33,6 +33,8 @@ export type Acceptance = {
   readonly limits: StartLimits;
   /** `mendsSessionOn`: the statuses for a forgotten session on which it opens a new one and repeats the call. */
   readonly http: HttpBehaviour & { readonly mendsSessionOn: readonly number[] };
+  /** The pauses after which a headless agent dials again, unannounced, when a remote server is down at its start. */
+  readonly redialsAfterMs?: readonly number[];
 };
 
 /** What a probe or a wrapper saw of a server. A part that it did not see is left out, and is not held against it. */

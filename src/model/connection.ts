@@ -20,6 +20,8 @@ export type LoggedConnection = {
   readonly past: readonly PastConnection[];
   /** Why the last attempt to connect failed. It stays during the next attempt. Neither it nor `stderr` is masked. */
   readonly error?: string;
+  /** How often the client has begun to connect since it last succeeded. */
+  readonly dials?: number;
   /** The client has said that it will try again. */
   readonly retrying?: boolean;
   readonly stderr: string;

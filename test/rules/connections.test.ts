@@ -40,10 +40,13 @@ function remote(result, fields = {}) {
 }
 const answers = probe('ok', { at: ago(5) });
 const refuses = (cause) => probe('failed', { at: ago(5), cause, message: 'HTTP 502' });
-const failedStart = (fields) => ({
-  ...logged({ state: 'failed', connectedAt: undefined, ...fields }),
+const failedStart = (fields, agent) => ({
+  ...logged({ state: 'failed', connectedAt: undefined, ...fields }, agent),
   missingInstances: [missingInstance({ kind: 'failed' })],
 });
+
+const failedDials = (dials, seconds) =>
+  failedStart({ error: 'ECONNREFUSED', dials, since: secondsAgo(seconds) }, { mode: 'headless' });
 
 const failedCalls = (count, link, seconds = 20) => logged({ failures: { count, link, at: secondsAgo(seconds) } });
 const failing = (fields) => ({ evidence: { failures: { calls: 0, checks: 0, at: secondsAgo(5), ...fields } } });
@@ -256,6 +259,15 @@ test.each([
     remote(answers, failedStart({ error: '503', retrying: true })),
     'mends failed',
     'warning disconnected',
+  ],
+  ['a headless agent with a dial left', remote(answers, failedDials(3, 3)), 'mends failed', 'warning disconnected'],
+  ['a headless agent after its last dial', remote(answers, failedDials(4, 1)), 'broken failed', 'error disconnected'],
+  ['a dial that never came', remote(answers, failedDials(1, 10)), 'broken failed', 'error disconnected'],
+  [
+    'a dial left for a server that is still down',
+    remote(refuses(), failedDials(3, 3)),
+    'broken unreachable',
+    'error disconnected',
   ],
   [
     'an outage that is over',

@@ -35,6 +35,7 @@ export const accepts: Acceptance = {
     followsOtherOrigins: true,
     fallsBackToSse: true,
   },
+  redialsAfterMs: [500, 1500, 4000],
 };
 
 export function limitsOf({ scope, raw }: ConfigEntry, variables: Environment): StartLimits {

@@ -54,13 +54,14 @@ function apply(before: LoggedConnection, { kind, at, text, tool, endsCall }: Log
         noTools: undefined,
         callsInFlight: 0,
         dialledAt: at,
+        dials: (before.dials ?? 0) + 1,
         connectedAt: undefined,
         past,
         stderr: '',
       };
     }
     case 'connected':
-      return { ...enter('connected'), ...NO_FAILED_CALLS, heardAt: at, error: undefined, retrying: false };
+      return { ...enter('connected'), ...NO_FAILED_CALLS, heardAt: at, error: undefined, retrying: false, dials: 0 };
     case 'connect-failed':
       return { ...enter('failed'), error: text, retrying: false };
     case 'gave-up':

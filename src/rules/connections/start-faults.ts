@@ -12,6 +12,8 @@ import { isLogCurrent, type Link, reconnectAdvice } from './link.js';
 const START_WINDOW_MS = 15_000;
 /** A client asks for the tools as soon as it has accepted the handshake. */
 const LIST_WINDOW_MS = 10_000;
+/** How late a line may reach a client's log. */
+const LOG_DELAY_MS = 2000;
 const VAGUE_CAUSES: readonly Cause[] = ['unknown', 'startup-timeout', 'missing-command'];
 const LOGIN_CAUSES: readonly Cause[] = ['login-needed', 'token-rejected'];
 
@@ -32,6 +34,14 @@ function remedyForStart(link: Link, { cause, remedy }: Diagnosis): string {
   return cause === 'unknown' ? '' : registered.masker.text(remedy);
 }
 
+/** Whether one of the few attempts that follow a failed start is under way or still to come. */
+function hasRedialLeft({ adapter, agent, log, observations }: Link): boolean {
+  if (agent?.mode !== 'headless' || !log?.dials) return false;
+  const failures = log.state === 'connecting' ? log.dials - 1 : log.dials;
+  const pause = adapter.accepts.redialsAfterMs?.[failures - 1];
+  return pause !== undefined && observations.now < log.since + pause + LOG_DELAY_MS;
+}
+
 export const failedStart: FaultFinder = (link) => {
   const { subject, missing, log, wrapper, isRemote, label } = link;
   const handshake = wrapper?.status?.evidence?.handshake;
@@ -44,9 +54,9 @@ export const failedStart: FaultFinder = (link) => {
   const diagnosis = diagnose({ phase: 'start', error, stderr: log?.stderr, isRemote });
   const { cause, summary, evidence } = diagnosis;
   const why = cause === 'unknown' ? error : `${summary}${evidence ? ` (${evidence})` : ''}`;
-  // A client that once had a remote server keeps its tools, and dials again for a call. After a failed start it does not.
-  const isBack =
-    isRemote && (log?.past.length ?? 0) > 0 && subject.server.probe.state === 'ok' && !LOGIN_CAUSES.includes(cause);
+  // A client that once had a remote server keeps its tools, and dials again for a call. After a failed start it soon gives up.
+  const dialsAgain = (log?.past.length ?? 0) > 0 || hasRedialLeft(link);
+  const isBack = isRemote && dialsAgain && subject.server.probe.state === 'ok' && !LOGIN_CAUSES.includes(cause);
   const mends = isBack || log?.retrying === true;
   const message = `Agent ${label} could not ${isRemote ? 'reach' : 'start'} it${at ? ` at ${timeOfDay(at)}` : ''}: ${why}`;
   return {

@@ -1,6 +1,7 @@
 // The truth table's columns: a real client, with its servers and a mock model.
 // `start` resolves with `turn(script)`, whose script gets the `tools` that the model is offered and `callAll`.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { isRunning } from '../../support/scratch.js';
 import { headlessClaude, interactiveClaude, sdkClaude } from '../support/claude.js';
@@ -19,10 +20,19 @@ const onlyLimit = (row) => (row.strike ? 2 * LIMIT_MS : startLimit(row));
 const mapEntries = (servers, rows, spell) =>
   Object.fromEntries(Object.entries(servers).map(([name, entry]) => [name, spell(entry, rows[name])]));
 
+/** Claude Code dials a remote server four times before it gives up. */
+function claudeHasGivenUp(box, server) {
+  const folder = box.path('~/.cache/claude-cli-nodejs');
+  if (!existsSync(folder)) return false;
+  const logs = readdirSync(folder, { recursive: true }).filter((file) => dirname(file).endsWith(`/mcp-logs-${server}`));
+  return logs.flatMap((file) => readFileSync(join(folder, file), 'utf8').match(/"dial_failed"/g) ?? []).length >= 4;
+}
+
 const claude = (title, start) => ({
   title,
   client: 'claude-code',
   qualify: (server, tool) => `mcp__${server}__${tool}`,
+  hasGivenUp: claudeHasGivenUp,
   start(box, servers) {
     box.write('~/.claude/settings.json', { env: { MCP_TIMEOUT: `${LIMIT_MS}`, MCP_TOOL_TIMEOUT: `${LIMIT_MS}` } });
     return start(box, { servers });

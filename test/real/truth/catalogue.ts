@@ -5,6 +5,7 @@
 //   strike(place)   what happens to it mid-session, after the model has called it once
 //   traceless       the strike leaves no trace until the agent's next call, so it is judged only after that
 //   seenBefore      mcptether has looked at it before the strike, as an open monitor would have
+//   afterRedials    the strike waits until the client has stopped dialling the server
 //   outwaits        the client's limit on a start runs out
 //   tools           the tools that the model should have, where that is not just `work`
 //   only            the clients that the row applies to
@@ -112,7 +113,7 @@ export const FAULTS = {
   'wrong-path': { entry: remote({}, ({ url }) => ({ url: `${url}/v2` })) },
   'wrong-type': { entry: remote({}, () => ({ type: 'sse' })), only: ['claude-code', 'gemini-cli', 'copilot-cli'] },
   down: { entry: remote({ down: true }) },
-  'up-too-late': { entry: remote({ down: true }), strike: (place) => place.remote.start() },
+  'up-too-late': { entry: remote({ down: true }), strike: (place) => place.remote.start(), afterRedials: true },
   'goes-down': { entry: remote(), strike: (place) => place.remote.stop() },
   'turns-502': { entry: remote(), strike: interceptWith(refusing(502)) },
   'token-rotated': { entry: intercepted(requiring('old'), bearer('old')), strike: interceptWith(requiring('new')) },

@@ -48,6 +48,8 @@ async function trySession(agent, rows, title) {
   );
   const seen = places.filter(({ row, wrapped }) => row.seenBefore && !wrapped);
   if (seen.length > 0) await check(box, [...TIMEOUT, ...seen.flatMap(({ name }) => ['--server', name])]);
+  const dialled = places.filter(({ row }) => row.afterRedials);
+  await vi.waitUntil(() => dialled.every(({ name }) => agent.hasGivenUp?.(box, name) ?? true), { timeout: 60_000 });
   for (const place of places) await place.row.strike?.(place);
 
   const look = () => delay(LOG_DELAY_MS).then(() => check(box, TIMEOUT));
