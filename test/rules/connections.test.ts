@@ -268,6 +268,7 @@ test.each([
     remote(refuses(), failedDials(3, 3)),
     'broken unreachable',
     'error disconnected',
+    'error probe-failed',
   ],
   [
     'an outage that is over',
