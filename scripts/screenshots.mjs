@@ -1,70 +1,51 @@
 // Remakes screenshots/ from `mcptether demo`, run in tmux.
-import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import { picture } from './terminal-picture.mjs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { withDemo } from './demo-session.mjs';
+import { animation, picture } from './terminal-picture.mjs';
 
-const root = resolve(import.meta.dirname, '..');
-const folder = mkdtempSync(join(tmpdir(), 'mt-shots-'));
-const env = { PATH: process.env.PATH, HOME: folder, LANG: 'C.UTF-8' };
-const tmux = (...args) =>
-  execFileSync('tmux', ['-u', '-S', join(folder, 'tmux'), '-f', '/dev/null', ...args], { env, encoding: 'utf8' });
+const folder = join(import.meta.dirname, '../screenshots');
 
-async function shows(pattern) {
-  for (const deadline = Date.now() + 90_000; !pattern.test(tmux('capture-pane', '-p')); await delay(100)) {
-    if (Date.now() > deadline) throw new Error(`The screen never showed ${pattern}:\n${tmux('capture-pane', '-p')}`);
-  }
+function save(name, bytes) {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, name), bytes);
+  console.log(`screenshots/${name}`);
 }
 
-async function shoot(name, pattern) {
-  await shows(pattern);
-  // A resize and a dialog each take a second frame to settle.
-  await delay(500);
-  const [columns, rows] = tmux('display', '-p', '#{pane_width} #{pane_height}').split(' ').map(Number);
-  const screen = tmux('capture-pane', '-e', '-p');
-  for (const theme of ['dark', 'light']) {
-    const file = join('screenshots', `${name}${theme === 'light' ? '-light' : ''}.png`);
-    writeFileSync(join(root, file), await picture(screen, { columns, rows, theme }));
-    console.log(file);
+await withDemo({ columns: 120, rows: 32 }, async ({ shows, capture, press, resize }) => {
+  async function shoot(name, pattern) {
+    const screen = await capture(pattern);
+    save(`${name}.png`, await picture(screen, 'dark'));
+    save(`${name}-light.png`, await picture(screen, 'light'));
   }
-}
 
-mkdirSync(join(root, 'screenshots'), { recursive: true });
-// From a copy, so that the repair's diff does not show where the checkout is.
-cpSync(join(root, 'dist'), join(folder, 'dist'), { recursive: true });
-try {
-  tmux(
-    'new',
-    '-d',
-    '-s',
-    'work',
-    '-x',
-    '120',
-    '-y',
-    '32',
-    '-c',
-    folder,
-    process.execPath,
-    join(folder, 'dist/cli.js'),
-    'demo',
-  );
   await shoot('panes', /mcptether .*[▁-█]{5}[^]*back in/);
-  tmux('send-keys', 'Enter');
+  press('Enter');
   await shoot('details', /Registrations/);
-  tmux('send-keys', 'f');
+  press('f');
   await shoot('repair', /Repair agent-hub/);
-  tmux('send-keys', 'n');
+  press('n');
   await shows(/Registrations/);
-  tmux('send-keys', 'Escape');
+  press('Escape');
   await shows(/1 Scopes/);
-  tmux('resize-window', '-x', '80', '-y', '24');
-  tmux('send-keys', 'o');
+  resize({ columns: 80, rows: 24 });
+  press('o');
   await shoot('overview', /Overview[^]*Latest events[^]*q quit/);
-  tmux('resize-window', '-x', '60', '-y', '15');
+  resize({ columns: 60, rows: 15 });
   await shoot('narrow', /4 Log[^]*agent-hub[^]*q quit/);
-} finally {
-  tmux('kill-server');
-  rmSync(folder, { recursive: true, force: true });
-}
+});
+
+await withDemo({ columns: 100, rows: 28 }, async ({ shows, capture, press }) => {
+  const frames = [];
+  const hold = async (pattern, seconds, caption) => frames.push({ screen: await capture(pattern), seconds, caption });
+
+  await hold(/agent-hub +● up[^]*agent-hub +24\/24/, 2.5, 'An agent is using four servers.');
+  await hold(/was\s+final/, 5, 'agent-hub dies, and the agent gets no error. The monitor says why.');
+  press('f');
+  await hold(/Repair agent-hub/, 3.5, 'Press f to see the repair, and y to apply it.');
+  press('y');
+  await shows(/✔ Wrap the local entry/);
+  press('Escape');
+  await hold(/agent-hub +● up \S+ +mcptether[^]*q quit/, 5, 'The agent reconnects. The next crash is mended for it.');
+  save('demo.gif', await animation(frames));
+});

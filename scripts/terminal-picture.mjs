@@ -1,6 +1,7 @@
-// Draws what `tmux capture-pane -e -p` prints as a PNG. Needs the DejaVu Sans Mono font.
+// Draws what `tmux capture-pane -e -p` prints as a PNG, or several screens as a GIF. Needs the DejaVu Sans Mono font.
 import { Resvg } from '@resvg/resvg-js';
 import xterm from '@xterm/headless';
+import gifenc from 'gifenc';
 
 const FONT_SIZE = 15;
 const CELL = { width: 9, height: 19 };
@@ -79,12 +80,10 @@ function glyphOf(cell, x, y, ink) {
   return `<text x="${x + (cell.getWidth() * CELL.width) / 2}" y="${y + 14.5}" fill="${ink}"${look}>${text}</text>`;
 }
 
-export async function picture(ansiText, { columns, rows, theme = 'dark' }) {
-  const colours = THEMES[theme];
-  if (!colours) throw new Error(`No theme "${theme}". Use ${Object.keys(THEMES).join(' or ')}.`);
+async function render({ text, columns, rows }, colours) {
   const terminal = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, convertEol: true });
   // The last line's line feed would scroll the first out of sight.
-  await new Promise((resolve) => terminal.write(ansiText.replace(/\r?\n$/, ''), resolve));
+  await new Promise((resolve) => terminal.write(text.replace(/\r?\n$/, ''), resolve));
 
   const [papers, inks] = [[], []];
   const { active } = terminal.buffer;
@@ -104,5 +103,28 @@ export async function picture(ansiText, { columns, rows, theme = 'dark' }) {
     <rect width="${width}" height="${height}" rx="8" fill="${colours.background}"/>${papers.join('')}
     <g font-family="DejaVu Sans Mono" font-size="${FONT_SIZE}" text-anchor="middle">${inks.join('')}</g></svg>`;
   const font = { defaultFontFamily: 'DejaVu Sans Mono' };
-  return new Resvg(svg, { font, fitTo: { mode: 'zoom', value: SCALE } }).render().asPng();
+  return new Resvg(svg, { font, fitTo: { mode: 'zoom', value: SCALE } }).render();
+}
+
+export async function picture(screen, theme) {
+  return (await render(screen, THEMES[theme])).asPng();
+}
+
+/** The screen with a band of text below it. */
+function captioned({ text, columns, rows }, caption) {
+  const band = caption.padStart((columns + caption.length) >> 1).padEnd(columns);
+  return { text: `${text}\x1b[0m\n\x1b[1;7;34m${band}\x1b[0m`, columns, rows: rows + 2 };
+}
+
+/** Shows each frame's `screen` for its `seconds`, above its `caption`, and then starts again. */
+export async function animation(frames) {
+  const gif = gifenc.GIFEncoder();
+  for (const { screen, seconds, caption } of frames) {
+    const { pixels, width, height } = await render(captioned(screen, caption), THEMES.dark);
+    const rgba = new Uint8Array(pixels);
+    const palette = gifenc.quantize(rgba, 256);
+    gif.writeFrame(gifenc.applyPalette(rgba, palette), width, height, { palette, delay: seconds * 1000 });
+  }
+  gif.finish();
+  return gif.bytes();
 }
