@@ -19,6 +19,7 @@ export const WRAPPER_EVENT_KINDS = [
   'asleep',
   'woke',
   'reload-failed',
+  'definition-changed',
   'ended',
 ] as const;
 
@@ -39,7 +40,8 @@ export type WrapperEvent = {
    * `exited`: the server ended although nobody asked it to. `restarted`: it is back in service. `start-failed`: it ended before its
    * handshake. `stopped`: we ended it, on request or over a limit. `responsive`: it answers again after
    * `unresponsive`. `asleep` and `woke`: it was stopped or left unstarted for want of calls; a request has started it.
-   * `reload-failed`: its files changed, and the old process still serves. `ended`: the client left.
+   * `reload-failed`: its files changed, and the old process still serves. `definition-changed`: a tool's definition
+   * differs from the last one seen under that name. `ended`: the client left.
    */
   readonly kind: (typeof WRAPPER_EVENT_KINDS)[number];
   /** A short phrase for the transport log, without the server's name. */

@@ -1,3 +1,5 @@
+import type { DefinitionSummary } from './tool-definition.js';
+
 export const TOOL_FAULTS = [
   'no-name',
   'no-schema',
@@ -14,4 +16,8 @@ export const TOOL_FAULTS = [
 export type ToolFault = { readonly kind: (typeof TOOL_FAULTS)[number]; readonly detail: string };
 
 /** What we keep of a tool. Its name is as the server sent it; a tool with none is named by position, as `#3`. */
-export type Tool = { readonly name: string; readonly faults: readonly ToolFault[] };
+export type Tool = {
+  readonly name: string;
+  readonly faults: readonly ToolFault[];
+  readonly definition?: DefinitionSummary;
+};

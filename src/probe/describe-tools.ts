@@ -1,5 +1,6 @@
 import { isRecord, type UnknownRecord, valueAt } from '../model/record.js';
 import type { Tool, ToolFault } from '../model/tool.js';
+import { summariseDefinition } from '../model/tool-definition.js';
 import { schemaFault } from './json-schema.js';
 
 const PROPERTY_KEY = /^[a-zA-Z0-9_.-]{1,64}$/;
@@ -61,6 +62,6 @@ export function describeTools(definitions: readonly unknown[]): Tool[] {
   return definitions.map((tool, at): Tool => {
     if (!isRecord(tool) || typeof tool.name !== 'string')
       return { name: `#${at + 1}`, faults: [{ kind: 'no-name', detail: 'it has no name' }] };
-    return { name: tool.name, faults: faultsOf(tool) };
+    return { name: tool.name, faults: faultsOf(tool), definition: summariseDefinition(tool) };
   });
 }

@@ -2,6 +2,7 @@ import { fstatSync } from 'node:fs';
 import { diagnose } from '../model/causes/diagnose.js';
 import type { Host } from '../model/host.js';
 import type { WrapperStatus } from '../model/journal.js';
+import { secretsInArguments } from '../model/mask.js';
 import { ClientInput } from './client-input.js';
 import { systemClock } from './clock.js';
 import type { WrapOptions } from './flags.js';
@@ -13,6 +14,7 @@ import { Session } from './session/session.js';
 import { StderrRelay } from './stderr-relay.js';
 import { StdioUpstream } from './stdio/stdio-upstream.js';
 import type { ManagedUpstream, UpstreamFactory, UpstreamHooks } from './upstream.js';
+import { UsageRecorder } from './usage-recorder.js';
 import { writeLine } from './write-line.js';
 
 /** Changed counters reach a monitor after at most this long. A change of state reaches it at once. */
@@ -36,6 +38,7 @@ export class ServerSupervisor {
   readonly #upstream: ManagedUpstream;
   readonly #stderr: StderrRelay;
   readonly #memoryLimit: MemoryLimit | undefined;
+  readonly #usage: UsageRecorder;
   readonly #parentPid = process.ppid;
   #input: ClientInput | undefined;
   #publisher: Publisher | undefined;
@@ -67,10 +70,16 @@ export class ServerSupervisor {
       cleanedUp: () => this.#exitIfDone(),
     };
     this.#upstream = createUpstream?.(hooks) ?? new StdioUpstream(options.command, host, this.#stderr, hooks);
+    this.#usage = new UsageRecorder(host, options.name, {
+      secrets: () => [...secretsInArguments(words), ...(this.#upstream.secrets ?? [])],
+      clientName: () => this.#session.clientName,
+      report: (event) => this.#publisher?.report(event),
+    });
     this.#session = new Session(options.name, options, {
       upstream: this.#upstream,
       clock: systemClock,
       memory,
+      usage: this.#usage,
       timestamp: () => host.now(),
       random: Math.random,
       diagnose,
@@ -195,6 +204,7 @@ export class ServerSupervisor {
 
   #exitIfDone(): void {
     if (!this.#isSessionOver || !this.#upstream.isClosed) return;
+    this.#usage.close();
     const exit = (): never => process.exit(this.#session.neverStarted ? 1 : 0);
     const flushed = (stream: NodeJS.WriteStream): Promise<unknown> =>
       new Promise((done) => (stream.writableLength > 0 ? stream.write('', done) : done(undefined)));

@@ -22,6 +22,8 @@ export class RecordWriter {
   readonly #host: Host;
   readonly #store: RecordStore;
   #folder: StateFolder | undefined;
+  /** The segment of the latest append. Another to the same stream and day need not list the folder. */
+  #latest: { readonly prefix: string; readonly path: string } | undefined;
   #isPruneDue = false;
 
   constructor(host: Host, store: RecordStore) {
@@ -44,6 +46,7 @@ export class RecordWriter {
       } catch {
         // The folder may have been deleted, or have become read-only, since it was chosen.
         this.#folder = undefined;
+        this.#latest = undefined;
         this.#appendToStream(prefix, line);
       }
       this.failure = undefined;
@@ -61,13 +64,16 @@ export class RecordWriter {
   }
 
   #appendToStream(prefix: string, line: string): void {
+    if (this.#latest?.prefix === prefix && this.#appendToSegment(this.#latest.path, line)) return;
     const folders = this.#folder ? [] : stateFolders(this.#host, this.#store.name);
     this.#folder ??= folders.find(isWritable);
     if (!this.#folder) throw new Error(`none of these can be written: ${folders.map(({ path }) => path).join(', ')}`);
     const { path } = this.#folder;
     const latest = listSegments(path, (name) => name.startsWith(prefix)).at(-1)?.number ?? 0;
-    for (let number = latest; number <= latest + MAX_SKIPPED_SEGMENTS; number += 1)
-      if (this.#appendToSegment(join(path, `${prefix}${number}.jsonl`), line)) return;
+    for (let number = latest; number <= latest + MAX_SKIPPED_SEGMENTS; number += 1) {
+      this.#latest = { prefix, path: join(path, `${prefix}${number}.jsonl`) };
+      if (this.#appendToSegment(this.#latest.path, line)) return;
+    }
     throw new Error(`no file in ${path} can be written`);
   }
 

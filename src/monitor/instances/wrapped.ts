@@ -24,6 +24,7 @@ const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
   asleep: 'info',
   woke: 'info',
   'reload-failed': 'warning',
+  'definition-changed': 'info',
   ended: 'info',
 };
 

@@ -6,6 +6,7 @@ import { groupBy } from '../../model/group-by.js';
 import type { HiddenTool, Tools } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { Tool } from '../../model/tool.js';
+import { safeToolName } from '../../model/tool-definition.js';
 import type { ToolAudit } from '../../model/observations.js';
 import { LimitError, MAX_BLOCKING_MS, withinTime } from '../../files/parser-limits.js';
 import { matchList } from '../../analysis/whitelists/match.js';
@@ -37,7 +38,7 @@ function compare(
   const { whitelist, excludes } = lists;
   const { tools, startMs } = offer;
   const { refusals, ...byClient } = viewOfClients(registered, offer);
-  const safe = (text: string): string => oneLine(registered.masker.name(text), 200) || '(blank)';
+  const safe = (text: string): string => safeToolName(text, registered.masker);
   const about = whitelist && {
     label: oneLine(whitelist.label),
     file: whitelist.file,

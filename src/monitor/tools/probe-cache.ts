@@ -15,6 +15,9 @@ import type { ListFacts } from './offer.js';
 const toolSchema = z.object({
   name: z.string(),
   faults: z.array(z.object({ kind: z.enum(TOOL_FAULTS), detail: z.string() })),
+  definition: z
+    .object({ bytes: z.number(), tokens: z.number(), digest: z.string(), alwaysLoad: z.boolean().optional() })
+    .optional(),
 });
 
 const factsSchema = z

@@ -1,4 +1,5 @@
-import { isRecord } from '../../model/record.js';
+import { textAt } from '../../model/record.js';
+import { sizeOf } from '../../protocol/bytes.js';
 import {
   cancellation,
   failedReply,
@@ -7,8 +8,9 @@ import {
   type RpcReply,
   type RpcRequest,
 } from '../../protocol/message.js';
+import { asksForInput, isFailure } from './call-outcome.js';
 import { CallStats } from './call-stats.js';
-import { Evidence } from './evidence.js';
+import { Evidence, isTimeout } from './evidence.js';
 import { InFlight, type PendingRequest } from './in-flight.js';
 import { FailingChecks } from './failing-checks.js';
 import { Verification } from './verification.js';
@@ -81,6 +83,8 @@ export class Dispatcher {
 
   /** Sends a message from the client to the server, or queues it if it has to wait. */
   submit(item: QueueItem): void {
+    if (isPending(item) && item.request.method === 'tools/call')
+      this.#parts.ports.usage?.callStarted(item, textAt(item.request.params, 'name') ?? '');
     if (this.queue.first === undefined && this.#maySend(item)) return this.#write(item);
     this.queue.push(item);
     if (this.#parts.lifecycle.phase.kind !== 'open') this.#outage.arrived(item);
@@ -97,7 +101,11 @@ export class Dispatcher {
   /** The client has cancelled a request. The server is told only if it may have received that request. */
   cancel(id: RpcId, reason: unknown, tellServer: () => void): void {
     const pending = this.inFlight.get(id);
-    if (!pending && (this.queue.cancel(id) || this.#outage.cancel(id))) return this.flush();
+    const queued = pending ? [] : this.queue.cancel(id);
+    const lost = pending || queued.length > 0 ? [] : this.#outage.cancel(id);
+    for (const call of pending ? [pending] : queued) this.#recordCancelled(call, isTimeout(reason));
+    for (const call of lost) this.#recordCancelled(call, true);
+    if (queued.length + lost.length > 0) return this.flush();
     tellServer();
     if (!pending) return;
     this.evidence.cancelled(pending, reason);
@@ -122,9 +130,12 @@ export class Dispatcher {
 
   /** Forwards the server's reply to the client. */
   answer(pending: PendingRequest, reply: RpcReply): void {
-    const { handshake, lifecycle, lists, memory, used } = this.#parts;
+    const { handshake, lifecycle, lists, memory, ports, used } = this.#parts;
     const { request } = pending;
+    this.#recordCall(pending, reply);
     this.reply(request, reply);
+    if (request.method === 'tools/list' && this.evidence.hasListedTools)
+      ports.usage?.listed(this.evidence.toolPages.flat());
     this.inFlight.remove(pending);
     if (!reply.failed) {
       handshake.recordSuccess(request, reply);
@@ -134,7 +145,6 @@ export class Dispatcher {
     if (pending.kind !== 'call' && (lists.remember(request, reply) || request.method === 'initialize')) memory.save();
     else if (request.method !== 'ping') used();
     if (pending.kind !== 'call') return;
-    this.#recordCall(pending, reply);
     if (reply.failed && lifecycle.phase.kind === 'open') this.#failingChecks.callFailed();
     this.restarts.callEnded();
   }
@@ -242,20 +252,30 @@ export class Dispatcher {
   #refuse(pending: PendingRequest, message: string, code?: number): void {
     const { request, kind } = pending;
     const reply = this.#parts.lists.answer(request) ?? failedReply(request.id, message, code);
+    this.#recordCall(pending);
     this.#parts.client.send(reply.bytes);
     // A call that a death has cost says nothing of the process that has taken over.
     if (kind !== 'call' || this.#parts.lifecycle.phase.kind !== 'open' || this.inFlight.get(request.id) === pending)
       this.evidence.answered(request, reply);
-    if (kind === 'call') this.#recordCall(pending);
     this.#parts.ports.changed();
   }
 
-  #recordCall({ request, arrivedAt }: PendingRequest, reply?: RpcReply): void {
+  /** Comes before the reply is sent: a client may kill us as soon as it has that. */
+  #recordCall(pending: PendingRequest, reply?: RpcReply): void {
+    const { request, arrivedAt } = pending;
     if (request.method !== 'tools/call') return;
-    const result = reply?.body?.result;
-    const failed = !reply || reply.failed || (isRecord(result) && result.isError === true);
-    this.stats.add(this.#parts.ports.clock.now() - arrivedAt, failed);
+    const { clock, usage } = this.#parts.ports;
+    const ms = clock.now() - arrivedAt;
+    const failed = !reply || isFailure(reply);
+    const resultBytes = reply && !reply.failed ? sizeOf(reply.bytes) : undefined;
+    this.stats.add(ms, failed);
     this.recentCalls.add(request, reply);
+    usage?.callEnded(pending, reply && asksForInput(reply) ? undefined : { failed, ms, resultBytes });
+  }
+
+  #recordCancelled(pending: PendingRequest, failed: boolean): void {
+    const { clock, usage } = this.#parts.ports;
+    usage?.callEnded(pending, { failed, ms: failed ? clock.now() - pending.arrivedAt : undefined });
   }
 
   #timeOut(pending: PendingRequest): void {

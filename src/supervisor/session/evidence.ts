@@ -1,6 +1,7 @@
 import type { FetchedTools, WrapperEvidence, WrapperHandshake } from '../../model/journal.js';
 import { valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
+import { canonicalJson } from '../../model/tool-definition.js';
 import { clientNameIn, serverCapabilities, statelessHello } from '../../protocol/eras.js';
 import {
   errorCodeOf,
@@ -24,12 +25,14 @@ function namesOf(tools: readonly unknown[]): string[] {
   return tools.map((tool) => valueAt(tool, 'name')).filter((name) => typeof name === 'string');
 }
 
-/** The same text for the same definitions in any order. */
+/** The same text for the same definitions in any order, and with their keys in any order. */
 export function fingerprint(definitions: readonly unknown[]): string {
-  return definitions
-    .map((definition) => JSON.stringify(definition))
-    .sort()
-    .join();
+  return definitions.map(canonicalJson).sort().join();
+}
+
+/** Whether the reason for a cancellation is that the client gave up waiting. */
+export function isTimeout(reason: unknown): boolean {
+  return typeof reason === 'string' && TIMED_OUT.test(reason);
 }
 
 function isSilentToolCall({ request, progress }: PendingRequest): boolean {
@@ -78,7 +81,7 @@ export class Evidence {
 
   /** A cancellation is a failure if the client gave up waiting, and not if its user changed their mind. */
   cancelled(pending: PendingRequest, reason: unknown): void {
-    if (pending.request.method !== 'tools/call' || typeof reason !== 'string' || !TIMED_OUT.test(reason)) return;
+    if (pending.request.method !== 'tools/call' || !isTimeout(reason)) return;
     const waited = formatDuration(this.#ports.clock.now() - pending.arrivedAt);
     this.failed('calls', `timed out: the client gave up on a call after ${waited}`);
   }

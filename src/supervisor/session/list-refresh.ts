@@ -26,15 +26,17 @@ export class ListRefresh {
 
   /** A sleeping server is not woken for this. */
   listTools(timeout: number, done: (listing: ToolListResult) => void): void {
-    const { lifecycle, lists } = this.#parts;
+    const { lifecycle, lists, ports } = this.#parts;
     const finish = (tools: readonly unknown[]): void => {
       this.#dispatcher.evidence.serverListed(tools);
       done({ kind: 'listed', tools });
     };
     if (lifecycle.isAsleep) return finish(lists.items('tools/list'));
-    listAll(this.#parts, 'tools/list', timeout, (listing) =>
-      listing.kind === 'listed' ? finish(listing.items) : done(listing),
-    );
+    listAll(this.#parts, 'tools/list', timeout, (listing) => {
+      if (listing.kind === 'failed') return done(listing);
+      ports.usage?.listed(listing.items);
+      finish(listing.items);
+    });
   }
 
   /** The server has sent `notifications/CAPABILITY/list_changed`. Some clients, such as Codex, never list again. */
@@ -77,7 +79,10 @@ export class ListRefresh {
       const differs = this.#unchecked.delete(method) && fingerprint(lists.items(method)) !== fingerprint(listing.items);
       for (const page of listing.pages) lists.add(page);
       memory.save();
-      if (method === 'tools/list') this.#dispatcher.evidence.serverListed(listing.items);
+      if (method === 'tools/list') {
+        this.#dispatcher.evidence.serverListed(listing.items);
+        ports.usage?.listed(listing.items);
+      }
       if (differs) this.#announce(LISTS[method].capability);
       if (!lifecycle.hasServed) lifecycle.markServing();
       ports.changed();

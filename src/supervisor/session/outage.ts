@@ -77,11 +77,11 @@ export class Outage {
     this.#answerLost();
   }
 
-  /** Forgets a lost call that the client has cancelled. Returns whether there was one. */
-  cancel(id: RpcId): boolean {
-    const before = this.#lost.length;
+  /** Forgets the lost calls with an id that the client has cancelled, and returns them. */
+  cancel(id: RpcId): PendingRequest[] {
+    const cancelled = this.#lost.filter(({ pending }) => pending.request.id === id);
     this.#lost = this.#lost.filter(({ pending }) => pending.request.id !== id);
-    return this.#lost.length < before;
+    return cancelled.map(({ pending }) => pending);
   }
 
   /** A message has been queued while the server is down. */

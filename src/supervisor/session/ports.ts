@@ -46,11 +46,24 @@ export type MemoryStore = {
 
 export type SessionEvent = Omit<WrapperEvent, 'at'>;
 
+/** `ms` is missing for a call that its user cancelled, and `resultBytes` for one that got no result. */
+export type CallOutcome = { readonly failed: boolean; readonly ms?: number; readonly resultBytes?: number };
+
+/** Counts by tool. `call` is any object that stands for one call. */
+export type UsagePort = {
+  callStarted(call: object, tool: string): void;
+  /** With no outcome, the call is not counted: the client will send it again. */
+  callEnded(call: object, outcome: CallOutcome | undefined): void;
+  /** Every page of a list that the server itself has just given. */
+  listed(definitions: readonly unknown[]): void;
+};
+
 export type SessionPorts = {
   readonly upstream: Upstream;
   readonly clock: Clock;
   /** Missing unless the server's answers are to outlast the session. */
   readonly memory?: MemoryStore;
+  readonly usage?: UsagePort;
   /** Milliseconds since the epoch, for what a monitor is told. */
   timestamp(): number;
   random(): number;

@@ -54,7 +54,8 @@ export class MessageQueue {
     return taken;
   }
 
-  cancel(id: RpcId): boolean {
-    return this.extract((item) => isPending(item) && item.request.id === id).length > 0;
+  /** Takes out the requests with this id, and returns them. */
+  cancel(id: RpcId): PendingRequest[] {
+    return this.extract((item) => isPending(item) && item.request.id === id).filter(isPending);
   }
 }

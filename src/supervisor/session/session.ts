@@ -153,6 +153,10 @@ export class Session {
     };
   }
 
+  get clientName(): unknown {
+    return this.#handshake.clientName;
+  }
+
   get toolPages(): ToolPages {
     return this.#dispatcher.evidence.toolPages;
   }
