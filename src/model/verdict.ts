@@ -141,6 +141,11 @@ const BAD_STATES: readonly Server['state'][] = [
   'orphan',
 ];
 
+/** Puts `db2` before `db10`. */
+function sortKey(name: string): string {
+  return name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, '0'));
+}
+
 /** Errors, then warnings, then bad states that raised no finding, then unverified connections, then the rest by name, with those that are off last. */
 export function worstFirst({ servers, findings }: Pick<Snapshot, 'servers' | 'findings'>): Server[] {
   const worst = new Map<string | null, number>();
@@ -158,7 +163,7 @@ export function worstFirst({ servers, findings }: Pick<Snapshot, 'servers' | 'fi
   const rank = (server: Server): number => ranks.get(server) ?? 0;
   // Not `localeCompare`: its first call loads a collator, which would delay the first frame.
   const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
-  return servers.toSorted(
-    (a, b) => rank(a) - rank(b) || compare(a.name.toLowerCase(), b.name.toLowerCase()) || compare(a.id, b.id),
-  );
+  const keys = new Map(servers.map((server) => [server, sortKey(server.name)]));
+  const key = (server: Server): string => keys.get(server) ?? '';
+  return servers.toSorted((a, b) => rank(a) - rank(b) || compare(key(a), key(b)) || compare(a.id, b.id));
 }

@@ -86,3 +86,8 @@ test('errors come first, then warnings, then the rest by name, and info does not
     'a',
   ]);
 });
+
+test('numbers in names are sorted as numbers', () => {
+  const servers = ['db10', 'DB2', 'db1'].map((name) => server(name));
+  expect(worstFirst(snapshot({ servers, findings: [] })).map(({ name }) => name)).toEqual(['db1', 'DB2', 'db10']);
+});
