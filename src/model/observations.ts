@@ -157,6 +157,8 @@ export type ServerObservations = {
   readonly rules: RuleSettings;
   /** What would restart the server if that entry were the one to run. */
   readonly supervisors: ReadonlyMap<ConfigEntry, Supervisor>;
+  /** The winning entry reaches it over HTTP, directly or through `wrap --url`. */
+  readonly isRemote?: boolean;
   readonly missingCommand?: MissingCommand;
   /** The Node or mcptether that a wrapped entry names and that is not there, where the entry starts without it. */
   readonly missingWrapper?: string;

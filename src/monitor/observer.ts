@@ -87,7 +87,7 @@ export class Observer {
     now: number,
   ): ServerObservations {
     const { tracker, probes, logs, usage, sources, timeline, survival } = this.#collectors;
-    const { registered, supervisors, missingCommand, missingWrapper, removedEntry, settings } = configured;
+    const { registered, supervisors, isRemote, missingCommand, missingWrapper, removedEntry, settings } = configured;
     const { id, name } = registered;
     const tracked = tracker.of(id);
     const agents = new Set(registered.configs.flatMap(({ agent, winner }) => (agent && winner ? agent : [])));
@@ -111,6 +111,7 @@ export class Observer {
       ),
       rules: settings.rules,
       supervisors,
+      isRemote,
       missingCommand,
       missingWrapper,
       removedEntry,

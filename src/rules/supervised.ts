@@ -79,9 +79,10 @@ export function crashLoopOf(
   const failedStarts = subject.wrappers.find(({ id }) => id === owner)?.status?.failedStarts ?? 0;
   const isStuck = failedStarts >= MAX_FAILED_STARTS;
   if (!isStuck && (!isBurst || !last || hasRecovered(subject, last))) return undefined;
+  const { isRemote } = subject;
   const how = isStuck
-    ? `It failed to start ${failedStarts} times in a row`
-    : `It ended ${CRASH_LOOP.exits} times or more within a minute`;
+    ? `It ${isRemote ? 'could not be reached' : 'failed to start'} ${failedStarts} times in a row`
+    : `${isRemote ? 'Its connection' : 'It'} ended ${CRASH_LOOP.exits} times or more within a minute`;
   const message = sentence(last ? `${how}, last at ${timeOfDay(last.at)}: ${last.message}` : how);
   const fix = last?.remedy ?? 'Run its command in a terminal to see why it ends.';
   return { at: last?.at, finding: { rule: 'crash-loop', cause: last?.cause, message, fix } };

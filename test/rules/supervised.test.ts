@@ -105,6 +105,14 @@ testStep(4, {
     ],
     ['a burst that has since slowed', hub({ deaths: deathsAt(304, 303, 302, 301, 300, 5) }), error('within a minute')],
     ['five failed starts in a row', hub({ wrappers: [wrapper({ failedStarts: 5 })] }), error('start 5 times in a row')],
+    [
+      'five failed connections of a wrapped remote server',
+      hub({
+        isRemote: true,
+        wrappers: [wrapper({ failedStarts: 5 })],
+      }),
+      error('could not be reached 5 times in a row'),
+    ],
     ['four deaths in a minute', hub({ deaths: deathsAt(4, 3, 2, 1) })],
     ['five deaths in just over a minute', hub({ deaths: deathsAt(61, 45, 30, 15, 0) })],
     [

@@ -7,7 +7,7 @@ import type { ServerLists } from '../tools/tool-lists.js';
 /** A server with all that files say about it: its registrations, our settings for it and its lists of tools. */
 export type ConfiguredServer = Pick<
   ServerObservations,
-  'supervisors' | 'missingCommand' | 'missingWrapper' | 'removedEntry'
+  'supervisors' | 'isRemote' | 'missingCommand' | 'missingWrapper' | 'removedEntry'
 > & {
   readonly registered: RegisteredServer;
   readonly settings: ServerSettings;

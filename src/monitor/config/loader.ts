@@ -2,6 +2,7 @@
 import { supervisorOf } from '../../analysis/commands/restart-loop.js';
 import { type ClientConfig, clientConfigsOf, mergeClientConfigs } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
+import { serverBehind } from '../../files/wrap-line.js';
 import { readSettings, type SettingsFile } from '../../files/settings/read.js';
 import type { Observations } from '../../model/observations.js';
 import type { MonitorOptions } from '../options.js';
@@ -114,6 +115,7 @@ export class ConfigLoader {
       lists: await this.#lists.read(registered, settings),
       supervisors: new Map(entries.map((entry) => [entry, supervisorOf(entry.launch, this.#files)])),
       missingCommand: winner?.skipProbe ? undefined : missingCommandOf(winner?.launch, this.#files, host.env),
+      isRemote: winner?.launch !== undefined && serverBehind(winner.launch).transport !== 'stdio',
       missingWrapper: missingWrapperOf(winner?.launch, this.#files),
     };
   }
