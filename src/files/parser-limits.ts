@@ -1,5 +1,4 @@
-// Limits on parsing configs, whitelists, source code and launch scripts. docs/reference/limits.md lists
-// them.
+// Limits on parsing configs, whitelists, source code and launch scripts. docs/reference/limits.md lists them.
 import { createContext, Script } from 'node:vm';
 import { valueAt } from '../model/record.js';
 

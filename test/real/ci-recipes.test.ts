@@ -1,4 +1,4 @@
-// The CI jobs of docs/guides/fleet.md: linted, and their commands run as they are written there.
+// The CI jobs of docs/guides/ci.md: linted, and their commands run as they are written there.
 import { spawnSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { CLI, ROOT, scratch } from '../support/scratch.js';
 import { direct } from '../support/set-up.js';
 
 const ACTIONLINT = join(ROOT, 'test/real/tools/python/bin/actionlint');
-const blocks = readFileSync(join(ROOT, 'docs/guides/fleet.md'), 'utf8').match(/(?<=```yaml\n)[^]*?(?=```)/g);
+const blocks = readFileSync(join(ROOT, 'docs/guides/ci.md'), 'utf8').match(/(?<=```yaml\n)[^]*?(?=```)/g);
 const [github, gitlab, preCommit] = ['runs-on', 'artifacts', 'pass_filenames'].map((word) =>
   blocks.find((block) => block.includes(word)),
 );

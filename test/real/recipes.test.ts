@@ -1,4 +1,4 @@
-// The recipes of docs/guides/fleet.md, run as they are written there.
+// The recipes of docs/guides, run as they are written there.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../support/scratch.js';

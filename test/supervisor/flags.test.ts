@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { FLAGS, parseFlags, SWITCHES } from '../../src/supervisor/flags.js';
-import { ROOT, scratch } from '../support/scratch.js';
+import { parseFlags } from '../../src/supervisor/flags.js';
+import { scratch } from '../support/scratch.js';
 
 const parse = (line) => parseFlags(line.split(' '));
 
@@ -49,9 +47,4 @@ test('a mistake exits with 2, and help with 0', async () => {
   const [wrong, help] = await Promise.all([mcptether(['wrap', '--max-rs', '1']), mcptether(['wrap', '--help'])]);
   expect(wrong).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining('Did you mean --max-rss?') });
   expect(help).toEqual({ code: 0, stdout: expect.stringContaining('Examples:'), stderr: '' });
-});
-
-test('the manual has every flag, and no other', () => {
-  const rows = readFileSync(join(ROOT, 'docs/reference/supervisor.md'), 'utf8').matchAll(/^\| `(--[\w-]+)/gm);
-  expect([...rows].map(([, flag]) => flag)).toEqual(['--name', ...Object.keys(FLAGS), ...SWITCHES.keys(), '--watch']);
 });

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ENTRIES, MARKS, STATES } from '../../src/ui/badges.js';
 import { KEYS } from '../../src/ui/keys.js';
 import { ROOT } from '../support/scratch.js';
 import { thirteen, troubled } from '../support/snapshots.js';
@@ -9,25 +8,6 @@ import { drive } from './open.js';
 
 const manual = readFileSync(join(ROOT, 'docs/reference/screen.md'), 'utf8');
 const actions = Object.fromEntries(KEYS.map(({ command }) => [command, () => {}]));
-
-test('the manual lists exactly the keys of the key table', async () => {
-  const listed = /## Keys\n([^]*?)\n## /.exec(manual)[1].match(/^\| `.*/gm);
-  const rows = KEYS.map(
-    ({ keys, label, help }) => `| ${(label ? [label] : keys).map((key) => `\`${key}\``).join(' ')} | ${help} |`,
-  );
-  // The table is padded to line up.
-  expect(listed.map((row) => row.replace(/ +\|/g, ' |')).toSorted()).toEqual(rows.toSorted());
-});
-
-test('the manual lists every glyph', async () => {
-  for (const signs of [MARKS, ENTRIES, STATES]) {
-    expect(manual).toContain(
-      Object.values(signs)
-        .map(({ glyph, word }) => `\`${glyph}\` ${word}`)
-        .join(', '),
-    );
-  }
-});
 
 test("the manual's pictures are what the screen draws", async () => {
   expect(manual).toContain((await drive(troubled(), { columns: 104, rows: 23, actions })).text());

@@ -7,7 +7,7 @@ import { connectionMark, connectionWord, type Mark } from '../../model/verdict.j
 import { STATES } from '../badges.js';
 
 /** A rule that is not here is shown by its name, without the dashes. */
-const PROBLEMS: Readonly<Partial<Record<Rule, string>>> = {
+export const PROBLEMS: Readonly<Partial<Record<Rule, string>>> = {
   'entry-invalid': 'invalid entry',
   'ignored-location': 'entry in an unread file',
   'variable-unset': 'variable not set',

@@ -1,11 +1,20 @@
-// The code blocks of docs/guides/fleet.md, and a shell in which `mcptether` is installed.
+// The code blocks of docs/guides, and a shell in which `mcptether` is installed.
 import { once } from 'node:events';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, ROOT } from '../../support/scratch.js';
 
-const blocks = readFileSync(join(ROOT, 'docs/guides/fleet.md'), 'utf8').match(/(?<=```\w+\n)[^]*?(?=```)/g);
-export const recipe = (words) => blocks.find((block) => block.includes(words));
+const GUIDES = join(ROOT, 'docs/guides');
+const blocks = readdirSync(GUIDES).flatMap(
+  (name) => readFileSync(join(GUIDES, name), 'utf8').match(/(?<=```\w+\n)[^]*?(?=```)/g) ?? [],
+);
+
+/** The one block that has these words. */
+export function recipe(words) {
+  const found = new Set(blocks.filter((block) => block.includes(words)));
+  if (found.size !== 1) throw new Error(`${found.size} blocks of the guides have "${words}"`);
+  return [...found][0];
+}
 
 export function installed(box) {
   box.write('~/bin/.keep', '');
