@@ -7,12 +7,12 @@ import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { DIAGNOSIS_FLAGS, from, mcpConfig, readOnly, SELECTION_FLAGS } from './flags.js';
+import { DIAGNOSIS_FLAGS, FROM_FLAGS, mcpConfig, readOnly, SELECTION_FLAGS } from './flags.js';
 import { givenServers } from './given-servers.js';
 import { monitorOptions } from './monitor-options.js';
-import { FORMAT_FLAGS, formatOf, printSnapshot } from './print-snapshot.js';
-import { loadSavedSnapshot } from './saved-snapshot.js';
-import { givenFlags, refuseFlags } from './unused-flags.js';
+import { FORMAT_FLAGS, formatOf, printFleet, printSnapshot } from './print-snapshot.js';
+import { openSavedSnapshots, requireFiles } from './saved-snapshot.js';
+import { givenFlags, refuseFlags, refuseMaxAge } from './unused-flags.js';
 import { text } from './flag-parsers.js';
 
 const FLAGS = {
@@ -20,7 +20,7 @@ const FLAGS = {
   ...SELECTION_FLAGS,
   ...DIAGNOSIS_FLAGS,
   ...FORMAT_FLAGS,
-  from,
+  ...FROM_FLAGS,
   baseline: { usage: '--baseline <file>', help: 'compare the tools with a baseline or a saved snapshot', parse: text },
   saveBaseline: {
     usage: '--save-baseline <file>',
@@ -62,8 +62,12 @@ async function check(flags: CheckFlags, context: CommandContext): Promise<number
       '-- COMMAND': context.serverCommand,
       ...needProbes,
     };
-    return printSnapshot(loadSavedSnapshot(flags.from, flags, host, others), format, context);
+    const saved = openSavedSnapshots(flags.from, flags, host, others);
+    return saved.kind === 'one'
+      ? printSnapshot(saved.feed.snapshot(), format, context)
+      : printFleet(requireFiles(saved.feed, flags.from), format, context);
   }
+  refuseMaxAge(flags);
   if (flags.probe === false) refuseFlags(givenFlags(needProbes), 'with --no-probe');
   const given = givenServers(flags, context);
   const options = monitorOptions(flags, host, { followAgents: false, probing: 'once', gate: true, given });
@@ -89,6 +93,7 @@ export const command = defineCommand({
     ['mcptether check -- python3 -m hub', 'one server, with no config'],
     ['mcptether check --trust-project --whitelist launcher.py#ESSENTIAL_TOOLS', 'in CI'],
     ['mcptether check --format junit > mcp.xml', 'for a CI test report'],
+    ['mcptether check --from /mnt/fleet', 'every machine that saves a snapshot there'],
   ],
   run: check,
 });

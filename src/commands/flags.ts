@@ -1,6 +1,7 @@
 // The flags that more than one command has. Each command lists those that it honours.
 import type { CliFlag } from './command.js';
 import { clientIds, repeatable, seconds, text } from './flag-parsers.js';
+import { timeSpan } from './since-flag.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 export const DEFAULT_ON_EVENT_SECONDS = 10;
@@ -38,7 +39,16 @@ export const timeout = {
   parse: seconds,
 };
 export const json = { usage: '--json', help: 'print JSON' };
-export const from = { usage: '--from <file>', help: 'open a saved snapshot', parse: text };
+export const from = {
+  usage: '--from <path...>',
+  help: 'open saved snapshots, or folders of them (repeatable)',
+  parse: repeatable,
+};
+export const maxAge = {
+  usage: '--max-age <time>',
+  help: 'with --from: a snapshot older than this, such as 10m, is out of date',
+  parse: timeSpan,
+};
 export const readOnly = { usage: '--read-only', help: 'remove every key that changes something' };
 export const bell = { usage: '--no-bell', help: 'leave the bell and the title alone' };
 export const onEvent = {
@@ -57,6 +67,7 @@ export const yes = { usage: '-y, --yes', help: 'do not ask' };
 export const SELECTION_FLAGS = { project, client, server, trustProject };
 /** What those servers are checked against, and how their tools are listed. */
 export const DIAGNOSIS_FLAGS = { whitelist, production, probe, timeout };
+export const FROM_FLAGS = { from, maxAge };
 export const EVENT_COMMAND_FLAGS = { onEvent, onEventTimeout };
 export const SCREEN_FLAGS = { readOnly, bell, ...EVENT_COMMAND_FLAGS };
 

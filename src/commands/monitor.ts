@@ -1,14 +1,14 @@
 // `mcptether` with no command.
 import { defineCommand } from './command.js';
 import { warnIgnoredEventCommand } from './event-command.js';
-import { DIAGNOSIS_FLAGS, from, json, SCREEN_FLAGS, SELECTION_FLAGS } from './flags.js';
+import { DIAGNOSIS_FLAGS, FROM_FLAGS, json, SCREEN_FLAGS, SELECTION_FLAGS } from './flags.js';
 
 export const command = defineCommand({
   flags: {
     ...SELECTION_FLAGS,
     ...DIAGNOSIS_FLAGS,
     json: { ...json, help: 'print check --json instead' },
-    from,
+    ...FROM_FLAGS,
     ...SCREEN_FLAGS,
   },
   examples: [

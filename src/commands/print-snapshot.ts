@@ -1,7 +1,9 @@
-// How `check` and `demo` print a snapshot. Only the format that is asked for is loaded.
+// How `check` and `demo` print a snapshot, or a fleet of them. Only the format that is asked for is loaded.
 import { resolve } from 'node:path';
 import { Files } from '../files/files.js';
 import { gitRoot, realPath } from '../files/folders.js';
+import type { Fleet } from '../model/fleet/fleet.js';
+import { combined } from '../model/fleet/totals.js';
 import type { Host } from '../model/host.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { exitCodeOf } from '../model/caveats.js';
@@ -49,4 +51,24 @@ export async function printSnapshot(
 ): Promise<number> {
   context.output.print(await report(snapshot, format, context));
   return exitCodeOf(snapshot);
+}
+
+async function fleetReport(fleet: Fleet, format: ReportFormat, { host, output }: CommandContext): Promise<string[]> {
+  const now = host.now();
+  switch (format) {
+    case 'text':
+      return (await import('../reports/fleet/text.js')).fleetTextReport(fleet, now, output.paint);
+    case 'json':
+      return (await import('../reports/fleet/json.js')).fleetJsonReport(fleet, now);
+    case 'junit':
+      return (await import('../reports/fleet/junit.js')).fleetJunitReport(fleet, now);
+    case 'github':
+      return (await import('../reports/fleet/github.js')).fleetGithubReport(fleet, now, workspaceOf(host));
+  }
+}
+
+/** Resolves to the exit code. */
+export async function printFleet(fleet: Fleet, format: ReportFormat, context: CommandContext): Promise<number> {
+  context.output.print(await fleetReport(fleet, format, context));
+  return exitCodeOf(combined(fleet));
 }

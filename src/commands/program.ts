@@ -59,11 +59,16 @@ function addCommand(
 /** Finds the command's name. Global flags may come before it, and stay in `rest` for the command to parse. */
 function splitName(args: readonly string[]): { name?: string; rest: readonly string[] } {
   const options = Object.values(monitor.flags).map(toOption);
+  const commandNames = ['help', 'wrap', ...COMMANDS.map(({ name }) => name)];
+  let takesMore = false;
   for (let index = 0; index < args.length; index += 1) {
     const word = args[index] ?? '';
+    // In `--from a.json b.json check`, the files end at the name of a command.
+    if (takesMore && !word.startsWith('-') && !commandNames.includes(word)) continue;
     if (!word.startsWith('-')) return { name: word, rest: args.toSpliced(index, 1) };
     const option = options.find(({ long }) => long === word.split('=')[0]);
     if (!option && word !== '--') break;
+    takesMore = option?.variadic === true && !word.includes('=');
     if (option?.required && !word.includes('=')) index += 1;
   }
   return { rest: args };

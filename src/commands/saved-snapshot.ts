@@ -1,18 +1,35 @@
+// What `--from` opens: one file, shown as it is, or a fleet.
 import { resolve } from 'node:path';
-import { loadSnapshot } from '../files/snapshot-file.js';
+import { isFolder, SnapshotFiles } from '../files/snapshot-files.js';
+import type { Feed } from '../model/actions.js';
+import type { Fleet, FleetFeed } from '../model/fleet/fleet.js';
 import type { Host } from '../model/host.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { FleetWatcher } from '../monitor/fleet-watcher.js';
 import type { MonitorFlags } from './monitor-options.js';
 import { givenFlags, warnIgnoredFlags, refuseFlags } from './unused-flags.js';
 
-/** Loads the file of `--from`. Its servers and findings were fixed when it was saved, so no flag can change them. */
-export function loadSavedSnapshot(
-  file: string,
-  flags: MonitorFlags,
+export type SavedSnapshots =
+  | { readonly kind: 'one'; readonly file: string; readonly feed: Feed }
+  | { readonly kind: 'fleet'; readonly feed: FleetFeed };
+
+/** Throws if the file cannot be read now. If it cannot be later, the feed has its last snapshot, marked out of date. */
+function feedOfOne({ fleet, subscribe }: FleetFeed): Feed {
+  const entry = fleet()[0]?.[0];
+  const first = entry?.snapshot;
+  if (!first) throw new Error(entry?.fault?.message);
+  let latest: Snapshot = first;
+  return { snapshot: () => (latest = fleet()[0]?.[0]?.snapshot ?? latest), subscribe };
+}
+
+/** A snapshot's servers and findings were fixed when it was saved, so no flag can change them. */
+export function openSavedSnapshots(
+  paths: readonly string[],
+  flags: MonitorFlags & { readonly maxAge?: number },
   host: Host,
   /** The command's own flags that cannot apply either, by name. */
   others: Readonly<Record<string, unknown>> = {},
-): Snapshot {
+): SavedSnapshots {
   const where = 'with --from, which shows a snapshot as it was saved';
   refuseFlags(
     givenFlags({
@@ -26,5 +43,15 @@ export function loadSavedSnapshot(
     where,
   );
   warnIgnoredFlags(givenFlags({ '--trust-project': flags.trustProject, '--timeout': flags.timeout }), where);
-  return loadSnapshot(resolve(host.cwd, file));
+  const feed = new FleetWatcher(new SnapshotFiles(paths, host.cwd), host.now, flags.maxAge);
+  const [file] = paths;
+  return file !== undefined && paths.length === 1 && !isFolder(resolve(host.cwd, file))
+    ? { kind: 'one', file, feed: feedOfOne(feed) }
+    : { kind: 'fleet', feed };
+}
+
+/** For a command that gives a verdict, where nothing to judge must not pass. The screen waits for a file instead. */
+export function requireFiles({ fleet }: FleetFeed, paths: readonly string[]): Fleet {
+  if (fleet().length === 0) throw new Error(`No snapshot (*.json) is in ${paths.join(' or ')}.`);
+  return fleet();
 }

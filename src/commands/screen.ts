@@ -8,29 +8,32 @@ import type { ShowOptions } from '../ui/show.js';
 import type { FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
 import { startEventCommand } from './event-command.js';
-import type { SCREEN_FLAGS } from './flags.js';
+import type { FROM_FLAGS, SCREEN_FLAGS } from './flags.js';
 import { type MonitorFlags, monitorOptions } from './monitor-options.js';
-import { loadSavedSnapshot } from './saved-snapshot.js';
+import { refuseMaxAge } from './unused-flags.js';
 
 type ScreenFlags = FlagValues<typeof SCREEN_FLAGS>;
 
-async function show(
-  options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
-  { host, output }: CommandContext,
-  onFirstFrame?: () => void,
-): Promise<void> {
+async function loadScreen<Module>(load: () => Promise<Module>): Promise<Module> {
   // Ink's layout engine prints several lines of its own when WebAssembly cannot run, so find that out first.
   requireWebAssembly();
-  const { showScreen } = await import('../ui/show.js');
+  const loaded = await load();
   // Left to grow, V8's young generation takes 30 MB more, for a program that is idle nearly all of the time.
   setFlagsFromString('--semi-space-growth-factor=1');
-  const closed = showScreen({
-    ...options,
-    env: host.env,
-    now: host.now,
-    stdin: output.streams.stdin,
-    stdout: output.streams.stdout,
-  });
+  return loaded;
+}
+
+function terminalOf({ host, output }: CommandContext): Pick<ShowOptions, 'env' | 'now' | 'stdin' | 'stdout'> {
+  return { env: host.env, now: host.now, stdin: output.streams.stdin, stdout: output.streams.stdout };
+}
+
+async function show(
+  options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
+  context: CommandContext,
+  onFirstFrame?: () => void,
+): Promise<void> {
+  const { showScreen } = await loadScreen(() => import('../ui/show.js'));
+  const closed = showScreen({ ...options, ...terminalOf(context) });
   onFirstFrame?.();
   await closed;
 }
@@ -70,19 +73,25 @@ export async function showMonitor(
   }
 }
 
-/** Shows the live screen, or the saved snapshot that `--from` names. */
+/** Shows the live screen, or the saved snapshots that `--from` names. */
 export async function openScreen(
-  flags: MonitorFlags & ScreenFlags & { readonly from?: string },
+  flags: MonitorFlags & ScreenFlags & FlagValues<typeof FROM_FLAGS>,
   context: CommandContext,
 ): Promise<void> {
-  if (flags.from === undefined)
+  if (flags.from === undefined) {
+    refuseMaxAge(flags);
     return showMonitor(
       { ...monitorOptions(flags, context.host, { followAgents: true, probing: 'paced' }), askFirst: true },
       flags,
       context,
       context.listenForStop(),
     );
-  const snapshot = loadSavedSnapshot(flags.from, flags, context.host);
-  const feed = { snapshot: () => snapshot, subscribe: () => () => undefined };
-  await show({ feed, actions: {}, bell: false, signal: context.listenForStop().signal, saved: flags.from }, context);
+  }
+  const { openSavedSnapshots } = await import('./saved-snapshot.js');
+  const saved = openSavedSnapshots(flags.from, flags, context.host);
+  const { signal } = context.listenForStop();
+  if (saved.kind === 'one')
+    return show({ feed: saved.feed, actions: {}, bell: false, signal, saved: saved.file }, context);
+  const { showFleet } = await loadScreen(() => import('../ui/show-fleet.js'));
+  await showFleet({ fleetFeed: saved.feed, paths: flags.from, signal, ...terminalOf(context) });
 }

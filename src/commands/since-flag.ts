@@ -1,4 +1,4 @@
-// `--since`, for the commands that read what was stored.
+// `--since` and other times, for the commands that read what was stored.
 import type { CliFlag } from './command.js';
 
 /** A time given on the command line. */
@@ -19,6 +19,13 @@ function spanOf(text: string): number | undefined {
     (sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0),
     0,
   );
+}
+
+/** Parses a flag's value, such as `90s` or `1h30m`, to milliseconds. */
+export function timeSpan(text: string): number {
+  const span = spanOf(text);
+  if (!span) throw new Error('Give a span such as 90s, 10m or 12h.');
+  return span;
 }
 
 /** In local time, unless it names a zone. */

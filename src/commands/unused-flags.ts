@@ -15,3 +15,8 @@ export function warnIgnoredFlags(names: readonly string[], where: string): void 
   // `console.error` ignores a closed stderr, so a warning cannot make the command fail.
   console.error(`mcptether: ${names.join(', ')} ${names.length > 1 ? 'have' : 'has'} no effect ${where}.`);
 }
+
+/** For a command that was given no `--from`. */
+export function refuseMaxAge({ maxAge }: { readonly maxAge?: number }): void {
+  refuseFlags(givenFlags({ '--max-age': maxAge }), 'without --from');
+}

@@ -1,14 +1,19 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
+import { basename, resolve } from 'node:path';
+import { isSnapshotName } from '../files/snapshot-files.js';
+import type { Host } from '../model/host.js';
+import { oneLine } from '../model/text.js';
 import { Monitor } from '../monitor/monitor.js';
 import { onStdoutClosed } from '../os/stdout-closed.js';
 import { onNotice } from '../reports/notices.js';
+import { SnapshotWriter } from '../reports/snapshot-writer.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
 import { startEventCommand } from './event-command.js';
 import { DIAGNOSIS_FLAGS, EVENT_COMMAND_FLAGS, readOnly, SELECTION_FLAGS } from './flags.js';
 import { monitorOptions } from './monitor-options.js';
-import { address } from './flag-parsers.js';
+import { address, text } from './flag-parsers.js';
 
 const FLAGS = {
   ...SELECTION_FLAGS,
@@ -19,10 +24,27 @@ const FLAGS = {
     help: 'serve /metrics and /healthz; a bare port binds loopback',
     parse: address,
   },
+  snapshot: { usage: '--snapshot <file>', help: 'keep a snapshot current in this file, for --from', parse: text },
 };
 
 /** If the reader of stdout stalls, lines past this are dropped, so that memory is bounded and the monitor runs on. */
 const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
+
+async function startSnapshotWriter(file: string, monitor: Monitor, host: Host): Promise<SnapshotWriter> {
+  const writer = new SnapshotWriter({
+    file: resolve(host.cwd, file),
+    feed: monitor,
+    now: host.now,
+    onFailure: (message) => {
+      console.error(`mcptether: ${message}`);
+      monitor.logWarning('snapshot-failed', oneLine(message));
+    },
+  });
+  await writer.start();
+  if (!isSnapshotName(basename(file)))
+    console.error(`mcptether: --from FOLDER will not find ${file}: it reads only *.json, and no hidden file.`);
+  return writer;
+}
 
 async function watch(
   flags: FlagValues<typeof FLAGS>,
@@ -38,6 +60,7 @@ async function watch(
   });
   const stopEventCommand = await startEventCommand(monitor, flags);
   let server: Server | undefined;
+  let writer: SnapshotWriter | undefined;
   try {
     await monitor.poll();
     if (flags.metrics) {
@@ -45,13 +68,14 @@ async function watch(
       server = await serveMetrics(monitor, flags.metrics);
       console.error(`mcptether: metrics at ${metricsUrl(server, flags.metrics)}`);
     }
+    if (flags.snapshot !== undefined) writer = await startSnapshotWriter(flags.snapshot, monitor, host);
     monitor.watch();
     await stopped;
   } finally {
     stop.abort();
     stopEventCommand?.();
     server?.close().closeAllConnections();
-    await monitor.close();
+    await Promise.all([writer?.close(), monitor.close()]);
   }
   return monitor.endedByProbe().length > 0 ? 1 : 0;
 }
@@ -62,6 +86,7 @@ export const command = defineCommand({
   examples: [
     ['mcptether watch --metrics 9464', 'for Prometheus'],
     ['mcptether watch --on-event ./page-me.sh', 'your own alerts'],
+    ['mcptether watch --snapshot /mnt/fleet/$(hostname).json', 'for a view of several machines'],
   ],
   run: watch,
 });

@@ -3,6 +3,9 @@ import type { Connection, Server, Snapshot } from './snapshot.js';
 import { count } from './text.js';
 import { withFallback } from './with-fallback.js';
 
+/** The part of a snapshot that its totals come from. */
+export type Diagnosed = Pick<Snapshot, 'servers' | 'findings' | 'stale'>;
+
 export type Caveat = 'broken' | 'unverified' | 'not checked';
 
 /** A state from a later release ranks as unverified. */
@@ -47,7 +50,7 @@ export function caveatOf(server: Server): Caveat | undefined {
  * What the counts of errors and warnings leave unsaid, such as "2 unverified". A snapshot with no error, no warning
  * and none of these has earned a tick.
  */
-export function caveatsOf({ servers, findings, stale }: Snapshot): string[] {
+export function caveatsOf({ servers, findings, stale }: Diagnosed): string[] {
   if (stale) return ['out of date'];
   const flagged = new Set(findings.flatMap(({ severity, serverId }) => (severity === 'info' ? [] : serverId)));
   const caveats = servers.flatMap((server) => {
@@ -62,6 +65,6 @@ export function caveatsOf({ servers, findings, stale }: Snapshot): string[] {
 }
 
 /** 1 with an error finding, and otherwise 0. */
-export function exitCodeOf({ findings }: Snapshot): number {
+export function exitCodeOf({ findings }: Diagnosed): number {
   return Number(findings.some(({ severity }) => severity === 'error'));
 }

@@ -62,9 +62,19 @@ const DEFINITIONS = {
   'unhandled-disconnect': { step: 5, severity: 'info', production: true },
 } as const satisfies Record<string, RuleDefinition>;
 
-export type Rule = keyof typeof DEFINITIONS;
+/** About a file that `--from` names, and not about what is in it. No setting applies to these. */
+const SNAPSHOT_RULES = {
+  'snapshot-out-of-date': { step: 5, severity: 'error' },
+  'snapshot-unreadable': { step: 5, severity: 'error' },
+} as const satisfies Record<string, RuleDefinition>;
+
+export type Rule = keyof typeof DEFINITIONS | keyof typeof SNAPSHOT_RULES;
 /** A rule of a later release, in a saved snapshot, is shown under the last step. */
-export const RULES = withFallback<Rule, RuleDefinition>(DEFINITIONS, () => ({ step: 5, severity: 'warning' }));
+export const RULES = withFallback<Rule, RuleDefinition>({ ...DEFINITIONS, ...SNAPSHOT_RULES }, () => ({
+  step: 5,
+  severity: 'warning',
+}));
+/** The rules that a monitor runs. */
 export const RULE_NAMES = Object.keys(DEFINITIONS).filter((name): name is Rule => name in DEFINITIONS);
 
 /** The user's overrides: another severity for a rule, or `off`. */

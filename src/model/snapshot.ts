@@ -197,6 +197,8 @@ export const snapshotSchema = z.object({
   host: z.string().optional(),
   /** Set while the monitor's own work fails or stalls. The rest is then what it last saw. */
   stale: z.object({ since: time, reason: z.string() }).optional(),
+  /** Only in the file of `watch --snapshot`: how often it is written, and whether this was the last time. */
+  watch: z.object({ intervalSeconds: z.number().positive(), ended: z.boolean().optional() }).optional(),
   home: z.string(),
   /** The first is the one that mcptether was started for. */
   projects: names,

@@ -1,11 +1,11 @@
 // A finding for the reports that CI systems read.
 import { isAbsolute } from 'node:path';
-import type { Finding, Snapshot } from '../model/snapshot.js';
+import type { Finding, Server } from '../model/snapshot.js';
 
 export type FindingPlace = { readonly file: string; readonly line?: number };
 
 /** The finding's own file, or else the entry of its server. An entry given on a command line has no file. */
-export function placeOf({ file, line, serverId }: Finding, { servers }: Snapshot): FindingPlace | undefined {
+export function placeOf({ file, line, serverId }: Finding, servers: readonly Server[]): FindingPlace | undefined {
   const entries = servers.find(({ id }) => id === serverId)?.registrations ?? [];
   const place = file === undefined ? (entries.find(({ state }) => state === 'active') ?? entries[0]) : { file, line };
   return place && isAbsolute(place.file) ? { file: place.file, line: place.line } : undefined;

@@ -11,7 +11,15 @@ type TestCase = {
   /** Why it could not be judged. */
   readonly skipped?: string;
 };
-type TestSuite = { readonly name: string; readonly classname: string; readonly cases: readonly TestCase[] };
+export type TestSuite = {
+  readonly name: string;
+  readonly classname: string;
+  readonly cases: readonly TestCase[];
+  /** The server that it is about, whose entry is the place of a finding that names no file. */
+  readonly server?: Server;
+  readonly hostname?: string;
+  readonly properties?: Readonly<Record<string, string>>;
+};
 
 /** XML 1.0 cannot hold these even as character references: most controls, lone surrogates, U+FFFE and U+FFFF. */
 const NOT_XML = /[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
@@ -60,7 +68,7 @@ function serverSuite(server: Server, snapshot: Snapshot): TestSuite {
   });
   // CI systems tell test cases apart by class name and name alone.
   const where = snapshot.projects.length > 1 ? ` (${server.project})` : '';
-  return { name: server.name, classname: `${server.client}.${server.name}${where}`, cases };
+  return { name: server.name, classname: `${server.client}.${server.name}${where}`, cases, server };
 }
 
 /** The findings that belong to no server. With no server either, its one case is skipped and not passed. */
@@ -72,10 +80,12 @@ function setUpSuite({ findings, servers }: Snapshot): TestSuite {
   return { name: 'mcptether', classname: 'mcptether', cases };
 }
 
-function caseLines(testCase: TestCase, classname: string, snapshot: Snapshot): string[] {
+function caseLines(testCase: TestCase, { classname, server }: TestSuite): string[] {
   const { name, findings, skipped } = testCase;
   const inFull = (some: readonly Finding[]): string =>
-    some.map((one) => `${one.severity} ${one.rule}: ${findingInFull(one, placeOf(one, snapshot))}`).join('\n\n');
+    some
+      .map((one) => `${one.severity} ${one.rule}: ${findingInFull(one, placeOf(one, server ? [server] : []))}`)
+      .join('\n\n');
   const errors = errorsOf(testCase);
   const others = findings.filter((finding) => !errors.includes(finding));
   const [first] = errors;
@@ -86,20 +96,24 @@ function caseLines(testCase: TestCase, classname: string, snapshot: Snapshot): s
   ]);
 }
 
+function suiteLines(suite: TestSuite): string[] {
+  const { name, cases, hostname, properties = {} } = suite;
+  const listed = Object.entries(properties).flatMap(([key, value]) => element('property', { name: key, value }));
+  return element('testsuite', { name, ...(hostname && { hostname }), ...totals(cases) }, [
+    ...(listed.length > 0 ? element('properties', {}, listed) : []),
+    ...cases.flatMap((one) => caseLines(one, suite)),
+  ]);
+}
+
+export function suitesOf(snapshot: Snapshot): TestSuite[] {
+  return [setUpSuite(snapshot), ...snapshot.servers.map((server) => serverSuite(server, snapshot))];
+}
+
+export function junitDocument(suites: readonly TestSuite[]): string[] {
+  const attributes = { name: 'mcptether', ...totals(suites.flatMap(({ cases }) => cases)) };
+  return ['<?xml version="1.0" encoding="UTF-8"?>', ...element('testsuites', attributes, suites.flatMap(suiteLines))];
+}
+
 export function junitReport(snapshot: Snapshot): string[] {
-  const suites = [setUpSuite(snapshot), ...snapshot.servers.map((server) => serverSuite(server, snapshot))];
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    ...element(
-      'testsuites',
-      { name: 'mcptether', ...totals(suites.flatMap(({ cases }) => cases)) },
-      suites.flatMap(({ name, classname, cases }) =>
-        element(
-          'testsuite',
-          { name, ...totals(cases) },
-          cases.flatMap((one) => caseLines(one, classname, snapshot)),
-        ),
-      ),
-    ),
-  ];
+  return junitDocument(suitesOf(snapshot));
 }

@@ -1,7 +1,7 @@
 // A snapshot as the one line of `status`.
 import type { Rule } from '../model/rules.js';
-import type { Finding, Server, Snapshot } from '../model/snapshot.js';
-import { caveatOf, connectionState } from '../model/caveats.js';
+import type { Finding, Server } from '../model/snapshot.js';
+import { caveatOf, connectionState, type Diagnosed } from '../model/caveats.js';
 import { oneLine } from '../model/text.js';
 import { isAsleep } from '../model/verdict.js';
 
@@ -14,6 +14,8 @@ const RULE_LABELS: Partial<Record<Rule, string>> = {
   'not-registered': 'missing',
   'tool-not-whitelisted': 'stripped',
   'supervisor-bypassed': 'bypassed',
+  'snapshot-out-of-date': 'out of date',
+  'snapshot-unreadable': 'unreadable',
 };
 const STYLES = {
   error: ['✖', 'red'],
@@ -34,7 +36,7 @@ function whyNoTick(server: Server): string | undefined {
   return whyUncounted(server) ?? (connectionState(server) === 'ok' ? undefined : caveatOf(server));
 }
 
-export function statusLine({ servers, findings }: Snapshot, tmux: boolean): string {
+export function statusLine({ servers, findings }: Diagnosed, tmux: boolean, maxNameLength = MAX_NAME_LENGTH): string {
   const problems = findings.filter(({ severity }) => severity !== 'info');
   const broken = new Set(problems.flatMap(({ severity, serverId }) => (severity === 'error' ? serverId : [])));
   const enabled = servers.filter(({ state, id }) => state !== 'off' || broken.has(id));
@@ -50,7 +52,7 @@ export function statusLine({ servers, findings }: Snapshot, tmux: boolean): stri
     STYLES[worst ? (worst.severity === 'error' ? 'error' : 'warning') : unverified ? 'unknown' : 'pass'];
   const name = oneLine(
     worst ? (worst.server ?? worst.file?.split('/').pop() ?? '') : (unverified?.name ?? ''),
-    MAX_NAME_LENGTH,
+    maxNameLength,
   );
   const word = worst ? (RULE_LABELS[worst.rule] ?? worst.rule) : unverified && whyNoTick(unverified);
   const text = [enabled.length > 0 || worst ? glyph : '', name, word, subjects.size > 1 ? `+${subjects.size - 1}` : '']

@@ -5,7 +5,7 @@ import { agentName } from '../model/agent-name.js';
 import { groupBy } from '../model/group-by.js';
 import { shortPath } from '../model/paths.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
-import { caveatsOf, connectionsOf } from '../model/caveats.js';
+import { caveatsOf, connectionsOf, type Diagnosed } from '../model/caveats.js';
 import { count } from '../model/text.js';
 import { connectionMark, connectionWord, GLYPHS, type Mark, stepMarks, verdict, worstFirst } from '../model/verdict.js';
 import type { Paint } from './colour.js';
@@ -21,7 +21,7 @@ const TONES: Readonly<Record<Mark, Tone>> = {
 const MAX_NAME_WIDTH = 24;
 const MAX_LIST_WIDTH = 100;
 
-function marked(mark: Mark, text: string, paint: Paint): string {
+export function marked(mark: Mark, text: string, paint: Paint): string {
   return paint(`${GLYPHS[mark]} ${text}`, TONES[mark]);
 }
 
@@ -36,7 +36,7 @@ function fullToolList({ tools = [], message, severity }: Finding): string[] {
   return rows.map((row) => `   ${row}`);
 }
 
-function findingLines(finding: Finding, paint: Paint): string[] {
+export function findingLines(finding: Finding, paint: Paint): string[] {
   const { severity, rule, message, fix } = finding;
   return [
     `  ${marked(severity, `${severity} ${rule}`, paint)}: ${message}`,
@@ -88,7 +88,7 @@ function nothingFound({ files, home, projects }: Snapshot): string[] {
   ];
 }
 
-export function summaryLine(snapshot: Snapshot, paint: Paint): string {
+export function summaryLine(snapshot: Diagnosed, paint: Paint): string {
   const totals = (['error', 'warning'] as const).flatMap((severity) => {
     const amount = snapshot.findings.filter((finding) => finding.severity === severity).length;
     return amount > 0 ? marked(severity, count(amount, severity), paint) : [];
@@ -100,10 +100,11 @@ export function summaryLine(snapshot: Snapshot, paint: Paint): string {
     : marked('pass', 'no errors or warnings', paint);
 }
 
-export function textReport(snapshot: Snapshot, paint: Paint): string[] {
-  const { servers, findings, agents, projects, home, stale } = snapshot;
+/** Each of the `shown` servers in full, with a blank line after it. */
+export function serverSections(snapshot: Snapshot, shown: readonly Server[], paint: Paint): string[] {
+  const { servers, findings, projects, home } = snapshot;
   const byServer = groupBy(findings, ({ serverId }) => serverId);
-  const width = Math.min(MAX_NAME_WIDTH, Math.max(0, ...servers.map(({ name }) => stringWidth(name))));
+  const width = Math.min(MAX_NAME_WIDTH, Math.max(0, ...shown.map(({ name }) => stringWidth(name))));
   const manyClients = new Set(servers.flatMap(({ client, sharedWith }) => [client, ...sharedWith])).size > 1;
   const originOf = ({ id, name, client, sharedWith, project, registrations: [first] }: Server): string => {
     const hasNamesake = first?.scope === 'flag' && servers.some((other) => other.name === name && other.id !== id);
@@ -114,7 +115,14 @@ export function textReport(snapshot: Snapshot, paint: Paint): string[] {
     ];
     return parts.length > 0 ? `  (${parts.join(', ')})` : '';
   };
-  const general = byServer.get(null)?.flatMap((finding) => findingLines(finding, paint)) ?? [];
+  return shown.flatMap((server) =>
+    serverLines(snapshot, server, byServer.get(server.id) ?? [], width, originOf(server), paint),
+  );
+}
+
+export function textReport(snapshot: Snapshot, paint: Paint): string[] {
+  const { servers, findings, agents, projects, home, stale } = snapshot;
+  const general = findings.flatMap((finding) => (finding.serverId === null ? findingLines(finding, paint) : []));
   return [
     [
       paint('mcptether', 'heading'),
@@ -126,9 +134,7 @@ export function textReport(snapshot: Snapshot, paint: Paint): string[] {
     ...(stale ? [marked('error', `Out of date since ${stale.since}. ${stale.reason}`, paint), ''] : []),
     ...(general.length > 0 ? [...general, ''] : []),
     ...(servers.length === 0 ? nothingFound(snapshot) : []),
-    ...worstFirst(snapshot).flatMap((server) =>
-      serverLines(snapshot, server, byServer.get(server.id) ?? [], width, originOf(server), paint),
-    ),
+    ...serverSections(snapshot, worstFirst(snapshot), paint),
     summaryLine(snapshot, paint),
   ];
 }

@@ -11,6 +11,7 @@ import { useTerminal } from './hooks/use-terminal.js';
 import { ViewportsContext } from './hooks/use-viewport.js';
 import type { Scroll } from './sizing/window.js';
 import { initialState } from './state/reducer.js';
+import { commandFor } from './state/selectors.js';
 import type { ScrollArea } from './state/state.js';
 import { ColourContext } from './theme.js';
 
@@ -37,7 +38,14 @@ export function App({ feed, actions, saved, badge, bell, env, now }: AppProps): 
   useFeed(feed, store, now);
   const releaseTitle = useAlerts(state, bell, now);
   const controls = useTerminal(releaseTitle);
-  useKeys({ store, controls, terminal, viewports, now });
+  useKeys({
+    commandOf: (key) => commandFor(store.latest(), key),
+    dispatch: store.dispatch,
+    controls,
+    terminal,
+    viewports,
+    now,
+  });
 
   return (
     <ColourContext value={!env.NO_COLOR}>

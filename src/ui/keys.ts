@@ -1,5 +1,6 @@
 // The one table of keys. The handler, the footer, the help and the test of the manual all read it.
 import type { Actions } from '../model/actions.js';
+import { textOf } from './key-names.js';
 
 /** `page` is the details, the findings or the help. `typing` is the filter's prompt. */
 export type Mode = 'panes' | 'page' | 'report' | 'question' | 'typing';
@@ -113,6 +114,38 @@ export function bindingsFor(actions: Actions): Binding[] {
   return KEYS.filter(
     ({ command }) => !isAction(command) || actions[command === 'allowAllProbes' ? 'allowProbes' : command],
   );
+}
+
+/** The keys of the list of hosts. Each has its usual meaning, apart from these. */
+const IN_LIST_OF_HOSTS: Partial<Record<KeyCommand, Partial<Binding>>> = {
+  details: { modes: PANES, help: "Open the host's snapshot; Esc comes back", hint: ['open', 1] },
+  filter: { help: 'Filter by host, project, server or client' },
+  zoom: { help: 'Show every server, or only those in trouble', hint: ['all servers', 8] },
+  down: { help: 'Next row, or scroll down' },
+  up: { help: 'Previous row, or scroll up' },
+  'page-down': {},
+  'page-up': {},
+  top: {},
+  bottom: {},
+  keep: {},
+  erase: {},
+  'erase-all': {},
+  back: {},
+  help: {},
+  repaint: {},
+  suspend: {},
+  quit: {},
+};
+
+export const FLEET_KEYS: readonly Binding[] = KEYS.flatMap((binding) => {
+  const changes = IN_LIST_OF_HOSTS[binding.command];
+  return changes ? { ...binding, ...changes } : [];
+});
+
+/** What a key means in a mode. A letter that is typed into the filter is no command. */
+export function commandIn(bindings: readonly Binding[], mode: Mode, key: string): KeyCommand | undefined {
+  if (mode === 'typing' && textOf(key)) return undefined;
+  return bindings.find(({ keys, modes }) => keys.includes(key) && modes.includes(mode))?.command;
 }
 
 export function labelOf({ keys, label }: Binding): string {

@@ -15,7 +15,7 @@ const MATRIX = `
   --project=dir        H       H     R    H     H      H     H       H   H    R
   --client=cursor      H       H     R    H     H      H     H       H   H    R
   --server=hub         H       H     H    H     H      H     H       H   H    H
-  --from=saved.json    H       H     R    R     R      R     R       R   R    R
+  --from=saved.json    H       H     R    R     H      R     R       R   R    R
   --read-only          H       i     H    R     i      i     R       R   R    i
   --no-probe           H       H     H    R     i      H     i       H   i    i
   --trust-project      H       H     H    H     H      H     H       H   i    i

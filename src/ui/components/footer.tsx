@@ -39,7 +39,9 @@ function isUseful({ command }: Binding, state: State, terminal: Dimensions): boo
     case 'yes':
       return replies.dialog?.marked !== undefined;
     case 'back':
-      return mode === 'panes' ? Boolean(view.filter || view.client || view.layout) : mode !== 'question';
+      return mode === 'panes'
+        ? Boolean(view.filter || view.client || view.layout || state.isInFleet)
+        : mode !== 'question';
     case 'quit':
       return mode === 'panes' || mode === 'page';
     default:
@@ -47,41 +49,51 @@ function isUseful({ command }: Binding, state: State, terminal: Dimensions): boo
   }
 }
 
-function hintsFor(state: State, terminal: Dimensions): { key: string; words: string; text: string; rank: number }[] {
+export type Hint = { readonly key: string; readonly words: string; readonly text: string; readonly rank: number };
+
+/** None for a key that has no hint. `otherWords` and `otherKey` stand in for the table's. */
+export function hintOf({ keys, hint }: Binding, otherWords?: string, otherKey?: string): Hint[] {
+  if (!hint) return [];
+  const key = otherKey ?? (keys[0] ?? '').replace('Enter', '⏎');
+  const words = otherWords ?? hint[0];
+  return [{ key, words, text: `${key} ${words}`, rank: hint[1] }];
+}
+
+function hintsFor(state: State, terminal: Dimensions): Hint[] {
   const mode = modeOf(state);
   const reply = state.replies.dialog?.reply;
   const inOverview = focusedTab(state, shownGrid(state, terminal) !== undefined) === 'overview';
   return state.bindings.flatMap((binding) => {
-    const { command, keys, hint, modes } = binding;
+    const { command, hint, modes } = binding;
     if (!hint || !modes.includes(mode) || !isUseful(binding, state, terminal)) return [];
-    const key =
-      command === 'pick' && reply?.kind === 'question'
-        ? `1-${Math.min(9, reply.choices.length)}`
-        : (keys[0] ?? '').replace('Enter', '⏎');
-    const words = command === 'overview' && inOverview ? 'panes' : hint[0];
-    return { key, words, text: `${key} ${words}`, rank: hint[1] };
+    const choices =
+      command === 'pick' && reply?.kind === 'question' ? `1-${Math.min(9, reply.choices.length)}` : undefined;
+    return hintOf(binding, command === 'overview' && inOverview ? 'panes' : undefined, choices);
   });
 }
 
-function FilterPrompt({ filter }: { readonly filter: string }): ReactNode {
+type FilterPromptProps = { readonly filter: string; readonly placeholder: string };
+
+function FilterPrompt({ filter, placeholder }: FilterPromptProps): ReactNode {
   return (
     <Box flexGrow={1} flexBasis={0} paddingRight={1}>
       <Text wrap={filter ? 'truncate-start' : 'truncate-end'}>
         <Text tone="key">/</Text>
         {filter}
         <Text tone="accent">█</Text>
-        {!filter && <Text tone="dim"> name, client or project</Text>}
+        {!filter && <Text tone="dim"> {placeholder}</Text>}
       </Text>
     </Box>
   );
 }
 
-export function Footer({ state, terminal }: { readonly state: State; readonly terminal: Dimensions }): ReactNode {
-  const typing = modeOf(state) === 'typing';
-  const hints = partsThatFit(hintsFor(state, terminal), terminal.width - 1 - (typing ? MIN_PROMPT_WIDTH : 0), 2);
+type FooterLineProps = { readonly hints: readonly Hint[]; readonly prompt?: FilterPromptProps; readonly width: number };
+
+export function FooterLine({ hints: all, prompt, width }: FooterLineProps): ReactNode {
+  const hints = partsThatFit(all, width - 1 - (prompt ? MIN_PROMPT_WIDTH : 0), 2);
   return (
     <Box height={1} flexShrink={0} paddingLeft={1}>
-      {typing && <FilterPrompt filter={state.view.filter} />}
+      {prompt && <FilterPrompt {...prompt} />}
       <Text wrap="truncate">
         {hints.map(({ key, words }, index) => (
           <Text key={key}>
@@ -91,5 +103,16 @@ export function Footer({ state, terminal }: { readonly state: State; readonly te
         ))}
       </Text>
     </Box>
+  );
+}
+
+export function Footer({ state, terminal }: { readonly state: State; readonly terminal: Dimensions }): ReactNode {
+  const prompt = { filter: state.view.filter, placeholder: 'name, client or project' };
+  return (
+    <FooterLine
+      hints={hintsFor(state, terminal)}
+      prompt={modeOf(state) === 'typing' ? prompt : undefined}
+      width={terminal.width}
+    />
   );
 }

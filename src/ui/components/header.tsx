@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { shortPath } from '../../model/paths.js';
 import type { Snapshot } from '../../model/snapshot.js';
-import { caveatsOf } from '../../model/caveats.js';
+import { caveatsOf, type Diagnosed } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
 import { CHECKING, MARKS } from '../badges.js';
 import { clock, day } from '../format.js';
@@ -13,14 +13,20 @@ import type { TextTone } from '../theme.js';
 import { Text } from './text.js';
 
 /** As the terminal narrows, the part with the highest rank is left out first. */
-type HeaderPart = { readonly text: string; readonly tone: TextTone; readonly rank: number };
+export type HeaderPart = {
+  readonly text: string;
+  readonly tone: TextTone;
+  readonly rank: number;
+  /** Shown in place of `text`, as far as there is room. */
+  readonly longer?: string;
+};
 
 /** A longer path shows only its end, which is what tells it from others. */
 const MIN_PATH_WIDTH = 22;
 
-function tally(snapshot: Snapshot, brief: boolean): HeaderPart[] {
+export function tally(snapshot: Diagnosed, brief: boolean, staleWords = 'monitor failing'): HeaderPart[] {
   const { findings, stale } = snapshot;
-  if (stale) return [{ text: `${MARKS.error.glyph} ${brief ? 'stale' : 'monitor failing'}`, tone: 'alarm', rank: 0 }];
+  if (stale) return [{ text: `${MARKS.error.glyph} ${brief ? 'stale' : staleWords}`, tone: 'alarm', rank: 0 }];
   const parts = (['error', 'warning'] as const).flatMap((severity, rank) => {
     const { glyph, word, tone } = MARKS[severity];
     const amount = findings.filter((finding) => finding.severity === severity).length;
@@ -57,19 +63,24 @@ export function Header({ state: { snapshot, list, view, saved, now }, width, bad
   const checking = live ? servers.filter(({ probe }) => probe.state === 'running').length : 0;
   const time = live ? clock(now) : `${width < 70 ? '' : 'taken '}${day(now)} ${clock(now)}`;
 
-  const place: HeaderPart = { text: path.slice(-MIN_PATH_WIDTH), tone: 'plain', rank: 6 };
   const parts: HeaderPart[] = [
     { text: 'mcptether', tone: 'heading', rank: 5 },
     { text: label ? ` ${label} ` : '', tone: 'selected', rank: 2 },
-    place,
+    { text: path.slice(-MIN_PATH_WIDTH), longer: path, tone: 'plain', rank: 6 },
     { text: count(agents.length, 'agent'), tone: 'dim', rank: 8 },
     { text: narrowed + count(servers.length, 'server'), tone: 'dim', rank: 7 },
     { text: protection(snapshot), tone: 'dim', rank: 9 },
-    ...tally(snapshot, width < 44),
+    ...tally(snapshot, width < 44, live ? undefined : 'out of date'),
     { text: view.client ? CLIENT_TITLES[view.client] : '', tone: 'key', rank: 3 },
     { text: view.filter && !view.typing ? `/${view.filter}` : '', tone: 'key', rank: 3 },
     { text: checking ? `${CHECKING.glyph} checking ${checking}` : '', tone: 'accent', rank: 4 },
   ];
+  return <HeaderLine parts={parts} time={time} width={width} />;
+}
+
+type HeaderLineProps = { readonly parts: readonly HeaderPart[]; readonly time: string; readonly width: number };
+
+export function HeaderLine({ parts, time, width }: HeaderLineProps): ReactNode {
   const gap = width < 100 ? 2 : 3;
   const showsTime = width >= 30;
   const room = width - 2 - (showsTime ? time.length + gap : 0);
@@ -81,9 +92,9 @@ export function Header({ state: { snapshot, list, view, saved, now }, width, bad
         room,
         gap,
       ).map((part, index) => (
-        <Box key={index} flexShrink={part === place ? 1 : 0}>
+        <Box key={index} flexShrink={part.longer === undefined ? 0 : 1}>
           <Text tone={part.tone} wrap="truncate-start">
-            {part === place ? path : part.text}
+            {part.longer ?? part.text}
           </Text>
         </Box>
       ))}

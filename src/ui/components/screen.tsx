@@ -71,7 +71,7 @@ export const Screen = memo(function Screen({ state, terminal, badge }: ScreenPro
       overflowX={width < MIN_UNCLIPPED_WIDTH ? 'hidden' : 'visible'}
     >
       <Header state={state} width={width} badge={badge} />
-      {stale && staleRows > 0 && <StaleNotice stale={stale} height={staleRows} />}
+      {stale && staleRows > 0 && <StaleNotice stale={stale} isSaved={state.saved !== undefined} height={staleRows} />}
       <Box flexDirection="column" flexGrow={1} flexBasis={0} overflowY="hidden">
         <StaleContext value={stale !== undefined}>
           {bodyRows > 0 && <Body state={state} terminal={terminal} height={bodyRows} />}

@@ -4,22 +4,18 @@ import { memo, type ReactNode, useMemo } from 'react';
 import { CLIENT_TITLES } from '../../model/client.js';
 import type { Server, Snapshot } from '../../model/snapshot.js';
 import type { Mark } from '../../model/verdict.js';
-import { MARKS } from '../badges.js';
 import { folderName } from '../format.js';
 import { useViewport } from '../hooks/use-viewport.js';
-import { chooseColumns, type ColumnSize } from '../sizing/columns.js';
+import { chooseColumns } from '../sizing/columns.js';
 import { clamp, type Dimensions, widest } from '../sizing/measure.js';
 import { scrollToServer, type ServerList, serversIn, type TableRow } from '../state/server-list.js';
-import { HighlightContext } from '../theme.js';
-import { Glyph } from './badge.js';
 import { Clamp } from './clamp.js';
 import { type PanelFrame, inside, Panel } from './panel.js';
 import { Rule } from './rule.js';
+import { Cells, GUTTER, type TableColumn, TableLine, type TableLineProps } from './table-line.js';
 import { Text } from './text.js';
 
-export type Column = ColumnSize & {
-  readonly title: string;
-  readonly align?: 'right';
+export type Column = TableColumn & {
   /** Text for one line, which is cut to the column's width. */
   readonly cell: (server: Server, width: number) => ReactNode;
 };
@@ -48,8 +44,6 @@ type ServerTableProps = TablePaneProps & {
   readonly legend?: ReactNode;
 };
 
-/** The cursor, the mark and a space. */
-const GUTTER = 3;
 /** A name is cut to this, or less in a narrow pane, before a column is given up for it. */
 const FAIR_NAME_WIDTH = 16;
 
@@ -72,61 +66,19 @@ function leadingColumns(snapshot: Snapshot, list: ServerList, width: number): Co
   return [name, project];
 }
 
-type CellsProps = {
-  readonly columns: readonly Column[];
-  readonly gap: number;
-  readonly children: (column: Column, index: number) => ReactNode;
-};
+type RowProps = TableLineProps & { readonly server: Server; readonly columns: readonly Column[]; readonly gap: number };
 
-function Cells({ columns, gap, children }: CellsProps): ReactNode {
+const ServerRow = memo(function ServerRow({ server, columns, gap, ...line }: RowProps): ReactNode {
   return (
-    <Box columnGap={gap}>
-      {columns.map((column, index) => (
-        <Box
-          key={index}
-          width={column.width}
-          flexShrink={0}
-          justifyContent={column.align === 'right' ? 'flex-end' : undefined}
-        >
-          {children(column, index)}
-        </Box>
-      ))}
-    </Box>
-  );
-}
-
-type RowProps = Omit<CellsProps, 'children'> & {
-  readonly server: Server;
-  readonly mark?: Mark;
-  readonly selected: boolean;
-  /** The width of the bar across the selected row of the pane that has the focus. */
-  readonly barWidth?: number;
-};
-
-const ServerRow = memo(function ServerRow({ server, mark, selected, barWidth, columns, gap }: RowProps): ReactNode {
-  return (
-    <HighlightContext value={barWidth !== undefined}>
-      <Box height={1} flexShrink={0}>
-        {barWidth !== undefined && (
-          <Box position="absolute">
-            <Text>{' '.repeat(barWidth)}</Text>
-          </Box>
-        )}
-        <Box width={GUTTER} flexShrink={0}>
-          <Text>
-            {selected ? <Text tone="key">▸</Text> : ' '}
-            {mark && <Glyph of={MARKS[mark]} />}
+    <TableLine {...line}>
+      <Cells columns={columns} gap={gap}>
+        {({ cell, width }, index) => (
+          <Text tone={line.selected && index === 0 ? 'strong' : 'plain'} wrap="truncate">
+            {cell(server, width)}
           </Text>
-        </Box>
-        <Cells columns={columns} gap={gap}>
-          {({ cell, width }, index) => (
-            <Text tone={selected && index === 0 ? 'strong' : 'plain'} wrap="truncate">
-              {cell(server, width)}
-            </Text>
-          )}
-        </Cells>
-      </Box>
-    </HighlightContext>
+        )}
+      </Cells>
+    </TableLine>
   );
 });
 

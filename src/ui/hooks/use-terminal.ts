@@ -10,7 +10,7 @@ const RESIZE_SETTLES_MS = 150;
 export type TerminalControls = { readonly repaint: () => void; readonly suspend: () => void };
 
 /** Keeps the terminal in step with Ink's idea of it, through resizes and Ctrl-Z. */
-export function useTerminal(beforeSuspend: () => void): TerminalControls {
+export function useTerminal(beforeSuspend?: () => void): TerminalControls {
   const { exit, suspendTerminal } = useApp();
   const { stdin } = useStdin();
   const { stdout, write } = useStdout();
@@ -53,7 +53,7 @@ export function useTerminal(beforeSuspend: () => void): TerminalControls {
     if (!isOwnTerminal) return undefined;
     job.current = controlJob((whileReleased) =>
       suspendTerminal(() => {
-        beforeSuspend();
+        beforeSuspend?.();
         setAutowrap(true);
         whileReleased();
         setAutowrap(false);

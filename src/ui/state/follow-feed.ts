@@ -7,7 +7,7 @@ const MIN_GAP_MS = 50;
  * Calls `refresh` when the feed changes. `refresh` returns the milliseconds after which it wants to be called again
  * even if nothing has changed. Returns a function that stops all this.
  */
-export function followFeed(feed: Feed, refresh: () => number): () => void {
+export function followFeed(feed: Pick<Feed, 'subscribe'>, refresh: () => number): () => void {
   let timer: NodeJS.Timeout | undefined;
   let throttled = false;
   let missed = false;

@@ -7,12 +7,12 @@ import { focusedTab, selectedServer } from './selectors.js';
 import { scrollToServer, serversIn } from './server-list.js';
 import { PANE_NAMES, type PageName, type State, TAB_NAMES, type TabName, type View, type Viewports } from './state.js';
 
-const MAX_FILTER_LENGTH = 80;
+export const MAX_FILTER_LENGTH = 80;
 
 /** Stands in for an area that an earlier key of the same burst has opened, and Ink has not laid out yet. */
-const UNMEASURED: Scroll = { top: 0, maxTop: Infinity, page: 10 };
+export const UNMEASURED: Scroll = { top: 0, maxTop: Infinity, page: 10 };
 
-const MOVES: Readonly<Record<Movement, (page: number) => number>> = {
+export const MOVES: Readonly<Record<Movement, (page: number) => number>> = {
   down: () => 1,
   up: () => -1,
   'page-down': (page) => page,

@@ -4,7 +4,7 @@ import { oneLine } from '../../model/text.js';
 import { worstFirst } from '../../model/verdict.js';
 import { MINUTE } from '../format.js';
 import { textOf } from '../key-names.js';
-import { bindingsFor, isAction } from '../keys.js';
+import { bindingsFor, isAction, KEYS } from '../keys.js';
 import type { Dimensions } from '../sizing/measure.js';
 import { looksTheSame } from './looks-the-same.js';
 import { navigate, withFilter } from './navigation.js';
@@ -18,7 +18,7 @@ const HOLD_ORDER_MS = 10_000;
 /** A notice stays at least this long, so that a key that was already on its way does not clear it. */
 const MIN_NOTICE_MS = 3000;
 
-type KeyPress = {
+export type KeyPress = {
   readonly type: 'key';
   readonly key: string;
   readonly at: number;
@@ -26,10 +26,11 @@ type KeyPress = {
   readonly viewports: Viewports;
 };
 
+export type InputUpdate = KeyPress | { readonly type: 'paste'; readonly text: string };
+
 /** Something that can change the screen. Each brings its own time, so that the reducer reads no clock. */
 export type Update =
-  | KeyPress
-  | { readonly type: 'paste'; readonly text: string }
+  | InputUpdate
   | { readonly type: 'refresh'; readonly snapshot: Snapshot; readonly at: number }
   | { readonly type: 'reply'; readonly action: RunningAction; readonly reply: Reply; readonly at: number };
 
@@ -93,7 +94,7 @@ export function msUntilStale(state: State, at: number): number {
 
 /** Returns the same state when nothing on the screen can have changed, so that React has nothing to do. */
 function refresh(state: State, snapshot: Snapshot, at: number): State {
-  const now = state.saved === undefined ? at : state.now;
+  const now = state.saved === undefined ? at : Date.parse(snapshot.takenAt);
   const replies = withoutNotice(state.replies, at, MINUTE);
   const orderHeld = holdLeft(state, at) > 0;
   const sameMinute = Math.floor(now / MINUTE) === Math.floor(state.now / MINUTE);
@@ -105,6 +106,12 @@ function refresh(state: State, snapshot: Snapshot, at: number): State {
   return relist({ ...state, snapshot, now, replies, ordered, orderHeld });
 }
 
+/** What to say to the key of an action, where a snapshot is shown. */
+export function refusalOf(key: string): string | undefined {
+  if (!KEYS.some(({ command, keys }) => isAction(command) && keys.includes(key))) return undefined;
+  return `${key} needs the live machine, and this is a snapshot. Run mcptether on that machine.`;
+}
+
 function press(state: State, { key, at, terminal, viewports }: KeyPress): State {
   const mode = modeOf(state);
   const command = commandFor(state, key);
@@ -114,7 +121,10 @@ function press(state: State, { key, at, terminal, viewports }: KeyPress): State 
   }
   const replies = withoutNotice(state.replies, at, MIN_NOTICE_MS);
   if (replies.dialog) return { ...state, replies: answerDialog(replies, command, key, at, viewports.get('dialog')) };
-  if (!command) return { ...state, replies };
+  if (!command) {
+    const text = state.saved === undefined ? undefined : refusalOf(key);
+    return { ...state, replies: text ? { ...replies, notice: { line: { text, tone: 'warning' }, at } } : replies };
+  }
   if (isAction(command))
     return { ...state, replies: startAction(replies, state.actions, command, selectedServer(state), at) };
   return withView({ ...state, replies }, navigate(state, command, key, terminal, viewports));

@@ -2,8 +2,7 @@ import { CLIENT_TITLES } from '../../model/client.js';
 import { shortPath } from '../../model/paths.js';
 import type { Finding, Server, Snapshot } from '../../model/snapshot.js';
 import { dotted } from '../format.js';
-import type { KeyCommand, Mode } from '../keys.js';
-import { textOf } from '../key-names.js';
+import { commandIn, type KeyCommand, type Mode } from '../keys.js';
 import { clientsOf, type ServerList } from './server-list.js';
 import type { State, TabName } from './state.js';
 
@@ -11,11 +10,8 @@ export function modeOf({ view, replies }: State): Mode {
   return replies.dialog?.reply.kind ?? (view.typing ? 'typing' : view.page ? 'page' : 'panes');
 }
 
-/** What a key means here and now. A letter that is typed into the filter is no command. */
 export function commandFor(state: State, key: string): KeyCommand | undefined {
-  const mode = modeOf(state);
-  if (mode === 'typing' && textOf(key)) return undefined;
-  return state.bindings.find(({ keys, modes }) => keys.includes(key) && modes.includes(mode))?.command;
+  return commandIn(state.bindings, modeOf(state), key);
 }
 
 export function selectedServer({ list, view }: State): Server | undefined {

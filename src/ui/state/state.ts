@@ -57,6 +57,8 @@ export type State = {
   readonly bindings: readonly Binding[];
   /** The file, when browsing a saved snapshot. */
   readonly saved?: string;
+  /** It was opened from the list of hosts, which Esc goes back to. */
+  readonly isInFleet?: boolean;
   readonly snapshot: Snapshot;
   /** The time that ages count up to: for a saved snapshot, when it was taken. */
   readonly now: number;

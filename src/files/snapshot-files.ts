@@ -1,0 +1,90 @@
+// The files and folders that `--from` names, read again as they change.
+import { readdirSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { FileReading } from '../model/fleet/fleet.js';
+import { messageOf, oneLine } from '../model/text.js';
+import { realPath } from './folders.js';
+import { loadSnapshot } from './snapshot-file.js';
+
+/** On a network folder a read can fail, and then work, with no change to the file. */
+const RETRY_MS = 10_000;
+
+/** Leaves out what editors, rsync and `watch` itself write on the way to a file: `.a.json.1.tmp`, `a.json~`, `._a.json`. */
+export function isSnapshotName(name: string): boolean {
+  return /^[^.].*\.json$/is.test(name);
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Changes whenever the file does. */
+function stampOf(file: string): string {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** A file to read, or a folder that could not be listed. */
+type ListedPath = { readonly path: string; readonly problem?: string };
+type StampedReading = { readonly stamp: string; readonly reading: FileReading; readonly retryAt: number };
+
+/** It compares each file's times and size, since a network folder sends no change events. */
+export class SnapshotFiles {
+  readonly #paths: readonly string[];
+  readonly #cwd: string;
+  #known = new Map<string, StampedReading>();
+
+  constructor(paths: readonly string[], cwd: string) {
+    this.#paths = paths;
+    this.#cwd = cwd;
+  }
+
+  /** Never throws. A file that has not changed gives the same object as last time. */
+  read(): FileReading[] {
+    const known = new Map<string, StampedReading>();
+    for (const listed of this.#paths.flatMap((path) => this.#list(path))) {
+      // A file that is named twice, or through a link, counts once.
+      const key = realPath(resolve(this.#cwd, listed.path));
+      if (!known.has(key)) known.set(key, this.#readOne(listed, this.#known.get(key)));
+    }
+    this.#known = known;
+    return [...known.values()].map(({ reading }) => reading);
+  }
+
+  #list(path: string): ListedPath[] {
+    const folder = resolve(this.#cwd, path);
+    if (!isFolder(folder)) return [{ path }];
+    try {
+      return readdirSync(folder)
+        .filter(isSnapshotName)
+        .map((name) => ({ path: join(path, name) }));
+    } catch (error) {
+      return [{ path, problem: `${folder} cannot be listed: ${messageOf(error)}.` }];
+    }
+  }
+
+  #readOne({ path, problem }: ListedPath, before: StampedReading | undefined): StampedReading {
+    const fullPath = resolve(this.#cwd, path);
+    const stamp = stampOf(fullPath);
+    if (before?.stamp === stamp && performance.now() < before.retryAt) return before;
+    const file = oneLine(path, Infinity);
+    const failed = (message: string): StampedReading => {
+      const reading = { file, snapshot: before?.reading.snapshot, problem: oneLine(message, Infinity) };
+      return { stamp, reading, retryAt: performance.now() + RETRY_MS };
+    };
+    if (problem !== undefined) return failed(problem);
+    try {
+      return { stamp, reading: { file, snapshot: loadSnapshot(fullPath) }, retryAt: Infinity };
+    } catch (error) {
+      return failed(messageOf(error));
+    }
+  }
+}
