@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import { quickTests } from './scripts/quick-tests.mjs';
+import { macosTests, quickTests } from './scripts/test-selections.mjs';
 
 // The limits only end a stuck test: tests wait on events, and none measures speed.
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000, interval: 25 } } };
@@ -12,8 +12,17 @@ export default defineConfig(({ mode }) => ({
           ...timeouts,
           name: 'main',
           include: mode === 'quick' ? quickTests() : ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/real/**'],
+          exclude: ['test/real/**', 'test/macos/**'],
           // On a busy shared runner, a process can start later than the monitor's tolerances allow.
+          retry: process.env.CI ? 1 : 0,
+        },
+      },
+      {
+        test: {
+          ...timeouts,
+          name: 'macos',
+          include: process.platform === 'linux' ? ['test/macos/*.test.ts', ...macosTests()] : [],
+          setupFiles: ['test/support/macos/play.ts'],
           retry: process.env.CI ? 1 : 0,
         },
       },

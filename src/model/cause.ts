@@ -19,6 +19,7 @@ export const CAUSES = [
   'syntax-error',
   'wrong-runtime',
   'missing-variable',
+  'not-permitted',
   'wrong-transport',
   'token-rejected',
   'http-error',

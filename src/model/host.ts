@@ -2,6 +2,9 @@ import { join } from 'node:path';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+/** What a platform has for keeping a program alive. */
+export type ServiceManager = 'systemd' | 'launchd';
+
 /** The machine as the program sees it. Passed in, so that a test or the demo can use another home folder. */
 export type Host = {
   /** The host name, which tells this machine's snapshots and events from those of others. */

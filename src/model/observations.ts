@@ -6,6 +6,7 @@ import type { ClientBehaviour } from './client-behaviour.js';
 import type { ClientId } from './client.js';
 import type { ConfigEntry, FileIssue } from './config-entry.js';
 import type { LoggedConnection } from './connection.js';
+import type { ServiceManager } from './host.js';
 import type { ReportedStatus } from './journal.js';
 import type { Masker } from './mask.js';
 import type { RuleSettings } from './rules.js';
@@ -203,6 +204,7 @@ export type Observations = {
   readonly now: number;
   readonly home: string;
   readonly project: string;
+  readonly serviceManager?: ServiceManager;
   /** `--production`. */
   readonly production: boolean;
   /** This run is a pass-or-fail check, so tools that were asked about but could not be listed are an error. */

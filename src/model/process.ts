@@ -8,7 +8,7 @@ export type ProcessRow = {
   readonly startKey: string;
   /** The short name: `comm`. */
   readonly name: string;
-  /** An argument with spaces is split into several when it comes from `ps`, or the program has changed its title. */
+  /** An argument with spaces may be split into several when it comes from `ps`, or the program has changed its title. */
   readonly argv: readonly string[];
   /** Suspended, as by SIGSTOP. */
   readonly stopped: boolean;

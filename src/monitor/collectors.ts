@@ -75,7 +75,7 @@ export class Collectors {
     this.#options = options;
     this.timeline = new Timeline(onEvent);
     this.table = new ProcessTable(host);
-    this.usage = new UsageMeter(host);
+    this.usage = new UsageMeter(host, this.table);
     this.wrappers = new Wrappers(host, {
       changed,
       event: (wrapper, event) => {
@@ -182,7 +182,7 @@ export class Collectors {
 
   /** Samples each instance's CPU and memory. */
   async measure(): Promise<void> {
-    await this.usage.sample(this.tracker.instances().map(({ tree }) => tree.map(({ row }) => row)));
+    this.usage.sample(this.tracker.instances().map(({ tree }) => tree.map(({ row }) => row)));
   }
 
   /** Ends the parsers that are still at work on whitelists and source code. */

@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import { groupBy } from '../model/group-by.js';
 import { isInside } from '../model/paths.js';
 import { processKey } from '../model/process.js';
+import { osOf } from '../os/index.js';
 import type { Server, Tools } from '../model/snapshot.js';
 import {
   type DrillObservation,
@@ -67,6 +68,7 @@ export class Observer {
       now,
       home: host.home,
       project: projects[0] ?? host.cwd,
+      serviceManager: osOf(host).serviceManager,
       production,
       gate,
       selectedServers,

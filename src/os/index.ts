@@ -8,5 +8,10 @@ export function osOf(host: Host): OperatingSystem {
   if (host.platform === 'linux') return linux(host);
   if (host.platform === 'darwin') return macos(host);
   // Other Unix systems have `ps` and `lsof` like macOS, and folders like Linux.
-  return { ...macos(host), folders: xdgFolders(host) };
+  return {
+    ...macos(host),
+    serviceManager: undefined,
+    createServiceLookup: () => async () => undefined,
+    folders: xdgFolders(host),
+  };
 }

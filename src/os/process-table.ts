@@ -2,7 +2,7 @@ import { groupBy } from '../model/group-by.js';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import { osOf } from './index.js';
-import type { OperatingSystem, ProcessReader } from './types.js';
+import type { OperatingSystem, ProcessReader, ProcessUsage } from './types.js';
 
 const MAX_DEPTH = 64;
 
@@ -19,18 +19,18 @@ function sameRow(a: ProcessRow, b: ProcessRow): boolean {
 /** This user's processes as of the last refresh. A row that has not changed stays the same object. */
 export class ProcessTable {
   readonly #os: OperatingSystem;
-  readonly #read: ProcessReader;
+  readonly #reader: ProcessReader;
   #rows = new Map<number, ProcessRow>();
   #children: Map<number, ProcessRow[]> | undefined;
 
   constructor(host: Host) {
     this.#os = osOf(host);
-    this.#read = this.#os.createProcessReader();
+    this.#reader = this.#os.createProcessReader();
   }
 
   /** Resolves to whether anything changed. Given `watched` pids, it may miss a change in another long-running process. */
   async refresh(watched?: ReadonlySet<number>): Promise<boolean> {
-    const read = await this.#read(this.#rows, watched);
+    const read = await this.#reader.list(this.#rows, watched);
     // The list always has our own process. An empty one means that the read failed, not that every server died.
     if (read.length === 0) return false;
     const rows = new Map<number, ProcessRow>();
@@ -80,7 +80,12 @@ export class ProcessTable {
     return found;
   }
 
-  workingFolder(pid: number): Promise<string | undefined> {
-    return this.#os.workingFolder(pid);
+  /** Now, or as of the last refresh where reading it would take a run of `ps`. */
+  usageOf(pid: number): ProcessUsage | undefined {
+    return this.#reader.usageOf(pid);
+  }
+
+  async workingFolder(pid: number): Promise<string | undefined> {
+    return (await this.#os.workingFolders([pid])).get(pid);
   }
 }

@@ -56,7 +56,19 @@ export class ProcessTree {
   /** Forgets the processes that have ended and adds new descendants. Changes nothing if it cannot read processes. */
   scan(): ProcessView | undefined {
     const view = this.#os.viewProcesses();
-    if (!view) return undefined;
+    if (view) this.#update(view);
+    return view;
+  }
+
+  /** Like `scan`, but it does not block while `ps` runs. */
+  async scanInBackground(): Promise<void> {
+    const before = this.#members;
+    const view = await this.#os.viewProcessesInBackground();
+    // A scan that was made meanwhile may know of processes that this view is too old to have.
+    if (view && this.#members === before) this.#update(view);
+  }
+
+  #update(view: ProcessView): void {
     for (const [group, startKey] of this.#groups) {
       const leader = view.get(group);
       if (startKey !== undefined && leader && leader.startKey !== startKey) this.#groups.delete(group);
@@ -64,7 +76,6 @@ export class ProcessTree {
     this.#members = new Map([...this.#members].filter(([pid, startKey]) => view.get(pid)?.startKey === startKey));
     if (this.#startedByUs)
       this.#addWithDescendants(view, [...(this.hasLiveGroup ? this.groups : []), ...this.#members.keys()]);
-    return view;
   }
 
   #addWithDescendants(view: ProcessView, roots: readonly number[]): void {

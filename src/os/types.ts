@@ -1,3 +1,4 @@
+import type { ServiceManager } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import type { Supervisor } from '../model/snapshot.js';
 
@@ -7,17 +8,24 @@ export type OperatingSystem = {
   createProcessReader(): ProcessReader;
   /** Synchronous, so that a signal can follow it at once. Undefined if the processes could not be read. */
   viewProcesses(): ProcessView | undefined;
-  /** By pid. A process that has ended is left out. */
-  readUsage(pids: readonly number[]): Promise<Map<number, ProcessUsage>>;
-  workingFolder(pid: number): Promise<string | undefined>;
-  /** The first of these processes that listens on the TCP port, or on any port if none is given. */
-  findListener(pids: readonly number[], port?: number): Promise<number | undefined>;
+  /** The same, without blocking. */
+  viewProcessesInBackground(): Promise<ProcessView | undefined>;
+  /** By pid. A process that has ended, or whose folder cannot be read, is left out. */
+  workingFolders(pids: readonly number[]): Promise<Map<number, string>>;
+  /** The same, for a caller that cannot wait. It may block for a run of `lsof`. */
+  workingFoldersSync(pids: readonly number[]): Map<number, string>;
+  /** Those of the processes that listen on the TCP port, or on any port if none is given. */
+  listeners(pids: readonly number[], port?: number): Promise<number[]>;
   /** The TCP addresses, such as `127.0.0.1:8000`, at which these processes can be reached over loopback. */
   loopbackListeners(pids: readonly number[]): Promise<string[]>;
-  /** An agent gives its server a pipe or a socket as stdin. A person gives it a terminal, and a service /dev/null. */
-  readsFromPipe(pid: number): Promise<boolean>;
-  /** The system service or container that the process belongs to. */
-  serviceOf(row: ProcessRow): SupervisorInfo | undefined;
+  /**
+   * Those of the processes whose stdin is a pipe or a socket, as an agent gives its server. A person gives it a
+   * terminal, and a service /dev/null.
+   */
+  pipeReaders(pids: readonly number[]): Promise<number[]>;
+  readonly serviceManager: ServiceManager | undefined;
+  /** The lookup may go by one listing of the services, so make a new one at each poll. */
+  createServiceLookup(): ServiceLookup;
   /** Absent where each question about a process costs a run of `ps` or `lsof`. */
   readonly fastLookups?: FastLookups;
 
@@ -31,14 +39,18 @@ export type OperatingSystem = {
   readonly folders: PlatformFolders;
 };
 
-/**
- * Lists this user's live processes; the list is empty if they could not be read. Given `watched`, a reader may return
- * a row from `previous` for any other pid, instead of reading it again.
- */
-export type ProcessReader = (
-  previous: ReadonlyMap<number, ProcessRow>,
-  watched?: ReadonlySet<number>,
-) => Promise<ProcessRow[]>;
+export type ProcessReader = {
+  /**
+   * Lists this user's live processes; the list is empty if they could not be read. Given `watched`, a reader may return
+   * a row from `previous` for any other pid, instead of reading it again.
+   */
+  list(previous: ReadonlyMap<number, ProcessRow>, watched?: ReadonlySet<number>): Promise<ProcessRow[]>;
+  /** Now, or as of the last list. Undefined for a process that has ended. */
+  usageOf(pid: number): ProcessUsage | undefined;
+};
+
+/** The system service or container that a process belongs to. Its ancestors come the nearest first. */
+export type ServiceLookup = (row: ProcessRow, ancestors: readonly ProcessRow[]) => Promise<SupervisorInfo | undefined>;
 
 /** A process's identity and its place among the others. */
 export type ProcessNode = Pick<ProcessRow, 'pid' | 'parentPid' | 'startKey'> & { readonly group: number };
@@ -65,7 +77,6 @@ export type FastLookups = {
   exists(pid: number): boolean;
   /** As in `ProcessRow`. Undefined once the process has ended. */
   startKey(pid: number): string | undefined;
-  workingFolder(pid: number): string | undefined;
   /** It still has its stdin, but no descriptor that could be the stdout that came with it. */
   hasClosedStdout(pid: number): boolean;
   /** By a signal, and not by a debugger. */

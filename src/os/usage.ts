@@ -1,7 +1,7 @@
 import type { Host } from '../model/host.js';
 import { type ProcessRow, processKey } from '../model/process.js';
 import type { Instance } from '../model/snapshot.js';
-import { osOf } from './index.js';
+import type { ProcessTable } from './process-table.js';
 
 const HISTORY_LENGTH = 12;
 /** An idle server's memory drifts by less than this share. Reporting the drift would redraw the screen at every sample. */
@@ -32,21 +32,21 @@ function withSample(before: Usage, cpu: number, measuredMemory: number): Usage {
 /** Measures the CPU and memory of whole process trees. A tree is looked up by its top process. */
 export class UsageMeter {
   readonly #host: Host;
+  readonly #table: ProcessTable;
   #usageByTree = new Map<string, Usage>();
   #cpuByProcess = new Map<string, CpuReading>();
 
-  constructor(host: Host) {
+  constructor(host: Host, table: ProcessTable) {
     this.#host = host;
+    this.#table = table;
   }
 
   of(top: ProcessRow): Usage {
     return this.#usageByTree.get(processKey(top)) ?? UNMEASURED;
   }
 
-  /** Each tree lists its top process first. Trees that are not given are forgotten. */
-  async sample(trees: readonly (readonly ProcessRow[])[]): Promise<void> {
-    const pids = trees.flatMap((tree) => tree.map(({ pid }) => pid));
-    const usageByPid = pids.length > 0 ? await osOf(this.#host).readUsage(pids) : undefined;
+  /** Call after a refresh of the table. Each tree lists its top process first. Trees that are not given are forgotten. */
+  sample(trees: readonly (readonly ProcessRow[])[]): void {
     const at = this.#host.now();
     const usageByTree = new Map<string, Usage>();
     const cpuByProcess = new Map<string, CpuReading>();
@@ -54,7 +54,7 @@ export class UsageMeter {
       let cpu = 0;
       let memory: number | undefined;
       for (const row of tree) {
-        const usage = usageByPid?.get(row.pid);
+        const usage = this.#table.usageOf(row.pid);
         if (!usage) continue;
         const reading = { at, cpuMs: usage.cpuMs };
         cpu += cpuBetween(this.#cpuByProcess.get(processKey(row)) ?? { at: row.startedAt, cpuMs: 0 }, reading);

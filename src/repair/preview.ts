@@ -45,7 +45,9 @@ function orphanLines(plan: RepairPlan, orphan: Orphan): Line[] {
   return [
     { text: `End ${describeOrphan(plan, orphan)}`, tone: 'heading' },
     ...orphan.processes.map(({ pid, argv }): Line => {
-      return { text: oneLine(`- ${pid} ${commandLine(masker?.args(argv) ?? [])}`), tone: 'removed' };
+      // `ps` splits an argument such as `Authorization: Bearer …`, whose secret shows only in the whole line.
+      const line = masker?.text(commandLine(masker.args(argv))) ?? '';
+      return { text: oneLine(`- ${pid} ${line}`), tone: 'removed' };
     }),
   ];
 }

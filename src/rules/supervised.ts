@@ -136,6 +136,13 @@ function notYetWrapped(
   });
 }
 
+/** `job` is the launchd job that started a listener, and does not keep it alive. */
+function serviceAdvice(job: string | undefined, { serviceManager }: Observations): string {
+  if (job) return `Set KeepAlive to true in the .plist file of its launchd job, ${job}, and load the job again.`;
+  const service = { systemd: 'a systemd unit', launchd: 'a launchd job with KeepAlive (in ~/Library/LaunchAgents)' };
+  return `Run it as ${serviceManager ? service[serviceManager] : 'a service'}, or in a container with a restart policy.`;
+}
+
 export const supervision: ServerRule = (subject, observations) => {
   const { registered, supervisors, server } = subject;
   const winners = registered.entries.filter(({ state, launch }) => state === 'active' && launch?.transport === 'stdio');
@@ -171,7 +178,7 @@ export const supervision: ServerRule = (subject, observations) => {
     );
   if (!listener) return drafts;
   const message = `Process ${listener.pid} listens for it, and nothing brings it back after a crash.`;
-  const fix = 'Run it as a systemd unit, or in a container with a restart policy.';
+  const fix = serviceAdvice(listener.unit, observations);
   // With no agent, this may be a copy that a CI job started, which says nothing of how the real one is run.
   const exemptFromProduction = observations.gate && !registered.configs.some(({ agent }) => agent);
   return [{ rule: 'unsupervised', message, fix, exemptFromProduction }];

@@ -7,6 +7,7 @@ import { parsePs } from '../../src/os/macos/ps.js';
 import { serviceInCgroup } from '../../src/os/linux/cgroup.js';
 import { endProcesses } from '../../src/os/end-processes.js';
 import { ProcessTable } from '../../src/os/process-table.js';
+import { standInState } from '../support/macos/stand-ins.js';
 import { isRunning, scratch } from '../support/scratch.js';
 
 async function tableOf(host) {
@@ -23,6 +24,7 @@ test.runIf(process.platform === 'linux')('/proc and ps agree on a real tree, wha
   await expect.poll(async () => (await tableOf(box.host)).get(stopped)?.name).toBe('sleep');
   process.kill(stopped, 'SIGSTOP');
   await expect.poll(async () => (await tableOf(box.host)).get(stopped).stopped).toBe(true);
+  standInState(box);
   const [proc, ps] = await Promise.all([tableOf(box.host), tableOf({ ...box.host, platform: 'darwin' })]);
   const facts = (table) =>
     table
@@ -31,7 +33,8 @@ test.runIf(process.platform === 'linux')('/proc and ps agree on a real tree, wha
   expect(facts(proc)).toHaveLength(2);
   expect(facts(ps)).toEqual(facts(proc));
   expect(proc.get(top.pid).name).toBe('a) R (b');
-  // `ps` rounds both the boot time and the start down to the second.
+  expect(ps.get(top.pid).argv[0]).toBe(box.path('a) R (b'));
+  // `ps` rounds the start down to the second.
   expect(Math.abs(proc.get(top.pid).startedAt - ps.get(top.pid).startedAt)).toBeLessThan(2500);
 });
 
@@ -59,11 +62,11 @@ test('any name survives a stat line, and no text breaks either parser', () => {
       });
       const line = '  42     7    42  1024  75:03.20 Ss   ??   Fri Dec  4 05:09:13 2026     /bin/sh -c x';
       const mangled = (text) => text.slice(0, cut) + junk + text.slice(cut + 1);
-      const rows = parsePs(`${mangled(line)}\n${line}`).map(({ row }) => row);
+      const rows = parsePs(`${mangled(line)}\n${line}`);
       const stat = parseStat(mangled(statOf('sh')));
       if (stat) expect([stat.pid, stat.parentPid, Number(stat.startKey)].every(Number.isFinite)).toBe(true);
       expect(rows).toContainEqual(
-        expect.objectContaining({ pid: 42, argv: ['/bin/sh', '-c', 'x'], startedAt: Date.UTC(2026, 11, 4, 5, 9, 13) }),
+        expect.objectContaining({ pid: 42, command: '/bin/sh -c x', startedAt: Date.UTC(2026, 11, 4, 5, 9, 13) }),
       );
       for (const { pid, parentPid, startedAt } of rows)
         expect([pid, parentPid, startedAt].every(Number.isFinite)).toBe(true);

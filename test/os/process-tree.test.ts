@@ -22,8 +22,7 @@ async function rowsOf(host, pids) {
   return pids.map((pid) => table.get(pid));
 }
 
-// The `ps` of Linux takes the same flags, so the macOS code runs there too.
-describe.each([...new Set([process.platform, 'darwin'])])('as on %s', (platform) => {
+describe('real processes', () => {
   test('a tree ends with a child in another group, one that lost its parent and one that ignores SIGTERM', async () => {
     const box = scratch();
     const pids = await startScript(
@@ -33,7 +32,7 @@ describe.each([...new Set([process.platform, 'darwin'])])('as on %s', (platform)
        const orphan = execSync('sleep 600 >/dev/null 2>&1 & echo $!');
        console.log(detached.pid + ' ' + orphan);`,
     );
-    const tree = ProcessTree.ofChild({ ...box.host, platform }, pids[0]);
+    const tree = ProcessTree.ofChild(box.host, pids[0]);
     expect(new Set(tree.survivors())).toEqual(new Set(pids));
     expect(tree.memory()).toBeGreaterThan(10_000_000);
     await tree.end(300);
@@ -43,7 +42,7 @@ describe.each([...new Set([process.platform, 'darwin'])])('as on %s', (platform)
 
   test("of someone else's processes, only those named and with the same start time are ended", async () => {
     const box = scratch();
-    const host = { ...box.host, platform };
+    const { host } = box;
     const pids = await startScript(box, `console.log([1, 2].map(() => spawn('sleep', ['600']).pid).join(' '));`);
     const [, named, reused] = await rowsOf(host, pids);
     process.kill(named.pid, 'SIGSTOP');
@@ -53,18 +52,23 @@ describe.each([...new Set([process.platform, 'darwin'])])('as on %s', (platform)
 
   test('usage is summed over a tree, and CPU is known from the second sample', async () => {
     const box = scratch();
-    const host = { ...box.host, platform };
+    const { host } = box;
     const pids = await startScript(box, `console.log(String(spawn('sh', ['-c', 'while :; do :; done']).pid));`);
-    const rows = await rowsOf(host, pids);
-    const meter = new UsageMeter(host);
-    await meter.sample([rows]);
-    expect(meter.of(rows[0]).cpu).toBe(null);
-    expect(meter.of(rows[0]).memory).toBeGreaterThan(10_000_000);
-    await expect.poll(() => meter.sample([rows]).then(() => meter.of(rows[0]).cpu)).toBeGreaterThan(10);
+    const table = new ProcessTable(host);
+    const meter = new UsageMeter(host, table);
+    async function sample() {
+      await table.refresh();
+      meter.sample([pids.map((pid) => table.get(pid))]);
+      return meter.of(table.get(pids[0]));
+    }
+    const first = await sample();
+    expect(first.cpu).toBe(null);
+    expect(first.memory).toBeGreaterThan(10_000_000);
+    await expect.poll(async () => (await sample()).cpu).toBeGreaterThan(10);
   });
 });
 
-describe('with stand-ins for the tools of macOS', () => {
+describe('with fixed output from the tools of macOS', () => {
   function macWith(tools) {
     const box = scratch();
     for (const [name, script] of Object.entries(tools)) box.write(`mac/usr/bin/${name}`, `#!/bin/sh\n${script}`, 0o755);
@@ -76,12 +80,15 @@ describe('with stand-ins for the tools of macOS', () => {
       `echo '  501     1   501  2048  ${time} S+   ttys001  Sat Dec  5 01:17:05 2026     /bin/hub'`;
     const { box, host } = macWith({ ps: line('75:03.20') });
     let now = Date.UTC(2026, 11, 6);
-    const [row] = await rowsOf(host, [501]);
-    const meter = new UsageMeter({ ...host, now: () => now });
-    await meter.sample([[row]]);
+    const table = new ProcessTable(host);
+    await table.refresh();
+    const row = table.get(501);
+    const meter = new UsageMeter({ ...host, now: () => now }, table);
+    meter.sample([[row]]);
     box.write('mac/usr/bin/ps', `#!/bin/sh\n${line('75:05.70')}`, 0o755);
     now += 10_000;
-    await meter.sample([[row]]);
+    await table.refresh();
+    meter.sample([[row]]);
     expect(meter.of(row)).toMatchObject({ cpu: 25, memory: 2048 * 1024 });
   });
 
@@ -92,17 +99,28 @@ describe('with stand-ins for the tools of macOS', () => {
     expect(isRunning(pid)).toBe(true);
   });
 
-  test('lsof gives the working folder, the kind of stdin and the listener', async () => {
-    const lsof = `case "$*" in
-      '-a -p 7 -d cwd -Fn') printf 'p7\\nfcwd\\nn/Users/me/my app\\n' ;;
-      '-a -p 7 -d 0 -Ft') printf 'p7\\nf0\\ntunix\\n' ;;
-      '-a -p 8 -d 0 -Ft') printf 'p8\\nf0\\ntCHR\\n' ;;
-      *-iTCP:8080*) echo 8 ;;
-      *) exit 1 ;;
-    esac`;
-    const os = osOf(macWith({ lsof }).host);
-    expect([await os.workingFolder(7), await os.workingFolder(9)]).toEqual(['/Users/me/my app', undefined]);
-    expect([await os.readsFromPipe(7), await os.readsFromPipe(8)]).toEqual([true, false]);
-    expect([await os.findListener([7, 8], 8080), await os.findListener([7, 8], 9090)]).toEqual([8, undefined]);
+  test("lsof's escapes are undone, and an error in place of a folder is no folder", async () => {
+    const output = String.raw`p7\nfcwd\nn/Users/me/caf\\xc3\\xa9 a\\\\xe9\\tb\np8\nfcwd\nncwd|rtd info error: Operation not permitted\n`;
+    const os = osOf(macWith({ lsof: `printf '${output}'; exit 1` }).host);
+    expect([...(await os.workingFolders([7, 8, 9]))]).toEqual([[7, '/Users/me/café a\\xe9\tb']]);
+  });
+
+  test('a process whose arguments can no longer be read keeps them', async () => {
+    const line = (args) => `echo '  501     1   501  2048  0:03.20 S    ??  Sat Dec  5 01:17:05 2026     ${args}'`;
+    const { box, host } = macWith({ ps: line('node hub.js') });
+    const table = new ProcessTable(host);
+    await table.refresh();
+    box.write('mac/usr/bin/ps', `#!/bin/sh\n${line('(node)')}`, 0o755);
+    expect([await table.refresh(), table.get(501).argv]).toEqual([false, ['node', 'hub.js']]);
+  });
+
+  test.each([
+    ['npm exec hub', ' TOKEN=secret HOME=/Users/me', ['npm', 'exec', 'hub']],
+    ['claude', '   TOKEN=secret', ['claude']],
+    ['docker', ' run -e A=b hub', ['docker', 'run', '-e', 'A=b', 'hub']],
+  ])('the first argument "%s", shown with "%s" after it', async (first, rest, argv) => {
+    const row = `  501     1   501  2048  0:03.20 S    ??  Sat Dec  5 01:17:05 2026     ${first}${rest}`;
+    const { host } = macWith({ ps: `case "$*" in *comm=) echo '  501 ${first}' ;; *) echo '${row}' ;; esac` });
+    expect((await rowsOf(host, [501]))[0].argv).toEqual(argv);
   });
 });

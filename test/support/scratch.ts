@@ -1,19 +1,24 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { HAS_PROC, MACOS_ENV } from './macos/stand-ins.js';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 /** The built program. `MCPTETHER_DIST` points the build and the tests at another folder. */
 export const CLI = join(process.env.MCPTETHER_DIST ?? join(ROOT, 'dist'), 'cli.js');
 
+/** macOS has `C.UTF-8` only from version 15 on. */
+const LANG = HAS_PROC ? 'C.UTF-8' : 'en_US.UTF-8';
+
 /** False for a zombie too: it has ended, and only its parent has yet to notice. */
 export function isRunning(pid) {
   try {
     process.kill(pid, 0);
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    if (HAS_PROC) return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    return /^\s*[^Z\s]/.test(spawnSync('/bin/ps', ['-o', 'state=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
   } catch {
     return false;
   }
@@ -30,7 +35,7 @@ export function scratch() {
   const home = join(base, 'home');
   const project = join(home, 'api');
   mkdirSync(project, { recursive: true });
-  const env = { HOME: home, PATH: process.env.PATH, LANG: 'C.UTF-8' };
+  const env = { HOME: home, PATH: process.env.PATH, LANG, ...(process.env.PLAYS_MACOS && MACOS_ENV) };
   const host = {
     name: 'test-host',
     home,

@@ -14,6 +14,8 @@ export const MATCH = { none: 0, likely: 1, sameArguments: 2, exact: 3 } as const
 export type MatchLevel = (typeof MATCH)[keyof typeof MATCH];
 
 const INTERPRETER = /^(?:node|bun|deno|[pP]ython[\d.]*|ruby|php|perl|java|uv|npm)$/;
+/** A framework Python on macOS, as from Homebrew, puts this in place of its first argument, in a virtualenv too. */
+const FRAMEWORK_PYTHON = /\.app\/Contents\/MacOS\/Python[\w.]*$/;
 const NPX_VALUE_FLAG = /^(?:-p|--package|--registry|--prefix|--cache|--loglevel|-w|--workspace)$/;
 const REFERENCE = /\$\{(?:[^$}]|\$(?!\{))+\}|\{env:\w+\}|\$[A-Z_]\w*/g;
 /** How many words may stand before the entry's command: an interpreter and its flags, or `uv tool uvx`. */
@@ -68,7 +70,11 @@ function matchWords(argv: readonly string[], given: readonly string[]): MatchLev
   }
   if (tail !== '' && !line.endsWith(` ${tail}`)) return MATCH.none;
   const front = line.slice(0, line.length - tail.length).trim();
-  const frontWords = front.split(' ');
+  // The program's own path may have spaces.
+  const program = lineOf(argv.slice(0, 1));
+  const frontWords = front.startsWith(program)
+    ? [program, ...front.slice(program.length).split(' ').slice(1)]
+    : front.split(' ');
   // A shell that was handed this very command by the agent's own tools is not the server.
   if (frontWords.includes('-c') && !SHELL.test(basename(command))) return MATCH.none;
   if (
@@ -81,7 +87,7 @@ function matchWords(argv: readonly string[], given: readonly string[]): MatchLev
   }
   // A version manager's shim, or `uvx`, has become another program with the same arguments.
   const hasDistinctiveArgument = args.some(
-    (arg) => !arg.startsWith('-') && !/^(?:mcp|serve|server|stdio|start|run)$/.test(arg),
+    (arg, at) => args[at - 1] === '-m' || (!arg.startsWith('-') && !/^(?:mcp|serve|server|stdio|start|run)$/.test(arg)),
   );
   return hasDistinctiveArgument &&
     frontWords.length <= MAX_LEADING_WORDS &&
@@ -94,10 +100,24 @@ function targetOf({ inner, remote }: WrapLine): string {
   return remote ? remote.url : lineOf(inner);
 }
 
-function matchCommand(argv: readonly string[], words: readonly string[]): MatchLevel {
+/** The process's arguments, with the entry's own word for Python where a framework Python has replaced it. */
+function withWrittenPython(argv: readonly string[], words: readonly string[]): readonly string[] {
+  const python = FRAMEWORK_PYTHON.test(argv[0] ?? '') && words.find((word) => /^python[\d.]*$/.test(basename(word)));
+  return python ? [python, ...argv.slice(1)] : argv;
+}
+
+function matchCommand(shown: readonly string[], words: readonly string[]): MatchLevel {
+  const argv = withWrittenPython(shown, words);
   const wrap = readWrapLine(words);
   const running = readWrapLine(argv);
-  if (running) return wrap?.name === running.name && targetOf(wrap) === targetOf(running) ? MATCH.exact : MATCH.none;
+  if (running) {
+    if (!wrap) return MATCH.none;
+    // `ps` splits a name that has spaces, so the flags are compared as one line too.
+    const fromWrap = (all: readonly string[]): string => lineOf(all.slice(all.indexOf('wrap')));
+    const isSame =
+      wrap.name === running.name ? targetOf(wrap) === targetOf(running) : fromWrap(argv) === fromWrap(words);
+    return isSame ? MATCH.exact : MATCH.none;
+  }
   const level = matchWords(argv, words);
   if (level !== MATCH.none || wrap) return level;
   // `nice`, `mise exec` and the like replace themselves with the command that they were given.

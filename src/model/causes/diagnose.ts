@@ -3,6 +3,7 @@ import type { Diagnosis, Symptoms } from '../cause.js';
 import { plain, truncateAtWord } from '../text.js';
 import { CLIENT_PATTERNS, FIRST_CLIENT_PATTERNS, REMOTE_PATTERNS } from './client-patterns.js';
 import { commandFault, missingInterpreter } from './command.js';
+import { MACOS_PATTERNS } from './macos-patterns.js';
 import { CANNOT_START, type CausePattern, commandRemedy, npxRemedy, SERVER_PATTERNS } from './patterns.js';
 import { RUNTIME_PATTERNS, SETUP_PATTERNS } from './setup-patterns.js';
 import { SIGNAL_CODES, signalCause } from './signals.js';
@@ -20,8 +21,14 @@ import {
 } from './stderr.js';
 import { syntaxError } from './syntax-error.js';
 
-const STDERR_PATTERNS = [...RUNTIME_PATTERNS, ...SERVER_PATTERNS, ...SETUP_PATTERNS];
-const ERROR_PATTERNS = [...FIRST_CLIENT_PATTERNS, ...RUNTIME_PATTERNS, ...SERVER_PATTERNS, ...CLIENT_PATTERNS];
+const STDERR_PATTERNS = [...RUNTIME_PATTERNS, ...MACOS_PATTERNS, ...SERVER_PATTERNS, ...SETUP_PATTERNS];
+const ERROR_PATTERNS = [
+  ...FIRST_CLIENT_PATTERNS,
+  ...RUNTIME_PATTERNS,
+  ...MACOS_PATTERNS,
+  ...SERVER_PATTERNS,
+  ...CLIENT_PATTERNS,
+];
 /** A server that is still running has got past all but its last few lines. */
 const LINES_WHILE_WAITING = 4;
 

@@ -71,6 +71,9 @@ function refusedRemedy(report: string): string {
   return `Nothing listens at ${address ?? 'that address'}. Start the service, or correct the host and port.`;
 }
 
+/** How macOS refuses a program the local network. */
+const LOCAL_NETWORK = /EHOSTUNREACH (?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./;
+
 export const CANNOT_START = 'command cannot be started';
 
 export const PIPE_REMEDY =
@@ -175,6 +178,7 @@ export const SERVER_PATTERNS: readonly CausePattern[] = [
     summary: 'host not reachable',
     pattern:
       /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)\b|Name or service not known|nodename nor servname|failure in name resolution/,
-    remedy: () => 'Check the host name, and your network, VPN or proxy.',
+    remedy: (report) =>
+      `Check the host name, and your network, VPN or proxy.${LOCAL_NETWORK.test(report) ? ' On macOS, the server may lack the Local Network permission under Privacy & Security.' : ''}`,
   },
 ];

@@ -13,7 +13,7 @@ function variableRemedy(report: string): string {
   return `Set ${name} in the entry's env. Some clients pass on few of your shell's variables.`;
 }
 
-const pathIn = (report: string, fallback: string): string =>
+export const pathIn = (report: string, fallback: string): string =>
   firstCapture(report, /^.*?['"]([^'"\s][^'"\n]*)['"]$/m) ?? fallback;
 
 /** Tried before the general patterns, which would take these for a missing module or command. */
@@ -59,9 +59,9 @@ export const RUNTIME_PATTERNS: readonly CausePattern[] = [
   {
     cause: 'missing-module',
     summary: 'missing system library',
-    pattern: /cannot open shared object file|Library not loaded: /,
+    pattern: /cannot open shared object file/,
     remedy: (report) =>
-      `Install the system package that has ${firstCapture(report, /([^\s:]+): cannot open shared/, /not loaded: (\S+)/) ?? 'that library'}.`,
+      `Install the system package that has ${firstCapture(report, /([^\s:]+): cannot open shared/) ?? 'that library'}.`,
   },
 ];
 
@@ -90,9 +90,16 @@ export const SETUP_PATTERNS: readonly CausePattern[] = [
   {
     cause: 'crashed',
     summary: 'permission denied',
-    pattern: /\bE(?:ACCES|ROFS)\b|^PermissionError: |Read-only file system/,
+    pattern: /\bE(?:ACCES|ROFS)\b|^PermissionError: (?!\[Errno 1\])|Read-only file system/,
     remedy: (report) =>
       `Let your user use ${pathIn(report, 'what it names')}, or point the server elsewhere. Some clients start servers in /, so give absolute paths.`,
+  },
+  {
+    cause: 'not-permitted',
+    summary: 'operation not permitted',
+    pattern: /\bEPERM\b|Operation not permitted/i,
+    remedy: (report) =>
+      `The system refused it ${pathIn(report, 'an operation')}. Look for a sandbox around the server, a locked file or, on macOS, Privacy & Security in System Settings.`,
   },
   {
     cause: 'crashed',

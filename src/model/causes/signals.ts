@@ -32,7 +32,7 @@ export function signalCause(signal: string): Diagnosis | undefined {
   const remedy = CRASH_REMEDIES[signal];
   if (remedy) return { cause: 'crashed', summary: `crashed with ${signal}`, remedy };
   if (!/^SIG(?:KILL|TERM|INT|HUP|QUIT|USR\d)$/.test(signal)) return undefined;
-  const suspects = signal === 'SIGKILL' ? "the kernel's out-of-memory killer (see dmesg), or " : '';
+  const suspects = signal === 'SIGKILL' ? 'an out-of-memory kill in the system log, or ' : '';
   return {
     cause: 'killed',
     summary: `killed by ${signal}`,

@@ -49,11 +49,13 @@ export class AgentFinder {
     for (const row of this.#table.all()) {
       const traits = this.#recognise(row);
       // A killed client leaves its session file behind and the pid may be reused, so the start time must match too.
-      // A start time that is not in clock ticks may be worded differently from ours; then the process must look like the client.
+      // A start time that is not in clock ticks is a date from `ps`, which pads it with spaces. If it is worded differently
+      // from ours, the process must look like the client.
       const session = sessions.find(
         ({ pid, startKey, adapter }) =>
           pid === row.pid &&
-          (startKey === row.startKey || (traits?.adapter === adapter && !/^\d+$/.test(startKey ?? ''))),
+          (startKey?.trim().replace(/ +/g, ' ') === row.startKey ||
+            (traits?.adapter === adapter && !/^\d+$/.test(startKey ?? ''))),
       );
       const adapter = session?.adapter ?? traits?.adapter;
       if (!adapter || (!session && this.#isLauncher(row, adapter))) continue;

@@ -4,30 +4,26 @@ import type { Host } from '../../model/host.js';
 import type { Launch } from '../../model/launch.js';
 import type { ProcessRow } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
-import { osOf } from '../../os/index.js';
 import type { SupervisorInfo } from '../../os/types.js';
+import { ListenerSearch, type LocalAddress } from './listener-search.js';
 import { supervisorInfoOf } from './supervisor-info.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import type { TrackingPass } from './tracking-pass.js';
-
-/** Finding a listener reads every process's descriptors, so between such searches only new processes are tried. */
-const SEARCH_MS = 30_000;
-const NEW_MS = 15_000;
 
 type WatchedPort = {
   row?: ProcessRow;
   supervisorInfo?: SupervisorInfo;
   lost: boolean;
   restarts: number;
-  searchedAt: number;
+  readonly search: ListenerSearch;
 };
 
-function localPort(launch: Launch | undefined): number | undefined {
+function localAddress(launch: Launch | undefined): LocalAddress | undefined {
   if (!launch || launch.transport === 'stdio' || !URL.canParse(launch.url)) return undefined;
   const { hostname, port, protocol } = new URL(launch.url);
   if (!/^(?:(?:.*\.)?localhost|127\.[\d.]+|\[::1?\]|0\.0\.0\.0)$/.test(hostname)) return undefined;
-  return Number(port) || (protocol === 'https:' ? 443 : 80);
+  return { hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
 }
 
 export class ListenerTracker {
@@ -51,10 +47,15 @@ export class ListenerTracker {
     const ports = new Map<string, WatchedPort>();
     for (const configured of configuredServers) {
       const { id, name, main } = configured.registered;
-      const number = localPort(main.winner?.launch);
-      if (number === undefined) continue;
+      const address = localAddress(main.winner?.launch);
+      if (!address) continue;
+      const number = address.port;
       const key = `${id}\0${number}`;
-      const port = this.#ports.get(key) ?? { lost: false, restarts: 0, searchedAt: Number.NEGATIVE_INFINITY };
+      const port = this.#ports.get(key) ?? {
+        lost: false,
+        restarts: 0,
+        search: new ListenerSearch(this.#host, this.#table, address),
+      };
       ports.set(key, port);
       const about = { at: pass.now, server: oneLine(name), serverId: id, source: 'process' } as const;
       if (port.row && !this.#table.has(port.row)) {
@@ -67,7 +68,7 @@ export class ListenerTracker {
         });
         Object.assign(port, { row: undefined, lost: true });
       }
-      if (!port.row && (await this.#search(port, number, pass.now)) && port.lost) {
+      if (!port.row && (await this.#search(port, pass.now)) && port.lost) {
         port.restarts += 1;
         pass.report({ ...about, kind: 'restarted', severity: 'info', message: `listening on port ${number} again` });
       }
@@ -89,18 +90,8 @@ export class ListenerTracker {
     this.#ports = ports;
   }
 
-  async #search(port: WatchedPort, number: number, now: number): Promise<boolean> {
-    const everyProcess = now - port.searchedAt > SEARCH_MS;
-    if (everyProcess) port.searchedAt = now;
-    const rows = this.#table.all().filter(({ startedAt }) => everyProcess || now - startedAt < NEW_MS);
-    const pid =
-      rows.length > 0
-        ? await osOf(this.#host).findListener(
-            rows.map((row) => row.pid),
-            number,
-          )
-        : undefined;
-    port.row = pid === undefined ? undefined : this.#table.get(pid);
+  async #search(port: WatchedPort, now: number): Promise<boolean> {
+    port.row = await port.search.find(now);
     port.supervisorInfo = port.row && (await supervisorInfoOf(this.#host, port.row, this.#table, this.#files));
     return port.row !== undefined;
   }

@@ -27,6 +27,8 @@ export class OrphanTracker {
   #hasPolled = false;
   /** Processes already found to match none of these servers. */
   #unrelated: { configuredServers?: readonly ConfiguredServer[]; rows: WeakSet<ProcessRow> } = { rows: new WeakSet() };
+  /** Processes that match a server, but were not started by an agent or still have a use. */
+  readonly #purposeful = new WeakSet<ProcessRow>();
 
   constructor(host: Host, table: ProcessTable, matcher: ProcessMatcher) {
     this.#host = host;
@@ -50,16 +52,14 @@ export class OrphanTracker {
     }
     for (const [key, { row }] of this.#descendants) if (!this.#table.has(row)) this.#descendants.delete(key);
 
+    const adopted = this.#table.all().filter((row) => !placed.has(row.pid) && this.#isAdopted(row));
+    const servers = await this.#serversOf(adopted, configuredServers);
+    await this.#findPurposeful([...servers.keys()].filter((row) => this.#needsLook(row, pass.now)));
+
     const candidates = new Map<string, OrphanCandidate>();
-    for (const row of this.#table.all()) {
-      if (placed.has(row.pid) || !this.#isAdopted(row)) continue;
+    for (const [row, configured] of servers) {
+      if (this.#purposeful.has(row)) continue;
       const key = processKey(row);
-      const serverId =
-        this.#candidates.get(key)?.serverId ??
-        this.#descendants.get(key)?.serverId ??
-        (await this.#serverOf(row, configuredServers));
-      const configured = configuredServers.find(({ registered }) => registered.id === serverId);
-      if (!configured || (await this.#runsOnPurpose(row))) continue;
       // An orphan that the first poll finds may be days old. Any other has only just lost its parent.
       const dueAt = pass.now + (this.#hasPolled ? CLEAN_UP_MS : 0);
       const candidate = this.#candidates.get(key) ?? { serverId: configured.registered.id, dueAt, reported: false };
@@ -97,29 +97,67 @@ export class OrphanTracker {
     return row.parentPid === 1 ? !RUNTIME.test(parent?.name ?? '') : parent?.name === 'systemd';
   }
 
-  async #serverOf(row: ProcessRow, configuredServers: readonly ConfiguredServer[]): Promise<string | undefined> {
-    if (this.#unrelated.rows.has(row)) return undefined;
-    for (const { registered } of configuredServers) {
-      const fit = Math.max(MATCH.none, ...registered.entries.map((entry) => this.#matcher.fit(entry, row)));
-      if (fit === MATCH.none) continue;
-      // `node server.js` in another folder is another program.
-      const folder = await this.#table.workingFolder(row.pid);
-      const anywhere = fit > MATCH.likely && row.argv.slice(1).some((word) => /^[/@]/.test(word));
-      const here = registered.configs.some(
-        ({ project, winner }) =>
-          folder === project || (winner?.launch?.transport === 'stdio' && folder === winner.launch.cwd),
-      );
-      const own = registered.entries.some(({ scope }) => scope === 'user' || scope === 'plugin');
-      if (here || (anywhere && own)) return registered.id;
+  /** The server that each of the processes is an instance of, if any. */
+  async #serversOf(
+    rows: readonly ProcessRow[],
+    configuredServers: readonly ConfiguredServer[],
+  ): Promise<Map<ProcessRow, ConfiguredServer>> {
+    const knownId = (row: ProcessRow): string | undefined =>
+      (this.#candidates.get(processKey(row)) ?? this.#descendants.get(processKey(row)))?.serverId;
+    const open = rows.filter((row) => !this.#purposeful.has(row));
+    const fresh = open.filter((row) => knownId(row) === undefined && !this.#unrelated.rows.has(row));
+    const alike = fresh.filter((row) => configuredServers.some((server) => this.#fit(row, server) > MATCH.none));
+    const folders = await osOf(this.#host).workingFolders(alike.map(({ pid }) => pid));
+    const servers = new Map<ProcessRow, ConfiguredServer>();
+    for (const row of open) {
+      const id = knownId(row);
+      const server = alike.includes(row)
+        ? configuredServers.find((one) => this.#isInstance(row, folders.get(row.pid), one))
+        : id && configuredServers.find(({ registered }) => registered.id === id);
+      if (server) servers.set(row, server);
+      else if (id === undefined) this.#unrelated.rows.add(row);
     }
-    this.#unrelated.rows.add(row);
-    return undefined;
+    return servers;
   }
 
-  async #runsOnPurpose(row: ProcessRow): Promise<boolean> {
+  #fit(row: ProcessRow, { registered }: ConfiguredServer): number {
+    return Math.max(MATCH.none, ...registered.entries.map((entry) => this.#matcher.fit(entry, row)));
+  }
+
+  #isInstance(row: ProcessRow, folder: string | undefined, server: ConfiguredServer): boolean {
+    const fit = this.#fit(row, server);
+    if (fit === MATCH.none) return false;
+    const { configs, entries } = server.registered;
+    // `node server.js` in another folder is another program.
+    const anywhere = fit > MATCH.likely && row.argv.slice(1).some((word) => /^[/@]/.test(word));
+    const here = configs.some(
+      ({ project, winner }) =>
+        folder === project || (winner?.launch?.transport === 'stdio' && folder === winner.launch.cwd),
+    );
+    const own = entries.some(({ scope }) => scope === 'user' || scope === 'plugin');
+    return here || (anywhere && own);
+  }
+
+  /** Where a look runs `lsof`, a process gets one when it is found, and one more before it is called an orphan. */
+  #needsLook(row: ProcessRow, now: number): boolean {
+    const candidate = this.#candidates.get(processKey(row));
+    if (!candidate || osOf(this.#host).fastLookups) return true;
+    return !candidate.reported && now >= candidate.dueAt;
+  }
+
+  /** Notes the processes that a person or a service manager started, and those that serve a port. */
+  async #findPurposeful(rows: readonly ProcessRow[]): Promise<void> {
     const os = osOf(this.#host);
-    if (!(await os.readsFromPipe(row.pid))) return true;
-    if (!this.#descendants.has(processKey(row)) && os.serviceOf(row)) return true;
-    return (await os.findListener(this.#table.tree(row).map((one) => one.row.pid))) !== undefined;
+    const treeOf = (row: ProcessRow): number[] => this.#table.tree(row).map((one) => one.row.pid);
+    const piped = new Set(await os.pipeReaders(rows.map(({ pid }) => pid)));
+    const listening = new Set(await os.listeners(rows.filter(({ pid }) => piped.has(pid)).flatMap(treeOf)));
+    const serviceOf = os.createServiceLookup();
+    for (const row of rows) {
+      const runsOnPurpose =
+        !piped.has(row.pid) ||
+        treeOf(row).some((pid) => listening.has(pid)) ||
+        (!this.#descendants.has(processKey(row)) && (await serviceOf(row, [])) !== undefined);
+      if (runsOnPurpose) this.#purposeful.add(row);
+    }
   }
 }

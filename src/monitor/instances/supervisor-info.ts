@@ -30,19 +30,21 @@ export async function supervisorInfoOf(
     const filter = /^\d+$/.test(port) ? [`$(docker ps -q --filter publish=${port})`] : ['CONTAINER'];
     return { supervisor: 'container', restart: ['docker', 'restart', ...filter] };
   }
-  const above = table.ancestors(row);
   const ours = new Set(
     table
       .all()
       .filter(({ pid }) => pid === process.pid)
       .flatMap((self) => table.ancestors(self)),
   );
-  for (const ancestor of above.filter((one) => !ours.has(one))) {
+  // What we run under ourselves, such as a CI runner, does not supervise this one process.
+  const above = table.ancestors(row).filter((one) => !ours.has(one));
+  for (const ancestor of above) {
     if (await runsLoop(ancestor, table, files)) return { supervisor: 'shell-loop' };
     const manager = [ancestor.name, ...ancestor.argv.slice(0, 2).map((word) => basename(word))].find((word) =>
       PROCESS_MANAGER.test(word),
     );
     if (manager) return { supervisor: 'other', unit: manager };
   }
-  return osOf(host).serviceOf(row) ?? { supervisor: 'none' };
+  const serviceOf = osOf(host).createServiceLookup();
+  return (await serviceOf(row, above)) ?? { supervisor: 'none' };
 }

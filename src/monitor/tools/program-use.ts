@@ -43,6 +43,8 @@ export class ProgramUse {
     ProbeTarget,
     { match: (row: ProcessRow) => MatchLevel; fits: WeakMap<ProcessRow, MatchLevel> }
   >();
+  /** The working folders of the processes that `isUsedByOther` has looked at. */
+  readonly #folders = new WeakMap<ProcessRow, string | undefined>();
 
   constructor(deps: ProgramUseDependencies) {
     this.#deps = deps;
@@ -81,16 +83,18 @@ export class ProgramUse {
     );
   }
 
-  /** Whether anything but a wrapper or a probe of ours runs it, such as an agent that we do not recognise. Linux only. */
+  /** Whether anything but a wrapper or a probe of ours runs it, such as an agent that we do not recognise. */
   isUsedByOther(target: ProbeTarget): boolean {
     const { host, table } = this.#deps;
     const { launch } = target;
-    const { fastLookups } = osOf(host);
-    if (!fastLookups || launch.transport !== 'stdio') return false;
-    return table.all().some((row) => {
-      if (!this.#runs(target, row)) return false;
-      if (table.ancestors(row).some(({ pid, argv }) => pid === process.pid || readWrapLine(argv))) return false;
-      const folder = fastLookups.workingFolder(row.pid);
+    if (launch.transport !== 'stdio') return false;
+    const isOurs = ({ pid, argv }: ProcessRow): boolean => pid === process.pid || readWrapLine(argv) !== undefined;
+    const rows = table.all().filter((row) => this.#runs(target, row) && !table.ancestors(row).some(isOurs));
+    const unknown = rows.filter((row) => !this.#folders.has(row));
+    const found = osOf(host).workingFoldersSync(unknown.map(({ pid }) => pid));
+    for (const row of unknown) this.#folders.set(row, found.get(row.pid));
+    return rows.some((row) => {
+      const folder = this.#folders.get(row);
       return folder !== undefined && (folder === launch.cwd || isInside(host.home, folder));
     });
   }

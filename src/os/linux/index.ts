@@ -3,17 +3,16 @@ import { constants, openSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Host } from '../../model/host.js';
-import type { FastLookups, OperatingSystem, PlatformFolders, ProcessUsage } from '../types.js';
+import type { FastLookups, OperatingSystem, PlatformFolders } from '../types.js';
 import { serviceOf } from './cgroup.js';
-import { procExists, readArgv, readMemory, readProcLink, readStat, viewProc } from './proc.js';
+import { procExists, readArgv, readProcLink, readStat, viewProc } from './proc.js';
 import { createProcReader } from './process-reader.js';
 import { hasClosedStdout } from './stdout.js';
-import { findListener, loopbackListeners } from './sockets.js';
+import { listeners, loopbackListeners } from './sockets.js';
 
 const fastLookups: FastLookups = {
   exists: procExists,
   startKey: (pid) => readStat(pid)?.startKey,
-  workingFolder: (pid) => readProcLink(`${pid}/cwd`),
   hasClosedStdout,
   isStopped: (pid) => readStat(pid)?.stopped === true,
   stdoutOf: (pid) => readProcLink(`${pid}/fd/1`),
@@ -21,9 +20,13 @@ const fastLookups: FastLookups = {
   programOf: (pid) => readArgv(pid)[0],
 };
 
-async function readUsage(pids: readonly number[]): Promise<Map<number, ProcessUsage>> {
-  const stats = pids.flatMap((pid) => readStat(pid) ?? []);
-  return new Map(stats.map(({ pid, cpuMs }) => [pid, { cpuMs, memory: readMemory(pid) }]));
+function workingFolders(pids: readonly number[]): Map<number, string> {
+  return new Map(
+    pids.flatMap((pid) => {
+      const folder = readProcLink(`${pid}/cwd`);
+      return folder === undefined ? [] : [[pid, folder]];
+    }),
+  );
 }
 
 /** An empty, deleted file, which another process can hold only by inheriting it from us. */
@@ -65,12 +68,14 @@ export function linux(host: Host): OperatingSystem {
   return {
     createProcessReader: () => createProcReader(host.now),
     viewProcesses: viewProc,
-    readUsage,
-    workingFolder: async (pid) => fastLookups.workingFolder(pid),
-    findListener,
+    viewProcessesInBackground: async () => viewProc(),
+    workingFolders: async (pids) => workingFolders(pids),
+    workingFoldersSync: workingFolders,
+    listeners,
     loopbackListeners,
-    readsFromPipe: async (pid) => /^(?:pipe|socket):/.test(fastLookups.stdinOf(pid) ?? ''),
-    serviceOf,
+    pipeReaders: async (pids) => pids.filter((pid) => /^(?:pipe|socket):/.test(fastLookups.stdinOf(pid) ?? '')),
+    serviceManager: 'systemd',
+    createServiceLookup: () => async (row) => serviceOf(row),
     fastLookups,
     canReopenSockets: false,
     openMarkerFile,

@@ -1,6 +1,7 @@
 // Reads /proc. A process can end at any moment, so a path that is missing reads as empty.
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import type { ProcessRow } from '../../model/process.js';
+import { splitCommandLine } from '../command-line.js';
 import type { ProcessNode, ProcessView } from '../types.js';
 
 /** /proc counts time in ticks of 1/USER_HZ seconds. USER_HZ is 100 on every architecture that Node runs on. */
@@ -54,8 +55,8 @@ export function readStat(pid: number): ProcStat | undefined {
 
 export function readArgv(pid: number): string[] {
   const words = readProcFile(`${pid}/cmdline`).replace(/\0+$/, '').split('\0');
-  // npm and others change their process title, which leaves one word with spaces in it.
-  return words.length === 1 ? (words[0] ?? '').split(' ').filter(Boolean) : words;
+  // npm and others change their process title, which leaves one word with spaces in it. So may a path.
+  return words.length === 1 ? splitCommandLine(words[0] ?? '') : words;
 }
 
 /** Resident bytes. */

@@ -1,6 +1,6 @@
 import type { ProcessRow } from '../../model/process.js';
-import type { ProcessReader } from '../types.js';
-import { belongsToUser, listPids, readArgv, readProcFile, readStat, TICK_MS } from './proc.js';
+import type { ProcessReader, ProcessUsage } from '../types.js';
+import { belongsToUser, listPids, readArgv, readMemory, readProcFile, readStat, TICK_MS } from './proc.js';
 
 /** A process younger than this may still exec or change its title. */
 const YOUNG_MS = 5000;
@@ -8,6 +8,11 @@ const YOUNG_MS = 5000;
 const FULL_READ_MS = 300_000;
 /** If the boot time has moved by more than this, the clock was set. */
 const CLOCK_STEP_MS = 500;
+
+function usageOf(pid: number): ProcessUsage | undefined {
+  const stat = readStat(pid);
+  return stat && { cpuMs: stat.cpuMs, memory: readMemory(pid) };
+}
 
 /** To keep an idle monitor cheap, it reads only processes that are new, young or watched, or whose parent has ended. */
 export function createProcReader(clock: () => number): ProcessReader {
@@ -34,7 +39,7 @@ export function createProcReader(clock: () => number): ProcessReader {
     return { pid, parentPid, name, startKey, startedAt, stopped, hasTerminal, argv };
   }
 
-  return async (previous, watched) => {
+  const list: ProcessReader['list'] = async (previous, watched) => {
     const now = clock();
     const isFullRead = !watched || Math.abs(now - fullReadAt) > FULL_READ_MS;
     if (isFullRead) {
@@ -57,4 +62,5 @@ export function createProcReader(clock: () => number): ProcessReader {
     }
     return rows;
   };
+  return { list, usageOf };
 }

@@ -29,9 +29,10 @@ function heldBy(pid: number, sockets: ReadonlyMap<string, ListeningSocket>): Lis
   return readProcFolder(`${pid}/fd`).flatMap((fd) => sockets.get(readProcLink(`${pid}/fd/${fd}`) ?? '') ?? []);
 }
 
-export async function findListener(pids: readonly number[], port?: number): Promise<number | undefined> {
+export async function listeners(pids: readonly number[], port?: number): Promise<number[]> {
+  if (pids.length === 0) return [];
   const sockets = new Map([...listeningSockets()].filter(([, socket]) => port === undefined || socket.port === port));
-  return pids.find((pid) => heldBy(pid, sockets).length > 0);
+  return pids.filter((pid) => heldBy(pid, sockets).length > 0);
 }
 
 export async function loopbackListeners(pids: readonly number[]): Promise<string[]> {

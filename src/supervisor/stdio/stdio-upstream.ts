@@ -8,11 +8,9 @@ import { systemClock } from '../clock.js';
 import type { StderrRelay } from '../stderr-relay.js';
 import { StderrTail } from '../stderr-tail.js';
 import type { ManagedUpstream, ProcessTrouble, Spare, StopMode, UpstreamHooks, UpstreamListener } from '../upstream.js';
+import { BackgroundScans } from './background-scans.js';
 import { ServerProcess } from './server-process.js';
 import { StdinSharers } from './stdin-sharers.js';
-
-/** Without /proc, each scan of the process tree runs `ps`, so it is done at most this often. */
-const PS_INTERVAL = 10_000;
 
 /** A server that is run as a child process and spoken to through its stdin and stdout. */
 export class StdioUpstream implements ManagedUpstream {
@@ -27,7 +25,11 @@ export class StdioUpstream implements ManagedUpstream {
   /** The server and its launchers, as they were when it last worked. */
   #writers: readonly { readonly pid: number; readonly startKey: string }[] = [];
   readonly #sharers = new WeakMap<ServerProcess, StdinSharers>();
-  #scannedAt = 0;
+  readonly #scans = new BackgroundScans(async () => {
+    await this.#current?.tree?.scanInBackground();
+    // Once the last run has gone, so has the watchdog.
+    if (!this.isClosed) this.#updateWatchdog();
+  });
 
   constructor(command: readonly string[], host: Host, stderr: StderrRelay, hooks: UpstreamHooks) {
     this.#command = command;
@@ -90,6 +92,7 @@ export class StdioUpstream implements ManagedUpstream {
     const server: ServerProcess = new ServerProcess(this.#command, this.#host, extraStdio, {
       stdout: (chunk) => {
         times.stdout(chunk);
+        this.#scans.noteTraffic();
         listener.data(chunk);
         sharers?.serverWrote();
         this.#hooks.activity();
@@ -131,6 +134,7 @@ export class StdioUpstream implements ManagedUpstream {
   }
 
   send(bytes: Bytes): boolean {
+    this.#scans.noteTraffic();
     return this.#current?.write(bytes) ?? false;
   }
 
@@ -152,8 +156,7 @@ export class StdioUpstream implements ManagedUpstream {
    * running.
    */
   refresh(): void {
-    if (!osOf(this.#host).fastLookups && systemClock.now() - this.#scannedAt < PS_INTERVAL) return;
-    this.#scannedAt = systemClock.now();
+    if (!osOf(this.#host).fastLookups) return this.#scans.request();
     this.#current?.tree?.scan();
     this.#updateWatchdog();
   }

@@ -24,13 +24,23 @@ function importsSlowModule(test) {
   return false;
 }
 
+const testFiles = () => readdirSync(TESTS, { recursive: true }).filter((name) => /\.test\.tsx?$/.test(name));
+
 /**
  * The test files that import no way to start a process or a terminal emulator, directly or through a test helper.
  * A file with `fuzz` or `property` in its name runs thousands of random cases, and is left out too.
  */
 export function quickTests() {
-  return readdirSync(TESTS, { recursive: true })
-    .filter((name) => /\.test\.tsx?$/.test(name) && !/^real\/|fuzz|property/.test(name))
+  return testFiles()
+    .filter((name) => !/^macos\/|^real\/|fuzz|property/.test(name))
     .filter((name) => !importsSlowModule(join(TESTS, name)))
+    .map((name) => join('test', name));
+}
+
+/** The tests of the monitor and the supervisor that can start a process, and so may reach the `os` layer. */
+export function macosTests() {
+  return testFiles()
+    .filter((name) => /^(?:monitor|supervisor|probe|e2e|reports|os)\/|^repair\/(?:orphans|monitor)/.test(name))
+    .filter((name) => importsSlowModule(join(TESTS, name)))
     .map((name) => join('test', name));
 }
