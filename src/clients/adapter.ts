@@ -3,11 +3,12 @@ import type { Files } from '../files/files.js';
 import type { AgentTraits, LiveAgent } from '../model/agent.js';
 import type { ClientBehaviour } from '../model/client-behaviour.js';
 import type { ConfigEntry, EntryLocation, FileIssue } from '../model/config-entry.js';
-import type { Host } from '../model/host.js';
+import type { Environment, Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
 import type { UnknownRecord } from '../model/record.js';
 import type { HiddenTool, Tools } from '../model/snapshot.js';
 import type { Tool } from '../model/tool.js';
+import type { ClientUsage } from './tool-usage.js';
 
 export type { AgentTraits, LiveAgent } from '../model/agent.js';
 export type { ConfigEntry, ConfigIssue, EntryLocation, FileIssue, WrittenLaunch } from '../model/config-entry.js';
@@ -30,6 +31,8 @@ export type ResolvedConfig = {
   readonly subagentServers?: readonly string[];
   /** Which accepted tools the client hides from the model, and why. It reads no file, because it is called at every poll. */
   readonly viewTools: (entry: ConfigEntry, tools: readonly Tool[]) => ToolView;
+  /** The client's own environment, where its settings add to the one that it was started with. */
+  readonly env?: Environment;
   /** The administrator's or user's policy setting that forbids this entry, whatever the entry's state. */
   readonly blocker?: (entry: ConfigEntry) => Blocker | undefined;
   /** Names the policy, if any, that matches this entry by its exact command. Wrapping would break that match. */
@@ -156,6 +159,7 @@ export type Adapter = ClientBehaviour & {
   readonly logs?: ClientLogs;
   /** For a client whose log leaves calls out, and whose saved sessions have them. */
   readonly followCalls?: () => CallReader;
+  readonly usage?: ClientUsage;
   /**
    * The capabilities that the client declares in `initialize`. Some servers offer different tools depending on them.
    */

@@ -107,6 +107,8 @@ export const cursor: Adapter = {
   resolve,
   recognise,
   logs,
+  // https://cursor.com/blog/dynamic-context-discovery
+  usage: { loading: () => 'on-demand' },
   capabilities: { roots: {}, elicitation: {} },
   accepts: UNCONFIRMED_CLIENT,
   qualify: (server, tool) => [`${server}:${tool}`, `mcp_${server}_${tool}`],

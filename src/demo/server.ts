@@ -2,10 +2,10 @@
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseJson, valueAt } from '../model/record.js';
-import { DEMO_TOOLS } from './tools.js';
+import { DEMO_TOOLS, definitionOf } from './tools.js';
 
 const name = basename(process.argv[1] ?? '', '.mjs');
-const tools = (DEMO_TOOLS[name] ?? []).map((tool) => ({ name: tool, inputSchema: { type: 'object' } }));
+const tools = (DEMO_TOOLS[name] ?? []).map(definitionOf);
 
 function resultOf(request: unknown): object | undefined {
   switch (valueAt(request, 'method')) {

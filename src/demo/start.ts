@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from 'node:path';
 import type { Host } from '../model/host.js';
 import type { Installation } from '../repair/launcher.js';
 import { writeDemoHome } from './home.js';
+import { writeYesterdaysLogs } from './yesterday.js';
 
 type Demo = {
   readonly host: Host;
@@ -20,6 +21,8 @@ export function startDemo(realHost: Host, { node, cli }: Installation): Demo {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'mcptether-demo-')));
   const cwd = writeDemoHome(home, cli);
   const env = { HOME: home, PATH: [join(home, 'bin'), dirname(node), '/usr/bin', '/bin'].join(delimiter) };
+  const host = { ...realHost, name: 'demo', home, cwd, env, root: home };
+  writeYesterdaysLogs(host);
   // In a group of its own, so that it outlives a Ctrl-C long enough to clean up.
   const agent = spawn(node, [join(dirname(cli), 'demo-agent.js'), home], {
     cwd,
@@ -31,7 +34,7 @@ export function startDemo(realHost: Host, { node, cli }: Installation): Demo {
   agent.stdin.on('error', () => undefined);
   let hasStarted = false;
   return {
-    host: { ...realHost, name: 'demo', home, cwd, env, root: home },
+    host,
     startCrashes: () => {
       if (!hasStarted) agent.stdin.write('start\n');
       hasStarted = true;

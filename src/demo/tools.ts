@@ -28,3 +28,17 @@ export const DEMO_TOOLS: Readonly<Record<string, readonly string[]>> = {
   browser: ['open', 'click', 'type', 'scroll', 'read', 'screenshot', 'back', 'close'],
   notes: cross(VERBS.slice(0, 5), ['note']),
 };
+
+const FIELDS = ['id', 'title', 'parent', 'owner', 'labels', 'body', 'limit', 'cursor'];
+
+/** A definition of an ordinary size, which differs from tool to tool. */
+export function definitionOf(name: string): object {
+  const words = name.replaceAll('_', ' ');
+  const fields = FIELDS.slice(0, 1 + (name.length % FIELDS.length));
+  const properties = fields.map((field) => [field, { type: 'string', description: `The ${field} to ${words} by.` }]);
+  return {
+    name,
+    description: `Use this to ${words} in the current workspace. It returns the result as JSON.`,
+    inputSchema: { type: 'object', properties: Object.fromEntries(properties) },
+  };
+}

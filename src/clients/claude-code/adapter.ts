@@ -9,6 +9,7 @@ import { recognise } from './recognise.js';
 import { resolve } from './resolve.js';
 import { readSessions } from './sessions.js';
 import { fullName } from './tools.js';
+import { usage } from './usage.js';
 
 export const claudeCode: Adapter = {
   id: 'claude-code',
@@ -28,6 +29,7 @@ export const claudeCode: Adapter = {
   recognise,
   sessions: readSessions,
   logs: { find: findLogs, parse: parseLogLine, namesConnections: true, serverNames: loggedServers, parseDetails },
+  usage,
   capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
   accepts,
   qualify: (server, tool) => [fullName(server, tool)],

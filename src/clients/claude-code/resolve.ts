@@ -152,6 +152,7 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     trusted,
     subagentServers: subagentServers(query),
     viewTools: toolFilter(query, settings),
+    env: dialect.variables,
     blocker: policy.blocker,
     commandPolicy: policy.commandRule,
   };

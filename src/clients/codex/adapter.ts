@@ -35,6 +35,8 @@ export const codex: Adapter = {
   knownProjects,
   recognise,
   followCalls,
+  // It defers MCP tools only for a model that can search for them.
+  usage: { loading: () => 'varies', openCallLog: async (host) => (await import('./call-log.js')).openCallLog(host) },
   capabilities: { elicitation: { form: {}, url: {} } },
   accepts,
   qualify: (server, tool) => [`mcp__${normalise(server)}__${normalise(tool)}`, `mcp__${server}__${tool}`],

@@ -50,6 +50,11 @@ export const copilotCli: Adapter = {
   recognise,
   logs,
   followCalls,
+  usage: {
+    // Its documentation says that tool search starts at about 30 tools, and only with some models.
+    loading: ({ raw }) => (raw.deferTools === 'never' ? 'always' : 'varies'),
+    openCallLog: async (host) => (await import('./call-log.js')).openCallLog(host),
+  },
   capabilities: { sampling: {}, elicitation: { form: {}, url: {} } },
   accepts,
   qualify: (server, tool) => [fullName(server, tool)],

@@ -53,6 +53,7 @@ export const openCode: Adapter = {
   recognise,
   logs,
   followCalls,
+  usage: { openCallLog: async (host) => (await import('./call-log.js')).openCallLog(host) },
   capabilities: { roots: {} },
   accepts,
   qualify: (server, tool) => [fullName(server, tool)],

@@ -50,6 +50,8 @@ export const vsCode: Adapter = {
   resolve,
   recognise,
   logs,
+  // With many tools it folds them into groups, which the model opens as it needs them.
+  usage: { handshakeName: /^(?:Visual Studio Code|Code - OSS|code-server)/, loading: () => 'varies' },
   capabilities: { roots: { listChanged: true }, sampling: {}, elicitation: {} },
   accepts: UNCONFIRMED_CLIENT,
   qualify: (server, tool) => [`${server}/${tool}`],
