@@ -5,6 +5,7 @@ import { drillAll } from '../monitor/actions/drill-all.js';
 import { loadBaseline, saveBaseline } from '../monitor/baseline-file.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
+import { recentTrouble } from '../reports/history/recent-trouble.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
 import { DIAGNOSIS_FLAGS, FROM_FLAGS, mcpConfig, readOnly, SELECTION_FLAGS } from './flags.js';
@@ -70,7 +71,9 @@ async function check(flags: CheckFlags, context: CommandContext): Promise<number
   refuseMaxAge(flags);
   if (flags.probe === false) refuseFlags(givenFlags(needProbes), 'with --no-probe');
   const given = givenServers(flags, context);
-  const options = monitorOptions(flags, host, { followAgents: false, probing: 'once', gate: true, given });
+  // Servers that are given on the command line belong to no agent, and have no past.
+  const history = given?.length ? undefined : 'events';
+  const options = monitorOptions(flags, host, { followAgents: false, probing: 'once', gate: true, given, history });
   const [project = host.cwd] = options.projects;
   const baseline = flags.baseline === undefined ? undefined : loadBaseline(resolve(host.cwd, flags.baseline), project);
   const faults: unknown[] = [];
@@ -80,7 +83,8 @@ async function check(flags: CheckFlags, context: CommandContext): Promise<number
   );
   // A probe that failed on our side must neither pass nor blame its server, so the command itself fails.
   if (faults.length > 0) throw faults[0];
-  const code = await printSnapshot(snapshot, format, context);
+  const notes = history && format === 'text' ? recentTrouble({ ...options, followAgents: !flags.project }) : [];
+  const code = await printSnapshot(snapshot, format, context, notes);
   if (flags.saveBaseline !== undefined) saveBaseline(resolve(host.cwd, flags.saveBaseline), snapshot);
   return code;
 }

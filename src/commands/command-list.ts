@@ -46,6 +46,12 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./watch.js'),
   },
   {
+    name: 'log',
+    args: '[name]',
+    summary: 'what happened, ended agents included: crashes, their tools, and the timeline',
+    load: () => import('./log.js'),
+  },
+  {
     name: 'restart',
     args: '[name]',
     summary: 'restart the live instances of a wrapped server',

@@ -19,6 +19,7 @@ async function hook(flags: FlagValues<typeof FLAGS>, { host, output }: CommandCo
       followAgents: true,
       probing: 'never',
       useCachedProbes: true,
+      history: 'all',
     }),
   );
   try {

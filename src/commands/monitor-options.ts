@@ -19,7 +19,7 @@ function projectFolder(given: string, host: Host): string {
 
 /** The options that a command sets for itself. */
 type RunMode = Pick<MonitorOptions, 'followAgents' | 'probing'> &
-  Partial<Pick<MonitorOptions, 'gate' | 'given' | 'useCachedProbes'>>;
+  Partial<Pick<MonitorOptions, 'gate' | 'given' | 'useCachedProbes' | 'history'>>;
 
 export function monitorOptions(flags: MonitorFlags, host: Host, mode: RunMode): MonitorOptions {
   return {
@@ -30,6 +30,7 @@ export function monitorOptions(flags: MonitorFlags, host: Host, mode: RunMode): 
     servers: flags.server ?? [],
     whitelists: [...new Set(flags.whitelist)].map((given) => referenceFromFlag(given, host)),
     given: mode.given,
+    history: mode.history,
     useCachedProbes: mode.useCachedProbes,
     trustProject: flags.trustProject === true,
     production: flags.production === true,

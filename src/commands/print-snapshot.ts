@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { Files } from '../files/files.js';
 import { gitRoot, realPath } from '../files/folders.js';
+import type { Line } from '../model/actions.js';
 import type { Fleet } from '../model/fleet/fleet.js';
 import { combined } from '../model/fleet/totals.js';
 import type { Host } from '../model/host.js';
@@ -43,13 +44,15 @@ async function report(snapshot: Snapshot, format: ReportFormat, { host, output }
   }
 }
 
-/** Resolves to the exit code. */
+/** Resolves to the exit code. `notes` are for a text report, whose verdict stays its last line. */
 export async function printSnapshot(
   snapshot: Snapshot,
   format: ReportFormat,
   context: CommandContext,
+  notes: readonly Line[] = [],
 ): Promise<number> {
-  context.output.print(await report(snapshot, format, context));
+  const lines: readonly (Line | string)[] = await report(snapshot, format, context);
+  context.output.print(lines.toSpliced(-1, 0, ...notes));
   return exitCodeOf(snapshot);
 }
 

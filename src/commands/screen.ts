@@ -2,8 +2,10 @@ import { setFlagsFromString } from 'node:v8';
 import type { Snapshot } from '../model/snapshot.js';
 import { requireWebAssembly } from '../model/webassembly.js';
 import { actionsOf } from '../monitor/actions/actions.js';
+import { PastEvents } from '../monitor/history/past-events.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
+import { missedBefore, recordVisit } from '../reports/history/missed.js';
 import type { ShowOptions } from '../ui/show.js';
 import type { FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
@@ -28,7 +30,7 @@ function terminalOf({ host, output }: CommandContext): Pick<ShowOptions, 'env' |
 }
 
 async function show(
-  options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge'>,
+  options: Pick<ShowOptions, 'feed' | 'actions' | 'bell' | 'signal' | 'saved' | 'badge' | 'past' | 'missed'>,
   context: CommandContext,
   onFirstFrame?: () => void,
 ): Promise<void> {
@@ -51,6 +53,7 @@ export async function showMonitor(
   const stopEventCommand = await startEventCommand(monitor, flags);
   try {
     await monitor.poll();
+    const openedAt = context.host.now();
     const { signal } = stop;
     const readOnly = flags.readOnly === true;
     const actions = actionsOf(monitor, {
@@ -60,12 +63,15 @@ export async function showMonitor(
       signal,
     });
     const bell = flags.bell !== false && monitor.isBellEnabled();
+    const past = options.history && new PastEvents(monitor);
+    const missed = options.history && (() => missedBefore(options, openedAt).finally(() => recordVisit(options)));
     // Probes start after the first frame, which needs none of them.
     await show(
-      { feed: monitor, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) },
+      { feed: monitor, past, missed, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) },
       context,
       () => monitor.watch(),
     );
+    if (options.history) recordVisit(options);
   } finally {
     stop.abort();
     stopEventCommand?.();
@@ -81,7 +87,10 @@ export async function openScreen(
   if (flags.from === undefined) {
     refuseMaxAge(flags);
     return showMonitor(
-      { ...monitorOptions(flags, context.host, { followAgents: true, probing: 'paced' }), askFirst: true },
+      {
+        ...monitorOptions(flags, context.host, { followAgents: true, probing: 'paced', history: 'all' }),
+        askFirst: true,
+      },
       flags,
       context,
       context.listenForStop(),

@@ -33,7 +33,7 @@ async function status(flags: FlagValues<typeof FLAGS>, { host, output }: Command
   }
   refuseMaxAge(flags);
   const monitor = new Monitor(
-    monitorOptions(flags, host, { followAgents: true, probing: 'never', useCachedProbes: true }),
+    monitorOptions(flags, host, { followAgents: true, probing: 'never', useCachedProbes: true, history: 'all' }),
   );
   try {
     await monitor.poll({ skipGracePeriod: true });

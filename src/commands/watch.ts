@@ -51,7 +51,10 @@ async function watch(
   { host, output, listenForStop }: CommandContext,
 ): Promise<number> {
   const { stdout } = output.streams;
-  const monitor = new Monitor({ ...monitorOptions(flags, host, { followAgents: true, probing: 'paced' }), live: true });
+  const monitor = new Monitor({
+    ...monitorOptions(flags, host, { followAgents: true, probing: 'paced', history: 'all' }),
+    live: true,
+  });
   const stop = listenForStop();
   const stopped = once(stop.signal, 'abort');
   onStdoutClosed(host, stop.signal, () => stop.abort());

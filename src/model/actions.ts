@@ -1,5 +1,5 @@
 // The contract between the monitor and the screen: a snapshot to follow, and actions to call.
-import type { Snapshot } from './snapshot.js';
+import type { Event, Snapshot } from './snapshot.js';
 
 export type Tone = 'plain' | 'dim' | 'heading' | 'good' | 'warning' | 'error' | 'added' | 'removed';
 
@@ -43,4 +43,10 @@ export type Actions = {
 export type Feed = {
   readonly snapshot: () => Snapshot;
   readonly subscribe: (listener: () => void) => () => void;
+};
+
+/** The history behind a live feed. */
+export type PastFeed = {
+  /** Reads further back, and returns all that has been read, oldest first. Undefined when there is no more. */
+  readonly loadMore: () => readonly Event[] | undefined;
 };

@@ -1,5 +1,7 @@
 // What a wrapper tells the monitor, through its journal and its control socket. Types only: `wrap` loads no package.
 import type { Cause } from './cause.js';
+import type { EventOrigin } from './history.js';
+import type { Severity } from './rules.js';
 
 /** Upper bounds, in seconds, of the buckets in `WrapperStatus.calls.buckets`. */
 export const LATENCY_BOUNDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60] as const;
@@ -22,6 +24,24 @@ export const WRAPPER_EVENT_KINDS = [
   'definition-changed',
   'ended',
 ] as const;
+
+export const WRAPPER_EVENT_SEVERITIES: Readonly<Record<WrapperEvent['kind'], Severity>> = {
+  started: 'info',
+  exited: 'warning',
+  'start-failed': 'error',
+  stopped: 'info',
+  restarted: 'info',
+  unresponsive: 'error',
+  responsive: 'info',
+  'stdout-noise': 'warning',
+  dropped: 'info',
+  oversize: 'warning',
+  asleep: 'info',
+  woke: 'info',
+  'reload-failed': 'warning',
+  'definition-changed': 'info',
+  ended: 'info',
+};
 
 /** What identifies a running wrapper. All times are milliseconds since the epoch, and all text is masked. */
 export type WrapperIdentity = {
@@ -48,6 +68,8 @@ export type WrapperEvent = {
   readonly message: string;
   readonly cause?: Cause;
   readonly remedy?: string;
+  /** The tools that were being called when the server ended or fell silent, oldest first. */
+  readonly tools?: readonly string[];
 };
 
 /** What the client was told in answer to `initialize` or `server/discover`. */
@@ -152,7 +174,13 @@ export type JournalHeader = {
 };
 
 /** `seq` counts from 1, so that an event read from both the journal and the socket is shown once. */
-export type JournalEntry = WrapperEvent & { readonly seq: number };
+export type JournalEntry = WrapperEvent & {
+  readonly seq: number;
+  /** Missing from a wrapper of release 0.1.0. */
+  readonly agent?: EventOrigin;
+  /** The wrapper has written it to the history, so no monitor need do that. */
+  readonly isKept?: boolean;
+};
 
 /**
  * A line from a monitor. `ask` is a request id, which the answer repeats. `known` is the `edition` of the tool list

@@ -7,6 +7,7 @@ import type { ClientId } from './client.js';
 import type { ConfigEntry, FileIssue } from './config-entry.js';
 import type { LoggedConnection } from './connection.js';
 import type { ServiceManager } from './host.js';
+import type { HistoryRecord } from './history.js';
 import type { ReportedStatus } from './journal.js';
 import type { Masker } from './mask.js';
 import type { RuleSettings } from './rules.js';
@@ -16,14 +17,17 @@ import type { Agent, Event, Server, Supervisor } from './snapshot.js';
 export const RECENT_MS = 10 * 60_000;
 
 /** An event as a collector reports it, before repeats are counted. Its text is already masked. */
-export type RawEvent = Omit<Event, 'at' | 'count'> & {
-  readonly at: number;
-  /** The agent or wrapper that it happened to. The event raises a finding only while that process runs. */
-  readonly owner?: string;
-  readonly remedy?: string;
-  /** A server process ended although nobody asked it to, and `at` is the time of that. */
-  readonly death?: boolean;
-};
+export type RawEvent = Omit<Event, 'at' | 'count'> &
+  Pick<HistoryRecord, 'agentKey' | 'client' | 'stderr' | 'isFoundLate'> & {
+    readonly at: number;
+    /** The agent or wrapper that it happened to. The event raises a finding only while that process runs. */
+    readonly owner?: string;
+    readonly remedy?: string;
+    /** A server process ended although nobody asked it to, and `at` is the time of that. */
+    readonly death?: boolean;
+    /** What it is about, in words that every monitor would use: a process's key, or a log line. It is only ever hashed. */
+    readonly identity?: string;
+  };
 
 /** The latest of several equal events, and how many there were. */
 export type RepeatedEvent = RawEvent & { readonly count: number };

@@ -176,6 +176,8 @@ const finding = z.object({
   cause: openEnum(CAUSES).optional(),
 });
 
+export const EVENT_SOURCES = ['process', 'probe', 'client-log', 'wrapper', 'monitor'] as const;
+
 const event = z.object({
   /** The time of its latest repeat. */
   at: time,
@@ -183,11 +185,20 @@ const event = z.object({
   serverId: z.string().nullable(),
   /** Such as `started`, `exited`, `restarted`, `gone`, `connected`, `transport-error` or `incident`. */
   kind: z.string(),
-  source: openEnum(['process', 'probe', 'client-log', 'wrapper', 'monitor']),
+  source: openEnum(EVENT_SOURCES),
   severity: z.enum(SEVERITIES),
   message: z.string(),
   count: z.number(),
   cause: openEnum(CAUSES).optional(),
+  /** The machine's host name. Release 0.1.0 recorded neither it nor the fields below. */
+  host: z.string().optional(),
+  /** The agent that it happened to, which may have ended since, with its session and project. */
+  agentPid: pid.optional(),
+  sessionId: z.string().optional(),
+  project: z.string().optional(),
+  /** The tool whose call was in flight. Of several, the oldest; `tools` has them all. */
+  tool: z.string().optional(),
+  tools: names.optional(),
 });
 
 export const snapshotSchema = z.object({

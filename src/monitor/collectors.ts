@@ -3,6 +3,7 @@
 import { Files } from '../files/files.js';
 import { agentName } from '../model/agent-name.js';
 import type { Event } from '../model/snapshot.js';
+import { processKey } from '../model/process.js';
 import { ProcessTable } from '../os/process-table.js';
 import { UsageMeter } from '../os/usage.js';
 import type { RawEvent } from '../model/observations.js';
@@ -11,13 +12,14 @@ import { CodeServerFinder } from './agents/code-servers.js';
 import { AgentLogs } from './agents/logs.js';
 import { AgentFinder, type FoundAgent } from './agents/finder.js';
 import { type WatchScope, watchScopeOf } from './config/watch-scope.js';
+import { EventReporter } from './event-reporter.js';
 import { InstanceTracker } from './instances/tracker.js';
 import type { MonitorOptions } from './options.js';
 import type { LoadedConfig } from './config/loader.js';
 import { ConfigWatcher } from './config/watcher.js';
 import { SourceInspector } from './source-inspector.js';
 import { timeSlice } from './time-slice.js';
-import { Timeline } from './timeline.js';
+import type { Timeline } from './timeline.js';
 import { ProbeScheduler } from './tools/probe-scheduler.js';
 import { ProbePermissions } from './tools/permissions.js';
 import { ProgramUse } from './tools/program-use.js';
@@ -42,6 +44,7 @@ export class Collectors {
   readonly permissions: ProbePermissions;
   readonly survival: SurvivalCheck;
   readonly sources: SourceInspector;
+  readonly events: EventReporter;
   readonly timeline: Timeline;
   readonly usage: UsageMeter;
 
@@ -73,7 +76,12 @@ export class Collectors {
     const report = (event: RawEvent): void => this.#report(event);
     const files = new Files();
     this.#options = options;
-    this.timeline = new Timeline(onEvent);
+    this.events = new EventReporter(options, onEvent, {
+      agents: () => this.#allAgents,
+      servers: () => this.config.configuredServers,
+      logs: () => this.logs,
+    });
+    this.timeline = this.events.timeline;
     this.table = new ProcessTable(host);
     this.usage = new UsageMeter(host, this.table);
     this.wrappers = new Wrappers(host, {
@@ -140,6 +148,7 @@ export class Collectors {
     const findAgents = processesChanged || sessionsChanged || thorough;
     if (findAgents) this.#foundAgents = await this.#agentFinder.find(this.#sessionFiles, wrappers, thorough);
     const allAgents = this.#codeServers.addTo(this.#foundAgents);
+    if (allAgents !== this.#allAgents) await this.#finishEndedAgents(allAgents);
     if (allAgents !== this.#allAgents) this.#scope = watchScopeOf(this.#options, allAgents);
     this.#allAgents = allAgents;
     const isRunning = (id: string): boolean => tracker.of(id).instances.length > 0;
@@ -164,7 +173,10 @@ export class Collectors {
       await tracker.track(this.agents, allAgents, configuredServers, wrappers, skipGracePeriod);
     await pause();
 
-    for (const event of this.#wrapperEvents.take(configuredServers, tracker, allAgents)) this.#report(event);
+    for (const event of this.#wrapperEvents.take(configuredServers, tracker, allAgents)) {
+      this.#noteLock(event.entry.cause, event.server?.registered.id);
+      this.events.reportWrapperEvent(event);
+    }
     return changed || sessionsChanged || permissionsChanged || tracker.instances().length !== instanceCount;
   }
 
@@ -200,9 +212,21 @@ export class Collectors {
     return changed;
   }
 
+  /** A server often dies moments before its agent quits, so the agent's log is read once more before it is let go. */
+  async #finishEndedAgents(live: readonly FoundAgent[]): Promise<void> {
+    const keys = new Set(live.map(({ process }) => processKey(process)));
+    const ended = this.agents.filter(({ process }) => !keys.has(processKey(process)));
+    if (ended.length === 0) return;
+    await this.logs.read();
+    this.events.agentsEnded(ended, this.tracker);
+  }
+
   #report(event: RawEvent): void {
-    const { servers: selected } = this.#options;
-    if (event.cause === 'port-or-lock' && event.serverId) this.#hitLock.add(event.serverId);
-    if (selected.length === 0 || selected.includes(event.server ?? '')) this.timeline.add(event);
+    this.#noteLock(event.cause, event.serverId);
+    this.events.report(event);
+  }
+
+  #noteLock(cause: RawEvent['cause'], serverId: string | null | undefined): void {
+    if (cause === 'port-or-lock' && serverId) this.#hitLock.add(serverId);
   }
 }

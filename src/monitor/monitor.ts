@@ -17,6 +17,9 @@ import type { Wrappers } from '../supervisor/reader/wrappers.js';
 import type { ConfiguredServer } from './config/configured-server.js';
 import type { TrackedInstance } from './instances/tracked-server.js';
 import type { ProbePlan, ProbeTarget } from './tools/target.js';
+import type { HistoryRecorder } from './history/recorder.js';
+import { GRACE_MS } from './instances/connection-history.js';
+import type { Timeline } from './timeline.js';
 import type { MonitorOptions } from './options.js';
 import { markedStale, probeFault } from './own-health.js';
 import { pruneProbeCache } from './tools/probe-cache.js';
@@ -55,6 +58,7 @@ export class Monitor implements Feed {
   #timerAt = 0;
   #state: 'open' | 'watching' | 'closing' | 'closed' = 'open';
   #dirty = true;
+  #hasSkippedGrace = false;
   #polledAt = Number.NEGATIVE_INFINITY;
   #lastGoodPollAt = Number.NEGATIVE_INFINITY;
   #measuredAt = Number.NEGATIVE_INFINITY;
@@ -85,6 +89,15 @@ export class Monitor implements Feed {
   /** Calls the listener for each event as it happens, repeats included. */
   onEvent(listener: (event: Event) => void): void {
     this.#eventListeners.add(listener);
+  }
+
+  get timeline(): Timeline {
+    return this.#collectors.timeline;
+  }
+
+  /** Why the history cannot be written, if so, and what is waiting for that. */
+  get history(): Pick<HistoryRecorder, 'failure' | 'unsaved'> {
+    return this.#collectors.events.history;
   }
 
   /** When the last poll that worked ended, by `performance.now()`. */
@@ -143,7 +156,7 @@ export class Monitor implements Feed {
 
   #log(severity: Event['severity'], kind: string, message: string): void {
     const at = this.options.host.now();
-    this.#collectors.timeline.add({
+    this.#collectors.events.report({
       at,
       server: null,
       serverId: null,
@@ -205,6 +218,23 @@ export class Monitor implements Feed {
     await this.poll();
   }
 
+  /**
+   * Writes what has been seen to the history. A watching monitor does so after each poll, and `close` does too.
+   * A death that was reported with no grace period may be a client quitting, so it is looked at again first.
+   */
+  async saveHistory(): Promise<void> {
+    const { tracker, events } = this.#collectors;
+    const unconfirmed = this.#hasSkippedGrace ? events.history.newDeaths() : [];
+    if (unconfirmed.length > 0 && events.history.isWritable) {
+      await delay(GRACE_MS);
+      await this.poll({ thorough: true, skipGracePeriod: true }).catch(() => undefined);
+      events.discardUnconfirmed(unconfirmed, tracker);
+    }
+    this.#hasSkippedGrace = false;
+    if (this.#lastGoodPollAt > Number.NEGATIVE_INFINITY) events.history.addFindings(this.#built);
+    events.history.save(true);
+  }
+
   /** Keeps polling until `close`. */
   watch(): void {
     this.#state = 'watching';
@@ -219,6 +249,7 @@ export class Monitor implements Feed {
     await this.#queue;
     // A probe that is cut short still needs polls, to see whether the agent's instance survived it.
     await this.#collectors.probes.close();
+    await this.saveHistory();
     this.#state = 'closed';
     await this.#queue;
     this.#collectors.wrappers.close();
@@ -242,13 +273,24 @@ export class Monitor implements Feed {
       throw error;
     } finally {
       clearTimeout(stall);
+      this.#keepHistory();
     }
+  }
+
+  #keepHistory(): void {
+    const { history } = this.#collectors.events;
+    const hadFailed = history.failure !== undefined;
+    history.addFindings(this.#built);
+    history.save();
+    if (history.failure && !hadFailed)
+      this.#log('warning', 'history-failed', `the history cannot be written: ${oneLine(history.failure)}`);
   }
 
   async #pollNow(options: PollOptions): Promise<void> {
     if (this.#state === 'closed') return;
     const collectors = this.#collectors;
     const began = performance.now();
+    this.#hasSkippedGrace ||= options.skipGracePeriod === true;
     if (await collectors.collect(options)) this.#dirty = true;
     // An agent may have started its servers during a slow poll, and no probe may start beside those without consent.
     const isTableOld =

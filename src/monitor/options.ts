@@ -30,6 +30,8 @@ export type MonitorOptions = {
   readonly useCachedProbes?: boolean;
   /** Set by `check`: a server that has a whitelist and cannot be listed is an error. */
   readonly gate: boolean;
+  /** What it writes to the history: all that it sees, or only the events of agents' servers. By default, nothing. */
+  readonly history?: 'all' | 'events';
   readonly timeoutMs: number;
   /** Called with the error of a probe that mcptether itself could not run. The server then shows as not probed. */
   readonly onProbeFault?: (error: unknown) => void;

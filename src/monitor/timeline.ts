@@ -6,35 +6,50 @@ const MAX_EVENTS = 500;
 const INCIDENT_MS = 2000;
 const MAX_DEATHS_PER_SERVER = 16;
 
+/** The same for an event and its repeats. Numbers are left out, so that "back in 0.4s" repeats "back in 0.3s". */
+export function repeatKey({ serverId, owner, kind, message, tools }: RawEvent): string {
+  return [serverId, owner, kind, tools, message.replace(/[\d.]+/g, '')].join('\0');
+}
+
+/** An event with the time of the first of its repeats. */
+type TimelineEntry = RepeatedEvent & { readonly firstAt: number };
+
 /** The event log: a bounded list from every source, in which repeats of an event are one entry with a count. */
 export class Timeline {
+  /** How many entries have been dropped to keep it bounded. */
+  dropped = 0;
+  readonly #hostName: string;
   readonly #listener: (event: Event) => void;
   /** Insertion order is the order of the latest repeats. */
-  readonly #recentEvents = new Map<string, RepeatedEvent>();
+  readonly #recentEvents = new Map<string, TimelineEntry>();
   #deaths: RawEvent[] = [];
   #events: Event[] | undefined;
 
-  constructor(listener: (event: Event) => void) {
+  constructor(hostName: string, listener: (event: Event) => void) {
+    this.#hostName = hostName;
     this.#listener = listener;
   }
 
   add(rawEvent: RawEvent): void {
-    const { serverId, owner, kind, message } = rawEvent;
-    // Numbers are left out, so that "back in 0.4s" repeats "back in 0.3s".
-    const key = [serverId, owner, kind, message.replace(/[\d.]+/g, '')].join('\0');
+    const key = repeatKey(rawEvent);
     const before = this.#recentEvents.get(key);
     const repeats = before !== undefined && Math.abs(rawEvent.at - before.at) < RECENT_MS;
     if (before && !repeats) this.#recentEvents.set(`${key}\0${before.at}`, before);
-    this.#put(key, { ...rawEvent, count: repeats ? before.count + 1 : 1 });
+    this.#put(key, {
+      ...rawEvent,
+      count: repeats ? before.count + 1 : 1,
+      firstAt: repeats ? before.firstAt : rawEvent.at,
+    });
     if (rawEvent.death) this.#noteDeath(rawEvent);
   }
 
-  #put(key: string, event: RepeatedEvent): void {
+  #put(key: string, event: TimelineEntry): void {
     this.#recentEvents.delete(key);
     this.#recentEvents.set(key, event);
     for (const oldest of this.#recentEvents.keys()) {
       if (this.#recentEvents.size <= MAX_EVENTS) break;
       this.#recentEvents.delete(oldest);
+      this.dropped += 1;
     }
     this.#events = undefined;
     this.#listener(eventOf(event));
@@ -54,6 +69,8 @@ export class Timeline {
     );
     this.#put(earlier?.[0] ?? `incident\0${death.at}`, {
       at: death.at,
+      firstAt: earlier?.[1].firstAt ?? death.at,
+      host: this.#hostName,
       server: null,
       serverId: null,
       kind: 'incident',
@@ -74,7 +91,7 @@ export class Timeline {
     return this.#deaths;
   }
 
-  recentEvents(): RepeatedEvent[] {
+  recentEvents(): TimelineEntry[] {
     return [...this.#recentEvents.values()];
   }
 
@@ -87,6 +104,9 @@ export class Timeline {
   }
 }
 
-function eventOf({ at, server, serverId, kind, source, severity, message, count, cause }: RepeatedEvent): Event {
-  return { at: new Date(at).toISOString(), server, serverId, kind, source, severity, message, count, cause };
+export function eventOf(event: RepeatedEvent): Event {
+  const { at, server, serverId, kind, source, severity, message, count, cause } = event;
+  const { host, agentPid, sessionId, project, tool, tools } = event;
+  const origin = { host, agentPid, sessionId, project, tool, tools };
+  return { at: new Date(at).toISOString(), server, serverId, kind, source, severity, message, count, cause, ...origin };
 }

@@ -20,6 +20,8 @@ export class StderrRelay {
   readonly #unmasked = new StderrTail();
   #diverted: Buffer[] = [];
   #lines: readonly string[] = [];
+  /** How many of those the current process wrote. */
+  #linesOfRun = 0;
   #isDropping = false;
 
   constructor(output: Writable, mask: (text: string) => string) {
@@ -87,6 +89,15 @@ export class StderrRelay {
     if (fresh.length === 0) return this.#lines;
     const masked = fresh.slice(-LINES_SHOWN).map((line) => /^ {0,8}/.exec(line)?.[0] + oneLine(this.#mask(line)));
     this.#lines = [...this.#lines, ...masked].slice(-LINES_SHOWN);
+    this.#linesOfRun = Math.min(LINES_SHOWN, this.#linesOfRun + masked.length);
     return this.#lines;
+  }
+
+  /** Those of the last lines that came from the process which has just ended. */
+  takeLinesOfRun(): readonly string[] {
+    const lines = this.lines();
+    const own = lines.slice(lines.length - this.#linesOfRun);
+    this.#linesOfRun = 0;
+    return own;
   }
 }

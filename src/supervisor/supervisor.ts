@@ -9,7 +9,7 @@ import type { WrapOptions } from './flags.js';
 import { MemoryLimit } from './memory-limit.js';
 import { serverMask } from './privacy.js';
 import { Publisher } from './publisher/publisher.js';
-import type { MemoryStore } from './session/ports.js';
+import type { MemoryStore, SessionEvent } from './session/ports.js';
 import { Session } from './session/session.js';
 import { StderrRelay } from './stderr-relay.js';
 import { StdioUpstream } from './stdio/stdio-upstream.js';
@@ -22,6 +22,7 @@ const PUBLISH_DELAY = 200;
 const MAINTENANCE_INTERVAL = 2000;
 /** Old journals are deleted this long after the start, so as not to slow the handshake. */
 const CLEANUP_DELAY = 5000;
+const MAX_NAMED_CALLS = 20;
 /** Bounds the error replies that we buffer for a client that keeps sending and does not read. */
 const MAX_UNSENT_BYTES = 128 * 1024 * 1024;
 /** How long the client gets to read the last output, by how it left: it closed our stdin, or any other way. */
@@ -86,7 +87,7 @@ export class ServerSupervisor {
       mask,
       toClient: (bytes) => writeLine(process.stdout, bytes),
       divert: (text) => this.#stderr.divert(text),
-      report: (event) => this.#publisher?.report(event),
+      report: (event) => this.#report(event),
       // The session calls this in the middle of a transition, so its state is read only afterwards.
       changed: () => queueMicrotask(() => this.#afterActivity()),
       finished: () => {
@@ -104,6 +105,7 @@ export class ServerSupervisor {
     this.#publisher = new Publisher(this.#host, this.#name, {
       status: () => this.#status(),
       toolPages: () => session.toolPages,
+      clientName: () => session.clientName,
       listTools: (timeout, done) => session.listTools(timeout, this.#afterPublishing(done)),
       restart: (done) => session.restart(this.#afterPublishing(done)),
     });
@@ -124,6 +126,15 @@ export class ServerSupervisor {
 
   fileChanged(path: string): void {
     this.#session.fileChanged(path);
+  }
+
+  /** An event that ends the server, or finds it silent, also says what the server was doing. */
+  #report(event: SessionEvent): void {
+    const isEnd = ['exited', 'start-failed', 'stopped'].includes(event.kind);
+    const calls = isEnd || event.kind === 'unresponsive' ? this.#session.toolsInFlight : [];
+    const tools = [...new Set(calls)].slice(0, MAX_NAMED_CALLS).map((name) => this.#usage.storedName(name));
+    const stderr = isEnd || event.kind === 'asleep' ? this.#stderr.takeLinesOfRun() : undefined;
+    this.#publisher?.report({ ...event, ...(tools.length > 0 && { tools }) }, event.cause && stderr);
   }
 
   /** Applies back-pressure in both directions, and sees that the status gets published. Runs after every chunk. */
@@ -171,6 +182,7 @@ export class ServerSupervisor {
 
   #maintain(): void {
     this.#publisher?.ensureFiles();
+    this.#publisher?.pruneHistory();
     this.#session.inspect();
     const limit = this.#memoryLimit;
     if (!limit || this.#session.state !== 'up') return this.#upstream.refresh();
@@ -205,6 +217,7 @@ export class ServerSupervisor {
   #exitIfDone(): void {
     if (!this.#isSessionOver || !this.#upstream.isClosed) return;
     this.#usage.close();
+    this.#publisher?.pruneHistory();
     const exit = (): never => process.exit(this.#session.neverStarted ? 1 : 0);
     const flushed = (stream: NodeJS.WriteStream): Promise<unknown> =>
       new Promise((done) => (stream.writableLength > 0 ? stream.write('', done) : done(undefined)));

@@ -59,7 +59,7 @@ export class UsageRecorder implements UsagePort {
   }
 
   callStarted(call: object, tool: string): void {
-    this.#running.set(call, this.#storedName(tool));
+    this.#running.set(call, this.storedName(tool));
     this.#save();
   }
 
@@ -101,7 +101,7 @@ export class UsageRecorder implements UsagePort {
   }
 
   /** A name that the server did not list may be anything that a model made up, so it is masked as outside text. */
-  #storedName(sent: string): string {
+  storedName(sent: string): string {
     const known = this.#listedNames.get(sent) ?? this.#unlistedNames.get(sent);
     if (known !== undefined) return known;
     if (this.#unlistedNames.size >= MAX_UNLISTED_NAMES || sent.length > MAX_NAME_LENGTH) return OTHER_TOOLS;

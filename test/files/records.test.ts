@@ -35,7 +35,8 @@ test('records of all streams come back oldest first, from private files', () => 
   add('a', 'second', NOON - 1000);
   expect(reader().read()).toEqual(['first', 'second', 'third']);
   expect(reader({ since: NOON - 500 }).read()).toEqual(['third']);
-  expect(reader({ since: NOON - 2 * DAY_MS, stream: 'b' }).read()).toEqual(['first']);
+  expect(reader({ until: NOON }).read()).toEqual(['first', 'second']);
+  expect(reader({ streams: ['b'] }).read()).toEqual(['first']);
   expect([folder, ...files()].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600, 0o600]);
 });
 

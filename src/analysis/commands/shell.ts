@@ -2,8 +2,7 @@
 // statements. It knows no grammar beyond that: `while`, `do` and `done` are ordinary words.
 import { type ParseEntry, parse } from 'shell-quote';
 
-/** The name of a POSIX shell. A login shell has a `-` in front in the process table. */
-export const SHELL = /^-?(?:ba|da|z|k|a)?sh$/;
+export { SHELL } from '../../model/launchers.js';
 export const SHELL_SHEBANG = /^#!.*[/ ](?:ba|da|z|k|a)?sh\b/;
 
 /**

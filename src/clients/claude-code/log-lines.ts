@@ -33,6 +33,7 @@ const LINES: LineRules = [
 ];
 
 const FAILED_CALL = /^(Tool '[^']*' failed after [\w ]+?): (.*)/s;
+const CALLED_TOOL = /^Calling MCP tool: (.+)|^Tool '([^']*)' (?:completed successfully|failed after|still running)/;
 const SKIPPED_TOOL = /^Skipping tool "(.*?)": (.*)|^Tool "(.*?)" is not sent to Claude: (.*)/;
 
 /** Errors of the client itself that can appear during a call, and must not be taken for the tool's error text. */
@@ -68,6 +69,7 @@ export function parseLogLine(line: string): LogRecord | undefined {
   const quoted =
     valueAt(fields, 'error') !== undefined && valueAt(fields, 'event') === undefined && !DURING_CALLS.test(text);
   const record = recordOf(at, text);
-  if (record) return { ...record, quoted };
+  const [, starting, ending] = CALLED_TOOL.exec(text) ?? [];
+  if (record) return { tool: starting ?? ending, ...record, quoted };
   return quoted ? { at, kind: 'tool-error', text: '' } : undefined;
 }

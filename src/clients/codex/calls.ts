@@ -36,7 +36,7 @@ function parse(line: unknown): LogRecord[] {
   if (valueAt(item, 'result')) return [answeredCall(at, server)];
   const [, error] =
     /^tool call error: .*?Caused by:\s+(?:0: )?(.*)/s.exec(textAt(item, 'error', 'message') ?? '') ?? [];
-  return error === undefined ? [] : failedCall(at, server, error);
+  return error === undefined ? [] : failedCall(at, server, error, textAt(item, 'tool'));
 }
 
 export const followCalls = (): CallReader =>

@@ -16,26 +16,28 @@ function find({ host, agent }: LogQuery): string[] {
     .map((id) => join(folder, id, 'events.jsonl'));
 }
 
-function recordsOf(at: number, server: string, call: unknown): LogRecord[] {
+function recordsOf(at: number, server: string, call: unknown, tool: string | undefined): LogRecord[] {
   // A tool's own error has a result, whose size is recorded.
   const hasResult = valueAt(call, 'toolTelemetry', 'metrics', 'mcp_result_content_bytes') !== undefined;
   if (valueAt(call, 'success') === true || hasResult) return [answeredCall(at, server)];
   const [, error] = /^MCP server '.*?': (.*)/s.exec(textAt(call, 'error', 'message') ?? '') ?? [];
-  return error === undefined ? [] : failedCall(at, server, error);
+  return error === undefined ? [] : failedCall(at, server, error, tool);
 }
 
 const newParser: SessionFormat['newParser'] = () => {
-  /** Only the start of a call names its server. */
-  const running = new Map<unknown, string>();
+  /** Only the start of a call names its server and tool. */
+  const running = new Map<unknown, { readonly server: string; readonly tool?: string }>();
   return (line) => {
     const call = valueAt(line, 'data');
     const id = valueAt(call, 'toolCallId');
-    const server = textAt(call, 'mcpConfigServerName') ?? textAt(call, 'mcpServerName') ?? running.get(id);
+    const started = running.get(id);
+    const server = textAt(call, 'mcpConfigServerName') ?? textAt(call, 'mcpServerName') ?? started?.server;
     const type = valueAt(line, 'type');
-    if (server !== undefined && type === 'tool.execution_start') running.set(id, server);
+    if (server !== undefined && type === 'tool.execution_start')
+      running.set(id, { server, tool: textAt(call, 'mcpToolName') });
     if (server === undefined || type !== 'tool.execution_complete') return [];
     running.delete(id);
-    return recordsOf(Date.parse(textAt(line, 'timestamp') ?? ''), server, call);
+    return recordsOf(Date.parse(textAt(line, 'timestamp') ?? ''), server, call, started?.tool);
   };
 };
 

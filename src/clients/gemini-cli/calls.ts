@@ -24,7 +24,7 @@ function find(query: LogQuery): string[] {
 }
 
 function recordsOf(call: unknown): LogRecord[] {
-  const [, server] = / \((.+) MCP Server\)$/.exec(textAt(call, 'displayName') ?? '') ?? [];
+  const [, tool, server] = /^(.*?) \((.+) MCP Server\)$/.exec(textAt(call, 'displayName') ?? '') ?? [];
   const at = Date.parse(textAt(call, 'timestamp') ?? '');
   if (server === undefined) return [];
   if (valueAt(call, 'status') === 'success') return [answeredCall(at, server)];
@@ -36,7 +36,7 @@ function recordsOf(call: unknown): LogRecord[] {
   const response = valueAt(parseJson(sentence.slice(start + RESPONSE.length, -'}]'.length)), 'response');
   const thrown = textAt(response, 'error', 'message');
   if (thrown === 'fetch failed') return [{ at, server, kind: 'call-broke', text: thrown }];
-  return thrown === undefined ? [answeredCall(at, server)] : failedCall(at, server, thrown);
+  return thrown === undefined ? [answeredCall(at, server)] : failedCall(at, server, thrown, tool);
 }
 
 const newParser: SessionFormat['newParser'] = () => {

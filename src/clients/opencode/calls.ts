@@ -40,7 +40,9 @@ function recordsOf(row: unknown, servers: readonly string[]): LogRecord[] {
   if (server === undefined) return [];
   const at = Number(valueAt(row, 'ended'));
   const error = textAt(row, 'error');
-  return error === undefined ? [answeredCall(at, server)] : failedCall(at, server, error);
+  return error === undefined
+    ? [answeredCall(at, server)]
+    : failedCall(at, server, error, tool.slice(fullName(server, '').length));
 }
 
 export function followCalls(): CallReader {

@@ -29,14 +29,14 @@ export function meaningOfError(error: string): Pick<LogRecord, 'kind' | 'text'> 
   }
 }
 
-/** `error` is the client's account of a call that got no result. */
-export function failedCall(at: number, server: string, error: string): LogRecord[] {
+/** `error` is the client's account of a call that got no result. `tool` is kept if the link broke. */
+export function failedCall(at: number, server: string, error: string, tool?: string): LogRecord[] {
   const message = error
     .slice(0, 2000)
     .replace(/^MCP request failed: /, '')
     .replace(/^(?:McpError: )?(?:MCP error|Mcp error:) /, 'MCP error ');
   const words = RUST_TRANSPORT.exec(message)?.[1] ?? TRANSPORT.exec(message)?.[0];
-  if (words !== undefined) return [{ at, server, kind: 'call-broke', text: words }];
+  if (words !== undefined) return [{ at, server, kind: 'call-broke', text: words, tool }];
   const meaning = meaningOfError(message);
   // Without a JSON-RPC code it may be the tool's own error, or a permission that the user denied.
   return meaning.kind === 'call-failed' && !message.startsWith('MCP error ') ? [] : [{ at, server, ...meaning }];

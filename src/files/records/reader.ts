@@ -1,14 +1,15 @@
 import { accessSync, constants } from 'node:fs';
 import type { Host } from '../../model/host.js';
 import { isRecord, parseJson, type UnknownRecord } from '../../model/record.js';
+import { shortHash } from '../../model/short-hash.js';
 import { codeOf } from '../../model/text.js';
 import { isSafeToUse, stateFolders } from '../state-folders.js';
 import { Tail } from '../tail.js';
-import { DAY_MS, listSegments, type RecordStore, segmentPrefix } from './segments.js';
+import { DAY_MS, listSegments, type RecordStore } from './segments.js';
 
 /** Far more than a writer puts in a segment. It bounds the reading of a damaged one. */
 const MAX_SEGMENT_BYTES = 4 * 1024 * 1024;
-/** A writer puts the time first, so that a line which is too old need not be parsed. */
+/** A writer puts the time first, so that a line which is out of range need not be parsed. */
 const LEADING_TIME = /^\{"at":(\d+),/;
 
 /** What a reader had to pass over. */
@@ -24,8 +25,9 @@ export type SkippedRecords = {
 export type RecordQuery<Parsed> = {
   /** Only records from this time on. */
   readonly since: number;
-  /** Only the records of this stream, on the day of `since`. */
-  readonly stream?: string;
+  /** Only records before this time. */
+  readonly until?: number;
+  readonly streams?: readonly string[];
   /** Checks a record's fields. Undefined counts it as damaged. */
   readonly parse: (record: UnknownRecord) => Parsed | undefined;
 };
@@ -33,6 +35,8 @@ export type RecordQuery<Parsed> = {
 /** Reads a record store, and follows it as segments are begun and deleted. It never throws. */
 export class RecordReader<Parsed> {
   readonly skipped: SkippedRecords = { damaged: 0, newer: 0, unreadable: new Set() };
+  /** The start of the first day on which the streams have any record, in the range or not. Known after a `read`. */
+  firstDay: number | undefined;
   readonly #host: Host;
   readonly #store: RecordStore;
   readonly #query: RecordQuery<Parsed>;
@@ -55,13 +59,14 @@ export class RecordReader<Parsed> {
   }
 
   #paths(since: number): string[] {
-    const { stream } = this.#query;
-    const prefix = stream === undefined ? '' : segmentPrefix(stream, this.#query.since);
+    const { streams, until = Infinity } = this.#query;
+    const hashes = streams && new Set(streams.map(shortHash));
     const folders = stateFolders(this.#host, this.#store.name).filter(isSafeToUse);
     return folders.flatMap(({ path: folder }) => {
       try {
-        const segments = listSegments(folder, (name) => name.startsWith(prefix));
-        return segments.filter(({ day }) => day + DAY_MS > since).map(({ path }) => path);
+        const segments = listSegments(folder, (name) => hashes?.has(name.split('.')[1] ?? '') ?? true);
+        if (segments[0]) this.firstDay = Math.min(segments[0].day, this.firstDay ?? Infinity);
+        return segments.filter(({ day }) => day + DAY_MS > since && day < until).map(({ path }) => path);
       } catch (error) {
         this.#noteUnreadable(folder, error);
         return [];
@@ -83,7 +88,8 @@ export class RecordReader<Parsed> {
   }
 
   #parseLine(line: string, since: number): { at: number; parsed: Parsed } | undefined {
-    if (Number(LEADING_TIME.exec(line)?.[1]) < since) return undefined;
+    const isOutside = (at: number): boolean => at < since || at >= (this.#query.until ?? Infinity);
+    if (isOutside(Number(LEADING_TIME.exec(line)?.[1]))) return undefined;
     const record = parseJson(line);
     if (isRecord(record) && typeof record.version === 'number') {
       const { at, version } = record;
@@ -92,7 +98,7 @@ export class RecordReader<Parsed> {
         return undefined;
       }
       const parsed = this.#query.parse(record);
-      if (typeof at === 'number' && parsed !== undefined) return at < since ? undefined : { at, parsed };
+      if (typeof at === 'number' && parsed !== undefined) return isOutside(at) ? undefined : { at, parsed };
     }
     this.skipped.damaged += 1;
     return undefined;

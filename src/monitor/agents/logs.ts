@@ -2,13 +2,16 @@ import type { CallReader, LogQuery, LogRecord } from '../../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { diagnose, isRedacted } from '../../model/causes/diagnose.js';
+import { CallsInFlight } from './calls-in-flight.js';
 import { advance, inContext, NO_CONNECTION } from './logged-connection.js';
 import type { LoggedConnection } from '../../model/connection.js';
 import { Tail } from '../../files/tail.js';
+import { callFields } from '../../model/history.js';
 import type { Host } from '../../model/host.js';
 import { START_TIME_TOLERANCE_MS, processKey } from '../../model/process.js';
 import type { Severity } from '../../model/rules.js';
 import { oneLine } from '../../model/text.js';
+import { safeToolName } from '../../model/tool-definition.js';
 import type { RawEvent } from '../../model/observations.js';
 import { timeSlice } from '../time-slice.js';
 import type { FoundAgent } from './finder.js';
@@ -28,6 +31,7 @@ const EVENT_SEVERITIES: Partial<Record<LogRecord['kind'], Severity>> = {
 };
 
 const MAX_ENDED_AGENTS = 100;
+const MAX_STDERR_LINES = 20;
 
 type FollowedLog = {
   readonly tail: Tail;
@@ -49,6 +53,7 @@ export class AgentLogs {
   /** The live agents and the latest to have ended, whose logs must never be taken for another's. */
   #seen: readonly FoundAgent[] = [];
   #connections = new Map<string, Map<string, LoggedConnection>>();
+  #inFlight = new Map<string, Map<string, CallsInFlight>>();
 
   constructor(host: Host, report: (rawEvent: RawEvent) => void) {
     this.#host = host;
@@ -57,6 +62,24 @@ export class AgentLogs {
 
   connection(agent: Pick<FoundAgent, 'process'>, server: string): LoggedConnection {
     return this.#connections.get(processKey(agent.process))?.get(server) ?? NO_CONNECTION;
+  }
+
+  /** What the log shows of a server that died at this time: the calls in flight, and its last stderr. Masked. */
+  lastWords(agent: FoundAgent, server: RegisteredServer, at: number): Pick<RawEvent, 'tool' | 'tools' | 'stderr'> {
+    const { stderr } = this.connection(agent, server.name);
+    const lines = server.masker
+      .text(stderr)
+      .split('\n')
+      .map((line) => oneLine(line))
+      .filter(Boolean);
+    return { ...callFields(this.#callsOf(agent, server).at(at)), stderr: lines.slice(-MAX_STDERR_LINES) };
+  }
+
+  #callsOf({ process }: FoundAgent, { name }: RegisteredServer): CallsInFlight {
+    const byServer = this.#inFlight.get(processKey(process));
+    const calls = byServer?.get(name) ?? new CallsInFlight();
+    byServer?.set(name, calls);
+    return calls;
   }
 
   /** Call when the agents, the servers or the log folders have changed. */
@@ -95,6 +118,7 @@ export class AgentLogs {
     }
     this.#followed = followed;
     this.#calls = calls;
+    this.#inFlight = new Map([...live].map((key) => [key, this.#inFlight.get(key) ?? new Map()]));
     this.#connections = new Map(
       agents.map(({ process }) => [processKey(process), this.#connections.get(processKey(process)) ?? new Map()]),
     );
@@ -126,14 +150,16 @@ export class AgentLogs {
     const meant = inContext(before, record);
     const connection = advance(before, meant);
     this.#connections.get(processKey(agent.process))?.set(server.name, connection);
-    this.#reportRecord(agent, server, meant, connection);
+    const tool = record.tool && safeToolName(record.tool, server.masker);
+    this.#callsOf(agent, server).take(meant, tool);
+    this.#reportRecord(agent, server, { ...meant, tool }, connection);
     return true;
   }
 
   #reportRecord(
     agent: FoundAgent,
     server: RegisteredServer,
-    { kind: logged, at, text }: LogRecord,
+    { kind: logged, at, text, tool }: LogRecord,
     { stderr, state }: LoggedConnection,
   ): void {
     const severity = EVENT_SEVERITIES[logged];
@@ -159,6 +185,8 @@ export class AgentLogs {
       source: 'client-log',
       severity,
       death,
+      identity: `${tool} ${text}`,
+      ...callFields(tool ? [tool] : []),
       message: death || kind === 'connected' ? own : oneLine(server.masker.text(said), 200),
       cause: named?.cause,
       remedy: named && server.masker.text(named.remedy),

@@ -1,11 +1,10 @@
 // Which program is behind a process: the one that started an agent from code, or a wrapper.
 import { basename } from 'node:path';
-import { SHELL } from '../../analysis/commands/shell.js';
+import { LAUNCHER, SHELL } from '../../model/launchers.js';
 import { createMasker } from '../../model/mask.js';
 import type { ProcessRow } from '../../model/process.js';
 import { oneLine } from '../../model/text.js';
 
-const LAUNCHER = /^(?:np[mx]|pnp[mx]|yarn|bunx|uvx?|env|timeout|sudo|mise|volta)$/;
 const INTERPRETER = /^(?:node|bun|deno|tsx|[pP]ython[\d.]*|ruby|php|perl|java)$/;
 const SCRIPT = /^[^\s=]+\.(?:[cm]?[jt]sx?|py|rb|php|pl|jar)$/;
 const MAX_NAME_LENGTH = 60;

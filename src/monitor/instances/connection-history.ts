@@ -27,7 +27,9 @@ export type TrackedConnection = AgentConnection & {
   readonly configured: ConfiguredServer;
 };
 
-type ConnectionEvent = Pick<RawEvent, 'kind' | 'severity' | 'message' | 'death'> & { readonly at?: number };
+type ConnectionEvent = Pick<RawEvent, 'kind' | 'severity' | 'message' | 'death' | 'identity' | 'isFoundLate'> & {
+  readonly at?: number;
+};
 
 function report({ agent, configured, name }: TrackedConnection, pass: TrackingPass, event: ConnectionEvent): void {
   pass.report({
@@ -85,7 +87,7 @@ export class ConnectionHistory {
     if (!this.#reportedAbandoned.has(processKey(row))) {
       this.#reportedAbandoned.add(processKey(row));
       const message = `agent ${agent.label} reconnected and left process ${row.pid} running`;
-      report(connection, pass, { kind: 'orphan', severity: 'warning', message });
+      report(connection, pass, { kind: 'orphan', severity: 'warning', message, identity: processKey(row) });
     }
     return { ...instanceOf(row, this.#table, pass.wrappers, 'none'), agentPid: agent.process.pid, state: 'orphan' };
   }
@@ -109,7 +111,13 @@ export class ConnectionHistory {
       // Where there is a wrapper's journal or a client's log, that reports the start.
       if (!instance.wrapper && log.state === 'none' && !adapter.logs?.namesConnections) {
         const message = `started by agent ${agent.label}`;
-        report(connection, pass, { kind: 'started', severity: 'info', at: row.startedAt, message });
+        report(connection, pass, {
+          kind: 'started',
+          severity: 'info',
+          at: row.startedAt,
+          message,
+          identity: processKey(row),
+        });
       }
       this.#loopChild = undefined;
       this.#session = agent.servesAllFolders ? sessionThatStarted(row, connection, pass.agents) : undefined;
@@ -181,6 +189,7 @@ export class ConnectionHistory {
         severity: adapter.afterDeath(agent.mode) === 'stays-dead' ? 'error' : 'warning',
         at,
         message: `${which}${at ? 'gone' : 'found gone'}, agent ${agent.label} still running`,
+        isFoundLate: at === undefined || undefined,
         // A dropped connection has been counted as a death already, from the client's log.
         death: at !== undefined && log.state !== 'dropped',
       });

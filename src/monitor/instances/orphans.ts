@@ -86,6 +86,7 @@ export class OrphanTracker {
       source: 'process',
       severity: 'warning',
       message,
+      identity: processKey(row),
     });
   }
 

@@ -1,7 +1,6 @@
 // Ties wrappers and their journal events to servers.
 import type { ServerConfig } from '../../clients/discovery.js';
-import type { WrapperEvent, WrapperIdentity } from '../../model/journal.js';
-import type { Severity } from '../../model/rules.js';
+import { WRAPPER_EVENT_SEVERITIES, type WrapperEvent, type WrapperIdentity } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { RawEvent } from '../../model/observations.js';
@@ -9,24 +8,6 @@ import type { FoundAgent } from '../agents/finder.js';
 import { instanceOf } from './process-tree.js';
 import { answersTo, type ConfiguredServer } from '../config/configured-server.js';
 import type { TrackingPass } from './tracking-pass.js';
-
-const SEVERITY: Readonly<Record<WrapperEvent['kind'], Severity>> = {
-  started: 'info',
-  exited: 'warning',
-  'start-failed': 'error',
-  stopped: 'info',
-  restarted: 'info',
-  unresponsive: 'error',
-  responsive: 'info',
-  'stdout-noise': 'warning',
-  dropped: 'info',
-  oversize: 'warning',
-  asleep: 'info',
-  woke: 'info',
-  'reload-failed': 'warning',
-  'definition-changed': 'info',
-  ended: 'info',
-};
 
 /** The server that a wrapper belongs to, when no instance says so. `agent` is the one that started it, if that still runs. */
 export function serverOfWrapper(
@@ -80,7 +61,7 @@ export function rawEventOf(
     owner: wrapper.id,
     kind,
     source: 'wrapper',
-    severity: SEVERITY[kind],
+    severity: WRAPPER_EVENT_SEVERITIES[kind],
     // The wrapper cannot tell which of its variables are the entry's, so we mask once more.
     message: oneLine(registered.masker.text(message), 300),
     cause,

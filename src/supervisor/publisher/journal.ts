@@ -1,5 +1,5 @@
 import { closeSync, constants, existsSync, openSync, renameSync, writeFileSync } from 'node:fs';
-import type { JournalEntry, JournalHeader, WrapperEvent } from '../../model/journal.js';
+import type { JournalEntry, JournalHeader } from '../../model/journal.js';
 import { journalPath, removeFile } from '../wrapper-files.js';
 import { makeStateFolder, type StateFolder } from '../../files/state-folders.js';
 
@@ -15,7 +15,6 @@ export class Journal {
   readonly #header: JournalHeader;
   readonly #recent: { readonly entry: JournalEntry; readonly bytes: number }[] = [];
   #recentBytes = 0;
-  #seq = 0;
   /** The file's size. Undefined while it is missing or out of date. */
   #fileBytes: number | undefined;
 
@@ -29,8 +28,7 @@ export class Journal {
     return this.#recent.map(({ entry }) => entry);
   }
 
-  add(event: WrapperEvent): JournalEntry {
-    const entry = { seq: ++this.#seq, ...event };
+  add(entry: JournalEntry): void {
     const line = lineOf(entry);
     const bytes = Buffer.byteLength(line);
     this.#recent.push({ entry, bytes });
@@ -39,7 +37,6 @@ export class Journal {
     const size = (this.#fileBytes ?? MAX_BYTES) + bytes;
     if (size <= MAX_BYTES && this.#append(line)) this.#fileBytes = size;
     else this.#rewrite();
-    return entry;
   }
 
   /** Writes the file again if it was deleted, or if a write failed. */

@@ -1,10 +1,14 @@
+import { RecordWriter } from '../../files/records/writer.js';
+import { HISTORY_STORE, streamOf } from '../../model/history.js';
 import type { Host } from '../../model/host.js';
-import { JOURNAL_VERSION, type JournalHeader, type WrapperStatus } from '../../model/journal.js';
+import { JOURNAL_VERSION, type JournalHeader, type WrapperIdentity, type WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
+import { recordOfEntry } from '../../model/wrapper-history.js';
 import { osOf } from '../../os/index.js';
 import { pidExists } from '../../os/signals.js';
 import { type ControlHandlers, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
+import { OwnAgent } from './own-agent.js';
 import type { ToolPages } from '../session/evidence.js';
 import type { SessionEvent } from '../session/ports.js';
 import { clearOld, wrapperId } from '../wrapper-files.js';
@@ -15,6 +19,8 @@ type PublisherSource = Omit<ControlHandlers, 'greeting'> & {
   status(): WrapperStatus;
   /** The client's last tool list: the same array until it changes. */
   toolPages(): ToolPages;
+  /** From the handshake, if there has been one. */
+  clientName(): unknown;
 };
 
 /** With none that can be written, the usual one is tried again later. */
@@ -29,13 +35,17 @@ function chooseFolder(host: Host): StateFolder {
   return folders[0];
 }
 
-/** Makes a wrapper's events and status available to monitors, through its journal and its control socket. */
+/** Makes a wrapper's events and status available to monitors, through its journal, its control socket and the history. */
 export class Publisher {
   readonly #host: Host;
   readonly #source: PublisherSource;
   readonly #folder: StateFolder;
   readonly #journal: Journal;
   readonly #socket: ControlSocket;
+  readonly #identity: WrapperIdentity;
+  readonly #agent: OwnAgent;
+  readonly #history: RecordWriter;
+  #seq = 0;
   #published = '';
   #publishedPages: ToolPages | undefined;
   #hasEnded = false;
@@ -51,6 +61,9 @@ export class Publisher {
     };
     this.#host = host;
     this.#source = source;
+    this.#identity = header.wrapper;
+    this.#agent = new OwnAgent(host);
+    this.#history = new RecordWriter(host, HISTORY_STORE);
     this.#folder = chooseFolder(host);
     this.#journal = new Journal(this.#folder, header);
     this.#socket = new ControlSocket(this.#folder, id, {
@@ -72,13 +85,24 @@ export class Publisher {
 
   /**
    * Records an event and sends it to the monitors. Nothing is recorded after `ended`: the server's exit is then
-   * expected.
+   * expected. `stderr` goes only into the history.
    */
-  report(event: SessionEvent): void {
+  report(event: SessionEvent, stderr?: readonly string[]): void {
     if (this.#hasEnded) return;
     this.#hasEnded = event.kind === 'ended';
-    this.#socket.broadcast({ type: 'event', entry: this.#journal.add({ at: this.#host.now(), ...event }) });
+    const clientName = this.#source.clientName();
+    const agent = this.#agent.describe(typeof clientName === 'string' ? clientName : undefined);
+    const numbered = { seq: ++this.#seq, at: this.#host.now(), ...event, agent };
+    const { at, ...record } = recordOfEntry(this.#identity, numbered, this.#host.name);
+    const entry = { ...numbered, isKept: this.#history.append(streamOf(record), at, { ...record, stderr }) };
+    this.#journal.add(entry);
+    this.#socket.broadcast({ type: 'event', entry });
     if (this.#hasEnded) this.#socket.close();
+  }
+
+  /** Keeps the history within its limits, even if no monitor is ever opened. */
+  pruneHistory(): void {
+    this.#history.pruneIfDue();
   }
 
   /** Tells the monitors the status, if it has changed. */

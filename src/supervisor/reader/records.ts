@@ -52,6 +52,17 @@ const entrySchema = z.object({
   message,
   cause: ifValid(z.enum(CAUSES)),
   remedy: ifValid(message),
+  tools: ifValid(z.array(label)),
+  agent: ifValid(
+    z.object({
+      agentPid: amount,
+      agentKey: ifValid(label),
+      sessionId: ifValid(label),
+      project: message,
+      client: ifValid(label),
+    }),
+  ),
+  isKept: ifValid(z.boolean()),
 });
 
 const labels = z.array(label);

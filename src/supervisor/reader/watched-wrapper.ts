@@ -5,7 +5,6 @@ import type {
   JournalHeader,
   ReportedStatus,
   RestartResult,
-  WrapperEvent,
   WrapperIdentity,
 } from '../../model/journal.js';
 import { osOf } from '../../os/index.js';
@@ -41,7 +40,7 @@ export type LiveTools =
 
 export type WrappersListener = {
   changed(): void;
-  event(wrapper: WrapperIdentity, event: WrapperEvent): void;
+  event(wrapper: WrapperIdentity, entry: JournalEntry): void;
 };
 
 const NOT_ANSWERING = 'its wrapper does not answer';
@@ -207,10 +206,9 @@ export class WatchedWrapper {
 
   #deliver(entry: JournalEntry | undefined): void {
     if (!entry || !this.#header || entry.seq <= this.#lastSeq || this.#isClosed) return;
-    const { seq, ...event } = entry;
-    this.#lastSeq = seq;
-    this.#ended ||= event.kind === 'ended';
-    this.#listener.event(this.#header.wrapper, event);
+    this.#lastSeq = entry.seq;
+    this.#ended ||= entry.kind === 'ended';
+    this.#listener.event(this.#header.wrapper, entry);
   }
 
   #update(): void {

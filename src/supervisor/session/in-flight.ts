@@ -1,4 +1,4 @@
-import { isRecord, valueAt } from '../../model/record.js';
+import { isRecord, textAt, valueAt } from '../../model/record.js';
 import type { RpcId, RpcNotification, RpcRequest } from '../../protocol/message.js';
 import type { Cancel } from './ports.js';
 
@@ -91,6 +91,12 @@ export class InFlight {
 
   get all(): PendingRequest[] {
     return [...this.#byId.values()].flat();
+  }
+
+  /** Of the tool calls, oldest first. */
+  get toolNames(): string[] {
+    const calls = this.all.filter(({ request }) => request.method === 'tools/call');
+    return calls.flatMap(({ request }) => textAt(request.params, 'name') ?? []);
   }
 
   /** The process has been given a task, which may run on after its request was answered. */

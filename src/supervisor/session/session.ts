@@ -157,6 +157,11 @@ export class Session {
     return this.#handshake.clientName;
   }
 
+  /** The tools that the server has been asked to run and has not answered for, oldest first. Not masked. */
+  get toolsInFlight(): string[] {
+    return this.#dispatcher.inFlight.toolNames;
+  }
+
   get toolPages(): ToolPages {
     return this.#dispatcher.evidence.toolPages;
   }

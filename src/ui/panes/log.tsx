@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { memo, type ReactNode, useMemo } from 'react';
+import { memo, type ReactNode, useContext, useMemo } from 'react';
 import type { Event } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { Clamp } from '../components/clamp.js';
@@ -8,7 +8,8 @@ import { type PanelFrame, inside, Panel } from '../components/panel.js';
 import { Paragraph } from '../components/paragraph.js';
 import { ScrollView } from '../components/scroll-view.js';
 import { Text } from '../components/text.js';
-import { dotted, timestamp } from '../format.js';
+import { clock, day, dotted, timestamp } from '../format.js';
+import { PastContext, useLoadMore } from '../hooks/use-past.js';
 import { useVirtualList } from '../hooks/use-virtual-list.js';
 import { clamp, widest } from '../sizing/measure.js';
 import { isRoutine, type LogEntry, logEntries } from '../state/log-entries.js';
@@ -19,6 +20,8 @@ import type { View } from '../state/state.js';
 const MIN_TABLE_WIDTH = 52;
 const MIN_SOURCE_WIDTH = 96;
 
+const isToday = (at: string, now: number): boolean => new Date(at).toDateString() === new Date(now).toDateString();
+
 type LineProps = {
   readonly entry: LogEntry;
   readonly now: number;
@@ -26,10 +29,20 @@ type LineProps = {
   readonly nameWidth: number;
   readonly maxLines: number;
   readonly selected: boolean;
+  readonly hasDays: boolean;
 };
 
-const LogLine = memo(function LogLine({ entry, now, width, nameWidth, maxLines, selected }: LineProps): ReactNode {
+const LogLine = memo(function LogLine({
+  entry,
+  now,
+  width,
+  nameWidth,
+  maxLines,
+  selected,
+  hasDays,
+}: LineProps): ReactNode {
   const { event } = entry;
+  const at = Date.parse(event.at);
   const asTable = width >= MIN_TABLE_WIDTH;
   const name = (
     <Text tone={selected ? 'strong' : 'plain'} wrap="truncate">
@@ -38,9 +51,9 @@ const LogLine = memo(function LogLine({ entry, now, width, nameWidth, maxLines, 
   );
   const lead = (
     <Box columnGap={1}>
-      <Box width={asTable ? 8 : 5}>
+      <Box width={hasDays ? 12 : asTable ? 8 : 5}>
         <Text tone="dim" wrap="truncate">
-          {timestamp(event.at, now, asTable)}
+          {hasDays && !isToday(event.at, now) ? `${day(at)} ${clock(at)}` : timestamp(event.at, now, asTable)}
         </Text>
       </Box>
       {asTable && <Box width={nameWidth}>{name}</Box>}
@@ -56,7 +69,7 @@ const LogLine = memo(function LogLine({ entry, now, width, nameWidth, maxLines, 
     <Clamp maxLines={maxLines}>
       <Paragraph lead={lead}>
         {!asTable && event.server !== null && <Text>{name} </Text>}
-        <EventMessage {...entry} />
+        <EventMessage event={event} agents={entry.agents} />
       </Paragraph>
     </Clamp>
   );
@@ -75,7 +88,7 @@ type LogPaneProps = {
   readonly maxLines: number;
 };
 
-/** Step 5: what happened to the listed servers, newest first. */
+/** Step 5: what happened to the listed servers, newest first. Scrolling back leads into the history. */
 export function LogPane({
   frame,
   title,
@@ -89,19 +102,27 @@ export function LogPane({
 }: LogPaneProps): ReactNode {
   const { width, height } = inside(frame);
   const source = paused?.events ?? events;
+  const past = useContext(PastContext);
   const { entries, routine, nameWidth } = useMemo(() => {
-    const matching = source.filter(list.passesFilter);
+    const all =
+      past.events.length > 0 ? [...past.events, ...source].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)) : source;
+    const matching = all.filter(list.passesFilter);
     return {
       entries: logEntries(matching, showRoutine),
       routine: matching.filter(isRoutine).length,
-      nameWidth: widest(list.servers.map(({ name }) => name)),
+      nameWidth: widest([
+        ...list.servers.map(({ name }) => name),
+        ...new Set(past.events.flatMap(({ server }) => server ?? [])),
+      ]),
     };
-  }, [source, list, showRoutine]);
+  }, [source, past.events, list, showRoutine]);
 
-  const lines = entries.map((entry, index) => (
-    // Counted from the oldest, so that a line keeps its key as new ones arrive.
+  const oldest = entries.at(-1)?.event.at;
+  const hasDays = oldest !== undefined && width >= MIN_TABLE_WIDTH && !isToday(oldest, now);
+  const lines = entries.map((entry) => (
     <LogLine
-      key={entries.length - index}
+      key={entry.key}
+      hasDays={hasDays}
       entry={entry}
       now={now}
       width={width}
@@ -111,6 +132,7 @@ export function LogPane({
     />
   ));
   const view = useVirtualList('log', lines, paused?.top ?? 0, height);
+  useLoadMore(past, view.scroll.maxTop - view.scroll.top < height);
   const caption = paused
     ? 'paused · g follows'
     : dotted(

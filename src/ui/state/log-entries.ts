@@ -4,6 +4,8 @@ import type { Event } from '../../model/snapshot.js';
 import { MINUTE } from '../format.js';
 
 export type LogEntry = {
+  /** Unique, and unchanged by the events that arrive before and after it. */
+  readonly key: string;
   readonly event: Event;
   /** How many agents saw it. */
   readonly agents: number;
@@ -27,8 +29,8 @@ export function isRoutine({ kind, severity }: Event): boolean {
 }
 
 /** The same for every agent's report of one thing. Numbers are left out, since pids and timings differ. */
-function topicOf({ server, kind, message }: Event): string {
-  return `${server}\0${AGENT_EVENTS[kind] ?? `${kind} ${message.replace(/[\d.]+/g, '')}`}`;
+function topicOf({ server, kind, message, tool }: Event): string {
+  return `${server}\0${AGENT_EVENTS[kind] ?? `${kind} ${tool} ${message.replace(/[\d.]+/g, '')}`}`;
 }
 
 /** Newest first, from events that are oldest first. */
@@ -52,13 +54,17 @@ export function logEntries(events: readonly Event[], showRoutine: boolean): LogE
     }
     if (event.severity === 'info' && !isRoutine(event)) recoveredAt.set(event.server, at);
   }
+  const keys = new Set<string>();
   return groups
     .flatMap((group) => {
       const [event] = group.toReversed().sort(bySeverity);
       if (!event) return [];
       // Each agent's repeats are already one event. A probe is our own, and no agent's.
       const reports = event.source === 'probe' ? [event] : group.filter(({ kind }) => kind === event.kind);
-      return { event, agents: reports.length };
+      let key = `${group[0]?.at} ${topicOf(event)}`;
+      while (keys.has(key)) key += '+';
+      keys.add(key);
+      return { key, event, agents: reports.length };
     })
     .reverse()
     .sort((a, b) => Date.parse(b.event.at) - Date.parse(a.event.at));

@@ -1,0 +1,60 @@
+// A server's summary in words, for `log`, `check` and the screen.
+import { groupBy } from '../../model/group-by.js';
+import type { HistoryRecord } from '../../model/history.js';
+import { shortPath } from '../../model/paths.js';
+import { count } from '../../model/text.js';
+import { hasFailed, type ServerSummary } from '../../monitor/history/summary.js';
+
+const MAX_NAMED_SERVERS = 3;
+const twoDigits = (amount: number): string => String(amount).padStart(2, '0');
+
+export function timeSpan(ms: number): string {
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 59_500) return `${Number((ms / 1000).toFixed(ms < 10_000 ? 1 : 0))} s`;
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** In local time. */
+export function timeOfDay(at: number): string {
+  const date = new Date(at);
+  return [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':');
+}
+
+export function calendarDay(at: number): string {
+  const date = new Date(at);
+  const weekday = date.toDateString().slice(0, 3);
+  return `${weekday} ${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+}
+
+/** "killed ×2, hung ×1", the most frequent first. */
+export function tally(names: readonly string[]): string {
+  const groups = [...groupBy(names, (name) => name)].sort(([, a], [, b]) => b.length - a.length);
+  return groups.map(([name, { length }]) => `${name} ×${length}`).join(', ');
+}
+
+export function toolsOf({ tool, tools }: HistoryRecord): readonly string[] {
+  return tools ?? (tool === undefined ? [] : [tool]);
+}
+
+export function timeWithoutTools({ downMs, isLowerBound, isStillDown }: ServerSummary): string {
+  const time =
+    isLowerBound && downMs < 1000 ? 'an unknown time' : `${isLowerBound ? 'at least ' : ''}${timeSpan(downMs)}`;
+  return `${time} without tools${isStillDown ? ', and still down' : ''}`;
+}
+
+/** "hub in ~/api crashed 2 times; db in ~/shop failed to start once". Undefined if no server failed. */
+export function troublePhrase(summaries: readonly ServerSummary[], home: string): string | undefined {
+  const times = ({ length }: readonly unknown[]): string => (length === 1 ? 'once' : `${length} times`);
+  const failed = summaries.filter(hasFailed);
+  const named = failed.slice(0, MAX_NAMED_SERVERS).map(({ server, project, crashes, failedStarts }) => {
+    const what = [
+      ...(crashes.length > 0 ? [`crashed ${times(crashes)}`] : []),
+      ...(failedStarts.length > 0 ? [`failed to start ${times(failedStarts)}`] : []),
+    ];
+    return `${server}${project ? ` in ${shortPath(project, home)}` : ''} ${what.join(' and ') || 'went down'}`;
+  });
+  const others = failed.length - named.length;
+  return [...named, ...(others > 0 ? [`${count(others, 'other server')} failed`] : [])].join('; ') || undefined;
+}

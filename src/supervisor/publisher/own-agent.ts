@@ -1,0 +1,86 @@
+// What a wrapper can tell of its agent by itself. It may be the only witness, and the agent will be gone when asked about.
+import { basename, join, resolve } from 'node:path';
+import { readTextFile } from '../../files/text-file.js';
+import type { ClientId } from '../../model/client.js';
+import { clientNamed } from '../../model/client-names.js';
+import type { EventOrigin } from '../../model/history.js';
+import type { Host } from '../../model/host.js';
+import { LAUNCHER, SHELL } from '../../model/launchers.js';
+import { processKey } from '../../model/process.js';
+import { parseJson, textAt, valueAt } from '../../model/record.js';
+import { oneLine } from '../../model/text.js';
+import { osOf } from '../../os/index.js';
+
+const MAX_LAUNCHERS = 4;
+const MAX_SESSION_BYTES = 64 * 1024;
+/** These run in their project, wherever an entry's `cwd` puts the server. Others may serve any folder from one process. */
+const RUN_IN_PROJECT: ReadonlySet<ClientId | undefined> = new Set(['gemini-cli', 'opencode', 'copilot-cli'] as const);
+
+type ClaudeSession = { readonly sessionId?: string; readonly project?: string };
+
+/** The nearest process above us that is no shell or launcher. Where asking would cost a run of `ps`, our parent. */
+function findAgentPid(host: Host): number {
+  const os = osOf(host);
+  let pid = process.ppid;
+  for (let skipped = 0; os.fastLookups && skipped < MAX_LAUNCHERS; skipped += 1) {
+    const program = basename(os.fastLookups.programOf(pid) ?? '');
+    const above = SHELL.test(program) || LAUNCHER.test(program) ? os.viewProcesses()?.get(pid)?.parentPid : undefined;
+    if (above === undefined || above <= 1) break;
+    pid = above;
+  }
+  return pid;
+}
+
+export class OwnAgent {
+  readonly #host: Host;
+  readonly #pid: number;
+  readonly #startKey: string | undefined;
+  #folders: ReadonlyMap<number, string> | undefined;
+  #session: ClaudeSession | undefined;
+
+  constructor(host: Host) {
+    const { fastLookups } = osOf(host);
+    this.#host = host;
+    this.#pid = findAgentPid(host);
+    this.#startKey = fastLookups?.startKey(this.#pid);
+  }
+
+  /** `clientName` is from the handshake, if there has been one. */
+  describe(clientName: string | undefined): EventOrigin {
+    const { env, cwd } = this.#host;
+    // Read each time, since `/clear` changes the session. The file is gone by the time that the agent leaves.
+    this.#session = this.#readSession() ?? this.#session;
+    const client = this.#session ? 'claude-code' : clientNamed(clientName);
+    // Another client that Claude Code started has inherited these variables.
+    const inherited = (client ?? 'claude-code') === 'claude-code' ? env : {};
+    const sessionId = this.#session?.sessionId ?? inherited.CLAUDE_CODE_SESSION_ID;
+    const project =
+      this.#session?.project ?? inherited.CLAUDE_PROJECT_DIR ?? (RUN_IN_PROJECT.has(client) && this.#workingFolder());
+    return {
+      agentPid: this.#pid,
+      agentKey: this.#startKey && processKey({ pid: this.#pid, startKey: this.#startKey }),
+      sessionId: sessionId && oneLine(sessionId),
+      project: oneLine(project || cwd, Infinity),
+      client: client ?? (clientName === undefined ? undefined : 'other'),
+    };
+  }
+
+  #workingFolder(): string | undefined {
+    this.#folders ??= osOf(this.#host).workingFoldersSync([this.#pid]);
+    return this.#folders.get(this.#pid);
+  }
+
+  /** Claude Code records each running session in `sessions/<pid>.json`. */
+  #readSession(): ClaudeSession | undefined {
+    const { env, home, cwd } = this.#host;
+    const folder = env.CLAUDE_CONFIG_DIR ? resolve(cwd, env.CLAUDE_CONFIG_DIR) : join(home, '.claude');
+    const file = readTextFile(join(folder, 'sessions', `${this.#pid}.json`), MAX_SESSION_BYTES);
+    const session = file.kind === 'text' ? parseJson(file.text) : undefined;
+    // A killed client leaves its file behind, and the pid may have been reused.
+    const recordedStart = textAt(session, 'procStart');
+    const isStale =
+      this.#startKey !== undefined && /^\d+$/.test(recordedStart ?? '') && recordedStart !== this.#startKey;
+    if (valueAt(session, 'pid') !== this.#pid || isStale) return undefined;
+    return { sessionId: textAt(session, 'sessionId'), project: textAt(session, 'cwd') };
+  }
+}
