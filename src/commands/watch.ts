@@ -1,17 +1,14 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { basename, resolve } from 'node:path';
-import { isSnapshotName } from '../files/snapshot-files.js';
-import type { Host } from '../model/host.js';
-import { oneLine } from '../model/text.js';
 import { Monitor } from '../monitor/monitor.js';
 import { onStdoutClosed } from '../os/stdout-closed.js';
 import { onNotice } from '../reports/notices.js';
-import { SnapshotWriter } from '../reports/snapshot-writer.js';
+import type { SnapshotWriter } from '../reports/snapshot-writer.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
 import { startEventCommand } from './event-command.js';
 import { DIAGNOSIS_FLAGS, EVENT_COMMAND_FLAGS, readOnly, SELECTION_FLAGS } from './flags.js';
+import { startSnapshotWriter } from './keep-snapshot.js';
 import { monitorOptions } from './monitor-options.js';
 import { address, text } from './flag-parsers.js';
 
@@ -29,22 +26,6 @@ const FLAGS = {
 
 /** If the reader of stdout stalls, lines past this are dropped, so that memory is bounded and the monitor runs on. */
 const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
-
-async function startSnapshotWriter(file: string, monitor: Monitor, host: Host): Promise<SnapshotWriter> {
-  const writer = new SnapshotWriter({
-    file: resolve(host.cwd, file),
-    feed: monitor,
-    now: host.now,
-    onFailure: (message) => {
-      console.error(`mcptether: ${message}`);
-      monitor.logWarning('snapshot-failed', oneLine(message));
-    },
-  });
-  await writer.start();
-  if (!isSnapshotName(basename(file)))
-    console.error(`mcptether: --from FOLDER will not find ${file}: it reads only *.json, and no hidden file.`);
-  return writer;
-}
 
 async function watch(
   flags: FlagValues<typeof FLAGS>,

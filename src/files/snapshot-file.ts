@@ -39,10 +39,11 @@ function sanitize(value: unknown): unknown {
 
 /** Throws an error with a message that names the file and the cause. */
 export function loadStored<Data>(file: string, noun: string, schemaOf: (value: unknown) => z.ZodType<Data>): Data {
-  const { exists, fault, value } = readDocument(file, parseJsonDocument);
+  const { exists, fault, quirks, value } = readDocument(file, parseJsonDocument);
   if (!exists) throw new Error(`${file} does not exist.`);
   if (fault)
     throw new Error(`${[file, fault.line, fault.column].filter(Boolean).join(':')} cannot be read: ${fault.problem}.`);
+  if (quirks.some(({ kind }) => kind === 'empty')) throw new Error(`${file} is not a mcptether ${noun} (it is empty).`);
   const stored = parseStored(sanitize(value), schemaOf(value), 1);
   if (stored.kind === 'newer')
     throw new Error(`${file} is a version ${stored.version} ${noun}. Upgrade mcptether to open it.`);

@@ -32,7 +32,7 @@ function stampOf(file: string): string {
   }
 }
 
-/** A file to read, or a folder that could not be listed. */
+/** A file to read, or a folder that gave none. */
 type ListedPath = { readonly path: string; readonly problem?: string };
 type StampedReading = { readonly stamp: string; readonly reading: FileReading; readonly retryAt: number };
 
@@ -50,7 +50,13 @@ export class SnapshotFiles {
   /** Never throws. A file that has not changed gives the same object as last time. */
   read(): FileReading[] {
     const known = new Map<string, StampedReading>();
-    for (const listed of this.#paths.flatMap((path) => this.#list(path))) {
+    const lists = this.#paths.map((path) => ({ path, listed: this.#list(path) }));
+    // With no file at all there is nothing to pass. Beside others, an empty folder may be a share that is not mounted.
+    const hasFiles = lists.some(({ listed }) => listed.length > 0);
+    const found = lists.flatMap(({ path, listed }) =>
+      hasFiles && listed.length === 0 ? [{ path, problem: `No snapshot (*.json) is in ${path}.` }] : listed,
+    );
+    for (const listed of found) {
       // A file that is named twice, or through a link, counts once.
       const key = realPath(resolve(this.#cwd, listed.path));
       if (!known.has(key)) known.set(key, this.#readOne(listed, this.#known.get(key)));

@@ -4,7 +4,10 @@ import { count } from './text.js';
 import { withFallback } from './with-fallback.js';
 
 /** The part of a snapshot that its totals come from. */
-export type Diagnosed = Pick<Snapshot, 'servers' | 'findings' | 'stale'>;
+export type Diagnosed = Pick<Snapshot, 'servers' | 'findings' | 'stale'> & {
+  /** In the totals of several snapshots: the servers of those that are stale. */
+  readonly staleServerIds?: ReadonlySet<string>;
+};
 
 export type Caveat = 'broken' | 'unverified' | 'not checked';
 

@@ -36,11 +36,16 @@ function whyNoTick(server: Server): string | undefined {
   return whyUncounted(server) ?? (connectionState(server) === 'ok' ? undefined : caveatOf(server));
 }
 
-export function statusLine({ servers, findings }: Diagnosed, tmux: boolean, maxNameLength = MAX_NAME_LENGTH): string {
+export function statusLine(
+  { servers, findings, stale, staleServerIds }: Diagnosed,
+  tmux: boolean,
+  maxNameLength = MAX_NAME_LENGTH,
+): string {
   const problems = findings.filter(({ severity }) => severity !== 'info');
   const broken = new Set(problems.flatMap(({ severity, serverId }) => (severity === 'error' ? serverId : [])));
   const enabled = servers.filter(({ state, id }) => state !== 'off' || broken.has(id));
-  const healthy = enabled.filter((server) => !broken.has(server.id) && !whyUncounted(server));
+  const known = stale ? [] : enabled.filter(({ id }) => !staleServerIds?.has(id));
+  const healthy = known.filter((server) => !broken.has(server.id) && !whyUncounted(server));
   // Among the most severe findings, show a lost connection before whatever caused it.
   const worst: Finding | undefined =
     problems.find(({ rule, severity }) => rule === 'disconnected' && severity === problems[0]?.severity) ?? problems[0];

@@ -56,12 +56,11 @@ const SEQUENCES = {
 };
 
 /**
- * The app under ink-testing-library, with timers that the test moves. Each step resolves once React has nothing
+ * An app under ink-testing-library, with timers that the test moves. Each step resolves once React has nothing
  * left to render, so a test can also say what a key did not do.
  */
-export async function drive(snapshot, { columns = 120, rows = 36, ...options } = {}) {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  const feed = feedOf(snapshot);
+export async function driveApp(appOf, { columns, rows, timers = [] }) {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', ...timers] });
   let now = NOW;
   const ink = render(null);
   onTestFinished(() => {
@@ -90,7 +89,7 @@ export async function drive(snapshot, { columns = 120, rows = 36, ...options } =
   const text = () => stripVTControlCharacters(ink.frames.findLast((frame) => !/^\x1b\[\?7[hl]$/.test(frame)));
 
   setSize(columns, rows);
-  ink.rerender(createElement(App, { feed, actions: {}, bell: false, env: {}, now: () => now, ...options }));
+  ink.rerender(appOf(() => now));
   await wait(0);
   return {
     frames: ink.frames,
@@ -105,16 +104,26 @@ export async function drive(snapshot, { columns = 120, rows = 36, ...options } =
         await settle();
       }
     },
-    push(next) {
-      feed.push(next);
-      return wait(100);
-    },
     resize(width, height) {
       setSize(width, height);
       ink.stdout.emit('resize');
       return settle();
     },
     /** The name on the cursor's row. */
-    selected: () => /▸. (\S+)/.exec(text())?.[1],
+    selected: () => /▸. +(\S+)/.exec(text())?.[1],
+  };
+}
+
+/** The usual screen, driven so, with a feed that the test changes. */
+export async function drive(snapshot, { columns = 120, rows = 36, ...options } = {}) {
+  const feed = feedOf(snapshot);
+  const appOf = (now) => createElement(App, { feed, actions: {}, bell: false, env: {}, now, ...options });
+  const view = await driveApp(appOf, { columns, rows });
+  return {
+    ...view,
+    push(next) {
+      feed.push(next);
+      return view.wait(100);
+    },
   };
 }

@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import { caveatsOf } from '../caveats.js';
 import { groupBy } from '../group-by.js';
+import { shortPath } from '../paths.js';
 import { bySeverity, type Rule } from '../rules.js';
 import type { Finding, Snapshot } from '../snapshot.js';
 import { withNothingVerified } from '../stale.js';
@@ -33,6 +34,14 @@ export type Fleet = readonly (readonly FleetEntry[])[];
 /** A fleet that may change. `fleet` returns the same object until something in it has. */
 export type FleetFeed = { readonly fleet: () => Fleet; readonly subscribe: (listener: () => void) => () => void };
 
+export const FILE_STATES: Readonly<Record<FleetEntry['state'], string>> = {
+  current: 'kept current',
+  saved: 'saved',
+  replaced: 'replaced',
+  'out-of-date': 'out of date',
+  unreadable: 'unreadable',
+};
+
 const WORST_FIRST: readonly Mark[] = ['error', 'warning', 'unknown', 'pass', 'none'];
 const OUT_OF_DATE = { evidence: 'The snapshot is out of date, so it cannot tell.' };
 
@@ -42,6 +51,10 @@ function markOf(snapshot: Snapshot): Mark {
   return caveatsOf(snapshot).length > 0 ? 'unknown' : 'pass';
 }
 
+export function projectsOf({ snapshot }: FleetEntry): string[] {
+  return snapshot?.projects.map((project) => shortPath(project, snapshot.home)) ?? [];
+}
+
 function nameOf({ file, snapshot }: FileReading): string {
   return snapshot?.host || basename(file);
 }
@@ -49,14 +62,14 @@ function nameOf({ file, snapshot }: FileReading): string {
 function faultyEntry(reading: FileReading, state: 'out-of-date' | 'unreadable', fault: FileFault): FleetEntry {
   const { file, snapshot: seen } = reading;
   const rule: Rule = `snapshot-${state}`;
-  const { brief, message, fix } = fault;
+  const { message, fix } = fault;
   const finding: Finding = { rule, severity: 'error', server: null, serverId: null, message, fix, file };
   const findings = [finding, ...(seen?.findings ?? [])];
   const snapshot =
     seen &&
     withNothingVerified(
       { ...seen, findings },
-      seen.stale ?? { since: seen.takenAt, reason: `This is the last that was seen: ${brief}.` },
+      seen.stale ?? { since: seen.takenAt, reason: 'This is the last that was seen.' },
       OUT_OF_DATE,
     );
   return { file, name: nameOf(reading), state, snapshot, fault, findings, mark: 'error' };
@@ -66,7 +79,7 @@ function judgeFile(reading: FileReading, now: number, maxAgeMs?: number): FleetE
   const { file, snapshot, problem } = reading;
   if (problem !== undefined || !snapshot)
     return faultyEntry(reading, 'unreadable', {
-      brief: 'the file cannot be read',
+      brief: 'cannot be read',
       message: problem ?? `${file} cannot be read.`,
       fix: 'Save the snapshot again, or leave the file out.',
     });

@@ -12,6 +12,7 @@ export function combined(fleet: Fleet): Diagnosed {
     const host = oneLine(fullName, MAX_HOST_LENGTH);
     const servers = state === 'replaced' ? [] : (snapshot?.servers ?? []);
     return {
+      stale: snapshot?.stale,
       servers: servers.map((server) => ({ ...server, id: `${index} ${server.id}`, name: `${host}/${server.name}` })),
       findings: findings.map((finding) => ({
         ...finding,
@@ -23,6 +24,7 @@ export function combined(fleet: Fleet): Diagnosed {
   return {
     servers: parts.flatMap(({ servers }) => servers),
     findings: parts.flatMap(({ findings }) => findings).sort(bySeverity),
+    staleServerIds: new Set(parts.flatMap(({ stale, servers }) => (stale ? servers.map(({ id }) => id) : []))),
   };
 }
 

@@ -1,10 +1,9 @@
 // A fleet as the text of `check`. Only the servers that need attention are given in full, so that 200 hosts can be read.
 import { type Caveat, caveatOf } from '../../model/caveats.js';
-import type { Fleet, FleetEntry } from '../../model/fleet/fleet.js';
+import { FILE_STATES, type Fleet, type FleetEntry, projectsOf } from '../../model/fleet/fleet.js';
 import { ageOf } from '../../model/fleet/freshness.js';
 import { combined, countHosts, fileFaultCounts } from '../../model/fleet/totals.js';
 import { groupBy } from '../../model/group-by.js';
-import { shortPath } from '../../model/paths.js';
 import type { Server, Snapshot } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { type Mark, worstFirst } from '../../model/verdict.js';
@@ -13,21 +12,14 @@ import { findingLines, marked, serverSections, summaryLine } from '../text.js';
 
 type Standing = Caveat | 'ok' | 'off' | 'not known';
 
-const STATES: Readonly<Record<FleetEntry['state'], string>> = {
-  current: 'kept current',
-  saved: 'saved',
-  replaced: 'replaced',
-  'out-of-date': 'out of date',
-  unreadable: 'unreadable',
-};
 const MARKS: Readonly<Partial<Record<Standing, Mark>>> = { ok: 'pass', off: 'none' };
 
-function headingOf({ name, file, state, snapshot, mark }: FleetEntry, now: number, paint: Paint): string {
-  const projects = snapshot?.projects.map((project) => shortPath(project, snapshot.home)).join(', ');
+function headingOf(entry: FleetEntry, now: number, paint: Paint): string {
+  const { name, file, state, snapshot, mark } = entry;
   return [
     marked(mark, name, paint),
-    snapshot ? `${STATES[state]}, ${ageOf(snapshot, now)}` : STATES[state],
-    projects,
+    snapshot ? `${FILE_STATES[state]}, ${ageOf(snapshot, now)}` : FILE_STATES[state],
+    projectsOf(entry).join(', '),
     paint(`(${file})`, 'dim'),
   ]
     .filter(Boolean)

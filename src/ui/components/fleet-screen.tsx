@@ -2,6 +2,7 @@ import { Box } from 'ink';
 import { type ReactNode, useMemo } from 'react';
 import { combined, countHosts, fileFaultCounts } from '../../model/fleet/totals.js';
 import { count } from '../../model/text.js';
+import { verdict } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';
 import { clock } from '../format.js';
 import { FLEET_KEYS } from '../keys.js';
@@ -53,7 +54,8 @@ function Explanation({ row: { entry, server, findings } }: { readonly row: Fleet
     <>
       <Paragraph lead={worst && <Glyph of={MARKS[worst.severity]} />}>
         <Text tone="strong">{subject}</Text>
-        {worst ? `  ${worst.message}` : <Text tone="dim">{`  from ${entry.file}`}</Text>}
+        {entry.snapshot && !server && <Text tone="dim">{` (${entry.file})`}</Text>}
+        {`  ${worst?.message ?? (server ? verdict(server, findings) : '')}`}
       </Paragraph>
       {worst && (
         <Paragraph indent={2} lead={<Text tone="accent">→</Text>}>

@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { caveatsOf } from '../../model/caveats.js';
-import type { FleetEntry } from '../../model/fleet/fleet.js';
+import { FILE_STATES, type FleetEntry } from '../../model/fleet/fleet.js';
 import { ageOf } from '../../model/fleet/freshness.js';
 import { count } from '../../model/text.js';
 import type { Mark } from '../../model/verdict.js';
@@ -22,16 +22,11 @@ import { StaleContext } from '../theme.js';
 
 type HostColumn = TableColumn & { readonly cell: (row: FleetRow) => ReactNode };
 
-const FILE_STATES: Readonly<Record<FleetEntry['state'], string>> = {
-  current: 'kept current',
-  saved: 'saved',
-  replaced: 'replaced',
-  'out-of-date': 'out of date',
-  unreadable: 'unreadable',
-};
+/** A long name grows only into what the other columns can spare. */
+const ROOM_AFTER_NAME = 64;
 
 function describeFile({ snapshot, fault, findings, replacedBy }: FleetEntry): string {
-  if (replacedBy !== undefined) return 'a newer one counts';
+  if (replacedBy !== undefined) return 'not counted';
   if (fault || !snapshot) return fault?.brief ?? '';
   const totals = (['error', 'warning'] as const).flatMap((severity) => {
     const amount = findings.filter((finding) => finding.severity === severity).length;
@@ -54,22 +49,28 @@ function projectOf({ entry: { snapshot }, server }: FleetRow): string {
 }
 
 function columnSetsFor(rows: readonly FleetRow[], width: number, now: number): HostColumn[][] {
-  const longest = widest([...new Set(rows.map(nameOf))]);
+  const widthOf = (textOf: (row: FleetRow) => string): number => widest([...new Set(rows.map(textOf))]);
+  const ageIn = ({ entry: { snapshot }, server }: FleetRow): string =>
+    snapshot && !server ? ageOf(snapshot, now) : '';
+  const longest = widthOf(nameOf);
   const name: HostColumn = {
     title: 'host',
     width: clamp(longest, 6, Math.floor(width / 4)),
-    maxWidth: clamp(longest, 6, Math.floor(width / 3)),
+    maxWidth: clamp(longest, 6, width - ROOM_AFTER_NAME),
     cell: (row) => <Text tone={row.server ? 'plain' : 'strong'}>{nameOf(row)}</Text>,
   };
   const project: HostColumn = {
     title: 'project',
     width: 7,
-    maxWidth: Math.min(Math.floor(width / 8), widest([...new Set(rows.map(projectOf))])),
+    maxWidth: Math.min(Math.floor(width / 10), widthOf(projectOf)),
     cell: (row) => <Text tone="dim">{projectOf(row)}</Text>,
   };
   const state: HostColumn = {
     title: 'state',
-    width: 14,
+    width: Math.max(
+      5,
+      widthOf(({ entry, server }) => (server ? `● ${stateBadge(server).word}` : FILE_STATES[entry.state])),
+    ),
     cell: ({ entry, server }) =>
       server ? (
         <Status of={stateBadge(server)} />
@@ -79,8 +80,8 @@ function columnSetsFor(rows: readonly FleetRow[], width: number, now: number): H
   };
   const age: HostColumn = {
     title: 'age',
-    width: 9,
-    cell: ({ entry: { snapshot }, server }) => (snapshot && !server ? ageOf(snapshot, now) : ''),
+    width: Math.max(3, widthOf(ageIn)),
+    cell: ageIn,
   };
   const summary: HostColumn = {
     title: 'summary',

@@ -1,8 +1,7 @@
 // The rows of the list of hosts: one for each snapshot file, with its servers under it.
 import { CLIENT_TITLES } from '../../model/client.js';
-import type { Fleet, FleetEntry } from '../../model/fleet/fleet.js';
+import { type Fleet, type FleetEntry, projectsOf } from '../../model/fleet/fleet.js';
 import { groupBy } from '../../model/group-by.js';
-import { shortPath } from '../../model/paths.js';
 import { bySeverity } from '../../model/rules.js';
 import type { Finding, Server } from '../../model/snapshot.js';
 import { worstFirst } from '../../model/verdict.js';
@@ -39,17 +38,21 @@ export function fleetRows(fleet: Fleet, filter: string, shown: ServersShown): Fl
   const words = filter.toLowerCase().split(' ').filter(Boolean);
   const notIn = (some: readonly string[], texts: readonly string[]): string[] =>
     some.filter((word) => !texts.some((text) => text.toLowerCase().includes(word)));
+  // What every row has in common is not searched: `code` would otherwise match all of Claude Code's servers.
+  const entries = fleet.flat();
+  const severalProjects = new Set(entries.flatMap(projectsOf)).size > 1;
+  const severalClients =
+    new Set(entries.flatMap(({ snapshot }) => snapshot?.servers.flatMap(clientsOf) ?? [])).size > 1;
   const serverTexts = (server: Server): string[] => [
     server.name,
-    ...clientsOf(server).flatMap((id) => [id, CLIENT_TITLES[id]]),
+    ...(severalClients ? clientsOf(server).flatMap((id) => [id, CLIENT_TITLES[id]]) : []),
   ];
 
-  return fleet.flat().flatMap((entry) => {
-    const { file, name, snapshot, findings } = entry;
+  return entries.flatMap((entry) => {
+    const { file, name, findings } = entry;
     const fileRow = { key: file, entry, findings: findings.toSorted(bySeverity) };
     const servers = serverRows(entry);
-    const projects = snapshot?.projects.map((project) => shortPath(project, snapshot.home)) ?? [];
-    const remaining = notIn(words, [name, ...projects]);
+    const remaining = notIn(words, [name, ...(severalProjects ? projectsOf(entry) : [])]);
     if (remaining.length === 0) return [fileRow, ...(shown === 'all' ? servers : servers.filter(isTroubled))];
     const named = servers.filter(({ server }) => server && notIn(remaining, serverTexts(server)).length === 0);
     return named.length > 0 ? [fileRow, ...named] : [];

@@ -134,10 +134,10 @@ export function reduceFleet(state: FleetState, update: FleetUpdate): FleetState 
   if (update.type === 'refresh') return refresh(state, update.fleet, update.at);
   if (state.opened) {
     const { file, screen: before } = state.opened;
-    const screen = reduce(before, update);
-    // Esc takes off one layer at a time, and the open snapshot is the last.
     const isBack = update.type === 'key' && commandFor(before, update.key) === 'back';
-    const leaves = isBack && isDeepStrictEqual(screen.view, before.view) && !before.replies.notice;
+    const screen = reduce(isBack ? { ...before, replies: { ...before.replies, notice: undefined } } : before, update);
+    // Esc takes off one layer at a time, and the open snapshot is the last.
+    const leaves = isBack && isDeepStrictEqual(screen.view, before.view);
     return { ...state, opened: leaves ? undefined : { file, screen } };
   }
   if (update.type === 'key') return pressInList({ ...state, notice: undefined }, update);
