@@ -91,6 +91,14 @@ test('every generated block is in a page, and every client has its own', () => {
   expect(PAGES.filter(has('client')).toSorted()).toEqual(clientPages.toSorted());
 });
 
+test('the index leads to every page', () => {
+  const linked = ['docs/README.md', 'docs/reference/clients/README.md'].flatMap((index) => [
+    index,
+    ...linksOf(index, read(index)).map(({ target }) => target),
+  ]);
+  expect(PAGES.filter((page) => !linked.includes(page))).toEqual([]);
+});
+
 test('every cause has its remedy', () => {
   expect(CAUSES.filter((cause) => !read('docs/reference/causes.md').includes(`\`${cause}\``))).toEqual([]);
 });
