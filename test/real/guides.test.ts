@@ -41,6 +41,12 @@ test('my tools vanished', async () => {
       { timeout: 120_000, interval: 3000 },
     )
     .toBe(true);
+  await expect
+    .poll(async () => {
+      await box.mcptether(['fix', 'hub', '--end-orphans', '--yes']);
+      return (await check(box)).server('hub').instances.length;
+    })
+    .toBe(1);
   await follow('mcptether check', { waits: true });
   expect(await serverPid(claude)).not.toBe(first);
 });
