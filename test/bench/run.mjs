@@ -9,7 +9,20 @@ import { build } from 'esbuild';
 import { bundling, splitting } from '../../scripts/bundling.mjs';
 
 /** Each is a file here whose `measure` returns rows. */
-const GROUPS = ['start', 'idle', 'keys', 'check', 'wrap', 'remote', 'lazy', 'soak', 'scale', 'history', 'repair'];
+const GROUPS = [
+  'start',
+  'idle',
+  'keys',
+  'check',
+  'wrap',
+  'remote',
+  'lazy',
+  'soak',
+  'scale',
+  'history',
+  'repair',
+  'fleet',
+];
 const here = import.meta.dirname;
 
 /** Builds a baseline with the program's own esbuild options, and returns the file to run. */
