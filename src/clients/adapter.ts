@@ -4,11 +4,13 @@ import type { AgentTraits, LiveAgent } from '../model/agent.js';
 import type { ClientBehaviour } from '../model/client-behaviour.js';
 import type { ConfigEntry, EntryLocation, FileIssue } from '../model/config-entry.js';
 import type { Environment, Host } from '../model/host.js';
+import type { HttpBehaviour } from '../model/probe-facts.js';
 import type { ProcessRow } from '../model/process.js';
 import type { UnknownRecord } from '../model/record.js';
 import type { HiddenTool, Tools } from '../model/snapshot.js';
 import type { Tool } from '../model/tool.js';
 import type { ClientUsage } from './tool-usage.js';
+import type { EntryForm } from './shared/entry-form.js';
 
 export type { AgentTraits, LiveAgent } from '../model/agent.js';
 export type { ConfigEntry, ConfigIssue, EntryLocation, FileIssue, WrittenLaunch } from '../model/config-entry.js';
@@ -37,6 +39,8 @@ export type ResolvedConfig = {
   readonly blocker?: (entry: ConfigEntry) => Blocker | undefined;
   /** Names the policy, if any, that matches this entry by its exact command. Wrapping would break that match. */
   readonly commandPolicy?: (entry: ConfigEntry) => string | undefined;
+  /** What the user must do in the client after a repair has changed this entry's command, as a sentence. */
+  readonly editWarning?: (entry: ConfigEntry) => string | undefined;
 };
 
 /** A running session that the client has recorded in the user's home. */
@@ -164,6 +168,13 @@ export type Adapter = ClientBehaviour & {
    * The capabilities that the client declares in `initialize`. Some servers offer different tools depending on them.
    */
   readonly capabilities: UnknownRecord;
-  /** For repairs: whether an entry has `command` plus `args` or one `command` array, and the key for its variables. */
-  readonly fields: { readonly command: 'split' | 'array'; readonly env: string };
+  /** Where the way that it connects depends on how a remote entry is written, what differs from `accepts.http`. */
+  readonly httpFor?: (entry: ConfigEntry) => Partial<HttpBehaviour>;
+  /** Why the client may refuse a wrapped entry, where no file tells. Its servers are then wrapped only on request. */
+  readonly wrapRisk?: string;
+  /**
+   * For repairs: whether an entry has `command` plus `args` or one `command` array, the key for its variables, and for a
+   * client with several forms of entry, where each keeps those fields.
+   */
+  readonly fields: { readonly command: 'split' | 'array'; readonly env: string; readonly form?: EntryForm };
 };

@@ -3,15 +3,20 @@ import { isInside } from '../model/paths.js';
 import type { Adapter, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { claudeCode } from './claude-code/adapter.js';
 import { claudeDesktop } from './claude-desktop.js';
+import { cline } from './cline/adapter.js';
 import { codex } from './codex/adapter.js';
 import { copilotCli } from './copilot-cli/adapter.js';
 import { cursor } from './cursor.js';
 import { geminiCli } from './gemini-cli/adapter.js';
+import { kiro } from './kiro.js';
 import { openCode } from './opencode/adapter.js';
 import { other } from './other.js';
+import { qwenCode } from './qwen-code/adapter.js';
 import { withCodeEntries } from './shared/code-entries.js';
 import { isIgnored, withoutDuplicates, withoutLinkedEntries } from './shared/same-file.js';
 import { vsCode } from './vscode/adapter.js';
+import { windsurf } from './windsurf.js';
+import { zed } from './zed.js';
 
 /** Order matters: a server that several clients run from one entry is listed under the first of them. */
 const CLIENTS: readonly Adapter[] = [
@@ -23,6 +28,11 @@ const CLIENTS: readonly Adapter[] = [
   openCode,
   copilotCli,
   vsCode,
+  qwenCode,
+  cline,
+  windsurf,
+  zed,
+  kiro,
   other,
 ];
 

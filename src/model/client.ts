@@ -9,6 +9,11 @@ export const CLIENT_IDS = [
   'gemini-cli',
   'opencode',
   'copilot-cli',
+  'qwen-code',
+  'cline',
+  'windsurf',
+  'zed',
+  'kiro',
   'other',
 ] as const;
 
@@ -24,6 +29,11 @@ export const CLIENT_TITLES: Readonly<Record<ClientId, string>> = withFallback(
     'gemini-cli': 'Gemini CLI',
     opencode: 'OpenCode',
     'copilot-cli': 'Copilot CLI',
+    'qwen-code': 'Qwen Code',
+    cline: 'Cline',
+    windsurf: 'Windsurf',
+    zed: 'Zed',
+    kiro: 'Kiro',
     other: 'Other',
   },
   (id) => id,

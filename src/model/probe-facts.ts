@@ -41,4 +41,6 @@ export type HttpBehaviour = {
   readonly fallsBackToSse: boolean;
   /** It tries Streamable HTTP for an SSE entry too. */
   readonly triesHttpForSse?: boolean;
+  /** What an entry must have to ask for each transport, where that is not `"type": "http"` or `"type": "sse"`. */
+  readonly asksFor?: { readonly http: string; readonly sse: string };
 };

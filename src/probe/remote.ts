@@ -19,11 +19,12 @@ const SECOND_LOOK_MS = 2000;
 const LENIENT: HttpBehaviour = { retriesWhenBusy: true, followsOtherOrigins: true, fallsBackToSse: true };
 
 const TRANSPORTS = {
-  http: { title: 'Streamable HTTP', other: 'sse', remedy: 'Use "type": "http" in the entry.' },
+  http: { title: 'Streamable HTTP', other: 'sse', remedy: (asks = '"type": "http"') => `Use ${asks} in the entry.` },
   sse: {
     title: 'the older SSE transport',
     other: 'http',
-    remedy: `Use "type": "sse" in the entry. For a client without SSE, use the server's Streamable HTTP URL, which often ends in /mcp.`,
+    remedy: (asks = '"type": "sse"') =>
+      `Use ${asks} in the entry. For a client without SSE, use the server's Streamable HTTP URL, which often ends in /mcp.`,
   },
 } as const;
 
@@ -115,7 +116,7 @@ export async function listRemote(
   if (!mayBeOtherTransport(result)) return result;
   const { title, other: transport } = TRANSPORTS[launch.transport];
   const other = { ...launch, transport };
-  const { fallsBackToSse, triesHttpForSse } = options.http ?? LENIENT;
+  const { fallsBackToSse, triesHttpForSse, asksFor } = options.http ?? LENIENT;
   if (transport === 'sse' ? fallsBackToSse : triesHttpForSse) {
     const fallback = await listOnce(other, options, deadline);
     return fallback.seen.handshake || fallback.kind === 'needs-login' ? fallback : result;
@@ -123,7 +124,11 @@ export async function listRemote(
   if (!(await answersAt(other, options))) return result;
   return {
     kind: 'failed',
-    diagnosis: { cause: 'wrong-transport', summary: 'wrong transport', remedy: TRANSPORTS[transport].remedy },
+    diagnosis: {
+      cause: 'wrong-transport',
+      summary: 'wrong transport',
+      remedy: TRANSPORTS[transport].remedy(asksFor?.[transport]),
+    },
     message: `the server speaks ${TRANSPORTS[transport].title}, but the entry asks for ${title}`,
     stderr: '',
     seen: result.seen,

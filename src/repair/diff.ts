@@ -11,11 +11,18 @@ import { sameValue } from './edit/syntax.js';
 import { tomlKey, tomlValue } from './edit/toml-text.js';
 
 /** The fields whose text is shown. Any other may be a credential under a name that we have never met. */
-const UNMASKED_FIELDS = /^(?:type|url|httpUrl|cwd|envFile|env_vars|bearer_token_env_var|\w*[tT]ools)$/;
+const UNMASKED_FIELDS =
+  /^(?:type|transportType|url|httpUrl|serverUrl|cwd|envFile|env_vars|bearer_token_env_var|\w*[tT]ools)$/;
+/** The fields in which some clients nest an entry's command or URL. Zed's `command` names its program `path`. */
+const NESTING_FIELDS = /^(?:transport|command)$/;
+/** Cline stores a login's tokens in the entry. Not even their names are shown. */
+const LOGIN_FIELD = 'oauth';
 /** The longest run of arguments on one line, so that a pane of 80 columns cuts none off. */
 const MAX_ROW_WIDTH = 68;
 
-const wordsOf = (entry: unknown): string[] => stringsOf([valueAt(entry, 'command'), valueAt(entry, 'args')].flat());
+const WORD_FIELDS = ['path', 'command', 'args'];
+
+const wordsOf = (entry: unknown): string[] => stringsOf(WORD_FIELDS.flatMap((field) => valueAt(entry, field)));
 
 function nestedSecrets(value: unknown, name: string): string[] {
   if (isRecord(value)) return Object.entries(value).flatMap(([key, item]) => nestedSecrets(item, key));
@@ -23,8 +30,10 @@ function nestedSecrets(value: unknown, name: string): string[] {
 }
 
 function secretsOf(entry: unknown): string[] {
-  const tables = Object.values(isRecord(entry) ? entry : {}).filter(isRecord);
-  return [...tables.flatMap((table) => nestedSecrets(table, '')), ...secretsInArguments(wordsOf(entry))];
+  const inTables = Object.entries(isRecord(entry) ? entry : {})
+    .filter(([, value]) => isRecord(value))
+    .flatMap(([key, table]) => (NESTING_FIELDS.test(key) ? secretsOf(table) : nestedSecrets(table, '')));
+  return [...inTables, ...secretsInArguments(wordsOf(entry))];
 }
 
 /** Masks every number, and every string that could be a credential. Keys, booleans and null stay. */
@@ -39,9 +48,11 @@ function maskStrictly(value: unknown, name: string, masker: Masker): unknown {
   return typeof value === 'string' && secretsInTable({ [name]: value }).length === 0 ? masker.text(value) : MASK;
 }
 
-function maskField(value: unknown, key: string, masker: Masker): unknown {
+function maskField(value: unknown, key: string, masker: Masker, parent?: string): unknown {
+  if (key === LOGIN_FIELD && typeof value !== 'boolean') return MASK;
   if (typeof value === 'number') return value;
-  if (key !== 'command' && key !== 'args' && !UNMASKED_FIELDS.test(key)) return maskStrictly(value, key, masker);
+  const isWord = key === 'command' || key === 'args' || (key === 'path' && parent === 'command');
+  if (!isWord && !UNMASKED_FIELDS.test(key)) return maskStrictly(value, key, masker);
   if (typeof value === 'string') return masker.text(value);
   return Array.isArray(value) ? masker.args(value.map(String)) : maskStrictly(value, key, masker);
 }
@@ -72,8 +83,11 @@ function entryLines(entry: unknown, path: KeyPath, toml: boolean, masker: Masker
   if (entry === undefined) return [];
   const format = (value: unknown): string => (toml ? tomlValue(value) : JSON.stringify(value));
   const label = (key: string): string => (toml ? `${tomlKey([key])} = ` : `${JSON.stringify(key)}: `);
-  const fields = Object.entries(isRecord(entry) ? entry : {}).map(([key, raw]) => {
-    const value = maskField(raw, key, masker);
+  const fieldsIn = (table: unknown, parent?: string): string[][] =>
+    Object.entries(isRecord(table) ? table : {}).map(([key, raw]) => fieldLines(key, raw, parent));
+  const fieldLines = (key: string, raw: unknown, parent?: string): string[] => {
+    if (NESTING_FIELDS.test(key) && isRecord(raw)) return block(`${label(key)}{`, fieldsIn(raw, key), '}');
+    const value = maskField(raw, key, masker, parent);
     if (Array.isArray(value)) {
       const rows = rowsOf(value.map(format));
       return rows.length > 1
@@ -86,7 +100,8 @@ function entryLines(entry: unknown, path: KeyPath, toml: boolean, masker: Masker
     }
     const pairs = Object.entries(isRecord(value) ? value : {}).map(([name, item]) => [label(name) + format(item)]);
     return pairs.length > 0 ? block(`${label(key)}{`, pairs, '}') : [label(key) + format(value)];
-  });
+  };
+  const fields = fieldsIn(entry);
   return toml ? [`[${tomlKey(path)}]`, ...fields.flat()] : block(`${label(path.at(-1) ?? '')}{`, fields, '}');
 }
 

@@ -78,6 +78,18 @@ function distinctConfigs({ main, configs }: RegisteredServer): ServerConfig[] {
   );
 }
 
+/** From every client that has the server, whichever of them the edit was made for. */
+function editWarnings({ configs }: RegisteredServer, resolveDraft: DraftResolver): PlanItem[] {
+  const warnings = configs.flatMap((config) => {
+    const { winner, resolution } = config;
+    const warning = winner && resolution.editWarning?.(winner);
+    if (!warning) return [];
+    const now = resolveDraft(config, false).entries.find(({ key }) => key === winner.key);
+    return now && !sameValue(now.raw, winner.raw) ? warning : [];
+  });
+  return [...new Set(warnings)].map((text) => ({ kind: 'note', line: { text, tone: 'warning' } }));
+}
+
 function runSteps(
   context: PlanContext,
   { server, configs, findings, earlier, changedEarlier = false }: ServerTask,
@@ -127,7 +139,8 @@ function runSteps(
     for (const step of stepsFor(options)) attempt(() => step(stepContext));
   }
   if (!items.some(isRepair)) return items;
-  return [...reconnectAdvice(server), ...oldInstanceAdvice(server, context.input, context.host), ...items];
+  const advice = [...reconnectAdvice(server), ...oldInstanceAdvice(server, context.input, context.host)];
+  return [...advice, ...items, ...editWarnings(server, resolveDraft)];
 }
 
 export function planEntries(

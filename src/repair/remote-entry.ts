@@ -7,15 +7,25 @@ import type { RemoteSource } from '../model/launch.js';
 import { stringsOf, type UnknownRecord } from '../model/record.js';
 import { RefusalError } from './refusal-error.js';
 
-/** How a client spells a remote entry. `type` is absent where a `url` says enough. */
-type RemoteSpelling = { readonly type?: string; readonly headers: string; readonly helper?: string };
+/** How a client spells a remote entry. `type` is absent where a `url` says enough, and `url` where that is its name. */
+type RemoteSpelling = {
+  readonly type?: string;
+  readonly url?: string;
+  readonly headers: string;
+  readonly helper?: string;
+};
 
 const SPELLINGS: Readonly<Partial<Record<ClientId, RemoteSpelling>>> = {
   'claude-code': { type: 'http', headers: 'headers', helper: 'headersHelper' },
+  cline: { type: 'streamableHttp', headers: 'headers' },
   codex: { headers: 'http_headers', helper: 'http_headers_helper' },
   cursor: { headers: 'headers' },
   'gemini-cli': { headers: 'headers' },
+  kiro: { headers: 'headers' },
   opencode: { type: 'remote', headers: 'headers' },
+  'qwen-code': { url: 'httpUrl', headers: 'headers' },
+  windsurf: { url: 'serverUrl', headers: 'headers' },
+  zed: { headers: 'headers' },
 };
 const spellingOf = ({ id }: Adapter): RemoteSpelling => SPELLINGS[id] ?? { type: 'http', headers: 'headers' };
 
@@ -71,7 +81,7 @@ export function wrappedFields(
     for (const [name, value] of Object.entries(launch.headerCommand?.env ?? {}))
       env[name] = value === launch.url ? url : value;
   }
-  if (urlField !== 'url' || raw.type !== spelling.type)
+  if (urlField !== (spelling.url ?? 'url') || raw.type !== spelling.type)
     env[SPELLING_VARIABLE] = `${urlField}:${textOf(raw.type) ?? ''}`;
 
   const changes = {
@@ -99,7 +109,7 @@ export function remoteFields(adapter: Adapter, raw: UnknownRecord, remote: Remot
   const spelling = spellingOf(adapter);
   const isCodex = adapter.id === 'codex';
   const env = stringTable(raw[adapter.fields.env]);
-  const [urlField = 'url', type = spelling.type] = env[SPELLING_VARIABLE]?.split(':') ?? [];
+  const [urlField = spelling.url ?? 'url', type = spelling.type] = env[SPELLING_VARIABLE]?.split(':') ?? [];
   const headers = Object.entries(remote.headerEnv);
   const given = headers.flatMap(([header, name]) => (Object.hasOwn(env, name) ? [[header, env[name]]] : []));
   const named = headers.filter(([, name]) => !Object.hasOwn(env, name));

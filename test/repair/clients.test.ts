@@ -10,6 +10,11 @@ const commented = (key) => (words) =>
 const codex = ([command, ...args]) =>
   `# mine\n[mcp_servers.hub]\ncommand = "${command}" # the hub\nargs = ${list(args)}\n`;
 const openCode = (words) => `{\n  // mine\n  "mcp": { "hub": { "type": "local", "command": ${list(words)}, }, },\n}\n`;
+const nested = (words) => `{"mcpServers": {"hub": {"transport": { "type": "stdio", ${fields(words)} }, "timeout": 9}}}`;
+const olderZed = (words) =>
+  `// mine\n{"context_servers": {"hub": {"command": { ${fields(words).replace('command', 'path')} /* old */ }, "settings": {},}}}`;
+
+const CLINE = '~/.cline/data/settings/cline_mcp_settings.json';
 
 const trustCodex = (box) => `[projects."${box.project}"]\ntrust_level = "trusted"\n`;
 
@@ -27,8 +32,16 @@ test.each([
   ['gemini-cli', '~/.gemini/settings.json', commented('mcpServers'), '/mcp reload'],
   ['opencode', '~/.config/opencode/opencode.jsonc', openCode, 'restart OpenCode'],
   ['copilot-cli', '~/.copilot/mcp-config.json', commented('mcpServers'), '/mcp reload'],
+  ['qwen-code', '~/.qwen/settings.json', commented('mcpServers'), 'restart Qwen Code'],
+  ['cline', CLINE, strict, 'new session of Cline'],
+  ['cline', CLINE, nested, 'new session of Cline'],
+  ['windsurf', '~/.codeium/windsurf/mcp_config.json', strict, 'allow-list'],
+  ['windsurf', '~/.codeium/mcp_config.json', strict, 'press Refresh'],
+  ['zed', '~/.config/zed/settings.json', commented('context_servers'), 'agent panel'],
+  ['zed', '~/.config/zed/settings.json', olderZed, 'agent panel'],
+  ['kiro', '~/.kiro/settings/mcp.json', commented('mcpServers'), 'MCP panel'],
 ])(
-  '%s: wrapping changes the command line and no other byte, and undo takes it back',
+  '%s: wrapping changes the command line and no other byte, and undo or --unwrap takes it back',
   async (client, file, text, advice) => {
     const box = setUp();
     if (client === 'gemini-cli') box.write('~/.gemini/trustedFolders.json', { [box.project]: 'TRUST_FOLDER' });
@@ -37,6 +50,9 @@ test.each([
     const [, node, cli] = /"([^"]+)", "(\/[^"]+cli\.js)"/.exec(box.read(file));
     expect(box.read(file)).toBe(text(wrapLine(box.server).toSpliced(3, 2, node, cli)));
     await box.undo();
+    expect(box.read(file)).toBe(text(box.server));
+    await box.fix('--client', client, '--wrap', '--yes');
+    await box.fix('--client', client, '--unwrap', '--yes');
     expect(box.read(file)).toBe(text(box.server));
   },
 );

@@ -12,7 +12,7 @@ import { INSTALLATION, setUp, textOf } from './support/set-up.js';
 
 const commands = fc.record({
   name: fc.constantFrom(undefined, ...NAMES),
-  clients: fc.constantFrom([], [], ['claude-code'], ['cursor']),
+  clients: fc.constantFrom([], [], [], ['claude-code'], ['cursor'], ['qwen-code', 'cline'], ['zed', 'kiro']),
   mode: fc.constantFrom({}, { wrap: true }, { wrap: true }, { production: true }, { unwrap: true }),
   keep: fc.constantFrom(undefined, undefined, 'local', 'project', 'user'),
   shared: fc.boolean(),

@@ -7,5 +7,9 @@ export const accepts = {
   faults: { ...SDK_CLIENT.faults, 'output-schema': 'server' },
   readsLaterPages: false,
   limits: { connect: { ms: 600_000, raise: raiseTimeoutField } },
-  http: { ...SDK_CLIENT.http, followsOtherOrigins: false },
+  http: {
+    ...SDK_CLIENT.http,
+    followsOtherOrigins: false,
+    asksFor: { http: '"type": "http"', sse: '"url" with "type": "sse"' },
+  },
 } as const satisfies Acceptance;

@@ -1,23 +1,21 @@
-import { basename } from 'node:path';
 import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, ClientLogs } from '../adapter.js';
-import { asksForHelp, hasOption } from '../shared/command-line.js';
+import { asksForHelp, hasOption, scriptLine } from '../shared/command-line.js';
+import { isInstalled, trustRules } from '../shared/gemini-family.js';
 import { override } from '../shared/user-folders.js';
 import { accepts } from './accepts.js';
 import { followCalls } from './calls.js';
 import { fullName, resolve } from './resolve.js';
-import { systemFile, trustRules, userFile } from './sources.js';
+import { GEMINI } from './sources.js';
 
 const PROGRAM = /(?:^|\/)gemini$|\/gemini-cli\/(?:bundle\/gemini|dist\/index)\.js$/;
 const NOT_A_SESSION = /^(?:mcp|extensions?|skills?|hooks?|gemma)$/;
 
 /** Gemini CLI relaunches itself with Node flags before the script, and that child process is the servers' parent. */
 function recognise({ argv }: ProcessRow): AgentTraits | undefined {
-  const isScript = /^(?:node|bun)$/.test(basename(argv[0] ?? ''));
-  const at = isScript ? argv.findIndex((word, index) => index > 0 && !word.startsWith('-')) : 0;
-  const args = argv.slice(at + 1);
-  if (!PROGRAM.test(argv[at] ?? '') || NOT_A_SESSION.test(args[0] ?? '') || asksForHelp(args)) return undefined;
+  const [program = '', ...args] = scriptLine(argv);
+  if (!PROGRAM.test(program) || NOT_A_SESSION.test(args[0] ?? '') || asksForHelp(args)) return undefined;
   return { mode: hasOption(args, '-p', '--prompt', '--acp', '--experimental-acp') ? 'headless' : 'interactive' };
 }
 
@@ -40,19 +38,15 @@ const logs: ClientLogs = {
 
 export const geminiCli: Adapter = {
   id: 'gemini-cli',
-  // Other Google tools create `~/.gemini` too.
-  installed: ({ host, files }) =>
-    files.anyExists([
-      ...['settings.json', 'trustedFolders.json', 'extensions'].map((name) => userFile(host, name)),
-      systemFile(host),
-    ]),
+  installed: (query) => isInstalled(GEMINI, query),
   resolve,
-  knownProjects: (query) => Object.keys(trustRules(query)),
+  knownProjects: (query) => Object.keys(trustRules(GEMINI, query)),
   recognise,
   logs,
   followCalls,
   capabilities: { roots: { listChanged: true } },
   accepts,
+  httpFor: ({ raw }) => ({ fallsBackToSse: raw.type === undefined && raw.httpUrl === undefined }),
   qualify: (server, tool) => [fullName(server, tool)],
   // With more tools than this, the Gemini API refuses the whole request.
   toolLimit: { tools: 512, firm: true },

@@ -1,11 +1,11 @@
 // How Gemini CLI reads one entry.
-import { dirname } from 'node:path';
 import { CLIENT_TITLES } from '../../model/client.js';
 import { secretsInTable } from '../../model/mask.js';
 import { valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
 import { readEntry } from '../shared/config-file.js';
 import { type FieldReader, ignoredSwitchIssue, readCommonFields, stringTable, suspectIssue } from '../shared/fields.js';
+import { expandExtensionPaths } from '../shared/gemini-family.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import type { EntryReader } from '../shared/layers.js';
 import { withConnectLimit } from '../shared/limits.js';
@@ -44,16 +44,9 @@ const readFields: FieldReader = (raw) => {
 export function entryReader({ project }: ConfigQuery, environment: GeminiEnvironment): EntryReader {
   const { variables, inherited, loaded } = environment;
   return (layer, name, value) => {
-    const ofExtension = {
-      extensionPath: dirname(layer.document.file),
-      workspacePath: project,
-      '/': '/',
-      pathSeparator: '/',
-    };
-    const known = new Map(Object.entries(layer.scope === 'plugin' ? ofExtension : {}));
     const expand: LaunchDialect['expand'] = (text, lookup) =>
       expandShellLike(
-        text.replace(/\$\{([\w/]+)\}/g, (reference, key: string) => known.get(key) ?? reference),
+        expandExtensionPaths(text, layer, project),
         // Here a default also stands in for an empty value.
         (key, optional) => (variables[key] === '' && text.includes(`{${key}:-`) ? undefined : lookup(key, optional)),
       );

@@ -1,11 +1,11 @@
 // The variables that Gemini CLI loads, and the ones that it keeps from a server.
-import { join } from 'node:path';
-import { ancestors } from '../../files/folders.js';
 import type { Environment } from '../../model/host.js';
 import { stringsOf, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
 import { argvOf, hasOption } from '../shared/command-line.js';
-import { envFileSkipReason, pickVariables, readEnvFile } from '../shared/references.js';
+import { type LoadedVariables, nearestEnvFile } from '../shared/gemini-family.js';
+import { pickVariables } from '../shared/references.js';
+import { GEMINI } from './sources.js';
 
 const SECRET_NAME =
   /TOKEN|SECRET|PASSW(?:OR)?D|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT|^(?:CLIENT_ID|DB_URI|CONNECTION_STRING|DATABASE_URL|AWS_DEFAULT_REGION|AZURE_(?:CLIENT|TENANT)_ID|SLACK_WEBHOOK_URL|TWILIO_ACCOUNT_SID|GOOGLE_CLOUD_(?:PROJECT|ACCOUNT)|FIREBASE_PROJECT_ID)$/i;
@@ -17,33 +17,14 @@ const SECRET_VALUE =
 export const BLOCKED =
   /^(?:NODE_(?:OPTIONS|PATH)|ELECTRON_RUN_AS_NODE|PYTHON(?:PATH|STARTUP)|RUBY(?:OPT|LIB)|PERL5(?:OPT|LIB|DB)|LD_(?:PRELOAD|AUDIT|DEBUG|PROFILE|LIBRARY_PATH)|DYLD_(?:INSERT_LIBRARIES|\w+_PATH)|(?:BASH_)?ENV|JAVA_TOOL_OPTIONS|_JAVA_OPTIONS|CLASSPATH|DOTNET_STARTUP_HOOKS)$/i;
 
-export type GeminiEnvironment = {
-  readonly variables: Environment;
-  readonly inherited: Environment;
-  /** The variables that a `.env` file added. `fromProject` is true if that file is not in the user's home itself. */
-  readonly loaded: Environment;
-  readonly fromProject: boolean;
-  readonly skipProbe?: string;
-};
+export type GeminiEnvironment = LoadedVariables & { readonly variables: Environment; readonly inherited: Environment };
 
-/** Only the nearest `.env` is loaded, only in a trusted folder, and never over a variable that is set. */
-export function environmentOf(
-  query: ConfigQuery,
-  home: string,
-  settings: UnknownRecord,
-  loads: boolean,
-): GeminiEnvironment {
-  const { host, files, project } = query;
-  const own = [join(home, '.gemini', '.env'), join(home, '.env')];
+/** A `.env` is loaded only in a trusted folder. */
+export function environmentOf(query: ConfigQuery, settings: UnknownRecord, loads: boolean): GeminiEnvironment {
   const skipsLocal =
     valueAt(settings, 'advanced', 'ignoreLocalEnv') === true || hasOption(argvOf(query), '--ignore-env');
-  const candidates = ancestors(project).flatMap((folder) => [
-    join(folder, '.gemini', '.env'),
-    ...(skipsLocal && folder !== home ? [] : [join(folder, '.env')]),
-  ]);
-  const file = loads ? [...candidates, ...own].find((one) => files.exists(one)) : undefined;
-  const loaded = pickVariables((file && readEnvFile(file, files)) || {}, (name) => host.env[name] === undefined);
-  const variables = { ...host.env, ...loaded };
+  const file = loads ? nearestEnvFile(GEMINI, query, skipsLocal) : { loaded: {}, fromProject: false };
+  const variables = { ...query.host.env, ...file.loaded };
   const listed = (list: string, name: string): boolean =>
     stringsOf(valueAt(settings, 'security', 'environmentVariableRedaction', list)).some(
       (one) => one.toUpperCase() === name.toUpperCase(),
@@ -51,11 +32,5 @@ export function environmentOf(
   const passes = (name: string, value: string): boolean =>
     /^(?:GEMINI_CLI|GIT_CONFIG)_/.test(name) ||
     (!SECRET_VALUE.test(value) && (listed('allowed', name) || (!listed('blocked', name) && !SECRET_NAME.test(name))));
-  return {
-    variables,
-    inherited: { ...pickVariables(variables, passes), GEMINI_CLI: '1' },
-    loaded,
-    skipProbe: envFileSkipReason(file, files),
-    fromProject: file !== undefined && !own.includes(file),
-  };
+  return { ...file, variables, inherited: { ...pickVariables(variables, passes), GEMINI_CLI: '1' } };
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { ConfigEntry } from '../../model/config-entry.js';
 import { mergeTables } from '../../model/merge-tables.js';
 import { shortPath } from '../../model/paths.js';
@@ -6,6 +5,15 @@ import { stringsOf, valueAt } from '../../model/record.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 import { argvOf, flagValues, hasOption } from '../shared/command-line.js';
 import {
+  entryFilter,
+  extensionLayers,
+  hasStoredSettings,
+  listedTrust,
+  settingsLayers,
+  usualFiles,
+} from '../shared/gemini-family.js';
+import {
+  awaitApprovalIf,
   disableIf,
   entriesOf,
   invalidateAll,
@@ -19,7 +27,7 @@ import { misplacedEntries } from '../shared/misplaced.js';
 import { filterTools } from '../shared/tool-filter.js';
 import { entryReader, TITLE } from './entries.js';
 import { environmentOf } from './environment.js';
-import { extensionLayers, geminiHome, isListedAsTrusted, settingsLayers, userFile } from './sources.js';
+import { GEMINI, userFile } from './sources.js';
 
 /** The API takes 64 characters, so the middle of a longer name goes. */
 export function fullName(server: string, tool: string): string {
@@ -73,14 +81,13 @@ function blockerOf(name: string, query: ConfigQuery, layers: readonly Layer[]): 
 }
 
 export function resolve(query: ConfigQuery): ResolvedConfig {
-  const { host, project } = query;
-  const layers = settingsLayers(query);
-  const extensions = extensionLayers(query);
-  const listed = isListedAsTrusted(query);
+  const layers = settingsLayers(GEMINI, query);
+  const extensions = extensionLayers(GEMINI, query);
+  const listed = listedTrust(GEMINI, query) === true;
   const runs = query.trustProject || clientTrusts(query, layers, listed);
   const inForce = layers.filter(({ scope }) => runs || scope !== 'project');
   const settings = mergedSettings(inForce);
-  const read = entryReader(query, environmentOf(query, geminiHome(host), settings, runs));
+  const read = entryReader(query, environmentOf(query, settings, runs));
 
   // An entry replaces a lower one entirely, even if it is malformed or blocked. Only an extension's entry is merged.
   const found = entriesOf([...layers, ...extensions], read);
@@ -100,11 +107,9 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
     }
     const extension = extensions.find(({ document }) => document.file === base?.file);
     const layer = layers.find(({ document }) => document.file === entry.file);
-    const settingVariables = stringsOf(
-      [valueAt(extension?.document.value, 'settings')].flat().map((one) => valueAt(one, 'envVar')),
-    );
-    const needsSettings =
-      settingVariables.length > 0 ? { skipProbe: "only Gemini CLI holds its extension's settings", issues: [] } : {};
+    const needsSettings = hasStoredSettings(extension)
+      ? { skipProbe: "only Gemini CLI holds its extension's settings", issues: [] }
+      : {};
     if (!base || !extension || !layer) return { ...entry, ...needsSettings };
     // Read the merged fields as the extension's entry, since they may use its variables, such as ${extensionPath}.
     const combined = read({ ...extension, rejected: layer.rejected }, entry.name, mergeTables(base.raw, entry.raw));
@@ -126,25 +131,15 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   // In an untrusted folder Gemini CLI starts no server, not even the user's own.
   const entries = (layers.some(isRefused) ? invalidateAll(settled, TITLE) : settled)
     .map((entry) => disableIf(entry, blockerOf(entry.name, query, inForce)))
-    .map(
-      (entry): ConfigEntry =>
-        runs || entry.state !== 'active' ? entry : { ...entry, state: 'unapproved', reason: UNTRUSTED },
-    );
+    .map((entry) => awaitApprovalIf(entry, !runs && UNTRUSTED));
   const excluded = inForce.flatMap(({ document }) => stringsOf(valueAt(document.value, 'tools', 'exclude')));
   return {
-    ...issuesAndSources(
-      [...layers, ...extensions],
-      [userFile(host, 'settings.json'), join(project, '.gemini', 'settings.json')],
-    ),
+    ...issuesAndSources([...layers, ...extensions], usualFiles(GEMINI, query)),
     entries: [...entries, ...misplacedEntries(layers, read, { title: TITLE, onlyServers: false })],
     trusted: query.trustProject || listed,
     viewTools: filterTools(({ name, raw }, tool) => {
-      for (const { includeTools, excludeTools } of [raw, baseOf(name)?.raw ?? {}]) {
-        if (stringsOf(excludeTools).includes(tool)) return 'excludeTools of its entry';
-        const included = stringsOf(includeTools).some((one) => one === tool || one.startsWith(`${tool}(`));
-        if (includeTools !== undefined && !included) return 'includeTools of its entry';
-      }
-      return excluded.includes(fullName(name, tool)) ? 'tools.exclude in its settings' : undefined;
+      const filter = entryFilter(raw, tool) ?? entryFilter(baseOf(name)?.raw ?? {}, tool);
+      return filter ?? (excluded.includes(fullName(name, tool)) ? 'tools.exclude in its settings' : undefined);
     }),
   };
 }

@@ -1,9 +1,17 @@
 // Reads the command line of a running agent.
+import { basename } from 'node:path';
 import type { ConfigQuery } from '../adapter.js';
 
 /** The agent's command line; empty when the query is for a session that has yet to start. */
 export function argvOf({ agent }: Pick<ConfigQuery, 'agent'>): readonly string[] {
   return agent?.process.argv ?? [];
+}
+
+/** The program and its arguments. For a script, that leaves out Node or Bun and their own flags. */
+export function scriptLine(argv: readonly string[]): readonly string[] {
+  if (!/^(?:node|bun)$/.test(basename(argv[0] ?? ''))) return argv;
+  const at = argv.findIndex((word, index) => index > 0 && !word.startsWith('-'));
+  return at < 0 ? [] : argv.slice(at);
 }
 
 /** The value of each use of a flag that takes one word. */

@@ -154,3 +154,16 @@ export function firstWins(entries: readonly ConfigEntry[], normalise = (name: st
     return { ...entry, state: 'shadowed', reason: `hidden by the ${winner.scope} entry${spelling}` };
   });
 }
+
+/** As `firstWins`, for a client in which a malformed entry hides the lower ones too, unless its whole file is dropped. */
+export function topmostWins(entries: readonly ConfigEntry[], tables: readonly ServerTable[]): ConfigEntry[] {
+  const dropped = new Set(tables.filter(({ rejected }) => rejected).map(({ document }) => document.file));
+  const tops = new Map<string, ConfigEntry>();
+  return entries.map((entry) => {
+    if (dropped.has(entry.file)) return entry;
+    const top = tops.get(entry.name);
+    if (top) return { ...entry, state: 'shadowed', reason: `hidden by the ${top.scope} entry`, issues: [] };
+    tops.set(entry.name, entry);
+    return entry;
+  });
+}

@@ -35,6 +35,16 @@ export type FileSyntax = {
   readonly onlyUtf8?: boolean;
 };
 
+/** For a client that is known to read JSON, and no more. */
+export function unconfirmedSyntax(title: string): FileSyntax {
+  return {
+    title,
+    accepts: ['empty'],
+    unconfirmed: { comment: 'info', 'trailing-comma': 'warning', bom: 'info', 'utf-16': 'warning' },
+    consequence: `${title} drops this whole file.`,
+  };
+}
+
 export const MANAGED = 'it is managed by an administrator';
 export const UNTRUSTED = 'this folder is not trusted yet';
 
@@ -98,7 +108,11 @@ export function distinctLayers<T extends Layer>(layers: readonly T[]): T[] {
 /** Reads an entry, and applies its layer's `locked`, `fromProject` and `untrusted`. */
 export function readLayerEntry(layer: Layer, name: string, value: unknown, read: EntryReader): ConfigEntry {
   const found = read(layer, name, value);
-  const entry = { ...found, locked: layer.locked, fromProject: found.fromProject || layer.fromProject === true };
+  const entry = {
+    ...found,
+    locked: layer.locked ?? found.locked,
+    fromProject: found.fromProject || layer.fromProject === true,
+  };
   return layer.untrusted ? { ...entry, state: 'unapproved', reason: UNTRUSTED, issues: [] } : entry;
 }
 
@@ -158,6 +172,11 @@ export function mergeLayers(
 /** Disables an active entry if a reason is given. */
 export function disableIf(entry: ConfigEntry, reason: string | undefined | false): ConfigEntry {
   return reason && entry.state === 'active' ? { ...entry, state: 'disabled', reason, issues: [] } : entry;
+}
+
+/** Holds an active entry back until the user approves it, if a reason is given. */
+export function awaitApprovalIf(entry: ConfigEntry, reason: string | false): ConfigEntry {
+  return reason && entry.state === 'active' ? { ...entry, state: 'unapproved', reason } : entry;
 }
 
 /** For a client that does not start at all while one file or entry is malformed. */

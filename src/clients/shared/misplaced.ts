@@ -1,6 +1,8 @@
-// Finds servers that are in the right file under the wrong key, as after pasting an example for another client.
+// Finds servers that are in the right file under the wrong key, as after pasting an example for another client, or in
+// a file that the client does not read.
+import type { Files } from '../../files/files.js';
 import type { ConfigEntry } from '../../model/config-entry.js';
-import { isRecord, valueAt } from '../../model/record.js';
+import { isRecord, textAt, valueAt } from '../../model/record.js';
 import { serversOf } from './config-file.js';
 import { writtenLaunch } from './fields.js';
 import { type EntryReader, type Layer, readLayerEntry } from './layers.js';
@@ -17,9 +19,18 @@ const KEYS = [
   [],
 ];
 
+const LAUNCH_KEYS = [
+  ['command'],
+  ['url'],
+  ['serverUrl'],
+  ['httpUrl'],
+  ['command', 'path'],
+  ['transport', 'command'],
+  ['transport', 'url'],
+];
+
 function looksLikeServer(value: unknown): boolean {
-  const command = valueAt(value, 'command');
-  return typeof command === 'string' || Array.isArray(command) || typeof valueAt(value, 'url') === 'string';
+  return Array.isArray(valueAt(value, 'command')) || LAUNCH_KEYS.some((keys) => textAt(value, ...keys) !== undefined);
 }
 
 /** Set `onlyServers` if the files hold no other settings, so that the top level is searched for servers too. */
@@ -55,4 +66,29 @@ export function misplacedEntries(
         }),
     );
   });
+}
+
+type UnreadFile = {
+  readonly files: Files;
+  readonly read: EntryReader;
+  readonly reason: string;
+  /** The client's file of the same scope, if it has one. */
+  readonly belongsIn?: string;
+};
+
+/** The servers under `mcpServers` in a file that guides and installers name, and that the client does not read. */
+export function unreadEntries(file: string, scope: Layer['scope'], unread: UnreadFile): ConfigEntry[] {
+  const { files, read, reason, belongsIn } = unread;
+  const layer = { scope, document: files.json(file), path: ['mcpServers'] };
+  return serversOf(layer)
+    .filter(([, value]) => looksLikeServer(value))
+    .map(([name, value]) => ({
+      ...read(layer, name, value),
+      state: 'ignored',
+      reason,
+      issues: [],
+      ...(belongsIn
+        ? { belongs: { scope, file: belongsIn, path: [...layer.path, name] } }
+        : { locked: `the client has no ${scope} scope to move it to` }),
+    }));
 }

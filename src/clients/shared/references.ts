@@ -25,11 +25,30 @@ export function expandBraced(text: string, lookup: VariableLookup): string {
   });
 }
 
+/** `${NAME}` alone, for a client that knows no defaults. An unset one stays as it is. */
+export function expandPlainBraced(text: string, lookup: VariableLookup): string {
+  return text.replace(/\$\{([A-Za-z_]\w*)\}/g, (reference, name: string) => lookup(name) ?? reference);
+}
+
+export function formatEnvPrefixed(name: string): string {
+  return `\${env:${name}}`;
+}
+
+/** `${env:NAME}`. An unset one stays as it is. */
+export function expandEnvPrefixed(text: string, lookup: VariableLookup): string {
+  return text.replace(/\$\{env:(\w+)\}/g, (reference, name: string) => lookup(name) ?? reference);
+}
+
 /** As `expandBraced`, and `$NAME` too. */
 export function expandShellLike(text: string, lookup: VariableLookup): string {
+  return expandBareAnd(expandBraced, text, lookup);
+}
+
+/** `$NAME`, and what `braced` expands. */
+export function expandBareAnd(braced: typeof expandBraced, text: string, lookup: VariableLookup): string {
   const start = text.replace(/^Bearer /, '').split('/', 1)[0];
   return text.replace(/\$\{[^}]*\}?|\$([A-Za-z_]\w*)/g, (reference: string, name?: string) => {
-    if (name === undefined) return expandBraced(reference, lookup);
+    if (name === undefined) return braced(reference, lookup);
     // A `$` inside a value may be part of a password, which a finding must not repeat as a variable's name.
     const isWhole = start === reference && /^[A-Z][A-Z_]+$/.test(name);
     return lookup(name, !isWhole) ?? reference;

@@ -110,7 +110,8 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
   }
 
   const { capabilities } = adapter;
-  const http = winner.launch.transport === 'stdio' ? WRAPPER_HTTP : adapter.accepts.http;
+  const http =
+    winner.launch.transport === 'stdio' ? WRAPPER_HTTP : { ...adapter.accepts.http, ...adapter.httpFor?.(winner) };
   // A server that applies its own whitelist offers something else once that list has changed.
   const applied = lists.registered || lists.source?.registrations ? lists.whitelist?.patterns : undefined;
   const targetOf = (probed: Launch, masker: Masker): ProbeTarget => {

@@ -2,6 +2,7 @@
 // merge a server's entries from several files field by field; those entries are called layers here.
 import { basename } from 'node:path';
 import type { ConfigEntry, EntryLocation } from '../../clients/adapter.js';
+import { inUsualForm, pathInEntry } from '../../clients/shared/entry-form.js';
 import type { KeyPath } from '../../files/document.js';
 import { readWrapLine } from '../../files/wrap-line.js';
 import { valueAt } from '../../model/record.js';
@@ -68,12 +69,19 @@ export function serverCommand(context: StepContext, entry: ConfigEntry): readonl
   return entry.launch?.transport === 'stdio' ? loopCommand(words, entry.launch, context.draft) : undefined;
 }
 
+/** The entry's fields as the draft has them, in the usual form. */
+export function fieldsAt(context: StepContext, place: EntryLocation): unknown {
+  return inUsualForm(context.draft.valueAt(place), context.config.adapter.fields.form);
+}
+
 export type EntryField = { readonly keys: KeyPath; readonly value: unknown };
 
-/** A field whose value is undefined is removed. */
+/** `keys` are those of the usual form, whichever form the entry has. A field whose value is undefined is removed. */
 export function setFields(context: StepContext, place: EntryLocation, ...fields: readonly EntryField[]): void {
   const entry = context.draft.valueAt(place);
+  const { form } = context.config.adapter.fields;
   const edits = fields
+    .map(({ keys, value }) => ({ keys: pathInEntry(entry, form, keys), value }))
     .filter(({ keys, value }) => !sameValue(valueAt(entry, ...keys), value))
     .map(({ keys, value }): ValueEdit => {
       const path = [...place.path, ...keys];

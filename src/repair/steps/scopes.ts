@@ -20,10 +20,10 @@ import {
   winnerOf,
 } from './context.js';
 import { RefusalError } from '../refusal-error.js';
-import { commandLineOf, type EntryField, serverCommand, setFields } from './command-line.js';
+import { commandLineOf, type EntryField, fieldsAt, serverCommand, setFields } from './command-line.js';
 import { rewrite, wrapperStarts, wrapWords } from './wrap.js';
 
-const LAUNCH_FIELDS = new Set(['type', 'command', 'args', 'url', 'httpUrl']);
+const LAUNCH_FIELDS = new Set(['type', 'command', 'args', 'url', 'httpUrl', 'serverUrl']);
 
 function fieldsOf(value: unknown, keys: KeyPath = []): EntryField[] {
   if (!isRecord(value)) return [{ keys, value }];
@@ -34,8 +34,8 @@ function fieldsOf(value: unknown, keys: KeyPath = []): EntryField[] {
 
 /** The variables and other settings of `entry` that `keptEntry` lacks, or has with another value. */
 export function extraFields(context: StepContext, entry: ConfigEntry, keptEntry: ConfigEntry): EntryField[] {
-  const kept = context.draft.valueAt(keptEntry);
-  return fieldsOf(context.draft.valueAt(entry)).filter(({ keys, value }) => !sameValue(valueAt(kept, ...keys), value));
+  const kept = fieldsAt(context, keptEntry);
+  return fieldsOf(fieldsAt(context, entry)).filter(({ keys, value }) => !sameValue(valueAt(kept, ...keys), value));
 }
 
 export function sameServer(context: StepContext, a: ConfigEntry, b: ConfigEntry): boolean {
@@ -56,7 +56,7 @@ function copyExtraFields(context: StepContext, from: ConfigEntry, keptEntry: Con
   for (const { keys, value } of extraFields(context, from, keptEntry)) {
     const field = keys.join('.');
     if (isUnapproved(context, from)) throw notApproved(from, `its ${field} is not copied`);
-    if (valueAt(context.draft.valueAt(keptEntry), ...keys) !== undefined) {
+    if (valueAt(fieldsAt(context, keptEntry), ...keys) !== undefined) {
       throw new RefusalError(
         `Its entries give ${field} different values, and one scope would lose one of them. Make them agree first.`,
       );

@@ -21,7 +21,16 @@ import { ownCopyOf } from './local-copy.js';
 import { flagsFor, starterFor } from './wrapper-words.js';
 
 /** The fields with which the clients set up a login of their own. */
-const LOGIN_FIELDS = ['oauth', 'auth', 'authProviderType', 'oauthClientId', 'oauth_resource', 'scopes'];
+const LOGIN_FIELDS = [
+  'oauth',
+  'auth',
+  'authProviderType',
+  'oauthClient',
+  'oauthClientId',
+  'oauthScopes',
+  'oauth_resource',
+  'scopes',
+];
 const NEEDS_LOGIN = "It needs the client's own OAuth login, which the wrapper cannot use, so it stays as it is.";
 
 /** Goes by the entry and by what the server answered. A client's stored tokens are never read. */

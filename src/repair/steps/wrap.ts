@@ -129,7 +129,10 @@ export function supervise(context: StepContext): void {
     return;
   }
   if (!entry || !line) {
-    const why = entry ? 'Its transport cannot be wrapped.' : 'No entry of it is active, so none is wrapped.';
+    const unwrappable = entry?.skipProbe
+      ? `It cannot be wrapped: ${entry.skipProbe}.`
+      : 'Its transport cannot be wrapped.';
+    const why = entry ? unwrappable : 'No entry of it is active, so none is wrapped.';
     if (options.wrap && options.serverIds) hint(context, why);
     return;
   }
@@ -147,6 +150,8 @@ export function supervise(context: StepContext): void {
     if (options.serverIds) hint(context, 'It has no supervisor. Add --wrap to put it under mcptether.');
     return;
   }
+  const { wrapRisk } = context.config.adapter;
+  if (wrapRisk && !options.wrap) throw new RefusalError(`${wrapRisk} Add --wrap to wrap it all the same.`);
   const inner = serverCommand(context, entry);
   if (!inner) {
     throw new RefusalError(

@@ -26,6 +26,8 @@ function launcherFor(context: StepContext, holder: ConfigEntry): readonly string
 }
 
 export function starterFor(context: StepContext, holder: ConfigEntry, server: 'stdio' | 'remote'): WrapperStarter {
+  const { wrapRisk } = context.config.adapter;
+  if (wrapRisk) note(context, wrapRisk, 'warning');
   const launcher = launcherFor(context, holder);
   const lost = [holder, ...context.entries().filter(({ merged }) => merged)].map(variableLostInShell).find(Boolean);
   if (lost) {
