@@ -1,4 +1,3 @@
-// `wrap` loads this module and stays in memory beside every server, so nothing under it may import a package.
 import type { Host } from '../model/host.js';
 import { linux, xdgFolders } from './linux/index.js';
 import { macos } from './macos/index.js';

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Host } from '../model/host.js';
 import type { ProcessRow } from '../model/process.js';
-import { osOf } from './index.js';
+import { processControlOf } from './process-control.js';
 import { sendSignal } from './signals.js';
-import type { OperatingSystem, ProcessView } from './types.js';
+import type { ProcessControl, ProcessView } from './types.js';
 
 /** How often to check whether a tree has ended, by whether that needs a run of `ps`. */
 const POLL_MS = { fast: 25, slow: 100 };
@@ -13,7 +13,7 @@ const POLL_MS = { fast: 25, slow: 100 };
  * process that has the same pid is never hit.
  */
 export class ProcessTree {
-  readonly #os: OperatingSystem;
+  readonly #os: ProcessControl;
   readonly #startedByUs: boolean;
   /** Each process's start key, by pid. */
   #members = new Map<number, string>();
@@ -21,7 +21,7 @@ export class ProcessTree {
   readonly #groups = new Map<number, string | undefined>();
 
   private constructor(host: Host, startedByUs: boolean) {
-    this.#os = osOf(host);
+    this.#os = processControlOf(host);
     this.#startedByUs = startedByUs;
   }
 

@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Host } from '../model/host.js';
-import { osOf } from './index.js';
+import { processControlOf } from './process-control.js';
 
 type RealPipe = { readonly theirs: number; readonly ours: Socket };
 
@@ -28,7 +28,7 @@ function openPipe(path: string, stream: number): RealPipe {
  */
 export function realPipes(host: Host): (RealPipe | undefined)[] {
   const pipes: (RealPipe | undefined)[] = [];
-  if (osOf(host).canReopenSockets) return pipes;
+  if (processControlOf(host).canReopenSockets) return pipes;
   try {
     const streams = [0, 1, 2].filter((stream) => !fstatSync(stream).isSocket());
     if (streams.length === 0) return pipes;

@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import type { Host } from '../model/host.js';
-import { osOf } from './index.js';
+import { processControlOf } from './process-control.js';
 
 const POLL_MS = 1000;
 
@@ -13,6 +13,6 @@ export function onStdoutClosed(host: Host, signal: AbortSignal, onClosed: () => 
     const timer = setInterval(() => process.stdout.writableLength === 0 && process.stdout.write(''), POLL_MS);
     signal.addEventListener('abort', () => clearInterval(timer));
   } else if (output.isFIFO()) {
-    osOf(host).watchStdoutPipe(onClosed, signal);
+    processControlOf(host).watchStdoutPipe(onClosed, signal);
   }
 }

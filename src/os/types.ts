@@ -3,17 +3,11 @@ import type { ProcessRow } from '../model/process.js';
 import type { Supervisor } from '../model/snapshot.js';
 
 /** Everything that differs between platforms. `osOf` picks the implementation for a host. */
-export type OperatingSystem = {
+export type OperatingSystem = ProcessControl & {
   /** Makes the reader behind one `ProcessTable`. */
   createProcessReader(): ProcessReader;
-  /** Synchronous, so that a signal can follow it at once. Undefined if the processes could not be read. */
-  viewProcesses(): ProcessView | undefined;
-  /** The same, without blocking. */
-  viewProcessesInBackground(): Promise<ProcessView | undefined>;
   /** By pid. A process that has ended, or whose folder cannot be read, is left out. */
   workingFolders(pids: readonly number[]): Promise<Map<number, string>>;
-  /** The same, for a caller that cannot wait. It may block for a run of `lsof`. */
-  workingFoldersSync(pids: readonly number[]): Map<number, string>;
   /** Those of the processes that listen on the TCP port, or on any port if none is given. */
   listeners(pids: readonly number[], port?: number): Promise<number[]>;
   /** The TCP addresses, such as `127.0.0.1:8000`, at which these processes can be reached over loopback. */
@@ -26,6 +20,18 @@ export type OperatingSystem = {
   readonly serviceManager: ServiceManager | undefined;
   /** The lookup may go by one listing of the services, so make a new one at each poll. */
   createServiceLookup(): ServiceLookup;
+
+  readonly folders: PlatformFolders;
+};
+
+/** The part with which we run and end processes. It is all that `wrap` loads, through `processControlOf`. */
+export type ProcessControl = {
+  /** Synchronous, so that a signal can follow it at once. Undefined if the processes could not be read. */
+  viewProcesses(): ProcessView | undefined;
+  /** The same, without blocking. */
+  viewProcessesInBackground(): Promise<ProcessView | undefined>;
+  /** Like `workingFolders`, for a caller that cannot wait. It may block for a run of `lsof`. */
+  workingFoldersSync(pids: readonly number[]): Map<number, string>;
   /** Absent where each question about a process costs a run of `ps` or `lsof`. */
   readonly fastLookups?: FastLookups;
 
@@ -35,8 +41,6 @@ export type OperatingSystem = {
   openMarkerFile(): number | undefined;
   /** Calls back once nothing reads the pipe that is our stdout. It never does where only a write can tell. */
   watchStdoutPipe(onClosed: () => void, signal: AbortSignal): void;
-
-  readonly folders: PlatformFolders;
 };
 
 export type ProcessReader = {

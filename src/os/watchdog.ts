@@ -56,7 +56,7 @@ export class Watchdog {
 
   /**
    * A server's pid is known only after the spawn. If we are killed in between, the shell finds the server by the
-   * `marker` file that it inherited, which comes from `OperatingSystem.openMarkerFile`.
+   * `marker` file that it inherited, which comes from `ProcessControl.openMarkerFile`.
    */
   constructor(host: Host, marker?: number) {
     this.#host = host;

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { startAgent } from '../support/agent.js';
 import { kill, scratch } from '../support/scratch.js';
-import { APP_DATA, check, direct, register, SERVER, watching, wrapped } from '../support/set-up.js';
+import { APP_DATA, check, direct, nextStartTime, register, SERVER, watching, wrapped } from '../support/set-up.js';
 
 /** `sh` stands in for the app, and runs a script that is named like one of its flags. */
 const APPS = {
@@ -63,6 +63,7 @@ test.each([
   register(box, { user });
   const agent = startAgent(box);
   const b = await agent.connect('b', user.b);
+  await nextStartTime();
   const a = await agent.connect('a', user.a);
   expect(await box.mcptether(['fix', '--wrap', '--yes'])).toMatchObject({ code: 0 });
 
@@ -75,6 +76,22 @@ test.each([
   await kill(b);
   const after = await check(box, ['--no-probe']);
   expect([after.troubles, after.server('a').state]).toEqual([['error disconnected b'], 'up']);
+});
+
+test('if two scripts that become one program were started together, a death blames neither alone', async () => {
+  const box = scratch();
+  const script = (name) => ({ command: box.write(name, `#!/bin/sh\nexec ${process.execPath} ${SERVER}\n`, 0o755) });
+  const user = { a: script('a'), b: script('b') };
+  register(box, { user });
+  const agent = startAgent(box);
+  // Each handshake takes long enough to span both starts.
+  const slow = (entry) => ({ command: 'sh', args: ['-c', 'sleep 1; exec "$0"', entry.command] });
+  const [a] = await Promise.all([agent.connect('a', slow(user.a)), agent.connect('b', slow(user.b))]);
+  expect((await check(box, ['--no-probe'])).servers.map(({ state }) => state)).toEqual(['up', 'up']);
+  await kill(a);
+  const { servers, finding } = await check(box, ['--no-probe']);
+  expect(servers.map(({ state }) => state)).toEqual(['unknown', 'unknown']);
+  expect(finding('disconnected').message).toMatch(/\ba\b.*\bb\b/);
 });
 
 test.each([
@@ -105,6 +122,7 @@ test('a server that a shell loop has restarted is known to have had no handshake
   const agent = startAgent(box);
   await agent.connect('hub', hub);
   const first = await agent.call('hub');
+  await nextStartTime();
   await kill(first);
   expect(await agent.call('hub')).not.toBe(first);
   const { server, finding } = await check(box, ['--no-probe']);

@@ -14,8 +14,13 @@ test('starts that are closer together than the clock ticks still get their own p
       return { name: `s${at}`, spawnedAt: now, settledAt: now + 200, isClosed };
     });
     const open = starts.filter(({ isClosed }) => !isClosed);
-    const rows = open.map(({ spawnedAt }, pid) => ({ pid, argv: [], startedAt: Math.floor(spawnedAt / tick) * tick }));
-    const laterCommand = { pid: 99, argv: [], startedAt: now + 5000 };
+    const rows = open.map(({ spawnedAt }, pid) => ({
+      pid,
+      argv: [],
+      startedAt: Math.floor(spawnedAt / tick) * tick,
+      startStepMs: tick,
+    }));
+    const laterCommand = { pid: 99, argv: [], startedAt: now + 5000, startStepMs: tick };
     const paired = pairStarts(starts.toReversed(), [laterCommand, ...rows.toReversed()]);
     expect([...paired]).toEqual(open.map(({ name }, at) => [name, rows[at]]));
   });

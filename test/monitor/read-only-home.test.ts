@@ -1,5 +1,5 @@
 // Root ignores modes, so a file where `~/.local` should be stands in for a read-only home.
-import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { wrapperFolders } from '../../src/supervisor/wrapper-folders.js';
 import { startAgent } from '../support/agent.js';
@@ -22,7 +22,8 @@ async function connect({ isSharedTaken, hasXdg }) {
   return { box, agent, env, pid: await agent.call('hub') };
 }
 
-const onLinux = test.runIf(process.platform === 'linux');
+// macOS has no /dev/shm to put a link in.
+const onLinux = test.runIf(existsSync('/dev/shm'));
 
 onLinux.each([
   ['with no XDG_STATE_HOME', {}],

@@ -48,7 +48,7 @@ test("another client's entry for the same program waits too, whatever its name a
   expect([starts(box).length, live.server('other').probe.needsConsent]).toEqual([1, true]);
 });
 
-test.runIf(process.platform === 'linux')('so does one that a program unknown to us runs', async () => {
+test('so does one that a program unknown to us runs', async () => {
   const box = scratch();
   const entry = singleInstance(box);
   register(box, { user: { hub: entry } });

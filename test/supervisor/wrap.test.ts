@@ -33,14 +33,18 @@ describe('transparency', () => {
     await expect.poll(() => client.stderr === '\x1b[1mas it is\r'.repeat(200_000)).toBe(true);
   });
 
-  test('under a client that uses pipes, the server can open /dev/stdin, /dev/stdout and /dev/stderr', async () => {
-    const box = scratch();
-    const server = ['sh', '-c', 'echo hello >/dev/stderr; head -n 1 /dev/stdin >/dev/stdout; cat'];
-    const message = '{"jsonrpc":"2.0","method":"notifications/odd"}';
-    const script = `(echo '${message}'; until [ -s out ]; do sleep 0.05; done) | "$@" 2>err | cat >out`;
-    await text(box.start('sh', ['-c', script, 'sh', process.execPath, ...wrapLine([], server)]).stdout);
-    expect([box.read('out'), box.read('err')]).toEqual([`${message}\n`, 'hello\n']);
-  });
+  // macOS can open those on a socket, so it gets no pipes. Linux cannot, even while it plays macOS.
+  test.skipIf(process.env.PLAYS_MACOS)(
+    'under a client that uses pipes, the server can open /dev/stdin, /dev/stdout and /dev/stderr',
+    async () => {
+      const box = scratch();
+      const server = ['sh', '-c', 'echo hello >/dev/stderr; head -n 1 /dev/stdin >/dev/stdout; cat'];
+      const message = '{"jsonrpc":"2.0","method":"notifications/odd"}';
+      const script = `(echo '${message}'; until [ -s out ]; do sleep 0.05; done) | "$@" 2>err | cat >out`;
+      await text(box.start('sh', ['-c', script, 'sh', process.execPath, ...wrapLine([], server)]).stdout);
+      expect([box.read('out'), box.read('err')]).toEqual([`${message}\n`, 'hello\n']);
+    },
+  );
 
   test('a client that does not read holds the server back, and loses nothing', async () => {
     const box = scratch();

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { Monitor } from '../../src/monitor/monitor.js';
 import { CLI, ROOT } from './scratch.js';
@@ -118,4 +119,9 @@ export async function watching(box, options = {}) {
       await monitor.poll({ thorough: true });
     },
   };
+}
+
+/** Waits until a new process would get a later start time than any so far. On macOS those are whole seconds. */
+export async function nextStartTime() {
+  if (process.platform === 'darwin') await delay(1300);
 }

@@ -143,6 +143,7 @@ export class CodeServerFinder {
         spawnedAt: log.details.spawnedAt ?? 0,
         settledAt: log.connection.state === 'failed' ? log.connection.since : log.connection.connectedAt,
         isClosed: isClosed(log),
+        earlierPid: log.process?.pid,
       })),
       children.filter((row) => !kept.includes(processKey(row))),
     );

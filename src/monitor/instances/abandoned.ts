@@ -3,7 +3,7 @@
 import type { LiveAgent } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/discovery.js';
 import type { PastConnection } from '../../model/connection.js';
-import { START_TIME_TOLERANCE_MS, type ProcessRow } from '../../model/process.js';
+import { byStart, START_TIME_TOLERANCE_MS, type ProcessRow } from '../../model/process.js';
 import { MATCH } from '../../analysis/commands/match.js';
 import { earlierFit, startedWithConnection, type MatchedProcesses, type AgentConnection } from './process-matcher.js';
 
@@ -19,9 +19,7 @@ function olderProcesses(
   connection: AgentConnection,
   { matches, unmatched }: MatchedProcesses,
 ): ProcessRow[] {
-  const own = matches
-    .filter((match) => match.connectionKey === connection.key)
-    .sort((a, b) => b.row.startedAt - a.row.startedAt);
+  const own = matches.filter((match) => match.connectionKey === connection.key).sort((a, b) => byStart(b.row, a.row));
   const { state, dialledAt = 0 } = connection.log;
   const current = own.find(({ row }) => state !== 'failed' && row.startedAt > dialledAt - START_TIME_TOLERANCE_MS);
   // A program that drives a headless agent can define subagents that no file shows, so there the entry must have changed.

@@ -2,7 +2,7 @@
 import type { Adapter } from '../../clients/adapter.js';
 import { invocationKey } from '../../clients/discovery.js';
 import type { MissingInstance, RawEvent } from '../../model/observations.js';
-import { type ProcessRow, processKey } from '../../model/process.js';
+import { byStart, type ProcessRow, processKey } from '../../model/process.js';
 import type { Supervisor } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import type { ProcessTable } from '../../os/process-table.js';
@@ -55,8 +55,8 @@ function sessionThatStarted(
     configured.registered.configs.some((one) => one.project === project);
   return agents
     .filter((one) => one.client === agent.client && one.mode === 'interactive' && !one.servesAllFolders)
-    .filter((one) => inProject(one) && one.process.startedAt <= row.startedAt)
-    .sort((a, b) => b.process.startedAt - a.process.startedAt)[0];
+    .filter((one) => inProject(one) && byStart(one.process, row) <= 0)
+    .sort((a, b) => byStart(b.process, a.process))[0];
 }
 
 /** Turns what each poll finds for a connection into an instance or a missing instance, and reports each change once. */

@@ -5,7 +5,7 @@ import { invocationKey } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { unwrapped } from '../../files/wrap-line.js';
 import type { LoggedConnection } from '../../model/connection.js';
-import { type ProcessRow, processKey } from '../../model/process.js';
+import { byStart, type ProcessRow, processKey } from '../../model/process.js';
 import { MATCH, type MatchLevel, matchEarlierForm, matcherFor } from '../../analysis/commands/match.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { FoundAgent } from '../agents/finder.js';
@@ -54,6 +54,30 @@ export function startedWithConnection(row: ProcessRow, { log }: AgentConnection)
   return log.dialledAt === undefined
     ? row.startedAt <= log.heardAt
     : Math.abs(row.startedAt - log.dialledAt) <= CONNECT_SLACK_MS;
+}
+
+/** Whether the process may have begun between the client's start of this connection and the end of its handshake. */
+function mayHaveStarted({ startedAt, startStepMs }: ProcessRow, { log }: AgentConnection): boolean {
+  const { state, dialledAt = Infinity, connectedAt = -Infinity } = log;
+  return (
+    state === 'connected' &&
+    startedAt + startStepMs + START_ROUNDING_MS > dialledAt &&
+    startedAt + START_ROUNDING_MS <= connectedAt
+  );
+}
+
+/**
+ * Different entries may become the same process. With too few such processes, and no times to tell them apart, a guess
+ * could blame a server that lives. `freeRows` has the entries that each process still to be matched fits.
+ */
+function isGuesswork(
+  row: ProcessRow,
+  connections: readonly AgentConnection[],
+  freeRows: readonly EntryMatch[][],
+): boolean {
+  const possible = connections.filter((connection) => mayHaveStarted(row, connection));
+  const entries = new Set(possible.map(({ winner }) => invocationKey(winner?.launch)));
+  return entries.size > freeRows.filter((fits) => fits.some(({ connection }) => possible.includes(connection))).length;
 }
 
 /** How well a process fits what this server may have been before an edit. */
@@ -125,9 +149,19 @@ export class ProcessMatcher {
         matches.some((one) => one.connectionKey === connection.key);
       const candidates = fresh
         .map((row) => ({ row, candidates: this.#candidates(row, connections) }))
-        .sort((a, b) => (b.candidates[0]?.score ?? 0) - (a.candidates[0]?.score ?? 0));
+        .sort((a, b) => (b.candidates[0]?.score ?? 0) - (a.candidates[0]?.score ?? 0) || byStart(a.row, b.row));
       for (const { row, candidates: ranked } of candidates) {
         const best = ranked.filter(({ score }) => score === ranked[0]?.score);
+        const waiting = best.flatMap(({ connection }) =>
+          taken(connection) || hasHadProcess(connection) ? [] : connection,
+        );
+        const free = candidates.flatMap((other) =>
+          this.#matches.has(processKey(other.row)) ? [] : [other.candidates],
+        );
+        if (depth === 1 && isGuesswork(row, waiting, free)) {
+          unmatched.push(row);
+          continue;
+        }
         // A second instance under one agent needs an exact match, and one below an app's helper processes needs more than a likely one.
         const chosen =
           best.find(({ connection, fit }) => !taken(connection) && (depth === 1 || fit > MATCH.likely)) ??

@@ -36,7 +36,7 @@ export function createProcReader(clock: () => number): ProcessReader {
     const isSameProcess = before?.startKey === startKey;
     const argv = isSameProcess && isSettled && before.name === name ? before.argv : readArgv(pid);
     const startedAt = isSameProcess ? before.startedAt : Math.round(bootedAt + Number(startKey) * TICK_MS);
-    return { pid, parentPid, name, startKey, startedAt, stopped, hasTerminal, argv };
+    return { pid, parentPid, name, startKey, startedAt, startStepMs: TICK_MS, stopped, hasTerminal, argv };
   }
 
   const list: ProcessReader['list'] = async (previous, watched) => {

@@ -2,25 +2,20 @@ import { join } from 'node:path';
 import type { Host } from '../../model/host.js';
 import type { OperatingSystem } from '../types.js';
 import { createJobLookup } from './launchd.js';
-import { listeners, loopbackListeners, pipeReaders, workingFolders, workingFoldersSync } from './lsof.js';
+import { listeners, loopbackListeners, pipeReaders, workingFolders } from './lsof.js';
+import { macosControl } from './process-control.js';
 import { createPsReader } from './process-reader.js';
-import { viewPs, viewPsInBackground } from './ps.js';
 
 export function macos(host: Host): OperatingSystem {
   return {
+    ...macosControl(host),
     createProcessReader: () => createPsReader(host),
-    viewProcesses: () => viewPs(host),
-    viewProcessesInBackground: () => viewPsInBackground(host),
     workingFolders: (pids) => workingFolders(host, pids),
-    workingFoldersSync: (pids) => workingFoldersSync(host, pids),
     listeners: (pids, port) => listeners(host, pids, port),
     loopbackListeners: (pids) => loopbackListeners(host, pids),
     pipeReaders: (pids) => pipeReaders(host, pids),
     serviceManager: 'launchd',
     createServiceLookup: () => createJobLookup(host),
-    canReopenSockets: true,
-    openMarkerFile: () => undefined,
-    watchStdoutPipe: () => {},
     folders: {
       appData: () => join(host.home, 'Library', 'Application Support'),
       cache: () => join(host.home, 'Library', 'Caches'),

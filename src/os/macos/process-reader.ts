@@ -35,6 +35,20 @@ function argumentsAfter(first: string, command: string): string[] {
   return splitCommandLine(isTitle ? first : command);
 }
 
+function rowOf({
+  pid,
+  parentPid,
+  startedAt,
+  startStepMs,
+  startKey,
+  argv,
+  stopped,
+  hasTerminal,
+}: ListedProcess): ProcessRow {
+  const name = basename(argv[0] ?? '');
+  return { pid, parentPid, startedAt, startStepMs, startKey, name, argv, stopped, hasTerminal };
+}
+
 /** Runs `ps` once for each listing, and once more if a new process's arguments are unclear. */
 export function createPsReader(host: Host): ProcessReader {
   let listed = new Map<number, ListedProcess>();
@@ -63,9 +77,7 @@ export function createPsReader(host: Host): ProcessReader {
     async list() {
       const processes = await withArguments(await listUserProcesses(host));
       if (processes.length > 0) listed = new Map(processes.map((one) => [one.pid, one]));
-      return processes.map(({ pid, parentPid, startedAt, startKey, argv, stopped, hasTerminal }) => {
-        return { pid, parentPid, startedAt, startKey, name: basename(argv[0] ?? ''), argv, stopped, hasTerminal };
-      });
+      return processes.map(rowOf);
     },
     usageOf: (pid) => listed.get(pid),
   };

@@ -43,6 +43,7 @@ export function parsePs(output: string): PsEntry[] {
       parentPid: Number(parent),
       group: Number(group),
       startedAt,
+      startStepMs: 1000,
       startKey: started.replace(/ +/g, ' '),
       command: unescaped(command),
       stopped: state.startsWith('T'),

@@ -9,7 +9,7 @@ import { LAUNCHER, SHELL } from '../../model/launchers.js';
 import { processKey } from '../../model/process.js';
 import { parseJson, textAt, valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
-import { osOf } from '../../os/index.js';
+import { processControlOf } from '../../os/process-control.js';
 
 const MAX_LAUNCHERS = 4;
 const MAX_SESSION_BYTES = 64 * 1024;
@@ -20,7 +20,7 @@ type ClaudeSession = { readonly sessionId?: string; readonly project?: string };
 
 /** The nearest process above us that is no shell or launcher. Where asking would cost a run of `ps`, our parent. */
 function findAgentPid(host: Host): number {
-  const os = osOf(host);
+  const os = processControlOf(host);
   let pid = process.ppid;
   for (let skipped = 0; os.fastLookups && skipped < MAX_LAUNCHERS; skipped += 1) {
     const program = basename(os.fastLookups.programOf(pid) ?? '');
@@ -39,7 +39,7 @@ export class OwnAgent {
   #session: ClaudeSession | undefined;
 
   constructor(host: Host) {
-    const { fastLookups } = osOf(host);
+    const { fastLookups } = processControlOf(host);
     this.#host = host;
     this.#pid = findAgentPid(host);
     this.#startKey = fastLookups?.startKey(this.#pid);
@@ -66,7 +66,7 @@ export class OwnAgent {
   }
 
   #workingFolder(): string | undefined {
-    this.#folders ??= osOf(this.#host).workingFoldersSync([this.#pid]);
+    this.#folders ??= processControlOf(this.#host).workingFoldersSync([this.#pid]);
     return this.#folders.get(this.#pid);
   }
 

@@ -4,7 +4,7 @@ import type { Host } from '../../model/host.js';
 import { JOURNAL_VERSION, type JournalHeader, type WrapperIdentity, type WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
 import { recordOfEntry } from '../../model/wrapper-history.js';
-import { osOf } from '../../os/index.js';
+import { processControlOf } from '../../os/process-control.js';
 import { pidExists } from '../../os/signals.js';
 import { type ControlHandlers, ControlSocket } from './control-socket.js';
 import { Journal } from './journal.js';
@@ -57,7 +57,7 @@ export class Publisher {
     const header: JournalHeader = {
       version: JOURNAL_VERSION,
       wrapper: { id, name: oneLine(name), pid, parentPid, cwd: host.cwd, startedAt },
-      procStart: osOf(host).fastLookups?.startKey(pid) ?? null,
+      procStart: processControlOf(host).fastLookups?.startKey(pid) ?? null,
     };
     this.#host = host;
     this.#source = source;

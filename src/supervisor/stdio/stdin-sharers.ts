@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Host } from '../../model/host.js';
-import { osOf } from '../../os/index.js';
+import { processControlOf } from '../../os/process-control.js';
 import type { ProcessTree } from '../../os/process-tree.js';
 
 /**
@@ -14,7 +14,7 @@ export class StdinSharers {
   #original: ReadonlySet<number> | undefined;
 
   constructor(host: Host, tree: ProcessTree, root: number) {
-    this.#lookups = osOf(host).fastLookups;
+    this.#lookups = processControlOf(host).fastLookups;
     this.#tree = tree;
     this.#root = root;
   }

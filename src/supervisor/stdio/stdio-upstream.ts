@@ -1,7 +1,7 @@
 import { inspectCommand } from '../../files/inspect-command.js';
 import { LineTimes } from '../../model/causes/line-times.js';
 import type { Host } from '../../model/host.js';
-import { osOf } from '../../os/index.js';
+import { processControlOf } from '../../os/process-control.js';
 import { Watchdog } from '../../os/watchdog.js';
 import type { Bytes } from '../../protocol/bytes.js';
 import { systemClock } from '../clock.js';
@@ -36,7 +36,7 @@ export class StdioUpstream implements ManagedUpstream {
     this.#host = host;
     this.#stderr = stderr;
     this.#hooks = hooks;
-    this.#watchdog = new Watchdog(host, osOf(host).openMarkerFile());
+    this.#watchdog = new Watchdog(host, processControlOf(host).openMarkerFile());
   }
 
   get isPaused(): boolean {
@@ -73,7 +73,7 @@ export class StdioUpstream implements ManagedUpstream {
   }
 
   inspect(): ProcessTrouble | undefined {
-    const { fastLookups } = osOf(this.#host);
+    const { fastLookups } = processControlOf(this.#host);
     if (!this.#current?.isRunning || !fastLookups) return undefined;
     if (this.#writers.some(({ pid, startKey }) => fastLookups.startKey(pid) !== startKey)) return 'lost';
     return this.#writers.some(({ pid }) => fastLookups.isStopped(pid)) ? 'stopped' : undefined;
@@ -156,7 +156,7 @@ export class StdioUpstream implements ManagedUpstream {
    * running.
    */
   refresh(): void {
-    if (!osOf(this.#host).fastLookups) return this.#scans.request();
+    if (!processControlOf(this.#host).fastLookups) return this.#scans.request();
     this.#current?.tree?.scan();
     this.#updateWatchdog();
   }

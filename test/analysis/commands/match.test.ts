@@ -13,6 +13,8 @@ const launchOf = (box, [command, ...args]) => ({
   cwd: box.project,
 });
 
+const FRAMEWORK = '/opt/homebrew/Frameworks/Python.framework/Versions/3.12/Resources/Python.app/Contents/MacOS/Python';
+
 test.each([
   ['npx -y @scope/server-x /data', 'npm exec @scope/server-x /data', 'exact'],
   ['npx -y @scope/server-x /data', 'node /usr/bin/npx -y @scope/server-x /data', 'exact'],
@@ -21,6 +23,12 @@ test.each([
   ['npx -y db postgres://u:p@h/d', 'npm exec db postgres://u:***@h/d', 'likely'],
   ['uvx mcp-server-git', '/h/.local/bin/uv tool uvx mcp-server-git', 'exact'],
   ['python3 -m hub', '/h/.pyenv/versions/3.12/bin/python3.12 -m hub', 'sameArguments'],
+  ['python3 -m server', '/h/.pyenv/versions/3.12/bin/python3.12 -m server', 'sameArguments'],
+  ['python3 -m server', `${FRAMEWORK} -m server`, 'exact'],
+  ['/h/.venv/bin/python -m server', `${FRAMEWORK} -m server`, 'exact'],
+  ['nice python3 -m server', `${FRAMEWORK} -m server`, 'sameArguments'],
+  ['/h/.venv/bin/hub serve', `${FRAMEWORK} /h/.venv/bin/hub serve`, 'exact'],
+  ['python3 -m server', `${FRAMEWORK} -m other`, 'none'],
   ['./serve.py', '/usr/bin/python3 ./serve.py', 'exact'],
   ['env A=b node a.js', 'node a.js', 'exact'],
   ['nice -n 5 node a.js', 'node a.js', 'sameArguments'],

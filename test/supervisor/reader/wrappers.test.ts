@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } 
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { socketPath, withSocketAddress } from '../../../src/supervisor/wrapper-files.js';
 import { Wrappers } from '../../../src/supervisor/reader/wrappers.js';
 import { connectWrapped, journalEvents, noted, serverLog, startWrapped, WRAPPERS } from '../support/client.js';
 import { scratch } from '../../support/scratch.js';
@@ -169,7 +170,9 @@ describe('faults', () => {
   test('a monitor that sends nonsense and stops reading is hung up on, and relaying goes on', async () => {
     const box = scratch();
     const client = await connectWrapped(box);
-    const socket = connect(join(box.path(WRAPPERS), `${(await watching(box.host)).first().id}.sock`));
+    // On macOS, a path in the temporary folder is too long for a socket's address.
+    const path = socketPath(box.path(WRAPPERS), (await watching(box.host)).first().id);
+    const socket = withSocketAddress(path, (address) => connect(address));
     const hungUp = once(socket, 'error');
     socket.write(`oops\nnull\n{"ask":1,"type":"later"}\n${'{"ask":2,"type":"ping"}\n'.repeat(200_000)}`);
     await hungUp;

@@ -6,7 +6,8 @@ sub slurp { open(my $file, '<', $_[0]) or return ''; local $/; return <$file> //
 
 sub pids { opendir(my $proc, '/proc'); return sort { $a <=> $b } grep { /^\d+$/ } readdir $proc }
 
-# A test's own state: `runs` gets a line for each run, and `jobs` lists the launchd jobs.
+# A test's own state: `runs` gets a line for each run, `jobs` lists the launchd jobs, and `within` names a folder outside
+# which ps shows nothing but itself.
 sub state_file { return $ENV{STAND_IN_STATE} ? "$ENV{STAND_IN_STATE}/$_[0]" : '/dev/null' }
 
 sub note_run { open(my $runs, '>>', state_file('runs')) or return; print $runs join(' ', getppid, @_), "\n" }

@@ -23,8 +23,10 @@ export function standInState(box) {
   for (const tool of ['bin/ps', 'bin/launchctl', 'usr/sbin/lsof'])
     box.write(join(box.host.root, tool), `#!/bin/sh\n${variables} exec '${join(STAND_INS, tool)}' "$@"\n`, 0o755);
   return {
-    /** The command lines that this process has run. */
+    /** The command lines that a process has run. */
     runs: (pid = process.pid) => readFileSync(runsFile, 'utf8').match(new RegExp(`(?<=^${pid} ).*`, 'gm')) ?? [],
+    /** Hides the processes of the tests that run meanwhile. */
+    hideOthers: () => box.write('~/.stand-ins/within', box.base),
     /** launchd shows a job without a plain `KeepAlive` as on demand. */
     setJob: (pid, label, { onDemand = false } = {}) => box.write('~/.stand-ins/jobs', `${pid} ${label} ${onDemand}\n`),
   };
