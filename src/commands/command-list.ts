@@ -52,6 +52,12 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./log.js'),
   },
   {
+    name: 'tools',
+    args: '[name]',
+    summary: 'what each tool costs in context, and how much it is used',
+    load: () => import('./tools.js'),
+  },
+  {
     name: 'restart',
     args: '[name]',
     summary: 'restart the live instances of a wrapped server',

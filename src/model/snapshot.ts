@@ -5,6 +5,7 @@ import { CAUSES } from './cause.js';
 import { CLIENT_IDS } from './client.js';
 import { RULE_NAMES, SEVERITIES } from './rules.js';
 import { openEnum } from './open-enum.js';
+import { serverUsageSchema } from './tool-usage.js';
 
 const client = openEnum(CLIENT_IDS);
 const time = z.iso.datetime({ offset: true });
@@ -158,6 +159,8 @@ const server = z.object({
   /** One for each live agent that should have the server. */
   connections: z.array(connection).default([]),
   tools: tools.nullable(),
+  /** What each tool costs, and its calls in the last 30 days. Missing until they have been read. */
+  usage: serverUsageSchema.optional(),
   probe,
 });
 

@@ -169,12 +169,13 @@ type CollectedForServer = Pick<ServerObservations, 'connections'> & {
   readonly tracked: TrackedServer;
   readonly usageOf: (top: ProcessRow) => Usage;
   readonly tools: Tools | null;
+  readonly usage: Server['usage'];
   readonly probe: Probe;
 };
 
 export function describeServer(
   configured: ConfiguredServer,
-  { tracked, usageOf, connections, tools, probe }: CollectedForServer,
+  { tracked, usageOf, connections, tools, usage, probe }: CollectedForServer,
   cache: DescriptionCache,
 ): Server {
   const { id, name, project, adapter, sharedWith, entries } = configured.registered;
@@ -206,6 +207,7 @@ export function describeServer(
     ),
     connections: [],
     tools,
+    usage,
     probe,
   };
 }

@@ -23,6 +23,7 @@ import type { Timeline } from './timeline.js';
 import type { MonitorOptions } from './options.js';
 import { markedStale, probeFault } from './own-health.js';
 import { pruneProbeCache } from './tools/probe-cache.js';
+import type { CollectedUsage } from './usage/call-collector.js';
 
 const POLL_INTERVAL_MS = 1000;
 /** Between polls, a cheap check that each unwrapped server still exists. A wrapper reports a death by itself. */
@@ -119,11 +120,24 @@ export class Monitor implements Feed {
     const collectors = this.#collectors;
     await this.poll({ thorough: true });
     collectors.startProbes();
-    await Promise.all([collectors.probes.idle(), collectors.sources.idle(), collectors.measure()]);
+    await Promise.all([collectors.probes.idle(), collectors.sources.idle(), collectors.measure(), this.readUsage()]);
     const { dueAt } = collectors.tracker;
     if (dueAt !== undefined) await delay(Math.max(0, dueAt - this.options.host.now()) + 1);
     this.#dirty = true;
     await this.poll();
+  }
+
+  /** Reads each server's calls from wrappers' records and clients' logs. The next snapshot has them. */
+  async readUsage(): Promise<CollectedUsage> {
+    const { UsageTracker } = await import('./usage/usage-tracker.js');
+    const { host, usageSince } = this.options;
+    const usage = (this.#observer.toolUsage ??= new UsageTracker(host, this.#collectors.tracker, usageSince));
+    const { collected, hasChanged } = await usage.read(this.#collectors.config);
+    if (hasChanged) {
+      this.#dirty = true;
+      this.#wake(0);
+    }
+    return collected;
   }
 
   /** The servers that the snapshot shows. */
@@ -298,6 +312,7 @@ export class Monitor implements Feed {
     if (isTableOld && (await collectors.collect({}))) this.#dirty = true;
     if (this.#state === 'watching') {
       collectors.startProbes();
+      if (this.#observer.toolUsage?.isDue(this.#dirty) ?? true) this.#readUsageLater();
       const unmeasured = collectors.tracker
         .instances()
         .some(({ top }) => collectors.usage.of(top).cpu === UNMEASURED.cpu);
@@ -316,6 +331,13 @@ export class Monitor implements Feed {
       this.#publish();
     }
     this.#lastGoodPollAt = this.#polledAt;
+  }
+
+  /** The logs may be long, so no poll waits for them, and nor does the first frame. */
+  #readUsageLater(): void {
+    const failed = (error: unknown): void =>
+      this.logWarning('usage', `calls could not be read: ${oneLine(messageOf(error))}`);
+    setImmediate(() => this.#state === 'watching' && void this.readUsage().catch(failed));
   }
 
   /** The latest snapshot, marked stale if our own work is failing. Each change of that is an event. */

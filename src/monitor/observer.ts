@@ -25,6 +25,7 @@ import type { ConfiguredServer } from './config/configured-server.js';
 import { type AuditResult, Auditor } from './tools/audit.js';
 import { LostTools } from './tools/lost-tools.js';
 import type { ServerListing } from './tools/probe-scheduler.js';
+import type { UsageTracker } from './usage/usage-tracker.js';
 
 export class Observer {
   readonly #options: MonitorOptions;
@@ -34,6 +35,9 @@ export class Observer {
   readonly #lostTools = new LostTools();
   /** By server id. */
   readonly drills = new Map<string, DrillObservation>();
+
+  /** Set by the first reading of calls. `status` and `hook` never make one. */
+  toolUsage: UsageTracker | undefined;
 
   constructor(options: MonitorOptions, collectors: Collectors) {
     this.#options = options;
@@ -106,6 +110,7 @@ export class Observer {
           tracked,
           connections,
           tools,
+          usage: this.toolUsage?.of(configured, listed, audited.tools),
           probe: listed.probe,
           usageOf: (top) => usage.of(top),
         },

@@ -28,6 +28,10 @@ export type MonitorOptions = {
   readonly live?: boolean;
   /** Show the result of another run's recent probe, for a command that starts none itself. */
   readonly useCachedProbes?: boolean;
+  /** Limits the probes to some of the servers. Their wrappers are asked for the tools all the same. */
+  readonly shouldProbe?: (serverId: string) => boolean;
+  /** The start of the period in which calls are counted, if it is not the usual one. */
+  readonly usageSince?: number;
   /** Set by `check`: a server that has a whitelist and cannot be listed is an error. */
   readonly gate: boolean;
   /** What it writes to the history: all that it sees, or only the events of agents' servers. By default, nothing. */

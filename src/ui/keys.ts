@@ -20,6 +20,8 @@ export type KeyCommand =
   | 'overview'
   | 'zoom'
   | 'routine'
+  | 'sort'
+  | 'reverse'
   | 'help'
   | 'back'
   | 'pick'
@@ -73,6 +75,8 @@ export const KEYS: readonly Binding[] = [
   { group: 'Look', command: 'overview', keys: ['o'], modes: PANES, help: 'Switch between the overview and the panes', hint: ['overview', 2] },
   { group: 'Look', command: 'zoom', keys: ['z'], modes: PANES, help: 'Zoom the pane in or out', hint: ['zoom', 8] },
   { group: 'Look', command: 'routine', keys: ['v'], modes: PANES, help: 'Show or hide routine lines in the log' },
+  { group: 'Look', command: 'sort', keys: ['>', '<'], modes: BROWSING, help: 'Sort the tools by the next or previous column', hint: ['sort', 2] },
+  { group: 'Look', command: 'reverse', keys: ['i'], modes: BROWSING, help: 'Invert the order of the tools' },
   { group: 'Move', command: 'down', keys: ['j', '↓'], modes: READING, help: 'Next server, or scroll down' },
   { group: 'Move', command: 'up', keys: ['k', '↑'], modes: READING, help: 'Previous server, or scroll up' },
   { group: 'Move', command: 'page-down', keys: ['PgDn', 'Space'], modes: READING, help: 'A page down' },

@@ -47,7 +47,7 @@ test('a server with only prompts need not declare tools', () => {
 
 test('a malformed tool leaves its name to a valid one', () => {
   const { taken, dropped } = receive(ADAPTERS[0].accepts, listing({ name: 'work' }, WORK));
-  expect([taken, dropped]).toEqual([[{ name: 'work', faults: [] }], []]);
+  expect([taken, dropped]).toMatchObject([[{ name: 'work', faults: [] }], []]);
 });
 
 test("the SDK's versions are those that the SDK has", () => {

@@ -11,21 +11,21 @@ import { check, direct, register, starts, wrapped } from '../support/set-up.js';
 // Every flag that release 0.1.0 took with any command, and what each command does with it.
 // H: honoured. R: refused. i: ignored, with a line on stderr.
 const MATRIX = `
-                       monitor check demo drill status watch restart fix undo hook log
-  --project=dir        H       H     R    H     H      H     H       H   H    R    H
-  --client=cursor      H       H     R    H     H      H     H       H   H    R    H
-  --server=hub         H       H     H    H     H      H     H       H   H    H    H
-  --from=saved.json    H       H     R    R     H      R     R       R   R    R    R
-  --read-only          H       i     H    R     i      i     R       R   R    i    i
-  --no-probe           H       H     H    R     i      H     i       H   i    i    i
-  --trust-project      H       H     H    H     H      H     H       H   i    i    i
-  --whitelist=list.txt H       H     i    i     H      H     i       H   i    i    i
-  --production         H       H     H    H     H      H     i       H   i    i    i
-  --timeout=5          H       H     H    H     i      H     H       H   i    i    i
-  --json               H       H     H    H     i      i     i       i   i    i    H
-  --no-bell            H       i     H    i     i      i     i       i   i    i    i
-  --on-event=cat       H       i     H    i     i      H     i       i   i    i    i
-  --on-event-timeout=5 H       i     H    i     i      H     i       i   i    i    i`;
+                       monitor check demo drill status watch restart fix undo hook log tools
+  --project=dir        H       H     R    H     H      H     H       H   H    R    H   H
+  --client=cursor      H       H     R    H     H      H     H       H   H    R    H   H
+  --server=hub         H       H     H    H     H      H     H       H   H    H    H   H
+  --from=saved.json    H       H     R    R     H      R     R       R   R    R    R   R
+  --read-only          H       i     H    R     i      i     R       R   R    i    i   i
+  --no-probe           H       H     H    R     i      H     i       H   i    i    i   H
+  --trust-project      H       H     H    H     H      H     H       H   i    i    i   H
+  --whitelist=list.txt H       H     i    i     H      H     i       H   i    i    i   H
+  --production         H       H     H    H     H      H     i       H   i    i    i   i
+  --timeout=5          H       H     H    H     i      H     H       H   i    i    i   H
+  --json               H       H     H    H     i      i     i       i   i    i    H   H
+  --no-bell            H       i     H    i     i      i     i       i   i    i    i   i
+  --on-event=cat       H       i     H    i     i      H     i       i   i    i    i   i
+  --on-event-timeout=5 H       i     H    i     i      H     i       i   i    i    i   i`;
 const [NAMES, ...ROWS] = MATRIX.trim()
   .split('\n')
   .map((line) => line.trim().split(/ +/));

@@ -9,8 +9,28 @@ import { drive } from './open.js';
 const manual = readFileSync(join(ROOT, 'docs/reference/screen.md'), 'utf8');
 const actions = Object.fromEntries(KEYS.map(({ command }) => [command, () => {}]));
 
+/** Gives each listed tool a cost, and calls to the first four of each server. */
+function withUsage(snapshot) {
+  const usageOf = ({ offered, hidden }) => ({
+    sources: ['wrapper'],
+    listed: true,
+    tools: offered.map((name, at) => ({
+      name,
+      loading: hidden.some((tool) => tool.name === name) ? 'hidden' : 'always',
+      estimatedTokens: 150,
+      estimatedContextTokens: 150,
+      calls: at < 4 ? 1 : 0,
+    })),
+  });
+  const servers = snapshot.servers.map((server) => ({
+    ...server,
+    usage: server.tools ? usageOf(server.tools) : undefined,
+  }));
+  return { ...snapshot, servers };
+}
+
 test("the manual's pictures are what the screen draws", async () => {
-  expect(manual).toContain((await drive(troubled(), { columns: 104, rows: 23, actions })).text());
+  expect(manual).toContain((await drive(withUsage(troubled()), { columns: 104, rows: 23, actions })).text());
   expect(manual).toContain((await drive(thirteen(), { columns: 80, rows: 24, actions })).text());
 });
 

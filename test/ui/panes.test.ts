@@ -13,8 +13,8 @@ test('the four panes show the worst server first, with its steps, finding and fi
   expect(text).toMatch(/1 Scopes.*2 Supervision[^]*3 Tools.*4 Transport log/);
   expect(text).toMatch(/▸✖ agent-hub +○ wrapped +· +● direct .*▸✖ agent-hub +✖ gone 4m +none/);
   expect(text).toMatch(/knowledge +● up 2h +mcptether +3 +61M +1%/);
-  expect(text).toMatch(/▸ +agent-hub +24\/24 +━+ +probed 4m ago/);
-  expect(text).toMatch(/✖ knowledge +96\/113 +━+╌+ +17 stripped/);
+  expect(text).toMatch(/▸ +agent-hub +24\/24 +\? +probed 4m ago/);
+  expect(text).toMatch(/✖ knowledge +96\/113 +\? +17 stripped/);
   expect(text).toMatch(/13:58:10 agent-hub ✖ gone.*\n.*13:41:10 knowledge ▲ ×3 connection reset/);
   expect(text).toMatch(/agent-hub +✔ registered +✖ one scope +– whitelist none +✖ supervised +\? transport +\+1 more/);
   expect(text).toMatch(/✖ The local entry starts Python directly[^]*→ Remove the local entry/);

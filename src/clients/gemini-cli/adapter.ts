@@ -44,6 +44,7 @@ export const geminiCli: Adapter = {
   recognise,
   logs,
   followCalls,
+  usage: { openCallLog: async (host) => (await import('./call-log.js')).openCallLog(host) },
   capabilities: { roots: { listChanged: true } },
   accepts,
   httpFor: ({ raw }) => ({ fallsBackToSse: raw.type === undefined && raw.httpUrl === undefined }),

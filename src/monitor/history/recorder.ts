@@ -63,8 +63,9 @@ export class HistoryRecorder {
   /** For any event but a wrapper's. */
   addEvent({ owner: _owner, death: _death, identity, remedy, ...event }: RawEvent): void {
     const { at, kind, server, agentKey, source } = event;
-    // A one-shot command's own probes tell of that run, and not of any agent.
-    if (source === 'probe' && this.#options.history === 'events' && kind !== 'ended-by-probe') return;
+    // A one-shot command's own probes tell of that run, and not of any agent. These two kinds outlast it.
+    const isLasting = kind === 'ended-by-probe' || kind === 'definition-changed';
+    if (source === 'probe' && this.#options.history === 'events' && !isLasting) return;
     // Each further death rewords the incident.
     if (kind === 'incident') this.#waiting = this.#waiting.filter((one) => one.kind !== kind || at - one.at > 2000);
     const what = shortHash([kind, server, agentKey, identity ?? event.message].join('\0'));

@@ -146,6 +146,11 @@ function compare(
   };
 }
 
+/** Which of these tools would reach the model. Undefined while a whitelist is being read. */
+export function auditOfList(configured: ConfiguredServer, tools: readonly Tool[]): AuditResult['tools'] {
+  return compare(configured, { tools }, undefined, false).tools;
+}
+
 /** Works a server's tools out again only when its files or its lists have changed: there may be ten thousand. */
 export class Auditor {
   readonly #done = new WeakMap<

@@ -7,6 +7,7 @@ import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import type { TrackedServer } from '../instances/tracked-server.js';
 import type { MonitorOptions } from '../options.js';
+import { DefinitionEvents } from './definition-events.js';
 import { LiveLists } from './live-lists.js';
 import { probedOffer, wrappedOffer } from './offer.js';
 import type { ProbePermissions } from './permissions.js';
@@ -52,6 +53,7 @@ export class ProbeScheduler {
   readonly #policy: ProbePolicy;
   readonly #prober: Prober;
   readonly #live: LiveLists;
+  readonly #definitions: DefinitionEvents;
   readonly #pending = new Set<Promise<void>>();
   /** The keys of the targets whose probe the user asked for and is waiting on. */
   readonly #requested = new Set<string>();
@@ -64,6 +66,7 @@ export class ProbeScheduler {
     this.#deps = deps;
     this.#policy = new ProbePolicy(options, deps.permissions, deps.use);
     this.#prober = new Prober(options, deps.changed);
+    this.#definitions = new DefinitionEvents(options.host);
     this.#live = new LiveLists(options, deps.wrappers, deps.changed);
   }
 
@@ -83,6 +86,7 @@ export class ProbeScheduler {
       const plan = this.#deps.plans.of(server);
       if (wrapper && this.#live.isDue(wrapper)) this.#addPending(this.#listLive(server, wrapper, false));
       if (plan.kind === 'barred' || server.missingCommand) continue;
+      if (this.#options.shouldProbe?.(server.registered.id) === false) continue;
       if (hitLock(server.registered.id)) this.#prober.markExclusive(plan.target);
       if (!wrapper) this.#probeIfDue(server, plan.target, tracked);
       // A server sleeps so as to cost nothing, and a copy of it would cost the same.
@@ -181,6 +185,9 @@ export class ProbeScheduler {
     if (before.state === 'pending') this.#deps.changed();
     await done;
     this.#report(server, before, record.outcome);
+    const plan = this.#deps.plans.of(server);
+    const isOwnList = plan.kind === 'ready' && plan.target.key === target.key;
+    if (isOwnList && record.outcome.probe !== before) this.#compareDefinitions(server, record.outcome);
   }
 
   async #listLive(server: ConfiguredServer, wrapper: Wrapper, requested: boolean): Promise<void> {
@@ -188,6 +195,15 @@ export class ProbeScheduler {
     await this.#live.list(wrapper, server.registered, requested);
     const after = this.#live.of(wrapper);
     if (after.probe.state === 'failed' || !before.list) this.#report(server, before.probe, after);
+    // A wrapper compares them by itself, unless it is of release 0.1.0.
+    if (!wrapper.status?.evidence) this.#compareDefinitions(server, after);
+  }
+
+  #compareDefinitions(server: ConfiguredServer, outcome: ProbeOutcome): void {
+    // Only the first to see a change reports it, so a run that keeps no history must not be that one.
+    if (!this.#options.history) return;
+    const event = this.#definitions.note(server, outcome);
+    if (event) this.#deps.report(event);
   }
 
   #report(server: ConfiguredServer, before: Probe, outcome: ProbeOutcome): void {

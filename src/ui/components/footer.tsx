@@ -23,6 +23,8 @@ function isUseful({ command }: Binding, state: State, terminal: Dimensions): boo
       return server !== undefined;
     case 'allowProbes':
       return server?.probe.needsConsent === true;
+    case 'sort':
+      return view.page === 'details' && Boolean(server?.usage?.tools.length);
     case 'details':
       return server !== undefined && !view.page;
     case 'filter':

@@ -6,8 +6,8 @@ import { HelpPage } from '../pages/help.js';
 import { WelcomePage } from '../pages/welcome.js';
 import { Panes } from '../panes/panes.js';
 import { clamp, type Dimensions } from '../sizing/measure.js';
-import { FIXED_ROWS, regions } from '../sizing/regions.js';
-import { selectedServer } from '../state/selectors.js';
+import { FIXED_ROWS, regions, shownGrid } from '../sizing/regions.js';
+import { focusedTab, selectedServer } from '../state/selectors.js';
 import type { State } from '../state/state.js';
 import { StaleContext } from '../theme.js';
 import { Banner } from './banner.js';
@@ -33,7 +33,19 @@ function Body({ state, terminal, height }: BodyProps): ReactNode {
   if (view.page === 'help') return <HelpPage {...page} bindings={state.bindings} />;
   if (view.page === 'findings') return <FindingsPage {...page} snapshot={snapshot} list={list} />;
   if (view.page === 'details' && selected) {
-    return <DetailsPage key={selected.id} {...page} snapshot={snapshot} list={list} server={selected} now={now} />;
+    const toolsFirst = focusedTab(state, shownGrid(state, terminal) !== undefined) === 'tools';
+    return (
+      <DetailsPage
+        key={selected.id}
+        toolOrder={view.toolOrder}
+        toolsFirst={toolsFirst}
+        {...page}
+        snapshot={snapshot}
+        list={list}
+        server={selected}
+        now={now}
+      />
+    );
   }
   if (snapshot.servers.length === 0) return <WelcomePage {...page} snapshot={snapshot} findings={list.fileFindings} />;
 

@@ -86,14 +86,23 @@ export function nameLines(id: string, names: readonly string[], width: number): 
   ));
 }
 
-/** The tools, each group under what keeps it from the model, worst first. */
-export function toolLines({ offered, hidden, lost }: Tools, width: number): ReactElement[] {
-  const group = (badge: Badge, title: string, names: readonly string[]): ReactElement[] => {
-    if (names.length === 0) return [];
+/** The tools, each group under what keeps it from the model, worst first. `table` takes the place of the allowed names. */
+export function toolLines(
+  { offered, hidden, lost }: Tools,
+  width: number,
+  table?: readonly ReactElement[],
+): ReactElement[] {
+  const group = (
+    badge: Badge,
+    title: string,
+    names: readonly string[],
+    body?: readonly ReactElement[],
+  ): ReactElement[] => {
+    if (names.length === 0) return [...(body ?? [])];
     const heading = (
       <Paragraph key={title} lead={<Glyph of={badge} />} tone={badge.tone}>{`${names.length} ${title}`}</Paragraph>
     );
-    return [heading, ...nameLines(title, names, width)];
+    return [heading, ...(body ?? nameLines(title, names, width))];
   };
   const hiddenAs = (kind: HiddenTool['kind']): ReactElement[] =>
     [
@@ -120,6 +129,7 @@ export function toolLines({ offered, hidden, lost }: Tools, width: number): Reac
       MARKS.pass,
       'allowed',
       offered.filter((name) => !hiddenNames.has(name)),
+      table,
     ),
   ];
   return lines.length > 0

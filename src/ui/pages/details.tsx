@@ -4,6 +4,7 @@ import type { Event, Server, Snapshot, Tools } from '../../model/snapshot.js';
 import { connectionsOf } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
 import { verdict } from '../../model/verdict.js';
+import type { ToolOrder } from '../../reports/tool-columns.js';
 import { MARKS } from '../badges.js';
 import { Status } from '../components/badge.js';
 import { Connections } from '../components/connections.js';
@@ -17,6 +18,7 @@ import { Page, type PagePosition } from '../components/scroll-view.js';
 import { Steps } from '../components/steps.js';
 import { Text } from '../components/text.js';
 import { LastCheck, nameLines, toolLines } from '../components/tool-names.js';
+import { toolTable, UsageSentences } from '../components/tool-table.js';
 import { ago, fileLocation, timestamp } from '../format.js';
 import { ownerOf, problemsIn } from '../state/selectors.js';
 import type { ServerList } from '../state/server-list.js';
@@ -32,9 +34,11 @@ const SOURCES: Readonly<Record<Tools['source'], string>> = withFallback(
   (source) => source,
 );
 
-function Heading({ title, source }: { readonly title: string; readonly source?: string }): ReactNode {
+type HeadingProps = { readonly title: string; readonly source?: string; readonly isFirst?: boolean };
+
+function Heading({ title, source, isFirst }: HeadingProps): ReactNode {
   return (
-    <Box flexDirection="column" marginTop={1}>
+    <Box flexDirection="column" marginTop={isFirst ? 0 : 1}>
       <Rule>
         <Text tone="heading">{title}</Text>
         {source && <Text tone="dim">{`  ${source}`}</Text>}
@@ -100,19 +104,50 @@ type DetailsPageProps = PagePosition & {
   readonly list: ServerList;
   readonly server: Server;
   readonly now: number;
+  readonly toolOrder: ToolOrder;
+  /** The page was opened from the Tools pane. */
+  readonly toolsFirst: boolean;
 };
 
 /** Everything known about one server. The lists that can be long come last. */
-export function DetailsPage({ snapshot, list, server, now, ...page }: DetailsPageProps): ReactNode {
+export function DetailsPage({
+  snapshot,
+  list,
+  server,
+  now,
+  toolOrder,
+  toolsFirst,
+  ...page
+}: DetailsPageProps): ReactNode {
   const { width } = inside(page.frame);
-  const { tools, probe, instances, registrations } = server;
+  const { tools, usage, probe, instances, registrations } = server;
   const findings = list.findingsOf(server);
   const subagents = tools?.subagents ?? [];
   const events = snapshot.events.filter(({ serverId }) => serverId === server.id).reverse();
-  const toolNames = useMemo(() => tools && toolLines(tools, width), [tools, width]);
+  const toolRows = useMemo(() => {
+    const table = usage && toolTable(usage, { order: toolOrder, now, width });
+    return tools ? toolLines(tools, width, table) : (table ?? []);
+  }, [tools, usage, toolOrder, now, width]);
+  const toolSection = toolRows.length > 0 && [
+    <Heading
+      key="heading"
+      title="Tools"
+      source={tools ? `${tools.offered.length} listed by ${SOURCES[tools.source]}, ${ago(tools.at, now)}` : undefined}
+      isFirst={toolsFirst}
+    />,
+    usage && <UsageSentences key="usage" usage={usage} now={now} />,
+    tools?.whitelist && (
+      <Paragraph key="whitelist" lead={<Text tone="dim">whitelist</Text>}>
+        {fileLocation(snapshot, tools.whitelist)}
+      </Paragraph>
+    ),
+    toolRows,
+  ];
 
   return (
     <Page {...page} title={server.name} subtitle={ownerOf(snapshot, list, server)}>
+      {toolsFirst && toolSection}
+      {toolsFirst && toolSection && <Heading title="Diagnosis" />}
       <Steps server={server} snapshot={snapshot} width={width} />
       {problemsIn(findings).length === 0 && <Paragraph>{verdict(server, findings)}</Paragraph>}
 
@@ -141,16 +176,7 @@ export function DetailsPage({ snapshot, list, server, now, ...page }: DetailsPag
         <Stderr source={`of a probe${probe.at ? `, ${ago(probe.at, now)}` : ''}`} lines={probe.stderr} />
       )}
 
-      {tools && (
-        <Heading
-          title="Tools"
-          source={`${tools.offered.length} listed by ${SOURCES[tools.source]}, ${ago(tools.at, now)}`}
-        />
-      )}
-      {tools?.whitelist && (
-        <Paragraph lead={<Text tone="dim">whitelist</Text>}>{fileLocation(snapshot, tools.whitelist)}</Paragraph>
-      )}
-      {toolNames}
+      {!toolsFirst && toolSection}
 
       {subagents.length > 0 && <Heading title="Subagents" />}
       {subagents.map((subagent, index) => [

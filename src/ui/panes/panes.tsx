@@ -75,7 +75,7 @@ function Pane({ state, tab, frame, title, alone = false }: PaneProps): ReactNode
     case 'supervision':
       return <SupervisionPane {...table} />;
     case 'tools':
-      return <ToolsPane {...table} note={note} />;
+      return <ToolsPane {...table} note={note} order={view.toolOrder} />;
   }
 }
 

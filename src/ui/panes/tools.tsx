@@ -1,15 +1,18 @@
 import { type ReactNode, useMemo } from 'react';
 import type { HiddenTool, Server, Tools } from '../../model/snapshot.js';
+import { summariseUsage, type UsageSummary } from '../../model/tool-usage.js';
+import { type ToolOrder, tokenText, UNKNOWN } from '../../reports/tool-columns.js';
 import { CHECKING } from '../badges.js';
 import { Status } from '../components/badge.js';
 import { type Column, ServerTable, type TablePaneProps } from '../components/server-table.js';
 import { Text } from '../components/text.js';
 import { LastCheck, toolLines } from '../components/tool-names.js';
+import { type ToolTableView, toolTable } from '../components/tool-table.js';
 import { age, ago, dotted } from '../format.js';
-import { clamp, firstThatFits } from '../sizing/measure.js';
+import { firstThatFits, widest } from '../sizing/measure.js';
 import { whyUnlisted } from '../state/summary.js';
 import type { TextTone } from '../theme.js';
-import { reachingModel, toolsColumn, toolsTone } from './columns.js';
+import { toolsColumn } from './columns.js';
 import { withFallback } from '../../model/with-fallback.js';
 
 const SOURCES: Readonly<Record<Tools['source'], string>> = withFallback(
@@ -42,18 +45,19 @@ function remarksOn(server: Server): ToolsRemark[] {
   ];
 }
 
-function Remarks({
-  server,
-  now,
-  width,
-}: {
+type RemarksProps = {
   readonly server: Server;
   readonly now: number;
   readonly width: number;
-}): ReactNode {
+  /** How many tools are unused, in a pane too narrow to give that a column. */
+  readonly unused?: number | null;
+};
+
+function Remarks({ server, now, width, unused }: RemarksProps): ReactNode {
   const { tools, probe } = server;
   if (probe.state === 'running') return <Status of={CHECKING} />;
   const remarks = remarksOn(server);
+  if (unused) remarks.push({ text: `${unused} unused`, tone: 'plain' });
   const withSource = (when: typeof age): ToolsRemark[] =>
     tools ? [...remarks, { text: `${SOURCES[tools.source]} ${when(tools.at, now)}`, tone: 'dim' }] : remarks;
   const shortest = withSource(age).slice(0, 1);
@@ -70,40 +74,73 @@ function Remarks({
   ));
 }
 
-/** Full only when no tool is missing, and empty only when every one is. */
-function Gauge({ server, width }: { readonly server: Server; readonly width: number }): ReactNode {
-  const { tools } = server;
-  const [part, whole] = tools ? [reachingModel(tools), tools.offered.length] : [0, 0];
-  const filled = part === 0 ? 0 : clamp(Math.round((part / whole) * width), 1, part < whole ? width - 1 : width);
-  const tone = toolsTone(server);
-  return (
-    <>
-      <Text tone={tone === 'plain' ? 'good' : tone}>{'━'.repeat(filled)}</Text>
-      <Text tone="dim">{'╌'.repeat(width - filled)}</Text>
-    </>
-  );
+/** What it adds to every request. With definitions that are loaded on demand, also what all of them would add. */
+function contextText(summary: UsageSummary | undefined, isFull: boolean): string {
+  if (!summary) return UNKNOWN;
+  const { loading, estimatedContextTokens, estimatedTokens } = summary;
+  const cost = tokenText(estimatedContextTokens);
+  return loading === 'on-demand' && isFull && estimatedTokens !== null
+    ? `${cost} of ${tokenText(estimatedTokens)}`
+    : cost;
+}
+
+function unusedText(summary: UsageSummary | undefined, isFull: boolean): string {
+  const { unusedTools = null, estimatedUnusedTokens = null } = summary ?? {};
+  if (unusedTools === null) return UNKNOWN;
+  return isFull && estimatedUnusedTokens ? `${unusedTools} (${tokenText(estimatedUnusedTokens)})` : String(unusedTools);
 }
 
 function columnSetsFor(servers: readonly Server[], now: number): Column[][] {
+  const summaries = new Map(servers.map((server) => [server, server.usage && summariseUsage(server.usage)]));
+  const usageColumn = (title: string, textOf: typeof contextText, isFull: boolean): Column => {
+    const text = (server: Server): string => textOf(summaries.get(server), isFull);
+    return {
+      title,
+      width: widest([title, ...servers.map(text)]),
+      align: 'right',
+      cell: (server) => <Text tone={text(server) === UNKNOWN ? 'dim' : 'plain'}>{text(server)}</Text>,
+    };
+  };
   const ratio = toolsColumn(servers);
-  const gauge = (width: number): Column => ({
-    title: '',
-    width,
-    cell: (server) => <Gauge server={server} width={width} />,
-  });
-  const status = (width: number): Column => ({
+  const tokens = (isFull: boolean): Column => usageColumn('tokens', contextText, isFull);
+  const unused = (isFull: boolean): Column => usageColumn('unused', unusedText, isFull);
+  const status = (width: number, namesUnused = false): Column => ({
     title: 'status',
     width,
     maxWidth: Infinity,
-    cell: (server, room) => <Remarks server={server} now={now} width={room} />,
+    cell: (server, room) => (
+      <Remarks
+        server={server}
+        now={now}
+        width={room}
+        unused={namesUnused ? summaries.get(server)?.unusedTools : undefined}
+      />
+    ),
   });
   return [
-    [ratio, gauge(20), status(36)],
-    [ratio, gauge(10), status(17)],
-    [ratio, gauge(5), status(14)],
-    [ratio, status(8)],
+    [ratio, tokens(true), unused(true), status(24)],
+    [ratio, tokens(true), unused(false), status(12)],
+    [ratio, tokens(false), unused(false), status(12)],
+    [ratio, tokens(false), status(12, true)],
+    [ratio, status(8, true)],
     [ratio],
   ];
+}
+
+type PreviewProps = ToolTableView & { readonly server: Server; readonly height: number };
+
+function Preview({ server: { tools, usage, probe }, order, now, width, height }: PreviewProps): ReactNode {
+  const lines = useMemo(() => {
+    const table = usage && toolTable(usage, { order, now, width });
+    return tools ? toolLines(tools, width, table) : (table ?? []);
+  }, [tools, usage, order, now, width]);
+  // One line more than fits, so that the cut is marked.
+  return (
+    <>
+      {!tools && <LastCheck probe={probe} now={now} />}
+      {lines.slice(0, height + 1)}
+    </>
+  );
 }
 
 type NoteProps = { readonly waiting: number; readonly canAllow: boolean; readonly width: number };
@@ -127,19 +164,17 @@ export function ConsentNote({ waiting, canAllow, width }: NoteProps): ReactNode 
   );
 }
 
-/** Step 3: how many of each server's tools reach the model. */
-export function ToolsPane(props: TablePaneProps & { readonly note?: ReactNode }): ReactNode {
-  const { list, now } = props;
+/** Step 3: how many of each server's tools reach the model, what they cost, and how many go unused. */
+export function ToolsPane(props: TablePaneProps & { readonly note?: ReactNode; readonly order: ToolOrder }): ReactNode {
+  const { list, now, order } = props;
   const columnSets = useMemo(() => columnSetsFor(list.servers, now), [list, now]);
   return (
     <ServerTable
       {...props}
       rows={list.groupedRows}
       columnSets={columnSets}
-      // One line more than fits, so that the cut is marked.
-      preview={({ tools, probe }, { width, height }) =>
-        tools ? toolLines(tools, width).slice(0, height + 1) : <LastCheck probe={probe} now={now} />
-      }
+      preview={(server, room) => <Preview server={server} order={order} now={now} {...room} />}
+      legend={<Text tone="dim">~ estimated tokens</Text>}
     />
   );
 }

@@ -1,4 +1,5 @@
 // How keys change where the user is looking.
+import { TOOL_COLUMNS } from '../../reports/tool-columns.js';
 import type { KeyCommand, Movement } from '../keys.js';
 import { clamp, type Dimensions } from '../sizing/measure.js';
 import { fourPanes, shownGrid } from '../sizing/regions.js';
@@ -94,6 +95,12 @@ export function navigate(
       return show(inGrid ? 'tabs' : 'grid', tab);
     case 'routine':
       return { ...view, showRoutine: !view.showRoutine, pausedLog: undefined };
+    case 'sort': {
+      const column = (view.toolOrder.column + (key === '<' ? -1 : 1) + TOOL_COLUMNS.length) % TOOL_COLUMNS.length;
+      return { ...view, toolOrder: { column, isReversed: false } };
+    }
+    case 'reverse':
+      return { ...view, toolOrder: { ...view.toolOrder, isReversed: !view.toolOrder.isReversed } };
     case 'details':
       return selectedServer(state) ? togglePage(view, 'details') : view;
     case 'findings':

@@ -2,6 +2,7 @@ import type { Actions, Reply } from '../../model/actions.js';
 import type { Server, Snapshot } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import { worstFirst } from '../../model/verdict.js';
+import { BY_TOKENS } from '../../reports/tool-columns.js';
 import { MINUTE } from '../format.js';
 import { textOf } from '../key-names.js';
 import { bindingsFor, isAction, KEYS } from '../keys.js';
@@ -51,6 +52,7 @@ export function initialState(snapshot: Snapshot, actions: Actions, at: number, s
       selectedId: ordered[0]?.id,
       tableTop: 0,
       showRoutine: false,
+      toolOrder: BY_TOKENS,
       filter: '',
       typing: false,
       pageTop: 0,

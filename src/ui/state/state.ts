@@ -2,6 +2,7 @@
 import type { Actions, Line, Reply } from '../../model/actions.js';
 import type { ClientId } from '../../model/client.js';
 import type { Event, Server, Snapshot } from '../../model/snapshot.js';
+import type { ToolOrder } from '../../reports/tool-columns.js';
 import type { Binding } from '../keys.js';
 import type { Scroll } from '../sizing/window.js';
 import type { ServerList } from './server-list.js';
@@ -26,6 +27,7 @@ export type View = {
   /** While the log is scrolled back it keeps the events that it had, so that new ones do not move it. */
   readonly pausedLog?: { readonly top: number; readonly events: readonly Event[] };
   readonly showRoutine: boolean;
+  readonly toolOrder: ToolOrder;
   readonly filter: string;
   readonly typing: boolean;
   readonly client?: ClientId;
