@@ -1,3 +1,4 @@
+import { CONNECTORS_NOT_READ } from '../model/connectors.js';
 import { nearestName } from '../model/nearest-name.js';
 import { oneLine } from '../model/text.js';
 import type { Monitor } from '../monitor/monitor.js';
@@ -9,10 +10,7 @@ export function serversNamed(monitor: Monitor, name: string): [ConfiguredServer,
   if (first) return [first, ...rest];
   const names = [...new Set(monitor.servers().map(({ registered }) => oneLine(registered.name)))];
   const nearest = nearestName(name, names);
-  const hint = nearest
-    ? `Did you mean ${nearest}?`
-    : names.length > 0
-      ? `There are: ${names.join(', ')}.`
-      : 'None is registered here.';
+  const known = names.length > 0 ? `There are: ${names.join(', ')}.` : 'None is registered here.';
+  const hint = nearest ? `Did you mean ${nearest}?` : `${known} ${CONNECTORS_NOT_READ}`;
   throw new Error(`there is no server called "${name}". ${hint}`);
 }

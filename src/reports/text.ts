@@ -2,6 +2,7 @@
 import stringWidth from 'string-width';
 import type { Tone } from '../model/actions.js';
 import { agentName } from '../model/agent-name.js';
+import { CONNECTORS_NOT_READ } from '../model/connectors.js';
 import { groupBy } from '../model/group-by.js';
 import { shortPath } from '../model/paths.js';
 import type { Finding, Server, Snapshot } from '../model/snapshot.js';
@@ -83,6 +84,7 @@ function nothingFound({ files, home, projects }: Snapshot): string[] {
   return [
     'No MCP servers were found. These are the files that would hold them:',
     ...places.map(([file, found]) => `  ${shortPath(file, home, projects[0])}${found ? '' : ' (not there)'}`),
+    CONNECTORS_NOT_READ,
     'To see mcptether at work, run: mcptether demo',
     '',
   ];

@@ -1,6 +1,7 @@
 // Step 1: is the server registered where the client really reads, with a command that can start?
 import type { ConfigEntry } from '../model/config-entry.js';
 import { CLIENT_TITLES } from '../model/client.js';
+import { CONNECTORS_NOT_READ } from '../model/connectors.js';
 import { isWholeLine } from '../model/launch.js';
 import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
@@ -36,7 +37,7 @@ export const missingServers: SetupRule = (observations) => {
         message: `${by} asks for "${name}", but ${state}.`,
         fix: pending
           ? 'Approve it in the client, or pass --trust-project.'
-          : 'Register it where the client reads, or correct the name.',
+          : `Register it where the client reads, or correct the name.${entry ? '' : ` ${CONNECTORS_NOT_READ}`}`,
       };
     });
 };

@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { CLIENT_TITLES } from '../../model/client.js';
+import { CONNECTORS_NOT_READ } from '../../model/connectors.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Finding, Snapshot } from '../../model/snapshot.js';
 import { FindingInFull } from '../components/finding.js';
@@ -26,7 +27,7 @@ export function WelcomePage({ snapshot, findings, ...page }: WelcomePageProps): 
       {findings.length > 0 && <BlankLine />}
       <Paragraph>
         Run <Text tone="key">mcptether demo</Text> to try it on a small, broken set-up. A server that you add shows up
-        here by itself.
+        here by itself. {CONNECTORS_NOT_READ}
       </Paragraph>
       <BlankLine />
       {byClient.size > 0 && <Text tone="strong">Looked in</Text>}
