@@ -1,12 +1,13 @@
 // The guides, followed step by step with the real Claude Code.
-import { appendFileSync, readFileSync, symlinkSync } from 'node:fs';
+import { once } from 'node:events';
+import { appendFileSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { kill, ROOT, scratch } from '../support/scratch.js';
 import { check, register } from '../support/set-up.js';
 import { CLAUDE, headlessClaude, interactiveClaude, serverPid, setUpClaude } from './support/claude.js';
 import { openGuide } from './support/guide.js';
-import { installed } from './support/recipes.js';
+import { installed, recipe, shell } from './support/recipes.js';
 
 const SOURCE = readFileSync(join(import.meta.dirname, 'support/servers/sdk1.mjs'), 'utf8');
 const HUB = { command: 'node', args: ['src/server.mjs'] };
@@ -109,4 +110,18 @@ test('gate CI', async () => {
   box.write('tools.txt', 'whoami\n');
   await follow('mcptether check --trust-project');
   await follow('mcptether check --trust-project --whitelist', { code: 1 });
+});
+
+test('run a fleet: the shared folder passes while watch runs, and fails once it has ended', async () => {
+  const { box, env, guide } = setUp();
+  register(box, { user: { hub: HUB } });
+  await guide('fleet')('mcptether fix --wrap');
+  mkdirSync(box.path('~/fleet'));
+  const inHome = (words) => recipe(words).replace('/mnt/fleet', box.path('~/fleet'));
+  const watch = box.start('/bin/sh', ['-c', `exec ${inHome('watch --snapshot')}`], { env, stdio: 'ignore' });
+  const checkAll = () => shell(box, inHome('check --from'), env);
+  await expect.poll(checkAll, { interval: 500 }).toBe(0);
+  watch.kill();
+  await once(watch, 'exit');
+  expect(await checkAll()).toBe(1);
 });
