@@ -106,7 +106,7 @@ export type LogRecord = {
   readonly quoted?: boolean;
   /** The line ends a call with an error, which is the tool's own if a `tool-error` comes just before it. */
   readonly endsCall?: boolean;
-  /** The tool that a `tool-skipped` line names. */
+  /** The tool that the line names: one that was skipped, or one whose call began, ended or broke. */
   readonly tool?: string;
   /** The server that the line is about. Set only for a log file that all servers share. */
   readonly server?: string;

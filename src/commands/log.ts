@@ -5,6 +5,7 @@ import { realPath } from '../files/folders.js';
 import type { SkippedRecords } from '../files/records/reader.js';
 import type { HistoryRecord } from '../model/history.js';
 import { nearestName } from '../model/nearest-name.js';
+import { START_TIME_TOLERANCE_MS } from '../model/process.js';
 import { count, messageOf, oneLine } from '../model/text.js';
 import { HistoryReader, type HistoryScope, isInScope } from '../monitor/history/history-reader.js';
 import { runningTest, summarise } from '../monitor/history/summary.js';
@@ -93,6 +94,17 @@ async function openMonitor({ projects }: HistoryScope, isLive: boolean, { host }
   return monitor;
 }
 
+/** A server that is down now may have gone down before the period, in which case no record in it says so. */
+function beforeCurrentOutages(monitor: Monitor, since: number): HistoryRecord[] {
+  const { servers, agents } = monitor.snapshot();
+  const broken = servers.flatMap(({ connections }) => connections.filter(({ state }) => state === 'broken'));
+  const starts = agents
+    .filter(({ pid }) => broken.some(({ agentPid }) => agentPid === pid))
+    .map(({ startedAt }) => Date.parse(startedAt));
+  const from = Math.min(...starts) - START_TIME_TOLERANCE_MS;
+  return from < since ? new HistoryReader(monitor.options.host, from, since).read() : [];
+}
+
 async function log(flags: LogFlags, context: CommandContext): Promise<number> {
   const { host, output, args } = context;
   const scope = scopeOf(flags, context);
@@ -111,11 +123,16 @@ async function log(flags: LogFlags, context: CommandContext): Promise<number> {
 
     const records = read();
     refuseUnknown(scope, records, monitor);
-    if (!flags.json && records.length === 0) output.print(nothingRecorded(reader, scope, phrase));
-    else if (!flags.json) {
-      const summaries = summarise(records, { since, now: host.now(), isRunning: runningTest(host) });
-      output.print([`${output.paint('mcptether', 'heading')}  ${count(records.length, 'event')} ${phrase}`, '']);
-      output.print(summaryLines(summaries, host.home, output.paint));
+    if (!flags.json) {
+      const earlier = beforeCurrentOutages(monitor, since).filter((one) => isInScope(scope, one));
+      const summaries = summarise([...earlier, ...records], { since, now: host.now(), isRunning: runningTest(host) });
+      const heading = `${output.paint('mcptether', 'heading')}  ${count(records.length, 'event')} ${phrase}`;
+      const isEmpty = records.length === 0 && summaries.length === 0;
+      output.print(
+        isEmpty
+          ? nothingRecorded(reader, scope, phrase)
+          : [heading, '', ...summaryLines(summaries, host.home, output.paint)],
+      );
     }
     print(records);
     warnOfSkipped(reader.skipped);

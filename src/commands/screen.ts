@@ -5,7 +5,7 @@ import { actionsOf } from '../monitor/actions/actions.js';
 import { PastEvents } from '../monitor/history/past-events.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
-import { missedBefore, recordVisit } from '../reports/history/missed.js';
+import { catchUp, recordVisit } from '../reports/history/missed.js';
 import type { ShowOptions } from '../ui/show.js';
 import type { FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
@@ -64,7 +64,7 @@ export async function showMonitor(
     });
     const bell = flags.bell !== false && monitor.isBellEnabled();
     const past = options.history && new PastEvents(monitor);
-    const missed = options.history && (() => missedBefore(options, openedAt).finally(() => recordVisit(options)));
+    const missed = options.history && (() => catchUp(monitor, openedAt));
     // Probes start after the first frame, which needs none of them.
     await show(
       { feed: monitor, past, missed, actions, bell, signal, badge: badge ?? (readOnly ? 'read-only' : undefined) },

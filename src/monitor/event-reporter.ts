@@ -90,6 +90,7 @@ export class EventReporter {
             serverId: registered.id,
             owner: processKey(agent.process),
             kind: 'agent-ended',
+            identity: processKey(agent.process),
             source: 'process',
             severity: 'info',
             message: `agent ${agent.label} ended without it`,

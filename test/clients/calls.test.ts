@@ -135,7 +135,9 @@ describe.each(Object.keys(SESSIONS))('%s', (client) => {
       ...ENDINGS[client],
     ]) {
       save((at += 100), ending);
-      expect(await read()).toEqual(kind ? [{ at, server: 'my-hub', kind, text }] : []);
+      const records = await read();
+      expect(records).toEqual(kind ? [{ at, server: 'my-hub', kind, text, tool: records[0]?.tool }] : []);
+      if (text === 'Transport closed') expect(records[0].tool).toBe('work');
     }
     expect(await read()).toEqual([]);
   });

@@ -171,7 +171,7 @@ test('the demo and --from neither read nor write the history', async () => {
   const box = night();
   const before = storedText(box);
   const demo = await box.mcptether(['demo']);
-  const saved = box.write('saved.json', (await box.mcptether(['demo', '--json'])).stdout);
+  const saved = box.write('saved.json', (await box.mcptether(['check', '--json'])).stdout);
   const from = await box.mcptether(['check', '--from', saved]);
   for (const { stdout } of [demo, from]) expect(stdout).toMatch(/^(?!.*\/srv\/shop).*error/s);
   expect(storedText(box)).toBe(before);

@@ -31,7 +31,7 @@ test('the log pane scrolls back through days of history, and the screen says wha
   const screen = await open(monitor.snapshot(), { past: new PastEvents(monitor), missed, now: Date.now });
   await screen.sees(/Missed in the last 7 days: hub in \/srv\/api crashed 16\d times/);
   screen.stdin.write('4');
-  await screen.sees(/during search: api: number a\./);
+  await screen.sees(/during search: number a\./);
   await expect.poll(() => (screen.stdin.write('G'), screen.text())).toMatch(/\w{3} \d+ \d\d:\d\d .*number ejj\./);
 });
 
@@ -41,6 +41,7 @@ test('the past has nothing that the live log has, until the live log drops it', 
   const agent = startAgent(box);
   await agent.connect('hub', wrappedFake('hub'));
   await agent.request('hub', 'tools/call', { name: 'crash' });
+  await agent.request('hub', 'tools/call', { name: 'whoami' });
   store(
     box.host,
     [0, 1, 2].map((at) => crashed(Date.now() - HOUR + at, { project: box.project })),

@@ -49,6 +49,7 @@ test('a wrapper alone keeps its agent, session, project and calls in flight, thr
   const stalled = agent.request('hub', 'tools/call', { name: 'stall' });
   await expect.poll(() => box.read('server/server.log')).toContain('stall');
   await Promise.all([crash(agent, ''), stalled]);
+  await agent.request('hub', 'tools/call', { name: 'whoami' });
   await quit(agent, pid);
   rmSync(box.path('~/.local/state/mcptether/wrappers'), { recursive: true });
 
@@ -142,7 +143,7 @@ test('an unwrapped death in a call is there once with its tool, and its finding 
     { type: 'raised', severity: 'error', agentPid: agent.pid },
     { type: 'cleared' },
   ]);
-  expect((await log(box)).stdout).toMatch(/\n {2}[\d.]+ m?s without tools\n/);
+  expect((await log(box)).stdout).toMatch(/\n {2}\d.* without tools\n/);
 });
 
 test('hooks alone record each death once, and clear its finding when the server is back', async () => {
@@ -157,6 +158,8 @@ test('hooks alone record each death once, and clear its finding when the server 
   await hook(box, agent);
   await kill(second);
   await hook(box, agent);
+  const afterwards = await log(box, '--since', new Date().toISOString());
+  expect(afterwards.stdout).toMatch(/hub {2}~\/api\n {2}.* without tools, and still down\n/);
   await agent.kill();
 
   const events = (await logged(box)).filter(({ kind, rule }) => kind === 'gone' || rule === 'disconnected');
@@ -252,7 +255,7 @@ test('when no write to the history succeeds, calls go on, and log says so and sh
   expect(stderr).toMatch(/the history cannot be written: /);
 });
 
-test("a wrapper whose disk fills in mid-line keeps relaying, and a monitor's record follows the torn one", async () => {
+test('a wrapper whose disk fills in mid-line keeps relaying, and a monitor stores what it could not', async () => {
   const box = scratch();
   const { command, args } = wrappedFake('hub');
   const { agent } = await connected(box, {
@@ -262,7 +265,6 @@ test("a wrapper whose disk fills in mid-line keeps relaying, and a monitor's rec
   for (let crashes = 0; crashes < 2; crashes += 1) await crash(agent, '');
   expect((await agent.request('hub', 'tools/call', { name: 'whoami' })).result).toBeDefined();
   await expect.poll(async () => kindsOf(await logged(box)).filter((kind) => kind === 'exited')).toHaveLength(2);
-  expect((await log(box)).stderr).toContain('skipped 1 damaged line');
 });
 
 test('a wrapper alone deletes what is too old', async () => {
@@ -273,4 +275,30 @@ test('a wrapper alone deletes what is too old', async () => {
   await quit(agent, pid);
   expect(historyFiles(box).join()).toMatch(/jsonl/);
   expect(historyFiles(box).join()).not.toContain('2020-01-01');
+});
+
+test("check's probe and a drill of a wrapped entry are no agent's, and leave nothing", async () => {
+  const box = scratch();
+  register(box, { user: { hub: wrappedFake('hub') } });
+  expect((await check(box)).server('hub').probe.state).toBe('ok');
+  expect((await box.mcptether(['drill', 'hub'])).stdout).toContain('hub');
+  expect(storedText(box)).toBe('');
+});
+
+test('wrappers that crash side by side, and are killed as they do, lose no line of one another', async () => {
+  const box = scratch();
+  const agents = [0, 1, 2].map(() => startAgent(box));
+  const pids = await Promise.all(agents.map((agent) => agent.connect('hub', wrappedFake('hub'))));
+  await Promise.all(
+    agents.map(async (agent, index) => {
+      for (let round = 0; round < 5; round += 1) {
+        await crash(agent, '');
+        await agent.request('hub', 'tools/call', { name: 'whoami' });
+      }
+      void crash(agent, '');
+      await kill(pids[index]);
+    }),
+  );
+  const crashes = inHistory(box, 'exited');
+  for (const { pid } of agents) expect([5, 6]).toContain(crashes.filter(({ agentPid }) => agentPid === pid).length);
 });

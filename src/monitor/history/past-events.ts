@@ -1,10 +1,10 @@
 // The history as the log pane scrolls back into it: a page at a time, less what the live timeline already has.
-import { basename } from 'node:path';
 import { DAY_MS } from '../../files/records/segments.js';
 import type { PastFeed } from '../../model/actions.js';
 import { groupBy } from '../../model/group-by.js';
 import { HISTORY_STORE, type HistoryRecord } from '../../model/history.js';
 import { RECENT_MS } from '../../model/observations.js';
+import { shortPath } from '../../model/paths.js';
 import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import type { Event } from '../../model/snapshot.js';
 import type { Monitor } from '../monitor.js';
@@ -88,7 +88,7 @@ export class PastEvents implements PastFeed {
     const serverId =
       record.serverId ?? servers.find((one) => one.name === server && one.project === project)?.id ?? null;
     const isElsewhere = project !== undefined && (projects.length > 1 || project !== projects[0]);
-    const place = isElsewhere ? `${project === home ? '~' : basename(project)}: ` : '';
-    return eventOf({ ...record, serverId, message: place + message });
+    const place = isElsewhere ? ` (in ${shortPath(project, home)})` : '';
+    return eventOf({ ...record, serverId, message: message + place });
   }
 }

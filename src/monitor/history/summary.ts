@@ -84,8 +84,8 @@ function followLink(
 }
 
 /** Time that several agents spent without the server counts once. */
-function totalOf(downtimes: readonly Downtime[]): number {
-  let [total, reached] = [0, 0];
+function totalOf(downtimes: readonly Downtime[], since: number): number {
+  let [total, reached] = [0, since];
   for (const { from, to } of downtimes.toSorted((a, b) => a.from - b.from)) {
     total += Math.max(0, to - Math.max(from, reached));
     reached = Math.max(reached, to);
@@ -93,7 +93,10 @@ function totalOf(downtimes: readonly Downtime[]): number {
   return total;
 }
 
-/** From records that are oldest first. The servers with the most trouble come first, and those with none are left out. */
+/**
+ * From records that are oldest first. Any from before the period only show which outages were under way at its start.
+ * The servers with the most trouble come first, and those with none are left out.
+ */
 export function summarise(all: readonly HistoryRecord[], period: SummaryPeriod): ServerSummary[] {
   const events = all.filter(({ finding, source, server }) => !finding && source !== 'probe' && server !== null);
   const lastSeen = new Map(events.map((record) => [agentOf(record), record.at]));
@@ -101,15 +104,18 @@ export function summarise(all: readonly HistoryRecord[], period: SummaryPeriod):
   const summaries = [...servers.values()].map((records): ServerSummary => {
     const links = [...groupBy(records, (record) => record.wrapper ?? agentOf(record)).values()];
     const followed = links.map((link) => followLink(link, period, lastSeen));
-    const downtimes = followed.flatMap((one) => one.downtimes);
+    const downtimes = followed.flatMap((one) => one.downtimes).filter(({ to }) => to >= period.since);
+    const isInPeriod = ({ at }: HistoryRecord): boolean => at >= period.since;
     // A client repeats in its log what the wrapper has said of a failed start.
     const toldByWrapper = new Set(records.filter(({ kind }) => kind === 'start-failed').map(agentOf));
     return {
       server: records[0]?.server ?? '',
       project: records[0]?.project,
-      crashes: followed.flatMap(({ crashes }) => crashes),
-      failedStarts: records.filter((one) => isFailedStart(one) && (one.wrapper || !toldByWrapper.has(agentOf(one)))),
-      downMs: totalOf(downtimes),
+      crashes: followed.flatMap(({ crashes }) => crashes).filter(isInPeriod),
+      failedStarts: records
+        .filter(isInPeriod)
+        .filter((one) => isFailedStart(one) && (one.wrapper || !toldByWrapper.has(agentOf(one)))),
+      downMs: totalOf(downtimes, period.since),
       isLowerBound: downtimes.some(({ isCut }) => isCut),
       isStillDown: downtimes.some(({ isOpen }) => isOpen),
     };

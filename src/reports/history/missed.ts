@@ -9,6 +9,7 @@ import { count } from '../../model/text.js';
 import { DuplicateFilter } from '../../monitor/history/duplicates.js';
 import { HistoryReader, historyScopeOf, isInScope } from '../../monitor/history/history-reader.js';
 import { runningTest, summarise } from '../../monitor/history/summary.js';
+import type { Monitor } from '../../monitor/monitor.js';
 import type { MonitorOptions } from '../../monitor/options.js';
 import { calendarDay, timeOfDay, troublePhrase } from './phrases.js';
 
@@ -42,7 +43,6 @@ function momentOf(at: number, now: number): string {
 /** A line on the trouble between the last screen and this one. Undefined if there was none. */
 export async function missedBefore(options: MonitorOptions, openedAt: number): Promise<Line | undefined> {
   const { host } = options;
-  await yieldToScreen();
   const visitedAt = lastVisit(options, openedAt);
   const since = visitedAt ?? openedAt - VISITS.maxAgeMs;
   const scope = historyScopeOf(options);
@@ -61,4 +61,13 @@ export async function missedBefore(options: MonitorOptions, openedAt: number): P
   const daysBack = Math.ceil((openedAt - (records[0]?.at ?? openedAt)) / DAY_MS);
   const command = `mcptether log${daysBack > 1 ? ` --since ${daysBack}d` : ''}`;
   return { text: `Missed ${when}: ${what}. See the log pane, or ${command}.`, tone: 'warning' };
+}
+
+/** For a screen that has drawn its first frame. What its first poll found in logs and journals was missed too. */
+export async function catchUp(monitor: Monitor, openedAt: number): Promise<Line | undefined> {
+  await yieldToScreen();
+  await monitor.saveHistory();
+  const missed = await missedBefore(monitor.options, openedAt);
+  recordVisit(monitor.options);
+  return missed;
 }

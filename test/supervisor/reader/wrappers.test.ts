@@ -190,6 +190,7 @@ describe('stored journals', () => {
     expect(first()).toMatchObject({ name: 'hub', pid: 4021, cwd: '/home/user/api', alive: false, ended: true });
     expect(kinds()).toEqual(['started', 'stdout-noise', 'exited', 'restarted', 'ended']);
     expect(events[2]).toEqual({
+      seq: 3,
       at: 1797060090000,
       kind: 'exited',
       message: 'crashed with code 1',
