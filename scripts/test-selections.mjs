@@ -37,10 +37,15 @@ export function quickTests() {
     .map((name) => join('test', name));
 }
 
-/** The tests of the monitor and the supervisor that can start a process, and so may reach the `os` layer. */
+/** The monitor's and the supervisor's tests, and those elsewhere in which a command follows or ends processes. */
+const ON_MACOS =
+  /^(?:monitor|supervisor|os)\/|^(?:probe\/stdio|repair\/orphans|reports\/watch|history\/writers|e2e\/(?:acceptance|clients|restart))\./;
+/** A wrapper of a remote server starts no process, and asks the system nothing. */
+const REMOTE_WRAPPER = /^supervisor\/http\/(?!monitor)/;
+
+/** The test files that run again on the macOS code path. One that can start no process never reaches it. */
 export function macosTests() {
   return testFiles()
-    .filter((name) => /^(?:monitor|supervisor|probe|e2e|reports|os)\/|^repair\/(?:orphans|monitor)/.test(name))
-    .filter((name) => importsSlowModule(join(TESTS, name)))
+    .filter((name) => ON_MACOS.test(name) && !REMOTE_WRAPPER.test(name) && importsSlowModule(join(TESTS, name)))
     .map((name) => join('test', name));
 }

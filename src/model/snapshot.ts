@@ -25,7 +25,7 @@ const agent = z.object({
   startedAt: time,
 });
 
-const supervisor = openEnum(['mcptether', 'shell-loop', 'systemd', 'container', 'other', 'none']);
+const supervisor = openEnum(['mcptether', 'shell-loop', 'systemd', 'launchd', 'container', 'other', 'none']);
 
 const registration = z.object({
   /** `code`: a program gave the entry to its agent, and `file` is that program's name. */
@@ -53,7 +53,7 @@ const instance = z.object({
   /** An `orphan` with an `agentPid` was abandoned: that agent still runs, but has reconnected to another instance. */
   state: openEnum(['up', 'starting', 'restarting', 'unresponsive', 'orphan']),
   supervisor,
-  /** The systemd unit, container id or program that supervises it. */
+  /** The systemd unit, launchd job, container id or program that supervises it. */
   unit: z.string().optional(),
   restarts: z.number(),
   /** When the current server process started. */

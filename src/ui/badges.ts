@@ -64,6 +64,7 @@ export const SUPERVISORS: Readonly<Record<Supervisor, { readonly name: string; r
       mcptether: { name: 'mcptether', entry: 'wrapped' },
       'shell-loop': { name: 'shell loop', entry: 'loop' },
       systemd: { name: 'systemd', entry: 'systemd' },
+      launchd: { name: 'launchd', entry: 'launchd' },
       container: { name: 'container', entry: 'container' },
       other: { name: 'other', entry: 'supervised' },
       none: { name: 'none', entry: 'direct' },

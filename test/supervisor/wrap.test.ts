@@ -266,7 +266,7 @@ describe('the journal', () => {
     const error = await client.call('leak');
     expect(error).toContain('cannot log in with ••• or •••');
     await expect.poll(() => journalText(box)).toContain('printed on stdout: ••• •••');
-    expect(journalText(box)).not.toMatch(/from-the-env|from-a-flag|private|twice/);
+    expect(journalText(box)).not.toMatch(/from-the-env|from-a-flag|(?<!\/)private|twice/);
     const paths = ['..', '.', ...readdirSync(box.path(WRAPPERS))].map((name) => join(box.path(WRAPPERS), name));
     expect(paths.map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o700, 0o600, 0o600]);
   });

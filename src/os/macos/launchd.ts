@@ -41,10 +41,10 @@ async function isKeptAlive(host: Host, label: string): Promise<boolean> {
 }
 
 async function describeJob(host: Host, label: string): Promise<SupervisorInfo> {
-  if (!PLAIN_LABEL.test(label)) return { supervisor: 'other', unit: label };
+  if (!PLAIN_LABEL.test(label)) return { supervisor: 'launchd', unit: label };
   const uid = process.getuid?.() ?? 0;
   return {
-    supervisor: (await isKeptAlive(host, label)) ? 'other' : 'none',
+    supervisor: (await isKeptAlive(host, label)) ? 'launchd' : 'none',
     unit: label,
     // For root, `launchctl list` shows the system's jobs.
     restart: ['launchctl', 'kickstart', '-k', `${uid === 0 ? 'system' : `gui/${uid}`}/${label}`],
