@@ -131,11 +131,15 @@ export type LoggedDetails = {
   readonly isComplete?: boolean;
 };
 
+/** Undefined for a line that says nothing about the transport. */
+export type LineParser = (line: string) => LogRecord | undefined;
+
 export type ClientLogs = {
   /** This agent's log files, oldest first. The caller skips any lines from before the agent started. */
   readonly find: (query: LogQuery) => readonly { readonly file: string; readonly server?: string }[];
-  /** Undefined for a line that says nothing about the transport. */
-  readonly parse: (line: string) => LogRecord | undefined;
+  readonly parse: LineParser;
+  /** For a log in which a line's meaning depends on those before it: makes the parser that follows one file, in place of `parse`. */
+  readonly createParser?: () => LineParser;
   /** Whether the client logs every connection. If not, the monitor adds its own event when a server starts. */
   readonly namesConnections: boolean;
   /** For an agent that is started from code: the servers that may have a log of its, which `find` then confirms. */

@@ -150,7 +150,7 @@ function serverIdentity(configs: readonly ServerConfig[]): string {
 function registeredServer(id: string, configs: readonly ServerConfig[]): RegisteredServer[] {
   const allowed = configs.filter((one) => !whyNotProbed(one));
   const main =
-    allowed.find(({ agent }) => agent && !agent.servesAllFolders) ??
+    allowed.find(({ agent, winner }) => agent && !agent.servesAllFolders && !winner?.fromApp) ??
     allowed[0] ??
     configs.find(({ winner }) => winner) ??
     configs[0];
@@ -192,12 +192,13 @@ export function mergeClientConfigs(resolved: readonly ClientConfig[]): Discovery
     resolution: withoutLinkedEntries(clientConfig.resolution, readers),
   }));
   const groups = [...groupByServerId(clientConfigs)];
-  const hasWinner = (configs: readonly ServerConfig[]): boolean => configs.some(({ winner }) => winner);
+  const hasOwnWinner = (configs: readonly ServerConfig[]): boolean =>
+    configs.some(({ winner }) => winner && !winner.fromApp);
   const merged = new Map<string, { id: string; configs: ServerConfig[] }>();
-  // Groups with an active entry go first, so that a shared server is listed under a client that runs it.
+  // Groups with an active entry of their own go first, so that a shared server is listed under a client that runs it.
   for (const [id, configs] of [
-    ...groups.filter(([, one]) => hasWinner(one)),
-    ...groups.filter(([, one]) => !hasWinner(one)),
+    ...groups.filter(([, one]) => hasOwnWinner(one)),
+    ...groups.filter(([, one]) => !hasOwnWinner(one)),
   ]) {
     const identity = serverIdentity(configs);
     const same = merged.get(identity);

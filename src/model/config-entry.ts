@@ -52,6 +52,8 @@ export type ConfigEntry = EntryLocation & {
   readonly merged?: boolean;
   /** Why a repair must not write it (managed, a plugin's, a command-line flag), as a phrase. */
   readonly locked?: string;
+  /** The app that hosts the agent owns this entry and may run it for the agent, which then has no process or log of it. */
+  readonly fromApp?: boolean;
   /** The user named it on our command line, with `--mcp-config` or after `--`, so it needs no trust. */
   readonly given?: 'file' | 'command';
   /** For an entry given in code: the `processKey` of each child of its agent that runs it. */

@@ -1,6 +1,7 @@
 // Step 2: is it registered in two scopes, and does the wrong one win?
 import type { ConfigEntry } from '../model/config-entry.js';
 import type { Observations } from '../model/observations.js';
+import { shortPath } from '../model/paths.js';
 import { isWrappedCopy } from '../model/wrapped-copy.js';
 import type { ServerRule } from './rule.js';
 import { timeOfDay, fileLocation, fixCommand } from './phrases.js';
@@ -29,11 +30,13 @@ export const supervisorBypassed: ServerRule = (subject, observations) => {
     return [
       {
         rule: 'supervisor-bypassed',
+        // That the app's entry wins is not confirmed.
+        severity: winner.fromApp ? 'warning' : undefined,
         file: winner.file,
         line: winner.line,
         message: `The ${describeEntry(winner, observations)} ${starts} and ${hidden.merged ? 'overwrites' : 'hides'} the ${describeEntry(hidden, observations)}, which is ${under}, so ${outcome}.`,
         fix:
-          winner.scope === 'code'
+          winner.scope === 'code' || winner.fromApp
             ? `Wrap it: ${wrapAdvice(subject)}`
             : `Make the winning entry the supervised one: ${fixCommand(subject)}`,
       },
@@ -72,8 +75,8 @@ export const scopeConflict: ServerRule = (subject, observations) => {
         line: (winner ?? competing[0])?.line,
         message: `Registered ${competing.length} times: ${[winner ? `the ${describeEntry(winner, observations)} wins` : 'none wins', ...rest].join('; ')}.`,
         fix:
-          winner?.scope === 'code'
-            ? `If that is not deliberate, take it out of ${winner.file}, or give it another name there.`
+          winner?.scope === 'code' || winner?.fromApp
+            ? `If that is not deliberate, take it out of ${shortPath(winner.file, observations.home)}, or give it another name there.`
             : `If that is not deliberate, keep one: ${fixCommand(subject, '--keep', kept ?? 'SCOPE')}`,
       },
     ];

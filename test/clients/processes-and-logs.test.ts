@@ -36,6 +36,7 @@ test.each([
   ['Cursor Helper: mcp-process', 'cursor interactive everywhere'],
   ['Cursor Helper (Plugin): extension-host (user) api [1-1]', 'cursor interactive everywhere'],
   ['Cursor Helper (Plugin): extension-host (retrieval) api [1-2]'],
+  ['Cursor Helper: mcp-process      ', 'cursor interactive everywhere'],
   ['Cursor Helper: fileWatcher [1]'],
   [`${PLUGIN} ${SERVICE} --inspect-port=0`, 'vscode interactive everywhere'],
   [
@@ -44,6 +45,16 @@ test.each([
   ],
   [`/proc/self/exe ${SERVICE} --inspect-port=0 --user-data-dir=/home/u/.config/Windsurf --x`],
   [`/usr/share/code/code ${SERVICE}`],
+  ...[
+    '/home/u/.vscode-server/cli/servers/Stable-1/server',
+    '/home/u/.vscode-server-insiders/cli/servers/Insiders-1/server',
+    '/home/u/.vscode/cli/servers/Stable-1/server',
+    '/usr/lib/code-server/lib/vscode',
+  ].flatMap((server) => [
+    [`node ${server}/out/bootstrap-fork --type=extensionHost --transformURIs`, 'vscode interactive everywhere'],
+    [`node ${server}/out/bootstrap-fork --type=fileWatcher`],
+  ]),
+  ['node /home/u/.cursor-server/bin/1/out/bootstrap-fork --type=extensionHost'],
   [`${PLUGIN} /x/htmlServerMain --node-ipc`],
 ])('%s', (line, expected?) => {
   const argv = line.split(' ');

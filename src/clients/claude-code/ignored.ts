@@ -7,6 +7,7 @@ import { argvOf, flagValues } from '../shared/command-line.js';
 import { readServerTable } from '../shared/config-file.js';
 import type { LaunchDialect } from '../shared/invocation.js';
 import { readFields } from './entries.js';
+import { managedSettingsFiles } from './managed.js';
 import { type ClaudePaths, flagDocument } from './paths.js';
 
 function correctLocation(
@@ -39,7 +40,7 @@ export function ignoredEntries(query: ConfigQuery, paths: ClaudePaths, dialect: 
           ),
         ];
   const candidates = [
-    ...within('managed', paths.managedFolder, 'managed-settings.json'),
+    ...managedSettingsFiles(files, paths).map((file) => ['managed', file] as const),
     ...inProject,
     ...within(
       'user',

@@ -6,11 +6,18 @@ import type { ProcessRow } from '../../model/process.js';
 const SUBCOMMANDS = /^(?:mcp|plugins?|config|doctor|update|upgrade|install|auth|setup-token|-v|--version|-h|--help)$/;
 const PROGRAM = /(?:^|\/)claude(?:\.exe)?$|\/claude-code\/cli\.js$|\/claude\/versions\/[\d.]+$/;
 
+function isScripted([first = '', second = '']: readonly string[]): boolean {
+  return /^(?:node|bun)$/.test(basename(first)) && PROGRAM.test(second);
+}
+
+/** The word of a command line that names the program: its script, or else the first. */
+export function programOf(argv: readonly string[]): string | undefined {
+  return argv[isScripted(argv) ? 1 : 0];
+}
+
 export function recognise({ argv, name }: ProcessRow): AgentTraits | undefined {
-  const [first = '', second = ''] = argv;
-  const scripted = /^(?:node|bun)$/.test(basename(first)) && PROGRAM.test(second);
-  if (!scripted && !PROGRAM.test(first) && name !== 'claude') return undefined;
-  const args = argv.slice(scripted ? 2 : 1);
+  if (!PROGRAM.test(programOf(argv) ?? '') && name !== 'claude') return undefined;
+  const args = argv.slice(isScripted(argv) ? 2 : 1);
   if (SUBCOMMANDS.test(args[0] ?? '')) return undefined;
   const headless = args.some((arg) => /^(?:-p|--print|--(?:in|out)put-format(?:=.*)?)$/.test(arg));
   // The Agent SDK sends its servers in the first message, and this flag makes the client wait for that.

@@ -9,8 +9,10 @@ import { firstWins, readServerTable, tableIssues } from '../shared/config-file.j
 import { stringTable, suspectIssue } from '../shared/fields.js';
 import { MANAGED, UNTRUSTED } from '../shared/layers.js';
 import { limitsOf } from './accepts.js';
+import { appEntries } from './desktop-app.js';
 import { dialectOf, readFields } from './entries.js';
 import { ignoredEntries } from './ignored.js';
+import { unreadProfiles } from './managed.js';
 import { pathsOf } from './paths.js';
 import { pluginEntries, shadowPluginDuplicates } from './plugins.js';
 import { policyOf } from './policy.js';
@@ -117,8 +119,12 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
   };
 
   const exclusiveFile = sources[0]?.document.exists ? sources[0].document.file : undefined;
+  const inFiles = sources.flatMap((source) => readServerTable(source, readFields, dialect));
+  const beatsApp = ({ scope }: ConfigEntry): boolean => scope === 'managed' || scope === 'flag';
   const candidates = [
-    ...sources.flatMap((source) => readServerTable(source, readFields, dialect)),
+    ...inFiles.filter(beatsApp),
+    ...appEntries(query),
+    ...inFiles.filter((entry) => !beatsApp(entry)),
     ...pluginEntries(query, paths, settings, dialect),
   ]
     .filter(({ path, written }) => path[0] !== 'managedMcpServers' || written?.transport !== 'stdio')
@@ -145,7 +151,11 @@ export function resolve(query: ConfigQuery): ResolvedConfig {
       limits: limitsOf(entry, dialect.variables),
       secrets: [...entry.secrets, ...masked],
     })),
-    issues: [...[...sources, ...settings].flatMap(({ issue }) => issue ?? []), ...sources.flatMap(tableIssues)],
+    issues: [
+      ...[...sources, ...settings].flatMap(({ issue }) => issue ?? []),
+      ...sources.flatMap(tableIssues),
+      ...unreadProfiles(query),
+    ],
     sources: sources
       .filter(({ scope, document }) => document.exists || scope === 'user' || document.file === `${project}/.mcp.json`)
       .map(({ document }) => document.file),

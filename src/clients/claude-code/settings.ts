@@ -7,6 +7,7 @@ import { isRecord, type UnknownRecord, valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
 import { argvOf, flagValues } from '../shared/command-line.js';
 import { BOOLEAN, firstWrongType, LIST, OBJECT } from '../shared/field-types.js';
+import { managedSettingsFiles } from './managed.js';
 import { type ClaudePaths, flagDocument } from './paths.js';
 
 export type ClaudeSettingsFile = {
@@ -66,7 +67,6 @@ export function loadsScope(query: ConfigQuery, scope: string): boolean {
 export function readClaudeSettings(query: ConfigQuery, paths: ClaudePaths): ClaudeSettingsFile[] {
   const { files, project } = query;
   const [flagged] = flagValues(argvOf(query), '--settings');
-  const dropIns = join(paths.managedFolder, 'managed-settings.d');
   const candidates: (readonly [ClaudeSettingsFile['scope'], Document])[] = [
     ['user', files.json(join(paths.configFolder, 'settings.json'))],
     // From a subfolder, the git root's local settings apply but its shared ones do not.
@@ -74,11 +74,7 @@ export function readClaudeSettings(query: ConfigQuery, paths: ClaudePaths): Clau
     ['local', files.json(join(paths.root, '.claude', 'settings.local.json'))],
     ['local', files.json(join(project, '.claude', 'settings.local.json'))],
     ...(flagged ? [['flag', flagDocument('--settings', flagged, project, files)] as const] : []),
-    ['managed', files.json(join(paths.managedFolder, 'managed-settings.json'))],
-    ...files
-      .names(dropIns)
-      .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
-      .map((name) => ['managed', files.json(join(dropIns, name))] as const),
+    ...managedSettingsFiles(files, paths).map((file) => ['managed', files.json(file)] as const),
   ];
   const loaded = candidates
     .filter(([scope, document]) => document.exists && loadsScope(query, scope))

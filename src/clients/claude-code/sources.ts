@@ -11,6 +11,8 @@ import { argvOf, flagValues } from '../shared/command-line.js';
 import { isDropped, type ServerTable } from '../shared/config-file.js';
 import { hasTopLevelServers } from '../shared/fields.js';
 import { distinctLayers } from '../shared/layers.js';
+import { isInCodeTab } from './desktop-app.js';
+import { managedSettingsFiles } from './managed.js';
 import { type ClaudePaths, flagDocument } from './paths.js';
 import { loadsScope } from './settings.js';
 
@@ -55,17 +57,16 @@ export function sourcesOf(query: ConfigQuery, paths: ClaudePaths): Source[] {
     // Skip what does not parse: the running agent has accepted it, so `ps` must have split inline JSON at its spaces.
     .filter((document) => document.exists && !document.fault)
     .toReversed();
+  const shared = ancestors(project).map((folder) => serverList(files.json(join(folder, '.mcp.json')), 'project'));
+  const own: Source = { document: user, scope: 'user', path: ['mcpServers'], rejected, issue };
   const sources: Source[] = [
     serverList(files.json(join(paths.managedFolder, 'managed-mcp.json')), 'managed'),
     ...flagged.map((document) => serverList(document, 'flag')),
-    {
-      document: files.json(join(paths.managedFolder, 'managed-settings.json')),
-      scope: 'managed',
-      path: ['managedMcpServers'],
-    },
+    ...managedSettingsFiles(files, paths)
+      .toReversed()
+      .map((file): Source => ({ document: files.json(file), scope: 'managed', path: ['managedMcpServers'] })),
     { document: user, scope: 'local', path: ['projects', paths.key, 'mcpServers'], rejected },
-    ...ancestors(project).map((folder) => serverList(files.json(join(folder, '.mcp.json')), 'project')),
-    { document: user, scope: 'user', path: ['mcpServers'], rejected, issue },
+    ...(isInCodeTab(query) ? [own, ...shared] : [...shared, own]),
   ];
   // Where --setting-sources leaves the user scope out, a project's link to the user's file is still read.
   return loadsScope(query, 'user') ? distinctLayers(sources) : sources;

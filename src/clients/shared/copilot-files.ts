@@ -5,19 +5,11 @@ import type { Host } from '../../model/host.js';
 import { valueAt } from '../../model/record.js';
 import type { ConfigQuery } from '../adapter.js';
 import { hasTopLevelServers } from './fields.js';
-import { appData, override } from './user-folders.js';
+import { vscodeFolders } from './editor-folders.js';
+import { override } from './user-folders.js';
 
 export function copilotFile(host: Host, name: string): string {
   return join(override(host, 'COPILOT_HOME') ?? join(host.home, '.copilot'), name);
-}
-
-/** The folders of the VS Code editions in this home: stable, Insiders, and the server of a remote window. */
-export function vscodeFolders({ host, files }: Pick<ConfigQuery, 'host' | 'files'>): string[] {
-  return [
-    join(appData(host), 'Code'),
-    join(appData(host), 'Code - Insiders'),
-    join(host.home, '.vscode-server', 'data'),
-  ].filter((folder) => files.exists(join(folder, 'User')));
 }
 
 /** VS Code creates the folder and the list of servers too, but never the CLI's own state. */

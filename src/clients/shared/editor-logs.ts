@@ -1,5 +1,6 @@
 // The log folders and lines of VS Code and Cursor: `logs/<session>/window<N>/…`.
 import { join } from 'node:path';
+import type { Files } from '../../files/files.js';
 import { firstLine } from '../../files/text-file.js';
 import type { LogQuery, LogRecord } from '../adapter.js';
 import { type LineRules, matchLogLine } from './log-lines.js';
@@ -13,21 +14,31 @@ export function parseEditorLine(line: string, rules: LineRules): LogRecord | und
   return matchLogLine(Date.parse(`${day}T${time}`), text, rules);
 }
 
+/** The editor leaves out of a log's name the characters that Windows forbids in one. */
+export function asInFileName(server: string): string {
+  return server.replace(/[\\/:*?"<>|]/g, '');
+}
+
+/** The log folders of the editor's latest runs, oldest first. */
+export function sessionFolders(files: Files, appFolder: string): string[] {
+  const logs = join(appFolder, 'logs');
+  return files
+    .names(logs)
+    .slice(-RECENT_SESSIONS)
+    .map((session) => join(logs, session));
+}
+
 /**
  * The log folders of the windows whose extension host has the agent's pid. If none has, and this is the client's only
  * agent, the windows of the latest session.
  */
 export function windowFolders({ files, agent, others }: LogQuery, appFolder: string): string[] {
-  const logs = join(appFolder, 'logs');
-  const sessions = files
-    .names(logs)
-    .slice(-RECENT_SESSIONS)
-    .map((session) =>
-      files
-        .names(join(logs, session))
-        .filter((name) => name.startsWith('window'))
-        .map((name) => join(logs, session, name)),
-    );
+  const sessions = sessionFolders(files, appFolder).map((session) =>
+    files
+      .names(session)
+      .filter((name) => name.startsWith('window'))
+      .map((name) => join(session, name)),
+  );
   const own = sessions
     .flat()
     .filter((folder) => firstLine(join(folder, 'exthost', 'exthost.log')).includes(`pid ${agent.process.pid} `));

@@ -9,7 +9,7 @@ import { editorReader } from '../shared/editor-entries.js';
 import { type FieldReader, mistakesAsWarnings, readCommonFields, stringTable, suspectIssue } from '../shared/fields.js';
 import { MAX_REFERENCES_SHOWN } from '../shared/invocation.js';
 import type { EntryReader, Layer } from '../shared/layers.js';
-import { expandBraced, formatBraced, pickVariables } from '../shared/references.js';
+import { expandBraced, formatBraced, LITERAL, pickVariables } from '../shared/references.js';
 import { expandHome } from '../shared/user-folders.js';
 
 export const TITLE = CLIENT_TITLES.vscode;
@@ -48,25 +48,40 @@ function withInputsChecked(entry: ConfigEntry, { document, path }: Layer): Confi
   return entry.state === 'active' ? { ...entry, issues: [...entry.issues, ...issues] } : entry;
 }
 
-export function entryReader(query: ConfigQuery, portable: readonly Layer[]): EntryReader {
+/** VS Code's documentation says that these files have variables. A window of 1.139 passes them on as they are written. */
+function withVariablesNoted(entry: ConfigEntry): ConfigEntry {
+  if (entry.state !== 'active' || !/\$\{[A-Za-z_]\w*(?:\}|:-)/.test(JSON.stringify(entry.written ?? ''))) return entry;
+  const issue = suspectIssue(
+    'Some versions of VS Code do not expand variables in this file.',
+    'If the server gets them as text, move the entry to .vscode/mcp.json and write ${env:NAME}.',
+    'info',
+  );
+  return { ...entry, issues: [...entry.issues, issue] };
+}
+
+/** The files that are not in VS Code's own format. A `discovered` one belongs to another client, and has no variables here. */
+type OtherFiles = { readonly portable: readonly Layer[]; readonly discovered: readonly Layer[] };
+
+export function entryReader(query: ConfigQuery, { portable, discovered }: OtherFiles): EntryReader {
   const { host, project } = query;
   const native = editorReader(query, { title: TITLE, readFields, expandsHome: true });
   return (layer, name, value) => {
-    if (!portable.some(({ document }) => document === layer.document)) {
-      return withInputsChecked(asLaunched(native(layer, name, value)), layer);
-    }
-    return asLaunched(
+    const isIn = (layers: readonly Layer[]): boolean => layers.some(({ document }) => document === layer.document);
+    const isPortable = isIn(portable);
+    if (!isPortable && !isIn(discovered)) return withInputsChecked(asLaunched(native(layer, name, value)), layer);
+    const entry = asLaunched(
       readEntry(layer, name, value, readFields, {
         title: TITLE,
         variables: host.env,
         expand: (text, lookup, field) => {
-          const expanded = expandBraced(text, lookup);
+          const expanded = isPortable ? expandBraced(text, lookup) : text;
           return field === 'command' || field === 'args' ? expandHome(expanded, host.home) : expanded;
         },
-        formatReference: formatBraced,
+        formatReference: isPortable ? formatBraced : LITERAL.formatReference,
         inherited: host.env,
         cwd: layer.scope === 'project' ? project : host.home,
       }),
     );
+    return isPortable ? withVariablesNoted(entry) : entry;
   };
 }

@@ -53,7 +53,7 @@ export function commandRemedy(report: string): string {
     /spawn (.+) E(?:NOENT|ACCES)/,
     /(?:posix_spawn|\$PATH:) ['"]([^'"]+)/,
     /command not found: (\S+)/,
-    /([^\s:'‘’]+)['’]?: (?:command not found|not found|No such file|Permission denied)/,
+    /([^\s:'‘’]+)['’]?(?<!spawn process): (?:command not found|not found|No such file|Permission denied)/,
   );
   if (/EACCES|Permission denied/.test(report)) return `Make ${name ?? 'the command'} executable (chmod +x).`;
   return `Install ${name ?? 'the command'}, or give its absolute path in the entry: the client's PATH may differ from your shell's.`;
@@ -112,7 +112,7 @@ export const SERVER_PATTERNS: readonly CausePattern[] = [
     cause: 'missing-command',
     summary: CANNOT_START,
     pattern:
-      /\bspawn .+ E(?:NOENT|ACCES)|ENOENT.*posix_spawn|Executable not found in|command not found|^\S*sh: .*: not found$|^\S*env: .*No such file|bad interpreter/,
+      /\bspawn .+ E(?:NOENT|ACCES)|ENOENT.*posix_spawn|^Failed to spawn process: (?:No such file|Permission denied)|Executable not found in|command not found|^\S*sh: .*: not found$|^\S*env: .*No such file|bad interpreter/,
     remedy: commandRemedy,
     evidence: (report) => firstCapture(report, EARLIER_SHELL_ERROR)?.concat('\n', report.split('\n')[0] ?? ''),
   },

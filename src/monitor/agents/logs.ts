@@ -1,4 +1,4 @@
-import type { CallReader, LogQuery, LogRecord } from '../../clients/adapter.js';
+import type { CallReader, LineParser, LogQuery, LogRecord } from '../../clients/adapter.js';
 import type { RegisteredServer, ClientConfig } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { diagnose, isRedacted } from '../../model/causes/diagnose.js';
@@ -36,7 +36,7 @@ const MAX_STDERR_LINES = 20;
 type FollowedLog = {
   readonly tail: Tail;
   readonly agent: FoundAgent;
-  readonly parse: (line: string) => LogRecord | undefined;
+  readonly parse: LineParser;
   /** Undefined for a log that all of the agent's servers share. */
   readonly server?: string;
   readonly servers: ReadonlyMap<string, RegisteredServer>;
@@ -107,10 +107,11 @@ export class AgentLogs {
       if (!logs) continue;
       for (const { file, server } of logs.find(query)) {
         const key = `${owner}\0${file}\0${server}`;
+        const before = this.#followed.get(key);
         followed.set(key, {
-          tail: this.#followed.get(key)?.tail ?? new Tail(file),
+          tail: before?.tail ?? new Tail(file),
           agent,
-          parse: logs.parse,
+          parse: before?.parse ?? logs.createParser?.() ?? logs.parse,
           server,
           servers,
         });

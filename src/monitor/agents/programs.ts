@@ -16,9 +16,10 @@ function isShell({ argv }: ProcessRow): boolean {
 }
 
 /** A shell that runs a script, `npx` and the like start a process on behalf of their own parent. */
-function isLauncher(row: ProcessRow): boolean {
+export function isLauncher(row: ProcessRow): boolean {
   if (isShell(row)) return row.argv.slice(1).some((word) => !word.startsWith('-'));
-  return LAUNCHER.test(nameIn(row));
+  // npm retitles itself, and its title is one word.
+  return LAUNCHER.test(nameIn(row)) || row.argv[0]?.startsWith('npm ') === true;
 }
 
 function nameIn({ argv: [first = '', ...args], name }: ProcessRow): string {

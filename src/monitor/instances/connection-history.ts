@@ -169,7 +169,7 @@ export class ConnectionHistory {
     const entry = winner ?? entries.find(({ state }) => state === 'unapproved');
     if (!entry || log.state === 'released') return undefined;
     if (log.state === 'failed') return { ...about, kind: 'failed', at: log.since };
-    if (entry.launch?.transport !== 'stdio') return undefined;
+    if (entry.launch?.transport !== 'stdio' || (entry.fromApp && !this.#lastProcess)) return undefined;
     if (log.state === 'connecting')
       return { ...about, kind: pass.now - log.since < MAX_START_MS ? 'starting' : 'unclear' };
     if (unclear && !candidates) return { ...about, kind: 'unclear' };

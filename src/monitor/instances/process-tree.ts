@@ -6,6 +6,7 @@ import type { Supervisor } from '../../model/snapshot.js';
 import { SHELL } from '../../analysis/commands/shell.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
+import { isLauncher } from '../agents/programs.js';
 import type { TrackedInstance } from './tracked-server.js';
 
 /** The server under a shell loop; undefined while the loop sleeps. */
@@ -21,6 +22,11 @@ export function isLeftoverPipeline([top, ...below]: TrackedInstance['tree'], now
   const filters =
     below.length > 0 && below.every(({ row }) => /^(?:tee|cat)$/.test(row.name) && now - row.startedAt > 500);
   return filters && SHELL.test(basename(top?.row.argv[0] ?? ''));
+}
+
+/** Whether the process is stopped, or one that it launched in its place. What a server itself starts does not count. */
+function isStopped(row: ProcessRow, table: ProcessTable): boolean {
+  return row.stopped || (isLauncher(row) && table.childrenOf(row.pid).some((child) => isStopped(child, table)));
 }
 
 export function instanceOf(
@@ -42,7 +48,7 @@ export function instanceOf(
     supervisor === 'shell-loop' ? loopChild(tree) : wrapper ? table.get(wrapper.status?.serverPid ?? -1) : top;
   // Ctrl-Z stops the agent and its servers together, which is no fault.
   const suspended = table.get(top.parentPid)?.stopped === true;
-  const stuck = wrapper ? !wrapper.answering : top.stopped || server?.stopped === true;
+  const stuck = wrapper ? !wrapper.answering : isStopped(top, table) || server?.stopped === true;
   const reported = wrapper?.status?.state ?? (server || wrapper ? 'up' : 'restarting');
   return {
     top,

@@ -77,6 +77,8 @@ export function linksOf(subject: ServerObservations, observations: Observations)
     // The client ended it on purpose.
     if (link.log?.state === 'released' && !link.instance) return false;
     if (hasTrace(link)) return true;
+    // The app's own connection stands for it.
+    if (link.entry?.fromApp) return false;
     // An editor starts a server only when a chat needs it, and a background process only for a session.
     if (link.agent?.servesAllFolders) return link.isRemote;
     // Codex in a terminal has its servers started by such a background process, whose connection stands for it.
