@@ -82,6 +82,7 @@ function refusals({ accepts }) {
     bullets("It takes none of a server's tools if the server:", [
       accepts.versions !== 'any' && 'answers with an unknown protocol version',
       accepts.needsToolsCapability && 'does not declare the `tools` capability',
+      accepts.failsOnNoise && 'prints text on stdout',
       accepts.failsOnDiscoverExit && 'exits on a first `server/discover`',
       accepts.readsLaterPages && 'fails on a later page of its list',
       ...costing('server').map((fault) => `has a tool with ${fault}`),

@@ -25,6 +25,8 @@ export type Acceptance = {
   readonly readsLaterPages: boolean;
   /** It opens with `server/discover`, and does not start the server again if that ends it. */
   readonly failsOnDiscoverExit: boolean;
+  /** It ends a stdio server that prints a line on stdout which is not JSON. Most clients pass over that. */
+  readonly failsOnNoise?: boolean;
   /** It lists again on `notifications/tools/list_changed`. */
   readonly listsAgain: boolean;
   /** It puts that off until its next turn, so an idle agent's older list is no loss. */
@@ -41,6 +43,8 @@ export type Acceptance = {
 export type Offer = {
   readonly protocolVersion?: string;
   readonly declaresTools?: boolean;
+  /** It prints text on stdout as it starts, and no wrapper keeps that from the client. */
+  readonly printsNoise?: boolean;
   /** From the start of the process, or the first request, to the end of the handshake. */
   readonly startMs?: number;
   /** An agent is known to have waited long enough, so `startMs` is no ground for a refusal. */
@@ -56,7 +60,7 @@ export type Offer = {
 
 /** Why a client takes none of a server's tools. `reason` is a phrase that may quote the server, and is not masked. */
 export type Refusal = {
-  readonly kind: 'version' | 'capability' | 'slow' | 'pages' | 'tool';
+  readonly kind: 'noise' | 'version' | 'capability' | 'slow' | 'pages' | 'tool';
   readonly reason: string;
   readonly fix: string;
 };
@@ -82,6 +86,12 @@ export const roomFor = (startMs: number): number => Math.ceil((2 * startMs) / 10
 
 function handshakeRefusal(accepts: Acceptance, offer: Offer, { connect }: StartLimits): Refusal | undefined {
   const { protocolVersion, declaresTools, startMs, startedInTime, tools } = offer;
+  if (offer.printsNoise && accepts.failsOnNoise)
+    return {
+      kind: 'noise',
+      reason: 'the server prints text on stdout, which carries the protocol',
+      fix: 'Send its logs to stderr, or run it under mcptether wrap, which keeps such text from the client.',
+    };
   if (connect && !startedInTime && startMs !== undefined && startMs > connect.ms)
     return {
       kind: 'slow',
@@ -130,7 +140,9 @@ function listRefusal(accepts: Acceptance, read: readonly Tool[], incomplete: str
 export function receive(accepts: Acceptance, offer: Offer, limits: StartLimits = accepts.limits): Reception {
   const tools = offer.tools ?? [];
   const firstPage = accepts.readsLaterPages ? tools.length : (offer.firstPageSize ?? tools.length);
-  const fetched = offer.fetched && !accepts.listsAtNextTurn ? new Set(offer.fetched) : undefined;
+  // Qwen Code reads every page and then the first once more, which is all that a wrapper has of the last listing.
+  const isSecondLook = accepts.confirmed && accepts.readsLaterPages && offer.fetched?.length === offer.firstPageSize;
+  const fetched = offer.fetched && !accepts.listsAtNextTurn && !isSecondLook ? new Set(offer.fetched) : undefined;
   const whyUnread = ({ name }: Tool, at: number): DroppedTool | undefined => {
     if (at >= firstPage) return { name, why: 'later-page', reason: 'it is not on the first page' };
     if (fetched && !fetched.has(name) && !name.startsWith('#'))

@@ -53,3 +53,9 @@ test('a malformed tool leaves its name to a valid one', () => {
 test("the SDK's versions are those that the SDK has", () => {
   expect(SDK_VERSIONS).toEqual(SUPPORTED_PROTOCOL_VERSIONS);
 });
+
+test('Qwen Code keeps its later pages when it looks at the first one again', () => {
+  const { accepts } = ADAPTERS.find(({ id }) => id === 'qwen-code');
+  expect(receive(accepts, { ...both, firstPageSize: 1, fetched: ['work'] }).taken).toHaveLength(2);
+  expect(receive(accepts, { ...both, fetched: ['work'] }).taken).toHaveLength(1);
+});

@@ -1,4 +1,4 @@
-// How each call ended, from the sessions that Codex, Gemini CLI, Copilot CLI and OpenCode save.
+// How each call ended, from the sessions that Codex, Gemini CLI, Copilot CLI, OpenCode and Cline save.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
@@ -15,6 +15,17 @@ const PRIVATE = 'the private result';
 
 /** Each begins a session of process 7, and returns a function that saves a call with its `error` or `toolError`. */
 const SESSIONS = {
+  cline(box) {
+    const base = `~/.cline/data/sessions/${START}_a/${START}_a`;
+    box.write(`${base}.json`, { pid: 7 });
+    const messages = [];
+    return (ts, { error, toolError }) => {
+      const content = JSON.stringify(error ? { error } : { content: [{ text: PRIVATE }], isError: toolError });
+      const result = { type: 'tool_result', name: 'my-hub__work', content, is_error: error && true };
+      messages.push({ role: 'user', ts, content: [result] });
+      box.write(`${base}.messages.json`, { messages });
+    };
+  },
   codex(box) {
     const header = { type: 'session_meta', payload: { timestamp: iso(START), cwd: box.project, source: 'exec' } };
     const file = box.write(
@@ -99,6 +110,15 @@ const ENDINGS = {
     [{ error: 'McpError: MCP error -32603: Error POSTing to endpoint (HTTP 400)' }, 'call-broke'],
     [{ error: 'McpError: MCP error -32001: Request timed out' }, 'call-timed-out'],
     [{ toolError: true }, 'call-answered'],
+  ],
+  cline: [
+    [{ error: 'MCP server "my-hub" is not connected.' }, 'call-broke'],
+    [{ error: `MCP process exited for "my-hub" (code=1, signal=null). stderr: ${PRIVATE}` }, 'call-broke'],
+    [{ error: 'Error POSTing to endpoint (HTTP 400)' }, 'call-broke'],
+    [{ error: 'MCP request to "my-hub" (tools/call) timed out after 16s.' }, 'call-timed-out'],
+    [{ toolError: true }, 'call-answered'],
+    // It saves a server's JSON-RPC error without its code, as it does a call that the user denied.
+    [{ error: PRIVATE }],
   ],
   opencode: [
     [{ error: 'Streamable HTTP error: Error POSTing to endpoint: Refused' }, 'call-broke'],

@@ -247,3 +247,16 @@ test.each([
   await agent.kill();
   await expect.poll(async () => outcomes(await check(box))).toEqual({ codex: '2' });
 });
+
+test('a banner on stdout costs Cline the server, until it is wrapped', async () => {
+  const box = scratch();
+  const env = { BANNER: 'Listening on stdio' };
+  box.write('~/.cline/data/settings/cline_mcp_settings.json', {
+    mcpServers: { bare: direct('bare', env), hub: wrapped('hub', env) },
+  });
+  configure.cursor(box, direct('other', env));
+  const { findings } = await check(box);
+  expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([
+    { rule: 'server-refused', server: 'bare', message: expect.stringContaining('prints text on stdout') },
+  ]);
+});

@@ -5,10 +5,12 @@ import { describe, expect, test } from 'vitest';
 import { look } from '../clients/support/look.js';
 import { startSession, witnesses } from '../clients/support/session.js';
 import { scratch } from '../support/scratch.js';
+import { cline } from './support/cline.js';
 import { codex } from './support/codex.js';
 import { copilot } from './support/copilot.js';
 import { gemini } from './support/gemini.js';
 import { openCode } from './support/opencode.js';
+import { qwen } from './support/qwen.js';
 
 const TOOLS = ['alpha', 'beta', 'dotted.name'];
 const SHELL = { T_PLAIN: 'plain', T_EMPTY: '', T_TOKEN: 'token', T_PASSED: 'passed', NODE_EXTRA_CA_CERTS: '/dev/null' };
@@ -40,7 +42,7 @@ const COMMON = {
   'a project entry over a user entry': ({ box, client, entry }) => {
     client.user(box, { both: { ...entry('both', 'user'), env: { T_USER: '1' } }, own: entry('own') });
     client.project(box, { both: { ...entry('both', 'project'), env: { T_PROJECT: '1' } }, local: entry('local') });
-    return { runs: ['both', 'local', 'own'] };
+    return client === cline ? { runs: ['both', 'own'], ignored: 2 } : { runs: ['both', 'local', 'own'] };
   },
   'every syntax of variable, and a folder to start in': ({ box, client, entry }) => {
     const env = Object.fromEntries(REFERENCES.map((reference, at) => [`T_${at}`, reference]));
@@ -50,22 +52,24 @@ const COMMON = {
   'a folder that is not trusted': ({ box, client, entry }) => {
     client.user(box, { both: entry('both', 'user') }, []);
     client.project(box, { both: entry('both', 'project'), local: entry('local') });
-    return { runs: { 'gemini-cli': [], opencode: ['both', 'local'] }[client.id] ?? ['both'] };
+    const runs = { 'gemini-cli': [], opencode: ['both', 'local'], 'qwen-code': ['both', 'local'] }[client.id];
+    return { runs: runs ?? ['both'], ignored: client === cline ? 2 : 0 };
   },
   'a subfolder of a repository': ({ box, client, entry }) => {
     client.user(box, {});
     client.project(box, { both: entry('both', 'root'), root: entry('root') });
     client.project(box, { both: entry('both', 'sub') }, 'sub');
-    return { cwd: subfolder(box), runs: client === gemini ? ['both'] : ['both', 'root'] };
+    const runs = { 'gemini-cli': ['both'], 'qwen-code': ['both'], cline: [] }[client.id] ?? ['both', 'root'];
+    return { cwd: subfolder(box), runs, ignored: client === cline ? 1 : 0 };
   },
   'a number in env': ({ box, client, entry }) => {
     client.user(box, { bad: { ...entry('bad'), env: { T_PORT: 8080 } }, good: entry('good') });
-    return { runs: client === codex || client === openCode ? [] : ['good'] };
+    return { runs: [codex, openCode, cline].includes(client) ? [] : client === qwen ? ['bad', 'good'] : ['good'] };
   },
   'a byte-order mark and CRLF': ({ box, client, entry }) => {
     const file = client.user(box, { hub: entry('hub', 'café au lait') });
     box.write(file, `\ufeff${box.read(file).replaceAll('\n', '\r\n')}`);
-    return { runs: client === gemini ? [] : ['hub'] };
+    return { runs: [gemini, qwen, cline].includes(client) ? [] : ['hub'] };
   },
 };
 
@@ -167,14 +171,68 @@ const OWN = {
       return { runs: ['github'] };
     },
   },
+  'qwen-code': {
+    'switches, filters, variables, an extension and .mcp.json': ({ box, entry }) => {
+      const servers = {
+        hub: { ...entry('hub', '$T_DOTENV', '${T_SETTINGS}'), includeTools: ['alpha', 'beta'], excludeTools: ['beta'] },
+        excluded: entry('excluded'),
+        on: { ...entry('on'), disabled: true },
+        tuned: entry('tuned', 'user'),
+      };
+      const env = { T_SETTINGS: 'from the settings', T_DOTENV: 'loses' };
+      qwen.user(box, servers, [box.home], { mcp: { excluded: ['excluded', 'o*'] }, env });
+      box.write('.env', 'T_DOTENV="from the file"\nT_PLAIN=loses\n');
+      box.write('.mcp.json', { mcpServers: { shared: entry('shared') } });
+      const mcpServers = { tuned: { ...entry('tuned'), env: { T_BASE: '1' } }, kit: entry('kit', '${extensionPath}') };
+      box.write('~/.qwen/extensions/kit/qwen-extension.json', { name: 'kit', version: '1.0.0', mcpServers });
+      return { runs: ['hub', 'kit', 'on', 'tuned'] };
+    },
+    'allow lists in two files': ({ box, entry }) => {
+      qwen.user(box, { one: entry('one'), other: entry('other'), third: entry('third') }, [], {
+        mcp: { allowed: ['one'] },
+      });
+      box.write('.qwen/settings.json', { mcp: { allowed: ['other'] } });
+      return { runs: ['one', 'other'] };
+    },
+    'a folder that is marked as not trusted': ({ box, entry }) => {
+      qwen.user(box, { hub: entry('hub') }, [], { security: { folderTrust: { enabled: true } } });
+      box.write('~/.qwen/trustedFolders.json', { [box.project]: 'DO_NOT_TRUST' });
+      return { runs: [] };
+    },
+  },
+  cline: {
+    'both forms, a switch and the file that its manual names': ({ box, entry }) => {
+      cline.user(box, {
+        nested: {
+          transport: { type: 'stdio', ...entry('nested'), env: { T_OWN: '1' }, cwd: box.home },
+          env: { T_NO: '1' },
+        },
+        older: { transportType: 'stdio', ...entry('older'), autoApprove: ['alpha'] },
+        off: { ...entry('off'), disabled: true },
+      });
+      box.write('~/.cline/mcp.json', { mcpServers: { unread: entry('unread') } });
+      return { runs: ['nested', 'older'], ignored: 1 };
+    },
+    "another client's type in one entry": ({ box, entry }) => {
+      cline.user(box, { hub: entry('hub'), far: { type: 'http', url: 'http://127.0.0.1:9/mcp' } });
+      return { runs: [] };
+    },
+    'a comment': ({ box, entry }) => {
+      const file = cline.user(box, { hub: entry('hub') });
+      box.write(file, `// mine\n${box.read(file)}`);
+      return { runs: [] };
+    },
+  },
 };
 
-describe.each([codex, gemini, openCode, copilot])('$id', (client) => {
+describe.each([codex, gemini, openCode, copilot, qwen, cline])('$id', (client) => {
   test.each(Object.entries({ ...COMMON, ...OWN[client.id] }))('%s', async (_, setUp) => {
     const box = scratch();
     const { launches, ...entries } = witnesses(box);
     const { runs, cwd, ignored = 0 } = setUp({ box, client, ...entries });
-    const ours = look(box, { client: client.id, env: SHELL, project: cwd });
+    // What these two do depends on the release or on the kind of program, which a running agent shows.
+    const argv = client === qwen || client === cline ? [client.program] : undefined;
+    const ours = look(box, { client: client.id, env: SHELL, project: cwd, argv });
     const winners = ours.servers.filter(({ main }) => main.winner);
     const session = await startSession(box, client, { env: SHELL, cwd });
 
@@ -193,7 +251,7 @@ describe.each([codex, gemini, openCode, copilot])('$id', (client) => {
     );
 
     const reaching = winners.flatMap(({ name, adapter }) =>
-      ours.reaching(name, TOOLS).map((one) => adapter.qualify(name, one)[0]),
+      ours.reaching(name, TOOLS).map((one) => adapter.qualify(name, one).at(client === qwen ? -1 : 0)),
     );
     expect(session.offered.filter((name) => /(?:alpha|beta|dotted.name)$/.test(name)).sort()).toEqual(reaching.sort());
   });

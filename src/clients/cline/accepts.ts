@@ -10,6 +10,7 @@ export const accepts = {
   needsToolsCapability: false,
   faults: { 'no-name': 'tool', 'no-schema': 'tool' },
   readsLaterPages: false,
+  failsOnNoise: true,
   listsAgain: false,
   limits: { connect: { ms: 10_000, raise } },
   http: {

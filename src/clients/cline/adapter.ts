@@ -1,9 +1,9 @@
 // Cline has one file of servers, which its CLI and its editor extension share.
-import { basename, join, resolve as resolvePath } from 'node:path';
+import { basename, join } from 'node:path';
 import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, ConfigQuery, ResolvedConfig } from '../adapter.js';
-import { argvOf, hasOption, optionValues, scriptLine } from '../shared/command-line.js';
+import { hasOption, scriptLine } from '../shared/command-line.js';
 import {
   checkLayer,
   disableIf,
@@ -14,9 +14,10 @@ import {
 } from '../shared/layers.js';
 import { misplacedEntries, unreadEntries } from '../shared/misplaced.js';
 import { NO_FILTER } from '../shared/tool-filter.js';
-import { override } from '../shared/user-folders.js';
 import { accepts } from './accepts.js';
+import { followCalls } from './calls.js';
 import { entryReader, form, TITLE } from './entries.js';
+import { clineFolder, dataFile, settingsFile, toolPrefix } from './sources.js';
 
 const SYNTAX: FileSyntax = {
   title: TITLE,
@@ -24,21 +25,6 @@ const SYNTAX: FileSyntax = {
   unconfirmed: { empty: 'info' },
   consequence: 'Cline drops this whole file.',
 };
-
-function foldersOf(query: ConfigQuery): { readonly own: string; readonly data: string } {
-  const { host, project } = query;
-  const given = (flag: string, variable: string): string | undefined => {
-    const [path] = optionValues(argvOf(query), flag);
-    return path ? resolvePath(project, path) : override(host, variable);
-  };
-  const own = given('--config', 'CLINE_DIR') ?? join(host.home, '.cline');
-  return { own, data: given('--data-dir', 'CLINE_DATA_DIR') ?? join(own, 'data') };
-}
-
-function settingsFile(query: ConfigQuery): string {
-  const usual = join(foldersOf(query).data, 'settings', 'cline_mcp_settings.json');
-  return override(query.host, 'CLINE_MCP_SETTINGS_PATH') ?? usual;
-}
 
 function resolve(query: ConfigQuery): ResolvedConfig {
   const { files, project } = query;
@@ -54,7 +40,7 @@ function resolve(query: ConfigQuery): ResolvedConfig {
       // The file is checked as a whole.
       ...(found.some(({ state }) => state === 'invalid') ? invalidateAll(entries, TITLE) : entries),
       ...misplacedEntries(layers, read, { title: TITLE, onlyServers: true }),
-      ...unreadEntries(join(foldersOf(query).own, 'mcp.json'), 'user', { ...unread, belongsIn: file }),
+      ...unreadEntries(join(clineFolder(query), 'mcp.json'), 'user', { ...unread, belongsIn: file }),
       ...unreadEntries(join(project, '.cline', 'mcp.json'), 'project', unread),
     ],
     trusted: query.trustProject,
@@ -77,13 +63,13 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
 
 export const cline: Adapter = {
   id: 'cline',
-  installed: (query) =>
-    query.files.anyExists([settingsFile(query), join(foldersOf(query).data, 'settings', 'providers.json')]),
+  installed: (query) => query.files.anyExists([settingsFile(query), dataFile(query, 'settings', 'providers.json')]),
   resolve,
   recognise,
+  followCalls,
   capabilities: {},
   accepts,
-  qualify: (server, tool) => [`${server}__${tool}`.replace(/[^\w-]+/g, '_')],
+  qualify: (server, tool) => [toolPrefix(server) + tool.replace(/[^\w-]+/g, '_')],
   afterDeath: (mode) => (mode === 'unknown' ? 'unknown' : 'stays-dead'),
   reconnect: (server) => `start a new session of Cline, or restart ${server} in its editor extension`,
   fields: { command: 'split', env: 'env', form },

@@ -43,11 +43,11 @@ const listsAt = (layers: readonly Layer[], ...path: readonly string[]): string[]
 const namesAfter = (query: ConfigQuery, flag: string): string[] =>
   flagValues(argvOf(query), flag).flatMap((names) => names.split(','));
 
-/** The lists of all files are joined. An early release takes the highest file's, and knows no patterns. */
+/** The lists of all files are joined. An early release knows no patterns. */
 function blockerOf(name: string, query: ConfigQuery, settings: readonly Layer[], isEarly: boolean): string | undefined {
   const has = (list: readonly string[]): boolean =>
     isEarly ? list.includes(name) : list.some((pattern) => matchesWildcards(pattern, name));
-  const listed = (key: string): string[][] => listsAt(settings, 'mcp', key).slice(0, isEarly ? 1 : undefined);
+  const listed = (key: string): string[][] => listsAt(settings, 'mcp', key);
   const flagged = namesAfter(query, '--allowed-mcp-server-names');
   if (flagged.length > 0) return has(flagged) ? undefined : 'left out by --allowed-mcp-server-names';
   if (listed('excluded').some(has)) return 'in mcp.excluded of its settings';

@@ -13,7 +13,10 @@ const ANSWERS_AT_ONCE = ['--fast-start', '--lazy'];
 type LateTool = { readonly name: string; readonly absentAt: number };
 
 /** The part of an offer that is kept with a probe's list of tools. */
-export type ListFacts = Pick<Offer, 'protocolVersion' | 'declaresTools' | 'startMs' | 'firstPageSize'> & {
+export type ListFacts = Pick<
+  Offer,
+  'protocolVersion' | 'declaresTools' | 'printsNoise' | 'startMs' | 'firstPageSize'
+> & {
   /** Tools that an earlier probe did not find, each with the time of that probe. */
   readonly lateTools?: readonly LateTool[];
 };
@@ -68,6 +71,7 @@ export function probedOffer(
   const missed = new Set(lateTools.flatMap(({ name, absentAt }) => (absentAt > listedAt ? name : [])));
   return {
     ...facts,
+    printsNoise: facts.printsNoise && !flags,
     startMs: waits ? startMs : undefined,
     startedInTime: isConnected,
     tools: list?.tools,

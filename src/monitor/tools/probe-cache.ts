@@ -24,6 +24,7 @@ const factsSchema = z
   .object({
     protocolVersion: z.string(),
     declaresTools: z.boolean(),
+    printsNoise: z.boolean(),
     startMs: z.number(),
     firstPageSize: z.number(),
     lateTools: z.array(z.object({ name: z.string(), absentAt: z.number() })),

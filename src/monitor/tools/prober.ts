@@ -94,7 +94,11 @@ function outcomeOf(
       list: partial ? { tools: partial.tools, at: now, source, facts: listFactsOf(listing.seen, false) } : before.list,
     };
   }
-  const facts = { ...listFactsOf(listing.seen, true), lateTools: lateToolsOf(listing.tools, before) };
+  const facts = {
+    ...listFactsOf(listing.seen, true),
+    printsNoise: listing.noise.length > 0,
+    lateTools: lateToolsOf(listing.tools, before),
+  };
   return {
     probe: { state: 'ok', at, stderr },
     noise: listing.noise.map((line) => oneLine(masker.text(line), 120)),
