@@ -30,6 +30,8 @@ export type ProcessControl = {
   viewProcesses(): ProcessView | undefined;
   /** The same, without blocking. */
   viewProcessesInBackground(): Promise<ProcessView | undefined>;
+  /** A process's parent, and the first word of its command line. It may block for a short run of `ps`. */
+  lookUp(pid: number): { readonly parentPid: number; readonly program: string } | undefined;
   /** Like `workingFolders`, for a caller that cannot wait. It may block for a run of `lsof`. */
   workingFoldersSync(pids: readonly number[]): Map<number, string>;
   /** Absent where each question about a process costs a run of `ps` or `lsof`. */

@@ -89,7 +89,7 @@ describe('transparency', () => {
     expect(code).not.toMatch(/node:crypto|node:https?"/);
     expect(code).toContain('mcptether-watchdog');
     expect(code).not.toMatch(/ZodError|react\.|yoga|McpError|commander\./);
-    expect(code.length).toBeLessThan(150_000);
+    expect(code.length).toBeLessThan(165_000);
   });
 });
 

@@ -52,6 +52,10 @@ function watchStdoutPipe(onClosed: () => void, signal: AbortSignal): void {
 export const linuxControl: ProcessControl = {
   viewProcesses: viewProc,
   viewProcessesInBackground: async () => viewProc(),
+  lookUp(pid) {
+    const stat = readStat(pid);
+    return stat && { parentPid: stat.parentPid, program: readArgv(pid)[0] ?? '' };
+  },
   workingFoldersSync: workingFolders,
   fastLookups,
   canReopenSockets: false,

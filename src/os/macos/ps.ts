@@ -1,6 +1,6 @@
 import type { Host } from '../../model/host.js';
 import type { ProcessRow } from '../../model/process.js';
-import type { ProcessUsage, ProcessView } from '../types.js';
+import type { ProcessControl, ProcessUsage, ProcessView } from '../types.js';
 import { runTool, runToolSync } from './system-tools.js';
 
 export type PsEntry = Omit<ProcessRow, 'name' | 'argv'> &
@@ -63,6 +63,13 @@ export async function readFirstArguments(host: Host, pids: readonly number[]): P
   if (pids.length === 0) return new Map();
   const output = await runTool(host, 'ps', ['-p', pids.join(','), '-ww', '-o', 'pid=', '-o', 'comm=']);
   return new Map([...output.matchAll(/^ *(\d+) (.+)$/gm)].map(([, pid, word = '']) => [Number(pid), unescaped(word)]));
+}
+
+export function lookUp(host: Host, pid: number): ReturnType<ProcessControl['lookUp']> {
+  const output = runToolSync(host, 'ps', ['-p', String(pid), '-ww', '-o', 'ppid=', '-o', 'comm=']);
+  // A path may have spaces. A title, such as `npm exec …`, has the program as its first word.
+  const [, parent, program] = /^ *(\d+) (\/.+|\S+)/.exec(output) ?? [];
+  return program === undefined ? undefined : { parentPid: Number(parent), program: unescaped(program) };
 }
 
 function viewOf(output: string): ProcessView | undefined {

@@ -18,13 +18,14 @@ const RUN_IN_PROJECT: ReadonlySet<ClientId | undefined> = new Set(['gemini-cli',
 
 type ClaudeSession = { readonly sessionId?: string; readonly project?: string };
 
-/** The nearest process above us that is no shell or launcher. Where asking would cost a run of `ps`, our parent. */
+/** The nearest process above us that is no shell or launcher. */
 function findAgentPid(host: Host): number {
   const os = processControlOf(host);
   let pid = process.ppid;
-  for (let skipped = 0; os.fastLookups && skipped < MAX_LAUNCHERS; skipped += 1) {
-    const program = basename(os.fastLookups.programOf(pid) ?? '');
-    const above = SHELL.test(program) || LAUNCHER.test(program) ? os.viewProcesses()?.get(pid)?.parentPid : undefined;
+  for (let skipped = 0; skipped < MAX_LAUNCHERS; skipped += 1) {
+    const found = os.lookUp(pid);
+    const program = basename(found?.program ?? '');
+    const above = SHELL.test(program) || LAUNCHER.test(program) ? found?.parentPid : undefined;
     if (above === undefined || above <= 1) break;
     pid = above;
   }

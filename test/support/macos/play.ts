@@ -2,6 +2,10 @@
 import { createRequire } from 'node:module';
 import { BOOTED_AT, PRELOAD } from './stand-ins.js';
 
+const require = createRequire(import.meta.url);
+
+// esbuild would look for the binary of the platform that is played.
+process.env.ESBUILD_BINARY_PATH = require.resolve(`@esbuild/linux-${process.arch}/bin/esbuild`);
 process.env.STAND_IN_BOOTED_AT = BOOTED_AT;
 process.env.PLAYS_MACOS = '1';
-createRequire(import.meta.url)(PRELOAD);
+require(PRELOAD);

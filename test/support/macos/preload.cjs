@@ -6,8 +6,6 @@ const { syncBuiltinESMExports } = require('node:module');
 const SYSTEM_PATH = /(?<=^|:)\/usr\/bin:\/bin:\/usr\/sbin:\/sbin$/;
 
 Object.defineProperty(process, 'platform', { value: 'darwin' });
-// Packages such as esbuild choose their binary by this.
-require('node:os').platform = () => 'linux';
 
 function withStandIns(options) {
   const { STAND_IN_BOOTED_AT, HOME } = process.env;
