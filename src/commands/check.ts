@@ -38,7 +38,7 @@ export async function checkOnce(options: MonitorOptions, { awaitsRemote, drill }
   const deadline = performance.now() + options.timeoutMs;
   const monitor = new Monitor(options);
   try {
-    await monitor.settle();
+    await monitor.settle({ withUsage: true });
     if (awaitsRemote) await awaitRemoteServers(monitor, deadline);
     if (drill) await drillAll(monitor);
     return monitor.snapshot();

@@ -116,11 +116,16 @@ export class Monitor implements Feed {
   }
 
   /** For a one-shot command: runs every probe, and waits out the grace period of any missing process. */
-  async settle(): Promise<void> {
+  async settle({ withUsage = false } = {}): Promise<void> {
     const collectors = this.#collectors;
     await this.poll({ thorough: true });
     collectors.startProbes();
-    await Promise.all([collectors.probes.idle(), collectors.sources.idle(), collectors.measure(), this.readUsage()]);
+    await Promise.all([
+      collectors.probes.idle(),
+      collectors.sources.idle(),
+      collectors.measure(),
+      withUsage && this.readUsage(),
+    ]);
     const { dueAt } = collectors.tracker;
     if (dueAt !== undefined) await delay(Math.max(0, dueAt - this.options.host.now()) + 1);
     this.#dirty = true;

@@ -24,9 +24,10 @@ function isUnknown({ usage }: ReportedServer): boolean {
 
 function patternsOf(server: ReportedServer): string[] {
   const { tools } = server.usage;
-  // A name that only ever failed, and that the server does not offer, was made up.
+  // A name that the server does not offer was made up, unless it looks like a tool's and a call to it has worked.
   const called = tools.filter(
-    ({ calls, failures, loading }) => calls && (loading !== 'not-offered' || calls !== failures),
+    ({ name, calls, failures, loading }) =>
+      calls && (loading !== 'not-offered' || (calls !== failures && PLAIN_NAME.test(name))),
   );
   if (!isUnknown(server)) return called.map(({ name }) => patternFor(name));
   // A wildcard would let back in the tools that are hidden now.

@@ -15,11 +15,13 @@ import { wrapperId } from './wrapper-files.js';
  */
 const WRITE_ALLOWANCE = { burst: 500, perSecond: 20 };
 const BATCH_MS = 50;
-/** Pruning looks at every file of the store, so it waits until the reply has gone. */
+/** Pruning looks at every file of the store, so it waits until the reply has gone. The open file is closed then too. */
 const PRUNE_DELAY_MS = 1000;
 const MAX_UNLISTED_NAMES = 200;
 const MAX_RUNNING_IN_RECORD = 100;
 const MAX_NAME_LENGTH = 1000;
+
+type PendingCounts = Omit<EndedCalls, 'times'> & { readonly times: Map<number, number> };
 
 type RecorderSource = {
   /** Those of the server's command line or headers. */
@@ -43,7 +45,7 @@ export class UsageRecorder implements UsagePort {
   #listedNames = new Map<string, string>();
   readonly #unlistedNames = new Map<string, string>();
   readonly #running = new Map<object, string>();
-  readonly #ended = new Map<string, EndedCalls>();
+  readonly #ended = new Map<string, PendingCounts>();
   #definitions: DefinitionWatch | undefined;
   #unlistedMasker: Masker | undefined;
   #allowance = WRITE_ALLOWANCE.burst;
@@ -55,12 +57,13 @@ export class UsageRecorder implements UsagePort {
     this.#host = host;
     this.#origin = { server: oneLine(name), cwd: host.cwd, wrapper: wrapperId(process.pid, host.now()) };
     this.#source = source;
-    this.#writer = new RecordWriter(host, CALL_STORE);
+    this.#writer = new RecordWriter(host, CALL_STORE, { keepsOpen: true });
   }
 
   callStarted(call: object, tool: string): void {
     this.#running.set(call, this.storedName(tool));
-    this.#save();
+    // The request goes to the server first, and is written down while that works on it.
+    if (!this.#batchTimer) queueMicrotask(() => this.#save());
   }
 
   callEnded(call: object, outcome: CallOutcome | undefined): void {
@@ -115,11 +118,11 @@ export class UsageRecorder implements UsagePort {
   }
 
   #count(tool: string, { failed, ms, resultBytes }: CallOutcome): void {
-    const ended = this.#ended.get(tool) ?? { tool, calls: 0, failures: 0, times: {} };
+    const ended: PendingCounts = this.#ended.get(tool) ?? { tool, calls: 0, failures: 0, times: new Map() };
     this.#ended.set(tool, ended);
     ended.calls += 1;
     if (failed) ended.failures += 1;
-    if (ms !== undefined) ended.times[rounded(ms)] = (ended.times[rounded(ms)] ?? 0) + 1;
+    if (ms !== undefined) ended.times.set(rounded(ms), (ended.times.get(rounded(ms)) ?? 0) + 1);
     if (resultBytes !== undefined) ended.largestResult = Math.max(resultBytes, ended.largestResult ?? 0);
   }
 
@@ -140,7 +143,7 @@ export class UsageRecorder implements UsagePort {
     const record: CallRecord = {
       ...this.#origin,
       client: this.#client,
-      ended: [...this.#ended.values()],
+      ended: [...this.#ended.values()].map((ended) => ({ ...ended, times: Object.fromEntries(ended.times) })),
       running: [...this.#running.values()].slice(0, MAX_RUNNING_IN_RECORD),
     };
     this.#ended.clear();
@@ -149,6 +152,7 @@ export class UsageRecorder implements UsagePort {
     this.#isPruneScheduled = true;
     setTimeout(() => {
       this.#isPruneScheduled = false;
+      this.#writer.close();
       this.#writer.pruneIfDue();
     }, PRUNE_DELAY_MS);
   }

@@ -28,6 +28,19 @@ function setUp(store = STORE) {
   return { ...place, host, clock, folder, writer, reader, add, files, bytes };
 }
 
+test('a writer that keeps its file open still begins a segment for each stream, day and full file', () => {
+  const box = scratch();
+  const store = { name: 'kept', version: 1, maxBytes: 2 ** 24, maxAgeMs: 10 * 86_400_000 };
+  const writer = new RecordWriter(box.host, store, { keepsOpen: true });
+  const now = Date.now();
+  for (let count = 0; count < 100; count += 1) writer.append('a', now, { text: 'x'.repeat(1000) });
+  writer.append('b', now, {});
+  writer.append('b', now - 86_400_000, {});
+  writer.close();
+  expect(readdirSync(box.path('~/.local/state/mcptether/kept'))).toHaveLength(4);
+  expect(new RecordReader(box.host, store, { since: 0, parse: (record) => record }).read()).toHaveLength(102);
+});
+
 test('records of all streams come back oldest first, from private files', () => {
   const { add, reader, folder, files } = setUp();
   add('a', 'third');

@@ -213,7 +213,7 @@ test('a probe reports a definition that has changed since an earlier run, once, 
   expect(await run('Mails')).toEqual([]);
   box.write('tools.json', [{ name: 'search', inputSchema: { type: 'object' } }]);
   await toolsReport(box);
-  expect((await box.mcptether(['log'])).stdout.match(/search \(.*\)/g)).toEqual([
+  expect((await box.mcptether(['log', '--json'])).stdout.match(/search \(.*?\)/g)).toEqual([
     'search (71 → 71 bytes)',
     'search (71 → 49 bytes)',
   ]);

@@ -48,6 +48,7 @@ describe.each([
     expect(await client.call('crash')).toMatch(/outcome is unknown/);
     void client.call('stall');
     await noted(box, 'stall');
+    await expect.poll(() => storedText(box, 'calls')).toContain('stall');
     await kill(client);
 
     const report = await toolsReport(box);
@@ -133,6 +134,7 @@ test('made-up names are masked and limited, and a listed tool is still counted b
   const calls = (await toolsReport(box)).calls('hub');
   expect(calls).toMatchObject({ fetch: 1, search: 0, made_up_0: 1, '(other)': 800 });
   expect(Object.keys(calls)).toHaveLength(3 + 200 + 1);
+  expect((await box.mcptether(['tools', '--used'])).stdout).not.toMatch(/other|\*/);
   expect(storedText(box, 'calls')).not.toMatch(/7f3a9c21d4|u001b/);
 });
 

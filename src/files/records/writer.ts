@@ -4,7 +4,7 @@ import type { Host } from '../../model/host.js';
 import { codeOf, messageOf } from '../../model/text.js';
 import { isWritable, type StateFolder, stateFolders } from '../state-folders.js';
 import { pruneRecords } from './prune.js';
-import { listSegments, type RecordStore, segmentPrefix } from './segments.js';
+import { DAY_MS, listSegments, type RecordStore, segmentPrefix } from './segments.js';
 
 const SEGMENT_BYTES = 64 * 1024;
 /** The store is pruned whenever a segment begins, or grows past a multiple of this. */
@@ -15,6 +15,23 @@ const OPEN_FLAGS =
 const TAKEN = new Set(['EISDIR', 'ELOOP', 'ENXIO', 'EACCES', 'EPERM']);
 const MAX_SKIPPED_SEGMENTS = 8;
 
+type SegmentFile = { readonly file: number; bytes: number };
+type OpenSegment = SegmentFile & { readonly stream: string; readonly day: number };
+
+/** Undefined if the segment is full, or is not a file of ours. */
+function openSegment(path: string): SegmentFile | undefined {
+  try {
+    const file = openSync(path, OPEN_FLAGS, 0o600);
+    const stats = fstatSync(file);
+    if (stats.isFile() && stats.size < SEGMENT_BYTES) return { file, bytes: stats.size };
+    closeSync(file);
+    return undefined;
+  } catch (error) {
+    if (TAKEN.has(codeOf(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
 /** Appends to a record store. Any number of processes may do so at once, and any may be killed at any moment. */
 export class RecordWriter {
   /** Why the latest append failed. Undefined if it worked. */
@@ -24,9 +41,16 @@ export class RecordWriter {
   #folder: StateFolder | undefined;
   /** The segment of the latest append. Another to the same stream and day need not list the folder. */
   #latest: { readonly prefix: string; readonly path: string } | undefined;
+  readonly #keepsOpen: boolean;
+  #open: OpenSegment | undefined;
   #isPruneDue = false;
 
-  constructor(host: Host, store: RecordStore) {
+  /**
+   * `keepsOpen`: the latest segment stays open until `close`, which makes a run of appends several times quicker. What is
+   * appended after the file has been deleted is lost, so close it soon.
+   */
+  constructor(host: Host, store: RecordStore, { keepsOpen = false } = {}) {
+    this.#keepsOpen = keepsOpen;
     this.#host = host;
     this.#store = store;
   }
@@ -40,14 +64,14 @@ export class RecordWriter {
       if (at < this.#host.now() - this.#store.maxAgeMs) return true;
       // A line feed comes first too, so that a line torn by a kill or a full disk does not swallow this one.
       const line = `\n${JSON.stringify({ at: Math.round(at), version: this.#store.version, ...fields })}\n`;
-      const prefix = segmentPrefix(stream, Math.round(at));
       try {
-        this.#appendToStream(prefix, line);
+        this.#appendToStream(stream, Math.round(at), line);
       } catch {
         // The folder may have been deleted, or have become read-only, since it was chosen.
         this.#folder = undefined;
         this.#latest = undefined;
-        this.#appendToStream(prefix, line);
+        this.close();
+        this.#appendToStream(stream, Math.round(at), line);
       }
       this.failure = undefined;
     } catch (error) {
@@ -57,14 +81,43 @@ export class RecordWriter {
     return this.failure === undefined;
   }
 
+  close(): void {
+    const file = this.#open?.file;
+    this.#open = undefined;
+    try {
+      if (file !== undefined) closeSync(file);
+    } catch {
+      // A network file system may report a failed write only now. The descriptor is released all the same.
+    }
+  }
+
   /** Keeps the store within its limits. It looks at every file, so it is apart from `append`: call it soon after. */
   pruneIfDue(): void {
     if (this.#isPruneDue && this.#folder) pruneRecords(this.#folder.path, this.#store, this.#host.now());
     this.#isPruneDue = false;
   }
 
-  #appendToStream(prefix: string, line: string): void {
-    if (this.#latest?.prefix === prefix && this.#appendToSegment(this.#latest.path, line)) return;
+  #appendToStream(stream: string, at: number, line: string): void {
+    const day = Math.floor(at / DAY_MS);
+    const held = this.#open;
+    const isUsable = held?.stream === stream && held.day === day && held.bytes < SEGMENT_BYTES;
+    if (!isUsable) this.close();
+    const open = isUsable ? held : { stream, day, ...this.#openLatest(segmentPrefix(stream, at)) };
+    this.#open = open;
+    try {
+      // One write in append mode, which the kernel does not interleave with another process's.
+      const written = writeSync(open.file, line);
+      if (written < Buffer.byteLength(line)) throw new Error('the disk is full');
+      this.#isPruneDue ||= open.bytes === 0 || (open.bytes % PRUNE_STEP_BYTES) + written >= PRUNE_STEP_BYTES;
+      open.bytes += written;
+    } finally {
+      if (!this.#keepsOpen) this.close();
+    }
+  }
+
+  #openLatest(prefix: string): SegmentFile {
+    const same = this.#latest?.prefix === prefix ? openSegment(this.#latest.path) : undefined;
+    if (same) return same;
     const folders = this.#folder ? [] : stateFolders(this.#host, this.#store.name);
     this.#folder ??= folders.find(isWritable);
     if (!this.#folder) throw new Error(`none of these can be written: ${folders.map(({ path }) => path).join(', ')}`);
@@ -72,28 +125,9 @@ export class RecordWriter {
     const latest = listSegments(path, (name) => name.startsWith(prefix)).at(-1)?.number ?? 0;
     for (let number = latest; number <= latest + MAX_SKIPPED_SEGMENTS; number += 1) {
       this.#latest = { prefix, path: join(path, `${prefix}${number}.jsonl`) };
-      if (this.#appendToSegment(this.#latest.path, line)) return;
+      const opened = openSegment(this.#latest.path);
+      if (opened) return opened;
     }
     throw new Error(`no file in ${path} can be written`);
-  }
-
-  /** False if the segment is full, or is not a file of ours. */
-  #appendToSegment(path: string, line: string): boolean {
-    let file: number | undefined;
-    try {
-      file = openSync(path, OPEN_FLAGS, 0o600);
-      const stats = fstatSync(file);
-      if (!stats.isFile() || stats.size >= SEGMENT_BYTES) return false;
-      // One write in append mode, which the kernel does not interleave with another process's.
-      const written = writeSync(file, line);
-      if (written < Buffer.byteLength(line)) throw new Error('the disk is full');
-      this.#isPruneDue ||= stats.size === 0 || (stats.size % PRUNE_STEP_BYTES) + written >= PRUNE_STEP_BYTES;
-      return true;
-    } catch (error) {
-      if (TAKEN.has(codeOf(error) ?? '')) return false;
-      throw error;
-    } finally {
-      if (file !== undefined) closeSync(file);
-    }
   }
 }

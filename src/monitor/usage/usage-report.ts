@@ -69,7 +69,6 @@ export async function gatherUsage(options: MonitorOptions, query: UsageQuery): P
     await monitor.poll({ thorough: true });
     for (const { id, tools } of serversAskedFor(monitor, query)) if (!tools || !sparesListed) toProbe.add(id);
     await monitor.settle();
-    // Servers may have come or gone during the probes.
     const collected = await monitor.readUsage();
     await monitor.poll();
     const others = collected.unregistered.filter((server) => isSelected(server, options, query));
