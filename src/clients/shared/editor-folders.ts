@@ -40,5 +40,6 @@ export function editionFolder(query: Pick<ConfigQuery, 'host' | 'files' | 'agent
   const [, given = ''] = / --user-data-dir=(.+?)(?= --|$)/.exec(line) ?? [];
   if (isAbsolute(given)) return given;
   const running = editionsOf(query.host).find(({ program }) => program.test(line));
-  return running?.folder ?? vscodeFolders(query)[0] ?? join(appData(query.host), 'Code');
+  const folders = vscodeFolders(query);
+  return folders.find((folder) => folder === running?.folder) ?? folders[0] ?? join(appData(query.host), 'Code');
 }
