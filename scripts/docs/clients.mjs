@@ -55,7 +55,7 @@ function behaviourRows({ accepts, afterDeath, toolLimit, qualify }) {
     ['A server changes its tools', accepts.listsAgain ? relisting : 'Never lists them again'],
     ['A server lists its tools in pages', accepts.readsLaterPages ? 'Reads them all' : 'Reads only the first'],
     limits.connect && ['Gives up on a start after', seconds(limits.connect.ms)],
-    limits.connect && [
+    accepts.confirmed && [
       'A headless first turn waits',
       limits.firstTurn ? `About ${seconds(limits.firstTurn.ms)}` : 'For every server',
     ],

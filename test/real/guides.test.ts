@@ -30,6 +30,7 @@ test('my tools vanished', async () => {
   const first = await serverPid(claude);
   await kill(first);
   await follow('mcptether check', { code: 1, waits: true });
+  await guide('vanished-tools')('mcptether log', { cwd: box.home });
   await follow('mcptether fix', { answersYes: true });
   // Claude Code takes a moment to notice the edit, and until then a reconnect starts the old entry.
   await expect
@@ -71,7 +72,9 @@ test('protect this machine, then upgrade and uninstall', async () => {
   await kill(first);
   expect(await serverPid(claude)).not.toBe(first);
   await claude.quit();
+  await protect('mcptether log', { cwd: box.home });
   await protect('mcptether fix --hook', { answersYes: true });
+  await protect('mcptether tools');
 
   await upgrade('mcptether fix --all-projects', { answersYes: true });
   await upgrade('mcptether fix --unwrap', { answersYes: true });

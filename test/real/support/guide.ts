@@ -7,11 +7,18 @@ import { ROOT } from '../../support/scratch.js';
 
 const STEP = /^( *)```sh\n([^]*?)^ *```\n(?:\n *```text\n([^]*?)^ *```)?/gm;
 
-/** The lines in this order, with any others between them. `…` stands for anything. */
+/** The lines in this order, with any others between them. `…` stands for anything, and columns may shift. */
 function patternOf(shown) {
   const lines = shown.trimEnd().split('\n');
   return new RegExp(
-    lines.map((line) => line.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replace(/ ?… ?/g, '.*')).join('[^]*'),
+    lines
+      .map((line) =>
+        line
+          .replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')
+          .replace(/ *… */g, '.*')
+          .replace(/ +/g, ' +'),
+      )
+      .join('[^]*'),
   );
 }
 
