@@ -91,6 +91,8 @@ test('its servers are found below the extension host; a death lasts until the ne
   expect(live.monitor.snapshot().agents).toMatchObject([{ client: 'vscode', pid: editor.pid }]);
   expect(live.troubles()).toEqual([]);
 
+  // A death just after a probe would be put down to that probe.
+  await live.pass(60_000);
   await kill(first);
   await expect.poll(() => live.server('hub').connections).toMatchObject([{ state: 'broken', mends: true }]);
   expect(live.troubles()).toEqual(['warning disconnected hub']);
