@@ -195,8 +195,13 @@ testStep(4, {
     ['one unwrapped instance of two', hub({ ...direct, ...running({}, { supervisor: 'none' }) }), info('directly')],
     [
       'a local listener that nothing restarts',
-      hub({ ...remote, ...running({ supervisor: 'none', agentPid: null }) }),
+      hub({ ...remote, ...running({ supervisor: 'none', agentPid: null }) }, { serviceManager: 'systemd' }),
       info('Process 4200 listens for it', { fix: 'systemd' }),
+    ],
+    [
+      'such a listener on a Mac',
+      hub({ ...remote, ...running({ supervisor: 'none', agentPid: null }) }, { serviceManager: 'launchd' }),
+      info('Process 4200 listens for it', { fix: 'a launchd job' }),
     ],
     ['a wrapped entry that is not running', hub(running())],
     ['a script that starts our wrapper', hub({ ...direct, ...running({}) })],
