@@ -193,7 +193,7 @@ export class Collectors {
   }
 
   /** Samples each instance's CPU and memory. */
-  async measure(): Promise<void> {
+  measure(): void {
     this.usage.sample(this.tracker.instances().map(({ tree }) => tree.map(({ row }) => row)));
   }
 

@@ -120,12 +120,8 @@ export class Monitor implements Feed {
     const collectors = this.#collectors;
     await this.poll({ thorough: true });
     collectors.startProbes();
-    await Promise.all([
-      collectors.probes.idle(),
-      collectors.sources.idle(),
-      collectors.measure(),
-      withUsage && this.readUsage(),
-    ]);
+    collectors.measure();
+    await Promise.all([collectors.probes.idle(), collectors.sources.idle(), withUsage && this.readUsage()]);
     const { dueAt } = collectors.tracker;
     if (dueAt !== undefined) await delay(Math.max(0, dueAt - this.options.host.now()) + 1);
     this.#dirty = true;
@@ -324,7 +320,7 @@ export class Monitor implements Feed {
       // The new snapshot that follows also drops the findings that have expired.
       if (performance.now() - this.#measuredAt >= (unmeasured ? FIRST_MEASURE_MS : MEASURE_MS)) {
         this.#measuredAt = performance.now();
-        await collectors.measure();
+        collectors.measure();
         this.#dirty = true;
       }
     }
