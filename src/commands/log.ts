@@ -1,7 +1,6 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { realPath } from '../files/folders.js';
+import { isFolder, realPath } from '../files/folders.js';
 import type { SkippedRecords } from '../files/records/reader.js';
 import type { HistoryRecord } from '../model/history.js';
 import { nearestName } from '../model/nearest-name.js';
@@ -34,8 +33,6 @@ const FLAGS = {
 type LogFlags = FlagValues<typeof FLAGS>;
 
 const warn = (message: string): void => console.error(`mcptether: ${oneLine(message, 2000)}`);
-const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
-
 function scopeOf(flags: LogFlags, { args: [name], host }: CommandContext): HistoryScope {
   if (name !== undefined && flags.server && !flags.server.includes(name))
     throw new Error(`"${name}" is not one of the servers that --server names.`);

@@ -1,5 +1,4 @@
-import { statSync } from 'node:fs';
-import { realPath } from '../files/folders.js';
+import { isFolder, realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import { count, oneLine } from '../model/text.js';
 import { CallCollector, DEFAULT_USAGE_DAYS } from '../monitor/usage/call-collector.js';
@@ -31,13 +30,7 @@ function warn(message: string): void {
   console.error(`mcptether: ${message}`);
 }
 
-function isProjectFolder(path: string): boolean {
-  try {
-    return path !== '/' && statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const isProjectFolder = (path: string): boolean => path !== '/' && isFolder(path);
 
 async function projectsWithSessions(host: Host, since: number): Promise<string[]> {
   const folders = await new CallCollector(host, since).projects();

@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync } from 'node:fs';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isInside } from '../model/paths.js';
 import type { Files } from './files.js';
@@ -38,11 +38,23 @@ export function mainCheckout(root: string, files: Files): string {
   return basename(common) === '.git' ? dirname(common) : common;
 }
 
-/** The paths in a folder; none when it cannot be read. */
-export function pathsIn(folder: string): string[] {
+export function isFolder(path: string): boolean {
   try {
-    return readdirSync(folder).map((name) => join(folder, name));
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Sorted, and none when the folder cannot be read. Unlike `Files`, it leaves nothing to be checked at each poll. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
   } catch {
     return [];
   }
+}
+
+export function pathsIn(folder: string): string[] {
+  return namesIn(folder).map((name) => join(folder, name));
 }

@@ -1,6 +1,6 @@
 // The tool definitions that each server was last seen to have, as sizes and digests: a file for each name and folder.
 // Wrappers and monitors share it, so that a change is noticed across restarts, and reported once. It loads no package.
-import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Host } from '../model/host.js';
 import { isRecord, parseJson, valueAt } from '../model/record.js';
@@ -9,14 +9,15 @@ import { count, oneLine } from '../model/text.js';
 import type { DefinitionSummary } from '../model/tool-definition.js';
 import { CALL_STORE } from './call-store.js';
 import { pathsIn } from './folders.js';
+import { pruneFolder } from './prune-folder.js';
 import { isSafeToUse, isWritable, stateFolders } from './state-folders.js';
 import { MEBIBYTE, readTextFile } from './text-file.js';
+import { writeAtomically } from './write-atomically.js';
 
 const VERSION = 1;
 const FOLDER = 'definitions';
 const MAX_FILE_BYTES = 4 * MEBIBYTE;
-const MAX_TOTAL_BYTES = 16 * MEBIBYTE;
-const MAX_FILES = 1000;
+const FOLDER_LIMITS = { maxFiles: 1000, maxBytes: 16 * MEBIBYTE, maxAgeMs: CALL_STORE.maxAgeMs };
 const MAX_LISTS_IN_FILE = 8;
 const MAX_NAMES_IN_MESSAGE = 5;
 
@@ -60,29 +61,15 @@ function readKnownServer(path: string): KnownServer | 'newer' | undefined {
   return { server, cwd, lists: lists.filter(isKnownList) };
 }
 
-function prune(folder: string, now: number): void {
-  const files = pathsIn(folder).flatMap((path) => {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? { path, bytes: stats.size, at: stats.mtimeMs } : [];
-  });
-  let total = 0;
-  for (const [rank, { path, bytes, at }] of files.sort((a, b) => b.at - a.at).entries()) {
-    total += bytes;
-    if (rank >= MAX_FILES || total > MAX_TOTAL_BYTES || now - at > CALL_STORE.maxAgeMs) rmSync(path, { force: true });
-  }
-}
-
 /** A failure costs only the sizes of a server that is not running, and the next comparison. */
 function write(path: string, known: KnownServer, afterwards: () => void): void {
   const text = JSON.stringify({ version: VERSION, ...known });
-  const temporary = `${path}.${process.pid}.new`;
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) return;
   try {
-    writeFileSync(temporary, text, { mode: 0o600 });
-    renameSync(temporary, path);
+    writeAtomically(path, text);
     afterwards();
   } catch {
-    // `prune` removes any temporary file that is left.
+    // A read-only or full disk.
   }
 }
 
@@ -133,7 +120,11 @@ export class DefinitionWatch {
     const others = lists.filter((list) => list !== before).slice(0, MAX_LISTS_IN_FILE - 1);
     this.#last = { seenBy, client, firstAt: before?.firstAt ?? at, at, tools };
     if (folder && path && stored !== 'newer')
-      write(path, { server, cwd, lists: [this.#last, ...others] }, () => !stored && prune(folder, at));
+      write(
+        path,
+        { server, cwd, lists: [this.#last, ...others] },
+        () => !stored && pruneFolder(folder, at, FOLDER_LIMITS),
+      );
     return before && describeChanges(changesIn(tools, before, others));
   }
 }

@@ -1,14 +1,25 @@
 import { rmSync, statSync } from 'node:fs';
 import { pathsIn } from './folders.js';
 
-const MAX_AGE_MS = 30 * 24 * 3600_000;
+type FolderLimits = { readonly maxAgeMs?: number; readonly maxFiles?: number; readonly maxBytes?: number };
 
-/** Deletes what has not been written for a month from one of our state folders. */
-export function pruneFolder(folder: string, now: number): void {
+const A_MONTH: FolderLimits = { maxAgeMs: 30 * 24 * 3600_000 };
+
+/** Brings one of our state folders within its limits, by deleting what was written longest ago. */
+export function pruneFolder(folder: string, now: number, limits = A_MONTH): void {
+  const { maxAgeMs = Infinity, maxFiles = Infinity, maxBytes = Infinity } = limits;
   try {
-    for (const path of pathsIn(folder))
-      if (now - statSync(path).mtimeMs > MAX_AGE_MS) rmSync(path, { recursive: true });
+    const entries = pathsIn(folder).flatMap((path) => {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return stats ? { path, bytes: stats.size, writtenAt: stats.mtimeMs } : [];
+    });
+    let total = 0;
+    for (const [rank, { path, bytes, writtenAt }] of entries.sort((a, b) => b.writtenAt - a.writtenAt).entries()) {
+      total += bytes;
+      if (rank >= maxFiles || total > maxBytes || now - writtenAt > maxAgeMs)
+        rmSync(path, { recursive: true, force: true });
+    }
   } catch {
-    // The disk is read-only, or another run is clearing the folder too.
+    // The disk is read-only.
   }
 }

@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { FileReading } from '../model/fleet/fleet.js';
 import { messageOf, oneLine } from '../model/text.js';
-import { realPath } from './folders.js';
+import { isFolder, realPath } from './folders.js';
 import { loadSnapshot } from './snapshot-file.js';
 
 /** On a network folder a read can fail, and then work, with no change to the file. */
@@ -12,14 +12,6 @@ const RETRY_MS = 10_000;
 /** Leaves out what editors, rsync and `watch` itself write on the way to a file: `.a.json.1.tmp`, `a.json~`, `._a.json`. */
 export function isSnapshotName(name: string): boolean {
   return /^[^.].*\.json$/is.test(name);
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** Changes whenever the file does. */

@@ -1,10 +1,10 @@
 // The file of `check --save-baseline`: only names, sorted, so that it diffs cleanly and fits any checkout.
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { serverId } from '../clients/discovery.js';
 import { realPath } from '../files/folders.js';
 import { loadStored } from '../files/snapshot-file.js';
+import { writeAtomically } from '../files/write-atomically.js';
 import type { Baseline } from '../model/baseline.js';
 import { CLIENT_IDS } from '../model/client.js';
 import { openEnum } from '../model/open-enum.js';
@@ -63,13 +63,9 @@ export function saveBaseline(file: string, { servers, findings, projects: [proje
   if (findings.some(({ rule, severity }) => rule === 'config-unreadable' && severity === 'error'))
     throw refuse('a config file cannot be read');
   if (wanted.length === 0) throw refuse('no server was found');
-  const target = realPath(file);
-  const temporary = `${target}.${process.pid}.new`;
   try {
-    writeFileSync(temporary, `${JSON.stringify(baselineOf(wanted, project), null, 2)}\n`);
-    renameSync(temporary, target);
+    writeAtomically(realPath(file), `${JSON.stringify(baselineOf(wanted, project), null, 2)}\n`, 0o666);
   } catch (error) {
-    rmSync(temporary, { force: true });
     throw refuse(messageOf(error));
   }
 }

@@ -1,31 +1,22 @@
 // The projects that the clients have recorded in the home, which `--all-projects` covers.
-import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { supervisorOf } from '../analysis/commands/restart-loop.js';
 import type { Adapter, ConfigEntry } from '../clients/adapter.js';
 import { ADAPTERS } from '../clients/adapters.js';
 import { resolveSafely } from '../clients/discovery.js';
 import type { Files } from '../files/files.js';
-import { realPath } from '../files/folders.js';
+import { isFolder, realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import { count } from '../model/text.js';
 import type { RepairInput } from './input.js';
 import type { RepairOptions } from './options.js';
 import type { PlanItem } from './steps/context.js';
 
-function isFolder(path: string): boolean {
-  try {
-    return isAbsolute(path) && statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
 /** As real paths, without the folders that have gone. */
 export function recordedProjects(host: Host, files: Files, adapters: readonly Adapter[] = ADAPTERS): string[] {
   const query = { host, files, project: host.cwd, trustProject: false };
   const recorded = adapters.flatMap((adapter) => adapter.knownProjects?.(query) ?? []);
-  return [...new Set(recorded.filter(isFolder).map((folder) => realPath(folder)))];
+  return [...new Set(recorded.filter((path) => isAbsolute(path) && isFolder(path)).map((folder) => realPath(folder)))];
 }
 
 /** Says how many servers of other projects the same `--wrap` or `--unwrap` would change with `--all-projects`. */

@@ -1,7 +1,9 @@
 // Where `--fast-start` and `--lazy` keep a server's answers between sessions: a file for each entry and client.
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { pruneFolder } from '../files/prune-folder.js';
+import { writeAtomically } from '../files/write-atomically.js';
 import { type Environment, type Host, stateFolder } from '../model/host.js';
 import { createMasker, type Masker } from '../model/mask.js';
 import { isRecord, parseJson, stringsOf, valueAt } from '../model/record.js';
@@ -16,8 +18,7 @@ import { removeFile } from './wrapper-files.js';
 
 const VERSION = 1;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
-const MAX_FILES = 500;
-const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
+const FOLDER_LIMITS = { maxFiles: 500, maxBytes: 64 * 1024 * 1024 };
 /** Variables that a shell, a terminal or a service manager sets anew for each session. */
 const PER_SESSION =
   /^(?:_|PWD|OLDPWD|SHLVL|WINDOWID|STY|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|(?:TMUX|TERM|SSH|ITERM|KITTY|WEZTERM|VSCODE)(?:_.*)?|.*_SESSION_ID)$/;
@@ -155,29 +156,13 @@ export class MemoryFiles implements MemoryStore {
   }
 
   #write(client: string, text: string): void {
-    const path = this.#pathOf(client);
-    const temporary = `${path}.${process.pid}.new`;
     try {
       makePrivateFolder(this.#folder);
-      writeFileSync(temporary, text, { mode: 0o600 });
-      renameSync(temporary, path);
-      if (!this.#written.has(client) && !this.#read(client)) this.#clearOldest();
+      writeAtomically(this.#pathOf(client), text);
+      if (!this.#written.has(client) && !this.#read(client)) pruneFolder(this.#folder, this.#host.now(), FOLDER_LIMITS);
       this.#written.set(client, text);
     } catch {
-      removeFile(temporary);
-    }
-  }
-
-  #clearOldest(): void {
-    const files = readdirSync(this.#folder).flatMap((name) => {
-      const path = join(this.#folder, name);
-      const stats = statSync(path, { throwIfNoEntry: false });
-      return stats ? [{ path, size: stats.size, usedAt: stats.mtimeMs }] : [];
-    });
-    let total = 0;
-    for (const [rank, { path, size }] of files.sort((a, b) => b.usedAt - a.usedAt).entries()) {
-      total += size;
-      if (rank >= MAX_FILES || total > MAX_TOTAL_BYTES) removeFile(path);
+      // A read-only or full disk costs only the next fast start.
     }
   }
 }

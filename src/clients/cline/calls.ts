@@ -1,11 +1,11 @@
 // Cline saves each session as sessions/ID/ID.json, which names its process, and ID.messages.json, which it writes anew.
 import { statSync } from 'node:fs';
+import { namesIn } from '../../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import { parseJson, textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
 import { answeredCall, failedCall } from '../shared/call-outcome.js';
 import { earliestStart } from '../shared/own-sessions.js';
-import { namesIn } from '../shared/session-files.js';
 import { dataFile, toolPrefix } from './sources.js';
 
 const MAX_SESSION_BYTES = 16 * MEBIBYTE;

@@ -1,10 +1,11 @@
 // Codex saves each thread as sessions/YYYY/MM/DD/rollout-….jsonl, with an item for each MCP call.
 import { join } from 'node:path';
+import { pathsIn } from '../../files/folders.js';
 import { textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
 import { answeredCall, failedCall } from '../shared/call-outcome.js';
 import { ownSessions, startOf } from '../shared/own-sessions.js';
-import { headerOf, namesIn, sessionFileReader, recentFiles } from '../shared/session-files.js';
+import { headerOf, sessionFileReader, recentFiles } from '../shared/session-files.js';
 import { codexHome } from './sources.js';
 
 const DAY_MS = 24 * 3600_000;
@@ -17,7 +18,7 @@ function dayFolders({ host, agent }: LogQuery): string[] {
 }
 
 function find(query: LogQuery): string[] {
-  const files = dayFolders(query).flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
+  const files = dayFolders(query).flatMap((folder) => pathsIn(folder));
   const sessions = recentFiles(files, query).flatMap((file) => {
     const header = valueAt(headerOf(file), 'payload');
     // A subagent's `source` is an object. It starts servers of its own.

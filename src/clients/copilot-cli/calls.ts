@@ -1,11 +1,12 @@
 // Copilot CLI saves each session as session-state/ID/events.jsonl, beside a lock file that names its process.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from '../../files/folders.js';
 import { textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
 import { answeredCall, failedCall } from '../shared/call-outcome.js';
 import { copilotFile } from '../shared/copilot-files.js';
-import { namesIn, type SessionFormat, sessionFileReader } from '../shared/session-files.js';
+import { type SessionFormat, sessionFileReader } from '../shared/session-files.js';
 
 function find({ host, agent }: LogQuery): string[] {
   // A server for many sessions starts each one's MCP servers apart.

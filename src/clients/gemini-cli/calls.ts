@@ -1,10 +1,11 @@
 // Gemini CLI saves each chat as tmp/PROJECT/chats/session-….jsonl, and writes a message again as its calls end.
 import { join } from 'node:path';
+import { namesIn } from '../../files/folders.js';
 import { parseJson, textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
 import { answeredCall, failedCall } from '../shared/call-outcome.js';
 import { ownSessions } from '../shared/own-sessions.js';
-import { headerOf, namesIn, type SessionFormat, sessionFileReader, recentFiles } from '../shared/session-files.js';
+import { headerOf, type SessionFormat, sessionFileReader, recentFiles } from '../shared/session-files.js';
 import { userFile } from './sources.js';
 
 const RESPONSE = ' with response: [{"functionResponse":';

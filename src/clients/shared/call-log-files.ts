@@ -1,6 +1,6 @@
 // Reads the tool calls in a client's files of JSON lines, whole the first time and then only what is appended.
-import { createReadStream, readdirSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { createReadStream, type Stats, statSync } from 'node:fs';
+import { pathsIn } from '../../files/folders.js';
 import { readFirstLine } from '../../files/tail.js';
 import { MEBIBYTE } from '../../files/text-file.js';
 import { parseJson } from '../../model/record.js';
@@ -29,12 +29,8 @@ type FileHeader = { readonly project: string; readonly startedAt: number };
 
 /** The files at exactly this depth below a folder, where 1 is the folder's own. */
 export function filesBelow(folder: string, depth: number): string[] {
-  try {
-    const paths = readdirSync(folder).map((name) => join(folder, name));
-    return depth === 1 ? paths.sort() : paths.flatMap((path) => filesBelow(path, depth - 1));
-  } catch {
-    return [];
-  }
+  const paths = pathsIn(folder);
+  return depth === 1 ? paths : paths.flatMap((path) => filesBelow(path, depth - 1));
 }
 
 function statsOf(path: string): Stats | undefined {

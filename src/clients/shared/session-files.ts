@@ -1,5 +1,5 @@
 // Follows the JSON Lines files in which a client saves an agent's conversation, for the way that each MCP call ended.
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { readFirstLine, Tail } from '../../files/tail.js';
 import { MEBIBYTE } from '../../files/text-file.js';
 import { parseJson } from '../../model/record.js';
@@ -19,15 +19,6 @@ export type SessionFormat = {
   /** Makes the reader of one file's lines, which may remember earlier ones. */
   readonly newParser: () => (line: unknown) => readonly LogRecord[];
 };
-
-/** Not through `Files`, which would check every old session for changes at each poll. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
-}
 
 /** Those of the files that were written recently enough to matter, which spares opening the rest. */
 export function recentFiles(files: readonly string[], query: LogQuery): string[] {

@@ -1,8 +1,9 @@
 // Which entries may be probed beside a running instance, and which must not be probed unasked. Every run shares the file.
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Files } from '../../files/files.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
+import { writeAtomically } from '../../files/write-atomically.js';
 import { type Host, stateFolder } from '../../model/host.js';
 import { parseStored } from '../../files/stored.js';
 import { parseJson } from '../../model/record.js';
@@ -74,14 +75,8 @@ export class ProbePermissions {
     this.#read();
     if (this.fault) throw new Error(`${this.file} cannot be read: ${this.fault}`);
     const next = change(this.#stored);
-    const temporary = `${this.file}.${process.pid}`;
     mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-    try {
-      writeFileSync(temporary, `${JSON.stringify(next, null, 2)}\n`, { mode: 0o600 });
-      renameSync(temporary, this.file);
-    } finally {
-      rmSync(temporary, { force: true });
-    }
+    writeAtomically(this.file, `${JSON.stringify(next, null, 2)}\n`);
     this.#use(next);
   }
 }

@@ -1,10 +1,11 @@
 // How each entry's last probe went, kept so that opening the monitor need not start every server again, and for `status`.
 // It is a cache: a file that cannot be read or written costs one more probe, and nothing else.
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { pruneFolder } from '../../files/prune-folder.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
+import { writeAtomically } from '../../files/write-atomically.js';
 import { CAUSES, type Cause } from '../../model/cause.js';
 import { type Host, stateFolder } from '../../model/host.js';
 import { parseJson } from '../../model/record.js';
@@ -74,10 +75,9 @@ export function writeCachedProbe(host: Host, cacheKey: string, cached: CachedPro
   const file = join(folderOf(host), `${cacheKey}.json`);
   try {
     mkdirSync(folderOf(host), { recursive: true, mode: 0o700 });
-    writeFileSync(`${file}.${process.pid}`, JSON.stringify({ version: 1, ...cached }), { mode: 0o600 });
-    renameSync(`${file}.${process.pid}`, file);
+    writeAtomically(file, JSON.stringify({ version: 1, ...cached }));
   } catch {
-    // A read-only or full disk. `pruneProbeCache` removes any temporary file that is left.
+    // A read-only or full disk.
   }
 }
 

@@ -1,7 +1,7 @@
 // A failed probe's remedy, with the ways in which its start differed from the user's own in this terminal.
-import { realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { findCommand } from '../../files/find-command.js';
+import { realPath } from '../../files/folders.js';
 import { inspectCommand } from '../../files/inspect-command.js';
 import type { Cause } from '../../model/cause.js';
 import type { Environment } from '../../model/host.js';
@@ -15,14 +15,6 @@ const RUNTIME_CAUSES: readonly Cause[] = ['wrong-runtime', 'syntax-error', 'miss
 /** The causes that say little, so that another folder, runtime or variable may be behind them. */
 const OPEN_CAUSES: readonly Cause[] = ['crashed', 'exited', 'startup-timeout', 'unknown'];
 const FOLDER_CAUSES: readonly Cause[] = [...OPEN_CAUSES, 'missing-module', 'missing-command', 'missing-variable'];
-
-function realPath(file: string): string {
-  try {
-    return realpathSync(file);
-  } catch {
-    return file;
-  }
-}
 
 /** The runtime is the command itself, or what its `#!` line names, as for npx. */
 function otherRuntime(launch: StdioLaunch, shell: Environment): string | undefined {

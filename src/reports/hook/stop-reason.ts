@@ -1,7 +1,8 @@
 // Claude Code exits 0 when a hook stops it, so the reason goes in a file, for the script that started the run.
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pruneFolder } from '../../files/prune-folder.js';
+import { writeAtomically } from '../../files/write-atomically.js';
 import { type Host, stateFolder } from '../../model/host.js';
 import type { ServerConnection } from './messages.js';
 
@@ -20,6 +21,5 @@ export function saveStopReason(host: Host, { lost, ...run }: StoppedRun): void {
   const record = { version: 1, at: new Date(host.now()).toISOString(), ...run, servers };
   pruneFolder(folder, host.now());
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.${process.pid}`, `${JSON.stringify(record, null, 2)}\n`, { mode: 0o600 });
-  renameSync(`${file}.${process.pid}`, file);
+  writeAtomically(file, `${JSON.stringify(record, null, 2)}\n`);
 }
