@@ -60,6 +60,8 @@ test('no command sends, prints or stores them, and undo keeps a token that was r
   expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   await run('check');
   await run('status');
+  await run('tools', '--json');
+  await run('log', '--json');
   await run('check', '--mcp-config', box.path(FILE), '--json');
   expect(await run('fix', 'far', '--wrap', '--yes')).toContain("needs the client's own OAuth login");
   expect(filesWithTokens(box)).toEqual([]);

@@ -14,6 +14,7 @@ export const cline = {
       lastUsedProvider: provider,
       providers: { [provider]: { settings, updatedAt: new Date().toISOString(), tokenSource: 'manual' } },
     });
+    box.write('~/.cline/data/settings/global-settings.json', { telemetryOptOut: true });
     // In this mode the session runs its own servers, and starts no hub that would outlive the test.
     return { args: ['--yolo', '--retries', '100', 'say hello'], env: { CLINE_NO_AUTO_UPDATE: '1' } };
   },

@@ -5,11 +5,13 @@ import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { isRunning } from '../../support/scratch.js';
 import { headlessClaude, interactiveClaude, sdkClaude } from '../support/claude.js';
+import { cline } from '../support/cline.js';
 import { codex } from '../support/codex.js';
 import { copilot } from '../support/copilot.js';
 import { gemini } from '../support/gemini.js';
 import { startMockApi } from '../support/mock-api.js';
 import { openCode } from '../support/opencode.js';
+import { qwen } from '../support/qwen.js';
 import { LIMIT_MS } from './catalogue.js';
 
 /** These clients start all their servers at once, so a row that is not about the limit gets time for that. */
@@ -63,6 +65,7 @@ const headless = (title, client, { qualify, spell, args = [], ...traits }) => ({
     });
     onTestFinished(() => end(box, child));
     let request = await api.nextTurn();
+    let turns = 0;
     async function callAll(calls) {
       request.useAll(calls);
       request = await api.nextTurn();
@@ -70,8 +73,12 @@ const headless = (title, client, { qualify, spell, args = [], ...traits }) => ({
     }
     return {
       stop: () => end(box, child),
-      /** The request that waits was made before now, so a call that does nothing fetches a fresh one. */
-      turn: async (script) => script({ tools: (await callAll([{ name: 'nothing', input: {} }])).tools, callAll }),
+      /**
+       * The request that waits was made before now, so a call that does nothing fetches a fresh one. Its input differs
+       * each time, since some clients end a session that repeats a call.
+       */
+      turn: async (script) =>
+        script({ tools: (await callAll([{ name: 'nothing', input: { turn: ++turns } }])).tools, callAll }),
     };
   },
 });
@@ -108,5 +115,27 @@ export const AGENTS = [
     args: ['--allow-all-tools'],
     // No setting shortens its 60 s for a start, and its first turn waits for every server.
     waitsForAll: true,
+    apart: (_, { outwaits }) => outwaits,
+  }),
+  headless('Qwen Code', qwen, {
+    qualify: (server, tool) => `mcp__${server}__${tool}`,
+    spell: ({ type, url, ...entry }, row) => ({
+      ...entry,
+      ...(url && { [type === 'sse' ? 'url' : 'httpUrl']: url }),
+      timeout: onlyLimit(row),
+    }),
+    // It makes its calls one by one, and each four times before it gives up. That would take minutes in every round.
+    leavesOut: 'hangs',
+    // Its call waits out the whole limit. Then it starts a new process and calls again, which counts as working.
+    knownMisses: /^(?:launcher-lives|stopped), before the agent's call: false alarm/,
+  }),
+  headless('Cline', cline, {
+    qualify: (server, tool) => `${server}__${tool}`,
+    spell: ({ type = 'stdio', ...entry }, row) => ({
+      transport: { type: type === 'http' ? 'streamableHttp' : type, ...entry },
+      timeout: onlyLimit(row) / 1000,
+    }),
+    // It makes its calls one by one, so those that wait out the limit are shared between two sessions.
+    apart: (name, { outwaits }) => name === 'hangs' || outwaits,
   }),
 ];

@@ -8,6 +8,7 @@
 //   afterRedials    the strike waits until the client has stopped dialling the server
 //   outwaits        the client's limit on a start runs out
 //   tools           the tools that the model should have, where that is not just `work`
+//   faultFor        the clients for which an oddity is a fault
 //   only            the clients that the row applies to
 //
 // `place` has the server's `name` and `folder`, `write` for a file in there, and `pid` once a call has been answered.
@@ -132,7 +133,7 @@ export const FAULTS = {
 /** Healthy, however they look. */
 export const ODDITIES = {
   plain: { entry: behaves('plain') },
-  banner: { entry: behaves('banner') },
+  banner: { entry: behaves('banner'), faultFor: ['cline'] },
   'noisy-stderr': { entry: behaves('noisy-stderr') },
   'bit-slow': { entry: behaves('start-slowly', '1000') },
   'two-pages': { entry: behaves('two-pages'), tools: ['work', 'extra'] },

@@ -11,7 +11,7 @@ import { mistakeIn, truthOf, verdictOf } from './compare.js';
 import { startSession } from './session.js';
 
 const CHOSEN = new RegExp(process.env.ROWS ?? '');
-const HEALTHY = new Set(Object.values(ODDITIES));
+const isHealthy = (row, { client }) => Object.values(ODDITIES).includes(row) && !row.faultFor?.includes(client);
 /** Long enough to see that a server is slower than its client allows. */
 const TIMEOUT = ['--timeout', String((2 * LIMIT_MS) / 1000)];
 /** Clients write their logs about once a second, and nothing tells when they have. */
@@ -37,7 +37,7 @@ async function trySession(agent, rows, title) {
   const { places, callEach } = await startSession(box, agent, rows);
 
   // Some clients begin a turn while servers are still starting.
-  const needed = places.filter(({ row, entry }) => !entry.url && (row.strike || HEALTHY.has(row)));
+  const needed = places.filter(({ row, entry }) => !entry.url && (row.strike || isHealthy(row, agent)));
   const awaited = agent.waitsForAll ? [] : needed;
   await vi.waitFor(
     async () => {
@@ -81,10 +81,11 @@ async function trySession(agent, rows, title) {
 
 export async function holdAgainst(agent) {
   const rows = Object.entries({ ...FAULTS, ...ODDITIES }).filter(
-    ([name, { only }]) => (name === 'plain' || CHOSEN.test(name)) && (only?.includes(agent.client) ?? true),
+    ([name, { only }]) =>
+      (name === 'plain' || CHOSEN.test(name)) && (only?.includes(agent.client) ?? true) && name !== agent.leavesOut,
   );
-  // Where the first turn waits for every server, the slow ones get a session of their own, beside the other.
-  const slow = agent.waitsForAll ? rows.filter(([, { outwaits }]) => outwaits) : [];
+  // Rows that would hold the rest up get a session of their own, beside the other.
+  const slow = rows.filter(([name, row]) => agent.apart?.(name, row));
   const sessions = await Promise.all([
     trySession(
       agent,
@@ -100,7 +101,7 @@ export async function holdAgainst(agent) {
     const wasReplaced = place.wrapped && place.row.strike && truth.works && !verdict.pids.includes(truth.pid);
     if (wasReplaced && verdict.connection?.state === 'broken' && isUnresponsive) return [];
     const mustKnow = place.wrapped || agent.client === 'claude-code';
-    const mistake = mistakeIn(verdict, truth, { healthy: HEALTHY.has(place.row), mustKnow, manual: MANUAL });
+    const mistake = mistakeIn(verdict, truth, { healthy: isHealthy(place.row, agent), mustKnow, manual: MANUAL });
     return mistake ? `${place.name}, ${when} the agent's call: ${mistake}` : [];
   });
   console.log(countsOf(agent.title, places, verdicts, mistakes));
