@@ -1,7 +1,7 @@
 // The flags that more than one command has. Each command lists those that it honours.
 import type { CliFlag } from './command.js';
 import { clientIds, repeatable, seconds, text } from './flag-parsers.js';
-import { timeSpan } from './since-flag.js';
+import { parseTimeSpan } from './since-flag.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 export const DEFAULT_ON_EVENT_SECONDS = 10;
@@ -47,7 +47,7 @@ export const from = {
 export const maxAge = {
   usage: '--max-age <time>',
   help: 'with --from: a snapshot older than this, such as 10m, is out of date',
-  parse: timeSpan,
+  parse: parseTimeSpan,
 };
 export const readOnly = { usage: '--read-only', help: 'remove every key that changes something' };
 export const bell = { usage: '--no-bell', help: 'leave the bell and the title alone' };

@@ -22,7 +22,7 @@ function spanOf(text: string): number | undefined {
 }
 
 /** Parses a flag's value, such as `90s` or `1h30m`, to milliseconds. */
-export function timeSpan(text: string): number {
+export function parseTimeSpan(text: string): number {
   const span = spanOf(text);
   if (!span) throw new Error('Give a span such as 90s, 10m or 12h.');
   return span;

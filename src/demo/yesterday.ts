@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { logFolder } from '../clients/claude-code/log-files.js';
-import { DAY_MS } from '../files/records/segments.js';
 import type { Host } from '../model/host.js';
+import { DAY_MS } from '../model/time.js';
 import { DEMO_TOOLS } from './tools.js';
 
 const CALL_GAP_MS = 40_000;

@@ -1,5 +1,6 @@
 // The record store in which wrappers count tool calls. No record holds an argument or a result.
-import { DAY_MS, type RecordStore } from './records/segments.js';
+import { DAY_MS } from '../model/time.js';
+import type { RecordStore } from './records/segments.js';
 
 export const CALL_STORE: RecordStore = { name: 'calls', version: 1, maxBytes: 16 * 1024 * 1024, maxAgeMs: 90 * DAY_MS };
 

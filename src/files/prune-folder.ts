@@ -1,9 +1,10 @@
 import { rmSync, statSync } from 'node:fs';
+import { DAY_MS } from '../model/time.js';
 import { pathsIn } from './folders.js';
 
 type FolderLimits = { readonly maxAgeMs?: number; readonly maxFiles?: number; readonly maxBytes?: number };
 
-const A_MONTH: FolderLimits = { maxAgeMs: 30 * 24 * 3600_000 };
+const A_MONTH: FolderLimits = { maxAgeMs: 30 * DAY_MS };
 
 /** Brings one of our state folders within its limits, by deleting what was written longest ago. */
 export function pruneFolder(folder: string, now: number, limits = A_MONTH): void {

@@ -1,10 +1,10 @@
-export const MINUTE = 60_000;
+import { MINUTE_MS } from './time.js';
 
 /** Never finer than a minute, so that a quiet screen is drawn once a minute. */
 export function age(at: string, now: number): string {
   const then = Date.parse(at);
   // Counted in clock minutes, so that every age changes in the same frame as the header's clock.
-  const minutes = now - then < MINUTE ? 0 : Math.floor(now / MINUTE) - Math.floor(then / MINUTE);
+  const minutes = now - then < MINUTE_MS ? 0 : Math.floor(now / MINUTE_MS) - Math.floor(then / MINUTE_MS);
   if (Number.isNaN(then)) return '?';
   if (minutes < 1) return '<1m';
   if (minutes < 60) return `${minutes}m`;

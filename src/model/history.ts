@@ -1,7 +1,6 @@
-// What the history keeps. Types only, with no schema: `wrap` writes these too, and loads no package.
+// What the history keeps. It has no schema: `wrap` writes these too, and loads no package.
 import type { Event } from './snapshot.js';
-
-const DAY_MS = 24 * 3600_000;
+import { DAY_MS } from './time.js';
 
 /** `version` is raised only by a change that an older release would misread. */
 export const HISTORY_STORE = { name: 'history', version: 1, maxBytes: 16 * 1024 * 1024, maxAgeMs: 30 * DAY_MS };

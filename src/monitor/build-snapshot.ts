@@ -1,9 +1,10 @@
 // The last step of a poll: runs the rules on the observations, and puts their findings beside the servers and the log.
 import type { Observations } from '../model/observations.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { iso } from '../model/time.js';
 import { judge } from '../rules/judge.js';
 import type { Collectors } from './collectors.js';
-import { iso, safePath } from './describe.js';
+import { safePath } from './describe.js';
 
 export function buildSnapshot(
   observations: Observations,

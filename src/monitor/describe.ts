@@ -7,6 +7,7 @@ import type { ProcessRow } from '../model/process.js';
 import type { Agent, Instance, Probe, Registration, Server, Tools } from '../model/snapshot.js';
 import { commandLine, oneLine, plain } from '../model/text.js';
 import { filledReferences } from '../analysis/commands/match.js';
+import { iso } from '../model/time.js';
 import type { Usage } from '../os/usage.js';
 import type { ServerObservations } from '../model/observations.js';
 import type { TrackedInstance, TrackedServer } from './instances/tracked-server.js';
@@ -20,10 +21,6 @@ const MAX_TREE_ROWS = 30;
 export class DescriptionCache {
   readonly registrations = new WeakMap<ConfiguredServer, Registration[]>();
   readonly commands = new WeakMap<ProcessRow, string>();
-}
-
-export function iso(time: number): string {
-  return new Date(time).toISOString();
 }
 
 export function safePath(path: string): string {

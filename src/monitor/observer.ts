@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import { groupBy } from '../model/group-by.js';
 import { isInside } from '../model/paths.js';
 import { processKey } from '../model/process.js';
+import { iso } from '../model/time.js';
 import { osOf } from '../os/index.js';
 import type { Server, Tools } from '../model/snapshot.js';
 import {
@@ -17,7 +18,7 @@ import {
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
 import { faultOf } from './connections/instance-faults.js';
-import { DescriptionCache, describeAgent, describeServer, iso } from './describe.js';
+import { DescriptionCache, describeAgent, describeServer } from './describe.js';
 import { unseenWrapperOf } from './instances/unseen-wrapper.js';
 import type { TrackedServer } from './instances/tracked-server.js';
 import type { MonitorOptions } from './options.js';

@@ -2,6 +2,7 @@
 import { CLIENT_TITLES } from '../model/client.js';
 import { shortPath } from '../model/paths.js';
 import { count } from '../model/text.js';
+import { calendarDay, timeOfDay } from '../model/time.js';
 import { reachesModel, type ReportedServer, summariseUsage, type ToolUsage } from '../model/tool-usage.js';
 import type { Paint } from './colour.js';
 import { BY_TOKENS, costSentence, sortTools, TOOL_COLUMNS, tokenText, UNKNOWN, callsSentence } from './tool-columns.js';
@@ -10,9 +11,9 @@ import { BY_TOKENS, costSentence, sortTools, TOOL_COLUMNS, tokenText, UNKNOWN, c
 const MAX_COLUMN_WIDTH = 48;
 const MAX_NAMED_PROJECTS = 3;
 
-export function localTime(at: string): string {
-  const time = new Date(at);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+function localTime(at: string): string {
+  const time = Date.parse(at);
+  return `${calendarDay(time)} ${timeOfDay(time)}`;
 }
 
 export function toolsJson(servers: readonly ReportedServer[], since: number): string {

@@ -2,9 +2,10 @@
 import type { ConfigEntry } from '../model/config-entry.js';
 import type { Observations } from '../model/observations.js';
 import { shortPath } from '../model/paths.js';
+import { timeOfDay } from '../model/time.js';
 import { isWrappedCopy } from '../model/wrapped-copy.js';
 import type { ServerRule } from './rule.js';
-import { timeOfDay, fileLocation, fixCommand } from './phrases.js';
+import { fileLocation, fixCommand } from './phrases.js';
 import { wrapAdvice } from './supervised.js';
 
 /** How well an entry survives a crash. One that starts the server directly ranks 0. */

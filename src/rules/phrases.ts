@@ -15,12 +15,6 @@ export function fileLocation(
   return [shortPath(at.file, observations.home, observations.project), at.line, at.column].filter(Boolean).join(':');
 }
 
-/** The local time as HH:MM. */
-export function timeOfDay(time: number): string {
-  const date = new Date(time);
-  return [date.getHours(), date.getMinutes()].map((part) => String(part).padStart(2, '0')).join(':');
-}
-
 /** "a, b, c", or "a, b and 7 more" for a long list. */
 export function listOf(names: readonly string[], max = MAX_NAMES_SHOWN): string {
   const shown = names.slice(0, max).join(', ');

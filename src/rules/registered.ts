@@ -6,8 +6,9 @@ import { isWholeLine } from '../model/launch.js';
 import { shortPath } from '../model/paths.js';
 import { commandLine } from '../model/text.js';
 import type { ClientEntries, Observations, ServerObservations } from '../model/observations.js';
+import { timeOfDay } from '../model/time.js';
 import type { DraftFinding, ServerRule, SetupRule } from './rule.js';
-import { timeOfDay, sentence, fileLocation, fixCommand } from './phrases.js';
+import { sentence, fileLocation, fixCommand } from './phrases.js';
 
 export const fileIssues: SetupRule = (observations) =>
   observations.issues.map((issue) => ({

@@ -6,8 +6,9 @@ import { groupBy } from '../model/group-by.js';
 import { commandLine, count } from '../model/text.js';
 import type { EndedByProbe, Observations, RawEvent, ServerObservations } from '../model/observations.js';
 import { processKey } from '../model/process.js';
+import { timeOfDay } from '../model/time.js';
 import type { DraftFinding, ServerRule } from './rule.js';
-import { timeOfDay, listOf, sentence, fileLocation, fixCommand, howToReconnect } from './phrases.js';
+import { listOf, sentence, fileLocation, fixCommand, howToReconnect } from './phrases.js';
 import { sourceRule } from './source-rule.js';
 
 const CRASH_LOOP = { exits: 5, withinMs: 60_000 };

@@ -2,8 +2,9 @@
 import type { Cause } from '../model/cause.js';
 import type { Server } from '../model/snapshot.js';
 import type { RepeatedEvent } from '../model/observations.js';
+import { timeOfDay } from '../model/time.js';
 import type { ServerRule } from './rule.js';
-import { timeOfDay, sentence } from './phrases.js';
+import { sentence } from './phrases.js';
 import { usesGuessedPath } from './registered.js';
 import { lastSeenWorking } from './supervised.js';
 import { sourceRule } from './source-rule.js';

@@ -1,10 +1,11 @@
 // The journals and sockets in a folder of wrappers. Both the wrapper and the monitor use this.
 import { readdirSync, statSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { DAY_MS } from '../model/time.js';
 
 /** `sun_path` holds 104 bytes on macOS and 108 on Linux, and Node silently cuts a longer path. */
 const MAX_SOCKET_PATH = 100;
-const MAX_AGE = 7 * 24 * 3600 * 1000;
+const MAX_AGE = 7 * DAY_MS;
 const MAX_ENDED_WRAPPERS = 200;
 
 export const journalPath = (folder: string, id: string): string => join(folder, `${id}.jsonl`);

@@ -4,9 +4,9 @@ import type { FleetFeed } from '../model/fleet/fleet.js';
 import { ageOf } from '../model/fleet/freshness.js';
 import type { Environment } from '../model/host.js';
 import { oneLine } from '../model/text.js';
+import { MINUTE_MS } from '../model/time.js';
 import { FleetScreen } from './components/fleet-screen.js';
 import { Screen } from './components/screen.js';
-import { MINUTE } from './format.js';
 import { useKeys } from './hooks/use-keys.js';
 import { useTerminal } from './hooks/use-terminal.js';
 import { ViewportsContext } from './hooks/use-viewport.js';
@@ -55,7 +55,7 @@ export function FleetApp({ fleetFeed, paths, env, now }: FleetAppProps): ReactNo
     () =>
       followFeed(fleetFeed, () => {
         dispatch({ type: 'refresh', fleet: fleetFeed.fleet(), at: now() });
-        return MINUTE - (now() % MINUTE);
+        return MINUTE_MS - (now() % MINUTE_MS);
       }),
     [fleetFeed, dispatch, now],
   );

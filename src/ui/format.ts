@@ -4,18 +4,10 @@ import { agentName } from '../model/agent-name.js';
 import { CLIENT_TITLES } from '../model/client.js';
 import { shortPath } from '../model/paths.js';
 import type { Snapshot } from '../model/snapshot.js';
-
-export { age, ago, MINUTE } from '../model/age.js';
+import { DAY_MS, timeOfDay } from '../model/time.js';
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 const LEVELS = '▁▂▃▄▅▆▇';
-
-export function clock(time: number, seconds = false): string {
-  const date = new Date(time);
-  if (Number.isNaN(date.getTime())) return '?';
-  const parts = [date.getHours(), date.getMinutes(), date.getSeconds()].slice(0, seconds ? 3 : 2);
-  return parts.map((part) => String(part).padStart(2, '0')).join(':');
-}
 
 export function day(time: number): string {
   const date = new Date(time);
@@ -25,8 +17,8 @@ export function day(time: number): string {
 /** The time of an event today, and the date of an older one. */
 export function timestamp(at: string, now: number, seconds: boolean): string {
   const time = Date.parse(at);
-  const today = day(time) === day(now) && Math.abs(now - time) < 2 * 86_400_000;
-  if (today) return clock(time, seconds);
+  const today = day(time) === day(now) && Math.abs(now - time) < 2 * DAY_MS;
+  if (today) return timeOfDay(time, { seconds });
   return seconds ? day(time) : day(time).replace(' ', '');
 }
 

@@ -3,8 +3,9 @@ import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RecordReader } from '../../src/files/records/reader.js';
-import { DAY_MS, segmentPrefix } from '../../src/files/records/segments.js';
+import { segmentPrefix } from '../../src/files/records/segments.js';
 import { RecordWriter } from '../../src/files/records/writer.js';
+import { DAY_MS } from '../../src/model/time.js';
 import { scratch } from '../support/scratch.js';
 
 const NOON = Date.parse('2026-03-10T12:00:00Z');

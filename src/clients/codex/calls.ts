@@ -2,13 +2,12 @@
 import { join } from 'node:path';
 import { pathsIn } from '../../files/folders.js';
 import { textAt, valueAt } from '../../model/record.js';
+import { DAY_MS } from '../../model/time.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
 import { answeredCall, failedCall } from '../shared/call-outcome.js';
 import { ownSessions, startOf } from '../shared/own-sessions.js';
 import { headerOf, sessionFileReader, recentFiles } from '../shared/session-files.js';
 import { codexHome } from './sources.js';
-
-const DAY_MS = 24 * 3600_000;
 
 /** Named in local time, which may not be ours, so the days on either side are looked at too. */
 function dayFolders({ host, agent }: LogQuery): string[] {

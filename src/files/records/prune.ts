@@ -1,6 +1,7 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { groupBy } from '../../model/group-by.js';
-import { DAY_MS, listSegments, type RecordStore, type Segment } from './segments.js';
+import { DAY_MS } from '../../model/time.js';
+import { listSegments, type RecordStore, type Segment } from './segments.js';
 
 /** The least that a file takes on a disk. Counting it also bounds the number of files. */
 const BLOCK_BYTES = 4096;

@@ -3,9 +3,10 @@ import type { Host } from '../../model/host.js';
 import { isRecord, parseJson, type UnknownRecord } from '../../model/record.js';
 import { shortHash } from '../../model/short-hash.js';
 import { codeOf } from '../../model/text.js';
+import { DAY_MS } from '../../model/time.js';
 import { isSafeToUse, stateFolders } from '../state-folders.js';
 import { Tail } from '../tail.js';
-import { DAY_MS, listSegments, type RecordStore } from './segments.js';
+import { listSegments, type RecordStore } from './segments.js';
 
 /** Far more than a writer puts in a segment. It bounds the reading of a damaged one. */
 const MAX_SEGMENT_BYTES = 4 * 1024 * 1024;

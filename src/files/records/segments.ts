@@ -5,8 +5,6 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { shortHash } from '../../model/short-hash.js';
 
-export const DAY_MS = 24 * 3600_000;
-
 export type RecordStore = {
   /** Its folder's name in the state folder. */
   readonly name: string;

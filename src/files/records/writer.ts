@@ -2,9 +2,10 @@ import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Host } from '../../model/host.js';
 import { codeOf, messageOf } from '../../model/text.js';
+import { DAY_MS } from '../../model/time.js';
 import { isWritable, type StateFolder, stateFolders } from '../state-folders.js';
 import { pruneRecords } from './prune.js';
-import { DAY_MS, listSegments, type RecordStore, segmentPrefix } from './segments.js';
+import { listSegments, type RecordStore, segmentPrefix } from './segments.js';
 
 const SEGMENT_BYTES = 64 * 1024;
 /** The store is pruned whenever a segment begins, or grows past a multiple of this. */

@@ -1,12 +1,13 @@
 // Whether a snapshot file still tells how its machine is doing.
-import { age, ago, MINUTE } from '../age.js';
+import { age, ago } from '../age.js';
 import type { Snapshot } from '../snapshot.js';
+import { MINUTE_MS } from '../time.js';
 
 /** A file that `watch` keeps current is out of date after this many intervals, plus the time for a folder to sync. */
 const MISSED_WRITES = 3;
 const SYNC_DELAY_MS = 90_000;
 /** Two clocks may differ by this much without remark. */
-const MAX_CLOCK_LEAD_MS = MINUTE;
+const MAX_CLOCK_LEAD_MS = MINUTE_MS;
 
 /** Why a file cannot be relied on: in a few words for a row, and as a finding's message and fix. */
 export type FileFault = { readonly brief: string; readonly message: string; readonly fix: string };

@@ -1,5 +1,4 @@
 // The history as the log pane scrolls back into it: a page at a time, less what the live timeline already has.
-import { DAY_MS } from '../../files/records/segments.js';
 import type { PastFeed } from '../../model/actions.js';
 import { groupBy } from '../../model/group-by.js';
 import { HISTORY_STORE, type HistoryRecord } from '../../model/history.js';
@@ -7,6 +6,7 @@ import { RECENT_MS } from '../../model/observations.js';
 import { shortPath } from '../../model/paths.js';
 import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import type { Event } from '../../model/snapshot.js';
+import { DAY_MS } from '../../model/time.js';
 import type { Monitor } from '../monitor.js';
 import { eventOf, repeatKey } from '../timeline.js';
 import { HistoryReader, historyScopeOf, isInScope } from './history-reader.js';

@@ -1,11 +1,11 @@
 import { RecordReader } from '../../files/records/reader.js';
-import { DAY_MS } from '../../files/records/segments.js';
 import { RecordWriter } from '../../files/records/writer.js';
 import { isWritable, stateFolders } from '../../files/state-folders.js';
 import { findingsStream, HISTORY_STORE, type HistoryRecord, streamOf } from '../../model/history.js';
 import type { RawEvent } from '../../model/observations.js';
 import { shortHash } from '../../model/short-hash.js';
 import type { Snapshot } from '../../model/snapshot.js';
+import { DAY_MS } from '../../model/time.js';
 import type { MonitorOptions } from '../options.js';
 import { DuplicateFilter, SAME_SIGHTING_MS } from './duplicates.js';
 import { FindingChanges, type FindingRecord } from './finding-changes.js';

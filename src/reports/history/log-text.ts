@@ -4,10 +4,11 @@ import { duringCalls, type HistoryRecord } from '../../model/history.js';
 import type { Host } from '../../model/host.js';
 import { shortPath } from '../../model/paths.js';
 import { count } from '../../model/text.js';
+import { calendarDay, timeOfDay, weekday } from '../../model/time.js';
 import { GLYPHS } from '../../model/verdict.js';
 import { isDeath, isFailedStart, type ServerSummary } from '../../monitor/history/summary.js';
 import type { Paint } from '../colour.js';
-import { calendarDay, tally, timeOfDay, timeWithoutTools, toolsOf } from './phrases.js';
+import { tally, timeWithoutTools, toolsOf } from './phrases.js';
 
 const MAX_COLUMN_WIDTH = 28;
 const DETAIL_INDENT = ' '.repeat(10);
@@ -112,7 +113,7 @@ export class TimelineText {
   }
 
   #dayHeading(at: number): string[] {
-    const [before, day] = [this.#day, calendarDay(at)];
+    const [before, day] = [this.#day, `${weekday(at)} ${calendarDay(at)}`];
     this.#day = day;
     return day === before ? [] : [...(before ? [''] : []), this.#paint(day, 'heading')];
   }
@@ -124,9 +125,9 @@ export class TimelineText {
       const padded = text + ' '.repeat(Math.max(0, (this.#widths[index] ?? 0) - stringWidth(text)));
       return index === 0 ? padded : paint(padded, 'dim');
     });
-    const text = (length > 1 ? `×${length} until ${timeOfDay(last.at)}: ` : '') + sentenceOf(first);
+    const text = (length > 1 ? `×${length} until ${timeOfDay(last.at, { seconds: true })}: ` : '') + sentenceOf(first);
     const marked = severity === 'info' ? `  ${text}` : paint(`${GLYPHS[severity]} ${text}`, severity);
-    return [paint(timeOfDay(at), 'dim'), ...columns, marked].join('  ');
+    return [paint(timeOfDay(at, { seconds: true }), 'dim'), ...columns, marked].join('  ');
   }
 
   #details(record: HistoryRecord): string[] {

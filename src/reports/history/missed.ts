@@ -1,17 +1,18 @@
 // What happened while no screen was open.
 import { setImmediate as yieldToScreen } from 'node:timers/promises';
 import { RecordReader } from '../../files/records/reader.js';
-import { DAY_MS, type RecordStore } from '../../files/records/segments.js';
+import type { RecordStore } from '../../files/records/segments.js';
 import { RecordWriter } from '../../files/records/writer.js';
 import type { Line } from '../../model/actions.js';
 import type { HistoryRecord } from '../../model/history.js';
 import { count } from '../../model/text.js';
+import { calendarDay, DAY_MS, timeOfDay, weekday } from '../../model/time.js';
 import { DuplicateFilter } from '../../monitor/history/duplicates.js';
 import { HistoryReader, historyScopeOf, isInScope } from '../../monitor/history/history-reader.js';
 import { runningTest, summarise } from '../../monitor/history/summary.js';
 import type { Monitor } from '../../monitor/monitor.js';
 import type { MonitorOptions } from '../../monitor/options.js';
-import { calendarDay, timeOfDay, troublePhrase } from './phrases.js';
+import { troublePhrase } from './phrases.js';
 
 /** The times at which screens were opened and closed, each filed under what that screen was narrowed to. */
 const VISITS: RecordStore = { name: 'visits', version: 1, maxBytes: 256 * 1024, maxAgeMs: 7 * DAY_MS };
@@ -36,8 +37,8 @@ function lastVisit(options: MonitorOptions, before: number): number | undefined 
 }
 
 function momentOf(at: number, now: number): string {
-  const time = timeOfDay(at).slice(0, 5);
-  return calendarDay(at) === calendarDay(now) ? time : `${calendarDay(at).slice(0, 3)} ${time}`;
+  const time = timeOfDay(at);
+  return calendarDay(at) === calendarDay(now) ? time : `${weekday(at)} ${time}`;
 }
 
 /** A line on the trouble between the last screen and this one. Undefined if there was none. */

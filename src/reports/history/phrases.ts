@@ -6,26 +6,13 @@ import { count } from '../../model/text.js';
 import { hasFailed, type ServerSummary } from '../../monitor/history/summary.js';
 
 const MAX_NAMED_SERVERS = 3;
-const twoDigits = (amount: number): string => String(amount).padStart(2, '0');
 
-export function timeSpan(ms: number): string {
+function timeSpan(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)} ms`;
   if (ms < 59_500) return `${Number((ms / 1000).toFixed(ms < 10_000 ? 1 : 0))} s`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-/** In local time. */
-export function timeOfDay(at: number): string {
-  const date = new Date(at);
-  return [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':');
-}
-
-export function calendarDay(at: number): string {
-  const date = new Date(at);
-  const weekday = date.toDateString().slice(0, 3);
-  return `${weekday} ${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
 }
 
 /** "killed ×2, hung ×1", the most frequent first. */

@@ -1,5 +1,5 @@
-import { DAY_MS } from '../../files/records/segments.js';
 import type { Line } from '../../model/actions.js';
+import { DAY_MS } from '../../model/time.js';
 import { HistoryReader, historyScopeOf, isInScope } from '../../monitor/history/history-reader.js';
 import { runningTest, summarise } from '../../monitor/history/summary.js';
 import type { MonitorOptions } from '../../monitor/options.js';

@@ -3,7 +3,8 @@ import { readCallError } from '../../model/call-error.js';
 import type { Diagnosis } from '../../model/cause.js';
 import { diagnose } from '../../model/causes/diagnose.js';
 import { count } from '../../model/text.js';
-import { sentence, timeOfDay } from '../phrases.js';
+import { timeOfDay } from '../../model/time.js';
+import { sentence } from '../phrases.js';
 import type { LinkFault, FaultFinder } from '../rule.js';
 import { type Link, restartAdvice } from './link.js';
 

@@ -1,7 +1,8 @@
 // The findings that come from a server's connections.
 import { RECENT_MS } from '../../model/observations.js';
 import { count, oneLine } from '../../model/text.js';
-import { listOf, sentence, timeOfDay } from '../phrases.js';
+import { timeOfDay } from '../../model/time.js';
+import { listOf, sentence } from '../phrases.js';
 import type { DraftFinding, ServerRule } from '../rule.js';
 import { restartAdvice } from './link.js';
 

@@ -2,7 +2,8 @@
 import { RECENT_MS } from '../../model/observations.js';
 import { processKey, START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import { count } from '../../model/text.js';
-import { howToReconnect, listOf, sentence, timeOfDay } from '../phrases.js';
+import { timeOfDay } from '../../model/time.js';
+import { howToReconnect, listOf, sentence } from '../phrases.js';
 import { crashLoopOf, MAX_FAILED_STARTS, wrapAdvice } from '../supervised.js';
 import type { FaultFinder } from '../rule.js';
 import { isLogCurrent, reconnectAdvice, restartAdvice } from './link.js';

@@ -2,8 +2,9 @@
 import type { Cause, Diagnosis } from '../../model/cause.js';
 import { diagnose } from '../../model/causes/diagnose.js';
 import { CLIENT_TITLES } from '../../model/client.js';
+import { timeOfDay } from '../../model/time.js';
 import { refusalFor } from '../accepted.js';
-import { sentence, timeOfDay } from '../phrases.js';
+import { sentence } from '../phrases.js';
 import { endOrphansAdvice, wrapAdvice } from '../supervised.js';
 import type { LinkFault, FaultFinder } from '../rule.js';
 import { isLogCurrent, type Link, reconnectAdvice } from './link.js';

@@ -2,7 +2,7 @@
 import type { Observations, ServerObservations } from '../../model/observations.js';
 import type { Connection, Server } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
-import { timeOfDay } from '../phrases.js';
+import { iso, timeOfDay } from '../../model/time.js';
 import { failingInLog, failingInWrapper, failingLiveList, renewingSession, unreachable } from './call-faults.js';
 import type { LinkFault, FaultFinder, Verdict } from '../rule.js';
 import { DOUBTS, type Doubt } from './doubts.js';
@@ -52,7 +52,7 @@ const FINDERS: readonly FaultFinder[] = [
   renewingSession,
 ];
 
-const iso = (at: number | undefined): string | undefined => (at ? new Date(at).toISOString() : undefined);
+const isoIfKnown = (at: number | undefined): string | undefined => (at ? iso(at) : undefined);
 
 /** Of the faults that no later call has outweighed, the first that is certain and final, or else the first. */
 function faultOf(link: Link): LinkFault | undefined {
@@ -89,13 +89,17 @@ function verdictOf(link: Link): Verdict {
     const evidence = oneLine(fault.finding?.message ?? fault.evidence ?? '', MAX_EVIDENCE_LENGTH);
     const mends = fault.mends || undefined;
     const lost = isLost(link, fault) || undefined;
-    return { link, fault, connection: { agentPid, state: 'broken', evidence, since: iso(fault.at), mends, lost } };
+    return {
+      link,
+      fault,
+      connection: { agentPid, state: 'broken', evidence, since: isoIfKnown(fault.at), mends, lost },
+    };
   }
   const proof = fault?.doubt ?? proofOf(link);
   const connection: Connection =
     typeof proof === 'string'
       ? { agentPid, state: 'unverified', ...DOUBTS[proof] }
-      : { agentPid, state: 'ok', evidence: proof.text, since: iso(proof.at) };
+      : { agentPid, state: 'ok', evidence: proof.text, since: isoIfKnown(proof.at) };
   return { link, fault, connection };
 }
 

@@ -1,9 +1,10 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import { ago } from '../../model/age.js';
 import type { Connection, Snapshot } from '../../model/snapshot.js';
 import { connectionMark, connectionWord } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';
-import { ago, describeAgent } from '../format.js';
+import { describeAgent } from '../format.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';
 import { Text } from './text.js';

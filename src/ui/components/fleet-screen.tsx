@@ -2,9 +2,9 @@ import { Box } from 'ink';
 import { type ReactNode, useMemo } from 'react';
 import { combined, countHosts, fileFaultCounts } from '../../model/fleet/totals.js';
 import { count } from '../../model/text.js';
+import { timeOfDay } from '../../model/time.js';
 import { verdict } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';
-import { clock } from '../format.js';
 import { FLEET_KEYS } from '../keys.js';
 import { HelpPage } from '../pages/help.js';
 import { HostsPane } from '../panes/hosts.js';
@@ -89,7 +89,7 @@ export function FleetScreen({ state, terminal, paths }: FleetScreenProps): React
 
   return (
     <Box flexDirection="column" width={width} height={height} overflow="hidden">
-      <HeaderLine parts={headerParts(state, width)} time={clock(now)} width={width} />
+      <HeaderLine parts={headerParts(state, width)} time={timeOfDay(now)} width={width} />
       <Box flexDirection="column" flexGrow={1} flexBasis={0} overflowY="hidden">
         {helpTop === undefined ? (
           <HostsPane frame={frame} listing={listing} top={top} now={now} whyEmpty={whyEmpty} />

@@ -5,8 +5,9 @@ import { shortPath } from '../../model/paths.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import { caveatsOf, type Diagnosed } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
+import { timeOfDay } from '../../model/time.js';
 import { CHECKING, MARKS } from '../badges.js';
-import { clock, day } from '../format.js';
+import { day } from '../format.js';
 import { partsThatFit } from '../sizing/measure.js';
 import type { State } from '../state/state.js';
 import type { TextTone } from '../theme.js';
@@ -61,7 +62,7 @@ export function Header({ state: { snapshot, list, view, saved, now }, width, bad
     shortPath(saved ?? projects[0] ?? '', home) + (live && projects.length > 1 ? ` +${projects.length - 1}` : '');
   const narrowed = list.servers.length < servers.length ? `${list.servers.length} of ` : '';
   const checking = live ? servers.filter(({ probe }) => probe.state === 'running').length : 0;
-  const time = live ? clock(now) : `${width < 70 ? '' : 'taken '}${day(now)} ${clock(now)}`;
+  const time = live ? timeOfDay(now) : `${width < 70 ? '' : 'taken '}${day(now)} ${timeOfDay(now)}`;
 
   const parts: HeaderPart[] = [
     { text: 'mcptether', tone: 'heading', rank: 5 },

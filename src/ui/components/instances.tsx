@@ -1,9 +1,10 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import { age } from '../../model/age.js';
 import type { Instance, Server, Snapshot } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { ASLEEP, STATES, SUPERVISORS } from '../badges.js';
-import { age, describeAgent, bytes, duration, percent, sparkline } from '../format.js';
+import { describeAgent, bytes, duration, percent, sparkline } from '../format.js';
 import { clamp } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';

@@ -1,8 +1,9 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import type { Stale } from '../../model/stale.js';
+import { timeOfDay } from '../../model/time.js';
 import { MARKS } from '../badges.js';
-import { clock, day } from '../format.js';
+import { day } from '../format.js';
 import { Glyph } from './badge.js';
 import { Clamp } from './clamp.js';
 import { Paragraph } from './paragraph.js';
@@ -17,7 +18,7 @@ export function StaleNotice({ stale: { since, reason }, isSaved, height }: Stale
     <Box flexDirection="column" height={height} flexShrink={0} paddingX={1}>
       <Clamp maxLines={height}>
         <Paragraph lead={<Glyph of={MARKS.error} />}>
-          <Text tone="alarm">{`Out of date since ${isSaved ? `${day(at)} ` : ''}${clock(at)}.`}</Text>
+          <Text tone="alarm">{`Out of date since ${isSaved ? `${day(at)} ` : ''}${timeOfDay(at)}.`}</Text>
           {isSaved ? ` ${reason}` : ` If this lasts, restart mcptether. ${reason}`}
         </Paragraph>
       </Clamp>

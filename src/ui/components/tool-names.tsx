@@ -1,10 +1,11 @@
 // A server may have ten thousand tools, so these lists are arrays of lines, of which a page renders only those in view.
 import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
+import { ago } from '../../model/age.js';
 import { groupBy } from '../../model/group-by.js';
 import type { HiddenTool, Probe, Tools } from '../../model/snapshot.js';
 import { type Badge, CHECKING, MARKS, unknownBadge } from '../badges.js';
-import { ago, dotted } from '../format.js';
+import { dotted } from '../format.js';
 import { widest } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';

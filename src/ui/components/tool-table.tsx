@@ -1,9 +1,10 @@
 // Each tool's cost and use, as an array of lines, of which a page renders only those in view.
 import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
+import { ago } from '../../model/age.js';
 import { reachesModel, type ServerUsage, type ToolUsage } from '../../model/tool-usage.js';
 import { costSentence, sortTools, TOOL_COLUMNS, type ToolOrder, callsSentence } from '../../reports/tool-columns.js';
-import { ago, timestamp } from '../format.js';
+import { timestamp } from '../format.js';
 import { clamp, largest, partsThatFit, widest } from '../sizing/measure.js';
 import type { TextTone } from '../theme.js';
 import { Paragraph } from './paragraph.js';

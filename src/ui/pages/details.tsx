@@ -1,5 +1,6 @@
 import { Box } from 'ink';
 import { type ReactNode, useMemo } from 'react';
+import { ago } from '../../model/age.js';
 import type { Event, Server, Snapshot, Tools } from '../../model/snapshot.js';
 import { connectionsOf } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
@@ -19,7 +20,7 @@ import { Steps } from '../components/steps.js';
 import { Text } from '../components/text.js';
 import { LastCheck, nameLines, toolLines } from '../components/tool-names.js';
 import { toolTable, UsageSentences } from '../components/tool-table.js';
-import { ago, fileLocation, timestamp } from '../format.js';
+import { fileLocation, timestamp } from '../format.js';
 import { ownerOf, problemsIn } from '../state/selectors.js';
 import type { ServerList } from '../state/server-list.js';
 import { Registrations } from './registrations.js';

@@ -1,11 +1,11 @@
 // The columns that the overview shares with the panes.
 import type { ReactNode } from 'react';
+import { age } from '../../model/age.js';
 import type { Server, Tools } from '../../model/snapshot.js';
 import { stateBadge, STATES, SUPERVISORS } from '../badges.js';
 import { Status } from '../components/badge.js';
 import type { Column } from '../components/server-table.js';
 import { Text } from '../components/text.js';
-import { age } from '../format.js';
 import { firstThatFits, widest } from '../sizing/measure.js';
 import type { TextTone } from '../theme.js';
 

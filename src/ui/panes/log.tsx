@@ -2,13 +2,14 @@ import { Box } from 'ink';
 import { memo, type ReactNode, useContext, useMemo } from 'react';
 import type { Event } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
+import { timeOfDay } from '../../model/time.js';
 import { Clamp } from '../components/clamp.js';
 import { EventMark, EventMessage } from '../components/event.js';
 import { type PanelFrame, inside, Panel } from '../components/panel.js';
 import { Paragraph } from '../components/paragraph.js';
 import { ScrollView } from '../components/scroll-view.js';
 import { Text } from '../components/text.js';
-import { clock, day, dotted, timestamp } from '../format.js';
+import { day, dotted, timestamp } from '../format.js';
 import { PastContext, useLoadMore } from '../hooks/use-past.js';
 import { useVirtualList } from '../hooks/use-virtual-list.js';
 import { clamp, widest } from '../sizing/measure.js';
@@ -53,7 +54,7 @@ const LogLine = memo(function LogLine({
     <Box columnGap={1}>
       <Box width={hasDays ? 12 : asTable ? 8 : 5}>
         <Text tone="dim" wrap="truncate">
-          {hasDays && !isToday(event.at, now) ? `${day(at)} ${clock(at)}` : timestamp(event.at, now, asTable)}
+          {hasDays && !isToday(event.at, now) ? `${day(at)} ${timeOfDay(at)}` : timestamp(event.at, now, asTable)}
         </Text>
       </Box>
       {asTable && <Box width={nameWidth}>{name}</Box>}

@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
+import { age, ago } from '../../model/age.js';
 import type { HiddenTool, Server, Tools } from '../../model/snapshot.js';
 import { summariseUsage, type UsageSummary } from '../../model/tool-usage.js';
 import { type ToolOrder, tokenText, UNKNOWN } from '../../reports/tool-columns.js';
@@ -8,7 +9,7 @@ import { type Column, ServerTable, type TablePaneProps } from '../components/ser
 import { Text } from '../components/text.js';
 import { LastCheck, toolLines } from '../components/tool-names.js';
 import { type ToolTableView, toolTable } from '../components/tool-table.js';
-import { age, ago, dotted } from '../format.js';
+import { dotted } from '../format.js';
 import { firstThatFits, widest } from '../sizing/measure.js';
 import { whyUnlisted } from '../state/summary.js';
 import type { TextTone } from '../theme.js';

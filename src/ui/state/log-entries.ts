@@ -1,7 +1,7 @@
 // The rows of the log: events without the routine ones, and with one row for an outage that several agents saw.
 import { bySeverity } from '../../model/rules.js';
 import type { Event } from '../../model/snapshot.js';
-import { MINUTE } from '../format.js';
+import { MINUTE_MS } from '../../model/time.js';
 
 export type LogEntry = {
   /** Unique, and unchanged by the events that arrive before and after it. */
@@ -14,7 +14,7 @@ export type LogEntry = {
 /** Reports this close together are of one outage, even if one agent has recovered in between. */
 const SIMULTANEOUS_MS = 10_000;
 /** An agent may notice that a remote server is down only at its next call. */
-const SAME_OUTAGE_MS = 5 * MINUTE;
+const SAME_OUTAGE_MS = 5 * MINUTE_MS;
 
 /** Kinds whose message only names the agent. A death shows in the process table as `gone`, and in a log as `closed`. */
 const AGENT_EVENTS: Readonly<Record<string, string>> = {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { age } from '../../model/age.js';
 import type { Server, Snapshot } from '../../model/snapshot.js';
-import { age } from '../format.js';
 
 /** A server as far as the panes show it: times as ages, no history of memory, and no evidence for a connection that works. */
 function asShown({ tools, probe, instances, connections, ...rest }: Server, now: number): unknown {

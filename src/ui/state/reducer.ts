@@ -1,9 +1,9 @@
 import type { Actions, Reply } from '../../model/actions.js';
 import type { Server, Snapshot } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
+import { MINUTE_MS } from '../../model/time.js';
 import { worstFirst } from '../../model/verdict.js';
 import { BY_TOKENS } from '../../reports/tool-columns.js';
-import { MINUTE } from '../format.js';
 import { textOf } from '../key-names.js';
 import { bindingsFor, isAction, KEYS } from '../keys.js';
 import type { Dimensions } from '../sizing/measure.js';
@@ -91,15 +91,15 @@ const holdLeft = ({ lastKeyAt = -Infinity }: State, at: number): number => lastK
 
 /** How long the screen stays true if no snapshot or key arrives. */
 export function msUntilStale(state: State, at: number): number {
-  return Math.min(MINUTE - (at % MINUTE), state.orderHeld ? holdLeft(state, at) : Infinity);
+  return Math.min(MINUTE_MS - (at % MINUTE_MS), state.orderHeld ? holdLeft(state, at) : Infinity);
 }
 
 /** Returns the same state when nothing on the screen can have changed, so that React has nothing to do. */
 function refresh(state: State, snapshot: Snapshot, at: number): State {
   const now = state.saved === undefined ? at : Date.parse(snapshot.takenAt);
-  const replies = withoutNotice(state.replies, at, MINUTE);
+  const replies = withoutNotice(state.replies, at, MINUTE_MS);
   const orderHeld = holdLeft(state, at) > 0;
-  const sameMinute = Math.floor(now / MINUTE) === Math.floor(state.now / MINUTE);
+  const sameMinute = Math.floor(now / MINUTE_MS) === Math.floor(state.now / MINUTE_MS);
   const sameData =
     snapshot === state.snapshot || (!state.view.page && looksTheSame(snapshot, state.snapshot, state.now));
   const holdEnded = state.orderHeld && !orderHeld;

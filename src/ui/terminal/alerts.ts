@@ -2,7 +2,7 @@
 import { RULES } from '../../model/rules.js';
 import type { Finding, Snapshot } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
-import { MINUTE } from '../format.js';
+import { MINUTE_MS } from '../../model/time.js';
 
 const SAVE_TITLE = '\x1b[22;2t';
 /** A terminal with no stack of titles shows its default for an empty one. */
@@ -47,7 +47,7 @@ export class Alerts {
     this.raised = [...fresh, ...this.raised.filter((error) => current.has(identity(error)))];
 
     // An error that comes and goes, as with a file that is being rewritten, rings once a minute.
-    for (const [id, at] of this.rungAt) if (now - at >= MINUTE) this.rungAt.delete(id);
+    for (const [id, at] of this.rungAt) if (now - at >= MINUTE_MS) this.rungAt.delete(id);
     const unrung = fresh.map(identity).filter((id) => !this.rungAt.has(id));
     for (const id of unrung) this.rungAt.set(id, now);
 
