@@ -45,8 +45,6 @@ export type CallLog = {
 };
 
 export type ClientUsage = {
-  /** Matches the client's name in a handshake. Without it, that name must contain the client's id. */
-  readonly handshakeName?: RegExp;
   /** Without it, `always`. `env` is the client's own environment, as far as it is known. */
   readonly loading?: (entry: ConfigEntry, env: Environment, tool: DefinitionSummary | undefined) => DefinitionLoading;
   /** For a client whose logs name each call. It imports its reader, which `status` and `hook` never need. */

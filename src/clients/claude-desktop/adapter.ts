@@ -22,7 +22,6 @@ export const claudeDesktop: Adapter = {
   recognise,
   logs,
   pathIsGuessed: true,
-  usage: { handshakeName: /^claude-ai$/ },
   capabilities: { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } },
   accepts: UNCONFIRMED_CLIENT,
   qualify: (server, tool) => [`${server}:${tool}`],

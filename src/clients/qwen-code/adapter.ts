@@ -24,7 +24,7 @@ export const qwenCode: Adapter = {
   resolve,
   knownProjects: (query) => Object.keys(trustRules(QWEN, query)),
   recognise,
-  usage: { handshakeName: /^qwen-cli-mcp-client/, loading: () => 'on-demand' },
+  usage: { loading: () => 'on-demand' },
   capabilities: { roots: {} },
   accepts,
   qualify: fullNames,

@@ -28,7 +28,7 @@ export const vsCode: Adapter = {
   recognise,
   logs,
   // With many tools it folds them into groups, which the model opens as it needs them.
-  usage: { handshakeName: /^(?:Visual Studio Code|Code - OSS|code-server)/, loading: () => 'varies' },
+  usage: { loading: () => 'varies' },
   capabilities: { roots: { listChanged: true }, sampling: {}, elicitation: {} },
   accepts: UNCONFIRMED_CLIENT,
   qualify: (server, tool) => [`${server}/${tool}`],

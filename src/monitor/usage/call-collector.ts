@@ -6,6 +6,7 @@ import type { ServerConfig } from '../../clients/discovery.js';
 import type { CallLog, LoggedCall, LoggedSession } from '../../clients/tool-usage.js';
 import type { KnownList } from '../../files/known-definitions.js';
 import type { SkippedRecords } from '../../files/records/reader.js';
+import { clientNamed } from '../../model/client-names.js';
 import type { ClientId } from '../../model/client.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
@@ -16,7 +17,7 @@ import { safeToolName } from '../../model/tool-definition.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
 import type { LoadedConfig } from '../config/loader.js';
 import { type CallEvidence, notCountedBy, ownSpelling, sampleOf } from './call-evidence.js';
-import { clientNamed, isWrapped, ownerOf } from './wrapper-owner.js';
+import { isWrapped, ownerOf } from './wrapper-owner.js';
 import { type WrapperUsage, WrapperUsageReader } from './wrapper-usage.js';
 
 export const DEFAULT_USAGE_DAYS = 30;
@@ -156,7 +157,7 @@ export class CallCollector {
   ): UnregisteredUsage[] {
     const masker = createMasker(inheritedSecrets(this.#host.env));
     const fromWrappers = wrappers.map((usage) => ({
-      adapter: clientNamed(usage.client),
+      adapter: ADAPTERS.find(({ id }) => id === clientNamed(usage.client)),
       project: usage.cwd,
       name: usage.server,
       origins: { wrappers: [usage], sessions: [] },

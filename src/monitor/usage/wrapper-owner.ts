@@ -1,15 +1,9 @@
 // Which server a wrapper's stored calls belong to, long after the wrapper and its agent have gone.
-import type { Adapter } from '../../clients/adapter.js';
-import { ADAPTERS } from '../../clients/adapters.js';
 import type { ServerConfig } from '../../clients/discovery.js';
 import { wrapLineOf } from '../../files/wrap-line.js';
+import { clientNamed } from '../../model/client-names.js';
 import { answersTo, type ConfiguredServer } from '../config/configured-server.js';
 import type { WrapperUsage } from './wrapper-usage.js';
-
-/** The client that gave this name in its handshake, if it is one that we know. */
-export function clientNamed(name: string): Adapter | undefined {
-  return ADAPTERS.find(({ id, usage }) => usage?.handshakeName?.test(name) ?? name.toLowerCase().includes(id));
-}
 
 export function isWrapped({ winner }: ServerConfig): boolean {
   return winner?.launch?.transport === 'stdio' && wrapLineOf(winner.launch) !== undefined;
@@ -20,7 +14,7 @@ export function ownerOf(
   { server: name, cwd, client }: WrapperUsage,
   servers: readonly ConfiguredServer[],
 ): ConfiguredServer | undefined {
-  const id = clientNamed(client)?.id;
+  const id = clientNamed(client);
   const isOfClient = ({ adapter }: ServerConfig): boolean => adapter.id === id;
   const isThere = (config: ServerConfig): boolean => {
     const launch = config.winner?.launch;
