@@ -4,33 +4,39 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { bundling, splitting } from './bundling.mjs';
 import { licencesOf } from './licences.mjs';
+import { oneChunk } from './one-chunk.mjs';
 import { settingsJsonSchema } from './settings-schema.mjs';
 
 const root = resolve(import.meta.dirname, '..');
 const outdir = resolve(process.env.MCPTETHER_DIST ?? join(root, 'dist'));
 const common = { absWorkingDir: root, outdir, metafile: true };
 
-const program = await build({
-  ...bundling,
-  ...splitting,
-  ...common,
-  entryPoints: {
-    main: 'src/main.ts',
-    'demo-agent': 'src/demo/agent.ts',
-    'demo-server': 'src/demo/server.ts',
-    'parser-thread': 'src/analysis/source/parser-thread.ts',
-  },
-});
-
-const buildApart = (name) =>
+const bundle = (name, entryPoints, plugins = []) =>
   build({
     ...bundling,
     ...splitting,
     ...common,
-    entryPoints: [`src/${name}-main.ts`],
+    entryPoints,
     chunkNames: `chunks/${name}/[name]-[hash]`,
+    plugins: [...bundling.plugins, ...plugins],
   });
-const bundles = [program, await buildApart('wrap'), await buildApart('status')];
+const wholeMonitor = oneChunk(join(root, 'src/monitor/monitor.ts'));
+const bundles = await Promise.all([
+  bundle('main', ['src/main.ts'], [wholeMonitor]),
+  bundle('status', ['src/status-main.ts'], [wholeMonitor]),
+  bundle('wrap', ['src/wrap-main.ts']),
+  bundle('demo', { 'demo-agent': 'src/demo/agent.ts', 'demo-server': 'src/demo/server.ts' }),
+  bundle('parser', ['src/analysis/source/parser-thread.ts']),
+  // CommonJS, so that it can be loaded on demand by code that cannot wait for an import.
+  build({
+    ...bundling,
+    ...common,
+    entryPoints: { yaml: 'yaml' },
+    format: 'cjs',
+    banner: {},
+    outExtension: { '.js': '.cjs' },
+  }),
+]);
 
 // cli.js is not bundled: it would then import a shared chunk, and could not report that chunk's loss.
 const executable = await build({
@@ -44,10 +50,10 @@ const executable = await build({
 chmodSync(join(outdir, 'cli.js'), 0o755);
 
 // `fix --wrap` may copy dist/ out of the package, so it needs a manifest of its own.
-const manifest = { type: 'module', imports: { '#parser-thread': './parser-thread.js' } };
+const manifest = { type: 'module', imports: { '#parser-thread': './parser-thread.js', '#yaml': './yaml.cjs' } };
 const packageFiles = bundles
   .flatMap(({ metafile }) => Object.keys(metafile.inputs))
-  .filter((file) => file.includes('node_modules/'));
+  .filter((file) => /^[^:]*node_modules\//.test(file));
 const otherFiles = {
   'package.json': `${JSON.stringify(manifest, null, 2)}\n`,
   'THIRD-PARTY-LICENSES.txt': licencesOf(packageFiles.map((file) => resolve(root, file))),

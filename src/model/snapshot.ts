@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { CAUSES } from './cause.js';
 import { CLIENT_IDS } from './client.js';
+import { EVENT_SOURCES } from './event-source.js';
 import { RULE_NAMES, SEVERITIES } from './rules.js';
 import { openEnum } from './open-enum.js';
 import { serverUsageSchema } from './tool-usage.js';
@@ -178,8 +179,6 @@ const finding = z.object({
   tools: names.optional(),
   cause: openEnum(CAUSES).optional(),
 });
-
-export const EVENT_SOURCES = ['process', 'probe', 'client-log', 'wrapper', 'monitor'] as const;
 
 const event = z.object({
   /** The time of its latest repeat. */

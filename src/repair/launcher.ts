@@ -52,7 +52,7 @@ function permanentNode(node: string, host: Host): string {
 /** The entry files import their chunks by content hash, so together they identify the whole build. */
 function buildHash(dist: string): string {
   const hash = createHash('sha256');
-  for (const name of readdirSync(dist).sort()) if (name.endsWith('.js')) hash.update(readFileSync(join(dist, name)));
+  for (const name of readdirSync(dist).sort()) if (/\.c?js$/.test(name)) hash.update(readFileSync(join(dist, name)));
   return hash.digest('hex').slice(0, 12);
 }
 

@@ -118,7 +118,7 @@ test.runIf(isLinux)('a full disk under the output is a failure', async () => {
 test.each([
   ['its main file', /^main\.js$/],
   ['every chunk', /^chunks$/],
-  ['a chunk that is loaded late', /^chunks\/remote-/],
+  ['a chunk that is loaded late', /^chunks\/main\/remote-/],
 ])('an installation that has lost %s says so in one line', async (_, lost) => {
   const box = scratch();
   register(box, { user: { web: { type: 'http', url: `http://127.0.0.1:${await freePort()}/mcp` } } });

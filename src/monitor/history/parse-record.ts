@@ -4,7 +4,7 @@ import { CAUSES } from '../../model/cause.js';
 import type { HistoryRecord } from '../../model/history.js';
 import { openEnum } from '../../model/open-enum.js';
 import { SEVERITIES } from '../../model/rules.js';
-import { EVENT_SOURCES } from '../../model/snapshot.js';
+import { EVENT_SOURCES } from '../../model/event-source.js';
 import { oneLine, plain } from '../../model/text.js';
 
 /** The end of the year 9999. A later time has no usual ISO form. */
