@@ -1,6 +1,6 @@
 // `watch --snapshot`.
 import { basename, resolve } from 'node:path';
-import { isSnapshotName, SnapshotFiles } from '../files/snapshot-files.js';
+import { isSnapshotName, SnapshotFiles } from '../files/snapshots/followed-files.js';
 import { judgeFleet } from '../model/fleet/fleet.js';
 import type { Host } from '../model/host.js';
 import { oneLine } from '../model/text.js';

@@ -1,7 +1,7 @@
 // What `--from` opens: one file, shown as it is, or a fleet.
 import { resolve } from 'node:path';
 import { isFolder } from '../files/folders.js';
-import { SnapshotFiles } from '../files/snapshot-files.js';
+import { SnapshotFiles } from '../files/snapshots/followed-files.js';
 import type { Feed } from '../model/actions.js';
 import type { Fleet, FleetFeed } from '../model/fleet/fleet.js';
 import type { Host } from '../model/host.js';

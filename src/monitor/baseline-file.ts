@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { serverId } from '../clients/discovery.js';
 import { realPath } from '../files/folders.js';
-import { loadStored } from '../files/snapshot-file.js';
+import { loadStored } from '../files/snapshots/load.js';
 import { writeAtomically } from '../files/write-atomically.js';
 import type { Baseline } from '../model/baseline.js';
 import { CLIENT_IDS } from '../model/client.js';

@@ -1,4 +1,4 @@
-import type { SnapshotFiles } from '../files/snapshot-files.js';
+import type { SnapshotFiles } from '../files/snapshots/followed-files.js';
 import { type FileReading, type Fleet, type FleetFeed, judgeFleet } from '../model/fleet/fleet.js';
 
 const POLL_INTERVAL_MS = 2000;

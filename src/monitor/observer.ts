@@ -17,7 +17,7 @@ import {
 } from '../model/observations.js';
 import { inBaseline } from '../rules/whitelist.js';
 import type { Collectors } from './collectors.js';
-import { faultOf } from './connections/instance-faults.js';
+import { faultOf } from './instances/instance-faults.js';
 import { DescriptionCache, describeAgent, describeServer } from './describe.js';
 import { unseenWrapperOf } from './instances/unseen-wrapper.js';
 import type { TrackedServer } from './instances/tracked-server.js';

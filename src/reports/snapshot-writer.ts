@@ -1,5 +1,5 @@
 // Keeps the file of `watch --snapshot` current.
-import { checkReplaceable, replaceSnapshot, whyUnwritable } from '../files/replace-snapshot.js';
+import { checkReplaceable, replaceSnapshot, whyUnwritable } from '../files/snapshots/replace.js';
 import type { Feed } from '../model/actions.js';
 import { codeOf } from '../model/text.js';
 

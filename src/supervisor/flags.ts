@@ -93,7 +93,7 @@ export const FLAGS: Readonly<Record<string, WrapFlag>> = {
 };
 
 /** The flags that take no value. */
-export const SWITCHES: ReadonlyMap<string, { readonly key: 'fastStart' | 'lazy'; readonly help: string }> = new Map([
+const SWITCHES: ReadonlyMap<string, { readonly key: 'fastStart' | 'lazy'; readonly help: string }> = new Map([
   ['--fast-start', { key: 'fastStart', help: "give the client last session's tools while the server starts" }],
   ['--lazy', { key: 'lazy', help: 'the same, and start the server only at the first call' }],
 ]);

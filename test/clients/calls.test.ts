@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { ADAPTERS } from '../../src/clients/adapters.js';
-import { ownSessions } from '../../src/clients/shared/own-sessions.js';
+import { ownSessions } from '../../src/clients/shared/logs/own-sessions.js';
 import { Files } from '../../src/files/files.js';
 import { sqlText } from '../../src/files/sqlite.js';
 import { scratch } from '../support/scratch.js';

@@ -1,6 +1,6 @@
 // A snapshot that a later release saved, with names that this one does not know.
 import { expect, test } from 'vitest';
-import { loadSnapshot } from '../../src/files/snapshot-file.js';
+import { loadSnapshot } from '../../src/files/snapshots/load.js';
 import { scratch } from '../support/scratch.js';
 import { check, direct, register } from '../support/set-up.js';
 import { connection, event, finding, instance, registration, server, snapshot, tools } from '../support/snapshots.js';

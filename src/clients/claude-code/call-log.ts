@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import type { Host } from '../../model/host.js';
 import { textAt } from '../../model/record.js';
-import { type CallFile, type CallFileFormat, callLogOfFiles, filesBelow } from '../shared/call-log-files.js';
+import { type CallFile, type CallFileFormat, callLogOfFiles, filesBelow } from '../shared/logs/call-log-files.js';
 import type { CallLog, CallLogQuery, LoggedCall } from '../tool-usage.js';
 import { logFolder } from './log-files.js';
 

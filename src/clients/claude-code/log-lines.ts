@@ -1,7 +1,7 @@
 import { parseJson, valueAt } from '../../model/record.js';
 import type { LogRecord } from '../adapter.js';
-import { meaningOfError } from '../shared/call-outcome.js';
-import { type LineRules, matchLogLine } from '../shared/log-lines.js';
+import { meaningOfError } from '../shared/logs/call-outcome.js';
+import { type LineRules, matchLogLine } from '../shared/logs/log-lines.js';
 
 /** The text of a line that matches nothing is dropped: a tool's own error is logged verbatim, and may hold its result. */
 const LINES: LineRules = [

@@ -4,7 +4,7 @@ import { Tail } from '../../files/tail.js';
 import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import { osOf } from '../../os/index.js';
 import type { ClientLogs, LineParser, LogQuery, LogRecord } from '../adapter.js';
-import { type LineRules, matchLogLine, withFailedStarts } from '../shared/log-lines.js';
+import { type LineRules, matchLogLine, withFailedStarts } from '../shared/logs/log-lines.js';
 
 /** `TIME [name] [level] text` in a server's own file, and `TIME [level] [name] text` in the shared one. */
 const APP_LINE = /^(\d{4}-\S+Z) (?:\[.+?\] \[(?:debug|info|warn|error)\]|\[(?:debug|info|warn|error)\] \[(.+?)\]) (.*)/;

@@ -15,7 +15,7 @@ import {
 import { misplacedEntries, unreadEntries } from '../shared/misplaced.js';
 import { NO_FILTER } from '../shared/tool-filter.js';
 import { accepts } from './accepts.js';
-import { followCalls } from './calls.js';
+import { followCalls } from './live-calls.js';
 import { entryReader, form, TITLE } from './entries.js';
 import { clineFolder, dataFile, settingsFile, toolPrefix } from './sources.js';
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Host } from '../../model/host.js';
 import { textAt, valueAt } from '../../model/record.js';
-import { callLogOfFiles, filesBelow } from '../shared/call-log-files.js';
+import { callLogOfFiles, filesBelow } from '../shared/logs/call-log-files.js';
 import type { CallLog, LoggedCall } from '../tool-usage.js';
 import { codexHome } from './sources.js';
 

@@ -7,7 +7,7 @@ import { asksForHelp, hasOption, optionValues } from '../shared/command-line.js'
 import { copilotFile, hasCopilotCli } from '../shared/copilot-files.js';
 import { stringTable } from '../shared/fields.js';
 import { accepts } from './accepts.js';
-import { followCalls } from './calls.js';
+import { followCalls } from './live-calls.js';
 import { fullName, resolve, trustedFolders } from './resolve.js';
 
 /** Subcommands that are not a session: Copilot CLI's, then those of AWS Copilot, whose program has the same name. */

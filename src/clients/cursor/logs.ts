@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import type { LiveAgent } from '../../model/agent.js';
 import type { ClientLogs, LogQuery, LogRecord } from '../adapter.js';
-import { asInFileName, parseEditorLine, sessionFolders, windowFolders } from '../shared/editor-logs.js';
-import { type LineRules, withFailedStarts } from '../shared/log-lines.js';
+import { asInFileName, parseEditorLine, sessionFolders, windowFolders } from '../shared/logs/editor-logs.js';
+import { type LineRules, withFailedStarts } from '../shared/logs/log-lines.js';
 import { appData } from '../shared/user-folders.js';
 
 type ServerLogFile = { readonly file: string; readonly server: string };

@@ -5,7 +5,7 @@ import { asksForHelp, hasOption, scriptLine } from '../shared/command-line.js';
 import { isInstalled, trustRules } from '../shared/gemini-family.js';
 import { override } from '../shared/user-folders.js';
 import { accepts } from './accepts.js';
-import { followCalls } from './calls.js';
+import { followCalls } from './live-calls.js';
 import { fullName, resolve } from './resolve.js';
 import { GEMINI } from './sources.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Files } from '../../files/files.js';
 import type { Host } from '../../model/host.js';
 import { isRecord, textAt, valueAt } from '../../model/record.js';
-import { callLogOfFiles, filesBelow } from '../shared/call-log-files.js';
+import { callLogOfFiles, filesBelow } from '../shared/logs/call-log-files.js';
 import type { CallLog, LoggedCall } from '../tool-usage.js';
 import { userFile } from './sources.js';
 

@@ -4,7 +4,7 @@ import type { ProcessRow } from '../../model/process.js';
 import type { Adapter, ClientLogs } from '../adapter.js';
 import { asksForHelp, hasOption, positionals } from '../shared/command-line.js';
 import { accepts } from './accepts.js';
-import { followCalls } from './calls.js';
+import { followCalls } from './live-calls.js';
 import { resolve } from './resolve.js';
 import { dataFolder, userFolder } from './sources.js';
 import { fullName } from './tools.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { selectRows, sqlText } from '../../files/sqlite.js';
 import type { Host } from '../../model/host.js';
 import { textAt, valueAt } from '../../model/record.js';
-import { isTime } from '../shared/call-log-files.js';
+import { isTime } from '../shared/logs/call-log-files.js';
 import type { CallLog, CallLogQuery, LoggedCall, LoggedSession } from '../tool-usage.js';
 import { dataFolder } from './sources.js';
 import { fullName } from './tools.js';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { groupBy } from '../../model/group-by.js';
 import type { ClientLogs, LogQuery, LogRecord } from '../adapter.js';
 import { editionFolder } from '../shared/editor-folders.js';
-import { asInFileName, parseEditorLine, windowFolders } from '../shared/editor-logs.js';
-import { type LineRules, withFailedStarts } from '../shared/log-lines.js';
+import { asInFileName, parseEditorLine, windowFolders } from '../shared/logs/editor-logs.js';
+import { type LineRules, withFailedStarts } from '../shared/logs/log-lines.js';
 import { readEditorSettings, runsEveryEntry } from './settings.js';
 
 /** `mcpServer.SOURCE.NAME.log`. The source of a file that another client owns ends in the window's host: `null` for this one. */

@@ -13,7 +13,7 @@ function variableRemedy(report: string): string {
   return `Set ${name} in the entry's env. Some clients pass on few of your shell's variables.`;
 }
 
-export const pathIn = (report: string, fallback: string): string =>
+const pathIn = (report: string, fallback: string): string =>
   firstCapture(report, /^.*?['"]([^'"\s][^'"\n]*)['"]$/m) ?? fallback;
 
 /** Tried before the general patterns, which would take these for a missing module or command. */

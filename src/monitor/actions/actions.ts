@@ -1,5 +1,5 @@
 // The actions behind the screen's keys: re-check, save, restart, drill, fix and undo.
-import { saveSnapshot } from '../../files/snapshot-file.js';
+import { saveSnapshot } from '../../files/snapshots/save.js';
 import type { Actions, Reply } from '../../model/actions.js';
 import { linesOfReply, notice } from '../../model/reply.js';
 import { count, messageOf, oneLine } from '../../model/text.js';

@@ -3,7 +3,7 @@ import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
 import { ago } from '../../model/age.js';
 import { reachesModel, type ServerUsage, type ToolUsage } from '../../model/tool-usage.js';
-import { costSentence, sortTools, TOOL_COLUMNS, type ToolOrder, callsSentence } from '../../reports/tool-columns.js';
+import { costSentence, sortTools, TOOL_COLUMNS, type ToolOrder, callsSentence } from '../../reports/tools/columns.js';
 import { timestamp } from '../format.js';
 import { clamp, largest, partsThatFit, widest } from '../sizing/measure.js';
 import type { TextTone } from '../theme.js';

@@ -5,7 +5,7 @@ import type { Event, Server, Snapshot, Tools } from '../../model/snapshot.js';
 import { connectionsOf } from '../../model/caveats.js';
 import { count } from '../../model/text.js';
 import { verdict } from '../../model/verdict.js';
-import type { ToolOrder } from '../../reports/tool-columns.js';
+import type { ToolOrder } from '../../reports/tools/columns.js';
 import { MARKS } from '../badges.js';
 import { Status } from '../components/badge.js';
 import { Connections } from '../components/connections.js';

@@ -49,9 +49,9 @@ function supervisorOf({ instances, registrations }: Server): ReactNode {
 
 export const SUPERVISOR_COLUMN: Column = { title: 'supervisor', width: 10, cell: supervisorOf };
 
-export const reachingModel = ({ offered, hidden }: Tools): number => Math.max(0, offered.length - hidden.length);
+const reachingModel = ({ offered, hidden }: Tools): number => Math.max(0, offered.length - hidden.length);
 
-export function toolsTone({ tools, state }: Server): TextTone {
+function toolsTone({ tools, state }: Server): TextTone {
   // A server that is down keeps its last list, but none of those tools can be called.
   if (!tools || STATES[state].tone === 'error') return 'dim';
   const { hidden, lost } = tools;

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import { age, ago } from '../../model/age.js';
 import type { HiddenTool, Server, Tools } from '../../model/snapshot.js';
 import { summariseUsage, type UsageSummary } from '../../model/tool-usage.js';
-import { type ToolOrder, tokenText, UNKNOWN } from '../../reports/tool-columns.js';
+import { type ToolOrder, tokenText, UNKNOWN } from '../../reports/tools/columns.js';
 import { CHECKING } from '../badges.js';
 import { Status } from '../components/badge.js';
 import { type Column, ServerTable, type TablePaneProps } from '../components/server-table.js';

@@ -1,5 +1,5 @@
 // How keys change where the user is looking.
-import { TOOL_COLUMNS } from '../../reports/tool-columns.js';
+import { TOOL_COLUMNS } from '../../reports/tools/columns.js';
 import type { KeyCommand, Movement } from '../keys.js';
 import { clamp, type Dimensions } from '../sizing/measure.js';
 import { fourPanes, shownGrid } from '../sizing/regions.js';

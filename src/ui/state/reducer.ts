@@ -3,7 +3,7 @@ import type { Server, Snapshot } from '../../model/snapshot.js';
 import { oneLine } from '../../model/text.js';
 import { MINUTE_MS } from '../../model/time.js';
 import { worstFirst } from '../../model/verdict.js';
-import { BY_TOKENS } from '../../reports/tool-columns.js';
+import { BY_TOKENS } from '../../reports/tools/columns.js';
 import { textOf } from '../key-names.js';
 import { bindingsFor, isAction, KEYS } from '../keys.js';
 import type { Dimensions } from '../sizing/measure.js';

@@ -2,7 +2,7 @@
 import type { Actions, Line, Reply } from '../../model/actions.js';
 import type { ClientId } from '../../model/client.js';
 import type { Event, Server, Snapshot } from '../../model/snapshot.js';
-import type { ToolOrder } from '../../reports/tool-columns.js';
+import type { ToolOrder } from '../../reports/tools/columns.js';
 import type { Binding } from '../keys.js';
 import type { Scroll } from '../sizing/window.js';
 import type { ServerList } from './server-list.js';

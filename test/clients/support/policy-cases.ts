@@ -15,7 +15,7 @@ export const SHELL = {
   BOTH: 'shell',
 };
 /** The `env` of the user's settings. */
-export const SETTINGS_ENV = { SET: 'set', SET_TOO: 'set-too', SET_AGAIN: 'set-again', BOTH: 'settings' };
+const SETTINGS_ENV = { SET: 'set', SET_TOO: 'set-too', SET_AGAIN: 'set-again', BOTH: 'settings' };
 
 const L = 'http://localhost:PORT';
 const M = `${L}/mcp`;
@@ -75,7 +75,7 @@ export const URL_CASES = [
 ];
 
 /** The arguments in a `serverCommand` rule, a server's arguments, and the lists in which that rule matches it. */
-export const COMMAND_CASES = [
+const COMMAND_CASES = [
   [['${WORD}'], ['word'], 'both'],
   [['word'], ['${WORD}'], 'both'],
   [['${UNSET:-default}'], ['default'], 'both'],

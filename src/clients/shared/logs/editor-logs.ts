@@ -1,8 +1,8 @@
 // The log folders and lines of VS Code and Cursor: `logs/<session>/window<N>/…`.
 import { join } from 'node:path';
-import type { Files } from '../../files/files.js';
-import { firstLine } from '../../files/text-file.js';
-import type { LogQuery, LogRecord } from '../adapter.js';
+import type { Files } from '../../../files/files.js';
+import { firstLine } from '../../../files/text-file.js';
+import type { LogQuery, LogRecord } from '../../adapter.js';
 import { type LineRules, matchLogLine } from './log-lines.js';
 
 /** How many log sessions to search. The newest may be an empty one, left by a start from the command line. */

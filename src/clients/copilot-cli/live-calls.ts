@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { namesIn } from '../../files/folders.js';
 import { textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
-import { answeredCall, failedCall } from '../shared/call-outcome.js';
+import { answeredCall, failedCall } from '../shared/logs/call-outcome.js';
 import { copilotFile } from '../shared/copilot-files.js';
-import { type SessionFormat, sessionFileReader } from '../shared/session-files.js';
+import { type SessionFormat, sessionFileReader } from '../shared/logs/session-files.js';
 
 function find({ host, agent }: LogQuery): string[] {
   // A server for many sessions starts each one's MCP servers apart.

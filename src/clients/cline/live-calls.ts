@@ -4,8 +4,8 @@ import { namesIn } from '../../files/folders.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import { parseJson, textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
-import { answeredCall, failedCall } from '../shared/call-outcome.js';
-import { earliestStart } from '../shared/own-sessions.js';
+import { answeredCall, failedCall } from '../shared/logs/call-outcome.js';
+import { earliestStart } from '../shared/logs/own-sessions.js';
 import { dataFile, toolPrefix } from './sources.js';
 
 const MAX_SESSION_BYTES = 16 * MEBIBYTE;

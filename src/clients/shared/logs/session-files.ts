@@ -1,9 +1,9 @@
 // Follows the JSON Lines files in which a client saves an agent's conversation, for the way that each MCP call ended.
 import { statSync } from 'node:fs';
-import { readFirstLine, Tail } from '../../files/tail.js';
-import { MEBIBYTE } from '../../files/text-file.js';
-import { parseJson } from '../../model/record.js';
-import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
+import { readFirstLine, Tail } from '../../../files/tail.js';
+import { MEBIBYTE } from '../../../files/text-file.js';
+import { parseJson } from '../../../model/record.js';
+import type { CallReader, LogQuery, LogRecord } from '../../adapter.js';
 import { earliestStart } from './own-sessions.js';
 
 /** How often the folders are searched for a further session, once one is known. */

@@ -4,9 +4,9 @@ import { pathsIn } from '../../files/folders.js';
 import { textAt, valueAt } from '../../model/record.js';
 import { DAY_MS } from '../../model/time.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
-import { answeredCall, failedCall } from '../shared/call-outcome.js';
-import { ownSessions, startOf } from '../shared/own-sessions.js';
-import { headerOf, sessionFileReader, recentFiles } from '../shared/session-files.js';
+import { answeredCall, failedCall } from '../shared/logs/call-outcome.js';
+import { ownSessions, startOf } from '../shared/logs/own-sessions.js';
+import { headerOf, sessionFileReader, recentFiles } from '../shared/logs/session-files.js';
 import { codexHome } from './sources.js';
 
 /** Named in local time, which may not be ours, so the days on either side are looked at too. */

@@ -1,10 +1,10 @@
 // The files and folders that `--from` names, read again as they change.
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { FileReading } from '../model/fleet/fleet.js';
-import { messageOf, oneLine } from '../model/text.js';
-import { isFolder, realPath } from './folders.js';
-import { loadSnapshot } from './snapshot-file.js';
+import type { FileReading } from '../../model/fleet/fleet.js';
+import { messageOf, oneLine } from '../../model/text.js';
+import { isFolder, realPath } from '../folders.js';
+import { loadSnapshot } from './load.js';
 
 /** On a network folder a read can fail, and then work, with no change to the file. */
 const RETRY_MS = 10_000;

@@ -1,6 +1,6 @@
 // Turns the end of a tool call, as a client's session file has it, into a record of its connection.
-import { readCallError } from '../../model/call-error.js';
-import type { LogRecord } from '../adapter.js';
+import { readCallError } from '../../../model/call-error.js';
+import type { LogRecord } from '../../adapter.js';
 
 /** How the clients' own transports fail. Only the part that matches is kept. */
 const TRANSPORT =

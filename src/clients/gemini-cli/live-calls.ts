@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { namesIn } from '../../files/folders.js';
 import { parseJson, textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
-import { answeredCall, failedCall } from '../shared/call-outcome.js';
-import { ownSessions } from '../shared/own-sessions.js';
-import { headerOf, type SessionFormat, sessionFileReader, recentFiles } from '../shared/session-files.js';
+import { answeredCall, failedCall } from '../shared/logs/call-outcome.js';
+import { ownSessions } from '../shared/logs/own-sessions.js';
+import { headerOf, type SessionFormat, sessionFileReader, recentFiles } from '../shared/logs/session-files.js';
 import { userFile } from './sources.js';
 
 const RESPONSE = ' with response: [{"functionResponse":';

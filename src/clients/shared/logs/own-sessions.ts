@@ -1,7 +1,7 @@
 // Tells which saved sessions are an agent's, for clients that record a session's folder and time but not its process.
-import type { LiveAgent } from '../../model/agent.js';
-import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
-import type { LogQuery } from '../adapter.js';
+import type { LiveAgent } from '../../../model/agent.js';
+import { START_TIME_TOLERANCE_MS } from '../../../model/process.js';
+import type { LogQuery } from '../../adapter.js';
 
 /** An agent opens its first session within this long, unless it waits for a person. */
 const FIRST_SESSION_MS = 60_000;

@@ -1,7 +1,7 @@
 // The table of a server's tools, for `mcptether tools` and for the screen.
-import { count } from '../model/text.js';
-import { reachesModel, type ServerUsage, summariseUsage, type ToolUsage } from '../model/tool-usage.js';
-import { withFallback } from '../model/with-fallback.js';
+import { count } from '../../model/text.js';
+import { reachesModel, type ServerUsage, summariseUsage, type ToolUsage } from '../../model/tool-usage.js';
+import { withFallback } from '../../model/with-fallback.js';
 
 export const UNKNOWN = '?';
 

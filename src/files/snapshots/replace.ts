@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { Snapshot } from '../model/snapshot.js';
-import { codeOf, messageOf } from '../model/text.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import { codeOf, messageOf } from '../../model/text.js';
 
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: 'its folder does not exist',

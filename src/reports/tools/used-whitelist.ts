@@ -1,7 +1,7 @@
 // `mcptether tools --used`: the tools that were called, as a text file that `--whitelist` reads.
-import { groupBy } from '../model/group-by.js';
-import { MASK } from '../model/mask.js';
-import { reachesModel, type ReportedServer } from '../model/tool-usage.js';
+import { groupBy } from '../../model/group-by.js';
+import { MASK } from '../../model/mask.js';
+import { reachesModel, type ReportedServer } from '../../model/tool-usage.js';
 
 const PLAIN_NAME = /^\w[\w./-]*$/;
 const SECTION_NAME = /^[^\]"',*]+$/;

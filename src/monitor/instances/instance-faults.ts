@@ -6,8 +6,8 @@ import type { Host } from '../../model/host.js';
 import type { InstanceFault } from '../../model/observations.js';
 import { START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import { osOf } from '../../os/index.js';
-import { loopChild } from '../instances/process-tree.js';
-import type { TrackedInstance } from '../instances/tracked-server.js';
+import { loopChild } from './process-tree.js';
+import type { TrackedInstance } from './tracked-server.js';
 
 /** What a script runs to stay alive once its server has ended. */
 const IDLE_PROGRAM = /^(?:sleep|tail)$/;

@@ -1,11 +1,11 @@
 // The report of `mcptether tools`, as text and as JSON.
-import { CLIENT_TITLES } from '../model/client.js';
-import { shortPath } from '../model/paths.js';
-import { count } from '../model/text.js';
-import { calendarDay, timeOfDay } from '../model/time.js';
-import { reachesModel, type ReportedServer, summariseUsage, type ToolUsage } from '../model/tool-usage.js';
-import type { Paint } from './colour.js';
-import { BY_TOKENS, costSentence, sortTools, TOOL_COLUMNS, tokenText, UNKNOWN, callsSentence } from './tool-columns.js';
+import { CLIENT_TITLES } from '../../model/client.js';
+import { shortPath } from '../../model/paths.js';
+import { count } from '../../model/text.js';
+import { calendarDay, timeOfDay } from '../../model/time.js';
+import { reachesModel, type ReportedServer, summariseUsage, type ToolUsage } from '../../model/tool-usage.js';
+import type { Paint } from '../colour.js';
+import { BY_TOKENS, costSentence, sortTools, TOOL_COLUMNS, tokenText, UNKNOWN, callsSentence } from './columns.js';
 
 /** A longer name pushes its own row to the right, and not every row. */
 const MAX_COLUMN_WIDTH = 48;

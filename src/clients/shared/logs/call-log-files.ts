@@ -1,11 +1,11 @@
 // Reads the tool calls in a client's files of JSON lines, whole the first time and then only what is appended.
 import { createReadStream, type Stats, statSync } from 'node:fs';
-import { pathsIn } from '../../files/folders.js';
-import { readFirstLine } from '../../files/tail.js';
-import { MEBIBYTE } from '../../files/text-file.js';
-import { parseJson } from '../../model/record.js';
-import { LineSplitter } from '../../protocol/lines.js';
-import type { CallLog, CallLogQuery, LoggedCall, LoggedSession } from '../tool-usage.js';
+import { pathsIn } from '../../../files/folders.js';
+import { readFirstLine } from '../../../files/tail.js';
+import { MEBIBYTE } from '../../../files/text-file.js';
+import { parseJson } from '../../../model/record.js';
+import { LineSplitter } from '../../../protocol/lines.js';
+import type { CallLog, CallLogQuery, LoggedCall, LoggedSession } from '../../tool-usage.js';
 
 /** A line of a saved session may hold a tool's whole result. */
 const MAX_LINE_BYTES = 64 * MEBIBYTE;

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { selectRows, sqlText } from '../../files/sqlite.js';
 import { textAt, valueAt } from '../../model/record.js';
 import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
-import { answeredCall, failedCall } from '../shared/call-outcome.js';
-import { earliestStart, ownSessions } from '../shared/own-sessions.js';
+import { answeredCall, failedCall } from '../shared/logs/call-outcome.js';
+import { earliestStart, ownSessions } from '../shared/logs/own-sessions.js';
 import { dataFolder } from './sources.js';
 import { fullName } from './tools.js';
 

@@ -1,4 +1,4 @@
-import type { LineParser, LogRecord } from '../adapter.js';
+import type { LineParser, LogRecord } from '../../adapter.js';
 
 /** Patterns for a client's log lines, each with its meaning. The first that matches decides. */
 export type LineRules = readonly (readonly [RegExp, LogRecord['kind']])[];
