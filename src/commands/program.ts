@@ -1,4 +1,5 @@
 // Parses a command line against the declaration of the command that it names.
+import { existsSync } from 'node:fs';
 import { CommanderError, InvalidArgumentError, Option, Command as Parser } from 'commander';
 import { version } from '../../package.json';
 import { nearestName } from '../model/nearest-name.js';
@@ -60,11 +61,13 @@ function addCommand(
 function splitName(args: readonly string[]): { name?: string; rest: readonly string[] } {
   const options = Object.values(monitor.flags).map(toOption);
   const commandNames = ['help', 'wrap', ...COMMANDS.map(({ name }) => name)];
+  const isMeantAsCommand = (word: string): boolean =>
+    commandNames.includes(word) || (/^\w+$/.test(word) && !existsSync(word) && !!nearestName(word, commandNames));
   let takesMore = false;
   for (let index = 0; index < args.length; index += 1) {
     const word = args[index] ?? '';
-    // In `--from a.json b.json check`, the files end at the name of a command.
-    if (takesMore && !word.startsWith('-') && !commandNames.includes(word)) continue;
+    // In `--from a.json b.json check`, the files end at the name of a command, even a mistyped one.
+    if (takesMore && !word.startsWith('-') && !isMeantAsCommand(word)) continue;
     if (!word.startsWith('-')) return { name: word, rest: args.toSpliced(index, 1) };
     const option = options.find(({ long }) => long === word.split('=')[0]);
     if (!option && word !== '--') break;

@@ -90,6 +90,20 @@ test.each([
   expect(await box.mcptether(['check', '--from', 'bad.json'])).toMatchObject({ code: 2, stdout: '' });
 });
 
+test('a mistyped command after the files is a wrong command line, unless a file has that name', async () => {
+  const box = scratch();
+  box.write('a.json', healthy('a'));
+  expect(await box.mcptether(['--from', 'a.json', 'chek'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Did you mean check?'),
+  });
+  box.write('chek', healthy('b'));
+  expect(await box.mcptether(['--from', 'a.json', 'chek'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('2 hosts'),
+  });
+});
+
 test('a folder gives its *.json without temporary files, and an empty one is no pass', async () => {
   const box = scratch();
   for (const name of ['.a.json.1f.tmp', '._a.json', 'a.json~', 'a.json.tmp', 'README', 'old/b.json'])
