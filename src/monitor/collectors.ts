@@ -7,6 +7,7 @@ import { processKey } from '../model/process.js';
 import { ProcessTable } from '../os/process-table.js';
 import { UsageMeter } from '../os/usage.js';
 import type { RawEvent } from '../model/observations.js';
+import { recordOfKill } from '../model/wrapper-history.js';
 import { type Wrapper, Wrappers } from '../supervisor/reader/wrappers.js';
 import { CodeServerFinder } from './agents/code-servers.js';
 import { AgentLogs } from './agents/logs.js';
@@ -90,6 +91,7 @@ export class Collectors {
         this.#wrapperEvents.add(wrapper, event);
         changed();
       },
+      killed: (wrapper, last) => this.events.history.add(recordOfKill(wrapper, last, host)),
     });
     this.logs = new AgentLogs(host, report);
     this.plans = new ProbePlans(host.home);

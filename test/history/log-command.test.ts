@@ -30,7 +30,7 @@ test('the summary comes first, then the timeline of every project, and only a na
   const { code, stdout, stderr } = await log(box);
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toContain(
-    'hub  ~/api\n  1 crash\n    by cause: killed ×1\n    by tool:  search ×1\n  1.5 s without tools\n',
+    'hub  ~/api\n  1 crash\n    by cause: killed by SIGKILL ×1\n    by tool:  search ×1\n  1.5 s without tools\n',
   );
   expect(stdout).toMatch(
     /db {2}\/srv\/shop\n.*\d\d:\d\d:\d\d {2}hub .*~\/api +agent 7 .*exited during search: killed by SIGKILL\n.* db /s,

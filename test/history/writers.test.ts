@@ -209,6 +209,21 @@ test('a finding is cleared only by a run that could have raised it', async () =>
   expect(await findings()).toEqual(['raised hub', 'cleared hub']);
 });
 
+test('a wrapper that was killed with nothing watching is in the log once, and one that ended is not', async () => {
+  const box = scratch();
+  const { agent, pid } = await connected(box, wrappedFake('hub'));
+  const other = await agent.connect('other', wrappedFake('other'));
+  await expect.poll(() => inHistory(box, 'started')).toHaveLength(2);
+  await kill(pid);
+  await quit(agent, other);
+
+  const killed = (await logged(box)).filter(({ kind }) => kind === 'wrapper-killed');
+  expect(killed).toMatchObject([{ server: 'hub', agentPid: agent.pid, project: box.project, isFoundLate: true }]);
+  const stored = storedText(box);
+  expect((await log(box)).stdout).toMatch(/No crash and no time without tools.*its wrapper was killed/s);
+  expect(storedText(box)).toBe(stored);
+});
+
 test("the journal of a 0.1.0 wrapper counts once, in any project, and outlasts the journal's removal", async () => {
   const box = scratch();
   const startedAt = Date.now() - 60_000;
@@ -229,10 +244,12 @@ test("the journal of a 0.1.0 wrapper counts once, in any project, and outlasts t
   );
   await box.mcptether(['status']);
   const size = storedText(box).length;
-  expect(kindsOf(await logged(box))).toEqual(['started', 'exited', 'restarted']);
+  expect(kindsOf(await logged(box))).toEqual(['started', 'exited', 'restarted', 'wrapper-killed']);
   expect(storedText(box)).toHaveLength(size);
   rmSync(journal);
-  expect((await log(box)).stdout).toMatch(/old {2}\/srv\/shop\n {2}1 crash\n.*killed ×1\n.*\n {2}250 ms without tools/);
+  expect((await log(box)).stdout).toMatch(
+    /old {2}\/srv\/shop\n {2}1 crash\n.*killed by SIGKILL ×1\n.*\n {2}250 ms without tools/,
+  );
 });
 
 test('when no write to the history succeeds, calls go on, and log says so and shows the journal', async () => {

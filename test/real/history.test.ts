@@ -28,7 +28,7 @@ test('with no monitor open, log names the tool, the signal and the project after
 
   const { code, stdout } = await log(box);
   expect(code).toBe(0);
-  expect(stdout).toMatch(/hub {2}~\/api\n {2}1 crash\n.*killed ×1\n.*stall ×1\n/);
+  expect(stdout).toMatch(/hub {2}~\/api\n {2}1 crash\n.*killed by SIGKILL ×1\n.*stall ×1\n/);
   expect(stdout).toMatch(new RegExp(`hub {2}~/api {2}agent ${claude.pid} .*exited during stall: .*SIGKILL`));
   expect((await logged(box)).filter(({ kind }) => kind === 'exited')).toMatchObject([
     { tool: 'stall', agentPid: claude.pid, sessionId, project: box.project, client: 'claude-code' },

@@ -16,10 +16,12 @@ const SETTLE_MS = 15_000;
 /** While the history cannot be written, this many records are kept to try again. */
 const MAX_UNSAVED = 2000;
 const RETRY_MS = 30_000;
+/** Each new monitor finds these again, however long ago the first one did. */
+const LASTING_KINDS = new Set(['gone', 'orphan', 'wrapper-killed']);
 
 /** From when on the history may already have this record, or the state that it reports. */
 function lookBackFor({ at, kind, source, finding }: HistoryRecord): number {
-  if (finding || kind === 'gone' || kind === 'orphan') return 0;
+  if (finding || LASTING_KINDS.has(kind)) return 0;
   return at - (source === 'probe' ? DAY_MS : SAME_SIGHTING_MS);
 }
 

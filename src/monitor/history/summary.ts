@@ -98,7 +98,11 @@ function totalOf(downtimes: readonly Downtime[], since: number): number {
  * The servers with the most trouble come first, and those with none are left out.
  */
 export function summarise(all: readonly HistoryRecord[], period: SummaryPeriod): ServerSummary[] {
-  const events = all.filter(({ finding, source, server }) => !finding && source !== 'probe' && server !== null);
+  // A killed wrapper may be found days later, so that record's time says nothing of an outage.
+  const events = all.filter(
+    ({ finding, source, server, kind }) =>
+      !finding && source !== 'probe' && server !== null && kind !== 'wrapper-killed',
+  );
   const lastSeen = new Map(events.map((record) => [agentOf(record), record.at]));
   const servers = groupBy(events, ({ server, project }) => `${server}\0${project}`);
   const summaries = [...servers.values()].map((records): ServerSummary => {

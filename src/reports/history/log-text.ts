@@ -25,7 +25,9 @@ const LEADS: ReadonlyMap<string, string> = new Map([
 /** A record, and the repeats of it that followed with nothing else from its server in between. */
 type RecordRun = { readonly first: HistoryRecord; last: HistoryRecord; length: number };
 
-const causeOf = ({ cause }: HistoryRecord): string => cause ?? 'unknown';
+/** The signal or exit code is all that tells one plain crash or kill from another. */
+const causeOf = ({ cause, message }: HistoryRecord): string =>
+  /^(?:crashed with|killed by) (?:SIG\w+|code \d+)/.exec(message)?.[0] ?? cause ?? 'unknown';
 
 function crashLines({ crashes, failedStarts }: ServerSummary): string[] {
   const outside = crashes.filter((crash) => toolsOf(crash).length === 0).length;

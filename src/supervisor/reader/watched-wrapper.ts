@@ -41,6 +41,8 @@ export type LiveTools =
 export type WrappersListener = {
   changed(): void;
   event(wrapper: WrapperIdentity, entry: JournalEntry): void;
+  /** Its process is gone, and `last` does not say that it ended. */
+  killed?(wrapper: WrapperIdentity, last: JournalEntry): void;
 };
 
 const NOT_ANSWERING = 'its wrapper does not answer';
@@ -63,7 +65,7 @@ export class WatchedWrapper {
   #answering = false;
   #client: ControlClient | undefined;
   #isClosed = false;
-  #lastSeq = 0;
+  #lastEntry: JournalEntry | undefined;
   /** The wrapper's number for the tool list that we last received, so that it need not send the same list again. */
   #edition = 0;
   #quietPolls = 0;
@@ -193,6 +195,7 @@ export class WatchedWrapper {
     this.#status = null;
     this.#client?.close();
     removeFile(this.#socket);
+    if (!this.#ended && this.#header && this.#lastEntry) this.#listener.killed?.(this.#header.wrapper, this.#lastEntry);
     this.#update();
   }
 
@@ -205,8 +208,8 @@ export class WatchedWrapper {
   }
 
   #deliver(entry: JournalEntry | undefined): void {
-    if (!entry || !this.#header || entry.seq <= this.#lastSeq || this.#isClosed) return;
-    this.#lastSeq = entry.seq;
+    if (!entry || !this.#header || entry.seq <= (this.#lastEntry?.seq ?? 0) || this.#isClosed) return;
+    this.#lastEntry = entry;
     this.#ended ||= entry.kind === 'ended';
     this.#listener.event(this.#header.wrapper, entry);
   }

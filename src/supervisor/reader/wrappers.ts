@@ -41,7 +41,7 @@ export class Wrappers {
     this.#host = host;
     this.#folders = wrapperFolders(host);
     this.#listener = {
-      event: (wrapper, event) => listener.event(wrapper, event),
+      ...listener,
       changed: () => {
         this.#list = undefined;
         listener.changed();
