@@ -4,7 +4,6 @@ import type { Event, Snapshot } from '../model/snapshot.js';
 import { createMasker, inheritedSecrets } from '../model/mask.js';
 import { messageOf, oneLine } from '../model/text.js';
 import { iso } from '../model/time.js';
-import { osOf } from '../os/index.js';
 import { UNMEASURED, type Usage } from '../os/usage.js';
 import { buildSnapshot } from './build-snapshot.js';
 import { keepUnchanged } from './keep-unchanged.js';
@@ -16,6 +15,7 @@ import type { ProcessRow } from '../model/process.js';
 import type { Wrappers } from '../supervisor/reader/wrappers.js';
 import type { ConfiguredServer } from './config/configured-server.js';
 import type { TrackedInstance } from './instances/tracked-server.js';
+import { PollTimer } from './poll-timer.js';
 import type { ProbePlan, ProbeTarget } from './tools/target.js';
 import type { HistoryRecorder } from './history/recorder.js';
 import { GRACE_MS } from './instances/connection-history.js';
@@ -25,11 +25,6 @@ import { markedStale, probeFault } from './own-health.js';
 import { pruneProbeCache } from './tools/probe-cache.js';
 import type { CollectedUsage } from './usage/call-collector.js';
 
-const POLL_INTERVAL_MS = 1000;
-/** Between polls, a cheap check that each unwrapped server still exists. A wrapper reports a death by itself. */
-const LIVENESS_INTERVAL_MS = 250;
-/** A busy wrapper reports all the time. This limits the polls that it causes, yet a death still shows quickly. */
-const MIN_POLL_GAP_MS = 60;
 /** A process table this old is read again before a probe may start. */
 const MAX_TABLE_AGE_MS = 250;
 /** A poll that takes this long has stalled, and the snapshot is marked stale until it ends. */
@@ -46,6 +41,7 @@ export class Monitor implements Feed {
   readonly options: MonitorOptions;
   readonly #collectors: Collectors;
   readonly #observer: Observer;
+  readonly #timer: PollTimer;
   readonly #listeners = new Set<() => void>();
   readonly #eventListeners = new Set<(event: Event) => void>();
   #snapshot: Snapshot;
@@ -55,20 +51,22 @@ export class Monitor implements Feed {
   #pollFault: string | undefined;
   #probeFault: string | undefined;
   #queue: Promise<void> = Promise.resolve();
-  #timer: NodeJS.Timeout | undefined;
-  #timerAt = 0;
   #state: 'open' | 'watching' | 'closing' | 'closed' = 'open';
   #dirty = true;
   #hasSkippedGrace = false;
-  #polledAt = Number.NEGATIVE_INFINITY;
   #lastGoodPollAt = Number.NEGATIVE_INFINITY;
   #measuredAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: MonitorOptions) {
     this.options = options;
+    this.#timer = new PollTimer(options.host, {
+      tracker: () => this.#collectors.tracker,
+      isDirty: () => this.#dirty,
+      poll: () => this.poll(),
+    });
     const changed = (): void => {
       this.#dirty = true;
-      this.#wake(Math.max(0, this.#polledAt + MIN_POLL_GAP_MS - performance.now()));
+      this.#timer.wakeSoon();
     };
     const onEvent = (event: Event): void => {
       this.#dirty = true;
@@ -136,7 +134,7 @@ export class Monitor implements Feed {
     const { collected, hasChanged } = await usage.read(this.#collectors.config);
     if (hasChanged) {
       this.#dirty = true;
-      this.#wake(0);
+      this.#timer.wakeNow();
     }
     return collected;
   }
@@ -254,12 +252,12 @@ export class Monitor implements Feed {
   watch(): void {
     this.#state = 'watching';
     pruneProbeCache(this.options.host);
-    this.#wake(0);
+    this.#timer.start();
   }
 
   async close(): Promise<void> {
     if (this.#state !== 'closed') this.#state = 'closing';
-    clearTimeout(this.#timer);
+    this.#timer.stop();
     this.#collectors.stopParsing();
     await this.#queue;
     // A probe that is cut short still needs polls, to see whether the agent's instance survived it.
@@ -283,7 +281,7 @@ export class Monitor implements Feed {
     } catch (error) {
       const masker = createMasker(inheritedSecrets(this.options.host.env));
       failWith(`mcptether could not poll: ${oneLine(masker.text(messageOf(error)))}`);
-      this.#polledAt = performance.now();
+      this.#timer.polled();
       this.#dirty = false;
       throw error;
     } finally {
@@ -324,14 +322,14 @@ export class Monitor implements Feed {
         this.#dirty = true;
       }
     }
-    this.#polledAt = performance.now();
+    this.#timer.polled();
     if (this.#dirty || this.#pollFault) {
       this.#built = buildSnapshot(this.#observer.observe(), this.#collectors, this.options.host.name);
       this.#pollFault = undefined;
       this.#probeFault = this.options.live ? probeFault(this.#built, this.#probeFault) : undefined;
       this.#publish();
     }
-    this.#lastGoodPollAt = this.#polledAt;
+    this.#lastGoodPollAt = performance.now();
   }
 
   /** The logs may be long, so no poll waits for them, and nor does the first frame. */
@@ -359,35 +357,5 @@ export class Monitor implements Feed {
     if (next === before) return;
     this.#snapshot = next;
     for (const listener of this.#listeners) listener();
-  }
-
-  #wake(inMs: number): void {
-    const at = performance.now() + inMs;
-    if (this.#state !== 'watching' || (this.#timer && this.#timerAt <= at)) return;
-    clearTimeout(this.#timer);
-    this.#timerAt = at;
-    this.#timer = setTimeout(() => void this.#tick(), inMs);
-  }
-
-  async #tick(): Promise<void> {
-    const { host } = this.options;
-    const { tracker } = this.#collectors;
-    const { fastLookups } = osOf(host);
-    const unwrapped = (): number[] => tracker.instances().flatMap(({ wrapper, top }) => (wrapper ? [] : top.pid));
-    const untilGraceEnds = (): number => (tracker.dueAt ?? Number.POSITIVE_INFINITY) - host.now();
-    const untilPoll = (): number => this.#polledAt + POLL_INTERVAL_MS - performance.now();
-    if (
-      this.#dirty ||
-      Math.min(untilPoll(), untilGraceEnds()) < MIN_POLL_GAP_MS / 2 ||
-      (fastLookups && unwrapped().some((pid) => !fastLookups.exists(pid)))
-    ) {
-      // The snapshot reports a failure.
-      await this.poll().catch(() => undefined);
-    }
-    this.#timer = undefined;
-    const interval = unwrapped().length > 0 ? LIVENESS_INTERVAL_MS : POLL_INTERVAL_MS;
-    this.#wake(
-      this.#dirty ? MIN_POLL_GAP_MS : Math.max(MIN_POLL_GAP_MS / 2, Math.min(interval, untilPoll(), untilGraceEnds())),
-    );
   }
 }
