@@ -4,7 +4,10 @@ import { dirname } from 'node:path';
 
 const NAMESPACE = 'one-chunk';
 
-/** Keeps `file` and all that it imports together, by making the target of every dynamic import depend on it. */
+/**
+ * Keeps `file` and all that it imports together, by making the target of every dynamic import depend on it.
+ * Only the target's named exports are passed on.
+ */
 export function oneChunk(file) {
   return {
     name: NAMESPACE,

@@ -6,7 +6,7 @@ import { CLIENT_IDS } from './client.js';
 import { EVENT_SOURCES } from './event-source.js';
 import { RULE_NAMES, SEVERITIES } from './rules.js';
 import { openEnum } from './open-enum.js';
-import { serverUsageSchema } from './tool-usage.js';
+import { serverUsageSchema } from './tool-usage-schema.js';
 
 const client = openEnum(CLIENT_IDS);
 const time = z.iso.datetime({ offset: true });
@@ -36,7 +36,7 @@ const registration = z.object({
   state: openEnum(['active', 'shadowed', 'ignored', 'disabled', 'unapproved', 'invalid']),
   /** Why it is not active, or what is special about it. */
   reason: z.string().optional(),
-  transport: openEnum(['stdio', 'http', 'sse']).optional(),
+  transport: z.optional(openEnum(['stdio', 'http', 'sse'])),
   /** The command line or URL as written. */
   invocation: z.string(),
   /** Names only. */
@@ -104,7 +104,7 @@ const probe = z.object({
   state: openEnum(['pending', 'running', 'ok', 'failed', 'needs-login', 'skipped']),
   at: time.optional(),
   message: z.string().optional(),
-  cause: openEnum(CAUSES).optional(),
+  cause: z.optional(openEnum(CAUSES)),
   stderr: names,
   /** A probe is due, but would run beside an agent's unwrapped instance, and the user has not agreed to that. */
   needsConsent: z.boolean().optional(),
@@ -177,7 +177,7 @@ const finding = z.object({
   line: z.number().optional(),
   /** Every tool concerned. The message may name only the first of a long list. */
   tools: names.optional(),
-  cause: openEnum(CAUSES).optional(),
+  cause: z.optional(openEnum(CAUSES)),
 });
 
 const event = z.object({
@@ -191,7 +191,7 @@ const event = z.object({
   severity: z.enum(SEVERITIES),
   message: z.string(),
   count: z.number(),
-  cause: openEnum(CAUSES).optional(),
+  cause: z.optional(openEnum(CAUSES)),
   /** The machine's host name. Release 0.1.0 recorded neither it nor the fields below. */
   host: z.string().optional(),
   /** The agent that it happened to, which may have ended since, with its session and project. */

@@ -8,6 +8,7 @@ import { register } from '../support/set-up.js';
 
 /** A string that survives minifying, from each piece of code. */
 const YAML_PARSER = 'YAMLParseError';
+const FULL_ZOD = /"ZodObject"/;
 const SNAPSHOT_SCHEMA = /estimatedContextTokens:\w+,calls:\w+,failures:/;
 
 /** The text of each file of code that a run loads, from V8's coverage report. */
@@ -28,6 +29,7 @@ test.each(['status', 'hook'])('%s loads a few files, and no parser or schema tha
   expect(files.length).toBeLessThanOrEqual(8);
   expect(has(files, YAML_PARSER)).toBe(false);
   expect(has(files, SNAPSHOT_SCHEMA)).toBe(false);
+  expect(has(files, FULL_ZOD)).toBe(false);
 });
 
 test('status loads the YAML parser once there is a subagent', async () => {
@@ -40,4 +42,5 @@ test("status loads the snapshot's schema to read a saved one", async () => {
   const box = scratch();
   const files = await codeLoadedBy(box, ['status', '--from', box.write('saved.json', {})]);
   expect(has(files, SNAPSHOT_SCHEMA)).toBe(true);
+  expect(has(files, FULL_ZOD)).toBe(true);
 });

@@ -1,8 +1,9 @@
 // Claude Code records each running session in `sessions/<pid>.json`, in its config folder.
 import { join } from 'node:path';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { Files } from '../../files/files.js';
 import type { Host } from '../../model/host.js';
+import { ifValid } from '../../model/schema-parts.js';
 import type { RecordedSession } from '../adapter.js';
 import { configFolderOf } from './paths.js';
 
@@ -10,11 +11,11 @@ import { configFolderOf } from './paths.js';
 const sessionSchema = z.object({
   pid: z.number(),
   cwd: z.string(),
-  procStart: z.union([z.string(), z.number()]).optional().catch(undefined),
-  sessionId: z.string().optional().catch(undefined),
-  entrypoint: z.string().optional().catch(undefined),
-  name: z.string().optional().catch(undefined),
-  nameSource: z.string().optional().catch(undefined),
+  procStart: ifValid(z.union([z.string(), z.number()])),
+  sessionId: ifValid(z.string()),
+  entrypoint: ifValid(z.string()),
+  name: ifValid(z.string()),
+  nameSource: ifValid(z.string()),
 });
 
 /** The entry points of `claude` and `claude -p`. Any other, such as `sdk-ts` or `sdk-py`, is a program on the Agent SDK. */

@@ -1,9 +1,9 @@
 // Checks of a field's type, for the clients that refuse a file or an entry because of one.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { valueAt } from '../../model/record.js';
 
 /** `name` completes "Make it …" in a message. */
-type FieldType = { readonly name: string; readonly schema: z.ZodType };
+type FieldType = { readonly name: string; readonly schema: z.ZodMiniType };
 
 export const OBJECT: FieldType = { name: 'an object', schema: z.object({}) };
 export const LIST: FieldType = { name: 'a list', schema: z.array(z.unknown()) };

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { en } from 'zod/locales';
 import type { FileIssue } from '../../model/config-entry.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
@@ -41,7 +42,8 @@ function validate(document: Document): Pick<SettingsFile, 'settings' | 'issues'>
     ['bom', 'utf-16', 'comment', 'trailing-comma', 'empty'],
     'Some settings may not apply.',
   );
-  const mistakes = (settingsSchema.safeParse(value).error?.issues ?? []).flatMap((issue) => {
+  const { error } = settingsSchema.safeParse(value, { error: en().localeError });
+  const mistakes = (error?.issues ?? []).flatMap((issue) => {
     const path = issue.path.map(String);
     if (issue.code === 'unrecognized_keys')
       return issue.keys.map((key) => ({ path: [...path, key], problem: 'no such setting' }));

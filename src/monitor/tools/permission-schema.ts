@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 
 /** Entries are named by `ProbeTarget.program`, a digest, so that no command line is stored. */
 export const permissionSchema = z.object({

@@ -2,7 +2,7 @@
 // It is a cache: a file that cannot be read or written costs one more probe, and nothing else.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { pruneFolder } from '../../files/prune-folder.js';
 import { MEBIBYTE, readTextFile } from '../../files/text-file.js';
 import { writeAtomically } from '../../files/write-atomically.js';
@@ -11,43 +11,42 @@ import { type Host, stateFolder } from '../../model/host.js';
 import { parseJson } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
 import { TOOL_FAULTS, type Tool } from '../../model/tool.js';
+import { cleanedText, ifValid } from '../../model/schema-parts.js';
 import type { ListFacts } from './offer.js';
 
-const toolSchema = z.object({
+const toolSchema = z.looseObject({
   name: z.string(),
   faults: z.array(z.object({ kind: z.enum(TOOL_FAULTS), detail: z.string() })),
-  definition: z
-    .object({ bytes: z.number(), tokens: z.number(), digest: z.string(), alwaysLoad: z.boolean().optional() })
-    .optional(),
+  definition: z.optional(
+    z.object({ bytes: z.number(), tokens: z.number(), digest: z.string(), alwaysLoad: z.optional(z.boolean()) }),
+  ),
 });
 
-const factsSchema = z
-  .object({
+const factsSchema = z.partial(
+  z.object({
     protocolVersion: z.string(),
     declaresTools: z.boolean(),
     printsNoise: z.boolean(),
     startMs: z.number(),
     firstPageSize: z.number(),
     lateTools: z.array(z.object({ name: z.string(), absentAt: z.number() })),
-  })
-  .partial();
+  }),
+);
 
 /** A damaged part is dropped, and the rest is kept. */
 const cachedProbeSchema = z.object({
   version: z.literal(1),
-  list: z
-    .object({ at: z.number().positive(), tools: z.array(toolSchema.loose()), facts: factsSchema.optional() })
-    .optional()
-    .catch(undefined),
-  failure: z
-    .object({
+  list: ifValid(
+    z.object({ at: z.number().check(z.positive()), tools: z.array(toolSchema), facts: z.optional(factsSchema) }),
+  ),
+  failure: ifValid(
+    z.object({
       at: z.number(),
-      message: z.string().transform((text) => oneLine(text)),
-      cause: z.enum(CAUSES).optional().catch(undefined),
-    })
-    .optional()
-    .catch(undefined),
-  exclusive: z.boolean().catch(false),
+      message: cleanedText((text) => oneLine(text)),
+      cause: ifValid(z.enum(CAUSES)),
+    }),
+  ),
+  exclusive: z.catch(z.boolean(), false),
 });
 
 type CachedProbe = {

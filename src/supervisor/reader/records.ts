@@ -1,6 +1,6 @@
 // Parses what a wrapper writes to its journal and socket. The wrapper may be of an older or a newer release, and a
 // journal may be damaged, so unknown fields are ignored and a bad value loses as little around it as possible.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { CAUSES } from '../../model/cause.js';
 import {
   JOURNAL_VERSION,
@@ -14,6 +14,7 @@ import {
 } from '../../model/journal.js';
 import { parseJson, stringsOf } from '../../model/record.js';
 import { oneLine, plain } from '../../model/text.js';
+import { cleanedText, ifValid } from '../../model/schema-parts.js';
 
 /** The end of the year 9999. A later time has no ISO form that a snapshot accepts. */
 const MAX_TIME = 253_402_300_799_999;
@@ -21,15 +22,10 @@ const MAX_MESSAGE_LENGTH = 1000;
 const UNREADABLE = 'its wrapper gave an answer that this release cannot read';
 
 /** A count, a pid or a time. */
-const amount = z.number().min(0).max(MAX_TIME);
-const counter = amount.catch(0);
-const label = z.string().transform((text) => oneLine(text));
-const message = z.string().transform((text) => oneLine(text, MAX_MESSAGE_LENGTH));
-
-/** The value, or undefined if it is missing or does not fit the schema. */
-function ifValid<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> {
-  return schema.optional().catch(undefined);
-}
+const amount = z.number().check(z.minimum(0), z.maximum(MAX_TIME));
+const counter = z.catch(amount, 0);
+const label = cleanedText((text) => oneLine(text));
+const message = cleanedText((text) => oneLine(text, MAX_MESSAGE_LENGTH));
 
 const headerSchema = z.object({
   version: z.literal(JOURNAL_VERSION),
@@ -38,10 +34,10 @@ const headerSchema = z.object({
     name: label,
     pid: amount,
     parentPid: amount,
-    cwd: z.string().transform((path) => plain(path)),
+    cwd: cleanedText((path) => plain(path)),
     startedAt: amount,
   }),
-  procStart: z.string().nullable().catch(null),
+  procStart: z.catch(z.nullable(z.string()), null),
 });
 
 /** An event of an unknown kind does not fit, and is skipped: there is no telling how serious it is. */
@@ -97,27 +93,27 @@ const statusSchema = z.object({
   asleep: ifValid(z.boolean()),
   reloadError: ifValid(message),
   since: counter,
-  serverPid: amount.nullable().catch(null),
+  serverPid: z.catch(z.nullable(amount), null),
   restarts: counter,
-  restartsByCause: z.record(label, counter).catch({}),
+  restartsByCause: z.catch(z.record(label, counter), {}),
   failedStarts: counter,
   calls: z.object({
     inFlight: counter,
     total: counter,
     failed: counter,
-    latencyMs: amount.nullable().catch(null),
+    latencyMs: z.catch(z.nullable(amount), null),
     seconds: counter,
-    buckets: z
-      .array(counter)
-      .catch([])
-      .transform((counts) => LATENCY_BOUNDS.map((_, index) => counts[index] ?? 0)),
+    buckets: z.pipe(
+      z.catch(z.array(counter), []),
+      z.transform((counts) => LATENCY_BOUNDS.map((_, index) => counts[index] ?? 0)),
+    ),
   }),
   noise: counter,
   dropped: counter,
-  stderr: z
-    .array(z.unknown())
-    .catch([])
-    .transform((lines) => stringsOf(lines).map((line) => plain(line))),
+  stderr: z.pipe(
+    z.catch(z.array(z.unknown()), []),
+    z.transform((lines) => stringsOf(lines).map((line) => plain(line))),
+  ),
   evidence: ifValid(evidenceSchema),
 });
 
@@ -126,7 +122,7 @@ const socketMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('event'), entry: ifValid(entrySchema) }),
   z.object({ type: z.literal('fetched'), pages: z.array(z.array(z.unknown())) }),
   z.object({ type: z.literal('status'), status: ifValid(statusSchema) }),
-  z.object({ type: z.literal('answer'), ask: z.number(), answer: z.unknown().optional() }),
+  z.object({ type: z.literal('answer'), ask: z.number(), answer: z.optional(z.unknown()) }),
 ]);
 
 const toolListSchema = z.discriminatedUnion('kind', [
@@ -135,8 +131,8 @@ const toolListSchema = z.discriminatedUnion('kind', [
 ]);
 const failureSchema = z.object({ message });
 const restartSchema = z.object({
-  ok: z.boolean().catch(false),
-  message: message.catch(UNREADABLE),
+  ok: z.catch(z.boolean(), false),
+  message: z.catch(message, UNREADABLE),
   lostCalls: counter,
 });
 
