@@ -1,6 +1,6 @@
 // The reference for commands, from the declarations that the program parses its command line with.
 import { COMMANDS } from '../../src/commands/command-list.js';
-import * as common from '../../src/commands/flags.js';
+import * as common from '../../src/commands/flags/common.js';
 import { command as monitor } from '../../src/commands/monitor.js';
 import { usage as wrapUsage } from '../../src/supervisor/flags.js';
 import { code, codes, paragraphs, table, withCode } from './markdown.mjs';

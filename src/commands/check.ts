@@ -8,13 +8,13 @@ import type { MonitorOptions } from '../monitor/options.js';
 import { recentTrouble } from '../reports/history/recent-trouble.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { DIAGNOSIS_FLAGS, FROM_FLAGS, mcpConfig, readOnly, SELECTION_FLAGS } from './flags.js';
-import { givenServers } from './given-servers.js';
-import { monitorOptions } from './monitor-options.js';
-import { FORMAT_FLAGS, formatOf, printFleet, printSnapshot } from './print-snapshot.js';
-import { openSavedSnapshots, requireFiles } from './saved-snapshot.js';
-import { givenFlags, refuseFlags, refuseMaxAge } from './unused-flags.js';
-import { text } from './flag-parsers.js';
+import { DIAGNOSIS_FLAGS, FROM_FLAGS, mcpConfig, readOnly, SELECTION_FLAGS } from './flags/common.js';
+import { givenServers } from './shared/given-servers.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { FORMAT_FLAGS, formatOf, printFleet, printSnapshot } from './shared/print-snapshot.js';
+import { openSavedSnapshots, requireFiles } from './shared/saved-snapshot.js';
+import { givenFlags, refuseFlags, refuseMaxAge } from './flags/unused.js';
+import { text } from './flags/parsers.js';
 
 const FLAGS = {
   mcpConfig,

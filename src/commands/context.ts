@@ -4,8 +4,8 @@ import { realPath } from '../files/folders.js';
 import type { Host } from '../model/host.js';
 import type { Installation } from '../repair/launcher.js';
 import type { FailureHandler } from './failure.js';
-import { CommandOutput } from './output.js';
-import { stopSignal } from './signals.js';
+import { CommandOutput } from './shared/output.js';
+import { stopSignal } from './shared/signals.js';
 
 export type CommandContext = {
   /** The positional arguments after the command's name. */

@@ -1,13 +1,13 @@
 import { startDemo } from '../demo/start.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { checkOnce } from './check.js';
-import { formatOf, printSnapshot } from './print-snapshot.js';
+import { formatOf, printSnapshot } from './shared/print-snapshot.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { warnIgnoredEventCommand } from './event-command.js';
-import { json, probe, production, SCREEN_FLAGS, server, timeout, trustProject } from './flags.js';
-import { type MonitorFlags, monitorOptions } from './monitor-options.js';
-import { showMonitor } from './screen.js';
+import { warnIgnoredEventCommand } from './shared/event-command.js';
+import { json, probe, production, SCREEN_FLAGS, server, timeout, trustProject } from './flags/common.js';
+import { type MonitorFlags, monitorOptions } from './shared/monitor-options.js';
+import { showMonitor } from './shared/screen.js';
 
 const FLAGS = { server, trustProject, production, probe, timeout, json, ...SCREEN_FLAGS };
 

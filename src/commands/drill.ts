@@ -5,10 +5,10 @@ import { answersTo } from '../monitor/config/configured-server.js';
 import { Monitor } from '../monitor/monitor.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { json, mcpConfig, production, SELECTION_FLAGS, timeout } from './flags.js';
-import { givenServers, refuseBrokenFiles } from './given-servers.js';
-import { monitorOptions } from './monitor-options.js';
-import { serversNamed } from './servers-named.js';
+import { json, mcpConfig, production, SELECTION_FLAGS, timeout } from './flags/common.js';
+import { givenServers, refuseBrokenFiles } from './shared/given-servers.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { serversNamed } from './shared/servers-named.js';
 
 const FLAGS = {
   mcpConfig,

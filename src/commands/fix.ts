@@ -9,12 +9,12 @@ import { recordedProjects } from '../repair/other-projects.js';
 import { proposeRepairs } from '../repair/propose.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { DIAGNOSIS_FLAGS, mcpConfig, SELECTION_FLAGS, yes as yesFlag } from './flags.js';
-import { givenServers, refuseBrokenFiles } from './given-servers.js';
-import { monitorOptions } from './monitor-options.js';
-import { serversNamed } from './servers-named.js';
-import { givenFlags, refuseFlags } from './unused-flags.js';
-import { oneOf } from './flag-parsers.js';
+import { DIAGNOSIS_FLAGS, mcpConfig, SELECTION_FLAGS, yes as yesFlag } from './flags/common.js';
+import { givenServers, refuseBrokenFiles } from './shared/given-servers.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { serversNamed } from './shared/servers-named.js';
+import { givenFlags, refuseFlags } from './flags/unused.js';
+import { oneOf } from './flags/parsers.js';
 
 const FLAGS = {
   yes: { ...yesFlag, help: 'apply without asking' },

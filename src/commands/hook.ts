@@ -4,8 +4,8 @@ import { answerHook } from '../reports/hook/answer.js';
 import { readHookInput } from '../reports/hook/input.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { probe, readOnly, server } from './flags.js';
-import { monitorOptions } from './monitor-options.js';
+import { probe, readOnly, server } from './flags/common.js';
+import { monitorOptions } from './shared/monitor-options.js';
 
 const FLAGS = {
   stop: { usage: '--stop', help: 'end a run that has lost a server for good' },

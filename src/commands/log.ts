@@ -14,9 +14,9 @@ import { jsonLine } from '../reports/history/log-json.js';
 import { summaryLines, TimelineText } from '../reports/history/log-text.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { client, json, probe, project, readOnly, server } from './flags.js';
-import { monitorOptions } from './monitor-options.js';
-import { parseSince, sinceFlag } from './since-flag.js';
+import { client, json, probe, project, readOnly, server } from './flags/common.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { parseSince, sinceFlag } from './flags/since.js';
 
 const DEFAULT_SINCE = '24h';
 const FOLLOW_INTERVAL_MS = 250;

@@ -1,7 +1,7 @@
 // `mcptether` with no command.
 import { defineCommand } from './command.js';
-import { warnIgnoredEventCommand } from './event-command.js';
-import { DIAGNOSIS_FLAGS, FROM_FLAGS, json, SCREEN_FLAGS, SELECTION_FLAGS } from './flags.js';
+import { warnIgnoredEventCommand } from './shared/event-command.js';
+import { DIAGNOSIS_FLAGS, FROM_FLAGS, json, SCREEN_FLAGS, SELECTION_FLAGS } from './flags/common.js';
 
 export const command = defineCommand({
   flags: {
@@ -22,7 +22,7 @@ export const command = defineCommand({
     const hasScreen = context.output.isInteractive && !flags.json;
     if (!hasScreen || flags.from !== undefined) warnIgnoredEventCommand(flags);
     if (!hasScreen) return (await import('./check.js')).command.run(flags, context);
-    await (await import('./screen.js')).openScreen(flags, context);
+    await (await import('./shared/screen.js')).openScreen(flags, context);
     return 0;
   },
 });

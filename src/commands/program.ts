@@ -8,9 +8,9 @@ import type { CliCommand, CliFlag } from './command.js';
 import { COMMANDS } from './command-list.js';
 import { createContext } from './context.js';
 import type { FailureHandler } from './failure.js';
-import { GLOBAL_FLAGS, RESTRICTING_FLAGS } from './flags.js';
+import { GLOBAL_FLAGS, RESTRICTING_FLAGS } from './flags/common.js';
 import { command as monitor } from './monitor.js';
-import { warnIgnoredFlags, refuseFlags } from './unused-flags.js';
+import { warnIgnoredFlags, refuseFlags } from './flags/unused.js';
 
 function toOption({ usage, help, conflicts, parse }: CliFlag): Option {
   const option = new Option(usage, help).conflicts(conflicts ?? []);

@@ -9,10 +9,10 @@ import {
 import { Monitor } from '../monitor/monitor.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { DEFAULT_TIMEOUT_SECONDS, probe, SELECTION_FLAGS, timeout, yes } from './flags.js';
-import { monitorOptions } from './monitor-options.js';
-import { serversNamed } from './servers-named.js';
-import { pid } from './flag-parsers.js';
+import { DEFAULT_TIMEOUT_SECONDS, probe, SELECTION_FLAGS, timeout, yes } from './flags/common.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { serversNamed } from './shared/servers-named.js';
+import { pid } from './flags/parsers.js';
 
 const FLAGS = {
   all: { usage: '--all', help: 'every wrapped server; with a name, every instance of it' },

@@ -3,9 +3,9 @@ import { Monitor } from '../monitor/monitor.js';
 import { statusLine } from '../reports/status-line.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { FROM_FLAGS, probe, production, readOnly, SELECTION_FLAGS, whitelist } from './flags.js';
-import { monitorOptions } from './monitor-options.js';
-import { refuseMaxAge } from './unused-flags.js';
+import { FROM_FLAGS, probe, production, readOnly, SELECTION_FLAGS, whitelist } from './flags/common.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { refuseMaxAge } from './flags/unused.js';
 
 const FLAGS = {
   ...SELECTION_FLAGS,
@@ -25,7 +25,7 @@ async function status(flags: FlagValues<typeof FLAGS>, { host, output }: Command
     return flags.exitCode ? exitCodeOf(diagnosed) : 0;
   };
   if (flags.from !== undefined) {
-    const { openSavedSnapshots, requireFiles } = await import('./saved-snapshot.js');
+    const { openSavedSnapshots, requireFiles } = await import('./shared/saved-snapshot.js');
     const saved = openSavedSnapshots(flags.from, flags, host);
     if (saved.kind === 'one') return print(saved.feed.snapshot());
     const { combined } = await import('../model/fleet/totals.js');

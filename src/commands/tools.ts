@@ -7,11 +7,11 @@ import { toolsJson, toolsText } from '../reports/tools/report.js';
 import { usedWhitelist } from '../reports/tools/used-whitelist.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { json, mcpConfig, probe, readOnly, SELECTION_FLAGS, timeout, whitelist } from './flags.js';
-import { givenServers } from './given-servers.js';
-import { monitorOptions } from './monitor-options.js';
-import { noSuchServer } from './no-such-server.js';
-import { parseSince, sinceFlag } from './since-flag.js';
+import { json, mcpConfig, probe, readOnly, SELECTION_FLAGS, timeout, whitelist } from './flags/common.js';
+import { givenServers } from './shared/given-servers.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { noSuchServer } from './shared/no-such-server.js';
+import { parseSince, sinceFlag } from './flags/since.js';
 
 const DEFAULT_SINCE = `${DEFAULT_USAGE_DAYS}d`;
 

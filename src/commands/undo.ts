@@ -4,7 +4,7 @@ import { hasFailed } from '../model/reply.js';
 import { proposeUndo } from '../repair/undo.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { client, probe, project, server, yes } from './flags.js';
+import { client, probe, project, server, yes } from './flags/common.js';
 
 const FLAGS = {
   yes,

@@ -6,11 +6,11 @@ import { onNotice } from '../reports/notices.js';
 import type { SnapshotWriter } from '../reports/snapshot-writer.js';
 import { defineCommand, type FlagValues } from './command.js';
 import type { CommandContext } from './context.js';
-import { startEventCommand } from './event-command.js';
-import { DIAGNOSIS_FLAGS, EVENT_COMMAND_FLAGS, readOnly, SELECTION_FLAGS } from './flags.js';
-import { startSnapshotWriter } from './keep-snapshot.js';
-import { monitorOptions } from './monitor-options.js';
-import { address, text } from './flag-parsers.js';
+import { startEventCommand } from './shared/event-command.js';
+import { DIAGNOSIS_FLAGS, EVENT_COMMAND_FLAGS, readOnly, SELECTION_FLAGS } from './flags/common.js';
+import { startSnapshotWriter } from './shared/keep-snapshot.js';
+import { monitorOptions } from './shared/monitor-options.js';
+import { address, text } from './flags/parsers.js';
 
 const FLAGS = {
   ...SELECTION_FLAGS,

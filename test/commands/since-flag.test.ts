@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseSince } from '../../src/commands/since-flag.js';
+import { parseSince } from '../../src/commands/flags/since.js';
 
 const local = (text) => new Date(text).getTime();
 const NOW = local('2026-01-20T09:00');

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { createElement } from 'react';
 import { expect, test } from 'vitest';
-import { openSavedSnapshots } from '../../src/commands/saved-snapshot.js';
+import { openSavedSnapshots } from '../../src/commands/shared/saved-snapshot.js';
 import { App } from '../../src/ui/app.js';
 import { FleetApp } from '../../src/ui/fleet-app.js';
 import { scratch } from '../support/scratch.js';

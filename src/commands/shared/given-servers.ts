@@ -1,10 +1,10 @@
 // Turns `--mcp-config` and `-- COMMAND` into the servers that a command works on.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type GivenServers, nameOfCommand } from '../clients/given-servers.js';
-import { realPath } from '../files/folders.js';
-import type { Snapshot } from '../model/snapshot.js';
-import type { CommandContext } from './context.js';
+import { type GivenServers, nameOfCommand } from '../../clients/given-servers.js';
+import { realPath } from '../../files/folders.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import type { CommandContext } from '../context.js';
 
 type GivenFlags = { readonly mcpConfig?: readonly string[]; readonly server?: readonly string[] };
 

@@ -1,12 +1,12 @@
 // Turns the flags that commands share into the monitor's options.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { realPath } from '../files/folders.js';
-import type { Host } from '../model/host.js';
-import type { MonitorOptions } from '../monitor/options.js';
-import { referenceFromFlag } from '../analysis/whitelists/piped-list.js';
-import type { FlagValues } from './command.js';
-import { DEFAULT_TIMEOUT_SECONDS, type DIAGNOSIS_FLAGS, type SELECTION_FLAGS } from './flags.js';
+import { realPath } from '../../files/folders.js';
+import type { Host } from '../../model/host.js';
+import type { MonitorOptions } from '../../monitor/options.js';
+import { referenceFromFlag } from '../../analysis/whitelists/piped-list.js';
+import type { FlagValues } from '../command.js';
+import { DEFAULT_TIMEOUT_SECONDS, type DIAGNOSIS_FLAGS, type SELECTION_FLAGS } from '../flags/common.js';
 
 export type MonitorFlags = FlagValues<typeof SELECTION_FLAGS & typeof DIAGNOSIS_FLAGS>;
 

@@ -1,18 +1,18 @@
 import { setFlagsFromString } from 'node:v8';
-import type { Snapshot } from '../model/snapshot.js';
-import { requireWebAssembly } from '../model/webassembly.js';
-import { actionsOf } from '../monitor/actions/actions.js';
-import { PastEvents } from '../monitor/history/past-events.js';
-import { Monitor } from '../monitor/monitor.js';
-import type { MonitorOptions } from '../monitor/options.js';
-import { catchUp, recordVisit } from '../reports/history/missed.js';
-import type { ShowOptions } from '../ui/show.js';
-import type { FlagValues } from './command.js';
-import type { CommandContext } from './context.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import { requireWebAssembly } from '../../model/webassembly.js';
+import { actionsOf } from '../../monitor/actions/actions.js';
+import { PastEvents } from '../../monitor/history/past-events.js';
+import { Monitor } from '../../monitor/monitor.js';
+import type { MonitorOptions } from '../../monitor/options.js';
+import { catchUp, recordVisit } from '../../reports/history/missed.js';
+import type { ShowOptions } from '../../ui/show.js';
+import type { FlagValues } from '../command.js';
+import type { CommandContext } from '../context.js';
 import { startEventCommand } from './event-command.js';
-import type { FROM_FLAGS, SCREEN_FLAGS } from './flags.js';
+import type { FROM_FLAGS, SCREEN_FLAGS } from '../flags/common.js';
 import { type MonitorFlags, monitorOptions } from './monitor-options.js';
-import { refuseMaxAge } from './unused-flags.js';
+import { refuseMaxAge } from '../flags/unused.js';
 
 type ScreenFlags = FlagValues<typeof SCREEN_FLAGS>;
 
@@ -34,7 +34,7 @@ async function show(
   context: CommandContext,
   onFirstFrame?: () => void,
 ): Promise<void> {
-  const { showScreen } = await loadScreen(() => import('../ui/show.js'));
+  const { showScreen } = await loadScreen(() => import('../../ui/show.js'));
   const closed = showScreen({ ...options, ...terminalOf(context) });
   onFirstFrame?.();
   await closed;
@@ -101,6 +101,6 @@ export async function openScreen(
   const { signal } = context.listenForStop();
   if (saved.kind === 'one')
     return show({ feed: saved.feed, actions: {}, bell: false, signal, saved: saved.file }, context);
-  const { showFleet } = await loadScreen(() => import('../ui/show-fleet.js'));
+  const { showFleet } = await loadScreen(() => import('../../ui/show-fleet.js'));
   await showFleet({ fleetFeed: saved.feed, paths: flags.from, signal, ...terminalOf(context) });
 }

@@ -1,5 +1,5 @@
 // `--since` and other times, for the commands that read what was stored.
-import type { CliFlag } from './command.js';
+import type { CliFlag } from '../command.js';
 
 /** A time given on the command line. */
 export type Since = {

@@ -1,6 +1,6 @@
-import type { Line, Reply } from '../model/actions.js';
-import type { Host } from '../model/host.js';
-import { type Paint, withColour, withoutColour } from '../reports/colour.js';
+import type { Line, Reply } from '../../model/actions.js';
+import type { Host } from '../../model/host.js';
+import { type Paint, withColour, withoutColour } from '../../reports/colour.js';
 
 type StandardStreams = { readonly stdin: NodeJS.ReadStream; readonly stdout: NodeJS.WriteStream };
 

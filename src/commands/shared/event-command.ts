@@ -1,7 +1,7 @@
-import type { Monitor } from '../monitor/monitor.js';
-import type { FlagValues } from './command.js';
-import { DEFAULT_ON_EVENT_SECONDS, type EVENT_COMMAND_FLAGS } from './flags.js';
-import { givenFlags, warnIgnoredFlags } from './unused-flags.js';
+import type { Monitor } from '../../monitor/monitor.js';
+import type { FlagValues } from '../command.js';
+import { DEFAULT_ON_EVENT_SECONDS, type EVENT_COMMAND_FLAGS } from '../flags/common.js';
+import { givenFlags, warnIgnoredFlags } from '../flags/unused.js';
 
 type EventFlags = FlagValues<typeof EVENT_COMMAND_FLAGS>;
 
@@ -11,7 +11,7 @@ export async function startEventCommand(
   { onEvent, onEventTimeout = DEFAULT_ON_EVENT_SECONDS }: EventFlags,
 ): Promise<(() => void) | undefined> {
   return onEvent
-    ? (await import('../reports/event-command.js')).runOnEachNotice(monitor, onEvent, onEventTimeout * 1000)
+    ? (await import('../../reports/event-command.js')).runOnEachNotice(monitor, onEvent, onEventTimeout * 1000)
     : undefined;
 }
 

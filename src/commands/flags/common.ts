@@ -1,7 +1,7 @@
 // The flags that more than one command has. Each command lists those that it honours.
-import type { CliFlag } from './command.js';
-import { clientIds, repeatable, seconds, text } from './flag-parsers.js';
-import { parseTimeSpan } from './since-flag.js';
+import type { CliFlag } from '../command.js';
+import { clientIds, repeatable, seconds, text } from './parsers.js';
+import { parseTimeSpan } from './since.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 export const DEFAULT_ON_EVENT_SECONDS = 10;

@@ -1,6 +1,6 @@
 // Parsers for the values of flags. Each throws an error that says what is valid.
-import type { ListenAddress } from '../reports/metrics-server.js';
-import { CLIENT_IDS, type ClientId } from '../model/client.js';
+import type { ListenAddress } from '../../reports/metrics-server.js';
+import { CLIENT_IDS, type ClientId } from '../../model/client.js';
 
 const DAY_SECONDS = 86_400;
 

@@ -1,6 +1,6 @@
-import { oneLine } from '../model/text.js';
-import type { Monitor } from '../monitor/monitor.js';
-import { answersTo, type ConfiguredServer } from '../monitor/config/configured-server.js';
+import { oneLine } from '../../model/text.js';
+import type { Monitor } from '../../monitor/monitor.js';
+import { answersTo, type ConfiguredServer } from '../../monitor/config/configured-server.js';
 import { noSuchServer } from './no-such-server.js';
 
 /** The servers of this name. Throws, with the nearest name, when there is none. */

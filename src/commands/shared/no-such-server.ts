@@ -1,5 +1,5 @@
-import { CONNECTORS_NOT_READ } from '../model/connectors.js';
-import { nearestName } from '../model/nearest-name.js';
+import { CONNECTORS_NOT_READ } from '../../model/connectors.js';
+import { nearestName } from '../../model/nearest-name.js';
 
 /** The error for a name that is none of `names`, with the nearest one. */
 export function noSuchServer(name: string, names: readonly string[]): Error {

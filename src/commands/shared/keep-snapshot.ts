@@ -1,11 +1,11 @@
 // `watch --snapshot`.
 import { basename, resolve } from 'node:path';
-import { isSnapshotName, SnapshotFiles } from '../files/snapshots/followed-files.js';
-import { judgeFleet } from '../model/fleet/fleet.js';
-import type { Host } from '../model/host.js';
-import { oneLine } from '../model/text.js';
-import type { Monitor } from '../monitor/monitor.js';
-import { SnapshotWriter } from '../reports/snapshot-writer.js';
+import { isSnapshotName, SnapshotFiles } from '../../files/snapshots/followed-files.js';
+import { judgeFleet } from '../../model/fleet/fleet.js';
+import type { Host } from '../../model/host.js';
+import { oneLine } from '../../model/text.js';
+import type { Monitor } from '../../monitor/monitor.js';
+import { SnapshotWriter } from '../../reports/snapshot-writer.js';
 
 /** The other machine that keeps this file current, as when one command line was copied to several. */
 function otherWriterOf(file: string, host: Host): string | undefined {

@@ -1,17 +1,17 @@
 // How `check` and `demo` print a snapshot, or a fleet of them. Only the format that is asked for is loaded.
 import { resolve } from 'node:path';
-import { Files } from '../files/files.js';
-import { gitRoot, realPath } from '../files/folders.js';
-import type { Line } from '../model/actions.js';
-import type { Fleet } from '../model/fleet/fleet.js';
-import { combined } from '../model/fleet/totals.js';
-import type { Host } from '../model/host.js';
-import type { Snapshot } from '../model/snapshot.js';
-import { exitCodeOf } from '../model/caveats.js';
-import type { FlagValues } from './command.js';
-import type { CommandContext } from './context.js';
-import { oneOf } from './flag-parsers.js';
-import { json } from './flags.js';
+import { Files } from '../../files/files.js';
+import { gitRoot, realPath } from '../../files/folders.js';
+import type { Line } from '../../model/actions.js';
+import type { Fleet } from '../../model/fleet/fleet.js';
+import { combined } from '../../model/fleet/totals.js';
+import type { Host } from '../../model/host.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import { exitCodeOf } from '../../model/caveats.js';
+import type { FlagValues } from '../command.js';
+import type { CommandContext } from '../context.js';
+import { oneOf } from '../flags/parsers.js';
+import { json } from '../flags/common.js';
 
 const FORMATS = ['text', 'json', 'junit', 'github'] as const;
 type ReportFormat = (typeof FORMATS)[number];
@@ -34,13 +34,13 @@ function workspaceOf({ cwd, env }: Host): string {
 async function report(snapshot: Snapshot, format: ReportFormat, { host, output }: CommandContext): Promise<string[]> {
   switch (format) {
     case 'text':
-      return (await import('../reports/text.js')).textReport(snapshot, output.paint);
+      return (await import('../../reports/text.js')).textReport(snapshot, output.paint);
     case 'json':
       return [JSON.stringify(snapshot, null, 2)];
     case 'junit':
-      return (await import('../reports/junit.js')).junitReport(snapshot);
+      return (await import('../../reports/junit.js')).junitReport(snapshot);
     case 'github':
-      return (await import('../reports/github.js')).githubReport(snapshot, workspaceOf(host));
+      return (await import('../../reports/github.js')).githubReport(snapshot, workspaceOf(host));
   }
 }
 
@@ -60,13 +60,13 @@ async function fleetReport(fleet: Fleet, format: ReportFormat, { host, output }:
   const now = host.now();
   switch (format) {
     case 'text':
-      return (await import('../reports/fleet/text.js')).fleetTextReport(fleet, now, output.paint);
+      return (await import('../../reports/fleet/text.js')).fleetTextReport(fleet, now, output.paint);
     case 'json':
-      return (await import('../reports/fleet/json.js')).fleetJsonReport(fleet, now);
+      return (await import('../../reports/fleet/json.js')).fleetJsonReport(fleet, now);
     case 'junit':
-      return (await import('../reports/fleet/junit.js')).fleetJunitReport(fleet, now);
+      return (await import('../../reports/fleet/junit.js')).fleetJunitReport(fleet, now);
     case 'github':
-      return (await import('../reports/fleet/github.js')).fleetGithubReport(fleet, now, workspaceOf(host));
+      return (await import('../../reports/fleet/github.js')).fleetGithubReport(fleet, now, workspaceOf(host));
   }
 }
 

@@ -1,14 +1,14 @@
 // What `--from` opens: one file, shown as it is, or a fleet.
 import { resolve } from 'node:path';
-import { isFolder } from '../files/folders.js';
-import { SnapshotFiles } from '../files/snapshots/followed-files.js';
-import type { Feed } from '../model/actions.js';
-import type { Fleet, FleetFeed } from '../model/fleet/fleet.js';
-import type { Host } from '../model/host.js';
-import type { Snapshot } from '../model/snapshot.js';
-import { FleetWatcher } from '../monitor/fleet-watcher.js';
+import { isFolder } from '../../files/folders.js';
+import { SnapshotFiles } from '../../files/snapshots/followed-files.js';
+import type { Feed } from '../../model/actions.js';
+import type { Fleet, FleetFeed } from '../../model/fleet/fleet.js';
+import type { Host } from '../../model/host.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import { FleetWatcher } from '../../monitor/fleet-watcher.js';
 import type { MonitorFlags } from './monitor-options.js';
-import { givenFlags, warnIgnoredFlags, refuseFlags } from './unused-flags.js';
+import { givenFlags, warnIgnoredFlags, refuseFlags } from '../flags/unused.js';
 
 export type SavedSnapshots =
   | { readonly kind: 'one'; readonly file: string; readonly feed: Feed }
