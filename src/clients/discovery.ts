@@ -180,10 +180,6 @@ function registeredServer(id: string, configs: readonly ServerConfig[]): Registe
   ];
 }
 
-export function discoverServers(options: DiscoveryOptions): Discovery {
-  return mergeClientConfigs([...clientConfigsOf(options)]);
-}
-
 export function mergeClientConfigs(resolved: readonly ClientConfig[]): Discovery {
   // One agent can load, with --mcp-config, a file that another agent ignores.
   const readers = resolved.map(({ resolution }) => resolution);

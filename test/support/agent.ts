@@ -4,6 +4,13 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './scratch.js';
 
+/** Where Claude Code keeps its logs of a server in a project. */
+export function claudeLogFolder(box, project, server) {
+  const cache = process.platform === 'darwin' ? 'Library/Caches' : '.cache';
+  const dashed = (text) => text.replace(/[^a-z0-9]/gi, '-');
+  return join(box.home, cache, 'claude-cli-nodejs', dashed(project), `mcp-logs-${dashed(server)}`);
+}
+
 /**
  * A real process that looks like Claude Code from outside: its name, its session file, its children and its logs.
  * With `argv0`, it has another client's name.
@@ -38,14 +45,7 @@ export function startAgent(box, { cwd = box.project, args = [], recorded = true,
   clear();
 
   function log(name, text, level = 'debug') {
-    const cache = process.platform === 'darwin' ? 'Library/Caches' : '.cache';
-    const folder = join(
-      box.home,
-      cache,
-      'claude-cli-nodejs',
-      cwd.replace(/[^a-z0-9]/gi, '-'),
-      `mcp-logs-${name.replace(/[^a-z0-9]/gi, '-')}`,
-    );
+    const folder = claudeLogFolder(box, cwd, name);
     mkdirSync(folder, { recursive: true });
     const line = { [level]: text, timestamp: new Date().toISOString(), sessionId, cwd };
     appendFileSync(join(folder, logName), `${JSON.stringify(line)}\n`);

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { claudeLogFolder } from '../support/agent.js';
 
 /** Runs the built `tools --json`. `tool('hub', 'search')` is that row, and `calls('hub')` has each tool's count. */
 export async function toolsReport(box, args = [], options = {}) {
@@ -27,8 +28,6 @@ export function storedText(box, ...folders) {
 
 /** Writes the log of an ended session of Claude Code. Each line is `[ms from the start, text, level]`. */
 export function writeClaudeLog(box, server, lines, { startedAt = Date.now() - 3600_000, cwd = box.project } = {}) {
-  const cache = process.platform === 'darwin' ? 'Library/Caches' : '.cache';
-  const [project, name] = [cwd, server].map((text) => text.replace(/[^a-z0-9]/gi, '-'));
   const iso = (ms) => new Date(startedAt + ms).toISOString();
   const text = [[0, 'Starting connection with timeout of 30000ms'], ...lines]
     .map(
@@ -36,10 +35,7 @@ export function writeClaudeLog(box, server, lines, { startedAt = Date.now() - 36
         `${JSON.stringify({ [level]: words, timestamp: iso(ms), sessionId: 's', cwd })}\n`,
     )
     .join('');
-  return box.write(
-    `~/${cache}/claude-cli-nodejs/${project}/mcp-logs-${name}/${iso(0).replace(/[:.]/g, '-')}.jsonl`,
-    text,
-  );
+  return box.write(join(claudeLogFolder(box, cwd, server), `${iso(0).replace(/[:.]/g, '-')}.jsonl`), text);
 }
 
 /** The two lines of a call that worked. */

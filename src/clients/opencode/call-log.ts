@@ -7,7 +7,7 @@ import { textAt, valueAt } from '../../model/record.js';
 import { isTime } from '../shared/logs/call-log-files.js';
 import type { CallLog, CallLogQuery, LoggedCall, LoggedSession } from '../tool-usage.js';
 import { dataFolder } from './sources.js';
-import { fullName } from './tools.js';
+import { fullName, splitFullName } from './tools.js';
 
 function callsQuery({ project, since, servers }: CallLogQuery): string {
   const isOfServer = servers.map((server) => `instr(tool, ${sqlText(fullName(server, ''))}) = 1`).join(' OR ');
@@ -20,17 +20,15 @@ function callsQuery({ project, since, servers }: CallLogQuery): string {
 }
 
 function callOf(row: unknown, servers: readonly string[]): LoggedCall[] {
-  const name = textAt(row, 'tool') ?? '';
-  const [server] = servers.filter((one) => name.startsWith(fullName(one, ''))).sort((a, b) => b.length - a.length);
+  const named = splitFullName(textAt(row, 'tool') ?? '', servers);
   const startedAt = Number(valueAt(row, 'started'));
   const ended = valueAt(row, 'ended');
   const endedAt = typeof ended === 'number' && isTime(ended) ? ended : undefined;
-  if (server === undefined || !isTime(startedAt)) return [];
+  if (!named || !isTime(startedAt)) return [];
   return [
     {
       id: `${textAt(row, 'call')} ${startedAt}`,
-      server,
-      tool: name.slice(fullName(server, '').length),
+      ...named,
       startedAt,
       endedAt,
       failed: valueAt(row, 'status') === 'error',

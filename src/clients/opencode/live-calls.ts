@@ -7,7 +7,7 @@ import type { CallReader, LogQuery, LogRecord } from '../adapter.js';
 import { answeredCall, failedCall } from '../shared/logs/call-outcome.js';
 import { earliestStart, ownSessions } from '../shared/logs/own-sessions.js';
 import { dataFolder } from './sources.js';
-import { fullName } from './tools.js';
+import { splitFullName } from './tools.js';
 
 const MAX_CALLS = 2000;
 /** A call may be saved after one that ended later, so each query goes back this far. */
@@ -35,14 +35,12 @@ function callsQuery(sessions: ReadonlySet<string>, since: number): string {
 }
 
 function recordsOf(row: unknown, servers: readonly string[]): LogRecord[] {
-  const tool = textAt(row, 'tool') ?? '';
-  const [server] = servers.filter((name) => tool.startsWith(fullName(name, ''))).sort((a, b) => b.length - a.length);
-  if (server === undefined) return [];
+  const named = splitFullName(textAt(row, 'tool') ?? '', servers);
+  if (!named) return [];
+  const { server, tool } = named;
   const at = Number(valueAt(row, 'ended'));
   const error = textAt(row, 'error');
-  return error === undefined
-    ? [answeredCall(at, server)]
-    : failedCall(at, server, error, tool.slice(fullName(server, '').length));
+  return error === undefined ? [answeredCall(at, server)] : failedCall(at, server, error, tool);
 }
 
 export function followCalls(): CallReader {

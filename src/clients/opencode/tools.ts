@@ -12,6 +12,12 @@ export function fullName(server: string, tool: string): string {
   return `${server}_${tool}`.replace(/[^\w-]/g, '_');
 }
 
+/** The reverse of `fullName`. If the names of two servers fit, the longer is taken. */
+export function splitFullName(name: string, servers: readonly string[]): { server: string; tool: string } | undefined {
+  const [server] = servers.filter((one) => name.startsWith(fullName(one, ''))).sort((a, b) => b.length - a.length);
+  return server === undefined ? undefined : { server, tool: name.slice(fullName(server, '').length) };
+}
+
 /** Lowest precedence first. `tools` is the older name of `permission`. */
 function rulesOf(settings: unknown, prefix: string): ToolRule[] {
   return ['tools', 'permission'].flatMap((key) => {

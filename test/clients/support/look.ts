@@ -1,5 +1,7 @@
-import { discoverServers } from '../../../src/clients/discovery.js';
+import { clientConfigsOf, mergeClientConfigs } from '../../../src/clients/discovery.js';
 import { Files } from '../../../src/files/files.js';
+
+export const discoverServers = (options) => mergeClientConfigs([...clientConfigsOf(options)]);
 
 /** What the adapters make of a scratch home. `client` reads one client whether or not it is installed. */
 export function look(box, { client, env, project = box.project, trust = false, argv, platform = 'linux' } = {}) {

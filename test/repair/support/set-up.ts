@@ -1,10 +1,10 @@
 import { copyFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { discoverServers } from '../../../src/clients/discovery.js';
 import { fallbackShell } from '../../../src/files/fallback-shell.js';
 import { Files } from '../../../src/files/files.js';
 import { readWrapLine } from '../../../src/files/wrap-line.js';
+import { discoverServers } from '../../clients/support/look.js';
 import { CLI, scratch } from '../../support/scratch.js';
 import { SERVER } from '../../support/set-up.js';
 
