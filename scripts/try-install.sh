@@ -31,7 +31,7 @@ for node in "$(command -v node)" ${NODES:-}; do
   (
     PATH=$(dirname "$node"):$PATH
     prefix=$work/global-$(node --version)
-    npm install --global --engine-strict --prefix "$prefix" "$tarball" >/dev/null
+    npm install --global --ignore-scripts --engine-strict --prefix "$prefix" "$tarball" >/dev/null
     try "tarball on Node $(node --version)" "$prefix/bin/mcptether"
   )
 done
