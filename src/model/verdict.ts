@@ -1,6 +1,6 @@
 // Sums up a server for the screen and for `check`: a mark for each step, one sentence, and an order.
 import { bySeverity, RULES, SEVERITIES, type Severity, STEPS, type Step } from './rules.js';
-import type { Connection, Finding, Server, Snapshot } from './snapshot.js';
+import type { Connection, Finding, Instance, Server, Snapshot } from './snapshot.js';
 import { connectionState } from './caveats.js';
 import { count } from './text.js';
 import { withFallback } from './with-fallback.js';
@@ -35,6 +35,11 @@ function transportWorks(server: Server): boolean {
   return server.probe.state === 'ok' || (server.probe.state === 'running' && server.tools !== null);
 }
 
+/** The supervisors of the instances that agents use. An orphan serves nobody, and has a finding of its own. */
+function supervisorsInUse({ instances }: Server): Instance['supervisor'][] {
+  return instances.filter(({ state }) => state !== 'orphan').map(({ supervisor }) => supervisor);
+}
+
 /** The mark of a step that has no finding. That alone is no pass: a pass needs evidence. */
 function markWithoutFindings(server: Server, step: Step): Mark {
   const registered = server.registrations.some(({ state }) => state === 'active');
@@ -48,8 +53,8 @@ function markWithoutFindings(server: Server, step: Step): Mark {
       return server.tools.whitelist === undefined ? 'none' : 'pass';
     case 4:
       if (server.state !== 'up') return 'unknown';
-      if (server.instances.some(({ supervisor }) => supervisor === 'none')) return 'info';
-      return server.instances.length > 0 ? 'pass' : 'unknown';
+      if (supervisorsInUse(server).includes('none')) return 'info';
+      return supervisorsInUse(server).length > 0 ? 'pass' : 'unknown';
     case 5:
       return transportWorks(server) ? 'pass' : 'unknown';
   }
@@ -74,10 +79,12 @@ function describeState(server: Server): string {
   const { state, instances, registrations } = server;
   if (isAsleep(server)) return 'Asleep under mcptether until its next call';
   switch (state) {
-    case 'up':
-      if (instances.length === 0) return 'Running';
-      if (instances.every(({ supervisor }) => supervisor === 'mcptether')) return 'Running under mcptether';
-      return instances.some(({ supervisor }) => supervisor === 'none') ? 'Running with no supervisor' : 'Running';
+    case 'up': {
+      const supervisors = supervisorsInUse(server);
+      if (supervisors.length === 0) return 'Running';
+      if (supervisors.every((supervisor) => supervisor === 'mcptether')) return 'Running under mcptether';
+      return supervisors.includes('none') ? 'Running with no supervisor' : 'Running';
+    }
     case 'starting':
       return 'Starting';
     case 'restarting':

@@ -4,6 +4,7 @@ import { connection, finding, instance, registration, server, snapshot, tools } 
 
 const probe = (state) => ({ state, stderr: [] });
 const idle = { state: 'idle', registrations: [registration({ agents: [] })], instances: [] };
+const besideOrphan = { instances: [instance(), instance({ state: 'orphan', supervisor: 'none' })] };
 
 test.each([
   ['a wrapped server that answers', {}, 'pass pass none pass pass'],
@@ -21,6 +22,7 @@ test.each([
   ['saved by release 0.1.0', { connections: [] }, 'pass pass none pass unknown'],
   ['no tool list', { tools: null, probe: probe('skipped') }, 'pass pass unknown pass pass'],
   ['no supervisor', { instances: [instance({ supervisor: 'none' })] }, 'pass pass none info pass'],
+  ['wrapped, beside an unwrapped orphan', besideOrphan, 'pass pass none pass pass'],
   ['idle', idle, 'pass pass none unknown pass'],
   ['idle and never checked', { ...idle, tools: null, probe: probe('pending') }, 'pass pass unknown unknown unknown'],
   ['gone, though a probe succeeds', { state: 'gone', instances: [] }, 'pass pass none unknown unknown'],
@@ -55,6 +57,8 @@ test("a step takes its own server's worst finding", () => {
 
 test.each([
   [{}, 'Running under mcptether; it offers 3 tools.'],
+  [besideOrphan, 'Running under mcptether; it offers 3 tools.'],
+  [{ instances: [instance(), instance({ supervisor: 'none' })] }, 'Running with no supervisor; it offers 3 tools.'],
   [{ ...idle, tools: tools({ source: 'copy' }) }, 'No agent has started it; a probe lists 3 tools.'],
   [{ ...idle, tools: null, probe: probe('skipped') }, 'No agent has started it; its tools have not been listed.'],
   [{ probe: probe('failed') }, 'Running under mcptether; the latest check failed, but earlier it offered 3 tools.'],
