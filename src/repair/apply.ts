@@ -106,6 +106,12 @@ async function remainingLines(plan: RepairPlan, readInput: ReadRepairInput): Pro
   }
 }
 
+/** A terminal still shows these in the preview. They are repeated there only for a failure, which sets the exit code. */
+function skippedLines(plan: RepairPlan): Line[] {
+  const lines = linesOf(plan, 'skipped');
+  return plan.options.asked === 'monitor' || lines.some(({ tone }) => tone === 'error') ? lines : [];
+}
+
 /** Resolves to undefined, having written nothing, if a file changed after the plan was made. The caller plans again. */
 export async function applyPlan(plan: RepairPlan, host: Host, readInput: ReadRepairInput): Promise<Reply | undefined> {
   const outcome = await writeFiles(plan, host);
@@ -116,13 +122,7 @@ export async function applyPlan(plan: RepairPlan, host: Host, readInput: ReadRep
   if (plan.changes.length > 0) next.push({ text: 'mcptether undo takes the changes to files back.', tone: 'dim' });
   const ended = await endOrphans(plan, host);
   const remaining = await remainingLines(plan, readInput);
-  const lines = paragraphs(
-    [...done, ...ended],
-    remaining,
-    waitingAgentLines(plan, host),
-    next,
-    linesOf(plan, 'skipped'),
-  );
+  const lines = paragraphs([...done, ...ended], remaining, waitingAgentLines(plan, host), next, skippedLines(plan));
   const isRepaired = remaining.length === 0 && ended.every(({ tone }) => tone === 'good');
   return { kind: 'report', title: isRepaired ? 'Repaired' : 'Changed, with more to do', lines };
 }

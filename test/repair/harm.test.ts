@@ -201,7 +201,8 @@ test('in a large file, a server whose edit cannot be written does not hold up th
     `{"history":${history},"mcpServers":{},"servers":{"a":${entry},"a":${entry},"hub":${entry}}}`,
   );
   const proposal = await proposeRepairs(box.readInput('ignored-location'), box.host, INSTALLATION, { asked: 'yes' });
-  expect(textOf(await proposal.choices[0].run())).toMatch(/a: .*written twice/);
+  expect(textOf(proposal)).toMatch(/a: .*written twice/);
+  await proposal.choices[0].run();
   expect(box.json('~/.claude.json').mcpServers).toEqual({ hub: box.direct() });
 });
 

@@ -29,6 +29,15 @@ test('a server that asks for a login is left alone', async () => {
 
 const url = 'http://127.0.0.1:1/mcp';
 
+test('wrapping every server says once why an entry with a login is left, and names no command that would refuse', async () => {
+  const box = setUp();
+  box.claude({ mcpServers: { hub: box.direct(), far: { type: 'http', url, oauth: { clientId: 'mine' } } } });
+  const output = await box.fix('--wrap', '--yes');
+  expect(output).toContain('✔ Wrap the user entry of hub');
+  expect(output.match(/Left as it is far: It needs the client's own OAuth login/g)).toHaveLength(1);
+  expect(output).not.toContain('fix far --wrap');
+});
+
 test.each([
   ['OAuth login', { url, oauth: { clientId: 'mine' } }],
   ['URL may hold a secret', { url: `${url}?api_key=${TOKEN}` }],

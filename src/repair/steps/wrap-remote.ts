@@ -33,11 +33,13 @@ const LOGIN_FIELDS = [
 ];
 const NEEDS_LOGIN = "It needs the client's own OAuth login, which the wrapper cannot use, so it stays as it is.";
 
+const setsUpLogin = ({ raw }: ConfigEntry): boolean => LOGIN_FIELDS.some((field) => raw[field]);
+
 /** Goes by the entry and by what the server answered. A client's stored tokens are never read. */
-function whyLoginIsInDoubt(context: StepContext, { raw }: ConfigEntry, launch: RemoteLaunch): string | undefined {
+function whyLoginIsInDoubt(context: StepContext, entry: ConfigEntry, launch: RemoteLaunch): string | undefined {
   const { probe } = context;
   const hasOwnLogin = launch.headerCommand ?? Object.keys(launch.headers).some((name) => /^authorization$/i.test(name));
-  if (LOGIN_FIELDS.some((field) => raw[field])) return NEEDS_LOGIN;
+  if (setsUpLogin(entry)) return NEEDS_LOGIN;
   if (probe?.state === 'needs-login')
     return hasOwnLogin ? 'The server refuses its credentials. Correct them first.' : NEEDS_LOGIN;
   if (probe?.state === 'ok' || hasOwnLogin) return undefined;
@@ -87,7 +89,8 @@ function requireOneLayer(context: StepContext): void {
 export function wrapRemote(context: StepContext, found: ConfigEntry, launch: RemoteLaunch): void {
   const { name, options, config, host } = context;
   if (!options.serverIds) {
-    hint(context, `It is remote. To wrap it too, run ${commandLine(['mcptether', 'fix', name, '--wrap'])}.`);
+    const command = commandLine(['mcptether', 'fix', name, '--wrap']);
+    hint(context, setsUpLogin(found) ? NEEDS_LOGIN : `It is remote. To wrap it too, run ${command}.`);
     return;
   }
   const doubt = whyLoginIsInDoubt(context, found, launch);
