@@ -19,6 +19,7 @@ export type EndedCalls = {
 
 export type CallRecord = {
   readonly server: string;
+  /** The agent's project, or the wrapper's own folder where it cannot tell that. */
   readonly cwd: string;
   /** The name in the client's handshake. */
   readonly client: string;

@@ -72,6 +72,7 @@ export class ServerSupervisor {
     };
     this.#upstream = createUpstream?.(hooks) ?? new StdioUpstream(options.command, host, this.#stderr, hooks);
     this.#usage = new UsageRecorder(host, options.name, {
+      project: () => this.#publisher?.describeAgent().project ?? host.cwd,
       secrets: () => [...secretsInArguments(words), ...(this.#upstream.secrets ?? [])],
       clientName: () => this.#session.clientName,
       report: (event) => this.#publisher?.report(event),

@@ -27,6 +27,7 @@ type RecorderSource = {
   /** Those of the server's command line or headers. */
   readonly secrets: () => readonly string[];
   readonly clientName: () => unknown;
+  readonly project: () => string;
   readonly report: (event: SessionEvent) => void;
 };
 
@@ -38,7 +39,7 @@ function rounded(ms: number): number {
 /** Stores a wrapper's calls by tool, and its server's definitions, for `mcptether tools` and the Tools pane. */
 export class UsageRecorder implements UsagePort {
   readonly #host: Host;
-  readonly #origin: Omit<CallRecord, 'client' | 'ended' | 'running'>;
+  readonly #origin: Pick<CallRecord, 'server' | 'wrapper'>;
   readonly #source: RecorderSource;
   readonly #writer: RecordWriter;
   /** From a name as the server or the client sent it, to the name that is stored. */
@@ -46,6 +47,7 @@ export class UsageRecorder implements UsagePort {
   readonly #unlistedNames = new Map<string, string>();
   readonly #running = new Map<object, string>();
   readonly #ended = new Map<string, PendingCounts>();
+  #project: string | undefined;
   #definitions: DefinitionWatch | undefined;
   #unlistedMasker: Masker | undefined;
   #allowance = WRITE_ALLOWANCE.burst;
@@ -55,7 +57,7 @@ export class UsageRecorder implements UsagePort {
 
   constructor(host: Host, name: string, source: RecorderSource) {
     this.#host = host;
-    this.#origin = { server: oneLine(name), cwd: host.cwd, wrapper: wrapperId(process.pid, host.now()) };
+    this.#origin = { server: oneLine(name), wrapper: wrapperId(process.pid, host.now()) };
     this.#source = source;
     this.#writer = new RecordWriter(host, CALL_STORE, { keepsOpen: true });
   }
@@ -75,7 +77,7 @@ export class UsageRecorder implements UsagePort {
   }
 
   listed(definitions: readonly unknown[]): void {
-    const { server, cwd } = this.#origin;
+    const [server, cwd] = [this.#origin.server, this.#folder];
     const masker = createMasker([...inheritedSecrets(this.#host.env), ...this.#source.secrets()]);
     const named = definitions.filter(isRecord).flatMap((definition) => {
       const { name } = definition;
@@ -96,6 +98,11 @@ export class UsageRecorder implements UsagePort {
   close(): void {
     if (this.#batchTimer) this.#write();
     this.#writer.pruneIfDue();
+  }
+
+  /** Asked once, after the handshake, so that no call waits for it again. */
+  get #folder(): string {
+    return (this.#project ??= this.#source.project());
   }
 
   get #client(): string {
@@ -142,6 +149,7 @@ export class UsageRecorder implements UsagePort {
     this.#allowance = Math.max(0, this.#allowance - 1);
     const record: CallRecord = {
       ...this.#origin,
+      cwd: this.#folder,
       client: this.#client,
       ended: [...this.#ended.values()].map((ended) => ({ ...ended, times: Object.fromEntries(ended.times) })),
       running: [...this.#running.values()].slice(0, MAX_RUNNING_IN_RECORD),

@@ -1,9 +1,12 @@
 import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { log, logged } from '../history/support.js';
 import { CLI, kill, scratch } from '../support/scratch.js';
+import { toolsReport } from '../usage/support.js';
 import { headlessClaude, interactiveClaude, serverPid } from './support/claude.js';
+import { AGENTS } from './truth/agents.js';
 
 const SERVER = [process.execPath, join(import.meta.dirname, 'support/servers/sdk1.mjs')];
 const entryOf = ([command, ...args]) => ({ command, args });
@@ -56,3 +59,23 @@ test.each([
 
   expect((await log(box)).stdout).toMatch(/hub {2}~\/api\n {2}1 crash\n.*\n.*by tool: +stall ×1\n/);
 });
+
+test.each(['Gemini CLI', 'Qwen Code'])(
+  "log and tools name the project of %s, and not the entry's cwd",
+  async (title) => {
+    const box = scratch();
+    const cwd = box.path('~/server');
+    mkdirSync(cwd);
+    const hub = { ...entryOf([process.execPath, CLI, 'wrap', '--name', 'hub', '--', ...SERVER]), cwd };
+    const agent = await AGENTS.find((one) => one.title === title).start(box, { hub }, { hub: {} });
+    const hasTools = ({ tools }) => tools.some((name) => name.endsWith('whoami'));
+    await expect.poll(() => agent.turn(hasTools), { timeout: 90_000 }).toBe(true);
+    expect(await box.mcptether(['restart', 'hub'])).toMatchObject({ code: 0 });
+    await agent.stop();
+
+    expect((await toolsReport(box, [], { cwd: box.home })).server('hub').projects).toEqual([box.project]);
+    const events = await logged(box);
+    expect(events.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['started', 'restarted']));
+    expect(new Set(events.map(({ project }) => project))).toEqual(new Set([box.project]));
+  },
+);

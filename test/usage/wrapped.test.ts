@@ -1,5 +1,5 @@
 // What a real wrapper counts, as `tools` reports it.
-import { cpSync } from 'node:fs';
+import { cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CallCollector } from '../../src/monitor/usage/call-collector.js';
@@ -211,4 +211,27 @@ test('the files of version 1 open, and a damaged record costs only itself', asyn
     largestResultBytes: 4200,
     lastUsedAt: '2026-12-29T04:53:21.000Z',
   });
+});
+
+test("calls count for the agent's project, wherever its entry starts the wrapper", async () => {
+  const box = scratch();
+  const [web, elsewhere] = ['~/web', '~/server'].map((name) => box.path(name));
+  for (const folder of [web, elsewhere]) mkdirSync(folder);
+  const wrap = [process.execPath, CLI, 'wrap', '--name', 'hub', '--', ...PLAIN];
+  const hub = { command: 'sh', args: ['-c', 'cd "$0"; exec "$@"', elsewhere, ...wrap] };
+  register(box, { user: { hub } });
+  for (const [cwd, tool] of [
+    [box.project, 'search'],
+    [web, 'fetch'],
+  ]) {
+    const agent = startAgent(box, { cwd });
+    await agent.connect('hub', hub);
+    await agent.call('hub', tool);
+    await agent.kill();
+  }
+
+  expect((await toolsReport(box)).calls('hub')).toEqual({ search: 1, fetch: 0, store: 0 });
+  const everywhere = await toolsReport(box, [], { cwd: box.home });
+  expect(everywhere.servers).toMatchObject([{ name: 'hub', registered: true, projects: [box.project, web] }]);
+  expect(everywhere.calls('hub')).toEqual({ search: 1, fetch: 1, store: 0 });
 });

@@ -14,7 +14,12 @@ import { processControlOf } from '../../os/process-control.js';
 const MAX_LAUNCHERS = 4;
 const MAX_SESSION_BYTES = 64 * 1024;
 /** These run in their project, wherever an entry's `cwd` puts the server. Others may serve any folder from one process. */
-const RUN_IN_PROJECT: ReadonlySet<ClientId | undefined> = new Set(['gemini-cli', 'opencode', 'copilot-cli'] as const);
+const RUN_IN_PROJECT: ReadonlySet<ClientId | undefined> = new Set([
+  'gemini-cli',
+  'qwen-code',
+  'opencode',
+  'copilot-cli',
+] as const);
 
 type ClaudeSession = { readonly sessionId?: string; readonly project?: string };
 

@@ -1,5 +1,5 @@
 import { RecordWriter } from '../../files/records/writer.js';
-import { HISTORY_STORE, streamOf } from '../../model/history.js';
+import { type EventOrigin, HISTORY_STORE, streamOf } from '../../model/history.js';
 import type { Host } from '../../model/host.js';
 import { JOURNAL_VERSION, type JournalHeader, type WrapperIdentity, type WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
@@ -90,14 +90,18 @@ export class Publisher {
   report(event: SessionEvent, stderr?: readonly string[]): void {
     if (this.#hasEnded) return;
     this.#hasEnded = event.kind === 'ended';
-    const clientName = this.#source.clientName();
-    const agent = this.#agent.describe(typeof clientName === 'string' ? clientName : undefined);
+    const agent = this.describeAgent();
     const numbered = { seq: ++this.#seq, at: this.#host.now(), ...event, agent };
     const { at, ...record } = recordOfEntry(this.#identity, numbered, this.#host.name);
     const entry = { ...numbered, isKept: this.#history.append(streamOf(record), at, { ...record, stderr }) };
     this.#journal.add(entry);
     this.#socket.broadcast({ type: 'event', entry });
     if (this.#hasEnded) this.#socket.close();
+  }
+
+  describeAgent(): EventOrigin {
+    const clientName = this.#source.clientName();
+    return this.#agent.describe(typeof clientName === 'string' ? clientName : undefined);
   }
 
   /** Keeps the history within its limits, even if no monitor is ever opened. */
