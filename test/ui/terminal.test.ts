@@ -97,7 +97,7 @@ test('a change writes only the lines that changed, and no key clears the screen'
   seen.writes.length = 0;
   feed.push({
     ...troubled(),
-    events: [event('memory', 'reconnected', { at: '2026-01-01T00:00:00Z' }), ...troubled().events],
+    events: [event('memory', 'reconnected', { at: new Date(NOW - 4 * 3_600_000).toISOString() }), ...troubled().events],
   });
   await sees('reconnected');
   expect(seen.writes.join('').match(/\x1b\[K/g)).toHaveLength(1);
