@@ -7,7 +7,7 @@ import { nearestName } from '../model/nearest-name.js';
 import { START_TIME_TOLERANCE_MS } from '../model/process.js';
 import { count, messageOf, oneLine } from '../model/text.js';
 import { HistoryReader, type HistoryScope, isInScope } from '../monitor/history/history-reader.js';
-import { runningTest, summarise } from '../monitor/history/summary.js';
+import { runningTest, summariseHistory } from '../monitor/history/summary.js';
 import { Monitor } from '../monitor/monitor.js';
 import { onStdoutClosed } from '../os/stdout-closed.js';
 import { jsonLine } from '../reports/history/log-json.js';
@@ -122,7 +122,11 @@ async function log(flags: LogFlags, context: CommandContext): Promise<number> {
     refuseUnknown(scope, records, monitor);
     if (!flags.json) {
       const earlier = beforeCurrentOutages(monitor, since).filter((one) => isInScope(scope, one));
-      const summaries = summarise([...earlier, ...records], { since, now: host.now(), isRunning: runningTest(host) });
+      const summaries = summariseHistory([...earlier, ...records], {
+        since,
+        now: host.now(),
+        isRunning: runningTest(host),
+      });
       const heading = `${output.paint('mcptether', 'heading')}  ${count(records.length, 'event')} ${phrase}`;
       const isEmpty = records.length === 0 && summaries.length === 0;
       output.print(

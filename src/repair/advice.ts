@@ -23,7 +23,7 @@ export function codeAdvice({ name, file, written }: ConfigEntry, { wrap, serverI
   return [{ kind: 'skipped', line: { text, tone: needsWrap ? 'warning' : 'dim' } }];
 }
 
-export function reconnectAdvice({ name, configs, main }: RegisteredServer): PlanItem[] {
+export function reconnectItems({ name, configs, main }: RegisteredServer): PlanItem[] {
   return configs
     .filter((config) => config.winner ?? config === main)
     .map(({ adapter }) => advice(`If ${CLIENT_TITLES[adapter.id]} is running, ${adapter.reconnect(name)}.`));

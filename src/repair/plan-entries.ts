@@ -4,7 +4,7 @@ import type { ConfigEntry } from '../clients/adapter.js';
 import { entryKey, type RegisteredServer, type ServerConfig } from '../clients/discovery.js';
 import type { Finding } from '../model/snapshot.js';
 import { messageOf } from '../model/text.js';
-import { codeAdvice, oldInstanceAdvice, reconnectAdvice } from './advice.js';
+import { codeAdvice, oldInstanceAdvice, reconnectItems } from './advice.js';
 import { sameValue } from './edit/syntax.js';
 import type { StepContext, PlanItem } from './steps/context.js';
 import type { RepairOptions } from './options.js';
@@ -139,7 +139,7 @@ function runSteps(
     for (const step of stepsFor(options)) attempt(() => step(stepContext));
   }
   if (!items.some(isRepair)) return items;
-  const advice = [...reconnectAdvice(server), ...oldInstanceAdvice(server, context.input, context.host)];
+  const advice = [...reconnectItems(server), ...oldInstanceAdvice(server, context.input, context.host)];
   return [...advice, ...items, ...editWarnings(server, resolveDraft)];
 }
 

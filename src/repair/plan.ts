@@ -5,7 +5,7 @@ import type { Host } from '../model/host.js';
 import { shortPath } from '../model/paths.js';
 import type { Rule } from '../model/rules.js';
 import type { Finding } from '../model/snapshot.js';
-import { reconnectAdvice } from './advice.js';
+import { reconnectItems } from './advice.js';
 import { type FileChange, loadSyntaxes } from './change.js';
 import { Draft } from './draft.js';
 import { Guard } from './guard/guard.js';
@@ -115,7 +115,7 @@ async function draftRepairs(
     );
     const rest = findings.filter((finding) => !blocked.includes(finding));
     items.push(...newItems, ...(isSingleStep ? [] : unhandledFindings(rest, newItems)));
-    if (!isSingleStep && blocked.length > 0) items.push(...reconnectAdvice(server));
+    if (!isSingleStep && blocked.length > 0) items.push(...reconnectItems(server));
   }
   items.push(...(await followUp(context, servers, findingsOf, items)));
   const orphans: Orphan[] = [];

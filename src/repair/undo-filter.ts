@@ -11,7 +11,7 @@ export type UndoFilter = {
   readonly clients: readonly ClientId[];
 };
 
-export const NO_FILTER: UndoFilter = { projects: [], servers: [], clients: [] };
+export const ANY_REPAIR: UndoFilter = { projects: [], servers: [], clients: [] };
 
 /**
  * A phrase that says why the repair does not match, or undefined if it does. Every server in it must match, each for at

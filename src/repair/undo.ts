@@ -11,7 +11,7 @@ import { type FileChange, editBytes, fingerprint, loadSyntaxes, isValidInEncodin
 import { renderDiff } from './diff.js';
 import { type ValueEdit, type SyntaxEditor, sameValue, startsWith } from './edit/syntax.js';
 import { RefusalError } from './refusal-error.js';
-import { NO_FILTER, whyFilteredOut, type UndoFilter } from './undo-filter.js';
+import { ANY_REPAIR, whyFilteredOut, type UndoFilter } from './undo-filter.js';
 import { describeFileError, commit, KEEPS_CHANGING, MAX_ATTEMPTS } from './store/commit.js';
 import { deleteRecord, latestRecord, type UndoRecord, type RecordedFile, readRecord } from './store/records.js';
 import { encodeLike, isWritable, readBytes, sameBytes } from './store/file-bytes.js';
@@ -164,7 +164,7 @@ function question(host: Host, plan: UndoPlan): Reply {
   return { kind: 'question', title, lines, choices: [{ label: 'Undo', run: () => applyConfirmed(host, plan) }] };
 }
 
-export async function proposeUndo(host: Host, filter: UndoFilter = NO_FILTER): Promise<Reply> {
+export async function proposeUndo(host: Host, filter: UndoFilter = ANY_REPAIR): Promise<Reply> {
   const plan = await planUndo(host, filter);
   return 'kind' in plan ? plan : question(host, plan);
 }

@@ -54,7 +54,7 @@ export function folderName({ home }: Snapshot, folder: string): string {
 }
 
 /** An agent with its client, such as "Claude Code: shop (work:2)". */
-export function describeAgent({ agents }: Snapshot, pid: number): string {
+export function agentTitle({ agents }: Snapshot, pid: number): string {
   const agent = agents.find((one) => one.pid === pid);
   const name = agentName(agents, pid);
   if (!agent) return `agent ${name}`;

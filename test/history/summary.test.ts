@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DuplicateFilter } from '../../src/monitor/history/duplicates.js';
-import { summarise } from '../../src/monitor/history/summary.js';
+import { summariseHistory } from '../../src/monitor/history/summary.js';
 import { record } from './support.js';
 
 const bare = (at, kind, fields) =>
@@ -44,7 +44,7 @@ test.each([
   ],
   ['an agent that still runs', [bare(10, 'gone', { agentPid: 1 })], { crashes: 1, downMs: 90, isStillDown: true }],
 ])('%s', (_, records, expected) => {
-  const summaries = summarise(records, { since: 5, now: 100, isRunning: ({ agentPid }) => agentPid === 1 });
+  const summaries = summariseHistory(records, { since: 5, now: 100, isRunning: ({ agentPid }) => agentPid === 1 });
   expect(
     summaries.map((one) => ({ ...one, crashes: one.crashes.length, failedStarts: one.failedStarts.length })),
   ).toEqual([
@@ -62,7 +62,7 @@ test.each([
 
 test('sleeping for want of calls is no time without tools', () => {
   const records = [record(1, 'started'), record(10, 'asleep'), record(50, 'woke'), record(60, 'ended')];
-  expect(summarise(records, { since: 0, now: 100, isRunning: () => false })).toEqual([]);
+  expect(summariseHistory(records, { since: 0, now: 100, isRunning: () => false })).toEqual([]);
 });
 
 test('two monitors that watch a restart loop see each death once between them', () => {

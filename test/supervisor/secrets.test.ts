@@ -4,7 +4,7 @@ import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { diagnose } from '../../src/model/causes/diagnose.js';
 import { serverMask } from '../../src/supervisor/privacy.js';
-import { describeExit } from '../../src/supervisor/session/error-messages.js';
+import { deathOfExit } from '../../src/supervisor/session/error-messages.js';
 import { StderrRelay } from '../../src/supervisor/stderr-relay.js';
 import { StderrTail } from '../../src/supervisor/stderr-tail.js';
 import { Wrappers } from '../../src/supervisor/reader/wrappers.js';
@@ -31,7 +31,7 @@ function told(chunks) {
     for (const line of relay.lines()) shown.add(line);
   }
   const exit = { code: 1, stderr: relay.endRun(run) };
-  const { description: how, remedy } = describeExit(exit, diagnose({ ...exit, phase: 'running' }), mask);
+  const { description: how, remedy } = deathOfExit(exit, diagnose({ ...exit, phase: 'running' }), mask);
   return [...shown, ...relay.lines(), how, remedy].join('\n');
 }
 

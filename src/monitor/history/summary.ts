@@ -97,7 +97,7 @@ function totalOf(downtimes: readonly Downtime[], since: number): number {
  * From records that are oldest first. Any from before the period only show which outages were under way at its start.
  * The servers with the most trouble come first, and those with none are left out.
  */
-export function summarise(all: readonly HistoryRecord[], period: SummaryPeriod): ServerSummary[] {
+export function summariseHistory(all: readonly HistoryRecord[], period: SummaryPeriod): ServerSummary[] {
   // A killed wrapper may be found days later, so that record's time says nothing of an outage.
   const events = all.filter(
     ({ finding, source, server, kind }) =>
@@ -131,6 +131,6 @@ export function summarise(all: readonly HistoryRecord[], period: SummaryPeriod):
 }
 
 /** Whether the server failed. One that was only restarted on request has time without tools, and no more. */
-export function hasFailed({ crashes, failedStarts, isStillDown }: ServerSummary): boolean {
+export function hadTrouble({ crashes, failedStarts, isStillDown }: ServerSummary): boolean {
   return crashes.length > 0 || failedStarts.length > 0 || isStillDown;
 }

@@ -9,7 +9,7 @@ import { count } from '../../model/text.js';
 import { calendarDay, DAY_MS, timeOfDay, weekday } from '../../model/time.js';
 import { DuplicateFilter } from '../../monitor/history/duplicates.js';
 import { HistoryReader, historyScopeOf, isInScope } from '../../monitor/history/history-reader.js';
-import { runningTest, summarise } from '../../monitor/history/summary.js';
+import { runningTest, summariseHistory } from '../../monitor/history/summary.js';
 import type { Monitor } from '../../monitor/monitor.js';
 import type { MonitorOptions } from '../../monitor/options.js';
 import { troublePhrase } from './phrases.js';
@@ -54,7 +54,7 @@ export async function missedBefore(options: MonitorOptions, openedAt: number): P
     days.push(day.filter((record) => isInScope(scope, record)));
   }
   const records = days.flat().filter(new DuplicateFilter().isNew);
-  const summaries = summarise(records, { since, now: openedAt, isRunning: runningTest(host) });
+  const summaries = summariseHistory(records, { since, now: openedAt, isRunning: runningTest(host) });
   const errors = records.filter(({ kind, severity }) => kind === 'raised' && severity === 'error').length;
   const what = troublePhrase(summaries, host.home) ?? (errors > 0 ? `${count(errors, 'error')} raised` : undefined);
   if (!what) return undefined;

@@ -3,7 +3,7 @@ import { groupBy } from '../../model/group-by.js';
 import type { HistoryRecord } from '../../model/history.js';
 import { shortPath } from '../../model/paths.js';
 import { count } from '../../model/text.js';
-import { hasFailed, type ServerSummary } from '../../monitor/history/summary.js';
+import { hadTrouble, type ServerSummary } from '../../monitor/history/summary.js';
 
 const MAX_NAMED_SERVERS = 3;
 
@@ -34,7 +34,7 @@ export function timeWithoutTools({ downMs, isLowerBound, isStillDown }: ServerSu
 /** "hub in ~/api crashed 2 times; db in ~/shop failed to start once". Undefined if no server failed. */
 export function troublePhrase(summaries: readonly ServerSummary[], home: string): string | undefined {
   const times = ({ length }: readonly unknown[]): string => (length === 1 ? 'once' : `${length} times`);
-  const failed = summaries.filter(hasFailed);
+  const failed = summaries.filter(hadTrouble);
   const named = failed.slice(0, MAX_NAMED_SERVERS).map(({ server, project, crashes, failedStarts }) => {
     const what = [
       ...(crashes.length > 0 ? [`crashed ${times(crashes)}`] : []),

@@ -1,7 +1,7 @@
 import type { Line } from '../../model/actions.js';
 import { DAY_MS } from '../../model/time.js';
 import { HistoryReader, historyScopeOf, isInScope } from '../../monitor/history/history-reader.js';
-import { runningTest, summarise } from '../../monitor/history/summary.js';
+import { runningTest, summariseHistory } from '../../monitor/history/summary.js';
 import type { MonitorOptions } from '../../monitor/options.js';
 import { troublePhrase } from './phrases.js';
 
@@ -12,7 +12,7 @@ export function recentTrouble(options: MonitorOptions): Line[] {
   const scope = historyScopeOf(options);
   const records = new HistoryReader(host, now - DAY_MS).read().filter((record) => isInScope(scope, record));
   const phrase = troublePhrase(
-    summarise(records, { since: now - DAY_MS, now, isRunning: runningTest(host) }),
+    summariseHistory(records, { since: now - DAY_MS, now, isRunning: runningTest(host) }),
     host.home,
   );
   return phrase ? [{ text: `In the last 24h: ${phrase}. See mcptether log.`, tone: 'warning' }] : [];

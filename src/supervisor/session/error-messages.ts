@@ -41,7 +41,7 @@ export function tooSlowToStart(timeout: number): Death {
   };
 }
 
-export function describeExit(exit: UpstreamExit, diagnosis: Diagnosis, mask: (text: string) => string): Death {
+export function deathOfExit(exit: UpstreamExit, diagnosis: Diagnosis, mask: (text: string) => string): Death {
   if (exit.closed) {
     const remedy = `Its ${exit.closed} carries the protocol, and must stay open for as long as it runs.`;
     return { reason: 'broken-pipe', description: `closed its ${exit.closed}`, remedy };

@@ -4,7 +4,7 @@ import { oneLine } from '../../model/text.js';
 import type { StopMode, UpstreamExit } from '../upstream.js';
 import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
 import type { ReplayResult } from './replay.js';
-import { type Death, describeExit, formatDuration, isPlanned, startFailure, tooSlowToStart } from './error-messages.js';
+import { type Death, deathOfExit, formatDuration, isPlanned, startFailure, tooSlowToStart } from './error-messages.js';
 
 const FIRST_BACKOFF = 250;
 /** A server that served for this long was not in a crash loop, even if nobody called it. */
@@ -227,7 +227,7 @@ export class Lifecycle {
 
   #explain(exit: UpstreamExit): Death {
     const diagnosis = exit.diagnosis ?? this.#ports.diagnose({ ...exit, phase: this.hasServed ? 'running' : 'start' });
-    return describeExit(exit, diagnosis, (text) => this.#ports.mask(text));
+    return deathOfExit(exit, diagnosis, (text) => this.#ports.mask(text));
   }
 
   #reportEnd({ reason, description, remedy }: Death, kind: 'start-failed' | 'stopped' | 'exited'): void {

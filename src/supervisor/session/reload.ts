@@ -4,7 +4,7 @@ import { frameReader } from '../../protocol/frames.js';
 import { errorTextOf, type RpcId, type RpcReply } from '../../protocol/message.js';
 import type { Spare, UpstreamExit, UpstreamListener } from '../upstream.js';
 import type { SessionParts } from './parts.js';
-import { type Death, describeExit, tooSlowToStart } from './error-messages.js';
+import { type Death, deathOfExit, tooSlowToStart } from './error-messages.js';
 import { encodeRequest } from './own-requests.js';
 import type { PlannedRestarts } from './planned-restarts.js';
 import type { Cancel } from './ports.js';
@@ -140,7 +140,7 @@ export class Reload {
   #ended(exit: UpstreamExit): void {
     const { ports } = this.#parts;
     const diagnosis = ports.diagnose({ ...exit, phase: 'start' });
-    const death = describeExit(exit, diagnosis, (text) => ports.mask(text));
+    const death = deathOfExit(exit, diagnosis, (text) => ports.mask(text));
     if (death.reason !== 'port-or-lock') {
       const location = ports.mask(errorLocation(exit.stderr ?? '') ?? '');
       return this.#failed(

@@ -17,7 +17,7 @@ import type { SessionParts } from './parts.js';
 import type { ListRefresh } from './list-refresh.js';
 import type { ServerRequests } from './server-requests.js';
 import type { DroppedOutput } from './dropped-output.js';
-import { describeExit, formatSize } from './error-messages.js';
+import { deathOfExit, formatSize } from './error-messages.js';
 
 type RouterParts = Omit<SessionParts, 'limits'> & {
   readonly dispatcher: Dispatcher;
@@ -70,7 +70,7 @@ export class ServerRouter {
   /** A request will get no reply, so whoever is waiting gets an error. */
   unanswered(id: RpcId, { diagnosis, mayHaveRun }: RequestFailure): void {
     const { ports, own, errors, dispatcher } = this.#parts;
-    const death = describeExit({}, diagnosis, (text) => ports.mask(text));
+    const death = deathOfExit({}, diagnosis, (text) => ports.mask(text));
     const pending = dispatcher.inFlight.get(id);
     dispatcher.replyReceived();
     if (pending) {

@@ -4,7 +4,7 @@ import { ago } from '../../model/age.js';
 import type { Connection, Snapshot } from '../../model/snapshot.js';
 import { connectionMark, connectionWord } from '../../model/verdict.js';
 import { MARKS } from '../badges.js';
-import { describeAgent } from '../format.js';
+import { agentTitle } from '../format.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';
 import { Text } from './text.js';
@@ -26,7 +26,7 @@ export function Connections({ snapshot, connections, now }: ConnectionsProps): R
         <Paragraph lead={<Glyph of={mark} />}>
           <Text tone={mark.tone}>{connectionWord(connection)}</Text>
           <Text tone="dim"> · </Text>
-          {describeAgent(snapshot, agentPid)}
+          {agentTitle(snapshot, agentPid)}
           {since && <Text tone="dim">{` · ${ago(since, now)}`}</Text>}
         </Paragraph>
         <Paragraph indent={2}>{evidence}</Paragraph>

@@ -8,7 +8,7 @@ import { connectionMark, connectionWord, type Mark, verdict } from '../../model/
 import { MARKS } from '../badges.js';
 import { dotted } from '../format.js';
 import { clamp, firstThatFits, type Dimensions, widest } from '../sizing/measure.js';
-import { ownerOf, problemsIn } from '../state/selectors.js';
+import { ownerLabel, problemsIn } from '../state/selectors.js';
 import type { ServerList } from '../state/server-list.js';
 import { Glyph } from './badge.js';
 import { Clamp } from './clamp.js';
@@ -71,7 +71,7 @@ export const Diagnosis = memo(function Diagnosis({ snapshot, list, server, width
   const room = width - 2 - nameWidth - gap;
   const more = problems > 1 ? `+${problems - 1} more` : '';
   const aside = firstThatFits(
-    [dotted(ownerOf(snapshot, list, server), more), more, ''],
+    [dotted(ownerLabel(snapshot, list, server), more), more, ''],
     room - STEPS_WIDTH - 1,
     String,
   );

@@ -4,7 +4,7 @@ import { age } from '../../model/age.js';
 import type { Instance, Server, Snapshot } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { ASLEEP, STATES, SUPERVISORS } from '../badges.js';
-import { describeAgent, bytes, duration, percent, sparkline } from '../format.js';
+import { agentTitle, bytes, duration, percent, sparkline } from '../format.js';
 import { clamp } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';
@@ -15,7 +15,7 @@ const TREND_WIDTH = 12;
 
 function ownerOf(snapshot: Snapshot, { agentPid, state }: Instance): string {
   if (agentPid === null) return state === 'orphan' ? 'its agent has ended' : 'no known agent';
-  return `${state === 'orphan' ? 'abandoned by ' : ''}${describeAgent(snapshot, agentPid)}`;
+  return `${state === 'orphan' ? 'abandoned by ' : ''}${agentTitle(snapshot, agentPid)}`;
 }
 
 /** The lines to the left of each process, found from the bottom up: a line goes on while a sibling is still to come. */

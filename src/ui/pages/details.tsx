@@ -21,7 +21,7 @@ import { Text } from '../components/text.js';
 import { LastCheck, nameLines, toolLines } from '../components/tool-names.js';
 import { toolTable, UsageSentences } from '../components/tool-table.js';
 import { fileLocation, timestamp } from '../format.js';
-import { ownerOf, problemsIn } from '../state/selectors.js';
+import { ownerLabel, problemsIn } from '../state/selectors.js';
 import type { ServerList } from '../state/server-list.js';
 import { Registrations } from './registrations.js';
 import { withFallback } from '../../model/with-fallback.js';
@@ -146,7 +146,7 @@ export function DetailsPage({
   ];
 
   return (
-    <Page {...page} title={server.name} subtitle={ownerOf(snapshot, list, server)}>
+    <Page {...page} title={server.name} subtitle={ownerLabel(snapshot, list, server)}>
       {toolsFirst && toolSection}
       {toolsFirst && toolSection && <Heading title="Diagnosis" />}
       <Steps server={server} snapshot={snapshot} width={width} />

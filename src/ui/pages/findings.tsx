@@ -4,14 +4,14 @@ import type { Snapshot } from '../../model/snapshot.js';
 import { FindingInFull } from '../components/finding.js';
 import { Page, type PagePosition } from '../components/scroll-view.js';
 import { Text } from '../components/text.js';
-import { ownerOf } from '../state/selectors.js';
+import { ownerLabel } from '../state/selectors.js';
 import type { ServerList } from '../state/server-list.js';
 
 type FindingsPageProps = PagePosition & { readonly snapshot: Snapshot; readonly list: ServerList };
 
 export function FindingsPage({ snapshot, list, ...page }: FindingsPageProps): ReactNode {
   const owners = new Map<string | null, string>(
-    snapshot.servers.map((server) => [server.id, ownerOf(snapshot, list, server)]),
+    snapshot.servers.map((server) => [server.id, ownerLabel(snapshot, list, server)]),
   );
   // Those with no server come first among their equals: this page is the only place that has them in full.
   const findings = snapshot.findings.toSorted(

@@ -5,7 +5,7 @@ import { ENTRIES, SUPERVISORS } from '../badges.js';
 import { Status } from '../components/badge.js';
 import { Paragraph } from '../components/paragraph.js';
 import { Text } from '../components/text.js';
-import { describeAgent, fileLocation } from '../format.js';
+import { agentTitle, fileLocation } from '../format.js';
 import { clamp } from '../sizing/measure.js';
 
 const LABEL_WIDTH = 9;
@@ -29,7 +29,7 @@ const FIELDS: readonly (readonly [label: string, value: (entry: Registration, sn
   ],
   ['env', ({ env }) => env.join(', ')],
   ['headers', ({ headers }) => headers.join(', ')],
-  ['agents', ({ agents }, snapshot) => agents.map((pid) => describeAgent(snapshot, pid)).join(', ')],
+  ['agents', ({ agents }, snapshot) => agents.map((pid) => agentTitle(snapshot, pid)).join(', ')],
   ['note', ({ reason }) => reason],
 ];
 

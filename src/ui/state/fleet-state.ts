@@ -7,7 +7,7 @@ import { commandIn, FLEET_KEYS, type KeyCommand, type Mode } from '../keys.js';
 import { clamp, type Dimensions } from '../sizing/measure.js';
 import { type Scroll, scrollOf } from '../sizing/window.js';
 import { type FleetRow, fleetRows, type ServersShown } from './fleet-rows.js';
-import { isMovement, MAX_FILTER_LENGTH, MOVES, scrolled, UNMEASURED } from './navigation.js';
+import { isMovement, MAX_FILTER_LENGTH, MOVES, scrolled, INITIAL_SCROLL } from './navigation.js';
 import { initialState, type InputUpdate, type KeyPress, reduce, refusalOf } from './reducer.js';
 import { commandFor } from './selectors.js';
 import type { State } from './state.js';
@@ -96,7 +96,7 @@ function pressInList(state: FleetState, { key, at, terminal, viewports }: KeyPre
     return { ...state, helpTop };
   }
   const listing = listingOf(state, terminal);
-  const { page } = viewports.get('table') ?? UNMEASURED;
+  const { page } = viewports.get('table') ?? INITIAL_SCROLL;
   if (isMovement(command)) return select(state, listing, MOVES[command](page), page);
   switch (command) {
     case 'details': {

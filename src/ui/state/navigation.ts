@@ -11,7 +11,7 @@ import { PANE_NAMES, type PageName, type State, TAB_NAMES, type TabName, type Vi
 export const MAX_FILTER_LENGTH = 80;
 
 /** Stands in for an area that an earlier key of the same burst has opened, and Ink has not laid out yet. */
-export const UNMEASURED: Scroll = { top: 0, maxTop: Infinity, page: 10 };
+export const INITIAL_SCROLL: Scroll = { top: 0, maxTop: Infinity, page: 10 };
 
 export const MOVES: Readonly<Record<Movement, (page: number) => number>> = {
   down: () => 1,
@@ -27,7 +27,7 @@ export function isMovement(command: KeyCommand): command is Movement {
 }
 
 /** The result may lie past the end, which moves as lines that wrap come into view. The component clamps it. */
-export function scrolled(top: number, movement: Movement, { maxTop, page }: Scroll = UNMEASURED): number {
+export function scrolled(top: number, movement: Movement, { maxTop, page }: Scroll = INITIAL_SCROLL): number {
   return maxTop === 0 ? 0 : Math.max(0, Math.min(top, maxTop) + MOVES[movement](page));
 }
 
@@ -50,7 +50,7 @@ export function navigate(
   const { view, list, snapshot } = state;
   const inGrid = shownGrid(state, terminal) !== undefined;
   const tab = focusedTab(state, inGrid);
-  const { page } = viewports.get('table') ?? UNMEASURED;
+  const { page } = viewports.get('table') ?? INITIAL_SCROLL;
 
   const select = (by: number): View => {
     const rows = tab === 'overview' ? list.flatRows : list.groupedRows;

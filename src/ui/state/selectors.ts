@@ -32,7 +32,7 @@ export function fileProblems(list: ServerList): Finding[] {
 }
 
 /** A server's client and project, each only when there are several. */
-export function ownerOf(snapshot: Snapshot, list: ServerList, server: Server): string {
+export function ownerLabel(snapshot: Snapshot, list: ServerList, server: Server): string {
   const clients = clientsOf(server).map((id) => CLIENT_TITLES[id]);
   return dotted(
     list.clients.length > 1 && clients.join(', '),
