@@ -61,7 +61,7 @@ test('SIGTERM ends a command whose shutdown is stuck', async () => {
   const { base, start } = scratch();
   const outfile = join(base, 'stuck.mjs');
   const contents = `
-    import { stopSignal } from './src/commands/signals.js';
+    import { stopSignal } from './src/commands/shared/signals.js';
     stopSignal();
     setInterval(() => {}, 1000);
     console.log('ready');`;
