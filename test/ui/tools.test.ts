@@ -56,7 +56,7 @@ test("the Tools pane gives each server's cost and unused tools, and unknown is n
   expect(text()).toMatch(/lazy +1\/1 +~6 of ~5\.0k +1 /);
   expect(text()).toMatch(/unseen +1\/1 +~40 +\? /);
   await resize(38, 36);
-  expect(text()).toMatch(/lazy +1\/1 +~6 +1 unused/);
+  expect(text()).toMatch(/lazy +1\/1 +~6\+ +1 unused/);
 });
 
 test('the details open on the table of tools, which sorts by every column and in both directions', async () => {

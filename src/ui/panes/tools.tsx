@@ -80,9 +80,8 @@ function contextText(summary: UsageSummary | undefined, isFull: boolean): string
   if (!summary) return UNKNOWN;
   const { loading, estimatedContextTokens, estimatedTokens } = summary;
   const cost = tokenText(estimatedContextTokens);
-  return loading === 'on-demand' && isFull && estimatedTokens !== null
-    ? `${cost} of ${tokenText(estimatedTokens)}`
-    : cost;
+  if (loading !== 'on-demand' || estimatedTokens === null) return cost;
+  return isFull ? `${cost} of ${tokenText(estimatedTokens)}` : `${cost}+`;
 }
 
 function unusedText(summary: UsageSummary | undefined, isFull: boolean): string {
