@@ -43,8 +43,12 @@ describe.each(Object.entries(SERVERS))('the interactive Claude Code and %s', (_,
     const box = scratch();
     const claude = await interactiveClaude(box, { servers: { hub: direct(command) } });
     await claude.offered('mcp__hub__whoami');
-    await kill(await serverPid(claude));
-    expect(await claude.call('mcp__hub__whoami')).toMatchObject({ isError: true });
+    // A call that comes before the client has noticed the death makes it start the server again, so that try does not count.
+    const callAfterKill = async () => {
+      await kill(await serverPid(claude));
+      return claude.call('mcp__hub__whoami');
+    };
+    await expect.poll(callAfterKill, { timeout: 90_000 }).toMatchObject({ isError: true });
   });
 });
 
