@@ -82,6 +82,22 @@ test.each(['a', 'b', 'c'])(
   },
 );
 
+test('a death blames the right server from code when each process started as late as the next was logged', async () => {
+  const box = scratch();
+  const agent = sdkAgent(box);
+  const announce = (name) => agent.log(name, 'Starting connection with timeout of 30000ms');
+  const start = (name) => agent.connect(name, direct('same'), { logsStart: false });
+  announce('x1');
+  announce('x2');
+  await start('x1');
+  announce('x3');
+  await start('x2');
+  const last = await start('x3');
+  const live = await watching(box);
+  await kill(last);
+  await expect.poll(live.troubles).toEqual(['warning disconnected x3']);
+});
+
 test('a wrapped server from code can be restarted, and no repair writes a file for one from code', async () => {
   const box = scratch();
   const agent = sdkAgent(box);

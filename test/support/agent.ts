@@ -54,8 +54,8 @@ export function startAgent(box, { cwd = box.project, args = [], recorded = true,
   const request = (name, method, params) => tell({ name, method, params });
 
   /** Starts a server, shakes hands, and resolves with the pid of the direct child. */
-  async function connect(name, entry) {
-    log(name, 'Starting connection with timeout of 30000ms');
+  async function connect(name, entry, { logsStart = true } = {}) {
+    if (logsStart) log(name, 'Starting connection with timeout of 30000ms');
     const pid = await tell({ name, entry });
     await request(name, 'initialize', {
       protocolVersion: '2025-11-25',

@@ -27,6 +27,8 @@ type ServerLog = {
   connection: LoggedConnection;
   /** The process of its latest start, which may have ended since. */
   process?: ProcessRow;
+  /** It was paired while every start had a process and none was left over, so by order alone and not by times. */
+  isCertain?: boolean;
   /** The last command line seen, which outlasts the process. */
   words: readonly string[];
 };
@@ -133,10 +135,11 @@ export class CodeServerFinder {
     const now = this.#host.now();
     // A death is logged late. If the wrong server was taken for dead meanwhile, the one that is has a live process.
     const contradicted = logs.some((log) => isClosed(log) && log.process && this.#table.has(log.process));
-    const isKept = ({ process, details }: ServerLog): boolean =>
-      !contradicted && process !== undefined && now - (details.spawnedAt ?? now) > SETTLED_MS;
+    const isKept = ({ process, details, isCertain }: ServerLog): boolean =>
+      !contradicted && process !== undefined && (isCertain || now - (details.spawnedAt ?? now) > SETTLED_MS);
     const kept = logs.filter(isKept).flatMap(({ process }) => (process ? processKey(process) : []));
     const open = logs.filter((log) => !isKept(log) && (contradicted || !log.process || !isClosed(log)));
+    const candidates = children.filter((row) => !kept.includes(processKey(row)));
     const paired = pairStarts(
       open.map((log) => ({
         name: log.name,
@@ -145,9 +148,10 @@ export class CodeServerFinder {
         isClosed: isClosed(log),
         earlierPid: log.process?.pid,
       })),
-      children.filter((row) => !kept.includes(processKey(row))),
+      candidates,
     );
     for (const log of open) {
+      log.isCertain = paired.size === open.length && paired.size === candidates.length;
       const wasMistaken = log.process && this.#table.has(log.process);
       log.process = paired.get(log.name) ?? (wasMistaken ? undefined : log.process);
       log.words = log.process?.argv ?? (wasMistaken ? [] : log.words);
