@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { entryOf, innerOf, NODE, setUp, wrapLine } from '../repair/support/set-up.js';
 import { isRunning, kill } from '../support/scratch.js';
 import { freePort } from '../support/set-up.js';
-import { CLAUDE, headlessClaude, interactiveClaude, serverPid } from './support/claude.js';
+import { callAfterKill, CLAUDE, headlessClaude, interactiveClaude, serverPid } from './support/claude.js';
 
 const SERVER = [NODE, join(import.meta.dirname, 'support/servers/sdk1.mjs')];
 
@@ -50,10 +50,8 @@ test.each([
 ])('a running Claude Code that lost the server gets it back as fix says, with the local entry %s', async (_, own) => {
   const box = setUp();
   box.claude({ user: entryOf(wrapLine(SERVER)), local: entryOf(SERVER, own) });
-  const claude = await interactiveClaude(box);
-  await claude.offered('mcp__hub__whoami');
-  await kill(await serverPid(claude));
-  expect(await claude.call('mcp__hub__whoami')).toMatchObject({ isError: true });
+  const { claude, result } = await callAfterKill(box);
+  expect(result).toMatchObject({ isError: true });
 
   const [command] = /\/mcp reconnect hub/.exec(await box.fix('--yes'));
   // The client takes a moment to notice the file, and until then it reconnects with the old entry.

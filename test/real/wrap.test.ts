@@ -2,7 +2,15 @@ import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { CLI, isRunning, kill, ROOT, scratch } from '../support/scratch.js';
-import { CLAUDE, headlessClaude, interactiveClaude, PYTHON, serverPid, setUpClaude } from './support/claude.js';
+import {
+  callAfterKill,
+  CLAUDE,
+  headlessClaude,
+  interactiveClaude,
+  PYTHON,
+  serverPid,
+  setUpClaude,
+} from './support/claude.js';
 import { startMockApi } from './support/mock-api.js';
 
 const fixture = (name) => join(import.meta.dirname, 'support/servers', name);
@@ -40,15 +48,8 @@ describe.each(Object.entries(SERVERS))('the interactive Claude Code and %s', (_,
   });
 
   test('unwrapped, the call after a kill between turns fails', async () => {
-    const box = scratch();
-    const claude = await interactiveClaude(box, { servers: { hub: direct(command) } });
-    await claude.offered('mcp__hub__whoami');
-    // A call that comes before the client has noticed the death makes it start the server again, so that try does not count.
-    const callAfterKill = async () => {
-      await kill(await serverPid(claude));
-      return claude.call('mcp__hub__whoami');
-    };
-    await expect.poll(callAfterKill, { timeout: 90_000 }).toMatchObject({ isError: true });
+    const { result } = await callAfterKill(scratch(), { servers: { hub: direct(command) } });
+    expect(result).toMatchObject({ isError: true, text: expect.stringContaining('has disconnected') });
   });
 });
 

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, vi } from 'vitest';
-import { ROOT } from '../../support/scratch.js';
+import { isRunning, kill, ROOT } from '../../support/scratch.js';
 import { startMockApi } from './mock-api.js';
 import { startTerminal } from './tmux.js';
 
@@ -154,4 +154,19 @@ export async function serverPid(claude) {
   const { text, isError } = await claude.call('mcp__hub__whoami');
   expect({ text, isError }).toEqual({ text: expect.stringMatching(/pid \d+ serves claude-code/), isError: false });
   return Number(/pid (\d+)/.exec(text)[1]);
+}
+
+/**
+ * Starts the interactive client, kills its server `hub`, and calls that again. Now and then a session that has only just
+ * begun misses the death, and from then on starts the server again for each call. Such a session is replaced.
+ */
+export async function callAfterKill(box, options, triesLeft = 10) {
+  const claude = await interactiveClaude(box, options);
+  await claude.offered('mcp__hub__whoami');
+  await kill(await serverPid(claude));
+  const result = await claude.call('mcp__hub__whoami');
+  if (result.isError || triesLeft === 1) return { claude, result };
+  await claude.enter('/exit');
+  await expect.poll(() => isRunning(claude.pid)).toBe(false);
+  return callAfterKill(box, options, triesLeft - 1);
 }
