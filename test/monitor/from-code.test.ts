@@ -35,7 +35,7 @@ test('an SDK agent has its servers from code and from files, and none from code 
   agent.log('inside', "Tool 'add' completed successfully in 3ms");
 
   const found = await check(box);
-  expect(found.agents).toMatchObject([{ pid: agent.pid, mode: 'headless' }]);
+  expect(found.projectAgents).toMatchObject([{ pid: agent.pid, mode: 'headless' }]);
   expect([pidsByName(found), found.troubles]).toEqual([pids, []]);
   expect(found.servers.map(({ connections }) => connections)).toMatchObject(found.servers.map(() => [{ state: 'ok' }]));
   expect(found.stdout).not.toMatch(/mcptether fix (my_db|both)|\/mcp reconnect/);
@@ -142,7 +142,7 @@ test.each([
   register(box, { user: { hub: direct('of-claude') } });
   const pid = await startProgram(box, entry);
   const found = await check(box, ['--client', 'other']);
-  expect(found.agents).toMatchObject([{ pid, client: 'other', label: 'triage.mjs' }]);
+  expect(found.projectAgents).toMatchObject([{ pid, client: 'other', label: 'triage.mjs' }]);
   expect(found.servers).toMatchObject([
     { name: 'hub', client: 'other', state: 'up', tools: { source: 'live' }, instances: [{ agentPid: pid }] },
   ]);

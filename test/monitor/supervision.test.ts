@@ -30,7 +30,7 @@ test('a server that dies under a live agent is disconnected, until the agent rec
   expect(live.finding('disconnected').fix).toContain('/mcp reconnect hub');
   await agent.connect('hub', direct('hub'));
   await expect.poll(live.troubles).toEqual([]);
-  expect(live.server('hub').instances[0].restarts).toBe(1);
+  await expect.poll(() => live.server('hub').instances[0]?.restarts).toBe(1);
 });
 
 test.each([
@@ -224,7 +224,7 @@ test('a session file whose pid now belongs to something else is no agent', async
     procStart: '1',
     entrypoint: 'cli',
   });
-  expect((await check(box, ['--no-probe'])).agents).toEqual([]);
+  expect((await check(box, ['--no-probe'])).projectAgents).toEqual([]);
 });
 
 test('a server that outlives its agent is an orphan; one run on purpose is not', async () => {

@@ -69,6 +69,8 @@ export async function check(box, args = [], options = {}) {
     code,
     stdout,
     troubles: troubles(snapshot),
+    /** A desktop app belongs to no home, so `agents` may have one that another test or the user is running. */
+    projectAgents: snapshot.agents.filter(({ project }) => project !== null),
     server: (name) => snapshot.servers.find((server) => server.name === name),
     finding: (rule) => snapshot.findings.find((finding) => finding.rule === rule),
   };
