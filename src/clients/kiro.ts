@@ -9,6 +9,7 @@ import { stringsOf, textAt, type UnknownRecord, valueAt } from '../model/record.
 import type { Adapter, ConfigQuery, ResolvedConfig } from './adapter.js';
 import { argvOf, hasOption, optionValues } from './shared/command-line.js';
 import { firstWins, readEntry } from './shared/config-file.js';
+import { isExtensionHost } from './shared/extension-host.js';
 import { type FieldReader, mistakesAsWarnings, readCommonFields } from './shared/fields.js';
 import { MAX_REFERENCES_SHOWN } from './shared/invocation.js';
 import {
@@ -150,7 +151,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const line = argv.join(' ');
   if (CLI.test(line) && !hasOption(argv, '-h', '--help', '-V', '--version'))
     return { mode: hasOption(argv, '--no-interactive') ? 'headless' : 'interactive' };
-  const isHost = line.includes('=node.mojom.NodeService') && line.includes(' --inspect-port=') && EDITOR.test(line);
+  const isHost = isExtensionHost(line) && EDITOR.test(line);
   return isHost ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }
 

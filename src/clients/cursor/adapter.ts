@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter } from '../adapter.js';
+import { isExtensionHost } from '../shared/extension-host.js';
 import { UNCONFIRMED_CLIENT } from '../shared/typescript-sdk.js';
 import { appData } from '../shared/user-folders.js';
 import { logs } from './logs.js';
@@ -17,8 +18,7 @@ function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const isTitled =
     /^(?:\/.*\/)?(?:Cursor Helper|cursor)(?: \(Plugin\))?: (?:mcp-process|extension-host(?! \((?!user)))/.test(line);
   const isHost =
-    line.includes('=node.mojom.NodeService') &&
-    line.includes(' --inspect-port=') &&
+    isExtensionHost(line) &&
     /^\S*\/cursor |\/Cursor Helper \(Plugin\) |--user-data-dir=\S.*\/Cursor(?: --|$)/.test(line);
   return isTitled || isHost ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }

@@ -2,6 +2,7 @@ import type { AgentTraits } from '../../model/agent.js';
 import type { ProcessRow } from '../../model/process.js';
 import type { Adapter } from '../adapter.js';
 import { vscodeFolders } from '../shared/editor-folders.js';
+import { isExtensionHost } from '../shared/extension-host.js';
 import { UNCONFIRMED_CLIENT } from '../shared/typescript-sdk.js';
 import { logs } from './logs.js';
 import { resolve } from './resolve.js';
@@ -13,10 +14,10 @@ const APP =
 /** The server of a remote window, that of a tunnel, and code-server. */
 const SERVER = /\/\.vscode(?:-server)?(?:-insiders)?\/|\/lib\/vscode\/out\/bootstrap-fork /;
 
-/** Each window's extension host. It is the only one of the editor's Node helpers with `--inspect-port`. */
+/** Each window's extension host. */
 function recognise({ argv }: ProcessRow): AgentTraits | undefined {
   const line = argv.join(' ');
-  const isLocal = line.includes('=node.mojom.NodeService') && line.includes(' --inspect-port=') && APP.test(line);
+  const isLocal = isExtensionHost(line) && APP.test(line);
   const isRemote = line.includes(' --type=extensionHost') && SERVER.test(line);
   return isLocal || isRemote ? { mode: 'interactive', servesAllFolders: true } : undefined;
 }
