@@ -28,6 +28,6 @@ test.each([
   mkdirSync(cwd);
   register(box);
   const { pid } = startAgent(box, { cwd, argv0, recorded: false });
-  const { agents } = await check(box, ['--no-probe', '--project', cwd]);
-  expect(agents).toMatchObject([{ pid, client: 'claude-code', project: cwd }]);
+  const { projectAgents } = await check(box, ['--no-probe', '--project', cwd]);
+  expect(projectAgents).toMatchObject([{ pid, client: 'claude-code', project: cwd }]);
 });

@@ -160,6 +160,14 @@ test.each([
   await expect.poll(() => live.monitor.snapshot().servers).toEqual([]);
 });
 
+test('a wrapper keeps its program when the clock has been set forward since they started', async () => {
+  const box = scratch();
+  const pid = await startProgram(box, wrapped('hub'));
+  const live = await watching(box, { host: { ...box.host, now: () => Date.now() + 60_000 } });
+  await live.reaches('hub', 'up');
+  expect(live.server('hub').instances).toMatchObject([{ agentPid: pid }]);
+});
+
 test('under another program, a wrapper that was killed before we looked is an error, and one that it closed is none', async () => {
   const box = scratch();
   const closes = await startProgram(box, wrapped('closed'));

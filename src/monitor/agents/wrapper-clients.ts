@@ -2,7 +2,7 @@
 import type { CodeServer } from '../../model/code-server.js';
 import { groupBy } from '../../model/group-by.js';
 import type { WrapperIdentity } from '../../model/journal.js';
-import type { ProcessRow } from '../../model/process.js';
+import { type ProcessRow, START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { Wrapper } from '../../supervisor/reader/wrappers.js';
 import { clientAbove } from './programs.js';
@@ -16,10 +16,16 @@ export type OwnedWrapper = {
   readonly words: readonly string[];
 };
 
-/** The process that started a wrapper, if that very one still runs. */
-function liveParentOf({ parentPid, startedAt }: WrapperIdentity, table: ProcessTable): ProcessRow | undefined {
+/** The process that started a wrapper, if that very one still runs. `row` is the wrapper's own, while it runs. */
+function liveParentOf(
+  { parentPid, startedAt }: WrapperIdentity,
+  row: ProcessRow | undefined,
+  table: ProcessTable,
+): ProcessRow | undefined {
   const parent = table.get(parentPid);
-  return parent && parent.startedAt <= startedAt ? parent : undefined;
+  if (row) return row.parentPid === parentPid ? parent : undefined;
+  // Once the wrapper has ended, only start times can tell whether the pid was reused.
+  return parent && parent.startedAt <= startedAt + START_TIME_TOLERANCE_MS ? parent : undefined;
 }
 
 export class WrapperClients {
@@ -49,7 +55,7 @@ export class WrapperClients {
     const before = this.#known.get(wrapper.id);
     const row = wrapper.alive ? table.get(wrapper.pid) : undefined;
     if (before && !row) return table.has(before.client) ? { ...before, wrapper } : undefined;
-    const parent = liveParentOf(wrapper, table);
+    const parent = liveParentOf(wrapper, row, table);
     const above = parent ? [parent, ...table.ancestors(parent)] : [];
     // A wrapper whose client we cannot see, such as another user's process, stands for that client.
     const client = clientAbove(above, isAgent) ?? (before && before.client.pid !== row?.pid ? undefined : row);
