@@ -1,8 +1,9 @@
 // Every event passes through here. It gains its host, agent and project, and goes to the timeline and to the history.
+import { setTimeout as delay } from 'node:timers/promises';
 import { callFields, type EventOrigin, type HistoryRecord } from '../model/history.js';
 import type { RawEvent } from '../model/observations.js';
 import { processKey } from '../model/process.js';
-import type { Event } from '../model/snapshot.js';
+import type { Event, Snapshot } from '../model/snapshot.js';
 import { oneLine } from '../model/text.js';
 import { originOfEntry, recordOfEntry } from '../model/wrapper-history.js';
 import type { FoundAgent } from './agents/finder.js';
@@ -10,6 +11,7 @@ import type { AgentLogs } from './agents/logs.js';
 import type { ConfiguredServer } from './config/configured-server.js';
 import { safePath } from './describe.js';
 import { HistoryRecorder } from './history/recorder.js';
+import { GRACE_MS } from './instances/connection-history.js';
 import type { InstanceTracker } from './instances/tracker.js';
 import { rawEventOf } from './instances/wrapped.js';
 import type { PlacedWrapperEvent } from './instances/wrapper-events.js';
@@ -50,6 +52,12 @@ export class EventReporter {
     this.#show(located);
   }
 
+  /** For an event about mcptether itself. The message must be masked already. */
+  reportOwn(severity: Event['severity'], kind: string, message: string): void {
+    const at = this.#options.host.now();
+    this.report({ at, server: null, serverId: null, kind, source: 'monitor', severity, message });
+  }
+
   reportWrapperEvent({ wrapper, entry, agent, server }: PlacedWrapperEvent): void {
     const { host } = this.#options;
     // The wrapper's own account holds where it has one: by now the agent may be in another session.
@@ -65,8 +73,25 @@ export class EventReporter {
     if (event) this.#show({ ...event, ...origin, host: host.name, agentPid, ...callFields(entry.tools) });
   }
 
-  /** Takes back the deaths that a second look does not bear out: the agent has ended, or had ended the server itself. */
-  discardUnconfirmed(deaths: readonly HistoryRecord[], tracker: InstanceTracker): void {
+  /** Writes the waiting events and the snapshot's findings to the history, and warns once if that fails. */
+  saveAfterPoll(snapshot: Snapshot): void {
+    const { history } = this;
+    const hadFailed = history.failure !== undefined;
+    history.addFindings(snapshot);
+    history.save();
+    if (history.failure && !hadFailed)
+      this.reportOwn('warning', 'history-failed', `the history cannot be written: ${oneLine(history.failure)}`);
+  }
+
+  /**
+   * A death that was reported with no grace period may be a client quitting. This waits, polls again, and takes back
+   * those that the second look does not bear out: the agent has ended, or had ended the server itself.
+   */
+  async confirmDeaths(tracker: InstanceTracker, poll: () => Promise<void>): Promise<void> {
+    const deaths = this.history.newDeaths();
+    if (deaths.length === 0 || !this.history.isWritable) return;
+    await delay(GRACE_MS);
+    await poll().catch(() => undefined);
     const isLost = ({ serverId, agentPid }: HistoryRecord): boolean =>
       tracker.of(serverId ?? '').missingInstances.some((one) => one.kind === 'lost' && one.agentPid === agentPid);
     const mistaken = deaths.filter((death) => !isLost(death));

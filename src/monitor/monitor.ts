@@ -18,7 +18,6 @@ import type { TrackedInstance } from './instances/tracked-server.js';
 import { PollTimer } from './poll-timer.js';
 import type { ProbePlan, ProbeTarget } from './tools/target.js';
 import type { HistoryRecorder } from './history/recorder.js';
-import { GRACE_MS } from './instances/connection-history.js';
 import type { Timeline } from './timeline.js';
 import type { MonitorOptions } from './options.js';
 import { markedStale, probeFault } from './own-health.js';
@@ -164,20 +163,7 @@ export class Monitor implements Feed {
 
   /** Adds an event about mcptether itself to the log. The message must be masked already. */
   logWarning(kind: string, message: string): void {
-    this.#log('warning', kind, message);
-  }
-
-  #log(severity: Event['severity'], kind: string, message: string): void {
-    const at = this.options.host.now();
-    this.#collectors.events.report({
-      at,
-      server: null,
-      serverId: null,
-      kind,
-      source: 'monitor',
-      severity,
-      message,
-    });
+    this.#collectors.events.reportOwn('warning', kind, message);
   }
 
   restartWrapped(wrapperId: string): ReturnType<Wrappers['restart']> {
@@ -231,18 +217,11 @@ export class Monitor implements Feed {
     await this.poll();
   }
 
-  /**
-   * Writes what has been seen to the history. A watching monitor does so after each poll, and `close` does too.
-   * A death that was reported with no grace period may be a client quitting, so it is looked at again first.
-   */
+  /** Writes what has been seen to the history. A watching monitor does so after each poll, and `close` does too. */
   async saveHistory(): Promise<void> {
     const { tracker, events } = this.#collectors;
-    const unconfirmed = this.#hasSkippedGrace ? events.history.newDeaths() : [];
-    if (unconfirmed.length > 0 && events.history.isWritable) {
-      await delay(GRACE_MS);
-      await this.poll({ thorough: true, skipGracePeriod: true }).catch(() => undefined);
-      events.discardUnconfirmed(unconfirmed, tracker);
-    }
+    if (this.#hasSkippedGrace)
+      await events.confirmDeaths(tracker, () => this.poll({ thorough: true, skipGracePeriod: true }));
     this.#hasSkippedGrace = false;
     if (this.#lastGoodPollAt > Number.NEGATIVE_INFINITY) events.history.addFindings(this.#built);
     events.history.save(true);
@@ -286,17 +265,8 @@ export class Monitor implements Feed {
       throw error;
     } finally {
       clearTimeout(stall);
-      this.#keepHistory();
+      this.#collectors.events.saveAfterPoll(this.#built);
     }
-  }
-
-  #keepHistory(): void {
-    const { history } = this.#collectors.events;
-    const hadFailed = history.failure !== undefined;
-    history.addFindings(this.#built);
-    history.save();
-    if (history.failure && !hadFailed)
-      this.#log('warning', 'history-failed', `the history cannot be written: ${oneLine(history.failure)}`);
   }
 
   async #pollNow(options: PollOptions): Promise<void> {
@@ -344,8 +314,9 @@ export class Monitor implements Feed {
     const reason = this.#pollFault ?? this.#probeFault;
     const { stale } = this.#snapshot;
     if (!reason && !stale) return this.#built;
-    if (!reason) this.#log('info', 'fault-ended', 'mcptether works again');
-    else if (reason !== stale?.reason) this.#log('error', 'fault', reason);
+    const { events } = this.#collectors;
+    if (!reason) events.reportOwn('info', 'fault-ended', 'mcptether works again');
+    else if (reason !== stale?.reason) events.reportOwn('error', 'fault', reason);
     const snapshot = { ...this.#built, events: this.#collectors.timeline.events() };
     return reason ? markedStale(snapshot, { since: stale?.since ?? iso(this.options.host.now()), reason }) : snapshot;
   }
