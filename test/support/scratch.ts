@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -47,7 +48,7 @@ export function scratch() {
   };
   const children = [];
 
-  onTestFinished(() => {
+  onTestFinished(async () => {
     for (const child of children) {
       try {
         process.kill(-child.pid, 'SIGKILL');
@@ -55,7 +56,8 @@ export function scratch() {
         // The whole group has already ended.
       }
     }
-    rmSync(base, { recursive: true, force: true, maxRetries: 5 });
+    // A server in a group of its own may still write here. Unlike `rmSync`, `rm` lists the folder again on a retry.
+    await rm(base, { recursive: true, force: true, maxRetries: 10 });
   });
 
   /** `~/x` is in the home; any other relative path is in the project. */
