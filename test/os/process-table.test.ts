@@ -94,7 +94,8 @@ test.each([
 
 test.runIf(process.platform === 'linux').each([
   ['keep their order when the clock only wavers', -40, 0],
-  ['follow a clock that is set', 3_600_000, 1],
+  // Back, because the kernel's clock stays as it is, and a start that is later than that is corrected.
+  ['follow a clock that is set', -3_600_000, -1],
 ])('start times from two refreshes %s', async (_, step, hours) => {
   const box = scratch();
   let ahead = 0;
@@ -107,5 +108,5 @@ test.runIf(process.platform === 'linux').each([
   const first = await bootTimeByNewProcess();
   ahead = step;
   const moved = (await bootTimeByNewProcess()) - first;
-  expect(Math.abs(moved - hours * 3_600_000)).toBeLessThanOrEqual(hours * 10_000);
+  expect(Math.abs(moved - hours * 3_600_000)).toBeLessThanOrEqual(Math.abs(hours) * 10_000);
 });

@@ -68,8 +68,13 @@ export function listPids(): number[] {
   return readProcFolder('').map(Number).filter(Number.isInteger);
 }
 
-export function belongsToUser(pid: number): boolean {
-  return statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid === process.getuid?.();
+/**
+ * When anything first looked into the process's folder, which is the time that the kernel gives that folder. Most
+ * runtimes look into their own as they start. Undefined for another user's process.
+ */
+export function readFirstSeenAt(pid: number): number | undefined {
+  const stats = statSync(`/proc/${pid}`, { throwIfNoEntry: false });
+  return stats && stats.uid === process.getuid?.() ? stats.mtimeMs : undefined;
 }
 
 /** Reads only the processes that it is asked about. */

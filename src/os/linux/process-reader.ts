@@ -1,6 +1,7 @@
-import type { ProcessRow } from '../../model/process.js';
+import { type ProcessRow, START_TIME_TOLERANCE_MS } from '../../model/process.js';
 import type { ProcessReader, ProcessUsage } from '../types.js';
-import { belongsToUser, listPids, readArgv, readMemory, readProcFile, readStat, TICK_MS } from './proc.js';
+import { correctStartTimes } from './clock-steps.js';
+import { listPids, readArgv, readFirstSeenAt, readMemory, readProcFile, readStat, TICK_MS } from './proc.js';
 
 /** A process younger than this may still exec or change its title. */
 const YOUNG_MS = 5000;
@@ -19,6 +20,8 @@ export function createProcReader(clock: () => number): ProcessReader {
   let otherUsersPids = new Set<number>();
   let fullReadAt = Number.NEGATIVE_INFINITY;
   let bootedAt = Number.NEGATIVE_INFINITY;
+  // A sandbox that imitates /proc may give its folders any time.
+  const trustsFirstSeen = (readFirstSeenAt(process.pid) ?? 0) > performance.timeOrigin - START_TIME_TOLERANCE_MS;
 
   /**
    * From the uptime, since /proc/stat has the boot time only to the second. Readings differ by a tick or so, which
@@ -49,18 +52,21 @@ export function createProcReader(clock: () => number): ProcessReader {
     updateBootTime(now);
     const pids = new Set(listPids());
     const rows: ProcessRow[] = [];
+    const firstSeenAt = new Map<number, number>();
     for (const pid of pids) {
       const before = previous.get(pid);
+      const seenAt = before || otherUsersPids.has(pid) ? undefined : readFirstSeenAt(pid);
+      if (seenAt !== undefined) firstSeenAt.set(pid, seenAt);
       const isSettled = watched !== undefined && before !== undefined && now - before.startedAt > YOUNG_MS;
       const lostParent = before !== undefined && before.parentPid > 1 && !pids.has(before.parentPid);
       if (isSettled && !isFullRead && !lostParent && !watched.has(pid)) rows.push(before);
-      else if (!before && (otherUsersPids.has(pid) || !belongsToUser(pid))) otherUsersPids.add(pid);
+      else if (!before && seenAt === undefined) otherUsersPids.add(pid);
       else {
         const row = readRow(pid, before, isSettled);
         if (row) rows.push(row);
       }
     }
-    return rows;
+    return trustsFirstSeen ? correctStartTimes(rows, firstSeenAt) : rows;
   };
   return { list, usageOf };
 }
