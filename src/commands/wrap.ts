@@ -8,6 +8,7 @@ import type { MemoryStore } from '../supervisor/session/ports.js';
 import { passThrough } from '../supervisor/pass-through.js';
 import { ServerSupervisor } from '../supervisor/supervisor.js';
 import type { UpstreamFactory } from '../supervisor/upstream.js';
+import { keepHeapSmall } from './shared/small-heap.js';
 
 /** Falls back to `/`. A client may start us in a deleted folder, or as a user with no home, and the server must still run. */
 function orRoot(find: () => string): string {
@@ -38,6 +39,7 @@ async function supervise(options: WrapOptions, host: Host): Promise<void> {
   const remembers = options.fastStart || options.lazy || options.answersWhenDown;
   const memory = remembers ? await openMemory(options, host) : undefined;
   const upstream = options.remote && (await httpUpstream(options.remote, options, host));
+  keepHeapSmall();
   const supervisor = new ServerSupervisor(options, host, memory, upstream);
   if (options.watch) {
     const { FileWatcher } = await import('../supervisor/file-watcher.js');

@@ -4,12 +4,20 @@ import { otherEnd } from './spans.js';
 /** Far below the depth at which JSON.stringify runs out of stack, and far above that of any field that we read. */
 const MAX_DEPTH = 500;
 
+/** Whether it has too few to be nested too deeply, as nearly every message has. That is far quicker to tell than depth. */
+function hasFewBrackets(text: string): boolean {
+  if (text.length <= MAX_DEPTH) return true;
+  const opening = /[{[]/g;
+  for (let found = 0; found <= MAX_DEPTH; found++) if (!opening.test(text)) return true;
+  return false;
+}
+
 /**
  * Parses JSON, with null in place of whatever is nested too deeply. Millions of levels would take JSON.parse seconds
  * and gigabytes. This affects only what we read: a message is forwarded as the bytes that arrived.
  */
 export function parseShallow(text: string): unknown {
-  if (text.length <= MAX_DEPTH) return parseJson(text);
+  if (hasFewBrackets(text)) return parseJson(text);
   let kept = '';
   let from = 0;
   for (let at = 0, depth = 0; at < text.length; at++) {

@@ -31,6 +31,12 @@ describe('deep nesting', () => {
     expect(parseShallow(`{"a":${'['.repeat(20_000)}}`)).toBeUndefined();
   });
 
+  test('begins at 501 levels, and many brackets side by side are not deep', () => {
+    const wide = JSON.stringify(Array.from({ length: 1000 }, () => ({})));
+    const read = [nested(500), nested(501), wide].map((text) => JSON.stringify(parseShallow(text)));
+    expect(read).toEqual([nested(500), `${'['.repeat(500)}null${']'.repeat(500)}`, wide]);
+  });
+
   test.each([
     ['the parameters and the result', `"id":1,"method":"tools/call","params":${deep}`, `"id":1,"result":${deep}`],
     ['the id', `"id":${deep},"method":"tools/call"`, `"id":${deep},"result":{}`],

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Snapshot } from '../../model/snapshot.js';
 import { requireWebAssembly } from '../../model/webassembly.js';
 import { actionsOf } from '../../monitor/actions/actions.js';
@@ -12,6 +11,7 @@ import type { CommandContext } from '../context.js';
 import { startEventCommand } from './event-command.js';
 import type { FROM_FLAGS, SCREEN_FLAGS } from '../flags/common.js';
 import { type MonitorFlags, monitorOptions } from './monitor-options.js';
+import { keepHeapSmall } from './small-heap.js';
 import { refuseMaxAge } from '../flags/unused.js';
 
 type ScreenFlags = FlagValues<typeof SCREEN_FLAGS>;
@@ -20,8 +20,7 @@ async function loadScreen<Module>(load: () => Promise<Module>): Promise<Module> 
   // Ink's layout engine prints several lines of its own when WebAssembly cannot run, so find that out first.
   requireWebAssembly();
   const loaded = await load();
-  // Left to grow, V8's young generation takes 30 MB more, for a program that is idle nearly all of the time.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  keepHeapSmall();
   return loaded;
 }
 
