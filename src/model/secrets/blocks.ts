@@ -17,7 +17,9 @@ export function createBlockFinder(): (line: string) => Span[] {
   function keySpans(line: string): Span[] {
     const spans: Span[] = [];
     let from: number | undefined;
-    for (const { 0: marker, 1: kind, index } of line.matchAll(KEY_MARKER)) {
+    // `matchAll` copies its pattern, which is slow over a flood of lines.
+    const markers = line.includes('PRIVATE KEY') ? line.matchAll(KEY_MARKER) : [];
+    for (const { 0: marker, 1: kind, index } of markers) {
       const endsBody = from !== undefined || /[\w+/=]/.test(line.charAt(index - 1));
       if (kind === 'END' && inKey && endsBody) spans.push([from ?? 0, index]);
       inKey = kind === 'BEGIN';
