@@ -190,6 +190,8 @@ export class Collectors {
       (id) => this.tracker.of(id),
       (id) => this.#hitLock.delete(id),
     );
+    for (const id of this.#hitLock)
+      if (!config.shown.some(({ registered }) => registered.id === id)) this.#hitLock.delete(id);
     if (this.#inspectedConfig !== config) this.sources.update(config.shown);
     this.#inspectedConfig = config;
   }

@@ -21,8 +21,6 @@ function parse(line: unknown): LoggedCall[] {
 }
 
 export function openCallLog(host: Host): CallLog {
-  /** A chat does not name its project. Its folder does, through projects.json. */
-  const projectOfChat = new Map<string, string>();
   return callLogOfFiles({
     find(query) {
       const projects = valueAt(new Files().json(userFile(host, 'projects.json')).value, 'projects');
@@ -31,11 +29,11 @@ export function openCallLog(host: Host): CallLog {
         const folder = join(userFile(host, 'tmp'), name, 'chats');
         // A subagent's chat lies in a folder of its parent's.
         const paths = [...filesBelow(folder, 1), ...filesBelow(folder, 2)].filter((path) => path.endsWith('.jsonl'));
-        for (const path of paths) projectOfChat.set(path, project);
-        return paths.map((path) => ({ path }));
+        return paths.map((path) => ({ path, project }));
       });
     },
-    header: (line, { path }) => ({ project: projectOfChat.get(path), startedAt: textAt(line, 'startTime') }),
+    // A chat does not name its project. Its folder does, through projects.json.
+    header: (line, { project }) => ({ project, startedAt: textAt(line, 'startTime') }),
     markers: [' MCP Server)"'],
     newParser: () => parse,
   });

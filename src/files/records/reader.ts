@@ -33,6 +33,9 @@ export type RecordQuery<Parsed> = {
   readonly parse: (record: UnknownRecord) => Parsed | undefined;
 };
 
+/** A record, with its time and the path of its segment. */
+export type LocatedRecord<Parsed> = { readonly at: number; readonly segment: string; readonly parsed: Parsed };
+
 /** Reads a record store, and follows it as segments are begun and deleted. It never throws. */
 export class RecordReader<Parsed> {
   readonly skipped: SkippedRecords = { damaged: 0, newer: 0, unreadable: new Set() };
@@ -51,12 +54,21 @@ export class RecordReader<Parsed> {
 
   /** The records written since the last call, oldest first. The first call returns all that match. */
   read(): Parsed[] {
+    return this.readLocated().map(({ parsed }) => parsed);
+  }
+
+  /** The same, for a caller that keeps records only while the store does. */
+  readLocated(): LocatedRecord<Parsed>[] {
     const since = Math.max(this.#query.since, this.#host.now() - this.#store.maxAgeMs);
     this.#tails = new Map(this.#paths(since).map((path) => [path, this.#tails.get(path) ?? this.#open(path)]));
-    return [...this.#tails.values()]
-      .flatMap((tail) => tail.read().flatMap((line) => this.#parseLine(line, since) ?? []))
-      .sort((a, b) => a.at - b.at)
-      .map(({ parsed }) => parsed);
+    return [...this.#tails]
+      .flatMap(([segment, tail]) => tail.read().flatMap((line) => this.#parseLine(line, segment, since) ?? []))
+      .sort((a, b) => a.at - b.at);
+  }
+
+  /** Whether the store had this segment at the last read. */
+  hasSegment(segment: string): boolean {
+    return this.#tails.has(segment);
   }
 
   #paths(since: number): string[] {
@@ -88,7 +100,7 @@ export class RecordReader<Parsed> {
     if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR') this.skipped.unreadable.add(path);
   }
 
-  #parseLine(line: string, since: number): { at: number; parsed: Parsed } | undefined {
+  #parseLine(line: string, segment: string, since: number): LocatedRecord<Parsed> | undefined {
     const isOutside = (at: number): boolean => at < since || at >= (this.#query.until ?? Infinity);
     if (isOutside(Number(LEADING_TIME.exec(line)?.[1]))) return undefined;
     const record = parseJson(line);
@@ -99,7 +111,7 @@ export class RecordReader<Parsed> {
         return undefined;
       }
       const parsed = this.#query.parse(record);
-      if (typeof at === 'number' && parsed !== undefined) return isOutside(at) ? undefined : { at, parsed };
+      if (typeof at === 'number' && parsed !== undefined) return isOutside(at) ? undefined : { at, segment, parsed };
     }
     this.skipped.damaged += 1;
     return undefined;

@@ -1,4 +1,5 @@
 // Each event once. Writers take no lock, so readers apply the same test as writers do, and have the last word.
+import { ExpiringMap } from '../../model/expiring-map.js';
 import type { HistoryRecord } from '../../model/history.js';
 
 /** How far apart two monitors may notice one thing: in the process table, and by a probe on a schedule of its own. */
@@ -18,15 +19,20 @@ function stateOf(record: HistoryRecord): ReportedState | undefined {
   return undefined;
 }
 
-/** Takes records oldest first, and tells those that repeat an earlier one. */
+/**
+ * Takes records oldest first, and tells those that repeat an earlier one. `log --follow` keeps one for as long as it
+ * runs, and may forget: writers repeat each other only when they write at the same moment.
+ */
 export class DuplicateFilter {
-  readonly #ids = new Set<string>();
-  readonly #states = new Map<string, string>();
-  readonly #sightings = new Map<string, HistoryRecord>();
+  readonly #ids = new ExpiringMap<string, true>();
+  readonly #states = new ExpiringMap<string, string>();
+  /** Those that have left their initial value. They never expire, or the return to it would not be news. */
+  readonly #changedStates = new Map<string, string>();
+  readonly #sightings = new ExpiringMap<string, HistoryRecord>();
 
   readonly isNew = (record: HistoryRecord): boolean => {
-    if (this.#ids.has(record.id)) return false;
-    this.#ids.add(record.id);
+    if (this.#ids.get(record.id)) return false;
+    this.#ids.set(record.id, true);
     const { kind, source, agentKey, server } = record;
     if (kind === 'connected' || kind === 'started') this.#states.delete(`link ${agentKey} ${server}`);
     const state = stateOf(record);
@@ -36,8 +42,10 @@ export class DuplicateFilter {
   };
 
   #isChange({ topic, value, initial }: ReportedState): boolean {
-    const before = this.#states.get(topic) ?? initial;
-    this.#states.set(topic, value);
+    const states = initial === undefined ? this.#states : this.#changedStates;
+    const before = states.get(topic) ?? initial;
+    if (value === initial) states.delete(topic);
+    else states.set(topic, value);
     return value !== before;
   }
 

@@ -1,6 +1,7 @@
 import { RecordReader } from '../../files/records/reader.js';
 import { RecordWriter } from '../../files/records/writer.js';
 import { isWritable, stateFolders } from '../../files/state-folders.js';
+import { ExpiringMap } from '../../model/expiring-map.js';
 import { findingsStream, HISTORY_STORE, type HistoryRecord, streamOf } from '../../model/history.js';
 import type { RawEvent } from '../../model/observations.js';
 import { shortHash } from '../../model/short-hash.js';
@@ -33,7 +34,7 @@ export class HistoryRecorder {
   readonly #name = shortHash(`${process.pid} ${Math.random()}`);
   readonly #openedAt: number;
   /** The projects whose standing findings have been reviewed. Undefined stands for the clients' own files. */
-  readonly #reviewed = new Set<string | undefined>();
+  readonly #reviewed = new ExpiringMap<string | undefined, true>();
   #waiting: HistoryRecord[] = [];
   #judged: Snapshot | undefined;
   #retryAt = 0;
@@ -83,8 +84,8 @@ export class HistoryRecorder {
     this.#judged = snapshot;
     const isProbing = snapshot.servers.some(({ probe }) => probe.state === 'pending' || probe.state === 'running');
     if (live && (isProbing || host.now() - this.#openedAt < SETTLE_MS)) return;
-    const projects = [undefined, ...snapshot.projects].filter((project) => !this.#reviewed.has(project));
-    for (const project of projects) this.#reviewed.add(project);
+    const projects = [undefined, ...snapshot.projects].filter((project) => !this.#reviewed.get(project));
+    for (const project of projects) this.#reviewed.set(project, true);
     this.#addChanges(this.#findings.clearedOf(this.#stored(projects.map(findingsStream), 0), snapshot));
   }
 

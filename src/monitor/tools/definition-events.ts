@@ -1,4 +1,5 @@
 import { DefinitionWatch } from '../../files/known-definitions.js';
+import { ExpiringMap } from '../../model/expiring-map.js';
 import type { Host } from '../../model/host.js';
 import type { RawEvent } from '../../model/observations.js';
 import { oneLine } from '../../model/text.js';
@@ -9,7 +10,7 @@ import type { ProbeOutcome } from './prober.js';
 /** Compares each list that the monitor fetches with the last one stored for that server. */
 export class DefinitionEvents {
   readonly #host: Host;
-  readonly #watches = new Map<string, DefinitionWatch>();
+  readonly #watches = new ExpiringMap<string, DefinitionWatch>();
 
   constructor(host: Host) {
     this.#host = host;

@@ -1,6 +1,7 @@
 // Keeps what was read from a set of files until one of them changes.
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Files } from '../../files/files.js';
+import { ExpiringMap } from '../../model/expiring-map.js';
 
 /** How long a poll of a live monitor waits for a reading. */
 const WAIT_MS = 500;
@@ -13,7 +14,7 @@ type CachedReading<Reading> = {
 };
 
 export class ReadingCache<Reading> {
-  readonly #readings = new Map<string, CachedReading<Reading>>();
+  readonly #readings = new ExpiringMap<string, CachedReading<Reading>>();
   #lateArrival = false;
 
   /** `filesOf` gives the files that a reading turned out to depend on. */

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { CALL_STORE } from '../../files/call-store.js';
 import { KnownDefinitions, type KnownList } from '../../files/known-definitions.js';
-import { RecordReader, type SkippedRecords } from '../../files/records/reader.js';
+import { type LocatedRecord, RecordReader, type SkippedRecords } from '../../files/records/reader.js';
 import type { Host } from '../../model/host.js';
 import { pidExists } from '../../os/signals.js';
 import type { CallSample } from './call-evidence.js';
@@ -36,12 +36,14 @@ export type WrapperUsage = WrapperOrigin & {
   readonly list?: KnownList;
 };
 
+/** What one segment of the store has of an origin's calls. */
+type SegmentCalls = { readonly firstAt: number; lastAt: number; samples: CallSample[] };
+
 type OriginCalls = {
   readonly origin: WrapperOrigin;
-  readonly firstAt: number;
-  samples: CallSample[];
+  readonly bySegment: Map<string, SegmentCalls>;
   /** By wrapper: its latest record, if that has calls with no answer. */
-  readonly unfinished: Map<string, StoredCalls>;
+  readonly unfinished: Map<string, LocatedRecord<StoredCalls>>;
 };
 
 const keyOf = ({ server, cwd, client }: WrapperOrigin): string => JSON.stringify([server, cwd, client]);
@@ -67,14 +69,17 @@ export class WrapperUsageReader {
     return this.#records.skipped;
   }
 
-  /** Calls from before `since` are forgotten, so that a monitor which is left open does not grow. */
   read(since: number): WrapperUsage[] {
-    for (const record of this.#records.read()) this.#take(record);
+    for (const record of this.#records.readLocated()) this.#take(record);
+    this.#forget(since);
     const found = new Map<string, WrapperUsage>();
-    for (const [key, calls] of this.#calls) {
-      calls.samples = calls.samples.filter(({ at }) => at >= since);
-      const samples = [...calls.samples, ...[...calls.unfinished.values()].flatMap(unfinishedSamples)];
-      found.set(key, { ...calls.origin, firstAt: calls.firstAt, samples });
+    for (const [key, { origin, bySegment, unfinished }] of this.#calls) {
+      const segments = [...bySegment.values()];
+      const samples = [
+        ...segments.flatMap((segment) => segment.samples),
+        ...[...unfinished.values()].flatMap(({ parsed }) => unfinishedSamples(parsed)),
+      ];
+      found.set(key, { ...origin, firstAt: Math.min(...segments.map(({ firstAt }) => firstAt)), samples });
     }
     // A list shows that a wrapper was there to count, even in a session with no call.
     for (const { server, cwd, lists } of this.#definitions.read()) {
@@ -87,18 +92,33 @@ export class WrapperUsageReader {
     return [...found.values()];
   }
 
-  #take(record: StoredCalls): void {
-    const { at, server, cwd, client, wrapper, ended, running } = record;
+  #take(record: LocatedRecord<StoredCalls>): void {
+    const { at, server, cwd, client, wrapper, ended, running } = record.parsed;
     const origin = { server, cwd, client };
     const calls: OriginCalls = this.#calls.get(keyOf(origin)) ?? {
       origin,
-      firstAt: at,
-      samples: [],
+      bySegment: new Map(),
       unfinished: new Map(),
     };
     this.#calls.set(keyOf(origin), calls);
-    for (const sample of ended) calls.samples.push({ ...sample, at });
+    const segment = calls.bySegment.get(record.segment) ?? { firstAt: at, lastAt: at, samples: [] };
+    calls.bySegment.set(record.segment, segment);
+    segment.lastAt = Math.max(segment.lastAt, at);
+    for (const sample of ended) segment.samples.push({ ...sample, at });
     if (running.length > 0) calls.unfinished.set(wrapper, record);
     else calls.unfinished.delete(wrapper);
+  }
+
+  /** Drops what is from before `since` or has left the store, so that the store's cap also bounds an open monitor. */
+  #forget(since: number): void {
+    const isKept = (segment: string, at: number): boolean => at >= since && this.#records.hasSegment(segment);
+    for (const [key, { bySegment, unfinished }] of this.#calls) {
+      for (const [segment, calls] of bySegment) {
+        if (!isKept(segment, calls.lastAt)) bySegment.delete(segment);
+        else if (calls.firstAt < since) calls.samples = calls.samples.filter(({ at }) => at >= since);
+      }
+      for (const [wrapper, { segment, at }] of unfinished) if (!isKept(segment, at)) unfinished.delete(wrapper);
+      if (bySegment.size === 0) this.#calls.delete(key);
+    }
   }
 }

@@ -3,6 +3,7 @@ import { createReadStream, type Stats, statSync } from 'node:fs';
 import { pathsIn } from '../../../files/folders.js';
 import { readFirstLine } from '../../../files/tail.js';
 import { MEBIBYTE } from '../../../files/text-file.js';
+import { ExpiringMap } from '../../../model/expiring-map.js';
 import { parseJson } from '../../../model/record.js';
 import { LineSplitter } from '../../../protocol/lines.js';
 import type { CallLog, CallLogQuery, LoggedCall, LoggedSession } from '../../tool-usage.js';
@@ -10,7 +11,8 @@ import type { CallLog, CallLogQuery, LoggedCall, LoggedSession } from '../../too
 /** A line of a saved session may hold a tool's whole result. */
 const MAX_LINE_BYTES = 64 * MEBIBYTE;
 
-export type CallFile = { readonly path: string; readonly server?: string };
+/** `server` and `project` are set where the file's place tells them. */
+export type CallFile = { readonly path: string; readonly server?: string; readonly project?: string };
 
 export type CallFileFormat = {
   /** The files that may be of this project, or with no query, enough files to name every project. */
@@ -86,9 +88,9 @@ export function isTime(time: number): boolean {
 }
 
 export function callLogOfFiles(format: CallFileFormat): CallLog {
-  const headers = new Map<string, FileHeader>();
+  const headers = new ExpiringMap<string, FileHeader>();
   /** By project, then by path. A file that has left the period or the disk is forgotten. */
-  const followed = new Map<string, Map<string, FollowedCallFile>>();
+  const followed = new ExpiringMap<string, Map<string, FollowedCallFile>>();
 
   function headerOf(file: CallFile, stats: Stats): FileHeader | undefined {
     const known = headers.get(file.path);
