@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { PassThrough, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
+import { getHeapCodeStatistics } from 'node:v8';
 import { showScreen } from '../../src/ui/show.js';
 import { scratch } from '../support/scratch.js';
 import { direct, register, watching } from '../support/set-up.js';
@@ -60,8 +61,11 @@ export async function measure() {
     await delay(3000);
     globalThis.gc();
     const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').trim().split(' ');
+    const heap = process.memoryUsage().heapUsed / 2 ** 20;
+    const { code_and_metadata_size: machineCode, bytecode_and_metadata_size: bytecode } = getHeapCodeStatistics();
     return {
-      heap: process.memoryUsage().heapUsed / 2 ** 20,
+      heap,
+      data: heap - (machineCode + bytecode) / 2 ** 20,
       descriptors: readdirSync('/proc/self/fd').length,
       children: children.length,
     };
@@ -74,6 +78,7 @@ export async function measure() {
   const after = 'after 100,000 events and 1,000 probes';
   return [
     { what: `heap ${after}, beside a tenth of that`, unit: 'MiB', ours: late.heap, baseline: early.heap, target: 1.1 },
+    { what: 'the same, less the code that V8 has compiled', unit: 'MiB', ours: late.data, baseline: early.data },
     { what: 'open files, likewise', unit: '', ours: late.descriptors, baseline: early.descriptors, allowance: 0 },
     { what: 'child processes, likewise', unit: '', ours: late.children, baseline: early.children, allowance: 0 },
   ];
