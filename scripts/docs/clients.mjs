@@ -52,6 +52,7 @@ function behaviourRows({ accepts, afterDeath, toolLimit, qualify }) {
     ["A tool's name for the model", code(qualify('SERVER', 'TOOL')[0])],
     ['A stdio server dies', AFTER_DEATH[interactive]],
     headless !== interactive && ['A stdio server dies under a headless agent', AFTER_DEATH[headless]],
+    accepts.restartsAfterTimeout && ['A call to a stdio server times out', 'Starts it again, and repeats the call'],
     ['A server changes its tools', accepts.listsAgain ? relisting : 'Never lists them again'],
     ['A server lists its tools in pages', accepts.readsLaterPages ? 'Reads them all' : 'Reads only the first'],
     limits.connect && ['Gives up on a start after', seconds(limits.connect.ms)],

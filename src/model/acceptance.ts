@@ -31,6 +31,8 @@ export type Acceptance = {
   readonly listsAgain: boolean;
   /** It puts that off until its next turn, so an idle agent's older list is no loss. */
   readonly listsAtNextTurn?: boolean;
+  /** When a call to a stdio server times out, it starts a new process and repeats the call. */
+  readonly restartsAfterTimeout?: boolean;
   /** The defaults. An entry has those that the user's config sets. */
   readonly limits: StartLimits;
   /** `mendsSessionOn`: the statuses for a forgotten session on which it opens a new one and repeats the call. */

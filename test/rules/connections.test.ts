@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { accepts as copilotAccepts } from '../../src/clients/copilot-cli/accepts.js';
 import { accepts as geminiAccepts } from '../../src/clients/gemini-cli/accepts.js';
+import { accepts as qwenAccepts } from '../../src/clients/qwen-code/accepts.js';
 import { judge } from '../../src/rules/judge.js';
 import {
   AGENT_PID,
@@ -24,6 +25,7 @@ const ago = (seconds) => new Date(secondsAgo(seconds)).toISOString();
 const logged = (fields, agent) => ({ connections: [connection({ connectedAt: secondsAgo(300), ...fields }, agent)] });
 const NO_LOG = logged({ state: 'none', connectedAt: undefined });
 const GEMINI = { adapter: client({ accepts: geminiAccepts, logs: undefined }), ...NO_LOG };
+const QWEN = { adapter: client({ accepts: qwenAccepts, logs: undefined, afterDeath: () => 'respawns' }), ...NO_LOG };
 
 function direct({ server, ...fields }, own = {}) {
   const supervisor = own.supervisor ?? 'none';
@@ -186,6 +188,14 @@ test.each([
     'broken gone',
     'error disconnected',
   ],
+  [
+    'such a launcher under a client that restarts after a time-out',
+    direct({ ...QWEN, ...fault('server-ended', secondsAgo(9)) }),
+    'mends gone',
+    'warning disconnected',
+  ],
+  ['a stopped process', direct(logged({}, { mode: 'headless' }), { state: 'unresponsive' }), 'broken up', 'error unresponsive'],
+  ['a stopped process under that client', direct(QWEN, { state: 'unresponsive' }), 'mends up', 'warning unresponsive'],
   [
     'a closed stdout',
     direct({ ...logged({ workedAt: secondsAgo(9) }), ...fault('stdout-closed') }),

@@ -10,6 +10,7 @@ export const accepts = {
   ...SDK_CLIENT,
   needsToolsCapability: false,
   listsAgain: false,
+  restartsAfterTimeout: true,
   limits: { connect: { ms: 30_000, raise } },
   http: {
     ...SDK_CLIENT.http,

@@ -6,7 +6,7 @@ import { timeOfDay } from '../../model/time.js';
 import { howToReconnect, listOf, sentence } from '../phrases.js';
 import { crashLoopOf, MAX_FAILED_STARTS, wrapAdvice } from '../supervised.js';
 import type { FaultFinder } from '../rule.js';
-import { isLogCurrent, reconnectAdvice, restartAdvice } from './link.js';
+import { isLogCurrent, type Link, reconnectAdvice, restartAdvice } from './link.js';
 
 const OUTLOOKS = {
   'stays-dead': 'and will not start it again',
@@ -45,6 +45,13 @@ export const lostProcess: FaultFinder = (link) => {
   };
 };
 
+/** Whether the next call to a process that cannot answer ends with a new process, and so works. */
+function restartsAfterTimeout({ adapter, agent }: Link): boolean {
+  return agent !== undefined && adapter.accepts.restartsAfterTimeout === true && adapter.afterDeath(agent.mode) === 'respawns';
+}
+
+const SLOW_RESTART = 'The client starts a new process, but only after its next call has waited out the time limit.';
+
 export const notAnswering: FaultFinder = (link) => {
   const { instance, wrapper } = link;
   if (instance?.state !== 'unresponsive') return undefined;
@@ -57,14 +64,9 @@ export const notAnswering: FaultFinder = (link) => {
   const message = wrapper
     ? `Its wrapper, process ${wrapper.pid}, does not answer.`
     : `A process in the tree of ${instance.pid} is stopped.`;
-  return {
-    standing: true,
-    finding: {
-      ...about,
-      message,
-      fix: `Let it go on with kill -CONT, or ${howToReconnect(link.adapter, link.subject.registered.name, link.agent)}.`,
-    },
-  };
+  const mends = restartsAfterTimeout(link);
+  const fix = `Let it go on with kill -CONT, or ${howToReconnect(link.adapter, link.subject.registered.name, link.agent)}.`;
+  return { standing: true, mends, finding: { ...about, message, fix: mends ? `${SLOW_RESTART} ${fix}` : fix } };
 };
 
 export const crashing: FaultFinder = ({ subject, wrapper, agent }) => {
@@ -116,10 +118,12 @@ export const cutOff: FaultFinder = (link) => {
         ]
       : [`Process ${fault.pid} has closed its stdout`, 'Look for code in the server that closes stdout.'];
   const message = `${what}, so agent ${label} waits for answers that cannot come.`;
+  const mends = restartsAfterTimeout(link);
   return {
     at: fault.at,
+    mends,
     state: 'gone',
-    finding: { rule: 'disconnected', message, fix: `${reconnectAdvice(link)} ${remedy}` },
+    finding: { rule: 'disconnected', message, fix: `${mends ? SLOW_RESTART : reconnectAdvice(link)} ${remedy}` },
   };
 };
 

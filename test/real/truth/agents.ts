@@ -126,8 +126,6 @@ export const AGENTS = [
     }),
     // It makes its calls one by one, and each four times before it gives up. That would take minutes in every round.
     leavesOut: 'hangs',
-    // Its call waits out the whole limit. Then it starts a new process and calls again, which counts as working.
-    knownMisses: /^(?:launcher-lives|stopped), before the agent's call: false alarm/,
   }),
   headless('Cline', cline, {
     qualify: (server, tool) => `${server}__${tool}`,
