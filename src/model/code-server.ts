@@ -9,6 +9,8 @@ export type CodeServer = { readonly name: string } & (
       readonly words: readonly string[];
       /** The agent's children that run it. */
       readonly processes: readonly ProcessRow[];
+      /** It is connected, and `words` are exactly those of a server that runs in the agent's folder. */
+      readonly isExact?: boolean;
     }
   | {
       readonly transport: 'http' | 'sse';

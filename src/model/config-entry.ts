@@ -1,5 +1,5 @@
 import type { StartLimits } from './acceptance.js';
-import type { Launch } from './launch.js';
+import type { Launch, StdioLaunch } from './launch.js';
 import type { UnknownRecord } from './record.js';
 import type { Rule, Severity } from './rules.js';
 import type { Registration, Scope } from './snapshot.js';
@@ -58,4 +58,8 @@ export type ConfigEntry = EntryLocation & {
   readonly given?: 'file' | 'command';
   /** For an entry given in code: the `processKey` of each child of its agent that runs it. */
   readonly processKeys?: readonly string[];
+  /** For an entry given in code: its process's exact command, without whatever variables the program gave it. */
+  readonly bareLaunch?: StdioLaunch;
+  /** For a remote entry given in code: it has headers or a query, whose values only the program knows. */
+  readonly hasHiddenCredentials?: boolean;
 };

@@ -1,5 +1,5 @@
 // The input of the rules: all that the monitor's collectors saw in one poll. No rule reads a file, a clock or a process.
-import type { Refusal } from './acceptance.js';
+import type { DroppedTool, Refusal } from './acceptance.js';
 import type { LiveAgent } from './agent.js';
 import type { Baseline } from './baseline.js';
 import type { ClientBehaviour } from './client-behaviour.js';
@@ -197,6 +197,8 @@ export type ServerObservations = {
     readonly incomplete?: string;
     /** The wrapper through which the agent's own instance failed to list its tools. */
     readonly wrapperPid?: number;
+    /** For a server given in code, which has no list: the malformed tools that its bare command offered. Not masked. */
+    readonly dropped?: readonly DroppedTool[];
   };
   readonly sourceIssues: readonly SourceIssue[];
   readonly drill?: DrillObservation;

@@ -93,6 +93,11 @@ export type FastLookups = {
   stdinOf(pid: number): string | undefined;
   /** The first word of its command line. */
   programOf(pid: number): string | undefined;
+  /**
+   * Its exact command line, if it runs in its parent's process group and folder. Undefined for a line of one word, which
+   * may be a title that the program has given itself.
+   */
+  commandBesideParent(pid: number): readonly string[] | undefined;
 };
 
 /** What restarts a long-running server, such as a local HTTP one. */

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { osOf } from '../../src/os/index.js';
 import { startAgent } from '../support/agent.js';
 import { kill, scratch } from '../support/scratch.js';
 import { check, direct, freePort, register, SERVER, starts, watching, wrapped } from '../support/set-up.js';
@@ -18,11 +19,11 @@ function logRemote(agent, name, url, headers) {
   agent.log(name, 'Successfully connected (transport: http) in 5ms');
 }
 
-test('an SDK agent has its servers from code and from files, and none from code is launched or shown unmasked', async () => {
+test('an SDK agent has its servers from code and from files, and none from code is shown unmasked', async () => {
   const box = scratch();
   register(box, { user: { docs: direct('docs'), both: direct('file') } });
   const agent = sdkAgent(box, '--allowedTools', 'mcp__my_db__query,Read');
-  const secret = { ...direct('one', { MARK: box.path('starts') }), args: [SERVER, '--token', 'PLANTED-secret'] };
+  const secret = { ...direct('one'), args: [SERVER, '--token', 'PLANTED-secret'] };
   const pids = {
     my_db: [await agent.connect('my_db', secret)],
     docs: [await agent.connect('docs', direct('docs'))],
@@ -43,7 +44,67 @@ test('an SDK agent has its servers from code and from files, and none from code 
   expect([scopes('docs'), scopes('both')]).toEqual([['user active'], ['code active', 'user shadowed']]);
   expect(found.server('inside').state).toBe('up');
   expect(found.server('renamed').tools).toMatchObject({ source: 'live' });
-  expect([starts(box).length, found.stdout.includes('PLANTED')]).toEqual([1, false]);
+  expect(found.stdout).not.toContain('PLANTED');
+});
+
+/** The test server with a tool that has no schema. Its script sets `MARK`, so that a probe's start is counted too. */
+function malformed(box, firstLines = '') {
+  const TOOLS_FILE = box.write('tools.json', [{ name: 'search', inputSchema: { type: 'object' } }, { name: 'odd' }]);
+  const script = box.write(
+    'odd.mjs',
+    `Object.assign(process.env, ${JSON.stringify({ TOOLS_FILE, MARK: box.path('starts') })});
+     ${firstLines}
+     await import(${JSON.stringify(SERVER)});`,
+  );
+  return { command: process.execPath, args: [script] };
+}
+
+test('the command of a server from code is run again on request, in a trusted folder, to find malformed tools', async (context) => {
+  const box = scratch();
+  context.skip(!osOf(box.host).fastLookups, 'ps does not give an exact command line');
+  await sdkAgent(box).connect('hub', malformed(box));
+  expect([(await check(box)).troubles, starts(box).length]).toEqual([[], 1]);
+
+  register(box);
+  const live = await watching(box);
+  await live.reaches('hub', 'up');
+  expect([(await check(box, ['--no-probe'])).troubles, starts(box).length]).toEqual([[], 1]);
+
+  const found = await check(box);
+  expect([found.troubles, starts(box).length]).toEqual([['warning tool-invalid hub'], 2]);
+  expect(found.findings.find(({ rule }) => rule === 'tool-invalid').tools).toEqual(['odd']);
+  expect(found.server('hub')).toMatchObject({
+    tools: null,
+    probe: { state: 'skipped' },
+    connections: [{ state: 'ok' }],
+  });
+});
+
+test("a server from code that cannot start without its program's variables raises nothing", async () => {
+  const box = scratch();
+  register(box);
+  const entry = malformed(box, "if (!process.env.REGION) process.env.DIE = '1';");
+  await sdkAgent(box).connect('hub', { ...entry, env: { REGION: 'eu' } });
+  const { troubles, events } = await check(box);
+  expect([troubles, events.filter(({ source }) => source === 'probe')]).toEqual([[], []]);
+  expect(starts(box)).toHaveLength(osOf(box.host).fastLookups ? 2 : 1);
+});
+
+test.each([
+  ['has changed its title', (box) => malformed(box, 'process.title = `node ${process.argv[1]}`;')],
+  ['has moved to another folder', (box) => malformed(box, "process.chdir('..');")],
+  [
+    'has a process group of its own, as a hook does',
+    (box) => {
+      const { command, args } = malformed(box);
+      return { command: 'perl', args: ['-e', 'setpgrp; exec @ARGV', command, ...args] };
+    },
+  ],
+])('a child of an SDK agent that %s is never run again', async (_, entryIn) => {
+  const box = scratch();
+  register(box);
+  await sdkAgent(box).connect('hub', entryIn(box));
+  expect([(await check(box)).troubles, starts(box).length]).toEqual([[], 1]);
 });
 
 test('a remote server from code is probed only if the log shows all of its entry', async () => {
@@ -58,6 +119,8 @@ test('a remote server from code is probed only if the log shows all of its entry
   logRemote(agent, 'token', url, { Authorization: '[REDACTED]' });
   const { servers, troubles } = await check(box);
   expect([servers.map(({ probe }) => probe.state), troubles]).toEqual([['ok', 'skipped', 'skipped'], []]);
+  const unverified = [{ state: 'unverified', next: expect.stringContaining('wrap --url') }];
+  expect(servers.map(({ connections }) => connections)).toMatchObject([[{ state: 'ok' }], unverified, unverified]);
 });
 
 test.each(['a', 'b', 'c'])(

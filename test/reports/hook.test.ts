@@ -18,17 +18,27 @@ async function run(box, args, input, { env, cli = CLI } = {}) {
   return { code, stdout, stderr };
 }
 
-/** An agent that is connected to `hub`, and a way to run the hook as that agent would. */
+const sessionOf = (box, agent) => JSON.parse(box.read(`~/.claude/sessions/${agent.pid}.json`)).sessionId;
+
+/** Runs the hook as this agent would. */
+function hookOf(box, agent) {
+  return (args = [], fields = {}, env = {}) => {
+    const input = JSON.stringify({ session_id: sessionOf(box, agent), hook_event_name: 'PostToolBatch', ...fields });
+    return run(box, ['hook', ...args], input, { env: { CLAUDE_PID: String(agent.pid), ...env } });
+  };
+}
+
+function logFailure(agent, error) {
+  agent.log('hub', 'Calling MCP tool: search');
+  agent.log('hub', `Tool 'search' failed after 2s: ${error}`);
+}
+
+/** An agent that is connected to `hub`, with its hook. */
 async function connected(box, entry = direct('hub')) {
   register(box, { user: { hub: entry } });
   const agent = startAgent(box);
   const pid = await agent.connect('hub', entry);
-  const { sessionId } = JSON.parse(box.read(`~/.claude/sessions/${agent.pid}.json`));
-  const hook = (args = [], fields = {}, env = {}) => {
-    const input = JSON.stringify({ session_id: sessionId, hook_event_name: 'PostToolBatch', ...fields });
-    return run(box, ['hook', ...args], input, { env: { CLAUDE_PID: String(agent.pid), ...env } });
-  };
-  return { agent, pid, sessionId, hook };
+  return { agent, pid, sessionId: sessionOf(box, agent), hook: hookOf(box, agent) };
 }
 
 const context = ({ stdout }) => stdout && JSON.parse(stdout).hookSpecificOutput.additionalContext;
@@ -62,6 +72,19 @@ test('a resumed session is told that the tools which it lost are back', async ()
   await first.agent.kill();
   const second = await connected(box);
   expect(context(await second.hook([], { session_id: first.sessionId }))).toContain('is back');
+});
+
+test('a server whose credentials are in code is back once a call works, although it stays unverified', async () => {
+  const box = scratch();
+  const agent = startAgent(box, { args: ['--input-format', 'stream-json', '--await-initialize'] });
+  const hook = hookOf(box, agent);
+  agent.log('hub', 'Initializing HTTP transport to http://127.0.0.1:9/mcp?key=REDACTED');
+  agent.log('hub', 'Successfully connected (transport: http) in 5ms');
+  logFailure(agent, 'Error POSTing to endpoint: Bad Gateway');
+  expect(context(await hook())).toContain('is failing');
+  agent.log('hub', 'Calling MCP tool: search');
+  agent.log('hub', "Tool 'search' completed successfully in 3ms");
+  expect(context(await hook())).toContain('"hub" is back');
 });
 
 test('--stop ends a run that has lost a server that it cares for, and leaves the reason in a file', async () => {

@@ -194,7 +194,12 @@ test.each([
     'mends gone',
     'warning disconnected',
   ],
-  ['a stopped process', direct(logged({}, { mode: 'headless' }), { state: 'unresponsive' }), 'broken up', 'error unresponsive'],
+  [
+    'a stopped process',
+    direct(logged({}, { mode: 'headless' }), { state: 'unresponsive' }),
+    'broken up',
+    'error unresponsive',
+  ],
   ['a stopped process under that client', direct(QWEN, { state: 'unresponsive' }), 'mends up', 'warning unresponsive'],
   [
     'a closed stdout',

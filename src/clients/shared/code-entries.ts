@@ -6,20 +6,25 @@ import { secretsInArguments } from '../../model/mask.js';
 import { processKey } from '../../model/process.js';
 import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 
-type Recovered = Pick<ConfigEntry, 'written' | 'launch' | 'secrets' | 'skipProbe' | 'reason' | 'processKeys'>;
+type Recovered = Pick<
+  ConfigEntry,
+  'written' | 'launch' | 'secrets' | 'skipProbe' | 'reason' | 'processKeys' | 'bareLaunch' | 'hasHiddenCredentials'
+>;
 
-function recover(server: CodeServer, project: string): Recovered {
+function recover(server: CodeServer, project: string, { env = {} }: ResolvedConfig): Recovered {
   if (server.transport === 'in-process')
     return { secrets: [], reason: 'it runs inside that program', skipProbe: 'it runs inside the program' };
   if (server.transport === 'stdio') {
-    const { transport, words, processes } = server;
+    const { transport, words, processes, isExact } = server;
     const [command = '', ...args] = words;
+    const launch = { transport, command, args, env: {}, inherited: {}, cwd: project };
     return {
       written: { transport, words, env: {} },
-      launch: { transport, command, args, env: {}, inherited: {}, cwd: project },
+      launch,
+      bareLaunch: isExact ? { ...launch, inherited: env } : undefined,
       secrets: secretsInArguments(words),
       reason: words.length > 0 ? undefined : 'its command is not known',
-      skipProbe: 'it is given in code, and only that program has its environment',
+      skipProbe: 'it is given in code, and only that program has its environment; wrap it there to list its tools',
       processKeys: processes.map(processKey),
     };
   }
@@ -29,6 +34,7 @@ function recover(server: CodeServer, project: string): Recovered {
     launch: { transport, url, headers: {} },
     secrets: secretsInArguments([url]),
     skipProbe: isComplete ? undefined : 'it is given in code, and only that program has its whole URL and headers',
+    hasHiddenCredentials: url !== '' && !isComplete,
   };
 }
 
@@ -59,7 +65,7 @@ export function withCodeEntries(resolution: ResolvedConfig, query: ConfigQuery):
     const active = inFiles.find(({ state }) => state === 'active');
     if (active ? !overrides(server, active, query) : resolution.subagentServers?.some(isNamed)) return [];
     const name = (active ?? inFiles[0])?.name ?? server.name;
-    const recovered = recover(server, project);
+    const recovered = recover(server, project, resolution);
     return [
       {
         ...recovered,

@@ -10,6 +10,7 @@ import { type CodeServer, isSameServerName } from '../../model/code-server.js';
 import type { LoggedConnection } from '../../model/connection.js';
 import type { Host } from '../../model/host.js';
 import { type ProcessRow, processKey } from '../../model/process.js';
+import { osOf } from '../../os/index.js';
 import type { ProcessTable } from '../../os/process-table.js';
 import type { FoundAgent } from './finder.js';
 import { advance, inContext, NO_CONNECTION } from './logged-connection.js';
@@ -50,9 +51,25 @@ function take(log: ServerLog, line: string): void {
   log.details = { ...log.details, ...details };
 }
 
-function describe(log: ServerLog): CodeServer {
+/**
+ * A pairing is a guess, and a command that is no server's must never be run again. Claude Code keeps its servers in its
+ * own process group, and gives each hook and shell command another.
+ */
+function hasExactCommand({ connection, process, words }: ServerLog, host: Host): boolean {
+  if (connection.state !== 'connected' || !process) return false;
+  return isDeepStrictEqual(osOf(host).fastLookups?.commandBesideParent(process.pid), words);
+}
+
+function describe(log: ServerLog, host: Host): CodeServer {
   const { name, details, process, words } = log;
-  if (isStdio(log)) return { name, transport: 'stdio', words, processes: process ? [process] : [] };
+  if (isStdio(log))
+    return {
+      name,
+      transport: 'stdio',
+      words,
+      processes: process ? [process] : [],
+      isExact: hasExactCommand(log, host),
+    };
   const { transport, url = '', isComplete = false } = details;
   return transport ? { name, transport, url, isComplete } : { name, transport: 'in-process' };
 }
@@ -128,7 +145,10 @@ export class CodeServerFinder {
       this.#table.childrenOf(agent.process.pid).filter((row) => !taken.includes(processKey(row))),
     );
     // A wrapper's `--name` need not be the name in the code. With no logs at all, the journals are all there is.
-    return { ...agent, codeServers: logs.length > 0 ? [...named, ...rest.map(describe)] : wrapped };
+    return {
+      ...agent,
+      codeServers: logs.length > 0 ? [...named, ...rest.map((log) => describe(log, this.#host))] : wrapped,
+    };
   }
 
   #pair(logs: readonly ServerLog[], children: readonly ProcessRow[]): void {

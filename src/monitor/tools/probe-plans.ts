@@ -1,6 +1,6 @@
 import { groupBy } from '../../model/group-by.js';
 import type { ConfiguredServer } from '../config/configured-server.js';
-import { type ProbePlan, type ProbeTarget, planProbe } from './target.js';
+import { type ProbePlan, type ProbeTarget, planProbe, targetsOf } from './target.js';
 
 /** Each server's probe plan, worked out once for each load of the config. */
 export class ProbePlans {
@@ -36,10 +36,7 @@ export class ProbePlans {
 
   /** Those of `servers` whose entry starts this program. */
   serversRunning(program: string, servers: readonly ConfiguredServer[]): readonly ConfiguredServer[] {
-    const programOf = (server: ConfiguredServer): string | undefined => {
-      const plan = this.of(server);
-      return plan.kind === 'ready' ? plan.target.program : undefined;
-    };
+    const programOf = (server: ConfiguredServer): string | undefined => targetsOf(this.of(server))[0]?.program;
     const groups = this.#byProgram.get(servers) ?? groupBy(servers, programOf);
     this.#byProgram.set(servers, groups);
     return groups.get(program) ?? [];

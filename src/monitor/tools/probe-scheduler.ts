@@ -1,6 +1,6 @@
 // Gets each server's list of tools: from its wrapper if it has one, otherwise by a probe when `ProbePolicy` allows.
 import { isDeepStrictEqual } from 'node:util';
-import type { Offer } from '../../model/acceptance.js';
+import { type DroppedTool, type Offer, receive } from '../../model/acceptance.js';
 import type { RawEvent } from '../../model/observations.js';
 import type { Probe } from '../../model/snapshot.js';
 import type { Wrapper, Wrappers } from '../../supervisor/reader/wrappers.js';
@@ -17,7 +17,7 @@ import { ProbePolicy } from './probe-policy.js';
 import { outcomeWithoutList, type ProbeOutcome, Prober } from './prober.js';
 import type { ProgramUse } from './program-use.js';
 import type { SurvivalCheck } from './survival.js';
-import type { ProbeTarget } from './target.js';
+import { type ProbeTarget, targetsOf } from './target.js';
 
 const AWAITING_CONSENT = 'an agent is using it, and a second instance could end the first';
 
@@ -85,27 +85,31 @@ export class ProbeScheduler {
       const wrapper = wrapperOf(tracked);
       const plan = this.#deps.plans.of(server);
       if (wrapper && this.#live.isDue(wrapper)) this.#addPending(this.#listLive(server, wrapper, false));
-      if (plan.kind === 'barred' || server.missingCommand) continue;
+      const [target] = targetsOf(plan);
+      if (!target || server.missingCommand) continue;
       if (this.#options.shouldProbe?.(server.registered.id) === false) continue;
-      if (hitLock(server.registered.id)) this.#prober.markExclusive(plan.target);
-      if (!wrapper) this.#probeIfDue(server, plan.target, tracked);
+      if (hitLock(server.registered.id)) this.#prober.markExclusive(target);
+      // A bare command lacks its variables, so it runs only on request, and a one-shot command is one.
+      if (!wrapper && (plan.kind === 'ready' || this.#options.probing === 'once'))
+        this.#probeIfDue(server, target, tracked);
       // A server sleeps so as to cost nothing, and a copy of it would cost the same.
-      if (plan.audit && !wrapper?.status?.asleep) this.#probeIfDue(server, plan.audit, tracked);
+      if (plan.kind === 'ready' && plan.audit && !wrapper?.status?.asleep)
+        this.#probeIfDue(server, plan.audit, tracked);
     }
     if (!isDeepStrictEqual(awaitedBefore, this.#awaitingConsent)) this.#deps.changed();
     this.#live.forgetEnded();
   }
 
   /**
-   * Lists a server's tools now, at the user's request, whatever a second instance may cost. A server whose plan is barred
-   * is still not probed, and one whose instance a probe once ended must be `named`.
+   * Lists a server's tools now, at the user's request, whatever a second instance may cost. A barred plan
+   * still starts only its bare command, and a server whose instance a probe once ended must be `named`.
    */
   async recheck(server: ConfiguredServer, tracked: TrackedServer, named: boolean): Promise<void> {
     const wrapper = wrapperOf(tracked);
-    const plan = this.#deps.plans.of(server);
+    const [own, ...others] = targetsOf(this.#deps.plans.of(server));
     const targets =
-      plan.kind === 'ready' && !server.missingCommand && (named || !this.#policy.whyOnlyByName(server, plan.target))
-        ? [...(wrapper ? [] : [plan.target]), ...(plan.audit ? [plan.audit] : [])]
+      own && !server.missingCommand && (named || !this.#policy.whyOnlyByName(server, own))
+        ? [...(wrapper ? [] : [own]), ...others]
         : [];
     const work = targets.map((target) => {
       this.#requested.add(target.key);
@@ -132,6 +136,7 @@ export class ProbeScheduler {
       probe: audit?.probe.needsConsent ? { ...own.probe, needsConsent: true } : own.probe,
       audit,
       offer,
+      dropped: plan.kind === 'barred' && plan.bare ? this.#droppedFrom(server, plan.bare) : undefined,
     };
   }
 
@@ -148,11 +153,7 @@ export class ProbeScheduler {
     const { plans } = this.#deps;
     this.#servers = servers;
     plans.shareCapabilities(servers);
-    const keys = new Set(
-      servers
-        .map((server) => plans.of(server))
-        .flatMap((plan) => (plan.kind === 'ready' ? [plan.target.key, ...(plan.audit ? [plan.audit.key] : [])] : [])),
-    );
+    const keys = new Set(servers.flatMap((server) => targetsOf(plans.of(server))).map(({ key }) => key));
     this.#policy.keepOnly(keys);
     this.#addPending(this.#prober.keepOnly(keys));
   }
@@ -184,9 +185,10 @@ export class ProbeScheduler {
     // Only a first probe shows as running: a routine one of a remote server must not redraw the screen twice a minute.
     if (before.state === 'pending') this.#deps.changed();
     await done;
-    this.#report(server, before, record.outcome);
     const plan = this.#deps.plans.of(server);
-    const isOwnList = plan.kind === 'ready' && plan.target.key === target.key;
+    if (plan.kind === 'barred') return;
+    this.#report(server, before, record.outcome);
+    const isOwnList = plan.target.key === target.key;
     if (isOwnList && record.outcome.probe !== before) this.#compareDefinitions(server, record.outcome);
   }
 
@@ -209,6 +211,12 @@ export class ProbeScheduler {
   #report(server: ConfiguredServer, before: Probe, outcome: ProbeOutcome): void {
     const event = probeEvent(server, before, outcome, this.#options.host.now());
     if (event) this.#deps.report(event);
+  }
+
+  #droppedFrom({ registered }: ConfiguredServer, bare: ProbeTarget): DroppedTool[] {
+    const { probe, list } = this.#prober.record(bare).outcome;
+    const { dropped } = receive(registered.adapter.accepts, { tools: probe.state === 'failed' ? [] : list?.tools });
+    return dropped.filter(({ why }) => why !== 'app-only');
   }
 
   #outcomeOf(server: ConfiguredServer, target: ProbeTarget): ProbeOutcome {

@@ -29,7 +29,15 @@ export type ProbeTarget = {
 };
 
 export type ProbePlan =
-  | { readonly kind: 'barred'; readonly reason: string }
+  | {
+      readonly kind: 'barred';
+      readonly reason: string;
+      /**
+       * The command of a server that is given in code, without that code's variables. It may fail or offer other tools
+       * for the want of them, so its list serves only to find definitions that the client drops.
+       */
+      readonly bare?: ProbeTarget;
+    }
   | {
       readonly kind: 'ready';
       readonly target: ProbeTarget /** The same with `auditEnv`. */;
@@ -86,12 +94,50 @@ const RUNS_PROJECT_FILE: ProbePlan = {
   reason: 'it runs a file of this folder, which is not trusted yet',
 };
 
-export function planProbe({ registered, settings, lists }: ConfiguredServer, home: string): ProbePlan {
+function targetOf(
+  { registered, lists }: ConfiguredServer,
+  probed: Launch,
+  setting: Pick<ProbeTarget, 'http' | 'root' | 'away' | 'masker'>,
+): ProbeTarget {
+  // A server that applies its own whitelist offers something else once that list has changed.
+  const applied = lists.registered || lists.source?.registrations ? lists.whitelist?.patterns : undefined;
+  const local = probed.transport === 'stdio' ? probed : undefined;
+  const cwd = probed.transport === 'stdio' ? probed.cwd : probed.headerCommand?.cwd;
+  const cacheKey = digest(invocationKey(probed), cwd, applied);
+  // Copilot CLI adds this one for every server, and it means nothing to Node.
+  const onNode = /(?:^|\/)(?:node|npx)$/.test(local?.command ?? '');
+  const inherited = Object.entries(local?.inherited ?? {}).filter(
+    ([name, value]) => value !== undefined && !MARKER.test(name) && !(onNode && name === 'PYTHONUNBUFFERED'),
+  );
+  return {
+    ...setting,
+    key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort(), local ? undefined : setting.http),
+    cacheKey,
+    program: local ? programOf(local) : cacheKey,
+    launch: probed,
+    capabilities: registered.main.adapter.capabilities,
+  };
+}
+
+/** The code that gave the command is the project's, so the project must be trusted. */
+function bareTargetOf(server: ConfiguredServer): ProbeTarget | undefined {
+  const { main, masker } = server.registered;
+  const launch = main.winner?.bareLaunch;
+  if (!launch || !main.resolution.trusted || server.settings.probe === 'never') return undefined;
+  return targetOf(server, serverBehind(launch), { http: WRAPPER_HTTP, root: main.project, away: false, masker });
+}
+
+export function planProbe(server: ConfiguredServer, home: string): ProbePlan {
+  const { registered, settings } = server;
   const { winner, resolution, project, adapter } = registered.main;
   const reason = whyNotProbed(registered.main);
   if (!winner?.launch || reason) {
     const waiting = registered.entries.find(({ state }) => state === 'unapproved')?.reason;
-    return { kind: 'barred', reason: (winner ? undefined : waiting) ?? reason ?? 'no entry is active' };
+    return {
+      kind: 'barred',
+      reason: (winner ? undefined : waiting) ?? reason ?? 'no entry is active',
+      bare: bareTargetOf(server),
+    };
   }
   if (settings.probe === 'never') return { kind: 'barred', reason: 'the settings say never to probe it' };
 
@@ -109,39 +155,22 @@ export function planProbe({ registered, settings, lists }: ConfiguredServer, hom
     launch = { ...launch, headerCommand: fromHome(launch.headerCommand, project, home) };
   }
 
-  const { capabilities } = adapter;
   const http =
     winner.launch.transport === 'stdio' ? WRAPPER_HTTP : { ...adapter.accepts.http, ...adapter.httpFor?.(winner) };
-  // A server that applies its own whitelist offers something else once that list has changed.
-  const applied = lists.registered || lists.source?.registrations ? lists.whitelist?.patterns : undefined;
-  const targetOf = (probed: Launch, masker: Masker): ProbeTarget => {
-    const local = probed.transport === 'stdio' ? probed : undefined;
-    const cwd = probed.transport === 'stdio' ? probed.cwd : probed.headerCommand?.cwd;
-    const cacheKey = digest(invocationKey(probed), cwd, applied);
-    // Copilot CLI adds this one for every server, and it means nothing to Node.
-    const onNode = /(?:^|\/)(?:node|npx)$/.test(local?.command ?? '');
-    const inherited = Object.entries(local?.inherited ?? {}).filter(
-      ([name, value]) => value !== undefined && !MARKER.test(name) && !(onNode && name === 'PYTHONUNBUFFERED'),
-    );
-    return {
-      key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort(), local ? undefined : http),
-      cacheKey,
-      program: local ? programOf(local) : cacheKey,
-      launch: probed,
-      capabilities,
-      http,
-      root: away ? home : project,
-      away: moved,
-      masker,
-    };
-  };
+  const setting = { http, root: away ? home : project, away: moved, masker: registered.masker };
   const { auditEnv } = settings;
   const audit =
     auditEnv && launch.transport === 'stdio'
       ? targetOf(
+          server,
           { ...launch, env: { ...launch.env, ...auditEnv } },
-          createMasker([...winner.secrets, ...secretsInTable(auditEnv)]),
+          { ...setting, masker: createMasker([...winner.secrets, ...secretsInTable(auditEnv)]) },
         )
       : undefined;
-  return { kind: 'ready', target: targetOf(launch, registered.masker), audit };
+  return { kind: 'ready', target: targetOf(server, launch, setting), audit };
+}
+
+/** Every probe that a plan may start, the server's own first. */
+export function targetsOf(plan: ProbePlan): ProbeTarget[] {
+  return (plan.kind === 'ready' ? [plan.target, plan.audit] : [plan.bare]).flatMap((target) => target ?? []);
 }

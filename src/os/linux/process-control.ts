@@ -3,8 +3,17 @@ import { constants, openSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FastLookups, ProcessControl } from '../types.js';
-import { procExists, readArgv, readProcLink, readStat, viewProc } from './proc.js';
+import { procExists, readArgv, readProcFile, readProcLink, readStat, viewProc } from './proc.js';
 import { hasClosedStdout } from './stdout.js';
+
+function commandBesideParent(pid: number): string[] | undefined {
+  const own = readStat(pid);
+  if (!own || readStat(own.parentPid)?.group !== own.group) return undefined;
+  if (readProcLink(`${pid}/cwd`) !== readProcLink(`${own.parentPid}/cwd`)) return undefined;
+  // Each word ends with a NUL. A title is padded with more of them, which leaves empty words.
+  const words = readProcFile(`${pid}/cmdline`).split('\0').slice(0, -1);
+  return words.length > 1 && !words.includes('') ? words : undefined;
+}
 
 const fastLookups: FastLookups = {
   exists: procExists,
@@ -14,6 +23,7 @@ const fastLookups: FastLookups = {
   stdoutOf: (pid) => readProcLink(`${pid}/fd/1`),
   stdinOf: (pid) => readProcLink(`${pid}/fd/0`),
   programOf: (pid) => readArgv(pid)[0],
+  commandBesideParent,
 };
 
 function workingFolders(pids: readonly number[]): Map<number, string> {

@@ -29,11 +29,13 @@ export const hangingCalls: ServerRule = ({ registered }, { now }, verdicts) =>
     return [{ rule: 'unresponsive', severity: 'warning', cause: 'hung', message, fix: restartAdvice(link) }];
   });
 
-/** Tools that a client's log says it left out, where the tool list does not show them as dropped already. */
-export const skippedTools: ServerRule = ({ server, registered }, _observations, verdicts) =>
+/** Tools that the client leaves out, by its log or a bare probe, where the tool list does not show them as dropped already. */
+export const skippedTools: ServerRule = ({ server, registered, lastProbe }, _observations, verdicts) =>
   verdicts.flatMap(({ link: { log, label } }): DraftFinding[] => {
     const { masker } = registered;
-    const skipped = (log?.skippedTools ?? []).filter(
+    const logged = log?.skippedTools ?? [];
+    const unlogged = (lastProbe.dropped ?? []).filter(({ name }) => !logged.some((tool) => tool.name === name));
+    const skipped = [...logged, ...unlogged].filter(
       ({ name }) => !server.tools?.hidden.some((tool) => tool.name === name),
     );
     if (skipped.length === 0) return [];

@@ -47,7 +47,11 @@ export const lostProcess: FaultFinder = (link) => {
 
 /** Whether the next call to a process that cannot answer ends with a new process, and so works. */
 function restartsAfterTimeout({ adapter, agent }: Link): boolean {
-  return agent !== undefined && adapter.accepts.restartsAfterTimeout === true && adapter.afterDeath(agent.mode) === 'respawns';
+  return (
+    agent !== undefined &&
+    adapter.accepts.restartsAfterTimeout === true &&
+    adapter.afterDeath(agent.mode) === 'respawns'
+  );
 }
 
 const SLOW_RESTART = 'The client starts a new process, but only after its next call has waited out the time limit.';

@@ -88,8 +88,8 @@ export const AGENTS = [
   claude('claude -p', headlessClaude),
   {
     ...claude('Agent SDK', sdkClaude),
-    // Only a probe sees these, and one needs the environment or the token that is in the program's code.
-    knownMisses: /^(?:(?:bare-any-of|no-schema), \w+|token-rotated, before) the agent's call: false green/,
+    // Only the program's code has their tokens, so a revoked one looks like a good one until the next call.
+    knownMisses: /^(?:(?:right-token|header-command), \w+|token-rotated, before) the agent's call: not judged/,
   },
   headless('Codex', codex, {
     qualify: (server, tool) => `mcp__${server.replaceAll('-', '_')}__${tool}`,
