@@ -30,6 +30,16 @@ const TIMEOUT = /^(?:MCP error -32001: )?Request timed out|^timed out/i;
 const REQUEST = /-32602|invalid (?:argument|param|input)|validation (?:error|failed)|unknown tool|tool \S+ not found/i;
 const CANCELLED = /AbortError|was aborted|\bcancell?ed\b|interrupted/i;
 
+/** A session that was refused or never began. An outage has other statuses, and may pass. */
+const NO_SESSION = /\b(?:HTTP|status|code)\W{1,3}40[04]\b|\bsession\b|Not connected$|initiali[sz]/i;
+/** The TypeScript SDK's words for a message about a call that it has given up on. */
+const LATE_MESSAGE = /^Received a (?:progress notification|response) for an unknown/;
+
+/** `words` are those of a `link` error. */
+export const showsNoSession = (words: string): boolean => NO_SESSION.test(words);
+
+export const isLateMessage = (text: string): boolean => LATE_MESSAGE.test(text);
+
 export function readCallError(text: string): CallError {
   const words = LINK.exec(text)?.[0];
   if (words) return { kind: 'link', words };

@@ -45,4 +45,9 @@ export type LoggedConnection = {
   readonly stall?: LoggedText;
   /** The calls that have failed in a row. `link` has the client's words if one of them never reached its tool. */
   readonly failures?: { readonly count: number; readonly at: number; readonly link?: string };
+  /**
+   * Calls in a row that timed out or found no session, with no sign of life between them. Calls that ran side by side
+   * count as one try. `since` and `at` are when the first and the last try ended.
+   */
+  readonly stuck?: { readonly tries: number; readonly since: number; readonly at: number };
 };

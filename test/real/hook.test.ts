@@ -1,7 +1,8 @@
 // The hook, installed by `fix --hook`, under the real Claude Code.
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CLI, kill, scratch } from '../support/scratch.js';
+import { CLI, kill, ROOT, scratch } from '../support/scratch.js';
 import { direct, SERVER } from '../support/set-up.js';
 import { sdkClaude } from './support/claude.js';
 import { install, PATIENTLY, startRun, timesTold } from './support/hooked-run.js';
@@ -56,6 +57,53 @@ test.each([
     expect([terminal_reason, servers]).toMatchObject(['hook_stopped', [{ name: 'hub' }]]);
   },
 );
+
+/** Answers `search` with its pid. Once the file `broken` is there, this process answers as `fault` says. */
+function failing(box, fault, prefix = []) {
+  const script = box.write(
+    'hub.mjs',
+    `import { existsSync } from 'node:fs';
+     import { createInterface } from 'node:readline';
+     import { answerTo, failure, tool } from ${JSON.stringify(join(ROOT, 'test/real/truth/answers.mjs'))};
+     const isNew = existsSync('broken');
+     createInterface({ input: process.stdin }).on('line', (line) => {
+       const { id, method, params } = JSON.parse(line);
+       const own = { 'tools/list': { tools: [tool('search')] }, 'tools/call': { content: [{ type: 'text', text: String(process.pid) }] } }[method];
+       const usual = own ? { result: own } : answerTo(method, params);
+       const answer = !isNew && existsSync('broken') ? ${fault} : usual;
+       if (id !== undefined && answer) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
+     });`,
+  );
+  const [command, ...args] = [...prefix, process.execPath, script];
+  return { command, args };
+}
+
+test.each([
+  ['hangs', 'undefined'],
+  ['is a dead bridge', "failure('Error POSTing to endpoint (HTTP 400)')"],
+])(
+  'with --stop, claude -p goes on while a server that %s may recover, and is stopped when it does not',
+  async (_, fault) => {
+    const box = scratch();
+    await install(box, '--stop');
+    const { call, result } = await startRun(box, failing(box, fault), { MCP_TOOL_TIMEOUT: '2000' });
+    box.write('broken', '');
+    for (let tries = 0; tries < 4; tries++) expect((await call()).result.isError).toBe(true);
+    await expect.poll(call, PATIENTLY).toBeUndefined();
+    expect((await result).terminal_reason).toBe('hook_stopped');
+  },
+);
+
+test('with --stop, claude -p goes on when its wrapper replaces a dead bridge', async () => {
+  const box = scratch();
+  await install(box, '--stop');
+  const wrap = [process.execPath, CLI, 'wrap', '--name', 'hub', '--'];
+  const { call, pid } = await startRun(box, failing(box, "failure('Session not found')", wrap));
+  box.write('broken', '');
+  let last;
+  await expect.poll(async () => (last = await call()).result.isError, PATIENTLY).toBe(false);
+  expect(Number(last.result.text)).not.toBe(pid);
+});
 
 test('an agent on the Agent SDK is told of a server that is given in its code', async () => {
   const box = scratch();

@@ -2,8 +2,12 @@ import { once } from 'node:events';
 import { cpSync, existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { parseLogLine } from '../../src/clients/claude-code/log-lines.js';
+import { advance, NO_CONNECTION } from '../../src/monitor/agents/logged-connection.js';
 import { brokenMessage } from '../../src/reports/hook/messages.js';
 import { isLost } from '../../src/rules/connections/lost.js';
+import { judge } from '../../src/rules/judge.js';
+import { hub, instance, connection as logged, secondsAgo, wrapper } from '../rules/support/observations.js';
 import { startAgent } from '../support/agent.js';
 import { CLI, kill, scratch } from '../support/scratch.js';
 import { direct, register, SERVER, starts, wrapped } from '../support/set-up.js';
@@ -123,7 +127,53 @@ test.each([
   ['a crash loop that comes up each time', { state: 'restarting' }, 0, false],
   ['a wrapper after five failed starts', { state: 'restarting' }, 5, true],
 ])('lost for good: %s', (_, fault, failedStarts, lost) => {
-  expect(isLost({ wrapper: failedStarts === undefined ? undefined : { status: { failedStarts } } }, fault)).toBe(lost);
+  expect(
+    isLost({ subject: {}, wrapper: failedStarts === undefined ? undefined : { status: { failedStarts } } }, fault),
+  ).toBe(lost);
+});
+
+const TIMED_OUT = 'MCP server "hub" tool "search" timed out after 2s';
+const posting = (status) => `MCP error -32603: Error POSTing to endpoint (HTTP ${status})`;
+const fails = (error) => ['Calling MCP tool: search', `Tool 'search' failed after 2s: ${error}`];
+const times = (amount, lines) => Array.from({ length: amount }, () => lines).flat();
+const LATE = 'Connection error: Received a response for an unknown message ID: {"id":4}';
+const WORKS = ['Calling MCP tool: search', "Tool 'search' completed successfully in 3ms"];
+const STOPPED = { server: { instances: [instance({ state: 'unresponsive', supervisor: 'none' })] } };
+const under = (status, state = status.state ?? 'up') => ({
+  wrappers: [wrapper({ since: secondsAgo(300), ...status })],
+  server: { instances: [instance({ state })] },
+});
+const FAILED_CHECK = {
+  evidence: { failures: { calls: 1, checks: 1, at: secondsAgo(1), message: 'Session not found' } },
+};
+
+test.each([
+  ['five time-outs in a row', times(5, fails(TIMED_OUT)), {}, true],
+  ['four', times(4, fails(TIMED_OUT)), {}, false],
+  ['five side by side', fails(TIMED_OUT).flatMap((line) => times(5, line)), {}, false],
+  ['five, with an answer between', [...times(3, fails(TIMED_OUT)), ...WORKS, ...times(2, fails(TIMED_OUT))], {}, false],
+  ['five, and a late answer', [...times(5, fails(TIMED_OUT)), LATE], {}, false],
+  ['five, and one whose end is not logged yet', [...times(5, fails(TIMED_OUT)), WORKS[0]], {}, true],
+  ['five at a remote server', times(5, fails(TIMED_OUT)), { isRemote: true }, false],
+  ['five under a wrapper whose checks pass', times(5, fails(TIMED_OUT)), under({}), true],
+  ['five, with a restart between', times(5, fails(TIMED_OUT)), under({ restarts: 1, since: secondsAgo(55) }), false],
+  ['a silent server that its wrapper will restart', fails(TIMED_OUT), under({ state: 'unresponsive' }), false],
+  ['a stopped process', WORKS, STOPPED, false],
+  ['a stopped process, and a time-out', fails(TIMED_OUT), STOPPED, true],
+  ['a bridge that names its lost session', fails('Session not found'), {}, true],
+  ['one that fails its checks under a wrapper', fails('Session not found'), under(FAILED_CHECK), false],
+  ['one that its wrapper is restarting', fails('Session not found'), under({ state: 'restarting' }), false],
+  ['a bridge that is refused five times', times(5, fails(posting(400))), {}, true],
+  ['one that is refused once', fails(posting(400)), {}, false],
+  ['one that is not connected', times(5, fails('MCP error -32603: Not connected')), {}, true],
+  ['a bridge in an outage', times(9, fails(posting(502))), {}, false],
+  ["a tool's own failures", times(9, fails('MCP error -32603: no such row')), {}, false],
+])('lost for good, by the log: %s', (_, lines, fields, isLostForGood) => {
+  const log = ['Successfully connected (transport: stdio) in 5ms', ...lines]
+    .map((debug, at) => parseLogLine(JSON.stringify({ debug, timestamp: new Date(secondsAgo(60 - at)) })))
+    .reduce(advance, NO_CONNECTION);
+  const [{ connections }] = judge(hub({ connections: [logged(log)], ...fields })).servers;
+  expect(connections.map(({ state, lost = false }) => [state, lost])).toEqual([['broken', isLostForGood]]);
 });
 
 test('outside text is short, and cannot leave its quotation', () => {

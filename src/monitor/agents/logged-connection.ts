@@ -1,11 +1,12 @@
 import type { LogRecord } from '../../clients/adapter.js';
+import { isLateMessage, showsNoSession } from '../../model/call-error.js';
 import type { LoggedConnection } from '../../model/connection.js';
 
 const MAX_STDERR_LENGTH = 8192;
 const MAX_PAST_CONNECTIONS = 20;
 const MAX_SKIPPED_TOOLS = 200;
 
-const NO_FAILED_CALLS = { timeouts: 0, reminders: 0, stall: undefined, failures: undefined };
+const NO_FAILED_CALLS = { timeouts: 0, reminders: 0, stall: undefined, failures: undefined, stuck: undefined };
 const NOT_LISTED = { listFailure: undefined, skippedTools: [] };
 
 export const NO_CONNECTION: LoggedConnection = {
@@ -30,6 +31,11 @@ export function inContext({ callsInFlight, state, afterToolError }: LoggedConnec
 /** The state of a connection after one more record of its client's log. */
 export function advance(before: LoggedConnection, record: LogRecord): LoggedConnection {
   return { ...apply(before, record), afterToolError: record.kind === 'tool-error' };
+}
+
+function stuckAgain({ stuck, calledAt = 0 }: LoggedConnection, at: number): LoggedConnection['stuck'] {
+  if (!stuck) return { tries: 1, since: at, at };
+  return calledAt >= stuck.at ? { ...stuck, tries: stuck.tries + 1, at } : stuck;
 }
 
 function apply(before: LoggedConnection, { kind, at, text, tool, endsCall }: LogRecord): LoggedConnection {
@@ -99,14 +105,22 @@ function apply(before: LoggedConnection, { kind, at, text, tool, endsCall }: Log
     case 'call-broke': {
       const link = kind === 'call-broke' ? text : before.failures?.link;
       const failures = { count: (before.failures?.count ?? 0) + 1, at, link };
-      return { ...joined, ...NO_FAILED_CALLS, callsInFlight, failures };
+      const stuck = kind === 'call-broke' && showsNoSession(text) ? stuckAgain(before, at) : undefined;
+      return { ...joined, ...NO_FAILED_CALLS, callsInFlight, failures, stuck };
     }
     case 'call-cancelled':
       return { ...joined, reminders: 0, callsInFlight };
     case 'call-hanging':
       return { ...joined, reminders: before.reminders + 1, stall: { at, text } };
     case 'call-timed-out':
-      return { ...joined, timeouts: before.timeouts + 1, reminders: 0, callsInFlight, stall: { at, text } };
+      return {
+        ...joined,
+        timeouts: before.timeouts + 1,
+        reminders: 0,
+        callsInFlight,
+        stall: { at, text },
+        stuck: stuckAgain(before, at),
+      };
     case 'stderr': {
       const all = `${before.stderr}${text}\n`;
       return {
@@ -115,6 +129,7 @@ function apply(before: LoggedConnection, { kind, at, text, tool, endsCall }: Log
       };
     }
     case 'transport-error':
+      if (isLateMessage(text)) return { ...before, stuck: undefined };
       return endsCall ? { ...before, reminders: 0, callsInFlight } : before;
     case 'tool-error':
     case 'stdout-noise':
