@@ -148,7 +148,8 @@ export class UsageRecorder implements UsagePort {
     this.#batchTimer = undefined;
     this.#allowance = Math.max(0, this.#allowance - 1);
     const record: CallRecord = {
-      ...this.#origin,
+      server: this.#origin.server,
+      wrapper: this.#origin.wrapper,
       cwd: this.#folder,
       client: this.#client,
       ended: [...this.#ended.values()].map((ended) => ({ ...ended, times: Object.fromEntries(ended.times) })),

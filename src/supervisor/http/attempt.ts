@@ -22,7 +22,8 @@ export type HttpRequest = {
 /** Sends a request once, and resolves when the response begins. It knows whether any byte can have left. */
 export function attempt(
   route: Route,
-  { method, url, headers, body, signal, timeout, onSent }: HttpRequest,
+  { method, url, body, signal, timeout, onSent }: Omit<HttpRequest, 'headers'>,
+  headers: OutgoingHttpHeaders,
 ): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();

@@ -70,7 +70,8 @@ export class Exchange {
     return {
       method: 'POST',
       url,
-      headers: { ...headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+      // Spread last: in Node 20, adding to a spread makes a new hidden class each time, and those are slow to be freed.
+      headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers },
       body: toBuffer(this.message.bytes).subarray(0, -1),
       signal: this.signal,
       timeout: this.kind === undefined || this.isHandshake || this.isCheck ? timeout : undefined,

@@ -94,7 +94,7 @@ export class HttpLink {
       while (this.isPaused) await this.#waitOut(deadline, request.signal);
       const own = await this.headers.current();
       const headers = { 'user-agent': `mcptether/${version}`, ...own, ...request.headers };
-      const response = await attempt(route, { ...request, headers });
+      const response = await attempt(route, request, headers);
       const status = response.statusCode ?? 0;
       if (status >= 200 && status < 300) return response;
 
