@@ -1,7 +1,8 @@
 // Bundles the program into dist/ as ES modules. Every package is bundled, so an install has no dependencies to fetch.
-import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { toAscii } from './ascii.mjs';
 import { bundling, splitting } from './bundling.mjs';
 import { licencesOf } from './licences.mjs';
 import { oneChunk } from './one-chunk.mjs';
@@ -11,19 +12,34 @@ const root = resolve(import.meta.dirname, '..');
 const outdir = resolve(process.env.MCPTETHER_DIST ?? join(root, 'dist'));
 const common = { absWorkingDir: root, outdir, metafile: true };
 
-const bundle = (name, entryPoints, plugins = []) =>
-  build({
+async function bundle(name, entryPoints, plugins = []) {
+  const result = await build({
     ...bundling,
     ...splitting,
     ...common,
     entryPoints,
     chunkNames: `chunks/${name}/[name]-[hash]`,
     plugins: [...bundling.plugins, ...plugins],
+    write: false,
   });
-const wholeMonitor = oneChunk(join(root, 'src/monitor/monitor.ts'));
+  for (const { path, text } of result.outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, toAscii(text));
+  }
+  return result;
+}
+
+/** These bring in the monitor and the small modules around it, which most commands share. */
+const SHARED = [
+  'commands/status.ts',
+  'commands/hook.ts',
+  'commands/monitor.ts',
+  'commands/context.ts',
+  'commands/failure.ts',
+  'monitor/actions/actions.ts',
+];
 const bundles = await Promise.all([
-  bundle('main', ['src/main.ts'], [wholeMonitor]),
-  bundle('status', ['src/status-main.ts'], [wholeMonitor]),
+  bundle('main', ['src/main.ts', 'src/frequent-main.ts'], [oneChunk(SHARED.map((file) => join(root, 'src', file)))]),
   bundle('wrap', ['src/wrap-main.ts']),
   bundle('demo', { 'demo-agent': 'src/demo/agent.ts', 'demo-server': 'src/demo/server.ts' }),
   bundle('parser', ['src/analysis/source/parser-thread.ts']),

@@ -5,10 +5,11 @@ import { dirname } from 'node:path';
 const NAMESPACE = 'one-chunk';
 
 /**
- * Keeps `file` and all that it imports together, by making the target of every dynamic import depend on it.
+ * Keeps `files` and all that they import together, by making the target of every dynamic import depend on them.
  * Only the target's named exports are passed on.
  */
-export function oneChunk(file) {
+export function oneChunk(files) {
+  const imports = files.map((file) => `import ${JSON.stringify(file)};`).join('');
   return {
     name: NAMESPACE,
     setup(build) {
@@ -18,7 +19,7 @@ export function oneChunk(file) {
         return target.namespace === 'file' ? { path: target.path, namespace: NAMESPACE } : undefined;
       });
       build.onLoad({ filter: /.*/, namespace: NAMESPACE }, ({ path }) => ({
-        contents: `import ${JSON.stringify(file)}; export * from ${JSON.stringify(path)};`,
+        contents: `${imports} export * from ${JSON.stringify(path)};`,
         resolveDir: dirname(path),
       }));
     },

@@ -2,18 +2,23 @@
 // The executable. It imports nothing of ours statically, so it still runs when the rest of the installation is damaged.
 import module from 'node:module';
 
-/** The commands that `status-main` runs, with the flags that it takes. */
+/** The commands that `frequent-main` runs, with the flags that it takes. With no command it opens the screen. */
 const FREQUENT_COMMANDS = new Map([
   ['status', ['--tmux', '--exit-code']],
   ['hook', ['--stop']],
 ]);
 
-function loadProgram([name = '', ...flags]: readonly string[]): Promise<unknown> {
-  if (name === 'wrap') return import('./wrap-main.js');
+function isFrequent([name, ...flags]: readonly string[]): boolean {
+  if (name === undefined) return true;
+  const known = FREQUENT_COMMANDS.get(name);
+  return known !== undefined && flags.every((flag) => known.includes(flag));
+}
+
+function loadProgram(args: readonly string[]): Promise<unknown> {
+  if (args[0] === 'wrap') return import('./wrap-main.js');
   // Node 22 and later can keep compiled code from one run to the next.
   if ('enableCompileCache' in module && typeof module.enableCompileCache === 'function') module.enableCompileCache();
-  const known = FREQUENT_COMMANDS.get(name);
-  return known && flags.every((flag) => known.includes(flag)) ? import('./status-main.js') : import('./main.js');
+  return isFrequent(args) ? import('./frequent-main.js') : import('./main.js');
 }
 
 try {

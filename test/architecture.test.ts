@@ -19,7 +19,7 @@ const LAYERS = [
   ['reports'],
   ['ui', 'demo'],
   ['commands'],
-  ['main', 'status-main', 'wrap-main'],
+  ['main', 'frequent-main', 'wrap-main'],
   ['cli'],
 ];
 
