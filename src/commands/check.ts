@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import type { Snapshot } from '../model/snapshot.js';
 import { awaitRemoteServers } from '../monitor/actions/await-remote.js';
 import { drillAll } from '../monitor/actions/drill-all.js';
-import { loadBaseline, saveBaseline } from '../monitor/baseline-file.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { MonitorOptions } from '../monitor/options.js';
 import { recentTrouble } from '../reports/history/recent-trouble.js';
@@ -12,7 +11,6 @@ import { DIAGNOSIS_FLAGS, FROM_FLAGS, mcpConfig, readOnly, SELECTION_FLAGS } fro
 import { givenServers } from './shared/given-servers.js';
 import { monitorOptions } from './shared/monitor-options.js';
 import { FORMAT_FLAGS, formatOf, printFleet, printSnapshot } from './shared/print-snapshot.js';
-import { openSavedSnapshots, requireFiles } from './shared/saved-snapshot.js';
 import { givenFlags, refuseFlags, refuseMaxAge } from './flags/unused.js';
 import { text } from './flags/parsers.js';
 
@@ -33,6 +31,9 @@ const FLAGS = {
 
 type CheckFlags = FlagValues<typeof FLAGS>;
 type ExtraSteps = { readonly awaitsRemote?: boolean; readonly drill?: boolean };
+
+/** Loaded on demand, because it builds the snapshot's schema. */
+const baselineFile = (): Promise<typeof import('../monitor/baseline-file.js')> => import('../monitor/baseline-file.js');
 
 export async function checkOnce(options: MonitorOptions, { awaitsRemote, drill }: ExtraSteps = {}): Promise<Snapshot> {
   const deadline = performance.now() + options.timeoutMs;
@@ -63,6 +64,7 @@ async function check(flags: CheckFlags, context: CommandContext): Promise<number
       '-- COMMAND': context.serverCommand,
       ...needProbes,
     };
+    const { openSavedSnapshots, requireFiles } = await import('./shared/saved-snapshot.js');
     const saved = openSavedSnapshots(flags.from, flags, host, others);
     return saved.kind === 'one'
       ? printSnapshot(saved.feed.snapshot(), format, context)
@@ -75,7 +77,10 @@ async function check(flags: CheckFlags, context: CommandContext): Promise<number
   const history = given?.length ? undefined : 'events';
   const options = monitorOptions(flags, host, { followAgents: false, probing: 'once', gate: true, given, history });
   const [project = host.cwd] = options.projects;
-  const baseline = flags.baseline === undefined ? undefined : loadBaseline(resolve(host.cwd, flags.baseline), project);
+  const baseline =
+    flags.baseline === undefined
+      ? undefined
+      : (await baselineFile()).loadBaseline(resolve(host.cwd, flags.baseline), project);
   const faults: unknown[] = [];
   const snapshot = await checkOnce(
     { ...options, baseline, onProbeFault: (error) => faults.push(error) },
@@ -85,7 +90,8 @@ async function check(flags: CheckFlags, context: CommandContext): Promise<number
   if (faults.length > 0) throw faults[0];
   const notes = history && format === 'text' ? recentTrouble({ ...options, followAgents: !flags.project }) : [];
   const code = await printSnapshot(snapshot, format, context, notes);
-  if (flags.saveBaseline !== undefined) saveBaseline(resolve(host.cwd, flags.saveBaseline), snapshot);
+  if (flags.saveBaseline !== undefined)
+    (await baselineFile()).saveBaseline(resolve(host.cwd, flags.saveBaseline), snapshot);
   return code;
 }
 

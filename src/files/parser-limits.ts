@@ -1,5 +1,5 @@
 // Limits on parsing configs, whitelists, source code and launch scripts. docs/reference/limits.md lists them.
-import { createContext, Script } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 import { valueAt } from '../model/record.js';
 
 export const MAX_DEPTH = 500;
@@ -42,8 +42,8 @@ export function cpuMs(): number {
 
 const MAX_ATTEMPTS = 3;
 const CALL = new Script('work()');
-/** `vm` applies its timeout only to a script, so the script calls the work through this context. */
-const context = createContext();
+/** `vm` applies its timeout only to a script, so the script calls the work through this context, made on first use. */
+let context: Context | undefined;
 
 /**
  * Runs synchronous work, and gives undefined if it had to be stopped. The timeout of `vm` can interrupt anything, even
@@ -51,6 +51,7 @@ const context = createContext();
  */
 export function withinTime<Result>(limitMs: number, work: () => Result): { readonly result: Result } | undefined {
   let finished: { readonly result: Result } | undefined;
+  context ??= createContext();
   context.work = (): void => {
     finished = { result: work() };
   };

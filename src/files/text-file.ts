@@ -89,7 +89,10 @@ export function firstLine(file: string): string {
   try {
     descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
     const head = Buffer.alloc(8192);
-    return head.toString('utf8', 0, readSync(descriptor, head)).split('\n', 1)[0] ?? '';
+    const length = readSync(descriptor, head);
+    // The file is often a binary, which is slow to decode.
+    const lineEnd = head.indexOf('\n');
+    return head.toString('utf8', 0, lineEnd < 0 ? length : lineEnd);
   } catch {
     return '';
   } finally {

@@ -8,6 +8,7 @@ import { register } from '../support/set-up.js';
 
 /** A string that survives minifying, from each piece of code. */
 const YAML_PARSER = 'YAMLParseError';
+const ARGUMENT_PARSER = 'commander.unknownOption';
 const FULL_ZOD = /"ZodObject"/;
 const SNAPSHOT_SCHEMA = /estimatedContextTokens:\w+,calls:\w+,failures:/;
 
@@ -26,10 +27,21 @@ const has = (files, mark) => files.some((code) => code.match(mark));
 
 test.each(['status', 'hook'])('%s loads a few files, and no parser or schema that it does not use', async (name) => {
   const files = await codeLoadedBy(scratch(), [name]);
-  expect(files.length).toBeLessThanOrEqual(8);
+  expect(files.length).toBeLessThanOrEqual(5);
+  expect(has(files, ARGUMENT_PARSER)).toBe(false);
+  expect(has(files, /[\u0080-\uffff]/)).toBe(false);
   expect(has(files, YAML_PARSER)).toBe(false);
   expect(has(files, SNAPSHOT_SCHEMA)).toBe(false);
   expect(has(files, FULL_ZOD)).toBe(false);
+});
+
+test('the argument parser is loaded only when there are arguments', async () => {
+  expect(has(await codeLoadedBy(scratch(), []), ARGUMENT_PARSER)).toBe(false);
+  expect(has(await codeLoadedBy(scratch(), ['--no-probe']), ARGUMENT_PARSER)).toBe(true);
+});
+
+test("check does not load the snapshot's schema", async () => {
+  expect(has(await codeLoadedBy(scratch(), ['check', '--no-probe']), SNAPSHOT_SCHEMA)).toBe(false);
 });
 
 test('status loads the YAML parser once there is a subagent', async () => {

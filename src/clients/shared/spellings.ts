@@ -33,6 +33,8 @@ function bareReferences(text: string, isSet: (name: string) => boolean): Spellin
 }
 
 export function referencesIn(text: string, isSet: (name: string) => boolean): Spelling[] {
+  // Every syntax has one of these, and most values have none.
+  if (!/[${]|process\.env/.test(text)) return [];
   const found: Spelling[] = [];
   let unmatched = text;
   for (const syntax of SYNTAXES) {

@@ -9,6 +9,8 @@ export function spansOf(
   pattern: RegExp,
   accept: (value: string, start: number) => boolean = () => true,
 ): Span[] {
+  // Most texts have no match, and `matchAll` would copy the pattern to find that out.
+  if (text.search(pattern) < 0) return [];
   return [...text.matchAll(pattern)].flatMap(({ indices }) => {
     const span = indices?.[1] ?? indices?.[0];
     return span && accept(text.slice(...span), span[0]) ? [span] : [];

@@ -55,7 +55,7 @@ function randomTokens(text: string, isExempt: (token: string, before: string) =>
     withoutUrls(text),
     TOKEN,
     (token, start) =>
-      looksRandom(token) && !isPathOrHost(token) && !isExempt(token, text.slice(Math.max(0, start - 60), start)),
+      !isPathOrHost(token) && looksRandom(token) && !isExempt(token, text.slice(Math.max(0, start - 60), start)),
   );
 }
 

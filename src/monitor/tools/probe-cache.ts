@@ -63,7 +63,7 @@ function folderOf(host: Host): string {
 
 export function readCachedProbe(host: Host, cacheKey: string): CachedProbe {
   const read = readTextFile(join(folderOf(host), `${cacheKey}.json`), 32 * MEBIBYTE);
-  const { data } = cachedProbeSchema.safeParse(read.kind === 'text' ? parseJson(read.text) : undefined);
+  const data = read.kind === 'text' ? cachedProbeSchema.safeParse(parseJson(read.text)).data : undefined;
   if (!data) return { exclusive: false };
   const { list, failure, exclusive } = data;
   // A list dated in the future would never become due for another probe.
