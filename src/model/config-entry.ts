@@ -60,6 +60,4 @@ export type ConfigEntry = EntryLocation & {
   readonly processKeys?: readonly string[];
   /** For an entry given in code: its process's exact command, without whatever variables the program gave it. */
   readonly bareLaunch?: StdioLaunch;
-  /** For a remote entry given in code: it has headers or a query, whose values only the program knows. */
-  readonly hasHiddenCredentials?: boolean;
 };

@@ -117,7 +117,7 @@ const connection = z.object({
   state: openEnum(['ok', 'broken', 'unverified']),
   /** What the verdict rests on, as a sentence. */
   evidence: z.string(),
-  /** The time of that evidence, if we know. An unverified connection has one only if it was seen to work then. */
+  /** The time of that evidence, if we know. */
   since: time.optional(),
   /** What would settle an unverified connection. */
   next: z.string().optional(),

@@ -119,8 +119,7 @@ test('a remote server from code is probed only if the log shows all of its entry
   logRemote(agent, 'token', url, { Authorization: '[REDACTED]' });
   const { servers, troubles } = await check(box);
   expect([servers.map(({ probe }) => probe.state), troubles]).toEqual([['ok', 'skipped', 'skipped'], []]);
-  const unverified = [{ state: 'unverified', next: expect.stringContaining('wrap --url') }];
-  expect(servers.map(({ connections }) => connections)).toMatchObject([[{ state: 'ok' }], unverified, unverified]);
+  expect(servers.map(({ connections }) => connections[0].state)).toEqual(['ok', 'ok', 'ok']);
 });
 
 test.each(['a', 'b', 'c'])(

@@ -78,7 +78,7 @@ test('a resumed session is told that the tools which it lost are back', async ()
   expect(context(await second.hook([], { session_id: first.sessionId }))).toContain('is back');
 });
 
-test('a server whose credentials are in code is back once a call works, although it stays unverified', async () => {
+test('a server whose credentials are in code is back once a call works', async () => {
   const box = scratch();
   const agent = startAgent(box, { args: ['--input-format', 'stream-json', '--await-initialize'] });
   const hook = hookOf(box, agent);

@@ -8,7 +8,7 @@ import type { ConfigQuery, ResolvedConfig } from '../adapter.js';
 
 type Recovered = Pick<
   ConfigEntry,
-  'written' | 'launch' | 'secrets' | 'skipProbe' | 'reason' | 'processKeys' | 'bareLaunch' | 'hasHiddenCredentials'
+  'written' | 'launch' | 'secrets' | 'skipProbe' | 'reason' | 'processKeys' | 'bareLaunch'
 >;
 
 function recover(server: CodeServer, project: string, { env = {} }: ResolvedConfig): Recovered {
@@ -34,7 +34,6 @@ function recover(server: CodeServer, project: string, { env = {} }: ResolvedConf
     launch: { transport, url, headers: {} },
     secrets: secretsInArguments([url]),
     skipProbe: isComplete ? undefined : 'it is given in code, and only that program has its whole URL and headers',
-    hasHiddenCredentials: url !== '' && !isComplete,
   };
 }
 

@@ -54,10 +54,9 @@ async function lostForGood(agent: Agent, monitor: Monitor): Promise<ServerConnec
 }
 
 /** A connection that the next call will mend counts as back: a model that never calls again would never mend it. */
-function isBack({ server, connection: { state, since, mends, agentPid } }: ServerConnection): boolean {
+function isBack({ server, connection: { state, mends, agentPid } }: ServerConnection): boolean {
   const isRestarting = server.instances.some((one) => one.agentPid === agentPid && one.state !== 'up');
-  const hasWorked = state === 'ok' || (state === 'unverified' && since !== undefined);
-  return hasWorked || (mends === true && !isRestarting && server.state !== 'failed');
+  return state === 'ok' || (mends === true && !isRestarting && server.state !== 'failed');
 }
 
 function news(agent: Agent, snapshot: Snapshot, told: ToldMarkers, warn: HookOptions['warn']): string[] {

@@ -5,10 +5,6 @@ export const DOUBTS = {
     evidence: 'Nothing shows whether the agent has a session with this remote server.',
     next: 'Have the agent call one of its tools, or put it behind mcptether wrap.',
   },
-  'hidden-credentials': {
-    evidence: 'The agent has connected, but only its code has the credentials, so nothing shows that they still work.',
-    next: 'Put it behind mcptether wrap --url in that code.',
-  },
   'not-started': {
     evidence: 'No process or log line shows that the agent has started it.',
     next: 'Restart the agent if the entry is newer than it is. Under mcptether wrap, every start is recorded.',

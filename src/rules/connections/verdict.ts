@@ -96,13 +96,10 @@ function verdictOf(link: Link): Verdict {
     };
   }
   const proof = fault?.doubt ?? proofOf(link);
-  if (typeof proof === 'string')
-    return { link, fault, connection: { agentPid, state: 'unverified', ...DOUBTS[proof] } };
-  const since = isoIfKnown(proof.at);
-  // A revoked token or an outage leaves no trace until the next call, and no probe can look for one.
-  const connection: Connection = link.entry?.hasHiddenCredentials
-    ? { agentPid, state: 'unverified', ...DOUBTS['hidden-credentials'], since }
-    : { agentPid, state: 'ok', evidence: proof.text, since };
+  const connection: Connection =
+    typeof proof === 'string'
+      ? { agentPid, state: 'unverified', ...DOUBTS[proof] }
+      : { agentPid, state: 'ok', evidence: proof.text, since: isoIfKnown(proof.at) };
   return { link, fault, connection };
 }
 

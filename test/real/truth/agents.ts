@@ -88,8 +88,8 @@ export const AGENTS = [
   claude('claude -p', headlessClaude),
   {
     ...claude('Agent SDK', sdkClaude),
-    // Only the program's code has their tokens, so a revoked one looks like a good one until the next call.
-    knownMisses: /^(?:(?:right-token|header-command), \w+|token-rotated, before) the agent's call: not judged/,
+    // Only the program's code has the token, so a revoked one looks like a good one until the next call.
+    knownMisses: /^token-rotated, before the agent's call: false green/,
   },
   headless('Codex', codex, {
     qualify: (server, tool) => `mcp__${server.replaceAll('-', '_')}__${tool}`,
