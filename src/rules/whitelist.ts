@@ -37,7 +37,8 @@ export const notWhitelisted: ServerRule = (subject, observations) => {
   if (stripped.length > 0) {
     const { fixArguments, writtenIn = [] } = audit.whitelist ?? {};
     const places = writtenIn.map((file) => fileLocation({ file }, observations));
-    const byHand = places.length > 0 ? ` to one of the lists that it is built from (in ${listOf(places)})` : '';
+    const inPlaces = places.length > 0 ? ` to one of the lists that it is built from (in ${listOf(places)})` : '';
+    const byHand = audit.whitelist ? inPlaces : ' to the list that the server goes by';
     const adding =
       fixArguments && registered.main.winner?.given !== 'command'
         ? ` (${fixCommand(subject, ...fixArguments, '--whitelist-add')})`

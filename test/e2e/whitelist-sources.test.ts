@@ -43,3 +43,48 @@ test('an auditEnv that changes nothing is no proof, and the advice clears the fi
   box.write('.mcptether.json', { servers: { hub: { ...settings, filters: false } } });
   expect((await check(box)).troubles).toEqual([]);
 });
+
+/** `hub` lists search, fetch and store, and this is taken for its source. */
+function hubWithSource(file, source) {
+  const box = hub();
+  box.write(file, source);
+  box.write('.mcptether.json', { servers: { hub: { source: [file] } } });
+  return box;
+}
+
+const decorated = (...names) => names.map((name) => `@mcp.tool()\ndef ${name}(): pass\n`).join('');
+const LISTED = decorated('search', 'fetch', 'store');
+const REMOVES = 'for name in unwanted():\n    mcp.remove_tool(name)\n';
+
+test.each([
+  ['removes one', 'hub.py', LISTED + decorated('purge') + REMOVES, ['purge']],
+  [
+    'registers those on its own list',
+    'hub.js',
+    "const toolAllowlist = load();\nfor (const name of ['search', 'fetch', 'store', 'purge'])\n  if (toolAllowlist.has(name)) server.registerTool(name, {}, run);\n",
+    ['purge'],
+  ],
+  [
+    'has one behind a feature flag',
+    'hub.py',
+    `${LISTED}if ADMIN:\n    mcp.add_tool(run, name="purge")\n${REMOVES}`,
+    [],
+  ],
+  [
+    'has the SDK bundled',
+    'hub.js',
+    "class McpServer { drop(name) { delete this._registeredTools[name]; } }\nserver.tool('search');\nserver.tool('purge');\n",
+    [],
+  ],
+])('with no whitelist, check names what is stripped by a server that %s', async (_, file, source, stripped) => {
+  const found = await check(hubWithSource(file, source));
+  expect([found.code, found.finding('tool-not-whitelisted')?.tools ?? []]).toEqual([stripped.length, stripped]);
+});
+
+test('with no whitelist, a server that removes tools of unknown names fails only --production', async () => {
+  const box = hubWithSource('hub.py', `${LISTED}mcp.add_tool(run, name=computed())\n${REMOVES}`);
+  expect((await check(box)).troubles).toEqual([]);
+  expect((await check(box, ['--production'])).finding('not-audited').message).toMatch(
+    /removes some of its own tools, and hub.py:7 registers a tool whose name is computed/,
+  );
+});

@@ -22,7 +22,11 @@ export type ServerSource = {
   readonly registrations?: Registrations | OverLimit;
 };
 
-const REMOVAL = /\.remove_tool\(|\._tools\.pop\(|\bdel [\w.]+\._tools\[|_manager\._tools\s*=[^=]|\b_registeredTools\b/;
+/** `this._registeredTools` is the SDK's own code, which a bundled server has too. */
+const REMOVAL =
+  /\.remove_tool\(|\._tools\.pop\(|\bdel [\w.]+\._tools\[|_manager\._tools\s*=[^=]|(?<!\bthis\.)\b_registeredTools\b/;
+/** What a server usually calls a whitelist of its own. */
+const LIST_NAME = /\b(?:essential|allowed|enabled|minimal|core)_?tools\b|\btools?_?(?:white|allow)_?list\b/i;
 
 const packageOf = (file: string): string | undefined =>
   ancestors(dirname(file)).find((folder) => kindOf(join(folder, 'package.json')));
@@ -60,7 +64,9 @@ export async function readServerSource(
   );
   const holdsWhitelist = lists.some((list) => given.includes(list.file) || isPartOfSource(list, files, text));
   const removesTools = REMOVAL.test(text);
-  if (!holdsWhitelist && !removesTools && !isKnownToFilter) return { files, holdsWhitelist, removesTools };
+  const hasOwnList = lists.length === 0 && LIST_NAME.test(text);
+  if (!holdsWhitelist && !removesTools && !hasOwnList && !isKnownToFilter)
+    return { files, holdsWhitelist, removesTools };
   const job: RegistrationJob = {
     kind: 'registrations',
     language: python.length > 0 ? 'python' : 'script',

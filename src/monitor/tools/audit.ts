@@ -69,15 +69,19 @@ function compare(
   const matching = withinTime(MAX_BLOCKING_MS, () => {
     const allowedOf = (names: readonly string[]): Set<string> =>
       matchList(whitelist?.patterns ?? [], names, qualify).allowed;
-    const listing = { listed: new Set(known), hasAuditEnv: settings.auditEnv !== undefined };
+    const evidence = {
+      listed: new Set(known),
+      isAllAllowed: whitelist && allowedOf(known).size === known.length,
+      hasAuditEnv: settings.auditEnv !== undefined,
+      isStrict: lists.isStrict === true,
+    };
     const own =
       lists.source && !auditEnvWorks
-        ? findOwnFilter(lists.source, { ...listing, isAllAllowed: allowedOf(known).size === known.length }, (file) =>
-            relative(registered.project, file),
-          )
+        ? findOwnFilter(lists.source, evidence, (file) => relative(registered.project, file))
         : { missing: [] };
-    // A tool behind a feature flag is not withheld merely because the whitelist has it.
-    const switchedOff = allowedOf(own.missing.filter(({ optional }) => optional).map(({ name }) => name));
+    // A tool behind a feature flag counts as stripped only if a whitelist leaves it out.
+    const optional = own.missing.filter((tool) => tool.optional).map(({ name }) => name);
+    const switchedOff = whitelist ? allowedOf(optional) : new Set(optional);
     const offered = [
       ...new Set([...known, ...own.missing.map(({ name }) => name).filter((name) => !switchedOff.has(name))]),
     ];

@@ -5,9 +5,13 @@ import { count } from '../../model/text.js';
 
 type FilterEvidence = {
   readonly listed: ReadonlySet<string>;
-  /** Whether the whitelist allows every listed tool. If not, the server does not simply go by it. */
-  readonly isAllAllowed: boolean;
+  /**
+   * Whether the whitelist allows every listed tool. If not, the server does not simply go by it. Undefined with no
+   * whitelist.
+   */
+  readonly isAllAllowed: boolean | undefined;
   readonly hasAuditEnv: boolean;
+  readonly isStrict: boolean;
 };
 
 export type OwnFilter = {
@@ -17,15 +21,28 @@ export type OwnFilter = {
   readonly doubt?: string;
 };
 
+/** Why a source that cannot be read in full leaves the audit open, as a phrase. Undefined if it does not. */
+function suspicionOf(
+  { holdsWhitelist, removesTools }: ServerSource,
+  { isAllAllowed, hasAuditEnv, isStrict }: FilterEvidence,
+): string | undefined {
+  if (isAllAllowed === undefined && !removesTools) return undefined;
+  if (hasAuditEnv) return 'its auditEnv brings no more tools to light';
+  if (holdsWhitelist || isAllAllowed) return 'it may apply the whitelist itself';
+  // A server whose tools come and go at run time removes tools too, and is not at fault.
+  return isAllAllowed === undefined && isStrict ? 'it removes some of its own tools' : undefined;
+}
+
 export function findOwnFilter(
-  { files, holdsWhitelist, removesTools, registrations }: ServerSource,
-  { listed, isAllAllowed, hasAuditEnv }: FilterEvidence,
+  source: ServerSource,
+  evidence: FilterEvidence,
   displayPath: (file: string) => string,
 ): OwnFilter {
-  if (!registrations || !(removesTools || isAllAllowed)) return { missing: [] };
-  const suspicion = hasAuditEnv ? 'its auditEnv brings no more tools to light' : 'it may apply the whitelist itself';
-  const doubt = (reason: string): string | undefined =>
-    holdsWhitelist || hasAuditEnv || isAllAllowed ? `${suspicion}, and ${reason}` : undefined;
+  const { files, removesTools, registrations } = source;
+  const { listed, isAllAllowed } = evidence;
+  if (!registrations || (isAllAllowed === false && !removesTools)) return { missing: [] };
+  const suspicion = suspicionOf(source, evidence);
+  const doubt = (reason: string): string | undefined => suspicion && `${suspicion}, and ${reason}`;
   if (registrations.kind === 'over-limit')
     return { missing: [], doubt: doubt(`its source cannot be read: ${registrations.why}`) };
   if (files.length === 0) return { missing: [], doubt: doubt('its source was not found') };

@@ -31,8 +31,10 @@ export type ServerLists = {
   readonly whitelist?: AppliedList;
   readonly excludes: readonly AppliedList[];
   readonly registered?: AppliedList;
-  /** Read if a whitelist applies and the settings do not settle which tools the server has. */
+  /** Read by `check`, or if a whitelist applies, unless the settings settle which tools the server has. */
   readonly source?: ServerSource;
+  /** Even with no whitelist, a server that removes tools must show which ones. */
+  readonly isStrict?: boolean;
   /** Lists that could not be read. With any, the server cannot be audited. */
   readonly issues: readonly FileIssue[];
   /** A list is still being read, so nothing can be said of the tools yet. */
@@ -106,14 +108,23 @@ export class ToolLists {
     let source: ServerSource | undefined;
     if (
       launch?.transport === 'stdio' &&
-      (whitelist || settings.auditEnv) &&
+      (whitelist || settings.auditEnv || this.#options.gate) &&
       !registered &&
       settings.filters !== false
     ) {
       source = await this.#readSource(launch, settings, whitelist);
       pending ||= source === undefined;
     }
-    return { whitelist, excludes: excludes.flatMap((list) => list ?? []), registered, source, issues, pending };
+    const isStrict = this.#options.production || settings.filters === true;
+    return {
+      whitelist,
+      excludes: excludes.flatMap((list) => list ?? []),
+      registered,
+      source,
+      isStrict,
+      issues,
+      pending,
+    };
   }
 
   async #apply(source: ListSource, server: RegisteredServer): Promise<AppliedList | FileIssue | 'pending' | undefined> {
@@ -181,7 +192,7 @@ export class ToolLists {
         readServerSource(launch, settings.source, question, this.#signal).catch(
           (error: unknown): ServerSource => ({
             files: [],
-            holdsWhitelist: true,
+            holdsWhitelist: whitelist !== undefined,
             removesTools: false,
             registrations: { kind: 'over-limit', why: messageOf(error) },
           }),
