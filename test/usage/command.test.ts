@@ -218,3 +218,16 @@ test('a probe reports a definition that has changed since an earlier run, once, 
     'search (71 → 49 bytes)',
   ]);
 });
+
+test('the tools of an entry that only a headless agent has run, with no approval, still cost context', async () => {
+  const box = scratch();
+  box.write('.mcp.json', { mcpServers: { hub: wrapped('hub') } });
+  const agent = startAgent(box);
+  await agent.connect('hub', wrapped('hub'));
+  await agent.request('hub', 'tools/list');
+  await agent.call('hub', 'search');
+  await agent.kill();
+
+  await expect.poll(async () => (await toolsReport(box)).server('hub')).toMatchObject({ unusedTools: 2 });
+  expect((await toolsReport(box)).tool('hub', 'search')).toMatchObject({ calls: 1, estimatedTokens: 13 });
+});

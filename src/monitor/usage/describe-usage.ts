@@ -39,13 +39,15 @@ function costOf(
 /** `shell` stands for the client's environment where its adapter knows no better. */
 export function costsFor(
   tools: readonly OfferedTool[],
-  { adapter, winner, resolution }: ServerConfig,
+  { adapter, winner, entries, resolution }: ServerConfig,
   shell: Environment,
 ): ToolCost[] {
+  // A headless agent runs an entry that nobody has approved, and its tools cost as much there.
+  const entry = winner ?? entries.find(({ state }) => state === 'unapproved');
   return tools.map((tool) => {
-    if (tool.isHidden || !winner) return costOf(tool, 'hidden');
-    const loading = adapter.usage?.loading?.(winner, resolution.env ?? shell, tool.definition) ?? 'always';
-    return costOf(tool, loading, adapter.qualify(winner.name, tool.name)[0]);
+    if (tool.isHidden || !entry) return costOf(tool, 'hidden');
+    const loading = adapter.usage?.loading?.(entry, resolution.env ?? shell, tool.definition) ?? 'always';
+    return costOf(tool, loading, adapter.qualify(entry.name, tool.name)[0]);
   });
 }
 
