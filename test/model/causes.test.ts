@@ -267,3 +267,8 @@ test.each([
     evidence: expect.stringMatching(evidence),
   });
 });
+
+test('the line of source under a Python warning is not quoted as what the server said', () => {
+  const stderr = '/lib/sources.py:51: UserWarning: incomplete\n  warnings.warn(\ndatabase is gone\n';
+  expect(diagnose({ phase: 'start', code: 1, stderr }).evidence).toBe('database is gone');
+});

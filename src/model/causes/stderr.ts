@@ -24,6 +24,8 @@ const TRACEBACK = /^(?:Exception Group )?Traceback \(most recent/;
 /** What Python prints between the tracebacks of one chain or group of exceptions. */
 const CHAINED = /^(?:During handling of the above|The above exception was|\+?-+ \d+ -+)/;
 const FRAME = /^ +(?:at |File "|\d+: 0x)/;
+/** Python prints the line of source under a frame, and under a warning. */
+const BEFORE_SOURCE = /^ +File "|\.py:\d+: \w+Warning: /;
 /** After an error's stack, Node lists its fields. */
 export const FIELD = /^\w+: (?:['[{]|-?\d+,?$|true|false|undefined|null)|^Emitted 'error' event/;
 /** What runtimes and launchers print after every failure. */
@@ -49,7 +51,7 @@ export function stderrMessages(stderr: string, times: readonly LineTime[] = []):
     .slice(-MAX_DIAGNOSED_LINES)
     .map((line) => line.replace(/^ *[|+] ?/, ''));
   const isSource = (at: number): boolean =>
-    (/^ +File "/.test(lines[at - 1] ?? '') && lines[at]?.startsWith(' ') === true) ||
+    (BEFORE_SOURCE.test(lines[at - 1] ?? '') && lines[at]?.startsWith(' ') === true) ||
     /^ *\^+$/.test(lines[at + 1] ?? '');
   const messages: StderrLine[] = [];
   let frames: string[] = [];
