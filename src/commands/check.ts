@@ -65,7 +65,7 @@ async function check(flags: CheckFlags, context: CommandContext): Promise<number
       ...needProbes,
     };
     const { openSavedSnapshots, requireFiles } = await import('./shared/saved-snapshot.js');
-    const saved = openSavedSnapshots(flags.from, flags, host, others);
+    const saved = await openSavedSnapshots(flags.from, flags, host, others);
     return saved.kind === 'one'
       ? printSnapshot(saved.feed.snapshot(), format, context)
       : printFleet(requireFiles(saved.feed, flags.from), format, context);

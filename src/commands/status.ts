@@ -26,7 +26,7 @@ async function status(flags: FlagValues<typeof FLAGS>, { host, output }: Command
   };
   if (flags.from !== undefined) {
     const { openSavedSnapshots, requireFiles } = await import('./shared/saved-snapshot.js');
-    const saved = openSavedSnapshots(flags.from, flags, host);
+    const saved = await openSavedSnapshots(flags.from, flags, host);
     if (saved.kind === 'one') return print(saved.feed.snapshot());
     const { combined } = await import('../model/fleet/totals.js');
     return print(combined(requireFiles(saved.feed, flags.from)), MAX_FLEET_NAME_LENGTH);

@@ -4,7 +4,7 @@ import { blankDocument, type Document, encodingQuirks, type Fault, type Parser }
 import { parseJsonDocument } from './json-document.js';
 import { MEBIBYTE, readTextFile, type TextFile } from './text-file.js';
 
-const MAX_CONFIG_BYTES = 128 * MEBIBYTE;
+export const MAX_CONFIG_BYTES = 128 * MEBIBYTE;
 const MAX_TEXT_BYTES = MEBIBYTE;
 /** How long to wait for a file that seems to be half-written. */
 const SAVE_MS = 100;
@@ -36,8 +36,8 @@ function inspect(path: string): { kind: PathKind; stamp: string; writtenAt: numb
   return { kind: 'missing', stamp: 'missing', writtenAt: 0 };
 }
 
-export function readDocument(file: string, parser: Parser): Document {
-  const read = readTextFile(file, MAX_CONFIG_BYTES);
+/** `read` is for a caller that has read the file already. */
+export function readDocument(file: string, parser: Parser, read = readTextFile(file, MAX_CONFIG_BYTES)): Document {
   if (read.kind === 'missing') return blankDocument(file);
   const failed = (fault: Fault): Document => ({ ...blankDocument(file), exists: true, fault });
   if (read.kind === 'unreadable') return failed({ problem: read.reason, isOurLimit: read.isOurLimit });

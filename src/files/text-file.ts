@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { codeOf, messageOf } from '../model/text.js';
 
 export const MEBIBYTE = 1024 * 1024;
@@ -49,24 +49,34 @@ function readAtMost(descriptor: number, limit: number): Buffer | undefined {
   return undefined;
 }
 
+/** What stands for the text of something that is not a regular file. */
+export function notAFile(stats: Stats, realPath: string): TextFile {
+  if (stats.isDirectory()) return { kind: 'unreadable', reason: 'it is a folder' };
+  if (realPath === '/dev/null') return { kind: 'text', text: '', encoding: 'utf-8' };
+  return { kind: 'unreadable', reason: 'it is not a regular file', isOurLimit: true };
+}
+
+export function tooLarge(limit: number): TextFile {
+  return { kind: 'unreadable', reason: `it is larger than ${limit / MEBIBYTE} MiB`, isOurLimit: true };
+}
+
+export function failedRead(error: unknown): TextFile {
+  const code = codeOf(error) ?? '';
+  if (code === 'ENOENT' || code === 'ENOTDIR') return { kind: 'missing' };
+  return { kind: 'unreadable', reason: REASONS[code] ?? messageOf(error) };
+}
+
 /** Never throws. Never opens a named pipe or a device: reading could block, or consume data meant for a client. */
 export function readTextFile(file: string, limit: number): TextFile {
   let descriptor: number | undefined;
   try {
     const stats = statSync(file);
-    if (stats.isDirectory()) return { kind: 'unreadable', reason: 'it is a folder' };
-    if (!stats.isFile()) {
-      if (realpathSync(file) === '/dev/null') return { kind: 'text', text: '', encoding: 'utf-8' };
-      return { kind: 'unreadable', reason: 'it is not a regular file', isOurLimit: true };
-    }
+    if (!stats.isFile()) return notAFile(stats, realpathSync(file));
     descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
     const bytes = readAtMost(descriptor, limit);
-    if (!bytes) return { kind: 'unreadable', reason: `it is larger than ${limit / MEBIBYTE} MiB`, isOurLimit: true };
-    return { kind: 'text', ...decode(bytes) };
+    return bytes ? { kind: 'text', ...decode(bytes) } : tooLarge(limit);
   } catch (error) {
-    const code = codeOf(error) ?? '';
-    if (code === 'ENOENT' || code === 'ENOTDIR') return { kind: 'missing' };
-    return { kind: 'unreadable', reason: REASONS[code] ?? messageOf(error) };
+    return failedRead(error);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

@@ -1,7 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { createElement } from 'react';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { openSavedSnapshots } from '../../src/commands/shared/saved-snapshot.js';
+import { FleetWatcher } from '../../src/monitor/fleet-watcher.js';
 import { App } from '../../src/ui/app.js';
 import { FleetApp } from '../../src/ui/fleet-app.js';
 import { scratch } from '../support/scratch.js';
@@ -9,21 +10,32 @@ import { names, NOW } from '../support/snapshots.js';
 import { driveApp } from '../ui/open.js';
 import { broken, healthy, KEPT, minutesBefore } from './hosts.js';
 
+const SCREEN = { columns: 80, rows: 24, timers: ['setInterval', 'clearInterval'] };
+
 /** The screen on real files, at 80x24. `reload` lets it look at them again. */
 async function openFiles(snapshots, path = 'fleet') {
   const box = scratch();
   mkdirSync(box.path('fleet'));
   for (const snapshot of snapshots) box.write(`fleet/${snapshot.host}.json`, snapshot);
+  let clock = () => NOW;
+  const { kind, feed, idle } = await openSavedSnapshots([path], {}, { ...box.host, now: () => clock() });
   const appOf = (now) => {
-    const { kind, feed } = openSavedSnapshots([path], {}, { ...box.host, now });
+    clock = now;
     return kind === 'fleet'
       ? createElement(FleetApp, { fleetFeed: feed, paths: [path], env: {}, now })
       : createElement(App, { feed, saved: path, actions: {}, bell: false, env: {}, now });
   };
-  const view = await driveApp(appOf, { columns: 80, rows: 24, timers: ['setInterval', 'clearInterval'] });
+  const view = await driveApp(appOf, SCREEN);
   const rows = () =>
     view.lines().flatMap((line) => /^│[▸ ]([✔✖▲?–] .*?) *[│┃]$/.exec(line)?.[1].replace(/ +/g, ' ') ?? []);
-  return { ...view, box, rows, reload: () => view.wait(2100) };
+  async function reload() {
+    await idle();
+    await view.wait(2000);
+    await idle();
+    await view.wait(100);
+    await idle();
+  }
+  return { ...view, box, rows, reload };
 }
 
 test('a few hosts show with their ages and all their servers, worst first', async () => {
@@ -114,6 +126,26 @@ test.each(['fleet', 'fleet/web.json'])(
     expect([view.text().includes('✔'), view.text()]).toEqual([false, expect.stringContaining('notes')]);
   },
 );
+
+test('while a folder hangs the keys work and no tick stays, and the screen catches up when it answers', async () => {
+  const readings = ['db', 'web'].map((host) => ({ file: `${host}.json`, snapshot: healthy(host) }));
+  const files = { read: vi.fn(async () => readings) };
+  const fleetFeed = new FleetWatcher(files, () => NOW);
+  await fleetFeed.poll();
+  const view = await driveApp((now) => createElement(FleetApp, { fleetFeed, paths: ['.'], env: {}, now }), SCREEN);
+  let answer;
+  files.read.mockImplementationOnce(() => new Promise((resolve) => (answer = resolve)));
+  await view.wait(13_000);
+  expect([view.text().includes('✔'), files.read.mock.calls.length]).toEqual([false, 2]);
+  expect(view.text()).toMatch(/has hung[^]*Check the network folder/);
+  await view.press('/', 'web');
+  expect(view.selected()).toBe('web');
+
+  answer(readings);
+  await fleetFeed.idle();
+  await view.wait(100);
+  expect(view.lines()[0]).toContain('✔ no errors');
+});
 
 test.each([
   [200, 50],

@@ -55,7 +55,11 @@ testStep(3, {
         fix: 'mcptether fix hub --whitelist-add',
       }),
     ],
-    ["the server's own list", hub(hiding('whitelist')), error("the server's own whitelist", { fix: 'Add them to the list that the server goes by, or' })],
+    [
+      "the server's own list",
+      hub(hiding('whitelist')),
+      error("the server's own whitelist", { fix: 'Add them to the list that the server goes by, or' }),
+    ],
     [
       'an allowed tool that the server leaves out, once',
       hub({ ...hiding('whitelist'), audit: { whitelist: whitelist(), withheld: ['tool_2'] } }),

@@ -42,7 +42,7 @@ test('check --from keeps every name, and --baseline opens the file', async () =>
 });
 
 test('every pane and page shows them', async () => {
-  const screen = await drive(loadSnapshot(scratch().write('later.json', LATER)), { columns: 160, rows: 60 });
+  const screen = await drive(await loadSnapshot(scratch().write('later.json', LATER)), { columns: 160, rows: 60 });
   const seen = [screen.text()];
   for (const key of ['2', '3', '4', '5', '1', 'Enter', 'End']) {
     await screen.press(key);
@@ -52,7 +52,7 @@ test('every pane and page shows them', async () => {
   for (const name of ['zed-two', '? paused', 'queued', 'over-quota', 'team']) expect(seen.join('\n')).toContain(name);
 });
 
-test('what is not a name is still refused', () => {
+test('what is not a name is still refused', async () => {
   const file = scratch().write('bad.json', { ...LATER, servers: [{ ...LATER.servers[0], state: 7 }] });
-  expect(() => loadSnapshot(file)).toThrow('servers.0.state');
+  await expect(loadSnapshot(file)).rejects.toThrow('servers.0.state');
 });

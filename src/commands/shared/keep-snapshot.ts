@@ -8,15 +8,15 @@ import type { Monitor } from '../../monitor/monitor.js';
 import { SnapshotWriter } from '../../reports/snapshot-writer.js';
 
 /** The other machine that keeps this file current, as when one command line was copied to several. */
-function otherWriterOf(file: string, host: Host): string | undefined {
-  const entry = judgeFleet(new SnapshotFiles([file], host.cwd).read(), host.now())[0]?.[0];
+async function otherWriterOf(file: string, host: Host): Promise<string | undefined> {
+  const entry = judgeFleet(await new SnapshotFiles([file], host.cwd).read(), host.now())[0]?.[0];
   return entry?.state === 'current' && entry.name !== host.name ? entry.name : undefined;
 }
 
 /** Rejects if the first snapshot cannot be written. */
 export async function startSnapshotWriter(file: string, monitor: Monitor, host: Host): Promise<SnapshotWriter> {
   const warn = (message: string): void => console.error(`mcptether: ${message}`);
-  const other = otherWriterOf(file, host);
+  const other = await otherWriterOf(file, host);
   const writer = new SnapshotWriter({
     file: resolve(host.cwd, file),
     feed: monitor,

@@ -10,9 +10,10 @@ import { FleetWatcher } from '../../monitor/fleet-watcher.js';
 import type { MonitorFlags } from './monitor-options.js';
 import { givenFlags, warnIgnoredFlags, refuseFlags } from '../flags/unused.js';
 
-export type SavedSnapshots =
+export type SavedSnapshots = { readonly idle: FleetWatcher['idle'] } & (
   | { readonly kind: 'one'; readonly file: string; readonly feed: Feed }
-  | { readonly kind: 'fleet'; readonly feed: FleetFeed };
+  | { readonly kind: 'fleet'; readonly feed: FleetFeed }
+);
 
 /** Throws if the file cannot be read now. If it cannot be later, the feed has its last snapshot, marked out of date. */
 function feedOfOne({ fleet, subscribe }: FleetFeed): Feed {
@@ -24,13 +25,13 @@ function feedOfOne({ fleet, subscribe }: FleetFeed): Feed {
 }
 
 /** A snapshot's servers and findings were fixed when it was saved, so no flag can change them. */
-export function openSavedSnapshots(
+export async function openSavedSnapshots(
   paths: readonly string[],
   flags: MonitorFlags & { readonly maxAge?: number },
   host: Host,
   /** The command's own flags that cannot apply either, by name. */
   others: Readonly<Record<string, unknown>> = {},
-): SavedSnapshots {
+): Promise<SavedSnapshots> {
   const where = 'with --from, which shows a snapshot as it was saved';
   refuseFlags(
     givenFlags({
@@ -45,10 +46,12 @@ export function openSavedSnapshots(
   );
   warnIgnoredFlags(givenFlags({ '--trust-project': flags.trustProject, '--timeout': flags.timeout }), where);
   const feed = new FleetWatcher(new SnapshotFiles(paths, host.cwd), host.now, flags.maxAge);
+  await feed.poll();
+  const idle = (): Promise<void> => feed.idle();
   const [file] = paths;
   return file !== undefined && paths.length === 1 && !isFolder(resolve(host.cwd, file))
-    ? { kind: 'one', file, feed: feedOfOne(feed) }
-    : { kind: 'fleet', feed };
+    ? { kind: 'one', file, feed: feedOfOne(feed), idle }
+    : { kind: 'fleet', feed, idle };
 }
 
 /** For a command that gives a verdict, where nothing to judge must not pass. The screen waits for a file instead. */

@@ -12,6 +12,7 @@ import { startEventCommand } from './event-command.js';
 import type { FROM_FLAGS, SCREEN_FLAGS } from '../flags/common.js';
 import { type MonitorFlags, monitorOptions } from './monitor-options.js';
 import { keepHeapSmall } from './small-heap.js';
+import { endIfHung } from './signals.js';
 import { refuseMaxAge } from '../flags/unused.js';
 
 type ScreenFlags = FlagValues<typeof SCREEN_FLAGS>;
@@ -96,10 +97,13 @@ export async function openScreen(
     );
   }
   const { openSavedSnapshots } = await import('./saved-snapshot.js');
-  const saved = openSavedSnapshots(flags.from, flags, context.host);
+  const saved = await openSavedSnapshots(flags.from, flags, context.host);
   const { signal } = context.listenForStop();
-  if (saved.kind === 'one')
-    return show({ feed: saved.feed, actions: {}, bell: false, signal, saved: saved.file }, context);
-  const { showFleet } = await loadScreen(() => import('../../ui/show-fleet.js'));
-  await showFleet({ fleetFeed: saved.feed, paths: flags.from, signal, ...terminalOf(context) });
+  if (saved.kind === 'one') {
+    await show({ feed: saved.feed, actions: {}, bell: false, signal, saved: saved.file }, context);
+  } else {
+    const { showFleet } = await loadScreen(() => import('../../ui/show-fleet.js'));
+    await showFleet({ fleetFeed: saved.feed, paths: flags.from, signal, ...terminalOf(context) });
+  }
+  await endIfHung(saved.idle());
 }

@@ -1,9 +1,8 @@
 // The files and folders that `--from` names, read again as they change.
-import { readdirSync, statSync } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { FileReading } from '../../model/fleet/fleet.js';
 import { messageOf, oneLine } from '../../model/text.js';
-import { isFolder, realPath } from '../folders.js';
 import { loadSnapshot } from './load.js';
 
 /** On a network folder a read can fail, and then work, with no change to the file. */
@@ -15,9 +14,9 @@ export function isSnapshotName(name: string): boolean {
 }
 
 /** Changes whenever the file does. */
-function stampOf(file: string): string {
+async function stampOf(file: string): Promise<string> {
   try {
-    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    const { ino, size, mtimeMs, ctimeMs } = await stat(file);
     return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
   } catch (error) {
     return messageOf(error);
@@ -28,7 +27,10 @@ function stampOf(file: string): string {
 type ListedPath = { readonly path: string; readonly problem?: string };
 type StampedReading = { readonly stamp: string; readonly reading: FileReading; readonly retryAt: number };
 
-/** It compares each file's times and size, since a network folder sends no change events. */
+/**
+ * It compares each file's times and size, since a network folder sends no change events. Such a folder can also hang, so
+ * nothing here blocks, and one call is made at a time: Node has only four threads for all that a program reads.
+ */
 export class SnapshotFiles {
   readonly #paths: readonly string[];
   readonly #cwd: string;
@@ -39,10 +41,11 @@ export class SnapshotFiles {
     this.#cwd = cwd;
   }
 
-  /** Never throws. A file that has not changed gives the same object as last time. */
-  read(): FileReading[] {
+  /** Never rejects. A file that has not changed gives the same object as last time. */
+  async read(): Promise<FileReading[]> {
     const known = new Map<string, StampedReading>();
-    const lists = this.#paths.map((path) => ({ path, listed: this.#list(path) }));
+    const lists: { path: string; listed: ListedPath[] }[] = [];
+    for (const path of this.#paths) lists.push({ path, listed: await this.#list(path) });
     // With no file at all there is nothing to pass. Beside others, an empty folder may be a share that is not mounted.
     const hasFiles = lists.some(({ listed }) => listed.length > 0);
     const found = lists.flatMap(({ path, listed }) =>
@@ -50,28 +53,28 @@ export class SnapshotFiles {
     );
     for (const listed of found) {
       // A file that is named twice, or through a link, counts once.
-      const key = realPath(resolve(this.#cwd, listed.path));
-      if (!known.has(key)) known.set(key, this.#readOne(listed, this.#known.get(key)));
+      const fullPath = resolve(this.#cwd, listed.path);
+      const key = await realpath(fullPath).catch(() => fullPath);
+      if (!known.has(key)) known.set(key, await this.#readOne(listed, this.#known.get(key)));
     }
     this.#known = known;
     return [...known.values()].map(({ reading }) => reading);
   }
 
-  #list(path: string): ListedPath[] {
+  async #list(path: string): Promise<ListedPath[]> {
     const folder = resolve(this.#cwd, path);
-    if (!isFolder(folder)) return [{ path }];
+    const stats = await stat(folder).catch(() => undefined);
+    if (!stats?.isDirectory()) return [{ path }];
     try {
-      return readdirSync(folder)
-        .filter(isSnapshotName)
-        .map((name) => ({ path: join(path, name) }));
+      return (await readdir(folder)).filter(isSnapshotName).map((name) => ({ path: join(path, name) }));
     } catch (error) {
       return [{ path, problem: `${folder} cannot be listed: ${messageOf(error)}.` }];
     }
   }
 
-  #readOne({ path, problem }: ListedPath, before: StampedReading | undefined): StampedReading {
+  async #readOne({ path, problem }: ListedPath, before: StampedReading | undefined): Promise<StampedReading> {
     const fullPath = resolve(this.#cwd, path);
-    const stamp = stampOf(fullPath);
+    const stamp = await stampOf(fullPath);
     if (before?.stamp === stamp && performance.now() < before.retryAt) return before;
     const file = oneLine(path, Infinity);
     const failed = (message: string): StampedReading => {
@@ -80,7 +83,7 @@ export class SnapshotFiles {
     };
     if (problem !== undefined) return failed(problem);
     try {
-      return { stamp, reading: { file, snapshot: loadSnapshot(fullPath) }, retryAt: Infinity };
+      return { stamp, reading: { file, snapshot: await loadSnapshot(fullPath) }, retryAt: Infinity };
     } catch (error) {
       return failed(messageOf(error));
     }

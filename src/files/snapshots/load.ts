@@ -1,10 +1,12 @@
+import { readFile, realpath, stat } from 'node:fs/promises';
 import type * as z from 'zod';
 import { isRecord } from '../../model/record.js';
 import { type Snapshot, snapshotSchema } from '../../model/snapshot.js';
 import { plain } from '../../model/text.js';
-import { readDocument } from '../files.js';
+import { MAX_CONFIG_BYTES, readDocument } from '../files.js';
 import { parseJsonDocument } from '../json-document.js';
 import { parseStored } from '../stored.js';
+import { decode, failedRead, notAFile, type TextFile, tooLarge } from '../text-file.js';
 
 /** A snapshot may come from anyone, so control sequences and line breaks are removed from every string. */
 function sanitize(value: unknown): unknown {
@@ -16,8 +18,13 @@ function sanitize(value: unknown): unknown {
 }
 
 /** Throws an error with a message that names the file and the cause. */
-export function loadStored<Data>(file: string, noun: string, schemaOf: (value: unknown) => z.ZodType<Data>): Data {
-  const { exists, fault, quirks, value } = readDocument(file, parseJsonDocument);
+export function loadStored<Data>(
+  file: string,
+  noun: string,
+  schemaOf: (value: unknown) => z.ZodType<Data>,
+  read?: TextFile,
+): Data {
+  const { exists, fault, quirks, value } = readDocument(file, parseJsonDocument, read);
   if (!exists) throw new Error(`${file} does not exist.`);
   if (fault)
     throw new Error(`${[file, fault.line, fault.column].filter(Boolean).join(':')} cannot be read: ${fault.problem}.`);
@@ -29,6 +36,14 @@ export function loadStored<Data>(file: string, noun: string, schemaOf: (value: u
   return stored.data;
 }
 
-export function loadSnapshot(file: string): Snapshot {
-  return loadStored(file, 'snapshot', () => snapshotSchema);
+/** Like `readTextFile`, but a network folder that hangs holds up only this promise. */
+async function readInBackground(file: string): Promise<TextFile> {
+  const stats = await stat(file);
+  if (!stats.isFile()) return notAFile(stats, await realpath(file));
+  if (stats.size > MAX_CONFIG_BYTES) return tooLarge(MAX_CONFIG_BYTES);
+  return { kind: 'text', ...decode(await readFile(file)) };
+}
+
+export async function loadSnapshot(file: string): Promise<Snapshot> {
+  return loadStored(file, 'snapshot', () => snapshotSchema, await readInBackground(file).catch(failedRead));
 }

@@ -11,7 +11,12 @@ import type { Mark } from '../verdict.js';
 import { type FileFault, whyOutOfDate } from './freshness.js';
 
 /** What reading one file gave. With a `problem`, any snapshot is the last that could be read from it. */
-export type FileReading = { readonly file: string; readonly snapshot?: Snapshot; readonly problem?: string };
+export type FileReading = {
+  readonly file: string;
+  readonly snapshot?: Snapshot;
+  readonly problem?: string;
+  readonly fix?: string;
+};
 
 export type FleetEntry = {
   readonly file: string;
@@ -81,7 +86,7 @@ function judgeFile(reading: FileReading, now: number, maxAgeMs?: number): FleetE
     return faultyEntry(reading, 'unreadable', {
       brief: 'cannot be read',
       message: problem ?? `${file} cannot be read.`,
-      fix: 'Save the snapshot again, or leave the file out.',
+      fix: reading.fix ?? 'Save the snapshot again, or leave the file out.',
     });
   const fault = whyOutOfDate(snapshot, now, maxAgeMs);
   if (fault) return faultyEntry(reading, 'out-of-date', fault);
