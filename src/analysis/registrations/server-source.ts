@@ -24,9 +24,11 @@ export type ServerSource = {
 
 /** `this._registeredTools` is the SDK's own code, which a bundled server has too. */
 const REMOVAL =
-  /\.remove_tool\(|\._tools\.pop\(|\bdel [\w.]+\._tools\[|_manager\._tools\s*=[^=]|(?<!\bthis\.)\b_registeredTools\b/;
+  /\.remove_tool\(|\._tools\.pop\(|\bdel [\w.]+\._tools\[|_manager\._tools\s*=[^=]|(?<!\bthis)(?:\.|\[["'])_registeredTools\b/;
 /** What a server usually calls a whitelist of its own. */
 const LIST_NAME = /\b(?:essential|allowed|enabled|minimal|core)_?tools\b|\btools?_?(?:white|allow)_?list\b/i;
+/** A longer source is mostly a bundle, whose libraries have such names too, and takes seconds to parse. */
+const MAX_GUESSED_LENGTH = MEBIBYTE / 4;
 
 const packageOf = (file: string): string | undefined =>
   ancestors(dirname(file)).find((folder) => kindOf(join(folder, 'package.json')));
@@ -64,7 +66,7 @@ export async function readServerSource(
   );
   const holdsWhitelist = lists.some((list) => given.includes(list.file) || isPartOfSource(list, files, text));
   const removesTools = REMOVAL.test(text);
-  const hasOwnList = lists.length === 0 && LIST_NAME.test(text);
+  const hasOwnList = lists.length === 0 && text.length <= MAX_GUESSED_LENGTH && LIST_NAME.test(text);
   if (!holdsWhitelist && !removesTools && !hasOwnList && !isKnownToFilter)
     return { files, holdsWhitelist, removesTools };
   const job: RegistrationJob = {

@@ -4,6 +4,7 @@ import type { FileIssue } from '../../clients/adapter.js';
 import type { RegisteredServer } from '../../clients/discovery.js';
 import type { Files } from '../../files/files.js';
 import { realPath } from '../../files/folders.js';
+import { serverBehind } from '../../files/wrap-line.js';
 import type { StdioLaunch } from '../../model/launch.js';
 import { isInside, shortPath } from '../../model/paths.js';
 import { messageOf } from '../../model/text.js';
@@ -104,7 +105,8 @@ export class ToolLists {
     }
     const excludes = await Promise.all(settings.excludes.map(apply));
     const registered = settings.registered && (await apply(settings.registered));
-    const launch = server.main.winner?.launch;
+    const written = server.main.winner?.launch;
+    const launch = written && serverBehind(written);
     let source: ServerSource | undefined;
     if (
       launch?.transport === 'stdio' &&
