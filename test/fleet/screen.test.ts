@@ -162,3 +162,17 @@ test.each([
     expect(view.lines().filter((line) => line.length > columns)).toEqual([]);
   }
 });
+
+test('servers of one name are told apart by their clients, and one that never started was not lost', async () => {
+  const web = broken('web');
+  const [hub, notes] = ['hub', 'notes'].map((name) => web.servers.find((one) => one.name === name));
+  const view = await openFiles([
+    { ...web, servers: [{ ...hub, state: 'failed' }, notes, { ...notes, id: 'second', client: 'codex' }] },
+  ]);
+  await view.resize(120, 24);
+  expect(view.rows().slice(1).sort()).toEqual([
+    '✔ notes (claude-code) ● up',
+    '✔ notes (codex) ● up',
+    '✖ hub ✖ failed did not start',
+  ]);
+});

@@ -56,7 +56,8 @@ export async function missedBefore(options: MonitorOptions, openedAt: number): P
   const records = days.flat().filter(new DuplicateFilter().isNew);
   const summaries = summariseHistory(records, { since, now: openedAt, isRunning: runningTest(host) });
   const errors = records.filter(({ kind, severity }) => kind === 'raised' && severity === 'error').length;
-  const what = troublePhrase(summaries, host.home) ?? (errors > 0 ? `${count(errors, 'error')} raised` : undefined);
+  // Only the worst is named, since the notice takes its rows from the panes.
+  const what = troublePhrase(summaries, host.home, 1) ?? (errors > 0 ? `${count(errors, 'error')} raised` : undefined);
   if (!what) return undefined;
   const when = visitedAt === undefined ? 'in the last 7 days' : `since ${momentOf(visitedAt, openedAt)}`;
   const daysBack = Math.ceil((openedAt - (records[0]?.at ?? openedAt)) / DAY_MS);

@@ -1,4 +1,5 @@
 // A server's summary in words, for `log`, `check` and the screen.
+import { formatLongDuration } from '../../model/amounts.js';
 import { groupBy } from '../../model/group-by.js';
 import type { HistoryRecord } from '../../model/history.js';
 import { shortPath } from '../../model/paths.js';
@@ -6,14 +7,6 @@ import { count } from '../../model/text.js';
 import { hadTrouble, type ServerSummary } from '../../monitor/history/summary.js';
 
 const MAX_NAMED_SERVERS = 3;
-
-function timeSpan(ms: number): string {
-  if (ms < 999.5) return `${Math.round(ms)} ms`;
-  if (ms < 59_500) return `${Number((ms / 1000).toFixed(ms < 10_000 ? 1 : 0))} s`;
-  const seconds = Math.round(ms / 1000);
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 /** "killed ×2, hung ×1", the most frequent first. */
 export function tally(names: readonly string[]): string {
@@ -27,15 +20,21 @@ export function toolsOf({ tool, tools }: HistoryRecord): readonly string[] {
 
 export function timeWithoutTools({ downMs, isLowerBound, isStillDown }: ServerSummary): string {
   const time =
-    isLowerBound && downMs < 1000 ? 'an unknown time' : `${isLowerBound ? 'at least ' : ''}${timeSpan(downMs)}`;
+    isLowerBound && downMs < 1000
+      ? 'an unknown time'
+      : `${isLowerBound ? 'at least ' : ''}${formatLongDuration(downMs)}`;
   return `${time} without tools${isStillDown ? ', and still down' : ''}`;
 }
 
 /** "hub in ~/api crashed 2 times; db in ~/shop failed to start once". Undefined if no server failed. */
-export function troublePhrase(summaries: readonly ServerSummary[], home: string): string | undefined {
+export function troublePhrase(
+  summaries: readonly ServerSummary[],
+  home: string,
+  maxNamed = MAX_NAMED_SERVERS,
+): string | undefined {
   const times = ({ length }: readonly unknown[]): string => (length === 1 ? 'once' : `${length} times`);
   const failed = summaries.filter(hadTrouble);
-  const named = failed.slice(0, MAX_NAMED_SERVERS).map(({ server, project, crashes, failedStarts }) => {
+  const named = failed.slice(0, maxNamed).map(({ server, project, crashes, failedStarts }) => {
     const what = [
       ...(crashes.length > 0 ? [`crashed ${times(crashes)}`] : []),
       ...(failedStarts.length > 0 ? [`failed to start ${times(failedStarts)}`] : []),

@@ -39,7 +39,15 @@ function summaryOf({ entry, server, findings }: FleetRow): { readonly mark?: Mar
   return server ? summarise(server, findings) : { mark: entry.mark, problem: describeFile(entry) };
 }
 
-const nameOf = ({ entry, server }: FleetRow): string => (server ? `  ${server.name}` : entry.name);
+/** Servers of one name in one project are told apart by their clients. */
+function nameOf({ entry, server }: FleetRow): string {
+  if (!server) return entry.name;
+  const { name, project, client } = server;
+  const isShared = entry.snapshot?.servers.some(
+    (one) => one !== server && one.name === name && one.project === project,
+  );
+  return `  ${name}${isShared ? ` (${client})` : ''}`;
+}
 
 function projectOf({ entry: { snapshot }, server }: FleetRow): string {
   if (!snapshot) return '';

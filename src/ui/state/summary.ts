@@ -43,10 +43,11 @@ const ABOUT_TOOLS: readonly Rule[] = ['tool-not-whitelisted', 'tool-invalid', 't
 
 const inWords = (name: string): string => name.replaceAll('-', ' ');
 
-function problemOf({ rule, tools, cause }: Finding): string {
-  const words = PROBLEMS[rule] ?? inWords(rule);
+function problemOf({ rule, tools, cause }: Finding, { state }: Server): string {
+  const words = rule === 'disconnected' && state === 'failed' ? 'did not start' : (PROBLEMS[rule] ?? inWords(rule));
   if (ABOUT_TOOLS.includes(rule)) return `${tools?.length ? count(tools.length, 'tool') : 'tools'} ${words}`;
-  return cause && cause !== 'unknown' && cause !== 'crashed' ? `${words}: ${inWords(cause)}` : words;
+  const saysMore = cause && cause !== 'unknown' && cause !== 'crashed' && rule !== 'command-not-found';
+  return saysMore ? `${words}: ${inWords(cause)}` : words;
 }
 
 /** Why a server has no list of tools. */
@@ -62,7 +63,7 @@ export type Summary = { readonly mark?: Mark; readonly problem: string };
 /** `findings` are the server's own, worst first. A tick needs evidence: the lack of a finding is none. */
 export function summarise(server: Server, findings: readonly Finding[]): Summary {
   const [worst] = findings;
-  if (worst && worst.severity !== 'info') return { mark: worst.severity, problem: problemOf(worst) };
+  if (worst && worst.severity !== 'info') return { mark: worst.severity, problem: problemOf(worst, server) };
   const [connection] = connectionsOf(server);
   if (connection?.state === 'broken')
     return { mark: connectionMark(connection), problem: `connection ${connectionWord(connection)}` };
@@ -72,7 +73,7 @@ export function summarise(server: Server, findings: readonly Finding[]): Summary
     return { mark: 'unknown', problem: connection.next ? `unverified: ${connection.next}` : 'unverified' };
   const running = tone === 'good';
   if (running && caveatOf(server)) return { mark: 'unknown', problem: whyUnlisted(server) };
-  if (worst) return { mark: 'info', problem: problemOf(worst) };
+  if (worst) return { mark: 'info', problem: problemOf(worst, server) };
   if (running) return connection ? { mark: 'pass', problem: '' } : { mark: undefined, problem: 'no agent uses it' };
   return { mark: server.state === 'idle' || server.state === 'off' ? undefined : 'unknown', problem: '' };
 }
