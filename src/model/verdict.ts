@@ -121,6 +121,12 @@ function describeState(server: Server): string {
 
 const OFFERED_BY = withFallback({ live: 'it offers', copy: 'a probe lists', remote: 'it offers' }, () => 'it offers');
 
+/** With one of these states, the list is one that was remembered. */
+const OFFERED_BEFORE: Partial<Record<Server['probe']['state'], string>> = {
+  failed: 'the latest check failed, but earlier it offered',
+  skipped: 'earlier it offered',
+};
+
 function describeTools({ tools, probe }: Server): string {
   if (probe.state === 'needs-login') return 'it needs a login before it lists its tools';
   if (!tools) {
@@ -128,7 +134,7 @@ function describeTools({ tools, probe }: Server): string {
     return probe.state === 'failed' ? 'its tools could not be listed' : 'its tools have not been listed';
   }
   const hidden = tools.hidden.length > 0 ? `, with ${tools.hidden.length} kept from the model` : '';
-  const stale = probe.state === 'failed' ? 'the latest check failed, but earlier it offered' : undefined;
+  const stale = OFFERED_BEFORE[probe.state];
   return `${stale ?? OFFERED_BY[tools.source]} ${count(tools.offered.length, 'tool')}${hidden}`;
 }
 

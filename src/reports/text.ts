@@ -69,7 +69,10 @@ function serverLines(
   const steps = stepMarks(server, snapshot).map(({ mark, label }) => marked(mark, label, paint));
   const name = paint(server.name, 'heading') + ' '.repeat(Math.max(0, width - stringWidth(server.name)));
   const { state, message } = server.probe;
-  const why = state === 'skipped' && server.state !== 'off' && message ? ` Not probed: ${message}.` : '';
+  const why =
+    state === 'skipped' && server.state !== 'off' && message
+      ? ` Not probed${server.tools ? ' now' : ''}: ${message}.`
+      : '';
   return [
     `${name}  ${steps.join('  ')}${paint(origin, 'dim')}`,
     `  ${verdict(server, [])}${why}`,

@@ -61,6 +61,7 @@ test.each([
   [{ instances: [instance(), instance({ supervisor: 'none' })] }, 'Running with no supervisor; it offers 3 tools.'],
   [{ ...idle, tools: tools({ source: 'copy' }) }, 'No agent has started it; a probe lists 3 tools.'],
   [{ ...idle, tools: null, probe: probe('skipped') }, 'No agent has started it; its tools have not been listed.'],
+  [{ ...idle, probe: probe('skipped') }, 'No agent has started it; earlier it offered 3 tools.'],
   [{ probe: probe('failed') }, 'Running under mcptether; the latest check failed, but earlier it offered 3 tools.'],
   [
     { state: 'idle', tools: null },
