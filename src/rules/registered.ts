@@ -133,9 +133,11 @@ export const commandNotFound: ServerRule = (subject, observations) => {
   ];
   const reinstall = `Install mcptether, or run ${fixCommand(subject)} to point the entry at this installation.`;
   if (!missingCommand) {
-    return finding(`its wrapper, ${word}, is not there, so the server may start unprotected`, reinstall).map(
-      (draft) => ({ ...draft, severity: observations.production ? undefined : 'warning' }),
-    );
+    const outcome = subject.isRemote ? 'the entry depends on one on the PATH' : 'the server may start unprotected';
+    return finding(`its wrapper, ${word}, is not there, so ${outcome}`, reinstall).map((draft) => ({
+      ...draft,
+      severity: observations.production ? undefined : 'warning',
+    }));
   }
   if (missingCommand.wrapper) return finding(`its wrapper, ${word}, is not there`, reinstall);
   if (word !== word.trim())

@@ -1,12 +1,21 @@
 import type { Files } from '../../files/files.js';
 import { findCommand, missingLauncher } from '../../files/find-command.js';
-import { fallsBack, unwrapped } from '../../files/wrap-line.js';
+import { fallsBack, unwrapped, wrapLineOf } from '../../files/wrap-line.js';
 import type { Environment } from '../../model/host.js';
-import type { Launch } from '../../model/launch.js';
+import type { Launch, StdioLaunch } from '../../model/launch.js';
 import type { MissingCommand } from '../../model/observations.js';
 
+/** Whether the shell in front of an entry still starts something, although the wrapper's own path has gone. */
+function hasFallback(launch: StdioLaunch, files: Files): boolean {
+  const line = wrapLineOf(launch);
+  if (!line?.shell) return false;
+  const isOnPath = (command: string): boolean => findCommand({ ...launch, command }) !== undefined;
+  const [, cli] = line.launcher;
+  return fallsBack(launch) || isOnPath('mcptether') || (cli !== undefined && files.exists(cli) && isOnPath('node'));
+}
+
 export function missingWrapperOf(launch: Launch | undefined, files: Files): string | undefined {
-  if (launch?.transport !== 'stdio' || !fallsBack(launch)) return undefined;
+  if (launch?.transport !== 'stdio' || !hasFallback(launch, files)) return undefined;
   return missingLauncher(launch, (path) => files.exists(path));
 }
 
@@ -18,7 +27,7 @@ export function missingCommandOf(
 ): MissingCommand | undefined {
   if (launch?.transport !== 'stdio') return undefined;
   const launcher = missingLauncher(launch, (path) => files.exists(path));
-  if (launcher && !fallsBack(launch)) return { word: launcher, wrapper: true };
+  if (launcher && !hasFallback(launch, files)) return { word: launcher, wrapper: true };
   const server = unwrapped(launch);
   if (findCommand(server)) return undefined;
   const pathInOurShell = findCommand({ ...server, env: {}, inherited: ourEnv });
