@@ -32,6 +32,8 @@ export type ProcessControl = {
   viewProcessesInBackground(): Promise<ProcessView | undefined>;
   /** A process's parent, and the first word of its command line. It may block for a short run of `ps`. */
   lookUp(pid: number): { readonly parentPid: number; readonly program: string } | undefined;
+  /** Empty once it has ended. It may block for a short run of `ps`, which splits a word that has spaces. */
+  argvOf(pid: number): readonly string[];
   /** Like `workingFolders`, for a caller that cannot wait. It may block for a run of `lsof`. */
   workingFoldersSync(pids: readonly number[]): Map<number, string>;
   /** Absent where each question about a process costs a run of `ps` or `lsof`. */

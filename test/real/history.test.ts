@@ -60,7 +60,7 @@ test.each([
   expect((await log(box)).stdout).toMatch(/hub {2}~\/api\n {2}1 crash\n.*\n.*by tool: +stall ×1\n/);
 });
 
-test.each(['Gemini CLI', 'Qwen Code'])(
+test.each(['Gemini CLI', 'Qwen Code', 'Codex', 'Cline'])(
   "log and tools name the project of %s, and not the entry's cwd",
   async (title) => {
     const box = scratch();

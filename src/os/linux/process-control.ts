@@ -66,6 +66,7 @@ export const linuxControl: ProcessControl = {
     const stat = readStat(pid);
     return stat && { parentPid: stat.parentPid, program: readArgv(pid)[0] ?? '' };
   },
+  argvOf: readArgv,
   workingFoldersSync: workingFolders,
   fastLookups,
   canReopenSockets: false,

@@ -72,6 +72,10 @@ export function lookUp(host: Host, pid: number): ReturnType<ProcessControl['look
   return program === undefined ? undefined : { parentPid: Number(parent), program: unescaped(program) };
 }
 
+export function argvOf(host: Host, pid: number): string[] {
+  return runToolSync(host, 'ps', ['-p', String(pid), '-ww', '-o', 'args=']).match(/\S+/g) ?? [];
+}
+
 function viewOf(output: string): ProcessView | undefined {
   const entries = parsePs(output);
   if (entries.length === 0) return undefined;

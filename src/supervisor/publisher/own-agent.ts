@@ -1,5 +1,7 @@
 // What a wrapper can tell of its agent by itself. It may be the only witness, and the agent will be gone when asked about.
 import { basename, join, resolve } from 'node:path';
+import { optionValues } from '../../clients/shared/command-line.js';
+import { isFolder, realPath } from '../../files/folders.js';
 import { readTextFile } from '../../files/text-file.js';
 import type { ClientId } from '../../model/client.js';
 import { clientNamed } from '../../model/client-names.js';
@@ -13,13 +15,20 @@ import { processControlOf } from '../../os/process-control.js';
 
 const MAX_LAUNCHERS = 4;
 const MAX_SESSION_BYTES = 64 * 1024;
-/** These run in their project, wherever an entry's `cwd` puts the server. Others may serve any folder from one process. */
-const RUN_IN_PROJECT: ReadonlySet<ClientId | undefined> = new Set([
-  'gemini-cli',
-  'qwen-code',
-  'opencode',
-  'copilot-cli',
-] as const);
+/**
+ * These run in their project, wherever an entry's `cwd` puts the server, unless one of their flags names another folder.
+ * Other clients may serve any folder from one process.
+ */
+const FOLDER_FLAGS: Partial<Record<ClientId, readonly string[]>> = {
+  'gemini-cli': [],
+  'qwen-code': [],
+  opencode: [],
+  'copilot-cli': [],
+  codex: ['-C', '--cd'],
+  cline: ['-c', '--cwd'],
+};
+/** Marks a process of Codex or Cline that holds the sessions of many folders. */
+const SERVES_MANY = /^(?:app-server|mcp-server|--cline-hub-daemon|--acp)$/;
 
 type ClaudeSession = { readonly sessionId?: string; readonly project?: string };
 
@@ -37,11 +46,23 @@ function findAgentPid(host: Host): number {
   return pid;
 }
 
+function findProject(host: Host, pid: number, client: ClientId, flags: readonly string[]): string | undefined {
+  const os = processControlOf(host);
+  const folder = os.workingFoldersSync([pid]).get(pid);
+  if (flags.length === 0 || folder === undefined) return folder;
+  const argv = os.argvOf(pid);
+  // An extension gives the same name in its handshake as the command does.
+  const isCommand = argv.slice(0, 2).some((word) => basename(word).includes(client));
+  if (!isCommand || argv.some((word) => SERVES_MANY.test(word))) return undefined;
+  const named = resolve(folder, optionValues(argv, ...flags).at(-1) ?? '.');
+  return isFolder(named) ? realPath(named) : undefined;
+}
+
 export class OwnAgent {
   readonly #host: Host;
   readonly #pid: number;
   readonly #startKey: string | undefined;
-  #folders: ReadonlyMap<number, string> | undefined;
+  #project: { readonly folder: string | undefined } | undefined;
   #session: ClaudeSession | undefined;
 
   constructor(host: Host) {
@@ -60,8 +81,7 @@ export class OwnAgent {
     // Another client that Claude Code started has inherited these variables.
     const inherited = (client ?? 'claude-code') === 'claude-code' ? env : {};
     const sessionId = this.#session?.sessionId ?? inherited.CLAUDE_CODE_SESSION_ID;
-    const project =
-      this.#session?.project ?? inherited.CLAUDE_PROJECT_DIR ?? (RUN_IN_PROJECT.has(client) && this.#workingFolder());
+    const project = this.#session?.project ?? inherited.CLAUDE_PROJECT_DIR ?? (client && this.#projectOf(client));
     return {
       agentPid: this.#pid,
       agentKey: this.#startKey && processKey({ pid: this.#pid, startKey: this.#startKey }),
@@ -71,9 +91,9 @@ export class OwnAgent {
     };
   }
 
-  #workingFolder(): string | undefined {
-    this.#folders ??= processControlOf(this.#host).workingFoldersSync([this.#pid]);
-    return this.#folders.get(this.#pid);
+  #projectOf(client: ClientId): string | undefined {
+    const flags = FOLDER_FLAGS[client];
+    return flags && (this.#project ??= { folder: findProject(this.#host, this.#pid, client, flags) }).folder;
   }
 
   /** Claude Code records each running session in `sessions/<pid>.json`. */
