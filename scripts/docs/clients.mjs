@@ -2,9 +2,9 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { formatDuration } from '../../src/model/amounts.js';
 import { ADAPTERS } from '../../src/clients/adapters.js';
 import { Files } from '../../src/files/files.js';
-import { seconds } from '../../src/model/acceptance.js';
 import { CLIENT_TITLES } from '../../src/model/client.js';
 import { TOOL_FAULTS } from '../../src/model/tool.js';
 import { code, paragraphs, table } from './markdown.mjs';
@@ -55,10 +55,10 @@ function behaviourRows({ accepts, afterDeath, toolLimit, qualify }) {
     accepts.restartsAfterTimeout && ['A call to a stdio server times out', 'Starts it again, and repeats the call'],
     ['A server changes its tools', accepts.listsAgain ? relisting : 'Never lists them again'],
     ['A server lists its tools in pages', accepts.readsLaterPages ? 'Reads them all' : 'Reads only the first'],
-    limits.connect && ['Gives up on a start after', seconds(limits.connect.ms)],
+    limits.connect && ['Gives up on a start after', formatDuration(limits.connect.ms)],
     accepts.confirmed && [
       'A headless first turn waits',
-      limits.firstTurn ? `About ${seconds(limits.firstTurn.ms)}` : 'For every server',
+      limits.firstTurn ? `About ${formatDuration(limits.firstTurn.ms)}` : 'For every server',
     ],
     toolLimit && ['The most tools that it takes', `${toolLimit.tools}${toolLimit.firm ? '' : ', reportedly'}`],
     ['Opens a new remote session after', statuses(http.mendsSessionOn)],

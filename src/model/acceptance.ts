@@ -1,4 +1,5 @@
 // What a client accepts from a server, as data, and what it therefore makes of one server's offer.
+import { formatDuration } from './amounts.js';
 import type { HttpBehaviour } from './probe-facts.js';
 import type { Tool, ToolFault } from './tool.js';
 
@@ -81,8 +82,6 @@ export type Reception = {
   readonly dropped: readonly DroppedTool[];
 };
 
-export const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(1))} s`);
-
 /** A wait that leaves room for a slower start than the one that was measured. */
 export const roomFor = (startMs: number): number => Math.ceil((2 * startMs) / 10_000) * 10_000;
 
@@ -97,7 +96,7 @@ function handshakeRefusal(accepts: Acceptance, offer: Offer, { connect }: StartL
   if (connect && !startedInTime && startMs !== undefined && startMs > connect.ms)
     return {
       kind: 'slow',
-      reason: `the server takes ${seconds(startMs)} to start, and the limit is ${seconds(connect.ms)}`,
+      reason: `the server takes ${formatDuration(startMs)} to start, and the limit is ${formatDuration(connect.ms)}`,
       // The limit comes first: a very short one is too short for the wrapper as well.
       fix: connect.raise
         ? `Raise the limit: ${connect.raise(roomFor(startMs))}. Then mcptether wrap --fast-start can spare the wait.`

@@ -20,6 +20,8 @@ export type HistoryRecord = Omit<Event, 'at' | 'count'> & {
   readonly client?: string;
   /** It happened at some unknown time before `at`. */
   readonly isFoundLate?: boolean;
+  /** Its wrapper reaches the server over HTTP, so there is no process and no stderr. */
+  readonly isRemote?: boolean;
   /** What to do about it. */
   readonly fix?: string;
   /** The server's last lines before it ended. */

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { seconds, ProbeTimeoutError } from './failure.js';
+import { formatDuration } from '../model/amounts.js';
+import { ProbeTimeoutError } from './failure.js';
 import type { ProbeOptions } from './types.js';
 
 /** Node fires a timer that is set for longer than this at once. */
@@ -14,7 +15,7 @@ export class Deadline {
   readonly #cancel = (): void => this.fail(new Error('cancelled'));
 
   constructor({ timeoutMs, signal }: ProbeOptions) {
-    const expire = (): void => this.fail(new ProbeTimeoutError(`timed out after ${seconds(timeoutMs)}`));
+    const expire = (): void => this.fail(new ProbeTimeoutError(`timed out after ${formatDuration(timeoutMs)}`));
     this.#timer = setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS));
     this.#signal = signal;
     // Many probes may share one signal, and Node's warning about that would land on the screen.

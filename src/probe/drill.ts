@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
+import { formatDuration } from '../model/amounts.js';
 import { diagnose } from '../model/causes/diagnose.js';
 import { DRILL_VARIABLE, type StdioLaunch } from '../model/launch.js';
 import { count } from '../model/text.js';
 import { ProbeProcess, type SocketPair } from './probe-process.js';
 import { Deadline } from './deadline.js';
-import { describeExit, failedProbe, quote, seconds } from './failure.js';
+import { describeExit, failedProbe, quote } from './failure.js';
 import type { ProbeExit, ProbeOptions } from './types.js';
 import { ProbeSession } from './session.js';
 import { StdioTransport } from './stdio-transport.js';
@@ -116,7 +117,7 @@ async function runTrial(trial: Trial, launch: StdioLaunch, options: ProbeOptions
     const left = server.exit
       ? `${describeExit(server.exit)} but left ${count(server.survivors().length, 'process', 'processes')}`
       : 'still';
-    return { outcome: 'orphan', detail: `${left} running after ${seconds(graceMs)}` };
+    return { outcome: 'orphan', detail: `${left} running after ${formatDuration(graceMs)}` };
   } catch (error) {
     const context = {
       phase: session.era ? 'running' : 'start',

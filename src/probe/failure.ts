@@ -13,8 +13,6 @@ export function quote(line: string): string {
   return line.length > MAX_QUOTE_LENGTH ? `(a line of ${line.length} characters)` : line.trim();
 }
 
-export const seconds = (ms: number): string => `${Math.round(ms / 100) / 10} s`;
-
 export const describeExit = ({ code, signal }: ProbeExit): string =>
   signal ? `was ended by ${signal}` : `exited with code ${code}`;
 

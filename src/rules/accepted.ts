@@ -1,5 +1,6 @@
 // Step 3: does the client take what the server offers, in time, and keep up with it?
-import { roomFor, seconds } from '../model/acceptance.js';
+import { formatDuration } from '../model/amounts.js';
+import { roomFor } from '../model/acceptance.js';
 import { CLIENT_TITLES, type ClientId } from '../model/client.js';
 import type { FetchedTools } from '../model/journal.js';
 import type { ClientRefusal, ServerObservations } from '../model/observations.js';
@@ -51,7 +52,7 @@ export const missesFirstTurn: ServerRule = (subject, { production }) => {
       {
         rule: 'misses-first-turn',
         severity: production || isAwaitedHeadless(subject, id) ? 'warning' : undefined,
-        message: `It takes ${seconds(startMs)} to start. A headless ${CLIENT_TITLES[id]} waits about ${seconds(firstTurn.ms)}, and then begins without its tools.`,
+        message: `It takes ${formatDuration(startMs)} to start. A headless ${CLIENT_TITLES[id]} waits about ${formatDuration(firstTurn.ms)}, and then begins without its tools.`,
         fix: sentence(`Run it under mcptether wrap --fast-start, or ${firstTurn.raise(roomFor(startMs))}`),
       },
     ];

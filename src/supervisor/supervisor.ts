@@ -135,7 +135,8 @@ export class ServerSupervisor {
     const calls = isEnd || event.kind === 'unresponsive' ? this.#session.toolsInFlight : [];
     const tools = [...new Set(calls)].slice(0, MAX_NAMED_CALLS).map((name) => this.#usage.storedName(name));
     const stderr = isEnd || event.kind === 'asleep' ? this.#stderr.takeLinesOfRun() : undefined;
-    this.#publisher?.report({ ...event, ...(tools.length > 0 && { tools }) }, event.cause && stderr);
+    const details = this.#upstream.isRemote ? { isRemote: true } : { stderr };
+    this.#publisher?.report({ ...event, ...(tools.length > 0 && { tools }) }, event.cause && details);
   }
 
   /** Applies back-pressure in both directions, and sees that the status gets published. Runs after every chunk. */

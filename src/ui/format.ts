@@ -32,10 +32,6 @@ export function percent(amount: number): string {
   return `${Math.round(Math.max(0, amount))}%`;
 }
 
-export function duration(milliseconds: number): string {
-  return milliseconds < 999.5 ? `${Math.round(milliseconds)}ms` : `${(milliseconds / 1000).toFixed(1)}s`;
-}
-
 /** The latest values, scaled to their peak or to `floor`, so that noise near zero stays flat. */
 export function sparkline(values: readonly number[], cells: number, floor: number): string {
   const shown = values.slice(-cells);

@@ -176,3 +176,16 @@ test('the demo and --from neither read nor write the history', async () => {
   for (const { stdout } of [demo, from]) expect(stdout).toMatch(/^(?!.*\/srv\/shop).*error/s);
   expect(storedText(box)).toBe(before);
 });
+
+test('log NAME folds retries that say the same, and keeps every crash', async () => {
+  const box = scratch();
+  const at = Math.max(Date.now() - 60_000, Date.parse(new Date().toISOString().slice(0, 10)));
+  const failed = (line) => ({ message: 'could not start: crashed with code 1', cause: 'crashed', stderr: [line] });
+  store(box.host, [
+    ...['no database 1', 'no database 2', 'no key'].map((line) => record(at, 'start-failed', failed(line))),
+    ...[1, 2].map(() => record(at, 'exited', { stderr: ['boom'] })),
+  ]);
+  const { stdout } = await log(box, 'hub');
+  expect(stdout.match(/(?<=│ ).*/g)).toEqual(['no database 1', 'no key', 'boom', 'boom']);
+  expect(stdout).toContain('3 failed starts: crashed with code 1 ×3');
+});

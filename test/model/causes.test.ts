@@ -113,7 +113,7 @@ describe('a real process', () => {
 
   test('never answers', async () => {
     const failure = await failureIn('answers.initialize = never;', { timeoutMs: 300 });
-    expect(failure).toMatchObject({ cause: 'startup-timeout', message: 'timed out after 0.3 s before the handshake' });
+    expect(failure).toMatchObject({ cause: 'startup-timeout', message: 'timed out after 300 ms before the handshake' });
   });
 
   test('is refused its token', async () => {
@@ -270,5 +270,7 @@ test.each([
 
 test('the line of source under a Python warning is not quoted as what the server said', () => {
   const stderr = '/lib/sources.py:51: UserWarning: incomplete\n  warnings.warn(\ndatabase is gone\n';
-  expect(diagnose({ phase: 'start', code: 1, stderr }).evidence).toBe('database is gone');
+  expect(diagnose({ phase: 'start', code: 1, stderr }).evidence).toBe(
+    '/lib/sources.py:51: UserWarning: incomplete\ndatabase is gone',
+  );
 });

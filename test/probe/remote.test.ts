@@ -221,7 +221,7 @@ test.each(['application/json', 'text/event-stream'])('an endless %s answer is cu
 test.each(['http', 'sse'])('over %s, silence ends at the timeout', async (transport) => {
   const listing = await probe(await serve(() => {}, { transport }), { timeoutMs: 200 });
   expect(listing).toMatchObject({
-    message: 'timed out after 0.2 s before the handshake',
+    message: 'timed out after 200 ms before the handshake',
     diagnosis: { cause: 'startup-timeout' },
   });
 });

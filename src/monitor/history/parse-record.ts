@@ -27,6 +27,7 @@ const recordSchema = z.object({
   message: text,
   cause: ifValid(openEnum(CAUSES)),
   isFoundLate: ifValid(z.boolean()),
+  isRemote: ifValid(z.boolean()),
   fix: optionalText,
   tool: optionalText,
   tools: ifValid(z.array(text)),

@@ -27,7 +27,7 @@ type RecordRun = { readonly first: HistoryRecord; last: HistoryRecord; length: n
 
 /** The signal or exit code is all that tells one plain crash or kill from another. */
 const causeOf = ({ cause, message }: HistoryRecord): string =>
-  /^(?:crashed with|killed by) (?:SIG\w+|code \d+)/.exec(message)?.[0] ?? cause ?? 'unknown';
+  /^(?:could not start: )?((?:crashed with|killed by) (?:SIG\w+|code \d+))/.exec(message)?.[1] ?? cause ?? 'unknown';
 
 function crashLines({ crashes, failedStarts }: ServerSummary): string[] {
   const outside = crashes.filter((crash) => toolsOf(crash).length === 0).length;
@@ -55,9 +55,13 @@ export function summaryLines(summaries: readonly ServerSummary[], home: string, 
   ]);
 }
 
-function foldRepeats(records: readonly HistoryRecord[]): RecordRun[] {
-  const wording = (record: HistoryRecord): string =>
-    [record.kind, record.finding?.key, ...toolsOf(record), record.message.replace(/[\d.]+/g, '')].join('\0');
+/** With `isDetailed`, only retries fold, and only while their stderr says the same. */
+function foldRepeats(records: readonly HistoryRecord[], isDetailed: boolean): RecordRun[] {
+  const wording = (record: HistoryRecord): string => {
+    if (isDetailed && !isFailedStart(record)) return record.id;
+    const said = [record.message, ...((isDetailed && record.stderr) || [])].join('\n').replace(/[\d.]+/g, '');
+    return [record.kind, record.finding?.key, ...toolsOf(record), said].join('\0');
+  };
   const runs: RecordRun[] = [];
   const latest = new Map<string, RecordRun>();
   for (const record of records) {
@@ -76,9 +80,10 @@ function foldRepeats(records: readonly HistoryRecord[]): RecordRun[] {
 }
 
 function sentenceOf(record: HistoryRecord): string {
-  const { kind, finding, message, source, sessionId } = record;
+  const { kind, finding, message, source, sessionId, isRemote } = record;
   if (finding) return `${kind} ${finding.rule}: ${message}`;
-  const lead = [source === 'process' ? undefined : LEADS.get(kind), duringCalls(record)].filter(Boolean).join(' ');
+  const word = isRemote && kind === 'exited' ? 'disconnected' : LEADS.get(kind);
+  const lead = [source === 'process' ? undefined : word, duringCalls(record)].filter(Boolean).join(' ');
   const session = sessionId && (kind === 'started' || kind === 'connected') ? `, session ${sessionId}` : '';
   return `${lead ? `${lead}: ` : ''}${message}${session}`;
 }
@@ -92,7 +97,7 @@ export class TimelineText {
   #widths = [0, 0, 0];
   #day: string | undefined;
 
-  /** `isDetailed` adds the stderr and the advice for each crash, and folds no repeats. */
+  /** `isDetailed` adds the stderr and the advice for each crash, and folds no crashes together. */
   constructor(host: Host, paint: Paint, isDetailed: boolean) {
     this.#host = host;
     this.#paint = paint;
@@ -100,7 +105,7 @@ export class TimelineText {
   }
 
   lines(records: readonly HistoryRecord[]): string[] {
-    const runs = this.#isDetailed ? records.map((one) => ({ first: one, last: one, length: 1 })) : foldRepeats(records);
+    const runs = foldRepeats(records, this.#isDetailed);
     for (const { first } of runs)
       this.#widths = this.#columns(first).map((text, index) =>
         Math.min(MAX_COLUMN_WIDTH, Math.max(this.#widths[index] ?? 0, stringWidth(text))),
@@ -136,9 +141,9 @@ export class TimelineText {
     if (!this.#isDetailed) return [];
     const { stderr = [], fix, wrapper } = record;
     const missing = wrapper ? '(no stderr was recorded)' : '(only a wrapper sees stderr: mcptether fix --wrap)';
-    const isEnd = isDeath(record) || isFailedStart(record);
+    const hasStderr = !record.isRemote && (isDeath(record) || isFailedStart(record));
     return [
-      ...(isEnd && stderr.length === 0 ? [this.#paint(missing, 'dim')] : []),
+      ...(hasStderr && stderr.length === 0 ? [this.#paint(missing, 'dim')] : []),
       ...stderr.map((line) => `${this.#paint('│', 'dim')} ${line}`),
       ...(fix ? [this.#paint(`→ ${fix}`, 'dim')] : []),
     ].map((line) => DETAIL_INDENT + line);

@@ -1,4 +1,5 @@
 // The table of a server's tools, for `mcptether tools` and for the screen.
+import { shortDuration } from '../../model/amounts.js';
 import { count } from '../../model/text.js';
 import { reachesModel, type ServerUsage, summariseUsage, type ToolUsage } from '../../model/tool-usage.js';
 import { withFallback } from '../../model/with-fallback.js';
@@ -27,8 +28,6 @@ function compact(amount: number, gap = ''): string {
 export const tokenText = (tokens: number | null): string =>
   tokens === null ? UNKNOWN : tokens === 0 ? '0' : `~${compact(tokens)}`;
 const sizeText = (bytes: number): string => `${compact(bytes, ' ')}B`;
-const timeText = (ms: number): string =>
-  ms < 1 ? '<1ms' : ms < 999.5 ? `${Math.round(ms)}ms` : `${(ms / 1000).toFixed(ms < 99_950 ? 1 : 0)}s`;
 
 type CallMeasure = 'calls' | 'failures' | 'medianMs' | 'slowestMs' | 'largestResultBytes';
 
@@ -54,8 +53,8 @@ export const TOOL_COLUMNS: readonly ToolColumn[] = [
   },
   callColumn('calls', 'calls', String),
   callColumn('failed', 'failures', String),
-  callColumn('median', 'medianMs', timeText),
-  callColumn('slowest', 'slowestMs', timeText),
+  callColumn('median', 'medianMs', shortDuration),
+  callColumn('slowest', 'slowestMs', shortDuration),
   callColumn('largest', 'largestResultBytes', sizeText),
   {
     title: 'last used',

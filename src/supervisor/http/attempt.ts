@@ -1,6 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
-import { formatDuration } from '../session/error-messages.js';
+import { formatDuration } from '../../model/amounts.js';
 import { cut, proxyFailure, silent, unreachable } from './failures.js';
 import type { Route } from './route.js';
 

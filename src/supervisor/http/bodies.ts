@@ -1,7 +1,7 @@
 // Turns a response's body, JSON or an event stream, into the lines that the session reads.
 import type { IncomingMessage } from 'node:http';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { formatSize } from '../session/error-messages.js';
+import { formatSize } from '../../model/amounts.js';
 import { cut, HttpFailure, unusable } from './failures.js';
 
 /** Where an event stream has got to, so that it can be resumed. */

@@ -1,11 +1,11 @@
 // The ways in which a request to a remote server fails, each with its cause and whether the server may have run it.
 import type { IncomingMessage } from 'node:http';
+import { formatDuration } from '../../model/amounts.js';
 import type { Diagnosis } from '../../model/cause.js';
 import { diagnose } from '../../model/causes/diagnose.js';
 import { parseJson, valueAt } from '../../model/record.js';
 import { codeOf, messageOf } from '../../model/text.js';
 import { PROXY_REMEDY, ProxyError } from '../../protocol/proxy.js';
-import { formatDuration } from '../session/error-messages.js';
 
 /**
  * `unreachable`: nothing can be sent to the server. `silent`: it does not answer. `cut`: a connection broke.

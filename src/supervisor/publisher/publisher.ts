@@ -1,5 +1,5 @@
 import { RecordWriter } from '../../files/records/writer.js';
-import { type EventOrigin, HISTORY_STORE, streamOf } from '../../model/history.js';
+import { type EventOrigin, HISTORY_STORE, type HistoryRecord, streamOf } from '../../model/history.js';
 import type { Host } from '../../model/host.js';
 import { JOURNAL_VERSION, type JournalHeader, type WrapperIdentity, type WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
@@ -85,15 +85,15 @@ export class Publisher {
 
   /**
    * Records an event and sends it to the monitors. Nothing is recorded after `ended`: the server's exit is then
-   * expected. `stderr` goes only into the history.
+   * expected. `details` go only into the history.
    */
-  report(event: SessionEvent, stderr?: readonly string[]): void {
+  report(event: SessionEvent, details?: Pick<HistoryRecord, 'stderr' | 'isRemote'>): void {
     if (this.#hasEnded) return;
     this.#hasEnded = event.kind === 'ended';
     const agent = this.describeAgent();
     const numbered = { seq: ++this.#seq, at: this.#host.now(), ...event, agent };
     const { at, ...record } = recordOfEntry(this.#identity, numbered, this.#host.name);
-    const entry = { ...numbered, isKept: this.#history.append(streamOf(record), at, { ...record, stderr }) };
+    const entry = { ...numbered, isKept: this.#history.append(streamOf(record), at, { ...record, ...details }) };
     this.#journal.add(entry);
     this.#socket.broadcast({ type: 'event', entry });
     if (this.#hasEnded) this.#socket.close();

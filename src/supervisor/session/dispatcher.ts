@@ -1,3 +1,4 @@
+import { formatDuration } from '../../model/amounts.js';
 import { textAt } from '../../model/record.js';
 import { sizeOf } from '../../protocol/bytes.js';
 import {
@@ -22,7 +23,7 @@ import type { Cancel } from './ports.js';
 import { isPending, type QueueItem, MessageQueue } from './queue.js';
 import { RecentCalls } from './recent-calls.js';
 import { PlannedRestarts } from './planned-restarts.js';
-import { type Death, describeStdinSharer, formatDuration } from './error-messages.js';
+import { type Death, describeStdinSharer } from './error-messages.js';
 
 /**
  * Makes sure that each of the client's requests gets exactly one answer. A request is always in one place only: the

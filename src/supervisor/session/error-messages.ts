@@ -1,4 +1,5 @@
 // What the agent and the log are told. An agent acts on these sentences, so each says what is known and what to do.
+import { formatDuration, formatSize } from '../../model/amounts.js';
 import type { Cause, Diagnosis } from '../../model/cause.js';
 import { abridged, oneLine } from '../../model/text.js';
 import type { Upstream, UpstreamExit } from '../upstream.js';
@@ -23,15 +24,6 @@ export type Death = {
   readonly description: string;
   readonly remedy?: string;
 };
-
-export function formatDuration(ms: number): string {
-  return ms < 950 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(ms < 9950 ? 1 : 0))} s`;
-}
-
-export function formatSize(bytes: number): string {
-  const [unit, name] = bytes >= 1 << 20 ? [1 << 20, 'MiB'] : bytes >= 1 << 10 ? [1 << 10, 'KiB'] : [1, 'bytes'];
-  return `${Number((bytes / unit).toFixed(1))} ${name}`;
-}
 
 export function tooSlowToStart(timeout: number): Death {
   return {

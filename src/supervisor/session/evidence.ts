@@ -1,3 +1,4 @@
+import { formatDuration } from '../../model/amounts.js';
 import type { FetchedTools, WrapperEvidence, WrapperHandshake } from '../../model/journal.js';
 import { valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
@@ -12,7 +13,6 @@ import {
   resultOf,
 } from '../../protocol/message.js';
 import { MAX_PAGES, nextCursorOf } from '../../protocol/paging.js';
-import { formatDuration } from './error-messages.js';
 import type { PendingRequest } from './in-flight.js';
 import type { SessionPorts } from './ports.js';
 

@@ -7,6 +7,8 @@ import type { Cancel, SessionPorts } from './ports.js';
 
 const MAX_FAILURES = 3;
 const RECHECK_DELAY = 500;
+/** How a bridge passes on a remote server's answer to a session that it no longer has. */
+const SESSION_FORGOTTEN = /\bHTTP 404\b|\bsession\b/i;
 
 type FailingChecksParts = {
   readonly ports: SessionPorts;
@@ -49,7 +51,7 @@ export class FailingChecks {
     // The server may have been upgraded to a version without `ping`. It is restarted for that only once.
     this.#hasPassed = this.#currentProcessPassed;
     this.#planned ??= {
-      reason: 'protocol',
+      reason: SESSION_FORGOTTEN.test(errorTextOf(reply)) ? 'session-expired' : 'protocol',
       description: `failed ${MAX_FAILURES} checks in a row: ${oneLine(ports.mask(errorTextOf(reply)), 300)}`,
       remedy: 'If it is a bridge to a remote server, look at that server.',
     };

@@ -94,8 +94,8 @@ export class InFlight {
   }
 
   /** Of the tool calls, oldest first. */
-  get toolNames(): string[] {
-    const calls = this.all.filter(({ request }) => request.method === 'tools/call');
+  toolNames(except?: ReadonlySet<RpcId>): string[] {
+    const calls = this.all.filter(({ request }) => request.method === 'tools/call' && !except?.has(request.id));
     return calls.flatMap(({ request }) => textAt(request.params, 'name') ?? []);
   }
 

@@ -1,10 +1,11 @@
+import { formatDuration } from '../../model/amounts.js';
 import type { Cause } from '../../model/cause.js';
 import type { WrapperStatus } from '../../model/journal.js';
 import { oneLine } from '../../model/text.js';
 import type { StopMode, UpstreamExit } from '../upstream.js';
 import type { Cancel, SessionLimits, SessionPorts } from './ports.js';
 import type { ReplayResult } from './replay.js';
-import { type Death, deathOfExit, formatDuration, isPlanned, startFailure, tooSlowToStart } from './error-messages.js';
+import { type Death, deathOfExit, isPlanned, startFailure, tooSlowToStart } from './error-messages.js';
 
 const FIRST_BACKOFF = 250;
 /** A server that served for this long was not in a crash loop, even if nobody called it. */
@@ -63,6 +64,8 @@ export class Lifecycle {
   /** The current start was made for a request, which waits for its outcome. */
   isAwaited = false;
   lastDeath: Death | undefined;
+  /** While an end is reported: the requests that the server never ran, which cannot have caused it. */
+  notRun: UpstreamExit['notRun'];
   readonly #ports: SessionPorts;
   readonly #limits: SessionLimits;
   readonly #hooks: LifecycleHooks;
@@ -207,9 +210,11 @@ export class Lifecycle {
     if (this.hasServed && now - this.#servingSince >= STABLE_AFTER) this.#backoffStep = 0;
     const delay = wasPlanned || diedOnDiscover ? 0 : Math.max(this.#nextDelay(), exit.minBackoff ?? 0);
     this.#enter({ kind: 'down', until: now + delay });
+    this.notRun = exit.notRun;
     if (diedOnDiscover) this.#downSince = undefined;
     else if (!this.isClosed)
       this.#reportEnd(death, endKind === 'start-failed' ? endKind : stoppedFor ? 'stopped' : 'exited');
+    this.notRun = undefined;
     this.#hooks.ended(death, endKind, exit.notRun);
     if (this.isClosed) this.#ports.finished();
     else if (delay === 0) this.start(diedOnDiscover ? undefined : death);

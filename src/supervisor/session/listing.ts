@@ -1,10 +1,10 @@
+import { formatDuration, formatSize } from '../../model/amounts.js';
 import { valueAt } from '../../model/record.js';
 import { oneLine } from '../../model/text.js';
 import { sizeOf } from '../../protocol/bytes.js';
 import { errorTextOf, type RpcReply, resultOf } from '../../protocol/message.js';
 import { MAX_PAGES, nextCursorOf } from '../../protocol/paging.js';
 import type { SessionParts } from './parts.js';
-import { formatDuration, formatSize } from './error-messages.js';
 import { type CachedAnswer, LISTS, type ListMethod } from './list-cache.js';
 import type { Cancel } from './ports.js';
 

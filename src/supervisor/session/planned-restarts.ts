@@ -1,8 +1,9 @@
+import { formatDuration } from '../../model/amounts.js';
 import type { RestartResult } from '../../model/journal.js';
 import { count } from '../../model/text.js';
 import type { Lifecycle } from './lifecycle.js';
 import type { Cancel, Clock } from './ports.js';
-import { type Death, formatDuration } from './error-messages.js';
+import { type Death } from './error-messages.js';
 
 /** How long calls in flight get to finish. New requests wait meanwhile. */
 const DRAIN_TIMEOUT = 3000;

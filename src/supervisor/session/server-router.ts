@@ -1,3 +1,4 @@
+import { formatSize } from '../../model/amounts.js';
 import { oneLine } from '../../model/text.js';
 import { SUBSCRIPTION_ID } from '../../protocol/eras.js';
 import type { RpcFrame, UndeliverableFrame } from '../../protocol/frames.js';
@@ -17,7 +18,7 @@ import type { SessionParts } from './parts.js';
 import type { ListRefresh } from './list-refresh.js';
 import type { ServerRequests } from './server-requests.js';
 import type { DroppedOutput } from './dropped-output.js';
-import { deathOfExit, formatSize } from './error-messages.js';
+import { deathOfExit } from './error-messages.js';
 
 type RouterParts = Omit<SessionParts, 'limits'> & {
   readonly dispatcher: Dispatcher;

@@ -1,3 +1,4 @@
+import { formatDuration, formatSize } from '../../model/amounts.js';
 import type { RestartResult, WrapperStatus } from '../../model/journal.js';
 import { valueAt } from '../../model/record.js';
 import { type RpcFrame, frameReader, type UndeliverableFrame } from '../../protocol/frames.js';
@@ -23,7 +24,7 @@ import type { ToolListResult } from './listing.js';
 import { SessionMemory } from './memory.js';
 import { Reload, type Takeover } from './reload.js';
 import { StandIn } from './stand-in.js';
-import { formatDuration, formatSize, ErrorMessages } from './error-messages.js';
+import { ErrorMessages } from './error-messages.js';
 
 const MAX_MESSAGE = 64 * 1024 * 1024;
 /** The largest message that a client reads without dropping the connection, by the name in its handshake. */
@@ -159,7 +160,7 @@ export class Session {
 
   /** The tools that the server has been asked to run and has not answered for, oldest first. Not masked. */
   get toolsInFlight(): string[] {
-    return this.#dispatcher.inFlight.toolNames;
+    return this.#dispatcher.inFlight.toolNames(this.#lifecycle.notRun);
   }
 
   get toolPages(): ToolPages {

@@ -1,10 +1,11 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import { shortDuration } from '../../model/amounts.js';
 import { age } from '../../model/age.js';
 import type { Instance, Server, Snapshot } from '../../model/snapshot.js';
 import { count } from '../../model/text.js';
 import { ASLEEP, STATES, SUPERVISORS } from '../badges.js';
-import { agentTitle, bytes, duration, percent, sparkline } from '../format.js';
+import { agentTitle, bytes, percent, sparkline } from '../format.js';
 import { clamp } from '../sizing/measure.js';
 import { Glyph } from './badge.js';
 import { Paragraph } from './paragraph.js';
@@ -69,7 +70,7 @@ function Calls({
       {inFlight} in flight
       {latencyMs !== null && (
         <Text>
-          {DOT}median {duration(latencyMs)}
+          {DOT}median {shortDuration(latencyMs)}
         </Text>
       )}
     </Paragraph>

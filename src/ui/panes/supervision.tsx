@@ -1,9 +1,10 @@
 import { type ReactNode, useMemo } from 'react';
+import { shortDuration } from '../../model/amounts.js';
 import type { Instance, Server } from '../../model/snapshot.js';
 import { Instances } from '../components/instances.js';
 import { type Column, ServerTable, type TablePaneProps } from '../components/server-table.js';
 import { Text } from '../components/text.js';
-import { bytes, duration, percent, sparkline } from '../format.js';
+import { bytes, percent, sparkline } from '../format.js';
 import { largest, sum } from '../sizing/measure.js';
 import { NO_VALUE, stateColumn, SUPERVISOR_COLUMN } from './columns.js';
 
@@ -47,7 +48,7 @@ const IN_FLIGHT = figureColumn(
   ({ calls }) => calls?.inFlight,
   (total) => <Text tone={total > 0 ? 'accent' : 'dim'}>{total}</Text>,
 );
-const LATENCY = figureColumn('latency', 7, ({ calls }) => calls?.latencyMs, duration, largest);
+const LATENCY = figureColumn('latency', 7, ({ calls }) => calls?.latencyMs, shortDuration, largest);
 
 const CPU_TREND: Column = {
   title: 'trend',

@@ -1,10 +1,14 @@
 // What the monitor makes of a `wrap --url` entry.
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { readWrapLine, writeWrapLine } from '../../../src/files/wrap-line.js';
+import { fallbackShell } from '../../../src/files/fallback-shell.js';
 import { parseFlags } from '../../../src/supervisor/flags.js';
 import { startAgent } from '../../support/agent.js';
+import { log } from '../../history/support.js';
 import { CLI, scratch } from '../../support/scratch.js';
 import { check, register } from '../../support/set-up.js';
+import { connected } from './client.js';
 import { remoteServer } from './servers.js';
 
 const entryFor = (url, ...flags) => ({
@@ -96,4 +100,29 @@ test.each([
   box.write('~/.claude/settings.json', { [key]: rules(remote.url) });
   expect((await check(box)).finding('entry-suspect').message).toContain(`Its URL is blocked by ${key}`);
   expect(remote.passages).toEqual([]);
+});
+
+test('log names a forgotten session as the cause, and does not blame the call that found it out', async () => {
+  const { box, remote, client } = await connected({ forgotten: 404 }, { flags: ['--hang-timeout', '0'] });
+  await client.work('before');
+  remote.forget();
+  expect(await client.work('after')).toBe('done after');
+  const { stdout } = await log(box, 'hub');
+  expect(stdout).toMatch(/by cause: session-expired ×1\n +by tool: +1 with no call/);
+  expect(stdout).toMatch(/disconnected: the server has forgotten the session \(HTTP 404\)\n +→/);
+});
+
+test('an entry whose Node has gone is an error only if its shell finds nothing else to run', async () => {
+  const box = scratch();
+  const [command, ...script] = fallbackShell('remote');
+  const entry = (name, PATH) => ({
+    command,
+    args: [...script, '/gone/node', CLI, 'wrap', '--name', name, '--url', 'http://127.0.0.1:9/mcp'],
+    env: { PATH },
+  });
+  register(box, { user: { found: entry('found', dirname(process.execPath)), lost: entry('lost', '/gone') } });
+  expect((await check(box, ['--no-probe'])).troubles).toEqual([
+    'error command-not-found lost',
+    'warning command-not-found found',
+  ]);
 });
