@@ -59,4 +59,5 @@ test('a server that is too slow for its client gets --fast-start', async () => {
   box.claude({ user: box.wrapped() });
   const offer = await proposeRepairs(box.readInput('misses-first-turn'), box.host, INSTALLATION, { asked: 'yes' });
   expect(textOf(offer)).toContain('Add --fast-start to the wrapper of hub');
+  expect(textOf(offer)).toContain('Keep it open until the tools have come');
 });

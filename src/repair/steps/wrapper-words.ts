@@ -56,5 +56,11 @@ export function missingFlags({ options, isTooSlow }: StepContext, flags: readonl
 export function flagsFor(context: StepContext, existingWrapper?: WrapLine): string[] {
   const { name } = context;
   const flags = existingWrapper?.flags ?? (name.startsWith('-') ? [`--name=${name}`] : ['--name', name]);
-  return [...flags, ...missingFlags(context, flags)];
+  const missing = missingFlags(context, flags);
+  if (missing.length > 0)
+    note(
+      context,
+      'The next session still starts as usual. Keep it open until the tools have come, so that they are remembered.',
+    );
+  return [...flags, ...missing];
 }
