@@ -8,12 +8,13 @@ import { valueAt } from '../model/record.js';
 import { type FileChange, editBytes, type SyntaxOf, isValidInEncoding, textOf, valueOf } from './change.js';
 import { largeValue } from './edit/large-json.js';
 import { type ValueEdit, editedValue, sameValue } from './edit/syntax.js';
+import { nameKey } from './one-server-view.js';
 import type { OriginalFile, OriginalFiles } from './originals.js';
 import { RefusalError } from './refusal-error.js';
 import { encodeLike, isWritable, sameBytes } from './store/file-bytes.js';
 
 type DraftFile = FileChange & {
-  /** Edits to a large file that are not yet in `after`, and the value they give. `changes` applies them in one pass. */
+  /** Edits that are not yet in `after`, and the value they give. `changes` applies them in one pass. */
   readonly pending?: { readonly edits: readonly ValueEdit[]; readonly value: unknown };
 };
 
@@ -29,10 +30,19 @@ export class Draft extends Files {
   readonly displayPath: (file: string) => string;
   #files = new Map<OriginalFile, DraftFile>();
   readonly #parsed = new Map<Parser, WeakMap<Buffer, Document>>();
+  readonly #editedNames = new Set<string>();
+  readonly #writesAtOnce: boolean;
   #revision = 0;
 
-  constructor(originals: OriginalFiles, syntaxOf: SyntaxOf, displayPath: (file: string) => string) {
+  /** With `writesAtOnce`, an edit to a small file goes into its text at once, and so is refused at once if it cannot. */
+  constructor(
+    originals: OriginalFiles,
+    syntaxOf: SyntaxOf,
+    displayPath: (file: string) => string,
+    writesAtOnce = false,
+  ) {
     super();
+    this.#writesAtOnce = writesAtOnce;
     this.#originals = originals;
     this.#syntaxOf = syntaxOf;
     this.displayPath = displayPath;
@@ -48,9 +58,9 @@ export class Draft extends Files {
       const { after, pending } = this.#draftFile(file);
       // A large file of strict JSON skips the full parser. That one also finds line numbers and repeated keys, which is
       // slow and which a repair does not need.
-      const value = after && parser === parseJsonDocument ? (pending?.value ?? largeValue(after)) : undefined;
-      if (value !== undefined) return { ...blankDocument(file), exists: true, value };
-      if (after) return { ...this.#parse(after, parser), file };
+      const large = after && parser === parseJsonDocument ? largeValue(after) : undefined;
+      if (large !== undefined) return { ...blankDocument(file), exists: true, value: pending?.value ?? large };
+      if (after) return { ...this.#parse(after, parser), ...(pending && { value: pending.value }), file };
     } catch {
       // The file is unreadable. Fall through to the disk reader, which reports why.
     }
@@ -63,6 +73,11 @@ export class Draft extends Files {
 
   override isFile(path: string): boolean {
     return super.isFile(path) || this.#willCreate(path);
+  }
+
+  /** Whether an entry of this name has been edited, even if that was rolled back. */
+  hasEdited(name: string): boolean {
+    return this.#editedNames.has(nameKey(name));
   }
 
   /** Whether two paths lead to one file. */
@@ -93,10 +108,11 @@ export class Draft extends Files {
       throw new RefusalError(`${this.displayPath(file)} does not parse, so it is not written. Correct it first.`);
     }
     const outcome =
-      after && largeValue(after) !== undefined
+      after && (!this.#writesAtOnce || largeValue(after) !== undefined)
         ? { pending: { edits: [...(pending?.edits ?? []), ...edits], value: edits.reduce(editedValue, value) } }
         : { after: editBytes(after, syntax, edits) };
     this.dependOn(entry);
+    this.#editedNames.add(nameKey(entry.path.at(-1) ?? ''));
     const draftFile = this.#draftFile(file);
     this.#put({ ...draftFile, ...outcome, file, syntax, edits: [...draftFile.edits, ...edits] });
     this.#revision += 1;
@@ -125,7 +141,7 @@ export class Draft extends Files {
     };
   }
 
-  /** The files that differ from the disk. Throws a `RefusalError` if a pending edit to a large file cannot be made. */
+  /** The files that differ from the disk. Throws a `RefusalError` if a pending edit cannot be made. */
   changes(): FileChange[] {
     for (const { pending, ...draftFile } of this.#files.values()) {
       if (pending && draftFile.syntax)

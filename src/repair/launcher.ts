@@ -18,7 +18,7 @@ export type Installation = {
 
 /** A copy of the program's folder that is to be made when the plan is applied. */
 export type PermanentInstall = { readonly from: string; readonly to: string };
-type Launcher = { readonly words: readonly string[]; readonly install?: PermanentInstall };
+export type Launcher = { readonly words: readonly string[]; readonly install?: PermanentInstall };
 
 /** For a config that teammates share, where a path of this machine would not work. */
 export const PORTABLE: Launcher = { words: ['mcptether'] };

@@ -16,13 +16,14 @@ import { reduceScopes } from './steps/scopes.js';
 import { addFallback, addFlags, repoint } from './steps/update-wrapper.js';
 import { supervise, unwrap } from './steps/wrap.js';
 
-export type PlanContext = Pick<StepContext, 'host' | 'installation' | 'options' | 'draft'> & {
+export type PlanContext = Pick<StepContext, 'host' | 'launcher' | 'options' | 'draft'> & {
   readonly input: RepairInput;
   readonly resolveDraft: DraftResolver;
   /**
-   * Throws a `RefusalError` if the guard finds that the draft harms a client. `items` say which changes are intended.
+   * Called after a step for the named server. Throws a `RefusalError` if the guard finds that the draft harms a client.
+   * `items` say which changes are intended.
    */
-  readonly assertSafe: (items: readonly PlanItem[]) => void;
+  readonly assertSafe: (name: string, items: readonly PlanItem[]) => void;
 };
 
 type ServerTask = {
@@ -79,12 +80,12 @@ function distinctConfigs({ main, configs }: RegisteredServer): ServerConfig[] {
 }
 
 /** From every client that has the server, whichever of them the edit was made for. */
-function editWarnings({ configs }: RegisteredServer, resolveDraft: DraftResolver): PlanItem[] {
+function editWarnings({ name, configs }: RegisteredServer, resolveDraft: DraftResolver): PlanItem[] {
   const warnings = configs.flatMap((config) => {
     const { winner, resolution } = config;
     const warning = winner && resolution.editWarning?.(winner);
     if (!warning) return [];
-    const now = resolveDraft(config, false).entries.find(({ key }) => key === winner.key);
+    const now = resolveDraft(config, name, false).entries.find(({ key }) => key === winner.key);
     return now && !sameValue(now.raw, winner.raw) ? warning : [];
   });
   return [...new Set(warnings)].map((text) => ({ kind: 'note', line: { text, tone: 'warning' } }));
@@ -102,7 +103,7 @@ function runSteps(
     const { revision } = draft;
     try {
       part();
-      if (draft.revision !== revision) assertSafe([...earlier, ...items]);
+      if (draft.revision !== revision) assertSafe(server.name, [...earlier, ...items]);
     } catch (error) {
       if (draft.revision !== revision) rollBack();
       items.splice(itemCount, Infinity, skippedBecause(server, error));
@@ -127,9 +128,11 @@ function runSteps(
       isTooSlow: findings.some(showsSlowStart),
       probe: context.input.snapshot.servers.find(({ id }) => id === server.id)?.probe,
       changed: () => changedEarlier || items.some(isRepair),
-      resolution: () => resolveDraft(config, asNewSession),
+      resolution: () => resolveDraft(config, server.name, asNewSession),
       entries: () => {
-        const entries = resolveDraft(config, asNewSession).entries.filter(({ name }) => name === server.name);
+        const entries = resolveDraft(config, server.name, asNewSession).entries.filter(
+          ({ name }) => name === server.name,
+        );
         for (const entry of entries) draft.dependOn(entry);
         return entries;
       },
@@ -171,8 +174,8 @@ export async function followUp(
       for (const config of context.input.clientConfigs) {
         const named = (entries: readonly ConfigEntry[]): ConfigEntry[] =>
           entries.filter(({ name }) => name === repaired.name);
-        const [entries = [], now = []] = [config.resolution, context.resolveDraft(config, false)].map((one) =>
-          named(one.entries),
+        const [entries = [], now = []] = [config.resolution, context.resolveDraft(config, repaired.name, false)].map(
+          (one) => named(one.entries),
         );
         const own = servers.find(
           ({ name, configs }) => name === repaired.name && configs.some((one) => one.resolution === config.resolution),

@@ -11,7 +11,7 @@ import { Draft } from './draft.js';
 import { Guard } from './guard/guard.js';
 import type { Viewpoint } from './guard/viewpoints.js';
 import type { PlanItem } from './steps/context.js';
-import type { Installation } from './launcher.js';
+import { type Installation, type Launcher, launcherOf } from './launcher.js';
 import type { RepairOptions } from './options.js';
 import { OriginalFiles } from './originals.js';
 import { leftElsewhere } from './other-projects.js';
@@ -25,7 +25,7 @@ import {
   planEntries,
   skippedBecause,
 } from './plan-entries.js';
-import { createDraftResolver } from './draft-resolver.js';
+import { createDraftResolvers, type DraftResolver } from './draft-resolver.js';
 import type { Orphan, RepairInput } from './input.js';
 import { installHook } from './steps/hook.js';
 import { lacksFallback } from './steps/update-wrapper.js';
@@ -56,7 +56,7 @@ async function planWhitelist(
     const rollBack = draft.checkpoint();
     try {
       const newItems = await extendWhitelist(context, server, input.whitelists.get(server.id), tools);
-      assertSafe([...earlier, ...items, ...newItems]);
+      assertSafe(server.name, [...earlier, ...items, ...newItems]);
       items.push(...newItems);
     } catch (error) {
       rollBack();
@@ -93,6 +93,7 @@ function unhandledFindings(findings: readonly Finding[], items: readonly PlanIte
 async function draftRepairs(
   context: PlanContext,
   servers: readonly RegisteredServer[],
+  resolveAll: DraftResolver,
 ): Promise<Pick<RepairPlan, 'orphans' | 'items'>> {
   const { input, options } = context;
   const { serverIds } = options;
@@ -117,7 +118,8 @@ async function draftRepairs(
     items.push(...newItems, ...(isSingleStep ? [] : unhandledFindings(rest, newItems)));
     if (!isSingleStep && blocked.length > 0) items.push(...reconnectItems(server));
   }
-  items.push(...(await followUp(context, servers, findingsOf, items)));
+  // A follow-up seldom edits, so there one resolution of all servers serves for each of them.
+  items.push(...(await followUp({ ...context, resolveDraft: resolveAll }, servers, findingsOf, items)));
   const orphans: Orphan[] = [];
   for (const server of isSingleStep ? [] : servers) {
     items.push(...(await planWhitelist(context, server, findingsOf(server.id), items)));
@@ -132,7 +134,7 @@ async function draftRepairs(
   return { orphans, items };
 }
 
-/** Undefined when an edit to a large file cannot be written. */
+/** Undefined when an edit cannot be written. */
 function changesOf(draft: Draft): FileChange[] | undefined {
   try {
     return draft.changes();
@@ -143,9 +145,9 @@ function changesOf(draft: Draft): FileChange[] | undefined {
 }
 
 /**
- * Returns a plan only if the guard finds that it harms no client. The guard first checks the finished draft, which is
- * fast. If that fails, the plan is drafted again with a check after every step, so that only the harmful steps are left
- * out.
+ * Returns a plan only if the guard finds that the finished draft harms no client. If it does, the plan is drafted again
+ * with a check after every step, so that only the harmful steps are left out. At first that check covers the step's own
+ * server, which keeps the time linear. If that is not enough, it covers all servers.
  */
 export async function planRepairs(
   input: RepairInput,
@@ -160,33 +162,31 @@ export async function planRepairs(
   const files = servers.flatMap(({ entries }) => entries.flatMap(({ file, belongs }) => [file, belongs?.file ?? file]));
   const syntaxOf = await loadSyntaxes(files);
   const displayPath = (file: string): string => shortPath(file, host.home, input.snapshot.projects[0]);
-  const guard = new Guard(input, host, new Draft(originals, syntaxOf, displayPath));
+  const unedited = new Draft(originals, syntaxOf, displayPath);
+  let knownLauncher: Launcher | undefined;
+  const launcher = (): Launcher => (knownLauncher ??= launcherOf(installation, host));
+  const guard = new Guard(input, host, unedited);
 
   /** `atRisk` are the viewpoints that an earlier draft harmed. Each step is checked against those. */
-  async function plan(atRisk?: readonly Viewpoint[]): Promise<RepairPlan> {
-    const draft = new Draft(originals, syntaxOf, displayPath);
-    const assertSafe = (items: readonly PlanItem[]): void => {
-      if (!atRisk || draft.changes().length === 0) return;
-      const harm = atRisk.map((viewpoint) => guard.harmFrom(viewpoint, draft, items)).find(Boolean);
+  async function plan(atRisk: readonly Viewpoint[], isThorough: boolean): Promise<RepairPlan> {
+    const draft = new Draft(originals, syntaxOf, displayPath, isThorough);
+    const assertSafe = (name: string, items: readonly PlanItem[]): void => {
+      if (isThorough && draft.changes().length === 0) return;
+      const only = isThorough ? undefined : name;
+      const harm = atRisk.map((viewpoint) => guard.harmFrom(viewpoint, draft, items, only)).find(Boolean);
       if (harm) throw new RefusalError(`After this repair, ${harm}`);
     };
-    const context = {
-      input,
-      host,
-      installation,
-      options,
-      draft,
-      assertSafe,
-      resolveDraft: createDraftResolver(host, draft),
-    };
-    const drafted = await draftRepairs(context, servers);
+    const { oneServer, allServers } = createDraftResolvers(host, unedited, draft);
+    const resolveDraft = isThorough ? allServers : oneServer;
+    const context = { input, host, launcher, options, draft, assertSafe, resolveDraft };
+    const drafted = await draftRepairs(context, servers, allServers);
     const changes = changesOf(draft);
     const harmed = changes?.length ? await guard.harmed(draft, drafted.items) : [];
     if (changes && harmed.length === 0) return { input, options, originals, changes, ...drafted };
-    if (atRisk && harmed.every((viewpoint) => atRisk.includes(viewpoint))) {
-      throw new Error('no repair was found that is safe for every client, so nothing was changed');
-    }
-    return plan([...new Set([...(atRisk ?? []), ...harmed])]);
+    const newlyHarmed = harmed.filter((viewpoint) => !atRisk.includes(viewpoint));
+    if (newlyHarmed.length > 0) return plan([...atRisk, ...newlyHarmed], isThorough);
+    if (!isThorough) return plan(atRisk, true);
+    throw new Error('no repair was found that is safe for every client, so nothing was changed');
   }
-  return plan();
+  return plan([], false);
 }

@@ -161,6 +161,27 @@ describe.each([
     });
     fc.assert(property, { seed: 5, numRuns: 300 });
   });
+
+  test('gets the same bytes from many edits at once as from one at a time', () => {
+    const field = fc.oneof(
+      fc.tuple(fc.constantFrom(['command'], ['cwd'], ['env', 'A'], ['more', 'B']), word),
+      fc.tuple(fc.constant(['args']), words),
+      fc.constant([['command'], undefined]),
+    );
+    const property = fc.property(servers, fc.array(fc.tuple(fc.nat(), field)), fc.nat(2), (all, fields, layout) => {
+      const names = [...Object.keys(all), 'new'];
+      const edits = fields.map(([at, [keys, value]]) =>
+        value === undefined
+          ? { kind: 'remove', path: ['servers', names[at % (names.length - 1)], ...keys] }
+          : { kind: 'set', path: ['servers', names[at % names.length], ...keys], value },
+      );
+      const text = write({ servers: all }, layout);
+      expect(applyEdits(syntax, { text, value: syntax.read(text) }, edits).text).toBe(
+        edits.reduce((edited, edit) => applyEdit(syntax, edited, edit), text),
+      );
+    });
+    fc.assert(property, { seed: 5, numRuns: 300 });
+  });
 });
 
 describe('a large JSON file', () => {
@@ -206,7 +227,8 @@ describe('a large JSON file', () => {
 });
 
 test('a TOML table named __proto__ is data, and changes no other object', () => {
-  const edited = toml.set('[__proto__]\npolluted = true\n\n[hub]\nargs = ["a"]\n', ['hub', 'args'], ['b']);
+  const text = '[__proto__]\npolluted = true\n\n[hub]\nargs = ["a"]\n';
+  const edited = toml.sitesIn(text)(['hub', 'args']).write(text, ['b']);
   expect(toml.read(edited).hub).toEqual({ args: ['b'] });
   expect({}.polluted).toBeUndefined();
 });

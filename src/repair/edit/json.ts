@@ -14,7 +14,7 @@ import {
   splice,
   startsLine,
 } from './list.js';
-import { type SyntaxEditor, withValue } from './syntax.js';
+import { type EditSite, type SyntaxEditor, withValue } from './syntax.js';
 
 const LENIENT = { allowTrailingComma: true };
 
@@ -47,7 +47,7 @@ function descend(node: Node, path: KeyPath): { readonly node: Node; readonly res
   return child ? descend(child, path.slice(1)) : { node, rest: path };
 }
 
-const spaceAfterColon = (text: string): string => (/":[^\s]/.test(text) && !/": /.test(text) ? '' : ' ');
+const spaceAfterColon = (text: string): string => (!text.includes('": ') && /":[^\s]/.test(text) ? '' : ' ');
 const indentUnit = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 
 /** Over several lines from `indent`, or on one line when there is none. */
@@ -77,9 +77,7 @@ function insert(text: string, object: Node, key: string, source: (indent?: strin
   return splice(text, list.start + 1, list.end - 1, comments + eol + inner + property(inner) + eol + outer);
 }
 
-function set(text: string, path: KeyPath, value: unknown): string {
-  const { node, rest } = descend(treeOf(text), path);
-  const [key, ...below] = rest;
+function set(text: string, node: Node, [key, ...below]: KeyPath, value: unknown): string {
   if (key !== undefined) {
     return insert(text, node, key, (indent) => render(text, withValue(undefined, below, value), indent));
   }
@@ -93,6 +91,14 @@ function set(text: string, path: KeyPath, value: unknown): string {
   return splice(text, start, end, render(text, value, source.includes('\n') ? indentAt(text, start) : undefined));
 }
 
+function sitesIn(parsed: string): (path: KeyPath) => EditSite {
+  const tree = treeOf(parsed);
+  return (path) => {
+    const { node, rest } = descend(tree, path);
+    return { start: node.offset, end: node.offset + node.length, write: (text, value) => set(text, node, rest, value) };
+  };
+}
+
 function remove(text: string, path: KeyPath): string {
   const { node, rest } = descend(treeOf(text), path.slice(0, -1));
   return rest.length > 0 ? text : removeItem(text, listOf(node), indexOf(node, path.at(-1)));
@@ -100,7 +106,7 @@ function remove(text: string, path: KeyPath): string {
 
 function move(text: string, from: KeyPath, path: KeyPath): string {
   const old = listOf(descend(treeOf(text), from).node);
-  const added = set(text, path, valueAt(read(text), ...from));
+  const added = sitesIn(text)(path).write(text, valueAt(read(text), ...from));
   const made = listOf(descend(treeOf(added), path).node);
   const source = text
     .slice(old.start, old.end)
@@ -108,4 +114,4 @@ function move(text: string, from: KeyPath, path: KeyPath): string {
   return remove(splice(added, made.start, made.end, source), from);
 }
 
-export const json: SyntaxEditor = { name: 'json', blank: '{}\n', read, set, remove, move };
+export const json: SyntaxEditor = { name: 'json', blank: '{}\n', read, sitesIn, remove, move };

@@ -13,7 +13,7 @@ import {
   removeItem,
   splice,
 } from './list.js';
-import { type SyntaxEditor, startsWith, withValue } from './syntax.js';
+import { type EditSite, type SyntaxEditor, startsWith, withValue } from './syntax.js';
 import { tomlKey, tomlValue } from './toml-text.js';
 
 type TomlPair = { readonly path: KeyPath; readonly node: AST.TOMLKeyValue };
@@ -88,13 +88,16 @@ function assignment(keys: KeyPath, value: unknown): string {
   return `${tomlKey(keys)} = ${tomlValue(value)}`;
 }
 
-function set(text: string, path: KeyPath, value: unknown): string {
-  const { pairs, tables } = outlineOf(text);
+function siteOf({ pairs, tables }: TomlOutline, path: KeyPath): EditSite {
+  const within = ({ range: [start, end] }: AST.TOMLNode, write: EditSite['write']): EditSite => ({ start, end, write });
+  const anywhere = (write: EditSite['write']): EditSite => ({ start: 0, end: Infinity, write });
   const holder = pairs.findLast((pair) => startsWith(path, pair.path));
-  if (holder?.path.length === path.length) return replace(text, holder.node.value, value);
+  if (holder?.path.length === path.length)
+    return within(holder.node, (text, value) => replace(text, holder.node.value, value));
   if (holder?.node.value.type === 'TOMLInlineTable') {
     const list = listOf(holder.node.value);
-    return insertItems(text, list, list.items.length, [assignment(path.slice(holder.path.length), value)]);
+    const keys = path.slice(holder.path.length);
+    return within(holder.node, (text, value) => insertItems(text, list, list.items.length, [assignment(keys, value)]));
   }
   const [table] = tables
     .filter(({ resolvedKey }) => resolvedKey.length < path.length && startsWith(path, resolvedKey))
@@ -104,13 +107,21 @@ function set(text: string, path: KeyPath, value: unknown): string {
   const own = pairs.filter(({ node }) => (table ? node.parent === table : node.parent.type === 'TOMLTopLevelTable'));
   // A table that dotted keys have made can only be added to in the same way.
   const dotted = own.findLast((pair) => pair.path[depth] === rest[0]);
-  if (dotted) return addLine(text, dotted.node, assignment(rest, value));
-  if (table && (depth > 1 || (rest.length === 1 && !isRecord(value)))) {
-    const command = rest[0] === 'args' ? own.find((pair) => pair.path[depth] === 'command') : undefined;
-    return addLine(text, (command ?? own.at(-1))?.node ?? table, assignment(rest, value));
-  }
-  if (isRecord(value)) return addTable(text, path, value);
-  return addTable(text, path.slice(0, -1), withValue(undefined, path.slice(-1), value));
+  if (dotted) return anywhere((text, value) => addLine(text, dotted.node, assignment(rest, value)));
+  const write: EditSite['write'] = (text, value) => {
+    if (table && (depth > 1 || (rest.length === 1 && !isRecord(value)))) {
+      const command = rest[0] === 'args' ? own.find((pair) => pair.path[depth] === 'command') : undefined;
+      return addLine(text, (command ?? own.at(-1))?.node ?? table, assignment(rest, value));
+    }
+    if (isRecord(value)) return addTable(text, path, value);
+    return addTable(text, path.slice(0, -1), withValue(undefined, path.slice(-1), value));
+  };
+  return table && depth > 1 ? within(table, write) : anywhere(write);
+}
+
+function sitesIn(text: string): (path: KeyPath) => EditSite {
+  const outline = outlineOf(text);
+  return (path) => siteOf(outline, path);
 }
 
 function removeLines(text: string, [from, to]: readonly [number, number], withGap: boolean): string {
@@ -136,7 +147,7 @@ function remove(text: string, path: KeyPath): string {
 function move(text: string, from: KeyPath, path: KeyPath): string {
   const headers = outlineOf(text).tables.filter(({ resolvedKey }) => startsWith(resolvedKey, from));
   if (!headers.some(({ resolvedKey }) => resolvedKey.length === from.length)) {
-    return remove(set(text, path, valueAt(read(text), ...from)), from);
+    return remove(sitesIn(text)(path).write(text, valueAt(read(text), ...from)), from);
   }
   return headers.reduceRight(
     (edited, { key }) => splice(edited, ...key.range, tomlKey([...path, ...keysOf(key).slice(from.length)])),
@@ -144,4 +155,4 @@ function move(text: string, from: KeyPath, path: KeyPath): string {
   );
 }
 
-export const toml: SyntaxEditor = { name: 'toml', blank: '', read, set, remove, move };
+export const toml: SyntaxEditor = { name: 'toml', blank: '', read, sitesIn, remove, move };

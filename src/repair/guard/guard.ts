@@ -1,13 +1,22 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ResolvedConfig } from '../../clients/adapter.js';
+import type { ConfigEntry, ResolvedConfig } from '../../clients/adapter.js';
 import { resolveSafely } from '../../clients/discovery.js';
+import type { Files } from '../../files/files.js';
 import { groupBy } from '../../model/group-by.js';
 import type { Host } from '../../model/host.js';
 import type { Draft } from '../draft.js';
 import type { PlanItem } from '../steps/context.js';
 import type { RepairInput } from '../input.js';
+import { OneServerView, type SeparableTable, separableTables } from '../one-server-view.js';
 import { harmIn } from './harm.js';
 import { type Viewpoint, viewpointsOf } from './viewpoints.js';
+
+/** What a viewpoint has before any edit. */
+type Baseline = {
+  readonly resolution: ResolvedConfig;
+  readonly byName: ReadonlyMap<string, readonly ConfigEntry[]>;
+  readonly tables: readonly SeparableTable[];
+};
 
 /**
  * The safety check on a plan. It resolves every client's servers from the files before and after the edits, and looks
@@ -17,7 +26,7 @@ export class Guard {
   readonly #input: RepairInput;
   readonly #host: Host;
   readonly #unedited: Draft;
-  readonly #before = new Map<Viewpoint, ResolvedConfig>();
+  readonly #baselines = new Map<Viewpoint, Baseline>();
   #viewpoints: readonly Viewpoint[] | undefined;
 
   constructor(input: RepairInput, host: Host, unedited: Draft) {
@@ -39,16 +48,12 @@ export class Guard {
     return harmed;
   }
 
-  /** The first harm that the draft does from one viewpoint, as a sentence. */
-  harmFrom(viewpoint: Viewpoint, draft: Draft, items: readonly PlanItem[]): string | undefined {
-    const resolve = (files: Draft): ResolvedConfig =>
-      resolveSafely(viewpoint.adapter, { ...viewpoint, host: this.#host, files });
-    const before = this.#before.get(viewpoint) ?? resolve(this.#unedited);
-    this.#before.set(viewpoint, before);
-    const after = resolve(draft);
-    const old = groupBy(before.entries, ({ name }) => name);
+  /** The first harm that the draft does from one viewpoint, as a sentence. With `only`, to that server alone. */
+  harmFrom(viewpoint: Viewpoint, draft: Draft, items: readonly PlanItem[], only?: string): string | undefined {
+    const { resolution: before, byName: old, tables } = this.#baseline(viewpoint);
+    const after = this.#resolve(viewpoint, only === undefined ? draft : new OneServerView(draft, tables, only));
     const now = groupBy(after.entries, ({ name }) => name);
-    for (const name of new Set([...old.keys(), ...now.keys()])) {
+    for (const name of only === undefined ? new Set([...old.keys(), ...now.keys()]) : [only]) {
       const listed = this.#input.snapshot.servers.filter((server) => server.name === name);
       const harm = harmIn({
         viewpoint,
@@ -62,5 +67,19 @@ export class Guard {
       if (harm) return harm;
     }
     return undefined;
+  }
+
+  #resolve(viewpoint: Viewpoint, files: Files): ResolvedConfig {
+    return resolveSafely(viewpoint.adapter, { ...viewpoint, host: this.#host, files });
+  }
+
+  #baseline(viewpoint: Viewpoint): Baseline {
+    const known = this.#baselines.get(viewpoint);
+    if (known) return known;
+    const resolution = this.#resolve(viewpoint, this.#unedited);
+    const { entries } = resolution;
+    const baseline = { resolution, byName: groupBy(entries, ({ name }) => name), tables: separableTables(entries) };
+    this.#baselines.set(viewpoint, baseline);
+    return baseline;
   }
 }

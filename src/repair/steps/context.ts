@@ -9,7 +9,7 @@ import { shortPath } from '../../model/paths.js';
 import type { Rule } from '../../model/rules.js';
 import type { Server } from '../../model/snapshot.js';
 import type { Draft } from '../draft.js';
-import type { PermanentInstall, Installation } from '../launcher.js';
+import type { Launcher, PermanentInstall } from '../launcher.js';
 import type { RepairOptions } from '../options.js';
 import { RefusalError } from '../refusal-error.js';
 
@@ -38,7 +38,8 @@ export type PlanItem =
 
 export type StepContext = {
   readonly host: Host;
-  readonly installation: Installation;
+  /** How an entry starts this mcptether. Throws a `RefusalError` if there is no lasting way. */
+  readonly launcher: () => Launcher;
   readonly options: RepairOptions;
   readonly draft: Draft;
   readonly name: string;

@@ -6,7 +6,6 @@ import { configFolderOf } from '../../clients/claude-code/paths.js';
 import { startsMcptether } from '../../files/own-program.js';
 import { isRecord, valueAt } from '../../model/record.js';
 import { commandLine } from '../../model/text.js';
-import { launcherOf } from '../launcher.js';
 import type { HookRequest } from '../options.js';
 import { RefusalError } from '../refusal-error.js';
 import type { PlanItem, StepContext } from './context.js';
@@ -15,7 +14,7 @@ import type { PlanItem, StepContext } from './context.js';
 const EVENTS = ['PostToolBatch', 'UserPromptSubmit'];
 const TIMEOUT_SECONDS = 20;
 
-type HookContext = Pick<StepContext, 'host' | 'installation' | 'draft'>;
+type HookContext = Pick<StepContext, 'host' | 'launcher' | 'draft'>;
 type OwnHook = { readonly launcher: readonly string[]; readonly flags: readonly string[] };
 
 /** Undefined for a handler that does not run `mcptether hook`. */
@@ -58,9 +57,9 @@ function withHook(groups: readonly unknown[], launcher: readonly string[], stop:
   return [...groups, { hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }] }];
 }
 
-function installIn(file: string, { host, installation, draft }: HookContext, stop: boolean): PlanItem[] {
+function installIn(file: string, { launcher, draft }: HookContext, stop: boolean): PlanItem[] {
   const where = draft.displayPath(file);
-  const { words, install } = launcherOf(installation, host);
+  const { words, install } = launcher();
   const before = draft.revision;
   for (const event of EVENTS) {
     const place = { file, path: ['hooks', event] };

@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path';
 import type { ConfigEntry } from '../../clients/adapter.js';
 import { readWrapLine, type WrapLine, writeWrapLine } from '../../files/wrap-line.js';
 import { sameValue } from '../edit/syntax.js';
-import { launcherOf, PORTABLE, RUNNER_CACHE } from '../launcher.js';
+import { PORTABLE, RUNNER_CACHE } from '../launcher.js';
 import { RefusalError } from '../refusal-error.js';
 import { commandLineOf } from './command-line.js';
 import { currentEntry, entryTitle, isShared, recordRepair, type StepContext } from './context.js';
@@ -37,7 +37,7 @@ export function repoint(context: StepContext): void {
   const found = wrappedEntry(context, entryToWrap(context));
   if (!found || !(context.hasFinding('command-not-found') || context.changed() || context.options.wrap)) return;
   const { entry, holder, wrapped } = found;
-  const ourLauncher = !isShared(context, holder) && launcherOf(context.installation, context.host).words;
+  const ourLauncher = !isShared(context, holder) && context.launcher().words;
   // An earlier step wrote this launcher. Its folder is installed only when the plan is applied.
   if (sameValue(wrapped.launcher, ourLauncher) && context.changed()) return;
   const isInCache = wrapped.launcher.some((word) => RUNNER_CACHE.test(word));

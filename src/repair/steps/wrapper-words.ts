@@ -2,7 +2,7 @@
 import type { ConfigEntry } from '../../clients/adapter.js';
 import { fallbackShell } from '../../files/fallback-shell.js';
 import type { WrapLine } from '../../files/wrap-line.js';
-import { launcherOf, PORTABLE } from '../launcher.js';
+import { PORTABLE } from '../launcher.js';
 import { displayPath, isShared, note, type StepContext } from './context.js';
 
 type WrapperStarter = Pick<WrapLine, 'shell' | 'launcher'>;
@@ -14,7 +14,7 @@ export function variableLostInShell({ written }: ConfigEntry): string | undefine
 
 function launcherFor(context: StepContext, holder: ConfigEntry): readonly string[] {
   if (isShared(context, holder)) return PORTABLE.words;
-  const { words, install } = launcherOf(context.installation, context.host);
+  const { words, install } = context.launcher();
   if (install) {
     context.addItem({ kind: 'install', install });
     note(
