@@ -91,6 +91,20 @@ const IN_ARGUMENTS = [
   [['amqps://bob:§@mq/vhost?heartbeat=5'], 'plum?tree#x'],
   [['/token:§']],
   [['https://bob:§@example.com'], `123/${WEAK}`],
+  [['--login', 'admin:§']],
+  [['--proxy-user', 'bob:§']],
+  [['-uadmin:§']],
+  [['--user=admin:§']],
+  [['--seed-phrase', '§']],
+  [['--totp', '§']],
+  [['--privkey', '§']],
+  [['--mysqlpass', '§']],
+  [['{"env":{"SHOP_LOGIN":"§"}}']],
+  [['{"tokens":{"github":"§"}}']],
+  [['secrets:\n  port: 80\n  shop: §']],
+  [['api_keys:\n- §']],
+  [['sh', '-c', 'echo § | docker login --password-stdin']],
+  [['ldapsearch', '-w', '§']],
 ];
 
 const IN_TEXT = [
@@ -174,6 +188,32 @@ const IN_TEXT = [
   ['passwords:\n  - §'],
   ['accessToken(§)', hex(32)],
   [[keyMarker('BEGIN'), base64(70), '§', keyMarker('END')].map((line) => `10:00 INFO ${line}`).join('\n')],
+  ['Client Secret....: §'],
+  ['Password for bob: §'],
+  ['api_key: Optional[str] = "§"'],
+  ['API_KEY ?= §'],
+  ['api_key <- "§"'],
+  [':api-key "§"'],
+  ['password：§'],
+  ['**Token**: §'],
+  ['`API_KEY`: §'],
+  ["[ 'x-api-key', '§' ]"],
+  ['<key>Password</key><string>§</string>'],
+  ['Incorrect API key provided: §'],
+  ['API_KEY is set to: §'],
+  ["spawnargs: [\n  '--token',\n  '§'\n]"],
+  ['auth=("bob", "§")'],
+  ["HTTPBasicAuth('bob', '§')"],
+  ['api_keys[prod] = §'],
+  ['db_pass_ro=§'],
+  ['API_KEY → §'],
+  ['{\\u0022token\\u0022:\\u0022§\\u0022}'],
+  ['password =\n  "§"'],
+  ['{"apiKeys": [\n  "§"\n]}'],
+  ['"tokens": {\n  "github": "§"\n}'],
+  ['"postgres:\\/\\/u:§@db"'],
+  ['token: Bearer § sent'],
+  ['bad password: § was refused'],
 ];
 
 const ORDINARY_ARGUMENTS = [
@@ -245,6 +285,11 @@ const ORDINARY_ARGUMENTS = [
   'npm:hub@next.release',
   'node:20@sha256:0123abcd',
   'git@example.com:team/hub.git',
+  '--secrets-backend=vault',
+  '--password-store=basic',
+  '--token-budget=8000',
+  '--auth=none',
+  '{"env":{"PATH":"/usr/bin"},"tokens":{"input":12}}',
 ];
 
 const ORDINARY_TEXT = [
@@ -278,6 +323,13 @@ const ORDINARY_TEXT = [
   'duplicate key value violates unique constraint "users_pkey"',
   'hub.auth - INFO - token refreshed in 120ms',
   '[auth] Using OAuth2 with PKCE S256',
+  'Invalid API key: please check your settings',
+  'Failed to load credentials: ENOENT: no such file or directory',
+  'Failed to refresh token: connect ECONNREFUSED 127.0.0.1:443',
+  'INFO:hub.auth:Starting server',
+  '    token = os.environ["HUB_TOKEN"]',
+  'Refreshing token - attempt 2',
+  'auth: {\n  type: "oauth"\n}',
 ];
 
 describe('on a command line', () => {

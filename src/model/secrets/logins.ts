@@ -9,6 +9,7 @@ const PASSWORD_FLAGS = [
   ['mongosh|mongo|docker login', '-p '],
   ['redis-cli|valkey-cli', '-a '],
   ['sqlcmd', '-P '],
+  ['ldap(?:search|add|modify)', '-w '],
 ];
 
 const LOGINS = [
@@ -16,7 +17,12 @@ const LOGINS = [
   /(?<![^\s"'=])(?!mailto:|npm:|jsr:|github:)[\w.-]{1,64}:(?!\/\/)(\S{1,200}?)@(?:(?:tcp|unix)\(|(?!sha\d)[a-z][\w-]{0,60}(?:\.[a-z]|:\d)|localhost|\d+\.\d+\.\d+\.\d)/dg,
   // Oracle's `user/password@//host` and `user/password@host:port`.
   /(?<![^\s"'=:])\w{1,64}\/([^\s/@]{1,200})@(?:\/\/|(?!sha\d)[\w.-]{1,100}:\d)/dg,
-  /(?:^|\s)(?:-u|--user) +["']?[a-z][\w.@-]*:([^\s"']+)/dgi,
+  /(?:^|\s)(?:-u *|--(?:(?:proxy-)?user|login)(?: +|=))["']?[a-z][\w.@-]*:([^\s"']+)/dgi,
+  // Python's `auth=('user', 'password')` and `HTTPBasicAuth('user', 'password')`.
+  /auth(?: ?= ?)?\(["'][^"'\n]{1,100}["'], ?("[^"\n]{1,200}"|'[^'\n]{1,200}')/dgi,
+  // A URL in JSON that escapes its slashes.
+  /:\\\/\\\/[\w.%-]{0,64}:([^\s"']{1,200})@/dg,
+  new RegExp(String.raw`\becho (?:-n )?${WORD} ?\|[^|;&\n]{1,200}--password-stdin`, 'dg'),
   /\bIDENTIFIED BY ('[^'\n]{1,200}')/dgi,
   ...PASSWORD_FLAGS.map(
     ([program, flag]) => new RegExp(String.raw`\b(?:${program})(?: [^\s|;&]{1,100}){0,12}? ${flag}${WORD}`, 'dg'),

@@ -4,6 +4,7 @@ import { blockSecrets } from './blocks.js';
 import { loginSecrets } from './logins.js';
 import { isHarmless, isOrdinaryVariable, isReference, isSecretName } from './names.js';
 import { shifted, type Span, spansOf } from './spans.js';
+import { tableSecrets } from './tables.js';
 import { randomValuesInArgument, tokensInText } from './tokens.js';
 import { urlSecrets } from './urls.js';
 
@@ -17,7 +18,9 @@ function withoutReferences(text: string, spans: readonly Span[]): Span[] {
 
 export function findInText(raw: string): Span[] {
   const text = raw.replaceAll('\u00a0', ' ');
-  const spans = [urlSecrets, assignedSecrets, loginSecrets, tokensInText, blockSecrets].flatMap((find) => find(text));
+  const spans = [urlSecrets, assignedSecrets, tableSecrets, loginSecrets, tokensInText, blockSecrets].flatMap((find) =>
+    find(text),
+  );
   return withoutReferences(text, spans);
 }
 
@@ -27,7 +30,7 @@ function namedValueStart(argument: string, flag: string, earlierFlag: string): n
   // mcp-proxy takes `--headers NAME VALUE`.
   const isHeaderValue = /^(?:-H|--headers)$/.test(earlierFlag) && /^\w[\w-]*$/.test(flag);
   if ((isSecretFlag || isHeaderValue) && !argument.startsWith('--')) return 0;
-  const takesPair = /^(?:-e|--env|-H|--header|-u|--user)$/.test(flag);
+  const takesPair = /^(?:-e|--env|-H|--header|-u|--(?:proxy-)?user|--login)$/.test(flag);
   const [front, name = ''] = (takesPair ? /^([a-z][\w.@-]*)(?:=|: ?)/i : /^([\w.-]+)=/).exec(argument) ?? [];
   if (!front || isOrdinaryVariable(name)) return undefined;
   const isVariable = /^[A-Z][A-Z\d_]+$/.test(name) && !/\s/.test(argument);
@@ -38,7 +41,7 @@ function namedValueStart(argument: string, flag: string, earlierFlag: string): n
 /** A password that is recognised by a program's name and flag, which stand in earlier arguments. */
 function loginsInArgument(args: readonly string[], index: number): Span[] {
   const argument = args[index] ?? '';
-  if (!/^-[apP]/.test(argument) && !/^-[apP]$/.test(args[index - 1] ?? '')) return [];
+  if (!/^-[apPw]/.test(argument) && !/^-[apPw]$/.test(args[index - 1] ?? '')) return [];
   const front = `${args.slice(Math.max(0, index - 14), index).join(' ')} `;
   return shifted(loginSecrets(front + argument), -front.length).flatMap(([start]): Span[] =>
     start >= 0 ? [[start, argument.length]] : [],
