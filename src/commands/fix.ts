@@ -42,38 +42,37 @@ const FLAGS = {
   endOrphans: { usage: '--end-orphans', help: 'end servers whose agent is gone or has abandoned them' },
   hook: { usage: '--hook', help: "install mcptether hook in Claude Code's settings", conflicts: 'unwrap' },
   stop: { usage: '--stop', help: 'with --hook: have it end a run that has lost a server for good' },
+  unhook: { usage: '--unhook', help: "take mcptether hook out of Claude Code's settings", conflicts: 'hook' },
   mcpConfig,
   ...SELECTION_FLAGS,
   ...DIAGNOSIS_FLAGS,
 };
 
-/** With `--hook` and no flag that asks for another repair, the hook is all that `fix` does. */
+/** With `--hook` or `--unhook`, and no flag that asks for another repair, the hook is all that `fix` does. */
 function hookOptions(
   flags: FlagValues<typeof FLAGS>,
   name: string | undefined,
   projects: readonly string[],
-): Pick<RepairOptions, 'hook' | 'only'> {
-  if (!flags.hook) {
-    refuseFlags(givenFlags({ '--stop': flags.stop }), 'without --hook');
-    return {};
-  }
+): Pick<RepairOptions, 'hook' | 'unhook' | 'only'> {
+  if (!flags.hook) refuseFlags(givenFlags({ '--stop': flags.stop }), 'without --hook');
+  if (!flags.hook && !flags.unhook) return {};
   const otherClient = flags.client?.includes('claude-code') === false || undefined;
   refuseFlags(
     givenFlags({ 'A name': name, '--server': flags.server, '--client': otherClient }),
-    "with --hook, which is for all of Claude Code's servers",
+    `with ${flags.hook ? '--hook' : '--unhook'}, which is for all of Claude Code's servers`,
   );
   const asksForMore = [
     flags.wrap,
+    flags.unwrap,
     flags.keep,
     flags.whitelistAdd,
     flags.endOrphans,
     flags.production,
     flags.mcpConfig,
   ].some(Boolean);
-  return {
-    hook: { stop: flags.stop === true, projects: flags.project ? projects : [] },
-    only: asksForMore ? undefined : 'hook',
-  };
+  const only = asksForMore ? undefined : 'hook';
+  if (flags.unhook) return { unhook: { user: !flags.project, projects }, only };
+  return { hook: { stop: flags.stop === true, projects: flags.project ? projects : [] }, only };
 }
 
 async function isRemote(name: string, options: MonitorOptions): Promise<boolean> {
@@ -165,6 +164,7 @@ export const command = defineCommand({
     ['mcptether fix --wrap --local --all-projects', 'protect the whole machine'],
     ['mcptether fix agent-hub --keep user', 'one scope'],
     ['mcptether fix --hook', 'tell the model when it loses tools'],
+    ['mcptether fix --unwrap --unhook --all-projects', 'before uninstalling'],
   ],
   run: fix,
 });

@@ -26,7 +26,12 @@ export function codeAdvice({ name, file, written }: ConfigEntry, { wrap, serverI
 export function reconnectItems({ name, configs, main }: RegisteredServer): PlanItem[] {
   return configs
     .filter((config) => config.winner ?? config === main)
-    .map(({ adapter }) => advice(`If ${CLIENT_TITLES[adapter.id]} is running, ${adapter.reconnect(name)}.`));
+    .map(({ adapter }) => {
+      const [title, step] = [CLIENT_TITLES[adapter.id], adapter.reconnect(name)];
+      const ifRunning = `If ${title} is running, ${step}.`;
+      const isRunning = configs.some((config) => config.adapter === adapter && config.agent);
+      return { kind: 'reconnect', text: isRunning ? `For ${title}, ${step}.` : ifRunning, afterUndo: ifRunning };
+    });
 }
 
 /** One line for each running agent that still has the old entries of these servers. */

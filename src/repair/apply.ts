@@ -12,7 +12,15 @@ import { remainingFindings } from './remaining.js';
 import type { ReadRepairInput } from './input.js';
 import { describeFileError, commit } from './store/commit.js';
 import { deleteOldRecords, deleteRecord, type UndoRecord, type RecordedFile, saveRecord } from './store/records.js';
-import { describeOrphan, MAX_LINE_LENGTH, linesOf, paragraphs, reconnectLines, summaryLines } from './preview.js';
+import {
+  describeOrphan,
+  MAX_LINE_LENGTH,
+  linesOf,
+  lossLines,
+  paragraphs,
+  reconnectLines,
+  summaryLines,
+} from './preview.js';
 
 function recordedFileOf(change: FileChange): RecordedFile {
   const { file, target, syntax, before, after = Buffer.alloc(0), edits } = change;
@@ -61,7 +69,7 @@ async function writeFiles(plan: RepairPlan, host: Host): Promise<'written' | 'ou
         const about = {
           at,
           summary: summaryLines(plan),
-          reconnect: reconnectLines(plan),
+          reconnect: reconnectLines(plan, 'undo'),
           servers: recordedServers(plan),
         };
         record = saveRecord(host.home, { ...about, files: changes.map(recordedFileOf) });
@@ -118,11 +126,18 @@ export async function applyPlan(plan: RepairPlan, host: Host, readInput: ReadRep
   if (outcome === 'outdated') return undefined;
   if (outcome !== 'written') return { kind: 'report', title: 'Not repaired', lines: [outcome] };
   const done = summaryLines(plan).map((text): Line => ({ text: `✔ ${text}.`, tone: 'good' }));
-  const next = reconnectLines(plan).map((text): Line => ({ text, tone: 'plain' }));
+  const next = reconnectLines(plan, 'repair').map((text): Line => ({ text, tone: 'plain' }));
   if (plan.changes.length > 0) next.push({ text: 'mcptether undo takes the changes to files back.', tone: 'dim' });
   const ended = await endOrphans(plan, host);
   const remaining = await remainingLines(plan, readInput);
-  const lines = paragraphs([...done, ...ended], remaining, waitingAgentLines(plan, host), next, skippedLines(plan));
+  const lines = paragraphs(
+    [...done, ...ended],
+    lossLines(plan),
+    remaining,
+    waitingAgentLines(plan, host),
+    next,
+    skippedLines(plan),
+  );
   const isRepaired = remaining.length === 0 && ended.every(({ tone }) => tone === 'good');
   return { kind: 'report', title: isRepaired ? 'Repaired' : 'Changed, with more to do', lines };
 }

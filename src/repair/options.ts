@@ -7,6 +7,12 @@ export type HookRequest = {
   readonly projects: readonly string[];
 };
 
+export type UnhookRequest = {
+  /** Whether to look in the user's settings, as well as in those of the projects. */
+  readonly user: boolean;
+  readonly projects: readonly string[];
+};
+
 export type RepairOptions = {
   /** The servers that the user named. If absent, every server is repaired, but only for errors and warnings. */
   readonly serverIds?: readonly string[];
@@ -25,6 +31,7 @@ export type RepairOptions = {
   readonly whitelistAdd?: boolean;
   readonly endOrphans?: boolean;
   readonly hook?: HookRequest;
+  readonly unhook?: UnhookRequest;
   /** With `--production` an unsupervised server is an error, so an entry that the repair activates is wrapped too. */
   readonly production?: boolean;
   /**

@@ -124,6 +124,7 @@ function runSteps(
       name: server.name,
       serverId: server.id,
       config,
+      selectedProjects: context.input.snapshot.projects,
       hasFinding: (rule) => findings.some((finding) => finding.rule === rule && needsRepair(finding)),
       isTooSlow: findings.some(showsSlowStart),
       probe: context.input.snapshot.servers.find(({ id }) => id === server.id)?.probe,

@@ -28,6 +28,7 @@ import {
 import { createDraftResolvers, type DraftResolver } from './draft-resolver.js';
 import type { Orphan, RepairInput } from './input.js';
 import { installHook } from './steps/hook.js';
+import { removeHook } from './steps/unhook.js';
 import { lacksFallback } from './steps/update-wrapper.js';
 import { extendWhitelist, isStripped } from './steps/whitelist.js';
 
@@ -131,6 +132,7 @@ async function draftRepairs(
   if (!isSingleStep && !serverIds) items.push(...unhandledFindings(findingsOf(null), []));
   items.push(...leftElsewhere(input, options, context.host, context.draft));
   if (options.hook) items.push(...installHook(context, options.hook));
+  if (options.unhook) items.push(...removeHook(context, options.unhook));
   return { orphans, items };
 }
 

@@ -23,8 +23,15 @@ export function summaryLines({ items }: RepairPlan): string[] {
   return [...new Set(items.flatMap((item) => (item.kind === 'repair' ? oneLine(item.summary) : [])))];
 }
 
-export function reconnectLines({ items }: RepairPlan): string[] {
-  return [...new Set(items.flatMap((item) => (item.kind === 'reconnect' ? oneLine(item.text, MAX_LINE_LENGTH) : [])))];
+export function reconnectLines({ items }: RepairPlan, after: 'repair' | 'undo'): string[] {
+  const texts = items.flatMap((item) =>
+    item.kind === 'reconnect' ? ((after === 'undo' ? item.afterUndo : undefined) ?? item.text) : [],
+  );
+  return [...new Set(texts.map((text) => oneLine(text, MAX_LINE_LENGTH)))];
+}
+
+export function lossLines({ items }: RepairPlan): Line[] {
+  return uniqueLines(items.flatMap((item) => (item.kind === 'loss' ? { text: item.text, tone: 'warning' } : [])));
 }
 
 export function linesOf({ items }: RepairPlan, kind: 'note' | 'skipped'): Line[] {
@@ -58,6 +65,7 @@ export function renderPreview(plan: RepairPlan, host: Host): Line[] {
   const secrets = input.servers.flatMap(({ entries }) => entries.flatMap((entry) => entry.secrets));
   return paragraphs(
     summaryLines(plan).map((text) => ({ text: `${text}.`, tone: 'plain' })),
+    lossLines(plan),
     renderDiff(changes, displayPath, secrets),
     orphans.flatMap((orphan) => orphanLines(plan, orphan)),
     linesOf(plan, 'note'),

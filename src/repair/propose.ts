@@ -10,7 +10,7 @@ import type { RepairOptions } from './options.js';
 import { type RepairPlan, planRepairs } from './plan.js';
 import type { ReadRepairInput } from './input.js';
 import { KEEPS_CHANGING, MAX_ATTEMPTS } from './store/commit.js';
-import { linesOf, paragraphs, renderPreview, summaryLines } from './preview.js';
+import { linesOf, lossLines, paragraphs, renderPreview, summaryLines } from './preview.js';
 
 type RepairDependencies = {
   readonly readInput: ReadRepairInput;
@@ -76,7 +76,7 @@ function question(
   const ending = count(plan.orphans.length, 'orphan');
   const label = endsOrphans ? (summaryLines(plan).length > 0 ? `Apply, and end ${ending}` : `End ${ending}`) : 'Apply';
   const choices: Choice[] = [
-    { label, dangerous: endsOrphans, run: () => applyConfirmed(dependencies, plan) },
+    { label, dangerous: endsOrphans || lossLines(plan).length > 0, run: () => applyConfirmed(dependencies, plan) },
     // Each alternative shows its own diff before it changes anything.
     ...others.map((other) => ({
       label: `${other.label}…`,

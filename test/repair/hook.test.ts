@@ -54,6 +54,46 @@ test("with --project it goes in that project's local settings, and --wrap is don
   expect([existsSync(box.path(SETTINGS)), box.read('~/.claude.json').includes('"wrap"')]).toEqual([false, true]);
 });
 
+test('fix --unhook shows a diff, gives back the settings from before --hook, and is undone', async () => {
+  const box = scratch();
+  const unhook = (...args) => box.mcptether(['fix', '--unhook', ...args]);
+  register(box, { user: { hub: direct('hub') }, local: { hub: direct('other') } });
+  const before = [box.read(box.write(SETTINGS, '{\n  "model": "x"\n}\n')), box.read('~/.claude.json')];
+  await fix(box, '--stop', '--yes');
+  const installed = box.read(SETTINGS);
+  expect((await unhook()).stdout).toMatch(/hooks › PostToolBatch[^]*- +"command": ".*cli\.js hook --stop"/);
+  expect(box.read(SETTINGS)).toBe(installed);
+
+  expect((await unhook('--yes')).code).toBe(0);
+  expect([box.read(SETTINGS), box.read('~/.claude.json')]).toEqual(before);
+  expect((await unhook('--yes')).stdout).toBe('Nothing to repair.\n');
+  await box.mcptether(['undo', '--yes']);
+  expect(box.read(SETTINGS)).toBe(installed);
+});
+
+test("fix --unhook keeps the user's hooks, and a command that does more than run ours", async () => {
+  const box = scratch();
+  const mixed = { hooks: [...group('bell').hooks, ...group('/gone/mcptether/dist/cli.js hook').hooks] };
+  const kept = [group('other hook'), group('cd / && mcptether hook')];
+  box.write(SETTINGS, { hooks: { Stop: [mixed], PostToolBatch: [...kept, group('mcptether hook --server hub')] } });
+  const { stdout } = await box.mcptether(['fix', '--unhook', '--yes']);
+  expect(stdout).toContain('runs more than mcptether hook');
+  expect(JSON.parse(box.read(SETTINGS)).hooks).toEqual({ Stop: [group('bell')], PostToolBatch: kept });
+});
+
+test('fix --unhook keeps to --project, needs --shared for a shared file, and goes on past a broken one', async () => {
+  const box = scratch();
+  const files = [SETTINGS, '.claude/settings.local.json', '.claude/settings.json'];
+  for (const file of files) box.write(file, { hooks: { PostToolBatch: [group('mcptether hook')] } });
+  const unhook = (...args) => box.mcptether(['fix', '--unhook', '--yes', ...args]);
+  const hooked = () => files.map((file) => box.read(file).includes('mcptether'));
+  expect((await unhook('--project', '.')).stdout).toContain('Add --shared');
+  expect(hooked()).toEqual([true, false, true]);
+  box.write(files[1], '{ "hooks": ');
+  expect(await unhook('--shared')).toMatchObject({ code: 2, stdout: expect.stringContaining('cannot be read') });
+  expect(hooked()).toEqual([false, false, false]);
+});
+
 test.each([
   ['{ "hooks": ', 'does not parse'],
   ['{ "hooks": [] }', 'not an object'],
@@ -65,11 +105,16 @@ test.each([
   expect(box.read(SETTINGS)).toBe(content);
 });
 
-test.each(['--stop', '--hook --server hub', '--hook hub', '--hook --client codex'])(
-  'fix %s is refused',
-  async (line) => {
-    const box = scratch();
-    const { code } = await box.mcptether(['fix', '--yes', ...line.split(' ')]);
-    expect([code, existsSync(box.path(SETTINGS))]).toEqual([2, false]);
-  },
-);
+test.each([
+  '--stop',
+  '--hook --server hub',
+  '--hook hub',
+  '--hook --client codex',
+  '--unhook hub',
+  '--unhook --hook',
+  '--unhook --stop',
+])('fix %s is refused', async (line) => {
+  const box = scratch();
+  const { code } = await box.mcptether(['fix', '--yes', ...line.split(' ')]);
+  expect([code, existsSync(box.path(SETTINGS))]).toEqual([2, false]);
+});

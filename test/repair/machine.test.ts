@@ -47,11 +47,12 @@ test('--fast-start and --lazy are written once, and a running agent is listed fo
   const agent = box.start(NODE, [box.write('~/bin/claude', 'console.log(); setInterval(() => {}, 1000);')]);
   await once(agent.stdout, 'data');
   expect(await box.fix('--wrap', '--fast-start', '--yes')).toMatch(
-    new RegExp(`Still to reconnect Claude Code ${agent.pid} in \\S+: hub`),
+    new RegExp(`Still to reconnect Claude Code ${agent.pid} in \\S+: hub For Claude Code, run /mcp reconnect hub`),
   );
   await box.fix('--wrap', '--lazy', '--yes');
   await box.fix('--wrap', '--lazy', '--yes');
   expect(box.user().args.join(' ')).toContain('wrap --name hub --fast-start --lazy -- ');
+  expect(await box.undo()).toContain('If Claude Code is running, run /mcp reconnect hub');
 });
 
 test('a server that is too slow for its client gets --fast-start', async () => {

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { entryOf, innerOf, setUp, wrapLine } from './support/set-up.js';
 
@@ -79,8 +80,55 @@ describe('--keep', () => {
   test('local takes the supervised invocation, and says that other projects lose the server', async () => {
     const box = setUp();
     box.claude({ user: box.wrapped({ env: { A: 'one' } }), local: box.direct() });
-    expect(await box.fix('--yes', '--keep', 'local')).toContain('other projects lose hub');
+    expect(await box.fix('--yes', '--keep', 'local')).toMatch(
+      /(Claude Code has no hub in any project that has no).*Repaired.*\1/,
+    );
     expect([box.user(), innerOf(box.local()), box.local().env]).toEqual([undefined, box.server, { A: 'one' }]);
+  });
+
+  test.each(['local', 'project'])('%s leaves the server to each recorded project that had it', async (scope) => {
+    const box = setUp();
+    const [web, off, own] = ['web', 'off', 'own'].map((name) => dirname(box.write(`~/${name}/README`, '')));
+    const user = box.direct({ env: { A: '${A}' } });
+    const projects = {
+      [box.project]: { hasTrustDialogAccepted: true, enabledMcpjsonServers: ['hub'] },
+      [web]: {},
+      [off]: { disabledMcpServers: ['hub'] },
+      [own]: { mcpServers: { hub: box.wrapped() } },
+      '/gone': {},
+    };
+    if (scope === 'local') projects[box.project].mcpServers = { hub: box.direct() };
+    else box.write('.mcp.json', { mcpServers: { hub: box.direct() } });
+    const original = box.read(box.claude({ user, projects }));
+    expect(await box.fix('hub', '--keep', scope, '--shared', '--yes')).toMatch(
+      /Repaired ✔ Keep hub in 2 other projects.*has no hub in any other project, or a new one/,
+    );
+    const after = box.json('~/.claude.json').projects;
+    const hubs = [web, off, own, '/gone'].map((folder) => after[folder].mcpServers?.hub);
+    expect([box.user(), ...hubs]).toEqual([undefined, user, user, box.wrapped(), undefined]);
+    await box.undo();
+    expect(box.read('~/.claude.json')).toBe(original);
+  });
+
+  test('is refused where another project would be left with an entry that is not approved', async () => {
+    const box = setUp();
+    const web = dirname(box.write('~/web/.mcp.json', { mcpServers: { hub: box.wrapped() } }));
+    const projects = { [box.project]: { mcpServers: { hub: box.direct() } }, [web]: {} };
+    const original = box.read(box.claude({ user: box.direct(), projects }));
+    expect(await box.fix('hub', '--keep', 'local', '--yes')).toContain('Claude Code in ~/web would lose hub');
+    expect(box.read('~/.claude.json')).toBe(original);
+  });
+
+  test('names each project that loses the server, where the client has no local scope', async () => {
+    const box = setUp();
+    const web = dirname(box.write('~/web/README', ''));
+    const hub = `[mcp_servers.hub]\ncommand = "${box.server[0]}"\n`;
+    const trusted = [box.project, web].map((folder) => `[projects."${folder}"]\ntrust_level = "trusted"\n`);
+    box.write('~/.codex/config.toml', [hub, ...trusted].join('\n'));
+    box.write('.codex/config.toml', hub);
+    expect(await box.fix('hub', '--keep', 'project', '--shared', '--yes')).toMatch(
+      /(Codex in ~\/web loses hub).*Repaired.*\1/,
+    );
   });
 
   test('loses neither of two values of one variable', async () => {

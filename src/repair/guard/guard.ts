@@ -12,7 +12,7 @@ import { harmIn } from './harm.js';
 import { type Viewpoint, viewpointsOf } from './viewpoints.js';
 
 /** What a viewpoint has before any edit. */
-type Baseline = {
+type UneditedConfig = {
   readonly resolution: ResolvedConfig;
   readonly byName: ReadonlyMap<string, readonly ConfigEntry[]>;
   readonly tables: readonly SeparableTable[];
@@ -26,7 +26,7 @@ export class Guard {
   readonly #input: RepairInput;
   readonly #host: Host;
   readonly #unedited: Draft;
-  readonly #baselines = new Map<Viewpoint, Baseline>();
+  readonly #before = new Map<Viewpoint, UneditedConfig>();
   #viewpoints: readonly Viewpoint[] | undefined;
 
   constructor(input: RepairInput, host: Host, unedited: Draft) {
@@ -50,7 +50,7 @@ export class Guard {
 
   /** The first harm that the draft does from one viewpoint, as a sentence. With `only`, to that server alone. */
   harmFrom(viewpoint: Viewpoint, draft: Draft, items: readonly PlanItem[], only?: string): string | undefined {
-    const { resolution: before, byName: old, tables } = this.#baseline(viewpoint);
+    const { resolution: before, byName: old, tables } = this.#uneditedFrom(viewpoint);
     const after = this.#resolve(viewpoint, only === undefined ? draft : new OneServerView(draft, tables, only));
     const now = groupBy(after.entries, ({ name }) => name);
     for (const name of only === undefined ? new Set([...old.keys(), ...now.keys()]) : [only]) {
@@ -73,13 +73,13 @@ export class Guard {
     return resolveSafely(viewpoint.adapter, { ...viewpoint, host: this.#host, files });
   }
 
-  #baseline(viewpoint: Viewpoint): Baseline {
-    const known = this.#baselines.get(viewpoint);
+  #uneditedFrom(viewpoint: Viewpoint): UneditedConfig {
+    const known = this.#before.get(viewpoint);
     if (known) return known;
     const resolution = this.#resolve(viewpoint, this.#unedited);
     const { entries } = resolution;
-    const baseline = { resolution, byName: groupBy(entries, ({ name }) => name), tables: separableTables(entries) };
-    this.#baselines.set(viewpoint, baseline);
-    return baseline;
+    const config = { resolution, byName: groupBy(entries, ({ name }) => name), tables: separableTables(entries) };
+    this.#before.set(viewpoint, config);
+    return config;
   }
 }

@@ -55,11 +55,12 @@ function isDeclared(comparison: ServerComparison, kind: 'removes' | 'promotes', 
 }
 
 const losesServer: HarmCheck = (comparison) => {
-  const { name, before, after, viewpoint, draft } = comparison;
+  const { name, before, after, viewpoint, draft, items } = comparison;
   const [had, has] = [usableIn(before), usableIn(after)];
   const gone = had.filter((entry) => !has.some((other) => sameLocation(comparison, entry, other)));
-  // Keeping one project's entry alone means that the client's other projects go without, and the preview says so.
-  if (viewpoint.elsewhere && gone.some((entry) => isDeclared(comparison, 'removes', entry))) return undefined;
+  const isAnnounced = (item: PlanItem): boolean =>
+    item.kind === 'loss' && sameValue(item.of, { name, client: viewpoint.adapter.id, project: viewpoint.project });
+  if (items.some(isAnnounced)) return undefined;
   const ran = winnerIn(before);
   const lost = (ran && !winnerIn(after)) || (had.length > 0 && has.length === 0);
   const entry = lost ? (ran ?? had[0]) : gone.find((one) => declaredFor(comparison, 'removes', one).length === 0);

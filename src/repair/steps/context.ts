@@ -33,7 +33,17 @@ export type PlanItem =
   | { readonly kind: 'removes' | 'promotes'; readonly place: EntryLocation; readonly client: ClientId }
   /** A line for the preview: a consequence to know of, or something that was not repaired. */
   | { readonly kind: 'note' | 'skipped'; readonly line: Line }
-  | { readonly kind: 'reconnect'; readonly text: string }
+  /**
+   * Somewhere that will go without a server because the user asked for it, said before the repair and again after it.
+   * The guard refuses a loss in a recorded project that no such item is `of`.
+   */
+  | {
+      readonly kind: 'loss';
+      readonly text: string;
+      readonly of?: { readonly name: string; readonly client: ClientId; readonly project: string };
+    }
+  /** `afterUndo` replaces a `text` that may no longer be true by then. */
+  | { readonly kind: 'reconnect'; readonly text: string; readonly afterUndo?: string }
   | { readonly kind: 'install'; readonly install: PermanentInstall };
 
 export type StepContext = {
@@ -45,6 +55,7 @@ export type StepContext = {
   readonly name: string;
   readonly serverId: string;
   readonly config: ServerConfig;
+  readonly selectedProjects: readonly string[];
   /** Whether the server has this finding, at a severity that this run repairs. */
   readonly hasFinding: (rule: Rule) => boolean;
   /** Whether a finding says that the server takes longer to start than its client waits. */

@@ -21,6 +21,7 @@ import {
 } from './context.js';
 import { RefusalError } from '../refusal-error.js';
 import { commandLineOf, type EntryField, fieldsAt, serverCommand, setFields } from './command-line.js';
+import { provideForOtherProjects } from './dependent-projects.js';
 import { rewrite, wrapperStarts, wrapWords } from './wrap.js';
 
 const LAUNCH_FIELDS = new Set(['type', 'command', 'args', 'url', 'httpUrl', 'serverUrl']);
@@ -79,9 +80,8 @@ function remove(context: StepContext, entry: ConfigEntry): void {
   requireEditable(context, entry);
   context.draft.edit(entry, { kind: 'remove', path: entry.path });
   declareIntent(context, 'removes', entry);
-  if (entry.scope === 'user')
-    note(context, `Without its user entry, your other projects lose ${context.name}.`, 'warning');
-  if (entry.scope === 'project') note(context, `Without its project entry, teammates lose ${context.name}.`, 'warning');
+  if (entry.scope === 'project')
+    context.addItem({ kind: 'loss', text: `Without its project entry, teammates lose ${context.name}.` });
 }
 
 /** The command line that the kept entry ends up with: its own, wrapped if any of the entries was supervised. */
@@ -136,6 +136,7 @@ function reduceTo(context: StepContext, keptEntry: ConfigEntry, all: readonly Co
   }
 
   for (const entry of others) copyExtraFields(context, entry, keptEntry);
+  if (others.some(({ scope }) => scope !== 'local')) provideForOtherProjects(context, others);
   for (const entry of others) remove(context, entry);
   // Where the client merges entries, the kept one may have had its type or URL from one that is being removed.
   for (const entry of others.filter(({ merged }) => merged || keptEntry.merged)) {
