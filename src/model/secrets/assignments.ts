@@ -102,6 +102,8 @@ function secretAfter(text: string, { index, groups = {} }: RegExpExecArray, star
 }
 
 export function assignedSecrets(text: string): Span[] {
+  // Most arguments are one word or a path, with nothing to part a name from a value.
+  if (/^[\w./@~-]*$/.test(text)) return [];
   const spans: Span[] = [];
   let done = 0;
   for (const match of text.matchAll(NAME)) {

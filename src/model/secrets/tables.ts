@@ -16,6 +16,7 @@ function valuesIn(name: string, body: string): Span[] {
 }
 
 export function tableSecrets(text: string): Span[] {
+  if (!text.includes('{')) return [];
   return [...text.matchAll(TABLE)].flatMap(({ 1: name = '', 2: body = '', indices }) =>
     shifted(valuesIn(name, body), indices?.[2]?.[0] ?? 0),
   );
