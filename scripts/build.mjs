@@ -1,8 +1,7 @@
 // Bundles the program into dist/ as ES modules. Every package is bundled, so an install has no dependencies to fetch.
-import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
-import { toAscii } from './ascii.mjs';
 import { bundling, splitting } from './bundling.mjs';
 import { licencesOf } from './licences.mjs';
 import { oneChunk } from './one-chunk.mjs';
@@ -12,21 +11,15 @@ const root = resolve(import.meta.dirname, '..');
 const outdir = resolve(process.env.MCPTETHER_DIST ?? join(root, 'dist'));
 const common = { absWorkingDir: root, outdir, metafile: true };
 
-async function bundle(name, entryPoints, plugins = []) {
-  const result = await build({
+function bundle(name, entryPoints, plugins = []) {
+  return build({
     ...bundling,
     ...splitting,
     ...common,
     entryPoints,
     chunkNames: `chunks/${name}/[name]-[hash]`,
     plugins: [...bundling.plugins, ...plugins],
-    write: false,
   });
-  for (const { path, text } of result.outputFiles) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, toAscii(text));
-  }
-  return result;
 }
 
 /** These bring in the monitor and the small modules around it, which most commands share. */
