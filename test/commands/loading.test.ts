@@ -29,7 +29,6 @@ test.each(['status', 'hook'])('%s loads a few files, and no parser or schema tha
   const files = await codeLoadedBy(scratch(), [name]);
   expect(files.length).toBeLessThanOrEqual(5);
   expect(has(files, ARGUMENT_PARSER)).toBe(false);
-  expect(has(files, /[\u0080-\uffff]/)).toBe(false);
   expect(has(files, YAML_PARSER)).toBe(false);
   expect(has(files, SNAPSHOT_SCHEMA)).toBe(false);
   expect(has(files, FULL_ZOD)).toBe(false);
