@@ -1,5 +1,5 @@
 // The hook, installed by `fix --hook`, under the real Claude Code.
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI, kill, ROOT, scratch } from '../support/scratch.js';
@@ -58,11 +58,14 @@ test.each([
   },
 );
 
-/** Answers `search` with its pid. Once the file `broken` is there, this process answers as `fault` says. */
+/**
+ * Answers `search` with its pid, and writes the file `checked` on a ping. Once the file `broken` is there, this process
+ * answers as `fault` says.
+ */
 function failing(box, fault, prefix = []) {
   const script = box.write(
     'hub.mjs',
-    `import { existsSync } from 'node:fs';
+    `import { existsSync, writeFileSync } from 'node:fs';
      import { createInterface } from 'node:readline';
      import { answerTo, failure, tool } from ${JSON.stringify(join(ROOT, 'test/real/truth/answers.mjs'))};
      const isNew = existsSync('broken');
@@ -71,6 +74,7 @@ function failing(box, fault, prefix = []) {
        const own = { 'tools/list': { tools: [tool('search')] }, 'tools/call': { content: [{ type: 'text', text: String(process.pid) }] } }[method];
        const usual = own ? { result: own } : answerTo(method, params);
        const answer = !isNew && existsSync('broken') ? ${fault} : usual;
+       if (method === 'ping') writeFileSync('checked', '');
        if (id !== undefined && answer) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
      });`,
   );
@@ -99,6 +103,8 @@ test('with --stop, claude -p goes on when its wrapper replaces a dead bridge', a
   await install(box, '--stop');
   const wrap = [process.execPath, CLI, 'wrap', '--name', 'hub', '--'];
   const { call, pid } = await startRun(box, failing(box, "failure('Session not found')", wrap));
+  // A server that has never passed a check is left alone.
+  await expect.poll(() => existsSync(box.path('checked'))).toBe(true);
   box.write('broken', '');
   let last;
   await expect.poll(async () => (last = await call()).result.isError, PATIENTLY).toBe(false);
