@@ -10,7 +10,7 @@ import { settingsFor } from './server-settings.js';
 import { mapInSlices } from '../time-slice.js';
 import type { ToolLists } from '../tools/tool-lists.js';
 import type { WatchScope } from './watch-scope.js';
-import { type ConfiguredServer } from './configured-server.js';
+import type { ConfiguredServer } from './configured-server.js';
 import { missingCommandOf, missingWrapperOf } from './missing-command.js';
 import { withOldSecrets } from './old-secrets.js';
 import { RemovedServers } from './removed-servers.js';

@@ -89,7 +89,7 @@ export class ProbeScheduler {
       if (!target || server.missingCommand) continue;
       if (this.#options.shouldProbe?.(server.registered.id) === false) continue;
       if (hitLock(server.registered.id)) this.#prober.markExclusive(target);
-      // A bare command lacks its variables, so it runs only on request, and a one-shot command is one.
+      // A `bare` command lacks its variables, so only a one-shot command such as `check` starts it from here.
       if (!wrapper && (plan.kind === 'ready' || this.#options.probing === 'once'))
         this.#probeIfDue(server, target, tracked);
       // A server sleeps so as to cost nothing, and a copy of it would cost the same.
@@ -101,8 +101,8 @@ export class ProbeScheduler {
   }
 
   /**
-   * Lists a server's tools now, at the user's request, whatever a second instance may cost. A barred plan
-   * still starts only its bare command, and a server whose instance a probe once ended must be `named`.
+   * Lists a server's tools now, at the user's request, whatever a second instance may cost. If its plan is barred, only
+   * the plan's `bare` command may start. A server whose instance a probe once ended must be `named`.
    */
   async recheck(server: ConfiguredServer, tracked: TrackedServer, named: boolean): Promise<void> {
     const wrapper = wrapperOf(tracked);

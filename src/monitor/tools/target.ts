@@ -97,7 +97,7 @@ const RUNS_PROJECT_FILE: ProbePlan = {
 function targetOf(
   { registered, lists }: ConfiguredServer,
   probed: Launch,
-  setting: Pick<ProbeTarget, 'http' | 'root' | 'away' | 'masker'>,
+  context: Pick<ProbeTarget, 'http' | 'root' | 'away' | 'masker'>,
 ): ProbeTarget {
   // A server that applies its own whitelist offers something else once that list has changed.
   const applied = lists.registered || lists.source?.registrations ? lists.whitelist?.patterns : undefined;
@@ -110,8 +110,8 @@ function targetOf(
     ([name, value]) => value !== undefined && !MARKER.test(name) && !(onNode && name === 'PYTHONUNBUFFERED'),
   );
   return {
-    ...setting,
-    key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort(), local ? undefined : setting.http),
+    ...context,
+    key: digest(cacheKey, inherited.map((pair) => pair.join('=')).sort(), local ? undefined : context.http),
     cacheKey,
     program: local ? programOf(local) : cacheKey,
     launch: probed,
@@ -157,17 +157,17 @@ export function planProbe(server: ConfiguredServer, home: string): ProbePlan {
 
   const http =
     winner.launch.transport === 'stdio' ? WRAPPER_HTTP : { ...adapter.accepts.http, ...adapter.httpFor?.(winner) };
-  const setting = { http, root: away ? home : project, away: moved, masker: registered.masker };
+  const context = { http, root: away ? home : project, away: moved, masker: registered.masker };
   const { auditEnv } = settings;
   const audit =
     auditEnv && launch.transport === 'stdio'
       ? targetOf(
           server,
           { ...launch, env: { ...launch.env, ...auditEnv } },
-          { ...setting, masker: createMasker([...winner.secrets, ...secretsInTable(auditEnv)]) },
+          { ...context, masker: createMasker([...winner.secrets, ...secretsInTable(auditEnv)]) },
         )
       : undefined;
-  return { kind: 'ready', target: targetOf(server, launch, setting), audit };
+  return { kind: 'ready', target: targetOf(server, launch, context), audit };
 }
 
 /** Every probe that a plan may start, the server's own first. */

@@ -11,6 +11,8 @@ import { editEach, handlersOf, localSettings, ownHook, RESTART_FOR_HOOKS, userSe
 /** After each batch of tool calls, failed ones included, and before the model's first words of a turn. */
 const EVENTS = ['PostToolBatch', 'UserPromptSubmit'];
 const TIMEOUT_SECONDS = 20;
+/** A command from its start to the word `hook`. */
+const THROUGH_HOOK = /^.*\shook(?=\s|$)/;
 
 type HookContext = Pick<StepContext, 'host' | 'launcher' | 'draft'>;
 
@@ -22,10 +24,10 @@ function updated(handler: unknown, launcher: readonly string[], stop: boolean): 
   // Only a command that begins with the launcher can be given another.
   const command =
     hasGone && own.isFirst
-      ? handler.command.replace(/^.*\shook(?=\s|$)/, () => commandLine([...launcher, 'hook']))
+      ? handler.command.replace(THROUGH_HOOK, () => commandLine([...launcher, 'hook']))
       : handler.command;
   const addsStop = stop && !own.flags.includes('--stop');
-  return { ...handler, command: addsStop ? command.replace(/^.*\shook(?=\s|$)/, '$& --stop') : command };
+  return { ...handler, command: addsStop ? command.replace(THROUGH_HOOK, '$& --stop') : command };
 }
 
 function withHook(groups: readonly unknown[], launcher: readonly string[], stop: boolean): unknown[] {

@@ -3,7 +3,7 @@ import type { RestartResult } from '../../model/journal.js';
 import { count } from '../../model/text.js';
 import type { Lifecycle } from './lifecycle.js';
 import type { Cancel, Clock } from './ports.js';
-import { type Death } from './error-messages.js';
+import type { Death } from './error-messages.js';
 
 /** How long calls in flight get to finish. New requests wait meanwhile. */
 const DRAIN_TIMEOUT = 3000;

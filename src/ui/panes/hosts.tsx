@@ -43,10 +43,10 @@ function summaryOf({ entry, server, findings }: FleetRow): { readonly mark?: Mar
 function nameOf({ entry, server }: FleetRow): string {
   if (!server) return entry.name;
   const { name, project, client } = server;
-  const isShared = entry.snapshot?.servers.some(
+  const isAmbiguous = entry.snapshot?.servers.some(
     (one) => one !== server && one.name === name && one.project === project,
   );
-  return `  ${name}${isShared ? ` (${client})` : ''}`;
+  return `  ${name}${isAmbiguous ? ` (${client})` : ''}`;
 }
 
 function projectOf({ entry: { snapshot }, server }: FleetRow): string {
